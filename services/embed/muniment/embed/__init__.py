@@ -1,0 +1,1 @@
+"""Embedding and reranking models, and the service that batches calls to them."""

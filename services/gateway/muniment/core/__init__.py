@@ -1,0 +1,1 @@
+"""What the product does: one subpackage for each feature, declared as operations."""

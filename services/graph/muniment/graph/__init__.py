@@ -1,0 +1,1 @@
+"""Storage only: Postgres, the log, the tables derived from it and the search indexes."""

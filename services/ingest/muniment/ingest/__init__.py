@@ -1,0 +1,1 @@
+"""Files to signed actions: scan, watch, outline and link."""

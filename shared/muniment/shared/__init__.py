@@ -1,0 +1,1 @@
+"""Value types, settings, keys, sealing, git access and errors."""

@@ -1,0 +1,41 @@
+"""The one family of errors that users see.
+
+A message names the cause and the next step, in one line. Each door turns these into its own kind of refusal;
+any other exception is a bug, and its text never reaches a client.
+"""
+
+
+class MunimentError(Exception):
+    """Something went wrong that the user can act on."""
+
+    exit_code = 1
+    http_status = 400
+
+
+class BadInput(MunimentError):
+    """An argument, a setting or a file is not what it must be."""
+
+
+class NotFound(MunimentError):
+    """The thing asked for does not exist, or is hidden from this caller."""
+
+    http_status = 404
+
+
+class Forbidden(MunimentError):
+    """The caller lacks the grant or the key for this."""
+
+    http_status = 403
+
+
+class Unavailable(MunimentError):
+    """A part that the answer needs is down. Trying again may work."""
+
+    http_status = 503
+
+
+class VerificationError(MunimentError):
+    """Stored data is not what was signed or sealed."""
+
+    exit_code = 2
+    http_status = 500

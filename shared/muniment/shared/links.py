@@ -1,0 +1,76 @@
+"""The names of files and symbols, and the edges that linking finds between them."""
+
+from enum import IntEnum
+from typing import NamedTuple, Protocol
+
+from msgspec import Struct
+
+from muniment.shared.outline import Interface, Outline
+
+
+class Place(NamedTuple):
+    """A file: the root it lies in, and its path there, with `/` and in Unicode form NFC."""
+
+    source: str
+    path: str
+
+
+def symbol_id(place: Place, key: str) -> str:
+    """The id that users see. The empty key stands for the file itself."""
+    file = f"sym://{place.source}/{place.path}"
+    return f"{file}#{key}" if key else file
+
+
+class Predicate(IntEnum):
+    """The kind of an edge. The numbers are stored."""
+
+    CALLS = 1
+    CALLS_UNCERTAIN = 2
+    OVERRIDES = 3
+    IMPORTS = 4
+    INHERITS = 5
+    REFERENCES = 6
+    DOCUMENTS = 7
+    DOCUMENTS_UNCERTAIN = 8
+    RELATES = 9
+    LINKS_TO = 10
+
+    @property
+    def label(self) -> str:
+        return "links_to" if self is Predicate.LINKS_TO else "code/" + self.name.lower().replace("_", "-")
+
+
+class Edge(NamedTuple):
+    """An edge that starts in the linked file. An empty key stands for a whole file.
+
+    `OVERRIDES` runs from the implementation to what it overrides, and `INHERITS` from a class to its base.
+    """
+
+    source_key: str
+    predicate: Predicate
+    target: Place
+    target_key: str
+    line: int
+
+
+class Links(Struct, gc=False):
+    """The result of linking one file."""
+
+    edges: list[Edge] = []
+    unresolved: dict[str, int] = {}
+    """For each name that some symbol has, how many calls of it here have no proven target."""
+    lookups: set[str] = set()
+    """Everything asked about other files, answered or not. The result holds until one of these changes."""
+
+
+class Linker(Protocol):
+    """Knows every file's interface, and links one file at a time against them. It does no I/O."""
+
+    def put(self, place: Place, interface: Interface | None) -> None:
+        """Add, replace or (with None) remove a file."""
+
+    def link(self, place: Place, outline: Outline) -> Links:
+        """The same files give the same links, in whatever order they were put or linked."""
+
+    def changed_lookups(self, place: Place, old: Interface | None, new: Interface | None) -> set[str]:
+        """The lookups whose answers this change can alter. It depends on the arguments alone."""

@@ -1,0 +1,41 @@
+"""Settings: `settings.toml` in the home's config folder, overridden by `MUNIMENT_<NAME>` variables."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+
+from muniment.shared.errors import BadInput
+
+MIB = 1 << 20
+Count = Annotated[int, msgspec.Meta(gt=0)]
+
+
+class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    port: Annotated[int, msgspec.Meta(gt=0, lt=65536)] = 19191
+    workers: Count = min(os.cpu_count() or 1, 8)
+    database_url: str = ""
+
+    max_code_bytes: Count = 2 * MIB
+    max_note_bytes: Count = 16 * MIB
+    max_parse_seconds: Count = 10
+    max_request_bytes: Count = MIB
+    max_question_chars: Count = 4000
+    max_k: Count = 50
+    max_depth: Count = 10
+    max_answer_bytes: Count = 24_000
+    max_impact_bytes: Count = 10_000
+
+
+def load_settings(file: Path) -> Settings:
+    try:
+        saved = tomllib.loads(file.read_text(encoding="utf-8-sig")) if file.exists() else {}
+    except (OSError, ValueError) as error:
+        raise BadInput(f"{file} cannot be read as UTF-8 TOML: {error}. Fix or remove it.") from None
+    variables = {name: os.environ.get(f"MUNIMENT_{name.upper()}") for name in Settings.__struct_fields__}
+    try:
+        return msgspec.convert(saved | {name: text for name, text in variables.items() if text}, Settings, strict=False)
+    except msgspec.ValidationError as error:
+        raise BadInput(f"A setting is wrong: {error}. Fix it in {file} or in its MUNIMENT_ variable.") from None

@@ -1,0 +1,29 @@
+"""The roots of a vault, and what is known of a file before it is read."""
+
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+Role = Literal["code", "docs", "both"]
+
+
+class Root(Struct, frozen=True):
+    source: str
+    folder: str
+    """Absolute, with links resolved."""
+    role: Role = "both"
+
+
+class Stat(NamedTuple):
+    """A file whose stat is unchanged is not read again."""
+
+    size: int
+    modified_ns: int
+    changed_ns: int
+    inode: int
+
+
+class FoundFile(NamedTuple):
+    location: bytes
+    """The absolute path, as spelled on disk."""
+    stat: Stat
