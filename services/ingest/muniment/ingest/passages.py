@@ -1,0 +1,165 @@
+"""Cut a file into the passages that search returns.
+
+A passage never crosses a heading or the edge of a function, and its text is a verbatim run of the lines it cites.
+"""
+
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import NamedTuple
+
+from muniment.shared.notes import Section
+from muniment.shared.outline import Outline, Passage, Symbol
+
+NOTE_CHARS = 1000
+CODE_CHARS = 1400
+# Definitions this short say little alone, so a run of them shares a passage.
+SMALL_SYMBOL_CHARS = 160
+CALLABLE_KINDS = frozenset({"fn"})
+PREAMBLE_MARKS = ("#", "//", "/*", "*", "--", "@", "[")
+# Where an overlong line is best broken, best first.
+BREAKS = (". ", "。", "; ", ", ", " ")
+
+
+class Region(NamedTuple):
+    """Lines that belong together, and are cut further only to fit."""
+
+    start: int
+    end: int
+    context: str = ""
+    symbol_key: str = ""
+
+
+class Lines:
+    """A text addressed by line, from 1, with both ends of a span included."""
+
+    def __init__(self, text: str) -> None:
+        self.lines = ["", *text.split("\n")]
+        self.count = len(self.lines) - 1
+        self._ends = list(accumulate(map(len, self.lines)))
+
+    def size(self, start: int, end: int) -> int:
+        return self._ends[end] - self._ends[start - 1] + end - start
+
+    def text(self, start: int, end: int) -> str:
+        return "\n".join(self.lines[start : end + 1])
+
+    def is_blank(self, number: int) -> bool:
+        line = self.lines[number]
+        return not line or line.isspace()
+
+    def trim(self, start: int, end: int) -> tuple[int, int]:
+        """Drop blank lines at both ends. Start passes end when nothing is left."""
+        end = min(end, self.count)
+        while start <= end and self.is_blank(start):
+            start += 1
+        while start <= end and self.is_blank(end):
+            end -= 1
+        return start, end
+
+
+def cut_passages(text: str, outline: Outline) -> list[Passage]:
+    lines = Lines(text)
+    if outline.note and outline.note.sections:
+        regions, limit = _section_regions(lines, outline.note.sections), NOTE_CHARS
+    elif outline.symbols:
+        regions, limit = _symbol_regions(lines, outline.symbols), CODE_CHARS
+    else:
+        regions, limit = [Region(1, lines.count)], NOTE_CHARS
+    return [passage for region in regions for passage in _fit(lines, region, limit)]
+
+
+def _section_regions(lines: Lines, sections: list[Section]) -> list[Region]:
+    """One region for each section. A bare heading joins the section under it."""
+    regions = []
+    start = 1
+    for section, following in zip(sections, [*sections[1:], None], strict=True):
+        end = following.start - 1 if following else lines.count
+        first, last = lines.trim(section.start, end)
+        opens_next = following and section.headings and len(following.headings) > len(section.headings)
+        if not (opens_next and first >= last):
+            regions.append(Region(start, end, " > ".join(section.headings)))
+            start = end + 1
+    return regions
+
+
+def _symbol_regions(lines: Lines, symbols: list[Symbol]) -> list[Region]:
+    """Give each line to the innermost definition around it, but keep a function whole."""
+    regions: list[Region] = []
+    around: list[Symbol] = []
+    next_line = 1
+
+    def give_until(end: int) -> None:
+        nonlocal next_line
+        if end >= next_line:
+            owner = around[-1].qualified_name if around else ""
+            regions.append(Region(next_line, end, owner, around[-1].key if around else ""))
+            next_line = end + 1
+
+    def close_before(line: int) -> None:
+        while around and around[-1].end < line:
+            give_until(around[-1].end)
+            around.pop()
+
+    for symbol in sorted(symbols, key=lambda symbol: (symbol.start, -symbol.end)):
+        close_before(symbol.start)
+        if next_line <= symbol.start and symbol.end <= lines.count and _stands_alone(lines, symbol, around):
+            give_until(_preamble_start(lines, symbol.start, next_line) - 1)
+            around.append(symbol)
+    close_before(lines.count + 1)
+    give_until(lines.count)
+    return regions
+
+
+def _stands_alone(lines: Lines, symbol: Symbol, around: list[Symbol]) -> bool:
+    if around and around[-1].kind in CALLABLE_KINDS and lines.size(around[-1].start, around[-1].end) <= CODE_CHARS:
+        return False
+    is_one_statement = symbol.start == symbol.end or symbol.kind in ("const", "var", "field")
+    is_small = is_one_statement and lines.size(symbol.start, symbol.end) <= SMALL_SYMBOL_CHARS
+    return symbol.kind in CALLABLE_KINDS or not is_small
+
+
+def _preamble_start(lines: Lines, start: int, floor: int) -> int:
+    """Comments and annotations directly above a definition belong to it."""
+    while start > floor and lines.lines[start - 1].lstrip().startswith(PREAMBLE_MARKS):
+        start -= 1
+    return start
+
+
+def _fit(lines: Lines, region: Region, limit: int) -> Iterator[Passage]:
+    start, end = lines.trim(region.start, region.end)
+    while start <= end:
+        last = end if lines.size(start, end) <= limit else _best_end(lines, start, end, limit)
+        text = lines.text(start, last)
+        for piece in _pieces(text, limit) if len(text) > limit else (text,):
+            # A closing brace left between two definitions is not worth finding.
+            if any(map(str.isalnum, piece)):
+                yield Passage(start, last, piece, region.context, region.symbol_key)
+        start, end = lines.trim(last + 1, end)
+
+
+def _best_end(lines: Lines, start: int, end: int, limit: int) -> int:
+    """The last line of a passage that fits: before a blank line, unless that leaves it mostly empty."""
+    last = start
+    paragraph_end = 0
+    while last < end and lines.size(start, last + 1) <= limit:
+        last += 1
+        if lines.is_blank(last) and not lines.is_blank(last - 1):
+            paragraph_end = last - 1
+    if last < end and not lines.is_blank(last + 1):
+        next_line_is_long = lines.size(last + 1, last + 1) > limit // 4
+        if paragraph_end and (next_line_is_long or lines.size(start, paragraph_end) >= limit // 4):
+            return paragraph_end
+    return lines.trim(start, last)[1]
+
+
+def _pieces(line: str, limit: int) -> Iterator[str]:
+    """Cut an overlong line into pieces of about equal size, between sentences if possible."""
+    start = 0
+    while (left := len(line) - start) > limit:
+        even = left // -(-left // limit)
+        low, high = start + even * 2 // 3, start + min(limit, even * 4 // 3)
+        cuts = (at + len(mark) for mark in BREAKS if (at := line.rfind(mark, low, high)) >= 0)
+        cut = next(cuts, start + even)
+        yield line[start:cut]
+        start = cut
+    yield line[start:]
