@@ -15,8 +15,11 @@ Count = Annotated[int, msgspec.Meta(gt=0)]
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     port: Annotated[int, msgspec.Meta(gt=0, lt=65536)] = 19191
+    bind_address: str = "127.0.0.1"
     workers: Count = min(os.cpu_count() or 1, 8)
     database_url: str = ""
+    poll: bool = False
+    debug: bool = False
 
     max_code_bytes: Count = 2 * MIB
     max_note_bytes: Count = 16 * MIB

@@ -1,0 +1,40 @@
+"""Owner-only files and folders, written so that a crash leaves the old content or the new."""
+
+import os
+from pathlib import Path
+
+from muniment.shared.errors import Forbidden
+
+
+def make_private_folder(folder: Path) -> Path:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def require_private(path: Path) -> None:
+    """Refuse what another user owns or can open."""
+    status = path.lstat()
+    if status.st_uid != os.geteuid() or status.st_mode & 0o077:
+        raise Forbidden(f"{path} must belong to you alone and not be a link. Fix it with `chmod go= {path}`.")
+
+
+def write_private(file: Path, content: bytes) -> None:
+    draft = make_private_folder(file.parent) / f".{file.name}.{os.urandom(4).hex()}"
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as stream:
+            stream.write(content)
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
+    sync_folder(file.parent)
+
+
+def sync_folder(folder: Path) -> None:
+    """Make a creation or a rename in the folder durable."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
