@@ -1,0 +1,93 @@
+"""The files that a vault holds now, kept in memory by following its log."""
+
+import threading
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from muniment.graph.log import Entry, Log
+from muniment.shared.actions import Action
+from muniment.shared.keys import Keys
+from muniment.shared.links import Place
+from muniment.shared.versions import FILE_RETRACTION, FILE_VERSION, FileChange, FileVersion, decode_change
+
+
+class File(NamedTuple):
+    id: int
+    version: FileVersion
+    action: bytes
+    """The hash of the action that recorded this version: its receipt."""
+    clock: int
+
+    @property
+    def place(self) -> Place:
+        return self.version.place
+
+
+def subject_of(file: int) -> bytes:
+    return file.to_bytes(8, signed=True)
+
+
+def open_change(log: Log, entry: Entry) -> FileChange | None:
+    """None for an action on something other than a file."""
+    if entry.action.claimed.kind not in (FILE_VERSION, FILE_RETRACTION):
+        return None
+    change: FileChange = decode_change(log.open_payload(entry))
+    return change
+
+
+class Catalog(Mapping[int, File]):
+    """Files by id. Any thread may read it: a refresh swaps the whole mapping."""
+
+    def __init__(self, log: Log, keys: Keys) -> None:
+        self._log = log
+        self._keys = keys
+        self._files: dict[int, File] = {}
+        self._seq: int | None = None
+        self._lock = threading.Lock()
+
+    def __getitem__(self, file: int) -> File:
+        return self._files[file]
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._files)
+
+    def __len__(self) -> int:
+        return len(self._files)
+
+    def all(self) -> list[File]:
+        return list(self._files.values())
+
+    def at(self, place: Place) -> File | None:
+        return self._files.get(self._keys.node(place))
+
+    def refresh(self) -> dict[Place, File | None]:
+        """Catch up with the log, and return what changed: None stands for a removed file."""
+        with self._lock:
+            seq, entries = self._current() if self._seq is None else self._since(self._seq)
+            files = dict(self._files) if entries else self._files
+            changes: dict[Place, File | None] = {}
+            for entry in entries:
+                if change := open_change(self._log, entry):
+                    header = entry.action.claimed
+                    id = int.from_bytes(header.subject, signed=True)
+                    if isinstance(change, FileVersion):
+                        changes[change.place] = files[id] = File(id, change, entry.action.hash, header.clock)
+                    else:
+                        changes[change.place] = None
+                        files.pop(id, None)
+            self._files, self._seq = files, seq
+            return changes
+
+    def _current(self) -> tuple[int, list[Entry]]:
+        with self._log.schema.snapshot():
+            tip = self._log.tip()
+            rows = self._log.schema.rows(
+                """SELECT seq, canonical, signature, bodies.sealed
+                   FROM files JOIN actions ON hash = action LEFT JOIN bodies ON bodies.id = action"""
+            )
+        entries = [Entry(seq, Action(canonical, signature), body) for seq, canonical, signature, body in rows]
+        return tip.last_seq if tip else 0, entries
+
+    def _since(self, seq: int) -> tuple[int, list[Entry]]:
+        entries = list(self._log.entries(seq))
+        return entries[-1].seq if entries else seq, entries

@@ -1,0 +1,105 @@
+"""What a home stores for all its vaults: its format, the list of vaults, and their tokens."""
+
+import secrets
+from pathlib import Path
+
+from msgspec import Struct
+
+from muniment.graph.migrate import FORMAT_VERSION, migrate
+from muniment.graph.schema import Schema
+from muniment.graph.sealed import SealedColumn
+from muniment.graph.vault_store import MIGRATION_FAMILIES, VaultStore, schema_name
+from muniment.shared.errors import Unavailable
+from muniment.shared.keys import KEY_FILE, Keys
+
+
+class VaultRecord(Struct, frozen=True):
+    id: str
+    folder: str
+    allowed_roots: list[str] = []
+    """The folders outside the vault that its owner lets it read."""
+    is_temporary: bool = False
+
+
+class TokenRecord(Struct, frozen=True):
+    vault: str
+    name: str
+    created: str
+    grants: list[str] = []
+    excluded_folders: list[str] = []
+    sees_memory: bool = True
+
+
+_VAULT = SealedColumn("vaults.sealed", VaultRecord)
+_TOKEN = SealedColumn("tokens.sealed", TokenRecord)
+
+
+class HomeStore:
+    def __init__(self, url: str, key_folder: Path) -> None:
+        self.url = url
+        self.schema = Schema(url, "public")
+        try:
+            migrate(self.schema, ["home"])
+            self.keys = self._open_keys(key_folder)
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self.schema.close()
+
+    def vaults(self) -> list[VaultRecord]:
+        return [_VAULT.open(self.keys, id, sealed) for id, sealed in self.schema.rows("SELECT id, sealed FROM vaults")]
+
+    def add_vault(self, folder: str, is_temporary: bool = False) -> VaultRecord:
+        record = VaultRecord(secrets.token_hex(8), folder, is_temporary=is_temporary)
+        self.save_vault(record)
+        return record
+
+    def save_vault(self, record: VaultRecord) -> None:
+        id = bytes.fromhex(record.id)
+        self.schema.run(
+            "INSERT INTO vaults VALUES (%s, %s) ON CONFLICT (id) DO UPDATE SET sealed = excluded.sealed",
+            [id, _VAULT.seal(self.keys, id, record)],
+        )
+
+    def open_vault(self, vault: str) -> VaultStore:
+        store = VaultStore(self.url, self.keys, vault)
+        try:
+            migrate(store.schema, MIGRATION_FAMILIES)
+        except BaseException:
+            store.close()
+            raise
+        return store
+
+    def drop_vault(self, vault: str) -> None:
+        with self.schema.transaction():
+            self.schema.run(f"DROP SCHEMA IF EXISTS {schema_name(vault)} CASCADE")
+            self.schema.run("DELETE FROM vaults WHERE id = %s", [bytes.fromhex(vault)])
+
+    def tokens(self) -> dict[bytes, TokenRecord]:
+        """Each token's record, by the token's digest."""
+        return {
+            id: _TOKEN.open(self.keys, id, sealed) for id, sealed in self.schema.rows("SELECT id, sealed FROM tokens")
+        }
+
+    def save_token(self, digest: bytes, record: TokenRecord) -> None:
+        self.schema.run(
+            "INSERT INTO tokens VALUES (%s, %s, %s) ON CONFLICT (id) DO UPDATE SET sealed = excluded.sealed",
+            [digest, bytes.fromhex(record.vault), _TOKEN.seal(self.keys, digest, record)],
+        )
+
+    def drop_token(self, digest: bytes) -> None:
+        self.schema.run("DELETE FROM tokens WHERE id = %s", [digest])
+
+    def _open_keys(self, folder: Path) -> Keys:
+        """Keys are made only for a database that has never had any."""
+        rows = self.schema.rows("SELECT format_version, key_fingerprint FROM home")
+        keys = Keys.load(folder) if rows or (folder / KEY_FILE).exists() else Keys.create(folder)
+        if not rows:
+            self.schema.run("INSERT INTO home VALUES (%s, %s)", [FORMAT_VERSION, keys.fingerprint])
+        elif rows[0][0] > FORMAT_VERSION:
+            raise Unavailable(f"This home is in format {rows[0][0]}, from a newer Muniment. Upgrade to open it.")
+        elif rows[0][1] != keys.fingerprint:
+            raise Unavailable(f"The keys in {folder} belong to another database. Restore the right ones from a backup.")
+        return keys

@@ -1,0 +1,65 @@
+"""What linking still owes: which files are stale, and which changes other files have not yet been told of.
+
+It is kept beside the graph and changed in the same transactions, so a crash at any point resumes correctly.
+A file's lookups are stored as 32-bit keyed hashes; a collision costs only a needless relink.
+"""
+
+from array import array
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from muniment.graph.schema import Schema
+from muniment.shared.keys import Keys
+
+_UNANNOUNCED = """linking LEFT JOIN files ON files.id = linking.file
+                  WHERE is_stale AND (announced IS DISTINCT FROM action OR action IS NULL)"""
+
+
+class Unannounced(NamedTuple):
+    file: int
+    old_action: bytes | None
+    new_action: bytes | None
+
+
+class Linking:
+    def __init__(self, schema: Schema, keys: Keys) -> None:
+        self._schema = schema
+        self._hash = lru_cache(1 << 17)(lambda lookup: keys.id(lookup) >> 32)
+
+    def mark_stale(self, files: list[int]) -> None:
+        self._schema.run(
+            "INSERT INTO linking (file) SELECT unnest(%b::int8[]) ON CONFLICT (file) DO UPDATE SET is_stale = true",
+            [files],
+        )
+
+    def stale(self) -> list[int]:
+        return [file for (file,) in self._schema.rows("SELECT file FROM linking WHERE is_stale")]
+
+    def failed(self) -> list[int]:
+        return [file for (file,) in self._schema.rows("SELECT file FROM linking WHERE has_failed")]
+
+    def has_linked_files(self) -> bool:
+        return bool(self._schema.value("SELECT EXISTS (SELECT FROM linking WHERE NOT is_stale)"))
+
+    def unannounced(self) -> list[Unannounced]:
+        return list(map(Unannounced._make, self._schema.rows(f"SELECT file, announced, action FROM {_UNANNOUNCED}")))
+
+    def announce(self, changed_lookups: Iterable[str]) -> None:
+        """Make stale each file that made one of these lookups, and take every change so far as told."""
+        if changed := {self._hash(lookup) for lookup in changed_lookups}:
+            rows = self._schema.rows("SELECT file, lookups FROM linking WHERE NOT is_stale")
+            self.mark_stale([file for file, lookups in rows if not changed.isdisjoint(array("i", lookups))])
+        self._schema.run("DELETE FROM linking WHERE is_stale AND NOT EXISTS (SELECT FROM files WHERE id = file)")
+        self._schema.run(
+            """UPDATE linking SET announced = action FROM files
+               WHERE is_stale AND id = file AND announced IS DISTINCT FROM action"""
+        )
+
+    def mark_linked(self, lookups: Mapping[int, Iterable[str]], failed: list[int]) -> None:
+        packed = [array("i", map(self._hash, made)).tobytes() for made in lookups.values()]
+        self._schema.run(
+            """UPDATE linking SET is_stale = false, has_failed = file = ANY(%b::int8[]), lookups = new.lookups
+               FROM unnest(%b::int8[], %b::bytea[]) AS new (id, lookups) WHERE file = new.id""",
+            [failed, list(lookups), packed],
+        )

@@ -1,0 +1,58 @@
+"""Everything stored for one vault."""
+
+from collections.abc import Mapping
+
+from muniment.graph.contents import Contents
+from muniment.graph.edges import Edges
+from muniment.graph.jobs import Jobs
+from muniment.graph.linking import Linking
+from muniment.graph.log import Log
+from muniment.graph.schema import Schema
+from muniment.graph.sightings import Sightings
+from muniment.graph.symbols import Symbols
+from muniment.shared.keys import Keys
+from muniment.shared.outline import Outline
+from muniment.shared.versions import FileVersion
+
+MIGRATION_FAMILIES = ("log", "vault")
+
+
+def schema_name(vault: str) -> str:
+    return f"vault_{bytes.fromhex(vault).hex()}"  # The round trip lets nothing but hex digits into SQL.
+
+
+class VaultStore:
+    def __init__(self, url: str, keys: Keys, vault: str) -> None:
+        self.vault = vault
+        self.keys = keys
+        self.schema = Schema(url, schema_name(vault))
+        self.log = Log(self.schema, keys)
+        self.contents = Contents(self.schema, keys)
+        self.symbols = Symbols(self.schema, keys)
+        self.edges = Edges(self.schema, keys)
+        self.linking = Linking(self.schema, keys)
+        self.sightings = Sightings(self.schema, keys)
+        self.jobs = Jobs(self.schema, keys)
+
+    def close(self) -> None:
+        self.schema.close()
+
+    def derive_files(
+        self, versions: Mapping[bytes, FileVersion], removed: list[int], outlines: Mapping[bytes, Outline]
+    ) -> None:
+        """Bring the derived tables in line with new versions, given by their actions' hashes, and with removals.
+
+        A changed file keeps its edges until it is linked again, so that callers never blink out of an answer.
+        """
+        rows = [(self.keys.node(v.place), action, self.contents.reading_of(v)) for action, v in versions.items()]
+        touched = [row[0] for row in rows] + removed
+        self.schema.run("DELETE FROM files WHERE id = ANY(%b::int8[])", [touched])
+        self.schema.copy("files", {"id": "int8", "action": "bytea", "reading": "bytea"}, rows)
+        self.symbols.remove(touched)
+        self.symbols.add((version.place, outlines[version.outline].symbols) for version in versions.values())
+        if removed:
+            self.edges.remove(removed)
+
+    def analyze(self) -> None:
+        """Renew the statistics that the query planner needs after a large change."""
+        self.schema.run("ANALYZE files, symbols (id, file, name), edges (file, target), unresolved (file, name)")
