@@ -1,0 +1,79 @@
+"""Link files against the vault's interfaces, which are loaded once and then kept in step with the log."""
+
+import logging
+from collections.abc import Iterator
+
+from muniment.graph.catalog import Catalog, File, open_change
+from muniment.graph.vault_store import VaultStore
+from muniment.ingest.jobs import LinkJob
+from muniment.ingest.linkers import VaultLinker
+from muniment.ingest.reading import cpu_limit
+from muniment.shared.links import Links, Place
+from muniment.shared.outline import Interface
+from muniment.shared.settings import Settings
+from muniment.shared.versions import FileVersion
+
+# The first file that a worker links also pays for indexing every interface.
+_FILES_INDEXED_A_SECOND = 200
+log = logging.getLogger(__name__)
+
+
+class LinkTasks:
+    def __init__(self, store: VaultStore, settings: Settings) -> None:
+        self._store = store
+        self._settings = settings
+        self._catalog = Catalog(store.log, store.keys)
+        self._linker = VaultLinker()
+
+    def announce(self, job_id: int) -> None:
+        changed = set(self._changed_lookups())
+        with self._store.schema.transaction():
+            if self._store.jobs.finish(job_id):
+                self._store.linking.announce(changed)
+
+    def link(self, job_id: int, job: LinkJob) -> None:
+        store = self._store
+        self._catch_up()
+        files = [self._catalog[id] for id in job.files if id in self._catalog]
+        linked = {} if job.set_aside else self._link_each(files)
+        lookups = {id: set[str]() for id in job.files} | {file.id: links.lookups for file, links in linked.items()}
+        with store.schema.transaction():
+            if store.jobs.finish(job_id):
+                store.edges.remove(job.files)
+                store.edges.add({file.place: links for file, links in linked.items()})
+                store.linking.mark_linked(lookups, failed=[file.id for file in files if file not in linked])
+
+    def _catch_up(self) -> None:
+        changes = self._catalog.refresh()
+        interfaces = self._store.contents.interfaces({file.version.outline for file in changes.values() if file})
+        for place, file in changes.items():
+            self._linker.put(place, interfaces[file.version.outline] if file else None)
+
+    def _link_each(self, files: list[File]) -> dict[File, Links]:
+        outlines = self._store.contents.outlines({file.version.outline for file in files})
+        seconds = self._settings.max_parse_seconds + len(self._catalog) // _FILES_INDEXED_A_SECOND
+        linked = {}
+        for file in files:
+            try:
+                with cpu_limit(seconds):
+                    linked[file] = self._linker.link(file.place, outlines[file.version.outline])
+            except Exception:
+                log.exception("A linker failed")
+        return linked
+
+    def _changed_lookups(self) -> Iterator[str]:
+        store = self._store
+        changes = store.linking.unannounced()
+        entries = store.log.find([action for change in changes for action in change[1:] if action])
+        opened = {action: open_change(store.log, entry) for action, entry in entries.items()}
+        versions = {action: version for action, version in opened.items() if isinstance(version, FileVersion)}
+        interfaces = store.contents.interfaces({version.outline for version in versions.values()})
+
+        def interface_of(action: bytes | None) -> Interface | None:
+            return interfaces[versions[action].outline] if action else None
+
+        for _, old_action, new_action in changes:
+            old, new = interface_of(old_action), interface_of(new_action)
+            if old != new:
+                place: Place = versions[new_action or old_action or b""].place
+                yield from self._linker.changed_lookups(place, old, new)

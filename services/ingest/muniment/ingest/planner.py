@@ -1,0 +1,171 @@
+"""Turn a scan into jobs, and see them through: read what changed, announce it, link what is stale.
+
+Workers do all the reading and writing. What remains to be done is always in the database, so a pass that is cut
+short is finished by the next.
+"""
+
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from typing import TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from muniment.graph.catalog import Catalog
+from muniment.graph.vault_store import VaultStore
+from muniment.ingest.files.scan import Scan
+from muniment.ingest.jobs import AnnounceJob, FileToRead, Job, LinkJob, ReadJob, Runner, WorkerLost
+from muniment.ingest.readers import READER_VERSION, reader_for, size_limit
+from muniment.shared.errors import Unavailable
+from muniment.shared.settings import Settings
+from muniment.shared.sources import Role
+
+Item = TypeVar("Item")
+
+_ATTEMPTS = 2
+_BATCHES_FOR_EACH_WORKER = 3
+_READ_BATCH_BYTES = range(50_000, 1_500_000)
+_LINK_BATCH_FILES = range(20, 300)
+_FILE_OVERHEAD_BYTES = 2000
+_MANY_FILES = 500
+
+
+class Interrupted(Exception):
+    """The vault is closing."""
+
+
+class Planner:
+    def __init__(
+        self,
+        store: VaultStore,
+        catalog: Catalog,
+        runner: Runner,
+        settings: Settings,
+        stopping: threading.Event,
+        on_progress: Callable[[str, int, int], None],
+    ) -> None:
+        """`on_progress` gets the step, and its files done and in all, at the step's start and after each commit."""
+        self._store = store
+        self._catalog = catalog
+        self._runner = runner
+        self._settings = settings
+        self._stopping = stopping
+        self._on_progress = on_progress
+
+    def update(self, scan: Scan, roles: Mapping[str, Role], is_whole: bool) -> None:
+        if is_whole:
+            self._store.jobs.withdraw_all()
+        self._run("reading", self._plan_reading(scan, roles, is_whole))
+        linking = self._store.linking
+        if not linking.stale():
+            return
+        if linking.has_linked_files():
+            self._run("linking", [AnnounceJob()])
+        else:
+            linking.announce(())
+        # Neighbours look up the same names, so a worker that gets them together works each out once.
+        stale = sorted(linking.stale(), key=lambda file: self._catalog[file].place)
+        self._run("linking", [LinkJob(batch) for batch in self._batches(stale, lambda _: 1, _LINK_BATCH_FILES)])
+        if len(stale) >= _MANY_FILES:
+            self._store.analyze()
+
+    def _plan_reading(self, scan: Scan, roles: Mapping[str, Role], is_whole: bool) -> list[Job]:
+        sightings = self._store.sightings.all() if is_whole else self._store.sightings.of(scan.files)
+        wanted, to_read = set(), []
+        for place, (location, stat) in scan.files.items():
+            if reader := reader_for(place.path, roles[place.source]):
+                wanted.add(place)
+                limit = size_limit(place.path, reader, self._settings)
+                rules = f"{reader} {READER_VERSION} {limit} {self._settings.max_parse_seconds}"
+                last = sightings.get(place)
+                if last is None or (last.stat, last.rules) != (stat, rules):
+                    to_read.append(FileToRead(place, location, stat, reader, limit, rules))
+        known = sightings.keys() | (file.place for file in self._catalog.all())
+        removed = [place for place in known - wanted if is_whole or scan.covers(place)]
+
+        # The largest go first, so that no worker is left alone with one at the end.
+        to_read.sort(key=_cost_of_reading, reverse=True)
+        jobs: list[Job] = [ReadJob(batch) for batch in self._batches(to_read, _cost_of_reading, _READ_BATCH_BYTES)]
+        return [ReadJob(removed=removed), *jobs] if removed else jobs
+
+    def _batches(self, items: Sequence[Item], cost: Callable[[Item], int], bounds: range) -> Iterator[list[Item]]:
+        """Batches shrink towards the end, so that the workers finish together."""
+        remaining = sum(map(cost, items))
+        batch: list[Item] = []
+        filled = 0
+        for item in items:
+            batch.append(item)
+            filled += cost(item)
+            if filled >= min(
+                max(remaining // (self._runner.width * _BATCHES_FOR_EACH_WORKER), bounds.start), bounds.stop
+            ):
+                yield batch
+                batch, filled, remaining = [], 0, remaining - filled
+        if batch:
+            yield batch
+
+    def _run(self, step: str, jobs: list[Job]) -> None:
+        if not jobs:
+            return
+        done, total = 0, sum(map(_file_count, jobs))
+        self._on_progress(step, done, total)
+        running = self._submit(jobs)
+        try:
+            while running:
+                finished, _ = wait(running, timeout=0.1, return_when=FIRST_COMPLETED)
+                if self._stopping.is_set():
+                    raise Interrupted
+                for future in finished:
+                    job_id, job = running.pop(future)
+                    try:
+                        future.result()
+                    except WorkerLost:
+                        running |= self._retry(job_id, job)
+                    else:
+                        done += _file_count(job)
+                        self._on_progress(step, done, total)
+        finally:
+            for future in running:
+                future.cancel()
+
+    def _submit(self, jobs: list[Job]) -> dict[Future[None], tuple[int, Job]]:
+        ids = self._store.jobs.add([msgspec.msgpack.encode(job) for job in jobs])
+        return {self._runner.submit(self._store.vault, id): (id, job) for id, job in zip(ids, jobs, strict=True)}
+
+    def _retry(self, job_id: int, job: Job) -> dict[Future[None], tuple[int, Job]]:
+        """After a worker's death, try the job's files singly, and set aside one that keeps killing workers."""
+        attempts = self._store.jobs.attempts(job_id)
+        if attempts == 0:
+            raise Unavailable("A worker ended before it could start its job. See the engine's log.")
+        if attempts is None or (attempts < _ATTEMPTS and len(_singly(job)) == 1):
+            return {self._runner.submit(self._store.vault, job_id): (job_id, job)}
+        self._store.jobs.finish(job_id)
+        singles = _singly(job)
+        return self._submit(singles if len(singles) > 1 else [_set_aside(job)])
+
+
+def _cost_of_reading(file: FileToRead) -> int:
+    return _FILE_OVERHEAD_BYTES + (file.stat.size if file.stat.size <= file.size_limit else 0)
+
+
+def _file_count(job: Job) -> int:
+    return 0 if isinstance(job, AnnounceJob) else len(job.files)
+
+
+def _singly(job: Job) -> list[Job]:
+    match job:
+        case ReadJob(files=[_, _, *_] as files):
+            return [ReadJob([file]) for file in files]
+        case LinkJob(files=[_, _, *_] as ids):
+            return [LinkJob([id]) for id in ids]
+    return [job]
+
+
+def _set_aside(job: Job) -> Job:
+    match job:
+        case ReadJob(files=[file]) if not file.set_aside:
+            return ReadJob([replace(file, set_aside=True)])
+        case LinkJob(set_aside=False):
+            return replace(job, set_aside=True)
+    raise Unavailable("Workers keep dying. Check the machine's memory, and see the engine's log.")

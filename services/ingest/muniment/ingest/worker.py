@@ -1,0 +1,55 @@
+"""What a worker does with a job's id. The process pool and Celery both call this, and any job may be run twice."""
+
+import gc
+from pathlib import Path
+
+import msgspec
+
+from muniment.graph.vault_store import VaultStore
+from muniment.ingest.jobs import AnnounceJob, Job, LinkJob, ReadJob
+from muniment.ingest.link_task import LinkTasks
+from muniment.ingest.read_task import run_read_job
+from muniment.shared.keys import Keys
+from muniment.shared.settings import Settings
+
+_VAULTS_KEPT = 4
+_decode_job = msgspec.msgpack.Decoder(Job).decode
+
+
+class Worker:
+    def __init__(self, database_url: str, key_folder: Path, settings: Settings) -> None:
+        self._database_url = database_url
+        self._key_folder = key_folder
+        self._settings = settings
+        self._vaults: dict[str, tuple[VaultStore, LinkTasks]] = {}
+        # Outlining makes millions of small objects and few cycles, so frequent collections only cost time.
+        gc.set_threshold(200_000, 20, 100)
+
+    def run(self, vault: str, job_id: int) -> None:
+        store, link_tasks = self._open(vault)
+        description = store.jobs.begin(job_id)
+        try:
+            match _decode_job(description) if description else None:
+                case ReadJob() as job:
+                    run_read_job(store, self._settings, job_id, job)
+                case AnnounceJob():
+                    link_tasks.announce(job_id)
+                case LinkJob() as job:
+                    link_tasks.link(job_id, job)
+        except BaseException:
+            self._forget(vault)  # Its linker may have taken in half of a change.
+            raise
+
+    def _open(self, vault: str) -> tuple[VaultStore, LinkTasks]:
+        if vault in self._vaults:
+            self._vaults[vault] = self._vaults.pop(vault)
+        else:
+            if len(self._vaults) == _VAULTS_KEPT:
+                self._forget(next(iter(self._vaults)))
+            store = VaultStore(self._database_url, Keys.load(self._key_folder), vault)
+            self._vaults[vault] = store, LinkTasks(store, self._settings)
+        return self._vaults[vault]
+
+    def _forget(self, vault: str) -> None:
+        store, _ = self._vaults.pop(vault)
+        store.close()
