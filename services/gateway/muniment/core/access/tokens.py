@@ -1,0 +1,72 @@
+"""Named tokens: shown once, stored as their SHA-256, and checked on every request."""
+
+import hashlib
+import secrets
+import threading
+import unicodedata
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from pathlib import PurePosixPath
+
+from muniment.core.context import Caller, Grant
+from muniment.core.home import Home
+from muniment.graph.home_store import TokenRecord
+from muniment.shared.errors import BadInput, NotFound
+
+PREFIX = "mun_"
+
+
+def _digest(token: str) -> bytes:
+    return hashlib.sha256(token.encode(errors="replace")).digest()
+
+
+def caller_of(record: TokenRecord) -> Caller:
+    grants = frozenset({Grant.READ, *map(Grant, record.grants)})
+    return Caller(record.name, grants, tuple(record.excluded_folders), record.sees_memory)
+
+
+class Tokens:
+    """Only the engine changes tokens, so its copy is always current and a revocation holds at once."""
+
+    def __init__(self, home: Home) -> None:
+        self._store = home.store
+        self._records = home.store.tokens()
+        self._lock = threading.Lock()
+
+    def check(self, token: str) -> TokenRecord | None:
+        return self._records.get(_digest(token))
+
+    def of_vault(self, vault: str) -> list[TokenRecord]:
+        return sorted((r for r in list(self._records.values()) if r.vault == vault), key=lambda record: record.name)
+
+    def create(
+        self, vault: str, name: str, grants: Iterable[str] = (), excluded: Iterable[str] = (), sees_memory: bool = True
+    ) -> str:
+        created = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        record = TokenRecord(vault, name, created, sorted(set(grants)), list(map(_folder, excluded)), sees_memory)
+        token = PREFIX + secrets.token_urlsafe(32)
+        with self._lock:
+            if any(other.name == name for other in self.of_vault(vault)):
+                raise BadInput(f"A token named {name} exists. Pick another name, or `muniment token revoke {name}`.")
+            self._store.save_token(_digest(token), record)
+            self._records[_digest(token)] = record
+        return token
+
+    def revoke(self, vault: str, name: str) -> None:
+        with self._lock:
+            digest = self._find(vault, name)
+            self._store.drop_token(digest)
+            del self._records[digest]
+
+    def _find(self, vault: str, name: str) -> bytes:
+        for digest, record in self._records.items():
+            if (record.vault, record.name) == (vault, name):
+                return digest
+        raise NotFound(f"This vault has no token named {name[:80]!r}. See `muniment token list`.")
+
+
+def _folder(path: str) -> str:
+    folder = PurePosixPath(unicodedata.normalize("NFC", path))
+    if folder.is_absolute() or ".." in folder.parts or not folder.parts:
+        raise BadInput(f"{path!r} is not a folder inside the vault. Give its path from the vault's top.")
+    return f"{folder}/"

@@ -1,0 +1,86 @@
+"""Work that follows indexing at low priority, and never delays `ready`: vectors, git history and the like."""
+
+import logging
+import threading
+from collections.abc import Callable
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, NamedTuple
+
+from muniment.core.indexer import Progress
+from muniment.shared.errors import MunimentError
+
+if TYPE_CHECKING:
+    from muniment.core.vault import Vault
+
+Report = Callable[[int, int], None]
+"""Takes how much of a stage is done, and of how much."""
+
+log = logging.getLogger(__name__)
+
+
+class Stage(NamedTuple):
+    name: str
+    function: str
+    """`module:function`, imported when first run. It takes the vault and a `Report`, and catches up with the catalog.
+
+    It runs after every pass, so it must be quick when little has changed. It returns early once `vault.closing` is set.
+    """
+    applies: Callable[["Vault"], bool]
+
+
+STAGES: list[Stage] = []
+
+
+class Afterwards:
+    """Each stage has a thread of its own, so that a long one holds up no other."""
+
+    def __init__(self, vault: "Vault") -> None:
+        self.problems: dict[str, str] = {}
+        """Why a stage last failed, by its name."""
+        self._vault = vault
+        self._lock = threading.Lock()
+        self._owed: set[str] = set()
+        self._running: dict[str, threading.Thread] = {}
+        self._progress: dict[str, Progress] = {}
+
+    @property
+    def pending(self) -> list[Progress]:
+        return list(self._progress.values())
+
+    def start(self) -> None:
+        with self._lock:
+            for stage in STAGES:
+                if stage.applies(self._vault):
+                    self._owed.add(stage.name)
+                    if stage.name not in self._running:
+                        self._progress[stage.name] = Progress(stage.name)
+                        self._running[stage.name] = threading.Thread(target=self._work, args=[stage], daemon=True)
+                        self._running[stage.name].start()
+
+    def wait(self, seconds: float | None = None) -> bool:
+        """Whether every stage has caught up."""
+        for thread in list(self._running.values()):
+            thread.join(seconds)
+        return not self._running
+
+    def _work(self, stage: Stage) -> None:
+        def report(done: int, total: int) -> None:
+            self._progress[stage.name] = Progress(stage.name, done, total)
+
+        while self._take(stage):
+            try:
+                resolve_name(stage.function)(self._vault, report)
+                self.problems.pop(stage.name, None)
+            except MunimentError as error:
+                self.problems[stage.name] = str(error)
+            except Exception as error:
+                log.exception("A stage failed", extra={"operation": stage.name})
+                self.problems[stage.name] = f"Failed with {type(error).__name__}. See the engine's log."
+
+    def _take(self, stage: Stage) -> bool:
+        with self._lock:
+            if stage.name in self._owed and not self._vault.closing.is_set():
+                self._owed.remove(stage.name)
+                return True
+            del self._running[stage.name], self._progress[stage.name]
+            return False

@@ -1,0 +1,1 @@
+"""Symbols and the edges between them: find, impact and the map."""

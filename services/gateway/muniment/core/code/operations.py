@@ -1,0 +1,99 @@
+"""The tools that read the code graph."""
+
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from muniment.core.answers import Cursor, page
+from muniment.core.code.code_map import CodeMap, code_map_page
+from muniment.core.code.find import find_symbols
+from muniment.core.code.impact import Impact, impact_of
+from muniment.core.code.nodes import all_nodes
+from muniment.core.context import Context, Grant
+from muniment.core.registry import Arguments, Endpoint, operation
+from muniment.shared.errors import BadInput
+from muniment.shared.links import Predicate
+
+
+class FindSymbol(Arguments):
+    name: Annotated[str, Meta(min_length=1, description="Bare or qualified, such as send or Client.send.")]
+    cursor: Cursor = ""
+
+
+class FoundSymbol(Struct):
+    id: str
+    name: str
+    kind: str
+    source: str
+    lines: str
+    signature: str
+
+
+class ImpactOf(Arguments):
+    target: Annotated[str, Meta(min_length=1, description="A symbol id, or a name that only one symbol has.")]
+    depth: Annotated[int, Meta(ge=1)] = 3
+    cursor: Cursor = ""
+
+
+class MapOf(Arguments):
+    source_id: Annotated[str, Meta(description="Only this root.")] = ""
+    cursor: Cursor = ""
+
+
+class CallSite(Struct):
+    file: str
+    line: int
+    caller: str
+    target_file: str
+    target_start: int
+    target_end: int
+    target_name: str
+    certain: bool
+
+
+@operation("code_find_symbol", endpoint=Endpoint.CODE, grant=Grant.READ)
+def find_symbol(context: Context, arguments: FindSymbol) -> list[FoundSymbol]:
+    """Find where a function, class or other symbol is defined, and get its id for the other code tools."""
+    context.notice_if_not_ready()
+    found = [
+        FoundSymbol(node.uri, node.name, node.symbol.kind, node.file.place.path, node.lines, node.symbol.signature)
+        for node in find_symbols(context, arguments.name)
+        if node.symbol
+    ]
+    shown, cursor = page(found, arguments.cursor, context.settings.max_answer_bytes)
+    if cursor:
+        context.notices.append(f'{len(found)} symbols match. For more, pass cursor "{cursor}".')
+    return shown
+
+
+@operation("code_impact", endpoint=Endpoint.CODE, grant=Grant.READ)
+def impact(context: Context, arguments: ImpactOf) -> Impact:
+    """Before changing a symbol: who calls it, which tests reach it, and which decisions govern it."""
+    if arguments.depth > context.settings.max_depth:
+        raise BadInput(f"depth may be at most {context.settings.max_depth}.")
+    return impact_of(context, arguments.target, arguments.depth, arguments.cursor)
+
+
+@operation("code_map", endpoint=Endpoint.CODE, grant=Grant.READ)
+def code_map(context: Context, arguments: MapOf) -> CodeMap:
+    """Every symbol and edge, in pages, with a signed digest of the whole. Large: prefer code_impact."""
+    return code_map_page(context, arguments.source_id, arguments.cursor)
+
+
+@operation("export_calls", grant=Grant.OWNER)
+def export_calls(context: Context, _: Arguments) -> str:
+    """One JSON line for each call site that has a target."""
+    store = context.vault.store
+    with store.schema.snapshot():
+        nodes = all_nodes(context)
+        edges = store.edges.all([Predicate.CALLS, Predicate.CALLS_UNCERTAIN])
+    sites = []
+    for edge in edges:
+        caller, target = nodes.get(edge.source), nodes.get(edge.target)
+        if caller and target and (symbol := target.symbol):
+            origin = caller.file.place.path, edge.line, caller.name
+            certain = edge.predicate == Predicate.CALLS
+            sites.append(CallSite(*origin, target.file.place.path, symbol.start, symbol.end, symbol.name, certain))
+    sites.sort(key=msgspec.structs.astuple)
+    return msgspec.json.Encoder().encode_lines(sites).decode()

@@ -1,0 +1,1 @@
+"""Keeping a home trustworthy: receipts, checks, keys and backups."""

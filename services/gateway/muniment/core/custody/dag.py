@@ -1,0 +1,47 @@
+"""Look up a vault's actions on a caller's behalf."""
+
+import unicodedata
+
+from muniment.core.context import Context
+from muniment.core.custody.receipts import ActionRecord, record_of
+from muniment.graph.catalog import open_change, subject_of
+from muniment.graph.log import Entry
+from muniment.shared.actions import open_action
+from muniment.shared.links import Place
+from muniment.shared.versions import FileVersion
+
+
+def find_action(context: Context, action_hash: bytes) -> ActionRecord | None:
+    log = context.vault.store.log
+    if entry := log.find([action_hash]).get(action_hash):
+        return _describe(context, entry, with_proof=True)
+    if checkpoint := log.find_checkpoint(action_hash):
+        open_action(checkpoint.action, {context.home.keys.signer.public_key})
+        return record_of(checkpoint.action, f"The log holds {checkpoint.last_seq} actions", None, with_proof=True)
+    return None
+
+
+def file_history(context: Context, subject: str, limit: int) -> list[ActionRecord]:
+    """Newest first. The subject is a path in any root, or a `sym://` id, and the file may be long gone."""
+    subject = unicodedata.normalize("NFC", subject)
+    if subject.startswith("sym://"):
+        source, _, path = subject.removeprefix("sym://").partition("/")
+        places = [Place(source, path), Place(source, path.rpartition("#")[0])]
+    else:
+        places = [Place(root.source, subject.removeprefix("./")) for root in context.vault.indexer.roots]
+    store = context.vault.store
+    entries = [entry for place in places for entry in store.log.history(subject_of(store.keys.node(place)), limit)]
+    records = (_describe(context, entry, with_proof=False) for entry in sorted(entries, reverse=True)[:limit])
+    return [record for record in records if record]
+
+
+def _describe(context: Context, entry: Entry, with_proof: bool) -> ActionRecord | None:
+    header = open_action(entry.action, {context.home.keys.signer.public_key})
+    change = open_change(context.vault.store.log, entry)
+    if change is None:
+        return record_of(entry.action, header.kind, None, with_proof)
+    if not context.caller.sees(change.place):
+        return None
+    if isinstance(change, FileVersion):
+        return record_of(entry.action, f"Indexed {change.place.path}", change.content_hash, with_proof)
+    return record_of(entry.action, f"Removed {change.place.path}", None, with_proof)

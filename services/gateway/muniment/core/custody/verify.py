@@ -1,0 +1,91 @@
+"""Check a vault: its whole log, its anchor, and that its derived tables are what the log replays to."""
+
+from collections import Counter
+
+from muniment.core.vault import Vault
+from muniment.graph.audit import checked_entries
+from muniment.graph.catalog import Catalog, open_change, subject_of
+from muniment.graph.edges import edge_rows
+from muniment.graph.vault_store import VaultStore
+from muniment.ingest.linkers import VaultLinker
+from muniment.shared.errors import VerificationError
+from muniment.shared.links import Place, Predicate
+from muniment.shared.outline import Outline
+from muniment.shared.versions import FileVersion
+
+_REBUILD = "Run `muniment rebuild` to replay it from the log."
+
+
+def verify_vault(vault: Vault) -> int:
+    """Return how many actions were checked, or raise on the first fault."""
+    store = vault.store
+    anchored = vault.anchor.check()
+    with store.schema.snapshot():
+        count, versions = _replay_log(store)
+        if count and anchored is None and vault.indexer.is_idle:
+            raise VerificationError(f"The anchor {vault.anchor.file} is missing, so a rollback would go unnoticed.")
+        _check_files(store, versions)
+        current = list(versions.values())
+        outlines = store.contents.outlines({version.outline for version in current})
+        _check_symbols(store, current, outlines)
+        _check_edges(store, current, outlines)
+    return count
+
+
+def _replay_log(store: VaultStore) -> tuple[int, dict[bytes, FileVersion]]:
+    """The number of actions, and each file's newest version by its action's hash."""
+    count = 0
+    heads: dict[bytes, bytes] = {}
+    current: dict[Place, tuple[bytes, FileVersion]] = {}
+    outlines: set[bytes] = set()
+    for count, (entry, header) in enumerate(checked_entries(store.log, {store.keys.signer.public_key}), 1):
+        if heads.get(header.subject) != next(iter(header.parents), None):
+            raise VerificationError(f"Action {count} does not follow the previous action on its subject.")
+        heads[header.subject] = entry.action.hash
+        change = open_change(store.log, entry)
+        if change is None:
+            store.log.open_payload(entry)
+        elif header.subject != subject_of(store.keys.node(change.place)):
+            raise VerificationError(f"Action {count} is filed under another file.")
+        elif isinstance(change, FileVersion):
+            current[change.place] = entry.action.hash, change
+            outlines.add(change.outline)
+        else:
+            current.pop(change.place, None)
+    store.contents.check(outlines)
+    return count, dict(current.values())
+
+
+def _check_files(store: VaultStore, versions: dict[bytes, FileVersion]) -> None:
+    catalog = Catalog(store.log, store.keys)
+    catalog.refresh()
+    if {file.action: file.version for file in catalog.all()} != versions:
+        raise VerificationError(f"The table of files differs from the log. {_REBUILD}")
+
+
+def _check_symbols(store: VaultStore, versions: list[FileVersion], outlines: dict[bytes, Outline]) -> None:
+    node = store.keys.node
+    expected = {
+        node(version.place, symbol.key): (node(version.place), symbol)
+        for version in versions
+        for symbol in outlines[version.outline].symbols
+    }
+    if {id: (file, symbol) for id, file, symbol in store.symbols.all()} != expected or store.symbols.count_misfiled():
+        raise VerificationError(f"The table of symbols differs from the log. {_REBUILD}")
+
+
+def _check_edges(store: VaultStore, versions: list[FileVersion], outlines: dict[bytes, Outline]) -> None:
+    if store.linking.stale():
+        return  # Indexing was cut short, and the edges do not yet claim to be right.
+    linker = VaultLinker()
+    interfaces = store.contents.interfaces({version.outline for version in versions})
+    for version in versions:
+        linker.put(version.place, interfaces[version.outline])
+    failed = set(store.linking.failed())
+    linked = {
+        version.place: linker.link(version.place, outlines[version.outline])
+        for version in versions
+        if store.keys.node(version.place) not in failed
+    }
+    if Counter(edge_rows(store.keys, linked)) != Counter(store.edges.all(Predicate)):
+        raise VerificationError(f"The table of edges differs from the log. {_REBUILD}")

@@ -1,0 +1,105 @@
+"""One owner's state while the engine runs: the store, the workers, and the vaults that are in use."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal
+
+from muniment.core.parts import HasParts
+from muniment.core.vault import Use, Vault
+from muniment.graph.home_store import HomeStore, VaultRecord
+from muniment.graph.vault_store import schema_name
+from muniment.ingest.jobs import Runner
+from muniment.shared.errors import BadInput, NotFound
+from muniment.shared.paths import HomePaths
+from muniment.shared.settings import Settings
+
+WhenMissing = Literal["refuse", "create", "temporary"]
+
+
+class Home(HasParts):
+    def __init__(self, paths: HomePaths, settings: Settings, database_url: str, runner: Runner) -> None:
+        super().__init__()
+        self.paths = paths
+        self.settings = settings
+        self.runner = runner
+        self.store = HomeStore(database_url, paths.keys)
+        self.keys = self.store.keys
+        self._vaults: dict[str, Vault] = {}
+        self._lock = threading.RLock()
+        for record in self.store.vaults():
+            if record.is_temporary:  # Left by an engine that was killed.
+                self.remove_vault(record)
+
+    @property
+    def vaults_in_use(self) -> list[Vault]:
+        return list(self._vaults.values())
+
+    def find_vault(self, folder: Path, search_parents: bool, when_missing: WhenMissing = "refuse") -> VaultRecord:
+        if not folder.is_dir():
+            raise NotFound(f"{folder} is not a folder. Name the folder that holds your code or notes.")
+        folder = folder.resolve()
+        with self._lock:
+            records = {Path(r.folder): r for r in self.store.vaults() if not r.is_temporary}
+            for candidate in (folder, *(folder.parents if search_parents else ())):
+                if candidate in records:
+                    return records[candidate]
+                if (candidate / ".git").is_file() and not (candidate / ".git").read_bytes().count(b"/modules/"):
+                    break  # A linked worktree is a vault of its own, even inside another.
+            if when_missing == "refuse":
+                raise NotFound(f"{folder} is not a vault yet. Run `muniment index` or `muniment up` there.")
+            if not os.access(folder, os.R_OK | os.X_OK):
+                raise BadInput(f"{folder} cannot be read. Check its permissions.")
+            return self.store.add_vault(str(folder), is_temporary=when_missing == "temporary")
+
+    def vault_record(self, vault_id: str) -> VaultRecord:
+        for record in self.store.vaults():
+            if record.id == vault_id:
+                return record
+        raise NotFound("That vault was removed. Run `muniment up` on its folder to make it again.")
+
+    def save_vault(self, record: VaultRecord) -> None:
+        with self._lock:
+            self.store.save_vault(record)
+            if vault := self._vaults.get(record.id):
+                vault.record = record
+
+    def remove_vault(self, record: VaultRecord) -> None:
+        """Delete a vault's log, graph and tokens."""
+        with self._lock:
+            if record.id in self._vaults:
+                raise BadInput(f"{record.folder} is in use. Stop its clients first.")
+            (self.paths.anchors / f"{schema_name(record.id)}.json").unlink(missing_ok=True)
+            self.store.drop_vault(record.id)
+
+    @contextmanager
+    def use(self, record: VaultRecord, use: Use) -> Iterator[Vault]:
+        """Hold a vault open. It is closed when its last user lets go."""
+        with self._lock:
+            if record.id not in self._vaults:
+                self._vaults[record.id] = Vault(self, record)
+            vault = self._vaults[record.id]
+            starts_serving = use.serve and not vault.is_served
+            vault.uses = [*vault.uses, use]
+        try:
+            if starts_serving:
+                vault.indexer.request()
+            yield vault
+        finally:
+            self._release(vault, use)
+
+    def close(self) -> None:
+        self.close_parts()
+        self.store.close()
+
+    def _release(self, vault: Vault, use: Use) -> None:
+        with self._lock:
+            position = vault.uses.index(use)
+            vault.uses = vault.uses[:position] + vault.uses[position + 1 :]
+            if not vault.uses:
+                del self._vaults[vault.id]
+                vault.close()
+                if vault.record.is_temporary:
+                    self.remove_vault(vault.record)

@@ -1,0 +1,152 @@
+"""Keep one vault's graph current: a thread that scans when asked or when the watcher hints, and plans the changes."""
+
+import logging
+import sys
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from muniment.ingest.files.scan import Scanner
+from muniment.ingest.files.sources import load_roots
+from muniment.ingest.planner import Interrupted, Planner
+from muniment.shared.errors import MunimentError, Unavailable
+from muniment.shared.links import Place
+from muniment.shared.sources import Root
+
+if TYPE_CHECKING:
+    from muniment.core.vault import Vault
+
+_RETRY_SECONDS = 3
+log = logging.getLogger(__name__)
+
+
+class Progress(Struct, frozen=True):
+    step: str
+    done: int = 0
+    total: int = 0
+
+
+class Indexer:
+    def __init__(self, vault: "Vault", on_settled: Callable[[], None]) -> None:
+        self.roots: list[Root] = []
+        self.scanner: Scanner | None = None
+        self.unscanned: dict[Place, str] = {}
+        """What the scan itself had to leave out, and why."""
+        self.progress = Progress("scanning")
+        self.problem: MunimentError | None = None
+        """Why the last pass failed. The graph stays as it was, and the pass is tried again."""
+
+        self._vault = vault
+        self._on_settled = on_settled
+        self._planner = Planner(
+            vault.store, vault.catalog, vault.home.runner, vault.home.settings, vault.closing, self._show
+        )
+        self._changed = threading.Condition()
+        self._hints: set[str] | None = None
+        self._requested = self._served = 0
+        self._watching: threading.Event | None = None
+        self._thread = threading.Thread(target=self._work, name="indexer", daemon=True)
+        self._thread.start()
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether the graph holds every change that is known of."""
+        return 0 < self._served == self._requested and self.problem is None
+
+    @property
+    def is_idle(self) -> bool:
+        return self._served == self._requested
+
+    @property
+    def is_watching(self) -> bool:
+        return self._watching is not None
+
+    def request(self, paths: set[str] | None = None) -> int:
+        """Ask for a pass over these absolute paths, or over everything. Returns a ticket for `wait`."""
+        with self._changed:
+            self._hints = None if paths is None or self._hints is None else self._hints | paths
+            self._requested += 1
+            self._changed.notify_all()
+            return self._requested
+
+    def wait(self, ticket: int, seconds: float | None = None) -> bool:
+        """Whether that pass has ended. Raises the problem of a pass that failed."""
+        with self._changed:
+            has_ended = self._changed.wait_for(lambda: self._served >= ticket, seconds)
+        if has_ended and self.problem:
+            raise self.problem
+        return has_ended
+
+    def close(self) -> None:
+        """The vault's `closing` is already set."""
+        self.request()
+        self._thread.join()
+
+    def _work(self) -> None:
+        while True:
+            with self._changed:
+                retry = _RETRY_SECONDS if self.problem and self._vault.is_served else None
+                self._changed.wait_for(lambda: self._served < self._requested, retry)
+                ticket, hints, self._hints = self._requested, self._hints, set()
+            if self._vault.closing.is_set():
+                break
+            self.problem = self._attempt(None if self.problem else hints)
+            if self.problem is None:
+                self._on_settled()
+            with self._changed:
+                self._served = ticket
+                self._changed.notify_all()
+        self._stop_watching()
+        with self._changed:
+            self.problem, self._served = Unavailable("The vault was closed."), sys.maxsize
+            self._changed.notify_all()
+
+    def _attempt(self, hints: set[str] | None) -> MunimentError | None:
+        try:
+            self._pass(hints)
+        except MunimentError as error:
+            return error
+        except Interrupted:
+            return Unavailable("Indexing was interrupted.")
+        except Exception as error:
+            log.exception("Indexing failed", extra={"vault": self._vault.id})
+            return Unavailable(f"Indexing failed with {type(error).__name__}. See the engine's log.")
+        return None
+
+    def _pass(self, hints: set[str] | None) -> None:
+        vault = self._vault
+        self.progress = Progress("scanning")
+        roots = load_roots(Path(vault.record.folder), vault.record.allowed_roots)
+        if self.scanner is None or roots != self.roots:
+            self._stop_watching()
+            self.roots, self.scanner, hints = roots, Scanner(roots), None
+        if vault.is_served and not self.is_watching:
+            self._start_watching(self.scanner)
+        elif not vault.is_served:
+            self._stop_watching()
+
+        scan = self.scanner.scan_all() if hints is None else self.scanner.scan_paths(hints)
+        kept = {} if hints is None else {at: why for at, why in self.unscanned.items() if not scan.covers(at)}
+        self.unscanned = kept | scan.skipped
+        vault.follow_log()
+        self._planner.update(scan, {root.source: root.role for root in roots}, is_whole=hints is None)
+        vault.anchor.advance()
+
+    def _show(self, step: str, done: int, total: int) -> None:
+        self._vault.follow_log()
+        self.progress = Progress(step, done, total)
+
+    def _start_watching(self, scanner: Scanner) -> None:
+        from muniment.ingest.files.watch import watch  # Commands that only index need no watcher.
+
+        self._watching = threading.Event()
+        arguments = scanner, self.request, self._watching, self._vault.home.settings.poll
+        threading.Thread(target=watch, args=arguments, name="watcher", daemon=True).start()
+
+    def _stop_watching(self) -> None:
+        if self._watching:
+            self._watching.set()
+            self._watching = None

@@ -1,0 +1,122 @@
+"""Operations, each declared once. Every door lists and calls them from here, and holds no logic of its own.
+
+A feature declares its operations in `core/<feature>/operations.py`.
+"""
+
+import inspect
+import logging
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar, get_type_hints
+
+import msgspec
+
+from muniment.core.context import Caller, Context, Grant
+from muniment.shared.errors import BadInput, Forbidden, MunimentError, NotFound, Unavailable
+
+Function = TypeVar("Function", bound=Callable[[Context, Any], Any])
+log = logging.getLogger(__name__)
+
+
+class Endpoint(StrEnum):
+    NOTES = "/mcp"
+    CODE = "/mcp-code"
+
+
+class Arguments(msgspec.Struct, forbid_unknown_fields=True):
+    """The base of every operation's arguments. Describe a field with `Annotated[..., Meta(description=...)]`."""
+
+
+class Answer(NamedTuple):
+    text: str
+    """Compact JSON, or the operation's own text where it returns a string."""
+    notices: list[str]
+
+
+@dataclass(frozen=True)
+class Operation:
+    name: str
+    description: str
+    function: Callable[[Context, Any], Any]
+    arguments: type[Arguments]
+    result: Any
+    grant: Grant
+    endpoint: Endpoint | None
+    """Where it is an MCP tool, if anywhere."""
+    is_destructive: bool
+
+
+_declared: dict[str, Operation] = {}
+
+
+def operation(
+    name: str, *, grant: Grant, endpoint: Endpoint | None = None, is_destructive: bool = False
+) -> Callable[[Function], Function]:
+    """Declare `function(context, arguments)`. Its docstring is the description that agents read."""
+
+    def declare(function: Function) -> Function:
+        _, arguments, result = get_type_hints(function).values()
+        description = " ".join((inspect.getdoc(function) or "").split())
+        _declared[name] = Operation(name, description, function, arguments, result, grant, endpoint, is_destructive)
+        return function
+
+    return declare
+
+
+@cache
+def operations() -> Mapping[str, Operation]:
+    for module in sorted(Path(__file__).parent.glob("*/operations.py")):
+        import_module(f"muniment.core.{module.parent.name}.operations")
+    return _declared
+
+
+def tools(caller: Caller, endpoints: tuple[Endpoint, ...]) -> list[Operation]:
+    return [tool for tool in operations().values() if tool.endpoint in endpoints and tool.grant in caller.grants]
+
+
+def invoke(name: str, context: Context, arguments: Mapping[str, Any]) -> Answer:
+    """Raises only `MunimentError`, whose text is fit for the caller."""
+    if name not in operations():
+        raise NotFound(f"There is no tool named {name[:80]!r}. See docs/tools.md for the list.")
+    declared = operations()[name]
+    started, outcome = time.perf_counter(), "ok"
+    try:
+        _require_grant(context.caller, declared)
+        result = declared.function(context, _parse(declared, arguments))
+        return Answer(result if isinstance(result, str) else msgspec.json.encode(result).decode(), context.notices)
+    except MunimentError as error:
+        outcome = type(error).__name__
+        raise
+    except Exception as error:
+        outcome = "failed"
+        log.exception("An operation failed", extra={"operation": name})
+        raise Unavailable(f"{name} failed with {type(error).__name__}. See the engine's log.") from None
+    finally:
+        milliseconds = round((time.perf_counter() - started) * 1000, 2)
+        log.debug("An operation ended", extra={"operation": name, "outcome": outcome, "milliseconds": milliseconds})
+
+
+def _require_grant(caller: Caller, declared: Operation) -> None:
+    if declared.grant in caller.grants:
+        return
+    if declared.grant in (Grant.PROPOSE, Grant.BOARD):
+        raise Forbidden(
+            f"This connection is read-only for {declared.name}. The owner can allow it with "
+            f"`muniment token grant {caller.name} {declared.grant}`."
+        )
+    raise Forbidden(f"Only the owner can run {declared.name}, from the command line.")
+
+
+def _parse(declared: Operation, arguments: Mapping[str, Any]) -> Arguments:
+    # Some clients send null for an argument that they mean to leave out, and numbers as strings.
+    given = {name: value for name, value in arguments.items() if value is not None}
+    try:
+        return msgspec.json.decode(msgspec.json.encode(given), type=declared.arguments, strict=False)
+    except (ValueError, OverflowError, RecursionError) as error:
+        names = ", ".join(field.encode_name for field in msgspec.structs.fields(declared.arguments)) or "no arguments"
+        raise BadInput(f"Wrong arguments for {declared.name}: {str(error)[:200]}. It takes: {names}.") from None

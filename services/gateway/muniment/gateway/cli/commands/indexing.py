@@ -1,0 +1,102 @@
+"""Commands that make a vault and keep it current: `up`, `index` and `status`."""
+
+import shlex
+import signal
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import click
+
+from muniment.gateway.cli.connection import FOLDER, json_option, open_vault, sync, vault_option
+from muniment.gateway.cli.output import counted, say, say_json, tell
+from muniment.gateway.engine.client import EngineClient
+from muniment.gateway.engine.protocol import Listen
+from muniment.shared.errors import MunimentError
+from muniment.shared.paths import HomePaths
+from muniment.shared.settings import load_settings
+from muniment.shared.terminal import one_line
+
+_LISTED = 10
+folder_argument = click.argument("folder", type=FOLDER, required=False)
+skip_vectors_option = click.option("--skip-vectors", is_flag=True, help="Load no model. Search is by keyword.")
+
+
+@click.command()
+@folder_argument
+@vault_option
+@click.option("--port", type=click.IntRange(1, 65535), help="Instead of 19191.")
+@skip_vectors_option
+def up(folder: Path | None, vault: Path | None, port: int | None, skip_vectors: bool) -> None:
+    """Index a folder, watch it and serve it to agents, until interrupted."""
+    port = port or load_settings(HomePaths.find().settings).port
+    for stop in signal.SIGINT, signal.SIGTERM:  # A shell starts background jobs with the first one ignored.
+        signal.signal(stop, signal.default_int_handler)
+    opened = open_vault(folder or vault, when_missing="create", serve=True, vectors=not skip_vectors, history=True)
+    with suppress(KeyboardInterrupt), opened as client:
+        client.request(Listen(port))
+        _tell_how_to_connect(client, port)
+        say(_describe(sync(client)))
+        for stage, problem in sync(client, afterwards=True)["problems"].items():
+            tell(f"{stage.capitalize()}: {problem}")
+        tell("Watching for changes. Press Ctrl-C to stop.")
+        client.wait_until_engine_ends()
+
+
+@click.command()
+@folder_argument
+@vault_option
+@skip_vectors_option
+@json_option
+def index(folder: Path | None, vault: Path | None, skip_vectors: bool, as_json: bool) -> None:
+    """Bring a folder's index up to date, and exit."""
+    with open_vault(folder or vault, when_missing="create", vectors=not skip_vectors, history=True) as client:
+        summary = sync(client, afterwards=True)
+    say_json(summary) if as_json else say(_describe(summary))
+
+
+@click.command()
+@vault_option
+@json_option
+def status(vault: Path | None, as_json: bool) -> None:
+    """Show what is indexed, what was skipped and why, and what needs you."""
+    with open_vault(vault) as client:
+        if not client.call("status")["watching"]:
+            with suppress(MunimentError):  # The status itself says why indexing failed.
+                sync(client)
+        state = client.call("status")
+    if as_json:
+        return say_json(state)
+    index = state["index"]
+    progress = index.get("problem") or f"{index['done']:,} of {index['total']:,} files"
+    say(f"{one_line(state['folder'])}: {'ready' if index['ready'] else f'not ready ({progress})'}")
+    if pending := index.get("pending"):
+        say(f"Still to do: {', '.join(pending)}.")
+    say(_describe(state["summary"], listed=None))
+    for warning in state["warnings"]:
+        say(warning)
+    return None
+
+
+def _tell_how_to_connect(client: EngineClient, port: int) -> None:
+    tell(f"Notes and memory:  http://127.0.0.1:{port}/mcp\nCode and board:    http://127.0.0.1:{port}/mcp-code")
+    if file := client.call("token_first")["file"]:
+        tell(f"Send the header:   Authorization: Bearer $(cat {shlex.quote(file)})")
+    else:
+        tell("Agents need a token. Make one with `muniment token create NAME`.")
+
+
+def _describe(summary: Any, listed: int | None = _LISTED) -> str:
+    contents = f"{counted(summary['notes'], 'note')}, {counted(summary['symbols'], 'symbol')}"
+    lines = [f"Indexed {counted(summary['files'], 'file')}: {contents}."]
+    for heading, files in ("Skipped", summary["skipped"]), ("Partly read", summary["partly_read"]):
+        if files:
+            lines.append(f"{heading} {counted(len(files), 'file')}:")
+            lines += [f"  {one_line(file['path'])}: {file['reason']}" for file in files[:listed]]
+        if listed and len(files) > listed:
+            lines.append(f"  and {len(files) - listed:,} more, which `muniment status` lists")
+    lines += [f"{stage.capitalize()}: {problem}" for stage, problem in summary["problems"].items()]
+    return "\n".join(lines)
+
+
+COMMANDS = [up, index, status]

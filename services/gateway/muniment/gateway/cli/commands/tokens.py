@@ -1,0 +1,57 @@
+"""Commands for the tokens that agents connect with."""
+
+from pathlib import Path
+
+import click
+
+from muniment.gateway.cli.connection import json_option, open_vault, vault_option
+from muniment.gateway.cli.output import say, say_json, tell
+
+
+@click.group()
+def token() -> None:
+    """Create, list and revoke the tokens that agents connect with."""
+
+
+@token.command()
+@click.argument("name")
+@click.option("--grant", "grants", multiple=True, type=click.Choice(["propose", "board"]), help="Allow these writes.")
+@click.option("--exclude", "excluded", multiple=True, metavar="FOLDER", help="Hide this folder of the vault.")
+@click.option("--no-memory", is_flag=True, help="Hide approved memory.")
+@vault_option
+def create(name: str, grants: tuple[str, ...], excluded: tuple[str, ...], no_memory: bool, vault: Path | None) -> None:
+    """Print a new token. It is shown this once, and reads only unless granted more."""
+    with open_vault(vault) as client:
+        new = client.call(
+            "token_create", name=name, grants=grants, excluded_folders=excluded, sees_memory=not no_memory
+        )
+    say(new["token"])
+
+
+@token.command("list")
+@vault_option
+@json_option
+def list_tokens(vault: Path | None, as_json: bool) -> None:
+    """List this vault's tokens."""
+    with open_vault(vault) as client:
+        tokens = client.call("token_list")
+    if as_json:
+        return say_json(tokens)
+    for record in tokens:
+        hidden = record["excluded_folders"] + ([] if record["sees_memory"] else ["memory"])
+        access = ", ".join(["read", *record["grants"]]) + (f"; hides {', '.join(hidden)}" if hidden else "")
+        say(f"{record['name']:<24} {record['created']}  {access}")
+    return None
+
+
+@token.command()
+@click.argument("name")
+@vault_option
+def revoke(name: str, vault: Path | None) -> None:
+    """Revoke a token, with effect at once."""
+    with open_vault(vault) as client:
+        client.call("token_revoke", name=name)
+    tell(f"Revoked {name}.")
+
+
+COMMANDS = [token]

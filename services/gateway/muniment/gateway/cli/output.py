@@ -1,0 +1,26 @@
+"""Everything that commands print goes through here, so that a vault's text cannot act on the terminal."""
+
+from typing import Any
+
+import click
+import msgspec
+
+from muniment.shared.terminal import printable
+
+
+def say(text: str = "") -> None:
+    """A result, on standard output."""
+    click.echo(printable(text))
+
+
+def tell(text: str = "") -> None:
+    """Progress or advice, on standard error."""
+    click.echo(printable(text), err=True)
+
+
+def say_json(value: Any) -> None:
+    say(msgspec.json.format(msgspec.json.encode(value), indent=2).decode())
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

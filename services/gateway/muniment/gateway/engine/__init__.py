@@ -1,0 +1,1 @@
+"""The one process that owns a home. Every command is its client, over an owner-only socket."""

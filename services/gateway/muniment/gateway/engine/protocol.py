@@ -1,0 +1,68 @@
+"""What clients and the engine say to each other: one JSON object a line.
+
+The engine speaks first, with its version. After that each request gets any number of `Working` replies, and then
+`Done` or `Failed`. A client leaves by closing its side, and the engine closes the other when it has let go of
+everything that the client held. For the last client, that includes Postgres.
+"""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+SOCKET_NAME = "engine.sock"
+
+
+class Open(Struct, tag=True):
+    """Hold a vault for the rest of the session."""
+
+    folder: str
+    search_parents: bool = True
+    when_missing: Literal["refuse", "create", "temporary"] = "refuse"
+    serve: bool = False
+    vectors: bool = False
+    history: bool = False
+
+
+class Sync(Struct, tag=True):
+    """Bring the vault up to date, and answer with its summary."""
+
+    afterwards: bool = False
+    """Also wait for the work that follows indexing."""
+
+
+class Call(Struct, tag=True):
+    name: str
+    arguments: dict[str, Any] = {}
+
+
+class Listen(Struct, tag=True):
+    """Keep a port open for the rest of the session."""
+
+    port: int
+
+
+Request = Open | Sync | Call | Listen
+
+
+class Hello(Struct, tag=True):
+    version: str
+
+
+class Working(Struct, tag=True):
+    step: str
+    done: int
+    total: int
+
+
+class Done(Struct, tag=True):
+    text: str = ""
+    notices: list[str] = []
+
+
+class Failed(Struct, tag=True):
+    error: str
+    """The name of a class in `muniment.shared.errors`."""
+    message: str
+
+
+Reply = Hello | Working | Done | Failed

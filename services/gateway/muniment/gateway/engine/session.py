@@ -1,0 +1,97 @@
+"""One client's stay: its requests, and the vault and port that it holds until it leaves."""
+
+import logging
+import socket
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import msgspec
+
+from muniment.core.context import OWNER, Context
+from muniment.core.home import Home
+from muniment.core.indexer import Progress
+from muniment.core.registry import invoke
+from muniment.core.vault import Use, Vault
+from muniment.core.vaults.summary import summarise
+from muniment.gateway.engine.protocol import Call, Done, Failed, Hello, Listen, Open, Reply, Request, Sync, Working
+from muniment.shared.errors import MunimentError, Unavailable
+from muniment.shared.version import VERSION
+
+_PROGRESS_SECONDS = 0.1
+_decode_request = msgspec.json.Decoder(Request).decode
+log = logging.getLogger(__name__)
+
+
+class Session:
+    def __init__(self, home: Home, connection: socket.socket) -> None:
+        self._home = home
+        self._connection = connection
+        self._vault: Vault | None = None
+        self._held = ExitStack()
+        self._holding = threading.Lock()
+        self._has_left = False
+
+    def run(self) -> None:
+        """Requests are answered on other threads, so that this one notices at once when the client leaves."""
+        self._send(Hello(VERSION))
+        with suppress(OSError), self._connection.makefile("rb") as requests:
+            for line in requests:
+                threading.Thread(target=self._answer, args=[line], name="request", daemon=True).start()
+        with self._holding:
+            self._has_left = True
+            self._held.close()
+
+    def _answer(self, line: bytes) -> None:
+        try:
+            self._send(self._handle(_decode_request(line)))
+        except MunimentError as error:
+            self._send(Failed(type(error).__name__, str(error).encode(errors="replace").decode()))
+        except Exception as error:
+            log.exception("A request failed")
+            self._send(Failed(Unavailable.__name__, f"The engine failed with {type(error).__name__}. See its log."))
+
+    def _handle(self, request: Request) -> Done:
+        context = Context(self._home, OWNER, self._vault)
+        match request:
+            case Call(name, arguments):
+                return Done(*invoke(name, context, arguments))
+            case Sync(afterwards):
+                return self._sync(context.vault, afterwards)
+        with self._holding:
+            if self._has_left:
+                raise Unavailable("The client has left.")
+            match request:
+                case Open():
+                    return self._open(request)
+                case Listen(port):
+                    return self._listen(port)
+
+    def _open(self, request: Open) -> Done:
+        record = self._home.find_vault(Path(request.folder), request.search_parents, request.when_missing)
+        use = Use(request.serve, request.vectors, request.history)
+        self._vault = self._held.enter_context(self._home.use(record, use))
+        return Done(record.folder)
+
+    def _listen(self, port: int) -> Done:
+        from muniment.gateway.http.ports import Ports  # The web and MCP libraries take a second to import.
+
+        self._held.enter_context(self._home.part(Ports).open(port))
+        return Done()
+
+    def _sync(self, vault: Vault, afterwards: bool) -> Done:
+        ticket = vault.indexer.request()
+        self._report_until(lambda: vault.indexer.wait(ticket, _PROGRESS_SECONDS), lambda: [vault.indexer.progress])
+        if afterwards:
+            self._report_until(lambda: vault.afterwards.wait(_PROGRESS_SECONDS), lambda: vault.afterwards.pending)
+        return Done(msgspec.json.encode(summarise(vault)).decode())
+
+    def _report_until(self, wait: Callable[[], bool], progress: Callable[[], list[Progress]]) -> None:
+        while not wait() and not self._has_left:
+            for step in progress():
+                self._send(Working(step.step, step.done, step.total))
+
+    def _send(self, reply: Reply) -> None:
+        with suppress(OSError):  # The client has left, as `run` is about to see.
+            self._connection.sendall(msgspec.json.encode(reply) + b"\n")

@@ -1,0 +1,1 @@
+"""The port: MCP endpoints, health and the web app."""

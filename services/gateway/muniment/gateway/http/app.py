@@ -1,0 +1,54 @@
+"""The routes of a port."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from fastapi import FastAPI
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.routing import Route
+from starlette.types import ASGIApp
+
+from muniment.core.access.tokens import Tokens, caller_of
+from muniment.core.context import Context
+from muniment.core.home import Home
+from muniment.core.registry import Endpoint
+from muniment.gateway.http.bearer import TOKEN_RECORD, RequireToken
+from muniment.gateway.http.guard import LoopbackGuard
+from muniment.gateway.http.visits import Visits
+from muniment.gateway.mcp_server import Request, make_server
+
+
+def make_app(home: Home, visits: Visits) -> ASGIApp:
+    def context_of(request: Request) -> Context:
+        assert request.request
+        token = request.request.scope[TOKEN_RECORD]
+        return Context(home, caller_of(token), visits.vault(token.vault))
+
+    managers = {
+        endpoint: StreamableHTTPSessionManager(
+            make_server((endpoint,), context_of),
+            json_response=True,
+            stateless=True,
+            max_request_body_size=home.settings.max_request_bytes,
+        )
+        for endpoint in Endpoint
+    }
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        async with AsyncExitStack() as running:
+            for manager in managers.values():
+                await running.enter_async_context(manager.run())
+            yield
+
+    app = FastAPI(lifespan=lifespan, openapi_url=None, redirect_slashes=False)
+    for endpoint, manager in managers.items():
+        app.router.routes.append(Route(endpoint, RequireToken(manager.handle_request, home.part(Tokens))))
+
+    @app.get("/healthz")
+    async def health() -> dict[str, bool]:
+        vaults = [vault for vault in home.vaults_in_use if vault.is_served]
+        ready = all(vault.is_ready for vault in vaults)
+        return {"ready": ready, "vectors_ready": ready and all(vault.has_all_vectors for vault in vaults)}
+
+    return LoopbackGuard(app)

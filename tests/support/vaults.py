@@ -1,0 +1,125 @@
+"""Scratch homes and vaults, driven as users drive them: by the command line, the engine's socket and MCP."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from muniment.gateway.engine.client import EngineClient
+from muniment.gateway.engine.protocol import Call, Listen, Open, Sync
+from muniment.graph.cluster import Cluster
+from muniment.graph.home_store import HomeStore
+from muniment.shared.paths import HomePaths
+
+MUNIMENT = str(Path(sys.executable).with_name("muniment"))
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def eventually(condition, seconds=60):
+    """Return the condition's first true value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.02)
+    return value
+
+
+def write_files(folder, files):
+    """Text or bytes for each path. None removes the file."""
+    for name, content in files.items():
+        path = folder / name
+        if content is None:
+            path.unlink()
+        else:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
+class ScratchHome:
+    def __init__(self, folder, **settings):
+        self.folder = folder
+        self.paths = HomePaths.under(folder)
+        variables = {f"MUNIMENT_{name.upper()}": str(value) for name, value in settings.items()}
+        self.environment = {**os.environ, "MUNIMENT_HOME": str(folder), **variables}
+
+    def connect(self):
+        return EngineClient(self.paths, self.environment)
+
+    def run(self, *words, cwd=None, check=True, **options):
+        done = subprocess.run(
+            [MUNIMENT, *map(str, words)], cwd=cwd, env=self.environment, capture_output=True, text=True, **options
+        )
+        assert not check or done.returncode == 0, done.stderr
+        return done
+
+    def start(self, *words, cwd=None):
+        pipe = subprocess.PIPE
+        command = [MUNIMENT, *map(str, words)]
+        return subprocess.Popen(command, cwd=cwd, env=self.environment, stdout=pipe, stderr=pipe, text=True)
+
+    @contextmanager
+    def store(self):
+        """The database behind the engine's back. Some client must be keeping the engine alive."""
+        store = HomeStore(Cluster(self.paths).url, self.paths.keys)
+        try:
+            yield store
+        finally:
+            store.close()
+
+
+class ScratchVault:
+    """A folder, held open in an engine. `serve`, `vectors` and `history` are as in `Open`."""
+
+    def __init__(self, home, folder, files, **use):
+        self.home = home
+        self.folder = folder
+        folder.mkdir(parents=True, exist_ok=True)
+        write_files(folder, files)
+        self.client = home.connect()
+        self.client.request(Open(str(folder), search_parents=False, when_missing="create", **use))
+
+    def close(self):
+        self.client.close()
+
+    def write(self, files):
+        write_files(self.folder, files)
+
+    def sync(self):
+        """Index what changed, and return the summary."""
+        return json.loads(self.client.request(Sync(afterwards=True)).text)
+
+    def call(self, operation, /, **arguments):
+        """Run an operation as the owner. A refusal is raised as its own kind of error."""
+        return self.client.call(operation, **arguments)
+
+    def text(self, operation, /, **arguments):
+        return self.client.request(Call(operation, arguments)).text
+
+    def run(self, *words, **options):
+        return self.home.run(*words, cwd=self.folder, **options)
+
+    def listen(self):
+        port = free_port()
+        self.client.request(Listen(port))
+        return port
+
+    def token(self, *grants, **limits):
+        return self.call("token_create", name=f"test-{time.monotonic_ns()}", grants=grants, **limits)["token"]
+
+    @contextmanager
+    def store(self):
+        with self.home.store() as home:
+            [record] = [record for record in home.vaults() if record.folder == str(self.folder.resolve())]
+            store = home.open_vault(record.id)
+            try:
+                yield store
+            finally:
+                store.close()
