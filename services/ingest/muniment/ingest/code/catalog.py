@@ -1,0 +1,72 @@
+"""Which reader a path needs. This loads no grammar and no reader, as the engine asks it for every file."""
+
+import importlib
+import pkgutil
+import re
+from fnmatch import translate
+from functools import cache
+from typing import Any, NamedTuple
+
+from muniment.ingest.code import languages
+
+_TEST_FOLDER = re.compile(r"(^|/)(tests?|__tests__|testdata)/", re.IGNORECASE)
+
+
+class Format(NamedTuple):
+    """A language or a kind of manifest, as listed in the `FORMATS` of a language's folder."""
+
+    name: str
+    suffixes: tuple[str, ...] = ()
+    filenames: tuple[str, ...] = ()
+    """Whole names, in which `*` matches anything. They win over suffixes."""
+    test_paths: str = ""
+    """A regular expression, searched for in the path."""
+    is_manifest: bool = False
+
+
+class _Catalog:
+    def __init__(self) -> None:
+        self.formats: dict[str, Format] = {}
+        self.folders: dict[str, str] = {}
+        for folder in pkgutil.iter_modules(languages.__path__, f"{languages.__name__}."):
+            for format in getattr(importlib.import_module(folder.name), "FORMATS", ()):
+                self.formats[format.name] = format
+                self.folders[format.name] = folder.name
+        formats = self.formats.values()
+        self.by_suffix = {suffix: format.name for format in formats for suffix in format.suffixes}
+        self.by_filename = {translate(filename): format.name for format in formats for filename in format.filenames}
+        self.any_filename = re.compile("|".join(self.by_filename))
+
+
+_catalog = cache(_Catalog)
+
+
+def code_reader_for(path: str) -> str | None:
+    """The name of the language or the kind of manifest that this file is written in."""
+    catalog = _catalog()
+    filename = path.rpartition("/")[2]
+    if catalog.any_filename.fullmatch(filename):
+        return next(reader for pattern, reader in catalog.by_filename.items() if re.match(pattern, filename))
+    suffix = filename[filename.rfind(".") :]
+    return catalog.by_suffix.get(suffix) or catalog.by_suffix.get(suffix.lower())
+
+
+def is_code_reader(reader: str) -> bool:
+    return reader in _catalog().formats
+
+
+def is_manifest(reader: str) -> bool:
+    return is_code_reader(reader) and _catalog().formats[reader].is_manifest
+
+
+def is_test_path(path: str) -> bool:
+    if _TEST_FOLDER.search(path):
+        return True
+    reader = code_reader_for(path)
+    pattern = _catalog().formats[reader].test_paths if reader else ""
+    return bool(pattern and re.search(pattern, path))
+
+
+def language_module(reader: str, module: str) -> Any:
+    """Load `reader.py` or `rules.py` from the folder that declares this reader."""
+    return importlib.import_module(f"{_catalog().folders[reader]}.{module}")

@@ -1,0 +1,113 @@
+"""What a reader hands to the linker: a file's definitions, for its interface, and its sites, for its outline.
+
+Both are stored and encoded by position: add fields at the end, with a default, and keep the numbers.
+"""
+
+from enum import IntEnum
+from typing import Any
+
+from msgspec import Struct
+
+from muniment.ingest.code.expressions import Expression
+
+WILDCARD = "*"
+"""The name of an alias that brings in every member of its value."""
+BASES = ":bases"
+"""The name under which an extension adds bases to a type."""
+
+
+class Form(IntEnum):
+    """How the linker treats a definition, and so what its `value` means."""
+
+    FUNCTION = 0
+    """`value` is what it returns."""
+    TYPE = 1
+    """It has members and bases. A module that is written inside a file is one too."""
+    VARIABLE = 2
+    """Also a field, constant or property. `value` is what it holds."""
+    ALIAS = 3
+    """An import or export: another name for `value`."""
+    TYPE_ALIAS = 4
+    """`value` is some value of the type that it stands for."""
+    EXTENSION = 5
+    """A block that adds its members and bases to the type in `extends`."""
+
+
+class Parameter(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+    name: str
+    value: Expression = None
+    is_optional: bool = False
+    is_variadic: bool = False
+    """If so, `value` is one of the arguments that it takes."""
+
+
+class Definition(Struct, array_like=True, omit_defaults=True, gc=False):
+    """Something that has a name outside the function it is written in, or that is a symbol."""
+
+    name: str
+    form: Form
+    key: str = ""
+    """Its symbol's key. It is empty, or starts with a colon, if it is not a symbol."""
+    owner: str = ""
+    """The key of the type or extension of which it is a member."""
+    value: Expression = None
+    parameters: tuple[Parameter, ...] | None = None
+    """Without the receiver. None if they are not worth knowing."""
+    bases: tuple[Expression, ...] = ()
+    """Some value of each base, trait, mixin or embedded type, in the order in which they are searched."""
+    is_private: bool = False
+    """Only its own file sees it. This concerns names at the top of a file, not members."""
+    is_local: bool = False
+    """It is written in a function, so it is reached by its key and never by its name."""
+    is_declaration: bool = False
+    """A prototype or overload signature, or a variable with a written type. A body wins the edge from it."""
+    type_parameters: tuple[str, ...] = ()
+    extends: Expression = None
+    """Some value of the type to which it belongs although it is written outside it."""
+    namespace: str = ""
+    """Set if it lies in another namespace than its file's."""
+    is_open: bool = False
+    """All types of this name in the namespace are one type."""
+    needs_import: bool = False
+    """An extension that applies only where its name or its namespace is in scope."""
+
+    @property
+    def is_symbol(self) -> bool:
+        return self.key[:1] not in ("", ":")
+
+
+class Declarations(Struct, array_like=True, omit_defaults=True, gc=False):
+    """The `detail` of a code file's or a manifest's interface."""
+
+    definitions: list[Definition] = []
+    namespace: str = ""
+    settings: dict[str, Any] = {}
+    """What a manifest says. Under `name` it may give the name by which other packages import this one."""
+
+
+class Use(IntEnum):
+    CALL = 0
+    REFERENCE = 1
+    TYPE = 2
+    """A reference to a type."""
+    FUNCTION = 3
+    """A reference to a function, where a field may have the same name."""
+    IMPORT = 4
+
+
+class Site(Struct, array_like=True, gc=False):
+    """All the places in a file that use one expression in one way."""
+
+    use: Use
+    expression: Expression
+    """For a call: the callee, or the whole `Call` in a language with overloads."""
+    places: list[int]
+    """Pairs of a source's number and a line."""
+
+
+class Sites(Struct, array_like=True, gc=False):
+    """The `sites` of a code file's outline."""
+
+    sites: list[Site]
+    sources: list[int]
+    """For source 1, 2 and so on, its position among the outline's symbols. Source 0 is the file."""

@@ -1,0 +1,158 @@
+"""Python's imports and control flow. Locals belong to the whole function, so the arms of a branch are joined."""
+
+from tree_sitter import Node
+
+from muniment.ingest.code import expressions as ex
+from muniment.ingest.code.definitions import WILDCARD, Form, Use
+from muniment.ingest.code.expressions import Expression, either
+from muniment.ingest.code.languages.python.values import ValueReader
+from muniment.ingest.code.reading.reader import child_of_type, field_text, parts
+from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.scopes import UNBOUND, Scope
+
+_EXITS = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
+
+Narrowing = dict[str, Expression]
+
+
+class StatementReader(ValueReader):
+    def on_import_statement(self, node: Node) -> None:
+        for item in node.children_by_field_name("name"):
+            if item.type == "aliased_import":
+                self.add_import(field_text(item, "alias"), ex.Import(field_text(item, "name")), item, is_private=False)
+                continue
+            path = text_of(item)
+            top = path.partition(".")[0]
+            self.use(Use.IMPORT, ex.Import(path), item)
+            if self.scope.context.is_local:
+                self.scope.bind(top, ex.Import(top))
+            else:
+                self.declare(top, Form.ALIAS, ex.Import(top))
+
+    def on_import_from_statement(self, node: Node) -> None:
+        module = ex.Import("".join(field_text(node, "module_name").split()))
+        if child_of_type(node, "wildcard_import"):
+            self.add_import(WILDCARD, module, node, is_private=False)
+        for item in node.children_by_field_name("name"):
+            is_renamed = item.type == "aliased_import"
+            name = field_text(item, "name") if is_renamed else text_of(item)
+            alias = field_text(item, "alias") if is_renamed else name
+            self.add_import(alias, ex.Attribute(module, name), item, is_private=False)
+
+    def on_global_statement(self, node: Node) -> None:
+        for name in map(text_of, parts(node)):
+            self.scope.bind(name, ex.Name(name))
+
+    def on_return_statement(self, node: Node) -> None:
+        self.scope.context.returns.append(self.visit_wrapper(node) if node.named_child_count else ex.NOTHING)
+
+    def on_assert_statement(self, node: Node) -> None:
+        self.visit_children(node)
+        self.scope.names.update(self._narrowing(node.named_child(0), True))
+
+    def on_if_statement(self, node: Node) -> None:
+        arms: list[Scope | None] = []
+        otherwise: Narrowing = {}
+        final = None
+        for clause in (node, *node.children_by_field_name("alternative")):
+            if clause.type == "else_clause":
+                final = clause.child_by_field_name("body")
+                break
+            condition = clause.child_by_field_name("condition")
+            self.visit(condition)
+            narrowed = otherwise | self._narrowing(condition, True)
+            arms.append(self._arm(clause.child_by_field_name("consequence"), narrowed))
+            otherwise |= self._narrowing(condition, False)
+        arms.append(self._arm(final, otherwise))
+        live = [arm for arm in arms if arm]
+        if len(live) == 1 and live[0].parent is not self.scope and live[0].parent:
+            self.scope.names.update(live[0].parent.names)
+        self.scope.join(live)
+
+    def on_for_statement(self, node: Node) -> None:
+        self.bind_loop(node)
+        self._maybe(node.child_by_field_name("body"))
+        self._maybe(node.child_by_field_name("alternative"))
+
+    def on_while_statement(self, node: Node) -> None:
+        self.visit_field(node, "condition")
+        self._maybe(node.child_by_field_name("body"))
+        self._maybe(node.child_by_field_name("alternative"))
+
+    def on_except_clause(self, node: Node) -> None:
+        *heads, body = parts(node) or [node]
+        for head in heads:
+            if head.type != "as_pattern":
+                self.visit(head)
+                continue
+            caught = self.visit(head.named_child(0))
+            self.bind_target(head.child_by_field_name("alias"), _instances(caught))
+        if body is not node and (arm := self._arm(body, {})):
+            self.scope.join([arm, self.scope])
+
+    def on_with_item(self, node: Node) -> None:
+        item = node.child_by_field_name("value")
+        if item is None or item.type != "as_pattern":
+            self.visit(item)
+            return
+        manager = self.visit(item.named_child(0))
+        self.bind_target(item.child_by_field_name("alias"), manager and ex.Call(ex.Attribute(manager, "__enter__")))
+
+    def on_case_clause(self, node: Node) -> None:
+        with self.block() as arm:
+            self.visit_children(node)
+        self.scope.join([arm, self.scope])
+
+    def on_case_pattern(self, node: Node) -> None:
+        for pattern in parts(node):
+            if pattern.type == "dotted_name" and pattern.named_child_count == 1:
+                self.scope.bind(text_of(pattern), None)
+            elif pattern.type == "class_pattern":
+                self.use(Use.TYPE, self.lookup(text_of(pattern.named_child(0))), pattern)
+            self.visit(pattern)
+
+    def _maybe(self, body: Node | None) -> None:
+        if body:
+            with self.block() as arm:
+                self.visit(body)
+            self.scope.join([arm, self.scope] if arm.names else [])
+
+    def _arm(self, body: Node | None, narrowed: Narrowing) -> Scope | None:
+        """Read one arm of a branch, and return its scope unless it never reaches the code after the branch."""
+        outer = self.scope
+        if narrowed:
+            self.scope = Scope(outer, outer.context)
+            self.scope.names.update(narrowed)
+        arm = self.scope = Scope(self.scope, outer.context)
+        self.visit(body)
+        self.scope = outer
+        last = body.named_child(body.named_child_count - 1) if body and body.named_child_count else None
+        return None if last and last.type in _EXITS else arm
+
+    def _narrowing(self, condition: Node | None, outcome: bool) -> Narrowing:
+        """What the `isinstance` tests in a condition say about locals, if it has this outcome."""
+        narrowed: Narrowing = {}
+        pending = [(condition, outcome)]
+        while pending:
+            node, outcome = pending.pop()
+            kind = node.type if node else ""
+            if node is None:
+                continue
+            if kind in ("not_operator", "parenthesized_expression"):
+                pending.append((node.named_child(0), outcome != (kind == "not_operator")))
+            elif kind == "boolean_operator" and field_text(node, "operator") == ("and" if outcome else "or"):
+                pending += [(side, outcome) for side in parts(node)]
+            elif kind == "call" and outcome and field_text(node, "function") == "isinstance":
+                match parts(node.child_by_field_name("arguments")):
+                    case [subject, classes] if self._is_narrowable(subject):
+                        tested = self.annotations.value(classes)
+                        narrowed[text_of(subject)] = either(tested.items) if isinstance(tested, ex.Tuple) else tested
+        return narrowed
+
+    def _is_narrowable(self, subject: Node) -> bool:
+        value = self.scope.get(text_of(subject)) if subject.type == "identifier" else UNBOUND
+        return value is not UNBOUND and not isinstance(value, ex.Self)
+
+
+def _instances(classes: Expression) -> Expression:
+    return either(map(ex.Typed, classes.items)) if isinstance(classes, ex.Tuple) else ex.Typed(classes)

@@ -1,0 +1,71 @@
+"""Link code files, in any language, against each other's interfaces.
+
+Each file contributes facts under lookup keys, and linking reads other files only by those keys. So a change can
+affect just the files that looked up a key whose facts it alters.
+"""
+
+import sys
+from collections import defaultdict
+
+from muniment.ingest.code.catalog import is_code_reader
+from muniment.ingest.code.linking.edges import FileLinker
+from muniment.ingest.code.linking.evaluator import Evaluator
+from muniment.ingest.code.linking.facts import Facts
+from muniment.ingest.code.linking.files import File, rules_for
+from muniment.ingest.code.linking.guesses import Guesses
+from muniment.shared.links import Links, Place
+from muniment.shared.outline import Interface, Outline
+
+
+class _Family:
+    """The files of the languages that can call each other. Changes are taken in when a file is next linked."""
+
+    def __init__(self) -> None:
+        self.pending: dict[Place, Interface | None] = {}
+        self._facts = Facts()
+        self._evaluator = Evaluator(self._facts)
+        self._guesses = Guesses(self._facts)
+
+    def link(self, place: Place, outline: Outline) -> Links:
+        if self.pending:
+            self._facts.update(self.pending)
+            self.pending = {}
+        file = self._facts.files[place]
+        lookups = self._facts.memo.start()
+        links = FileLinker(self._evaluator, self._guesses, file).link(outline)
+        # A file is linked again whenever it changes, so what it asked about itself needs no record.
+        own = (f"{file.private_space}|", f"{file.private_space}#")
+        links.lookups = {f"{file.rules.family} {key}" for key in lookups if not key.startswith(own)}
+        return links
+
+
+class CodeLinker:
+    def __init__(self) -> None:
+        # Evaluation has a depth limit of its own, and Python frames take no room on the machine's stack.
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), 10_000))
+        self._families: defaultdict[str, _Family] = defaultdict(_Family)
+        self._family_of: dict[Place, _Family] = {}
+
+    def put(self, place: Place, interface: Interface | None) -> None:
+        if family := self._family_of.pop(place, None):
+            family.pending[place] = None
+        if interface and is_code_reader(interface.reader):
+            family = self._family_of[place] = self._families[rules_for(interface.reader).family]
+            family.pending[place] = interface
+
+    def link(self, place: Place, outline: Outline) -> Links:
+        family = self._family_of.get(place)
+        return family.link(place, outline) if family and outline.sites else Links()
+
+    def changed_lookups(self, place: Place, old: Interface | None, new: Interface | None) -> set[str]:
+        if old == new:
+            return set()
+        before, after = _answers(place, old), _answers(place, new)
+        return {key for key in before.keys() | after.keys() if before.get(key) != after.get(key)}
+
+
+def _answers(place: Place, interface: Interface | None) -> dict[str, list[object]]:
+    if interface is None or not is_code_reader(interface.reader):
+        return {}
+    file = File(place, interface)
+    return {f"{file.rules.family} {key}": answer for key, answer in file.answers().items()}

@@ -1,0 +1,152 @@
+"""Turn one file's sites and definitions into edges."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from msgspec import msgpack
+
+from muniment.ingest.code.definitions import Form, Site, Sites, Use
+from muniment.ingest.code.expressions import Attribute, Call, Expression, Name, Self, last_name
+from muniment.ingest.code.linking.evaluator import Evaluator
+from muniment.ingest.code.linking.files import FILES, SYMBOLS, Entity, File
+from muniment.ingest.code.linking.guesses import Guesses
+from muniment.ingest.code.linking.hierarchy import Hierarchy
+from muniment.ingest.code.linking.members import subjects
+from muniment.ingest.code.linking.names import nearest
+from muniment.ingest.code.linking.values import UNKNOWN, Found, Instance, Module, Role, Type, Value, Values
+from muniment.shared.links import Edge, Links, Place, Predicate
+from muniment.shared.outline import Outline
+
+MAX_RIVALS = 3
+MAX_IMPORTED_FILES = 40
+
+_decode = msgpack.Decoder(Sites).decode
+_ROLES = {Use.REFERENCE: Role.VALUE, Use.TYPE: Role.TYPE, Use.FUNCTION: Role.CALLEE}
+
+Target = tuple[Predicate, Place, str]
+
+
+def _target(predicate: Predicate, entity: Entity) -> Target:
+    return predicate, entity.file.place, entity.definition.key
+
+
+def _in_vault(entity: Entity) -> bool:
+    return entity.definition.is_symbol and not entity.file.is_prelude
+
+
+class FileLinker:
+    def __init__(self, evaluator: Evaluator, guesses: Guesses, file: File) -> None:
+        self._evaluator = evaluator
+        self._facts = evaluator.facts
+        self._guesses = guesses
+        self._file = file
+        self._unresolved: Counter[str] = Counter()
+
+    def link(self, outline: Outline) -> Links:
+        sites = _decode(outline.sites)
+        keys = ["", *(outline.symbols[position].key for position in sites.sources)]
+        edges = list(Hierarchy(self._evaluator, self._file).edges(outline.symbols))
+        # Only calls are listed for each site. Of the other edges, the first between two symbols says it all.
+        joined = {(edge.source_key, edge.target, edge.target_key) for edge in edges}
+        for site in sites.sites:
+            for predicate, place, key in self._targets(site):
+                for source, line in zip(site.places[::2], site.places[1::2], strict=True):
+                    pair = (keys[source], place, key)
+                    is_call = predicate <= Predicate.CALLS_UNCERTAIN
+                    if is_call or (pair not in joined and (pair[0] != key or place != self._file.place)):
+                        joined.add(pair)
+                        edges.append(Edge(pair[0], predicate, place, key, line))
+        return Links(list(dict.fromkeys(edges)), dict(self._unresolved))
+
+    def _targets(self, site: Site) -> Sequence[Target]:
+        if site.use is Use.CALL:
+            return self._call_targets(site)
+        if site.use is Use.IMPORT:
+            return list(self._import_targets(site.expression))
+        expression = site.expression
+        # Most attributes name no symbol at all, and that is much cheaper to learn than their receiver's type.
+        if isinstance(expression, Attribute) and not self._facts.get(SYMBOLS, expression.name):
+            return ()
+        located = self._evaluator.locate(expression, self._file, _ROLES[site.use])
+        return [_target(Predicate.REFERENCES, entity) for entity in self._symbols(located)]
+
+    def _symbols(self, located: Values) -> Iterator[Entity]:
+        for value in located:
+            if isinstance(value, Found) and (entities := [each for each in value.entities if _in_vault(each)]):
+                yield entities[0] if value.receiver else nearest(entities, self._file)[0]
+
+    def _import_targets(self, expression: Expression) -> Iterator[Target]:
+        located = self._evaluator.locate(expression, self._file, Role.VALUE)
+        symbols = list(self._symbols(located))
+        if not symbols and isinstance(expression, Attribute) and not any(isinstance(each, Module) for each in located):
+            symbols = list(self._symbols(self._evaluator.locate(expression, self._file, Role.CALLEE)))
+            if not symbols and self._file.rules.is_dynamic:
+                located = self._evaluator.evaluate(expression.receiver, self._file)
+        yield from (_target(Predicate.IMPORTS, entity) for entity in symbols)
+        for module in located:
+            for space in module.spaces if isinstance(module, Module) else ():
+                files = [each.file for each in self._facts.get(space, FILES) if each.file is not self._file]
+                files = [file for file in files if not file.is_test] or files
+                yield from ((Predicate.IMPORTS, file.place, "") for file in files[:MAX_IMPORTED_FILES])
+
+    def _call_targets(self, site: Site) -> list[Target]:
+        call = site.expression if isinstance(site.expression, Call) else None
+        callee = call.callee if call else site.expression
+        located = self._evaluator.locate(callee, self._file, Role.CALLEE)
+        values = self._evaluator.contents(located)
+        rivals = [entities for value in values if (entities := self._called(value, call))]
+        is_sure = UNKNOWN not in values
+        targets = [
+            _target(Predicate.CALLS if is_sure and len(entities) == 1 else Predicate.CALLS_UNCERTAIN, entity)
+            for entities in rivals
+            for entity in entities
+        ]
+        if values != located:
+            holders = (each for each in self._symbols(located) if each.definition.form is not Form.TYPE)
+            targets += [_target(Predicate.REFERENCES, entity) for entity in holders]
+        if UNKNOWN in located or any(len(entities) > 1 for entities in rivals):
+            targets += self._leave_unresolved(callee, len(site.places) // 2, guess=not rivals)
+        return targets
+
+    def _leave_unresolved(self, callee: Expression, count: int, *, guess: bool) -> list[Target]:
+        if not isinstance(callee, Attribute | Name) or not self._facts.get(SYMBOLS, callee.name):
+            return []
+        self._unresolved[callee.name] += count
+        receiver = callee.receiver if isinstance(callee, Attribute) else None
+        hint = "" if isinstance(receiver, Self) else last_name(receiver)
+        guesses = self._guesses.likely(callee.name, hint, self._file) if guess else []
+        return [_target(Predicate.CALLS_UNCERTAIN, entity) for entity in guesses]
+
+    def _called(self, callee: Value, call: Call | None) -> Sequence[Entity]:
+        """The symbol that calling this value runs, or the few between which nothing decides."""
+        if isinstance(callee, Type):
+            made = subjects(callee)
+            return [each.entity for each in made if isinstance(each, Instance) and _in_vault(each.entity)]
+        if isinstance(callee, Instance) and (name := callee.entity.file.rules.call_member):
+            methods = self._evaluator.members.inherent(callee, name, Role.CALLEE)
+            callee = methods[0] if methods else callee
+        if not isinstance(callee, Found):
+            return ()
+        entities: Sequence[Entity] = callee.entities
+        if len(entities) > 1:
+            entities = self._choose(callee, call)
+        return [entity for entity in entities if _in_vault(entity)]
+
+    def _choose(self, function: Found, call: Call | None) -> Sequence[Entity]:
+        entities: Sequence[Entity] = function.entities
+        if call and self._file.rules.has_overloads:
+            entities = self._evaluator.calls.overloads.best(entities, call.arguments, self._file)
+        elif self._file.rules.is_dynamic:
+            # A later definition replaces an earlier one.
+            entities = entities[::-1]
+        if function.receiver:
+            # The nearest type's member is meant. Of that, the body is a better target than its declaration.
+            owner = _owner_name(entities[0])
+            bodies = (each for each in entities if not each.definition.is_declaration and _owner_name(each) == owner)
+            return [next(bodies, entities[0])]
+        first_in_file = {entity.file: entity for entity in reversed(nearest(entities, self._file))}
+        return list(reversed(first_in_file.values()))[:MAX_RIVALS]
+
+
+def _owner_name(member: Entity) -> str:
+    return member.definition.key.rpartition(".")[0].partition(":")[2].rpartition(".")[2]

@@ -1,0 +1,148 @@
+"""Evaluate an expression in the terms of its file. Names, members and calls each have a module of their own."""
+
+from collections.abc import Callable
+from typing import Any
+
+from muniment.ingest.code import expressions as ex
+from muniment.ingest.code.definitions import Form
+from muniment.ingest.code.expressions import Expression
+from muniment.ingest.code.linking.calls import Calls
+from muniment.ingest.code.linking.containers import Containers
+from muniment.ingest.code.linking.facts import Facts
+from muniment.ingest.code.linking.files import Entity, File
+from muniment.ingest.code.linking.generics import Generics
+from muniment.ingest.code.linking.members import Members
+from muniment.ingest.code.linking.names import Names
+from muniment.ingest.code.linking.values import (
+    ANYTHING,
+    SELF,
+    UNKNOWN,
+    External,
+    Found,
+    Inherited,
+    Instance,
+    Role,
+    Row,
+    Signature,
+    Type,
+    TypeVariable,
+    Value,
+    Values,
+    has_variables,
+    substitute,
+    union,
+)
+
+
+class Evaluator:
+    def __init__(self, facts: Facts) -> None:
+        self.facts = facts
+        self.memo = facts.memo
+        self.names = Names(self)
+        self.members = Members(self)
+        self.generics = Generics(self)
+        self.calls = Calls(self)
+        containers = Containers(self)
+        self._evaluators: dict[type, Callable[[Any, File], Values]] = {
+            type(None): lambda _, _file: ANYTHING,
+            ex.Call: lambda call, file: self.memo.get((self.calls.result, call, file), ()),
+            ex.Keyword: lambda keyword, file: self.evaluate(keyword.value, file),
+            ex.Import: self.names.imported,
+            ex.Self: lambda this, file: self.memo.get((self._self, this.key, file), ANYTHING),
+            ex.Super: lambda this, file: tuple(map(Inherited, self.evaluate(ex.Self(this.key), file))),
+            ex.Typed: self._typed,
+            ex.TypeOf: lambda type_of, file: tuple(map(_type_of, self.evaluate(type_of.value, file))),
+            ex.Variable: lambda variable, file: (TypeVariable(variable.name, self.evaluate(variable.bound, file)),),
+            ex.Either: lambda either, file: union(self.each(either.options, file)),
+            ex.Tuple: lambda row, file: (Row(self.each(row.items, file)),),
+            ex.Record: lambda row, file: (Row(self.each(row.fields, file), tuple(field.name for field in row.fields)),),
+            ex.Lambda: self._lambda,
+            ex.Element: containers.element,
+            ex.Index: containers.index,
+            ex.Unwrap: containers.unwrap,
+            ex.Expected: lambda expected, file: self.memo.get((self.calls.expected, expected, file), ANYTHING),
+            ex.Input: self.calls.input,
+        }
+
+    def evaluate(self, expression: Expression, file: File, role: Role = Role.VALUE) -> Values:
+        if evaluator := self._evaluators.get(type(expression)):
+            return evaluator(expression, file)
+        return self.contents(self.locate(expression, file, role))
+
+    def each(self, expressions: tuple[Expression, ...], file: File) -> tuple[Values, ...]:
+        return tuple([self.evaluate(expression, file) for expression in expressions])
+
+    def locate(self, expression: Expression, file: File, role: Role) -> Values:
+        """Like `evaluate`, but a name stops at the definitions that it leads to."""
+        if isinstance(expression, ex.Attribute):
+            receiver_role = Role.TYPE if role is Role.TYPE else Role.VALUE
+            receivers = self.evaluate(expression.receiver, file, receiver_role)
+            return self.members.of_each(receivers, expression.name, role, file)
+        if isinstance(expression, ex.Name):
+            return self.names.find(expression, file, role)
+        if isinstance(expression, ex.Defined):
+            entity = self.facts.defined(file, expression.key)
+            return (Found((entity,)),) if entity else ANYTHING
+        if isinstance(expression, ex.Builtin):
+            return self.names.outside(expression.name, file.rules, role)
+        return self.evaluate(expression, file)
+
+    def contents(self, located: Values) -> Values:
+        """What the located definitions are or hold."""
+        if len(located) == 1:
+            return self._contents(located[0]) if isinstance(located[0], Found) else located
+        return union(self._contents(value) if isinstance(value, Found) else (value,) for value in located)
+
+    def value_of(self, entity: Entity) -> Values:
+        """What a variable holds or a function returns, with its type variables still open."""
+        value = entity.definition.value
+        return ANYTHING if value is None else self.memo.get((self.evaluate, value, entity.file), ())
+
+    def _contents(self, found: Found) -> Values:
+        first = found.entities[0]
+        form = first.definition.form
+        if form is Form.FUNCTION:
+            return (found,)
+        if form is Form.TYPE:
+            return (Type(Instance(first)),)
+        declared = [entity for entity in found.entities if entity.definition.is_declaration]
+        values = union(map(self.value_of, declared or found.entities))
+        if found.receiver and has_variables(values):
+            values = substitute(values, self.generics.of_receiver(first, found.receiver))
+        if form is Form.TYPE_ALIAS:
+            return tuple(map(_type_of, values))
+        # A variable that is only ever null in the code at hand is set from somewhere else.
+        return values or ANYTHING
+
+    def _self(self, key: str, file: File) -> Values:
+        entity = self.facts.defined(file, key)
+        if entity is None:
+            return ANYTHING
+        if entity.definition.form is not Form.TYPE:
+            return (TypeVariable(SELF, self.evaluate(entity.definition.extends, file)),)
+        variables = tuple((TypeVariable(name, ANYTHING),) for name in entity.definition.type_parameters)
+        return (TypeVariable(SELF, (Instance(entity, variables),)),)
+
+    def _typed(self, typed: ex.Typed, file: File) -> Values:
+        located = self.locate(typed.type, file, Role.TYPE)
+        arguments = self.each(typed.arguments, file)
+        if arguments and len(located) == 1 and isinstance(located[0], Found):
+            alias = located[0].entities[0]
+            if alias.definition.form is Form.TYPE_ALIAS and alias.definition.type_parameters:
+                bindings = dict(zip(alias.definition.type_parameters, arguments, strict=False))
+                return substitute(self.value_of(alias), bindings)
+        return tuple([instance_of(value, arguments) for value in self.contents(located)]) or ANYTHING
+
+    def _lambda(self, function: ex.Lambda, file: File) -> Values:
+        receiver = self.evaluate(function.receiver, file) if function.receiver else ()
+        return (Signature(self.each(function.parameters, file), self.evaluate(function.returns, file), receiver),)
+
+
+def instance_of(value: Value, arguments: tuple[Values, ...]) -> Value:
+    if isinstance(value, Type):
+        return Instance(value.of.entity, arguments) if arguments and isinstance(value.of, Instance) else value.of
+    return External(value.name, arguments) if isinstance(value, External) else UNKNOWN
+
+
+def _type_of(value: Value) -> Value:
+    return value if value is UNKNOWN else Type(value)

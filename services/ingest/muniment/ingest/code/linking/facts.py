@@ -1,0 +1,106 @@
+"""The facts of all files of one family. The linker sees other files only through here, and each look is recorded."""
+
+import posixpath
+from collections.abc import Sequence
+
+from muniment.ingest.code.catalog import code_reader_for
+from muniment.ingest.code.linking.files import CHILD, FILENAMES, FILES, PACKAGES, SETTINGS, Entity, File
+from muniment.ingest.code.linking.memo import Memo
+from muniment.ingest.code.linking.rules import Manifest, Rules, file_space
+from muniment.ingest.code.outliner import outline_code
+from muniment.shared.links import Place
+from muniment.shared.outline import Interface
+
+
+class Facts:
+    def __init__(self) -> None:
+        self.memo = Memo()
+        self.files: dict[Place, File] = {}
+        self._table: dict[str, list[Entity]] = {}
+        self._preludes: dict[Rules, dict[str, list[Entity]]] = {}
+
+    def update(self, changes: dict[Place, Interface | None]) -> None:
+        self.memo.clear()
+        gone = {self.files.pop(place) for place in changes if place in self.files}
+        for key in {key for file in gone for key, _ in file.facts()}:
+            self._table[key] = [entity for entity in self._table[key] if entity.file not in gone]
+            if not self._table[key]:
+                del self._table[key]
+        shared = set()
+        for place, interface in changes.items():
+            if interface is None:
+                continue
+            file = self.files[place] = File(place, interface)
+            for key, entity in file.facts():
+                if key in self._table:
+                    self._table[key].append(entity)
+                    shared.add(key)
+                else:
+                    self._table[key] = [entity]
+        for key in shared:
+            self._table[key].sort(key=lambda entity: entity.file.place)
+
+    def get(self, space: str, name: str) -> Sequence[Entity]:
+        key = f"{space}|{name}"
+        self.memo.lookups.add(key)
+        return self._table.get(key, ())
+
+    def seen_from(self, file: File, space: str, name: str) -> Sequence[Entity]:
+        """Like `get`, for a space of this file's own. A prelude's never change, so they need no record."""
+        return self.builtin(file.rules, space, name) if file.is_prelude else self.get(space, name)
+
+    def builtin(self, rules: Rules, space: str, name: str) -> Sequence[Entity]:
+        """Like `get`, in a prelude, whose top-level names are in the space `PRELUDE`."""
+        if rules not in self._preludes:
+            self._preludes[rules] = _read_prelude(rules)
+        return self._preludes[rules].get(f"{space}|{name}", ())
+
+    def defined(self, file: File, key: str) -> Entity | None:
+        if not file.is_prelude:
+            self.memo.lookups.add(file.key_lookup(key))
+        return file.by_key.get(key)
+
+
+class ProjectView:
+    """The facts, as one language's rules may see them."""
+
+    def __init__(self, facts: Facts, rules: Rules) -> None:
+        self._facts = facts
+        self._rules = rules
+
+    def has_space(self, space: str) -> bool:
+        if self._facts.get(space, FILES):
+            return True
+        parent = self._rules.parent(space)
+        return bool(parent and self._facts.get(parent[0], CHILD + parent[1]))
+
+    def files_in(self, space: str) -> list[Place]:
+        return [entity.file.place for entity in self._facts.get(space, FILES)]
+
+    def files_named(self, filename: str) -> list[Place]:
+        return [entity.file.place for entity in self._facts.get(FILENAMES, filename)]
+
+    def manifest(self, place: Place) -> Manifest | None:
+        found = self._facts.get(file_space(place), SETTINGS)
+        return Manifest(place, found[0].file.settings) if found else None
+
+    def manifests_above(self, place: Place, filename: str) -> list[Manifest]:
+        folders = place.path.split("/")[:-1]
+        paths = (posixpath.join(*folders[:depth], filename) for depth in range(len(folders), -1, -1))
+        return [manifest for path in paths if (manifest := self.manifest(Place(place.source, path)))]
+
+    def packages(self, name: str) -> list[Manifest]:
+        return [Manifest(entity.file.place, entity.file.settings) for entity in self._facts.get(PACKAGES, name)]
+
+
+_PRELUDE_PLACE = Place("", "")
+PRELUDE = file_space(_PRELUDE_PLACE)
+
+
+def _read_prelude(rules: Rules) -> dict[str, list[Entity]]:
+    table: dict[str, list[Entity]] = {}
+    if rules.prelude and (reader := code_reader_for(rules.prelude.name.removesuffix(".txt"))):
+        interface, _ = outline_code(rules.prelude.read_text(encoding="utf-8"), reader)
+        for key, entity in File(_PRELUDE_PLACE, interface, is_prelude=True).facts():
+            table.setdefault(key, []).append(entity)
+    return table

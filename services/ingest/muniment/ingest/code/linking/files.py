@@ -1,0 +1,131 @@
+"""A file as the linker holds it, and the facts that it contributes, which depend on its place and interface alone."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+
+from msgspec import Struct, msgpack
+
+from muniment.ingest.code.catalog import is_manifest, is_test_path, language_module
+from muniment.ingest.code.definitions import Declarations, Definition, Form
+from muniment.ingest.code.expressions import last_name
+from muniment.ingest.code.linking.rules import Rules, file_space
+from muniment.shared.links import Place
+from muniment.shared.outline import Interface
+
+# A fact's key is `space|name`. Besides the real spaces and the scopes of types, there are these.
+SYMBOLS = "?"
+"""Every symbol, by its name."""
+FILENAMES = "?file"
+PACKAGES = "?package"
+EXTENSIONS = "+"
+"""Followed by a type's name: what is added to types of that name. Alone: what is added to any type."""
+SCOPED_EXTENSIONS = "+?"
+# And besides real names, there are these.
+FILES = ":files"
+CHILD = "/"
+"""Followed by a name: the space of that name below this one."""
+PARTS = ":parts"
+SETTINGS = ":settings"
+
+_decode = msgpack.Decoder(Declarations).decode
+
+
+@cache
+def rules_for(reader: str) -> Rules:
+    rules: Rules = language_module(reader, "rules").RULES
+    return rules
+
+
+class Entity(Struct, eq=False):
+    """A definition, and the file in whose terms its expressions are written."""
+
+    file: File
+    definition: Definition
+    scope: str = ""
+    """For a type, the space that holds its members. The parts of an open type share it."""
+
+
+class File:
+    def __init__(self, place: Place, interface: Interface, *, is_prelude: bool = False) -> None:
+        declarations = _decode(interface.detail) if interface.detail else Declarations()
+        self.place = place
+        self.rules = rules_for(interface.reader)
+        self.is_prelude = is_prelude
+        self.is_manifest = is_manifest(interface.reader)
+        self.is_test = is_test_path(place.path)
+        self.namespace = declarations.namespace
+        self.settings = declarations.settings
+        self.private_space = file_space(place)
+        self.space = self.private_space if is_prelude else self.rules.space(place, self.namespace)
+        self.entities = [Entity(self, definition) for definition in declarations.definitions]
+        self.by_key: dict[str, Entity] = {}
+        for entity in self.entities:
+            definition = entity.definition
+            self.by_key.setdefault(definition.key, entity)
+            if definition.form is Form.TYPE:
+                is_open = definition.is_open and not definition.is_local
+                name = f"{self.space_of(definition)}#{definition.name}"
+                entity.scope = name if is_open else f"{self.private_space}#{definition.key}"
+
+    def space_of(self, definition: Definition) -> str:
+        if definition.owner:
+            return self.by_key[definition.owner].scope or f"{self.private_space}#{definition.owner}"
+        if definition.is_private or self.is_prelude:
+            return self.private_space
+        return self.rules.space(self.place, definition.namespace) if definition.namespace else self.space
+
+    def key_lookup(self, key: str) -> str:
+        """The lookup that stands for reading `by_key`."""
+        return f"{self.private_space}|#{key}"
+
+    def facts(self) -> Iterator[tuple[str, Entity]]:
+        whole = Entity(self, Definition("", Form.ALIAS))
+        if self.is_manifest:
+            yield f"{self.private_space}|{SETTINGS}", whole
+            if isinstance(name := self.settings.get("name"), str):
+                yield f"{PACKAGES}|{name}", whole
+            return
+        if not self.is_prelude:
+            yield f"{FILENAMES}|{self.place.path.rpartition('/')[2]}", whole
+            yield from self._space_facts(whole)
+        for entity in self.entities:
+            definition = entity.definition
+            name = definition.name
+            if definition.is_symbol:
+                yield f"{SYMBOLS}|{name}", entity
+            if definition.is_local:
+                continue
+            if definition.is_open:
+                yield f"{entity.scope}|{PARTS}", entity
+            if definition.needs_import:
+                yield f"{SCOPED_EXTENSIONS}|{name}", entity
+            elif definition.extends:
+                yield f"{EXTENSIONS}{last_name(definition.extends)}|{name}", entity
+            else:
+                yield f"{self.space_of(definition)}|{name}", entity
+
+    def _space_facts(self, whole: Entity) -> Iterator[tuple[str, Entity]]:
+        namespaces = sorted({entity.definition.namespace for entity in self.entities} - {""})
+        spaces = dict.fromkeys([self.space, *(self.rules.space(self.place, name) for name in namespaces)])
+        for space in dict.fromkeys([self.private_space, *spaces]):
+            yield f"{space}|{FILES}", whole
+        for space in spaces:
+            while parent := self.rules.parent(space):
+                yield f"{parent[0]}|{CHILD}{parent[1]}", Entity(self, whole.definition, space)
+                space = parent[0]
+
+    def answers(self) -> dict[str, list[object]]:
+        """For each lookup, all that the linker can learn from this file by it."""
+        answers: dict[str, list[object]] = {}
+        by_key = ((self.key_lookup(key), entity) for key, entity in self.by_key.items() if key)
+        for key, entity in (*self.facts(), *by_key):
+            definition = entity.definition
+            # Guesses by name read only this much, so that editing a body relinks none of the files that guessed.
+            outward = (definition.key, definition.form, definition.owner, definition.is_local, bool(definition.extends))
+            seen = (
+                outward if key.startswith(f"{SYMBOLS}|") else (definition, entity.scope, self.namespace, self.settings)
+            )
+            answers.setdefault(key, []).append(seen)
+        return answers

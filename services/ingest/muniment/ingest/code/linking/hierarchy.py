@@ -1,0 +1,93 @@
+"""The edges that follow from a file's definitions alone: what its types inherit, and what its methods override."""
+
+from collections.abc import Iterator, Sequence
+
+from muniment.ingest.code.definitions import BASES, Form
+from muniment.ingest.code.expressions import Self
+from muniment.ingest.code.linking.evaluator import Evaluator
+from muniment.ingest.code.linking.files import Entity, File
+from muniment.ingest.code.linking.values import Instance, Values, upper_bounds
+from muniment.shared.links import Edge, Predicate
+from muniment.shared.outline import Symbol
+
+_OVERRIDABLE = ("fn:", "property:")
+
+
+class Hierarchy:
+    def __init__(self, evaluator: Evaluator, file: File) -> None:
+        self._evaluator = evaluator
+        self._file = file
+        self._bases: dict[str, list[Values]] = {}
+
+    def edges(self, symbols: Sequence[Symbol]) -> Iterator[Edge]:
+        lines = {symbol.key: symbol.start for symbol in symbols}
+        for entity in self._file.entities:
+            definition = entity.definition
+            if definition.bases:
+                source = self._inheritor(entity)
+                for base in self._direct_bases(entity):
+                    if source in lines:
+                        yield Edge(source, Predicate.INHERITS, base.file.place, base.definition.key, lines[source])
+            elif (definition.owner or definition.extends) and definition.key.startswith(_OVERRIDABLE):
+                for base in self._overridden(entity):
+                    line = lines.get(definition.key, 1)
+                    yield Edge(definition.key, Predicate.OVERRIDES, base.file.place, base.definition.key, line)
+
+    def _inheritor(self, entity: Entity) -> str:
+        """The key of the type that has these bases. An edge can start there only if it is in this file."""
+        if entity.definition.name != BASES:
+            return entity.definition.key
+        extended = self._types(entity.definition.key)
+        return next((each.definition.key for each in extended if each.file is self._file), "")
+
+    def _types(self, key: str) -> list[Entity]:
+        values = upper_bounds(self._evaluator.evaluate(Self(key), self._file))
+        return [value.entity for value in values if isinstance(value, Instance)]
+
+    def _direct_bases(self, entity: Entity) -> Iterator[Entity]:
+        for bases in self._evaluator.each(entity.definition.bases, self._file):
+            for base in bases:
+                if isinstance(base, Instance) and not base.entity.file.is_prelude and base.entity.definition.is_symbol:
+                    yield base.entity
+
+    def _lines_of_descent(self, key: str) -> list[Values]:
+        """For each base of the type or extension with this key, the vault's types in that base's lineage."""
+        if key not in self._bases:
+            holder = self._file.by_key[key]
+            members = self._evaluator.members
+            if holder.definition.bases:
+                bases = (base for each in self._evaluator.each(holder.definition.bases, self._file) for base in each)
+                lineages = [members.lineage(base) for base in bases]
+            else:
+                lineages = [members.ancestors(each) for each in self._types(key)]
+            self._bases[key] = [
+                tuple(each for each in lineage if isinstance(each, Instance) and not each.entity.file.is_prelude)
+                for lineage in lineages
+            ]
+        return self._bases[key]
+
+    def _overridden(self, method: Entity) -> Iterator[Entity]:
+        definition = method.definition
+        if definition.name == self._file.rules.constructor or definition.needs_import:
+            return
+        for lineage in self._lines_of_descent(definition.owner or definition.key):
+            for ancestor in lineage:
+                inherited = self._evaluator.members.own(ancestor, definition.name, self._file)
+                if match := self._same_signature(method, inherited):
+                    yield match
+                    break
+
+    def _same_signature(self, method: Entity, inherited: Sequence[Entity]) -> Entity | None:
+        candidates = [each for each in inherited if each.definition.is_symbol and each.definition.form is not Form.TYPE]
+        parameters = method.definition.parameters
+        if candidates and self._file.rules.has_overloads and parameters is not None:
+            candidates = [
+                each
+                for each in candidates
+                if each.definition.form is method.definition.form
+                and len(each.definition.parameters or ()) == len(parameters)
+            ]
+            if candidates:
+                arguments = [parameter.value for parameter in parameters]
+                return self._evaluator.calls.overloads.best(candidates, arguments, self._file)[0]
+        return candidates[-1] if candidates else None

@@ -1,0 +1,77 @@
+"""Remember results together with the lookups behind them, and cut cycles, whatever the order of the questions."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+MAX_DEPTH = 120
+MAX_ENTRIES = 60_000
+_UNCUT = MAX_DEPTH + 1
+
+T = TypeVar("T")
+
+
+class Memo:
+    def __init__(self) -> None:
+        self.lookups: set[str] = set()
+        """What the computation in progress has asked about files."""
+        self._results: dict[Hashable, tuple[Any, tuple[str, ...], int]] = {}
+        # A result that a cycle cut short depends on where the cycle was entered, so it lasts only until that is left.
+        self._provisional: dict[Hashable, tuple[Any, tuple[str, ...], int]] = {}
+        self._open: dict[Hashable, int] = {}
+        self._cut_at = _UNCUT
+        self._reached = 0
+
+    def clear(self) -> None:
+        self._results.clear()
+
+    def start(self) -> set[str]:
+        """Begin a new record of lookups."""
+        if len(self._results) > MAX_ENTRIES:
+            self.clear()
+        self._open.clear()
+        self._provisional.clear()
+        self._cut_at = _UNCUT
+        self.lookups = set()
+        return self.lookups
+
+    def get(self, key: tuple[Any, ...], on_cycle: T) -> T:
+        """The result of calling `key[0]` with the rest of `key`, or `on_cycle` if that is already under way."""
+        depth = len(self._open)
+        result: T
+        if known := self._results.get(key):
+            result, lookups, height = known
+            # A remembered result must not reach deeper than computing it afresh could.
+            if depth + height <= MAX_DEPTH:
+                self.lookups.update(lookups)
+                if depth + height > self._reached:
+                    self._reached = depth + height
+                return result
+        if self._provisional and (known := self._provisional.get(key)):
+            result, lookups, cut_at = known
+            self.lookups.update(lookups)
+            self._cut_at = min(self._cut_at, cut_at, depth - 1)
+            return result
+        if key in self._open or depth >= MAX_DEPTH:
+            self._cut_at = min(self._cut_at, self._open.get(key, 0))
+            return on_cycle
+        compute: Callable[..., T] = key[0]
+        return self._compute(key, compute, depth)
+
+    def _compute(self, key: tuple[Any, ...], compute: Callable[..., T], depth: int) -> T:
+        outer_lookups, outer_cut_at, outer_reached = self.lookups, self._cut_at, self._reached
+        self.lookups, self._cut_at, self._reached = set(), _UNCUT, depth + 1
+        self._open[key] = depth
+        result = compute(*key[1:])
+        del self._open[key]
+        if self._cut_at == _UNCUT:
+            self._results[key] = (result, tuple(self.lookups), self._reached - depth)
+        elif self._cut_at < depth:
+            self._provisional[key] = (result, tuple(self.lookups), self._cut_at)
+            outer_cut_at = min(outer_cut_at, self._cut_at)
+        elif outer_cut_at == _UNCUT:
+            self._provisional.clear()
+        outer_lookups |= self.lookups
+        self.lookups, self._cut_at = outer_lookups, outer_cut_at
+        if outer_reached > self._reached:
+            self._reached = outer_reached
+        return result

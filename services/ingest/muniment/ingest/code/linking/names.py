@@ -1,0 +1,187 @@
+"""Find what a name means in a file or a module, through imports, re-exports and wildcards."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from muniment.ingest.code.definitions import WILDCARD, Form
+from muniment.ingest.code.expressions import Import, Name
+from muniment.ingest.code.linking.facts import PRELUDE, ProjectView
+from muniment.ingest.code.linking.files import CHILD, FILES, SYMBOLS, Entity, File
+from muniment.ingest.code.linking.rules import Rules
+from muniment.ingest.code.linking.values import ANYTHING, External, Found, Module, Role, Value, Values, union
+
+if TYPE_CHECKING:
+    from muniment.ingest.code.linking.evaluator import Evaluator
+
+_PREFERRED = {
+    Role.VALUE: (Form.VARIABLE, Form.FUNCTION, Form.TYPE, Form.TYPE_ALIAS),
+    Role.CALLEE: (Form.FUNCTION, Form.VARIABLE, Form.TYPE, Form.TYPE_ALIAS),
+    Role.TYPE: (Form.TYPE, Form.TYPE_ALIAS, Form.VARIABLE, Form.FUNCTION),
+}
+_NEVER = {Role.VALUE: (Form.FUNCTION,), Role.CALLEE: (Form.VARIABLE,), Role.TYPE: (Form.FUNCTION, Form.VARIABLE)}
+
+
+def suited(entities: Sequence[Entity], role: Role) -> tuple[Entity, ...]:
+    """Of the definitions that share a name, those that this use means. They are all of one form."""
+    if not entities:
+        return ()
+    rules = entities[0].file.rules
+    if rules.separates_methods:
+        entities = [entity for entity in entities if entity.definition.form not in _NEVER[role]]
+    if len(entities) < 2:
+        return tuple(entities)
+    # Where a name can be bound again, a variable of the same name is mostly a wrapper or a fallback.
+    preferred = (Form.TYPE, Form.FUNCTION, Form.VARIABLE) if rules.is_dynamic and role is not Role.TYPE else ()
+    for form in (*preferred, *_PREFERRED[role], Form.ALIAS):
+        if chosen := tuple(entity for entity in entities if entity.definition.form is form):
+            return chosen
+    return ()
+
+
+def closeness(file: File, other: File) -> tuple[bool, bool, int]:
+    """Higher for a file that is likelier to be built together with this one."""
+    shared = 0
+    for one, another in zip(file.place.path.split("/"), other.place.path.split("/"), strict=False):
+        if one != another:
+            break
+        shared += 1
+    return other is file, other.place.source == file.place.source and (file.is_test or not other.is_test), shared
+
+
+def nearest(entities: Sequence[Entity], file: File) -> tuple[Entity, ...]:
+    """Those that are closest to the file, bodies before declarations."""
+    if len(entities) < 2:
+        return tuple(entities)
+    ranks = [(not entity.definition.is_declaration, closeness(file, entity.file)) for entity in entities]
+    best = max(ranks)
+    return tuple(entity for entity, rank in zip(entities, ranks, strict=True) if rank == best)
+
+
+class Names:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+        self._facts = evaluator.facts
+        self._memo = evaluator.memo
+
+    def find(self, name: Name, file: File, role: Role) -> Values:
+        if name.within:
+            return self._memo.get((self._find_within, name, file, role), ())
+        return self._memo.get((self._find_in_file, name.name, file, role), ())
+
+    def imported(self, module: Import, file: File) -> Values:
+        return self._memo.get((self._resolve, module.path, file), ())
+
+    def outside(self, name: str, rules: Rules, role: Role) -> Values:
+        """What is known of a name from the standard library or a dependency."""
+        found = self.follow(self._facts.builtin(rules, PRELUDE, name), role)
+        return found or (External(name, is_path=True),)
+
+    def in_module(self, module: Module, name: str, role: Role) -> Values:
+        for space in module.spaces:
+            if found := self._memo.get((self._in_space, space, name, role), ()):
+                return found
+        return ()
+
+    def missing_from(self, module: Module, name: str, role: Role, rules: Rules) -> Values:
+        """What a name is that the module does not define."""
+        if rules.is_dynamic and any(self._facts.get(space, FILES) for space in module.spaces):
+            is_reexported = any(isinstance(source, External) for source in self._wildcards(module.spaces[0]))
+            if not is_reexported:
+                return ANYTHING
+        return self.outside(name, rules, role)
+
+    def follow(self, entities: Sequence[Entity], role: Role, receiver: Value | None = None) -> Values:
+        """Where definitions of one name lead. An alias leads on to its original."""
+        if not entities:
+            return ()
+        aliases = [entity for entity in entities if entity.definition.form is Form.ALIAS]
+        own = suited([entity for entity in entities if entity.definition.form is not Form.ALIAS], role)
+        if own and not (aliases and own[0].definition.form is Form.VARIABLE):
+            return (Found(own, receiver),)
+        locate = self._evaluator.locate
+        found = union(self._memo.get((locate, alias.definition.value, alias.file, role), ()) for alias in aliases)
+        return found or ((Found(own, receiver),) if own else ())
+
+    def visible_spaces(self, file: File) -> set[str]:
+        """The spaces whose names this file can use without a qualifier."""
+        project = ProjectView(self._facts, file.rules)
+        modules = [source for source in self._wildcards(file.private_space) if isinstance(source, Module)]
+        defaults = file.rules.default_spaces(file.place, file.namespace, project)
+        return {file.space, *defaults, *(space for module in modules for space in module.spaces)}
+
+    def _resolve(self, path: str, file: File) -> Values:
+        spaces = () if file.is_prelude else file.rules.resolve(path, file.place, ProjectView(self._facts, file.rules))
+        return (Module(tuple(spaces)),) if spaces else (External(path, is_path=True),)
+
+    def _find_within(self, name: Name, file: File, role: Role) -> Values:
+        is_unsure = False
+        for holder in name.within:
+            receivers = self._evaluator.evaluate(holder, file)
+            is_unsure = is_unsure or receivers == ANYTHING
+            members = self._evaluator.members
+            if found := union(members.declared(receiver, name.name, role, file) for receiver in receivers):
+                return self._narrow(found, file)
+        found = self.find(Name(name.name), file, role)
+        if is_unsure and found == (External(name.name, is_path=True),) and self._facts.get(SYMBOLS, name.name):
+            return ANYTHING
+        return found
+
+    def _find_in_file(self, name: str, file: File, role: Role) -> Values:
+        if file.is_prelude:
+            return self.outside(name, file.rules, role)
+        found = (
+            self.follow(self._facts.get(file.private_space, name), role)
+            or self.follow(self._facts.get(file.space, name), role)
+            or self._through_wildcards(file.private_space, name, role)
+            or self._through_wildcards(file.space, name, role)
+        )
+        if not found:
+            defaults = file.rules.default_spaces(file.place, file.namespace, ProjectView(self._facts, file.rules))
+            found = self.in_module(Module(tuple(defaults)), name, role)
+        return self._narrow(found, file) or self.outside(name, file.rules, role)
+
+    def _narrow(self, found: Values, file: File) -> Values:
+        """Two programs in one vault may each define a type of this name. Functions wait for their arguments."""
+        if len(found) == 1 and isinstance(only := found[0], Found) and only.entities[0].definition.form is Form.TYPE:
+            return (Found(nearest(only.entities, file), only.receiver),)
+        return found
+
+    def _in_space(self, space: str, name: str, role: Role) -> Values:
+        found = self.follow(self._facts.get(space, name), role)
+        if found and found != ANYTHING:
+            return found
+        if children := self._facts.get(space, CHILD + name):
+            return self._through_wildcards(space, name, role, Found) or (Module((children[0].scope,)),)
+        return found or self._through_wildcards(space, name, role)
+
+    def _through_wildcards(self, space: str, name: str, role: Role, wanted: type = object) -> Values:
+        for source in self._wildcards(space):
+            if isinstance(source, Module):
+                found = self.follow(self._facts.get(source.spaces[0], name), role)
+            elif isinstance(source, External):
+                continue
+            else:
+                found = self._evaluator.members.inherent(source, name, role)
+            if found and isinstance(found[0], wanted):
+                return found
+        return ()
+
+    def _wildcards(self, space: str) -> Values:
+        return self._memo.get((self._collect_wildcards, space), ()) if self._facts.get(space, WILDCARD) else ()
+
+    def _collect_wildcards(self, start: str) -> Values:
+        """Everything whose members a space takes in, directly or not, nearest first. Each module has one space."""
+        sources: dict[Value, None] = {Module((start,)): None}
+        spaces = [start]
+        for space in spaces:
+            for alias in self._facts.get(space, WILDCARD):
+                for source in self._evaluator.evaluate(alias.definition.value, alias.file, Role.TYPE):
+                    if not isinstance(source, Module):
+                        sources[source] = None
+                        continue
+                    fresh = [other for other in source.spaces if Module((other,)) not in sources]
+                    sources.update((Module((other,)), None) for other in fresh)
+                    spaces += fresh
+        return tuple(sources)[1:]

@@ -1,0 +1,93 @@
+"""Pair arguments with parameters, and choose among functions of one name."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from muniment.ingest.code.definitions import Parameter
+from muniment.ingest.code.expressions import Expression, Keyword, Lambda
+from muniment.ingest.code.linking.files import Entity, File
+from muniment.ingest.code.linking.values import (
+    External,
+    Instance,
+    Signature,
+    Value,
+    is_outside,
+    same_type,
+    type_name,
+    upper_bounds,
+)
+
+if TYPE_CHECKING:
+    from muniment.ingest.code.linking.evaluator import Evaluator
+
+_EXACT, _DERIVED, _POSSIBLE, _UNLIKELY, _IMPOSSIBLE = 8, 6, 0, -2, -40
+
+
+def parameter_for(parameters: Sequence[Parameter], position: int, argument: Expression) -> Parameter | None:
+    if isinstance(argument, Keyword):
+        return next((parameter for parameter in parameters if parameter.name == argument.name), None)
+    for index, parameter in enumerate(parameters):
+        if index == position or parameter.is_variadic:
+            return parameter
+    return None
+
+
+def takes(parameters: Sequence[Parameter] | None, count: int) -> bool:
+    if parameters is None:
+        return True
+    required = sum(not (parameter.is_optional or parameter.is_variadic) for parameter in parameters)
+    return required <= count and (count <= len(parameters) or any(parameter.is_variadic for parameter in parameters))
+
+
+class Overloads:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+
+    def best(self, entities: Sequence[Entity], arguments: Sequence[Expression], file: File) -> Sequence[Entity]:
+        """The functions that suit the arguments best, in the order given."""
+        if len(entities) == 1:
+            return entities
+        fitting = [entity for entity in entities if takes(entity.definition.parameters, len(arguments))] or entities
+        if len(fitting) == 1:
+            return fitting
+        scores = [self._score(entity, arguments, file) for entity in fitting]
+        best = max(scores)
+        return [entity for entity, score in zip(fitting, scores, strict=True) if score == best]
+
+    def _score(self, entity: Entity, arguments: Sequence[Expression], file: File) -> float:
+        parameters = entity.definition.parameters
+        if parameters is None:
+            return _POSSIBLE
+        score = -0.5 * any(parameter.is_variadic for parameter in parameters)
+        for position, argument in enumerate(arguments):
+            parameter = parameter_for(parameters, position, argument)
+            if parameter is None:
+                score += _IMPOSSIBLE
+            elif parameter.value is not None and argument is not None:
+                declared = upper_bounds(self._evaluator.evaluate(parameter.value, entity.file))
+                # A callback's result may depend on this very choice, so only its shape is used.
+                shape = Lambda(argument.parameters) if isinstance(argument, Lambda) else argument
+                actual = upper_bounds(self._evaluator.evaluate(shape, file))
+                score += max((self._fit(value, wanted) for value in actual for wanted in declared), default=_POSSIBLE)
+        return score
+
+    def _fit(self, value: Value, wanted: Value) -> float:
+        if isinstance(value, Signature):
+            if signature := self._evaluator.calls.signature(wanted):
+                return _EXACT if len(signature.parameters) == len(value.parameters) else _DERIVED
+            return _IMPOSSIBLE if isinstance(wanted, Instance) else _POSSIBLE
+        if not isinstance(value, Instance | External) or not type_name(value):
+            is_foreign = isinstance(value, External) and not value.arguments
+            return _UNLIKELY if is_foreign and isinstance(wanted, Instance) and not is_outside(wanted) else _POSSIBLE
+        if not isinstance(wanted, Instance | External):
+            return _UNLIKELY if isinstance(wanted, Signature) else _POSSIBLE
+        lineage = self._evaluator.members.lineage(value)
+        for distance, ancestor in enumerate(lineage):
+            if same_type(ancestor, wanted):
+                return _DERIVED - distance / len(lineage) if distance else _EXACT
+        if not is_outside(wanted):
+            return _IMPOSSIBLE
+        # The prelude's types are known better than the rest of the outside, which may include the root of all types.
+        return 2 * _UNLIKELY if isinstance(wanted, Instance) else _UNLIKELY

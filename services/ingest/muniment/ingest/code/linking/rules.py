@@ -1,0 +1,88 @@
+"""What the linker needs to be told about a language. Each language's `rules.py` has a subclass as its `RULES`.
+
+A *space* is a module, package or namespace: a string that names a set of top-level definitions. A file's public
+definitions go into the space that its rules give it, and its private ones into a space of its own, `file_space`.
+"""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple, Protocol
+
+from muniment.shared.links import Place
+
+
+class Manifest(NamedTuple):
+    place: Place
+    settings: dict[str, Any]
+
+
+class Project(Protocol):
+    """The only way in which rules may learn about other files. Every question is recorded."""
+
+    def has_space(self, space: str) -> bool:
+        """Whether a file lies in this space, or in one that `Rules.parent` puts below it."""
+
+    def files_in(self, space: str) -> list[Place]: ...
+
+    def files_named(self, filename: str) -> list[Place]:
+        """The files of this family, in any folder and root, with this last part."""
+
+    def manifest(self, place: Place) -> Manifest | None: ...
+
+    def manifests_above(self, place: Place, filename: str) -> list[Manifest]:
+        """The manifests of this name in the file's folder and the folders above it, nearest first."""
+
+    def packages(self, name: str) -> list[Manifest]:
+        """The manifests that give this as their `name`."""
+
+
+def file_space(place: Place) -> str:
+    return f"{place.source}:{place.path}"
+
+
+class Rules:
+    """The defaults suit a language with dotted namespaces that are declared in its files."""
+
+    family: ClassVar[str]
+    """Languages of one family see each other's definitions. No edge leaves a family."""
+    prelude: ClassVar[Path | None] = None
+    """Signatures from the standard library, in the language itself. They carry types along, but get no edges.
+
+    A name from outside the vault is looked for here by its last part. Name it like `prelude.java.txt`.
+    """
+    constructor: ClassVar[str] = "<init>"
+    """The member whose parameters a call of the type fills."""
+    call_member: ClassVar[str] = ""
+    """The member that runs when an instance is called."""
+    index_member: ClassVar[str] = ""
+    iteration_members: ClassVar[Sequence[str]] = ()
+    """The members to call, one on the result of the other, to get an element."""
+    wrapper_types: ClassVar[Collection[str]] = ()
+    """Outside types from which `Unwrap` takes the first type argument."""
+    pointer_types: ClassVar[Collection[str]] = ()
+    """Outside types that also have the members of their first type argument."""
+    has_overloads: ClassVar[bool] = False
+    """Whether a method leaves inherited ones of the same name visible, to be told apart by their parameters."""
+    has_extensions: ClassVar[bool] = False
+    """Whether any definition has `extends`."""
+    separates_methods: ClassVar[bool] = False
+    """Whether a call never means a variable, and a plain name never means a function."""
+    is_dynamic: ClassVar[bool] = False
+    """Whether an object may have members that its type does not declare."""
+
+    def space(self, place: Place, namespace: str) -> str:
+        """Where the public definitions go that this file makes in this namespace."""
+        return namespace
+
+    def parent(self, space: str) -> tuple[str, str] | None:
+        """The space of which this one is a member, and its name there."""
+        parent, _, name = space.rpartition(".")
+        return (parent, name) if name else None
+
+    def resolve(self, path: str, place: Place, project: Project) -> Sequence[str]:
+        """The spaces that `Import(path)` means in this file: the first that has a name wins. None means outside."""
+        return (path,)
+
+    def default_spaces(self, place: Place, namespace: str, project: Project) -> Sequence[str]:
+        """Where to look for a name that neither the file, its own space nor its wildcard imports have."""
+        return ("",)

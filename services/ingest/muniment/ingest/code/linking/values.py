@@ -1,0 +1,161 @@
+"""What an expression can turn out to be. Evaluation gives a tuple of these: one for each possibility."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from enum import IntEnum
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from muniment.ingest.code.linking.files import Entity
+
+MAX_VALUES = 8
+MAX_NESTING = 5
+SELF = "Self"
+"""The type variable that stands for the receiver's own type."""
+
+
+class Role(IntEnum):
+    """How a name is used, which decides between a field, a method and a type that share it."""
+
+    VALUE = 0
+    CALLEE = 1
+    TYPE = 2
+
+
+class _Value(Struct, frozen=True, gc=False):
+    pass
+
+
+class Unknown(_Value, frozen=True):
+    """It could be anything, also something from the vault."""
+
+
+class External(_Value, frozen=True):
+    """An instance of a type from outside the vault, or with `is_path` a module, type or function from there."""
+
+    name: str = ""
+    arguments: tuple[Values, ...] = ()
+    is_path: bool = False
+
+
+class Module(_Value, frozen=True):
+    spaces: tuple[str, ...]
+
+
+class Instance(_Value, frozen=True):
+    entity: Entity
+    arguments: tuple[Values, ...] = ()
+
+
+class Type(_Value, frozen=True):
+    of: Value
+
+
+class Inherited(_Value, frozen=True):
+    """What `super` is: the receiver, without the members of its own type."""
+
+    receiver: Value
+
+
+class Found(_Value, frozen=True):
+    """The definitions that a name leads to, and what they were asked of. For functions this is also their value."""
+
+    entities: tuple[Entity, ...]
+    receiver: Value | None = None
+
+
+class TypeVariable(_Value, frozen=True):
+    name: str
+    bound: Values
+
+
+class Row(_Value, frozen=True):
+    """A tuple, or with `names` a record."""
+
+    items: tuple[Values, ...]
+    names: tuple[str, ...] = ()
+
+
+class Signature(_Value, frozen=True):
+    parameters: tuple[Values, ...]
+    returns: Values
+    receiver: Values = ()
+
+
+Value: TypeAlias = Unknown | External | Module | Instance | Type | Inherited | Found | TypeVariable | Row | Signature
+Values: TypeAlias = tuple[Value, ...]
+
+UNKNOWN = Unknown()
+ANYTHING: Values = (UNKNOWN,)
+OUTSIDE: Values = (External(),)
+
+
+def union(groups: Iterable[Values]) -> Values:
+    merged = tuple(dict.fromkeys(value for group in groups for value in group))
+    return merged if len(merged) <= MAX_VALUES else ANYTHING
+
+
+def upper_bounds(values: Values) -> Values:
+    """The values, with each type variable replaced by what it is known to be."""
+    if len(values) == 1 and not isinstance(values[0], TypeVariable):
+        return values
+    return union(upper_bounds(value.bound) if isinstance(value, TypeVariable) else (value,) for value in values)
+
+
+def type_name(value: Value) -> str:
+    if isinstance(value, Instance):
+        return value.entity.definition.name
+    return value.name if isinstance(value, External) else ""
+
+
+def is_outside(value: Value) -> bool:
+    return isinstance(value, External) or (isinstance(value, Instance) and value.entity.file.is_prelude)
+
+
+def same_type(one: Value, other: Value) -> bool:
+    if is_outside(one) and is_outside(other):
+        return type_name(one) == type_name(other) != ""
+    return isinstance(one, Instance) and isinstance(other, Instance) and one.entity.scope == other.entity.scope
+
+
+def has_variables(values: Values) -> bool:
+    for value in values:
+        match value:
+            case TypeVariable():
+                return True
+            case Instance(_, groups) | External(_, groups) | Row(groups) if any(map(has_variables, groups)):
+                return True
+            case Type(of) if has_variables((of,)):
+                return True
+            case Signature(parameters, returns, receiver) if any(map(has_variables, (*parameters, returns, receiver))):
+                return True
+    return False
+
+
+def substitute(values: Values, bindings: Mapping[str, Values], depth: int = 0) -> Values:
+    """Fill in type variables. Nesting is cut off, since a chain of generic calls can deepen a type without end."""
+    if depth > MAX_NESTING:
+        return ANYTHING
+    return union(_substitute(value, bindings, depth) for value in values)
+
+
+def _substitute(value: Value, bindings: Mapping[str, Values], depth: int) -> Values:
+    def each(groups: tuple[Values, ...]) -> tuple[Values, ...]:
+        return tuple(substitute(group, bindings, depth + 1) for group in groups)
+
+    match value:
+        case TypeVariable(name) if name in bindings:
+            return substitute(bindings[name], {}, depth)
+        case Instance(entity, arguments) if arguments:
+            return (Instance(entity, each(arguments)),)
+        case External(name, arguments) if arguments:
+            return (External(name, each(arguments)),)
+        case Row(items, names):
+            return (Row(each(items), names),)
+        case Type(of):
+            return tuple(map(Type, substitute((of,), bindings, depth + 1)))
+        case Signature(parameters, returns, receiver):
+            return (Signature(each(parameters), *each((returns, receiver))),)
+    return (value,)

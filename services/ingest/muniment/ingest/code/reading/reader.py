@@ -1,0 +1,237 @@
+"""The walk through a syntax tree, which a language steers with tables and `on_<node type>` methods.
+
+Visiting a node records the definitions and sites in it and returns its value. A node that no table or method
+mentions has its children visited, so half-written code loses only what the parser could not make out.
+"""
+
+import sys
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cache
+from typing import Any, ClassVar, cast
+
+from msgspec.structs import replace
+from tree_sitter import Node, Parser
+from tree_sitter_language_pack import SupportedLanguage, get_parser
+
+from muniment.ingest.code.definitions import Declarations, Use
+from muniment.ingest.code.expressions import (
+    NOTHING,
+    Attribute,
+    Call,
+    Defined,
+    Expected,
+    Expression,
+    Input,
+    Lambda,
+    bounded,
+    builtin,
+    either,
+)
+from muniment.ingest.code.reading.recorder import Recorder, line_of, text_of
+from muniment.ingest.code.reading.scopes import UNBOUND, Context
+from muniment.shared.outline import Outline
+
+MAX_DEPTH = 160
+MAX_ARGUMENTS = 12
+
+Handler = Callable[[Any, Node], Expression]
+
+
+class Reader(Recorder):
+    grammar: ClassVar[str]
+    has_overloads: ClassVar[bool] = False
+    """Whether the arguments decide which function a call means."""
+
+    names: ClassVar[Collection[str]] = ("identifier",)
+    literals: ClassVar[Mapping[str, str]] = {}
+    """For a node type, the built-in type of its value. Its children are not visited."""
+    nulls: ClassVar[Collection[str]] = ()
+    attributes: ClassVar[Mapping[str, tuple[str, str]]] = {}
+    """For a node type, the fields that hold the receiver and the name."""
+    calls: ClassVar[Mapping[str, tuple[str, str]]] = {}
+    """For a node type, the fields that hold the callee and the list of arguments."""
+    callbacks: ClassVar[Collection[str]] = ()
+    """Arguments whose handler wants to know what the callee expects there: it finds that in `expected`."""
+    wrappers: ClassVar[Collection[str]] = ()
+    """Nodes that have the value of their last child, such as parentheses."""
+    blocks: ClassVar[Collection[str]] = ()
+    """Nodes that open a scope for locals. They too have the value of their last child."""
+    skipped: ClassVar[Collection[str]] = ()
+
+    def __init__(self, text: str) -> None:
+        # Every step of the walk is a Python frame, and those take no room on the machine's stack.
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), 10_000))
+        source = self.prepare(text).encode(errors="replace")
+        self.root = parse(self.grammar, source)
+        super().__init__(source, self.root)
+        self.expected: Expression = None
+        self._handlers = self._dispatch_table(self.grammar)
+        self._depth = 0
+
+    def prepare(self, text: str) -> str:
+        """Blank out whatever the grammar should not see. Every line must stay where it is."""
+        return text
+
+    def read(self) -> tuple[Declarations, Outline]:
+        self.visit(self.root)
+        return self.finish([f"syntax error near line {_first_error(self.root)}"] if self.root.has_error else [])
+
+    def visit(self, node: Node | None) -> Expression:
+        if node is None:
+            return None
+        if self._depth > MAX_DEPTH:
+            self.later(lambda: self.visit(node))
+            return None
+        self._depth += 1
+        value = self._handlers.get(node.kind_id, Reader.visit_children)(self, node)
+        self._depth -= 1
+        return value
+
+    def visit_field(self, node: Node, field: str) -> Expression:
+        return self.visit(node.child_by_field_name(field))
+
+    def visit_children(self, node: Node) -> Expression:
+        for child in node.named_children:
+            self.visit(child)
+        return None
+
+    def visit_wrapper(self, node: Node) -> Expression:
+        value = None
+        for child in node.named_children:
+            if not child.is_extra or child.is_error:
+                value = self.visit(child)
+        return value
+
+    def visit_block(self, node: Node) -> Expression:
+        with self.block():
+            return self.visit_wrapper(node)
+
+    def visit_name(self, node: Node) -> Expression:
+        name = text_of(node)
+        value = self.scope.get(name)
+        if value is UNBOUND:
+            value = self.free_name(name)
+        elif not isinstance(value, Defined):
+            return value
+        self.use(Use.REFERENCE, value, node)
+        return value
+
+    def visit_attribute(self, node: Node) -> Expression:
+        value, name = self.callee(node)
+        if isinstance(value, Attribute) and value.receiver is not None:
+            self.use(Use.REFERENCE, value, name)
+        return value
+
+    def visit_call(self, node: Node) -> Expression:
+        callee_field, arguments_field = self.calls[node.type]
+        callee = node.child_by_field_name(callee_field)
+        if callee is None:
+            return self.visit_children(node)
+        return self.call(*self.callee(callee), parts(node.child_by_field_name(arguments_field)))
+
+    def lookup(self, name: str) -> Expression:
+        """What a name means here. It records no site."""
+        value = self.scope.get(name)
+        return self.free_name(name) if value is UNBOUND else value
+
+    def callee(self, node: Node) -> tuple[Expression, Node]:
+        """The value of a name or attribute, without a reference to it, and the node of its last name."""
+        kind = node.type
+        if kind in self.names:
+            return self.lookup(text_of(node)), node
+        if fields := self.attributes.get(kind):
+            receiver = self.visit(node.child_by_field_name(fields[0]))
+            name = node.child_by_field_name(fields[1])
+            return (Attribute(receiver, text_of(name)), name) if name else (None, node)
+        return self.visit(node), node
+
+    def call(
+        self, callee: Expression, name: Node, arguments: Sequence[Node], type_arguments: tuple[Expression, ...] = ()
+    ) -> Expression:
+        """Visit the arguments, record a call on the line of `name`, and return its result."""
+        values: list[Expression] = []
+        for position, argument in enumerate(arguments):
+            if self.callbacks and argument.type in self.callbacks and callee and position < MAX_ARGUMENTS:
+                so_far = (*values, Lambda(), *[None] * (len(arguments) - position - 1))
+                partial = bounded(Call(callee, so_far, type_arguments))
+                self.expected = Expected(partial, position) if isinstance(partial, Call) else None
+            value = self.visit(argument)
+            self.expected = None
+            values.append(value if position < MAX_ARGUMENTS else None)
+        return self.record_call(Call(callee, tuple(values), type_arguments), name)
+
+    def record_call(self, call: Call, name: Node) -> Expression:
+        """Like `call`, for arguments that are already visited."""
+        if call.callee is None:
+            return None
+        if self.has_overloads:
+            arguments = tuple(map(bounded, call.arguments))
+            self.use(Use.CALL, Call(call.callee, arguments, call.type_arguments), name)
+        else:
+            self.use(Use.CALL, Call(call.callee) if isinstance(call.callee, Call) else call.callee, name)
+        return call
+
+    def visit_lambda(self, parameters: Sequence[tuple[str, Expression]], body: Node | None) -> Lambda:
+        """Read a function without a name. A parameter that has no value of its own gets the one that is `expected`."""
+        expected, self.expected = self.expected, None
+        with self.block(self.lambda_context()) as scope:
+            for position, (name, value) in enumerate(parameters):
+                scope.bind(name, value or (expected and Input(expected, position)), fixed=value is not None)
+            result = self.visit(body)
+            returns = either(scope.context.returns) if scope.context.returns else result
+        return Lambda(tuple(value for _, value in parameters), bounded(returns))
+
+    def lambda_context(self) -> Context:
+        """The context in a function without a name, for `block`. Its calls count as those of the symbol around it."""
+        return replace(self.scope.context, owner=None, is_local=True, returns=[], yields=[])
+
+    @classmethod
+    @cache
+    def _dispatch_table(cls, grammar: str) -> dict[int, Handler]:
+        by_type: dict[str, Handler] = {
+            **dict.fromkeys(cls.skipped, _constant(None)),
+            **dict.fromkeys(cls.nulls, _constant(NOTHING)),
+            **{kind: _constant(builtin(name)) for kind, name in cls.literals.items()},
+            **dict.fromkeys(cls.names, cls.visit_name),
+            **dict.fromkeys(cls.attributes, cls.visit_attribute),
+            **dict.fromkeys(cls.calls, cls.visit_call),
+            **dict.fromkeys(cls.wrappers, cls.visit_wrapper),
+            **dict.fromkeys(cls.blocks, cls.visit_block),
+            **{name.removeprefix("on_"): getattr(cls, name) for name in dir(cls) if name.startswith("on_")},
+        }
+        language = _parser(grammar).language
+        assert language is not None
+        kinds = ((number, language.node_kind_for_id(number)) for number in range(language.node_kind_count))
+        return {number: by_type[kind] for number, kind in kinds if kind in by_type}
+
+
+def parse(grammar: str, source: bytes) -> Node:
+    return _parser(grammar).parse(source).root_node
+
+
+def parts(node: Node | None) -> list[Node]:
+    """The named children, without comments."""
+    return [child for child in node.named_children if not child.is_extra or child.is_error] if node else []
+
+
+def child_of_type(node: Node | None, *types: str) -> Node | None:
+    return next((child for child in node.children if child.type in types), None) if node else None
+
+
+def field_text(node: Node, field: str) -> str:
+    return text_of(node.child_by_field_name(field))
+
+
+def _first_error(node: Node) -> int:
+    while not node.is_error and (broken := next((child for child in node.children if child.has_error), None)):
+        node = broken
+    return line_of(node)
+
+
+@cache
+def _parser(grammar: str) -> Parser:
+    return get_parser(cast(SupportedLanguage, grammar))
+
+
+def _constant(value: Expression) -> Handler:
+    return lambda _reader, _node: value

@@ -1,0 +1,199 @@
+"""What a reader writes down as it walks: definitions, sites, and the scopes that it is in."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import ClassVar
+
+from msgspec import msgpack
+from msgspec.structs import replace
+from tree_sitter import Node
+
+from muniment.ingest.code.definitions import BASES, Declarations, Definition, Form, Site, Sites, Use
+from muniment.ingest.code.expressions import Defined, Expression, Import, Name, Self, Super, bounded
+from muniment.ingest.code.reading.scopes import Context, Scope
+from muniment.ingest.code.reading.symbols import SymbolTable
+from muniment.shared.outline import Outline, Symbol
+
+_FORMS = {
+    "fn": Form.FUNCTION,
+    "macro": Form.FUNCTION,
+    "const": Form.VARIABLE,
+    "var": Form.VARIABLE,
+    "field": Form.VARIABLE,
+    "property": Form.VARIABLE,
+    "type": Form.TYPE_ALIAS,
+}
+_HAS_MEMBERS = (Form.TYPE, Form.EXTENSION)
+
+
+def text_of(node: Node | None) -> str:
+    return (node.text or b"").decode(errors="replace") if node else ""
+
+
+def line_of(node: Node) -> int:
+    return node.start_point[0] + 1
+
+
+class Recorder:
+    implicit_self: ClassVar[bool] = False
+    """Whether a type's members are in scope in its body without `this`."""
+
+    def __init__(self, source: bytes, root: Node) -> None:
+        self.table = SymbolTable(source, root)
+        self.scope = Scope(None, Context())
+        self.package = ""
+        """The namespace of the whole file, if it declares one."""
+        self.definitions: list[Definition] = []
+        self._source_numbers: dict[str, int] = {}
+        self._sites: dict[Use, dict[Expression, list[int]]] = {use: {} for use in Use}
+        self._postponed: deque[tuple[Scope, Callable[[], object]]] = deque()
+
+    def define(
+        self,
+        kind: str,
+        name: str,
+        node: Node,
+        body: Node | None = None,
+        *,
+        header: Node | None = None,
+        last: Node | None = None,
+        qualifier: str = "",
+    ) -> Definition:
+        """Add a symbol that spans `node`, or from there to `last`. The caller fills in the rest of its definition.
+
+        Its signature runs from `header`, or the start, to `body`. `qualifier` is the type that an out-of-line member
+        belongs to. Any kind that is not a function, a variable or `type` is a type with members.
+        """
+        context = self.scope.context
+        prefix = f"{context.prefix}{qualifier}." if qualifier else context.prefix
+        key = self.table.unique_key(kind, prefix + name)
+        self.table.add(key, name, node, body, header, last)
+        self._source_numbers[key] = len(self.table.symbols)
+        definition = self.declare(name, _FORMS.get(kind, Form.TYPE), key=key)
+        if definition.is_local:
+            self.scope.names[name] = Defined(key)
+        return definition
+
+    def declare(self, name: str, form: Form, value: Expression = None, *, key: str = "") -> Definition:
+        """Add a definition that is not a symbol, such as an export or a field that is made by assignment."""
+        context = self.scope.context
+        definition = Definition(name, form, key, value=value, is_local=context.is_local, namespace=context.namespace)
+        if context.owner:
+            definition.owner = context.owner.key
+            definition.extends = context.owner.extends
+        self.definitions.append(definition)
+        return definition
+
+    def anonymous_type(self, bases: tuple[Expression, ...] = ()) -> Definition:
+        """Add a type that has no name and no symbol. Its members are defined `inside` it."""
+        definition = self.declare("", Form.TYPE, key=self.table.unique_key("", self.scope.context.prefix))
+        definition.bases = bases
+        definition.is_local = True
+        return definition
+
+    def extension(self, name: str, extends: Expression, bases: tuple[Expression, ...] = ()) -> Definition:
+        """Add a block whose members, defined `inside` it, belong to the type `extends` and are qualified by `name`."""
+        definition = self.declare(
+            BASES, Form.EXTENSION, key=self.table.unique_key("", self.scope.context.prefix + name)
+        )
+        definition.extends = extends
+        definition.bases = bases
+        definition.is_local = False
+        return definition
+
+    def add_import(self, name: str, value: Expression, node: Node, *, is_private: bool = True) -> None:
+        """Bind a name, or `WILDCARD`, to something imported. Unless it is private, importers see it too."""
+        self.use(Use.IMPORT, value, node)
+        if not self.scope.context.is_local:
+            self.declare(name, Form.ALIAS, value).is_private = is_private
+        elif name == "*":
+            self.scope.context = replace(self.scope.context, within=(value, *self.scope.context.within))
+        else:
+            self.scope.bind(name, value)
+
+    def symbol(self, definition: Definition) -> Symbol:
+        return self.table.symbols[self._source_numbers[definition.key] - 1]
+
+    def use(self, use: Use, expression: Expression, node: Node) -> None:
+        """Record a site on the line where `node` starts. Only calls are kept more than once for each symbol."""
+        if expression is None:
+            return
+        source = self.scope.context.source
+        places = self._sites[use].get(expression)
+        if places is None:
+            self._sites[use][expression] = [source, node.start_point[0] + 1]
+        elif use is Use.CALL or places[-2] != source:
+            places += (source, node.start_point[0] + 1)
+
+    def free_name(self, name: str) -> Name:
+        """A name, whatever locals there are."""
+        return Name(name, self.scope.context.within)
+
+    def this(self) -> Expression:
+        key = self.scope.context.self_key
+        return Self(key) if key else None
+
+    def super(self) -> Expression:
+        key = self.scope.context.self_key
+        return Super(key) if key else None
+
+    @contextmanager
+    def block(self, context: Context | None = None) -> Iterator[Scope]:
+        """A scope for locals, optionally with a changed context."""
+        outer = self.scope
+        self.scope = Scope(outer, context or outer.context)
+        yield self.scope
+        self.scope = outer
+
+    def context_of(self, definition: Definition) -> Context:
+        """The context in the body of a definition, for `block`: edges start at it, and names are qualified by it."""
+        outer = self.scope.context
+        has_members = definition.form in _HAS_MEMBERS
+        name = definition.key.partition(":")[2].partition("@")[0].rstrip(".")
+        context = Context(
+            self._source_numbers.get(definition.key, outer.source),
+            f"{name}." if name else outer.prefix,
+            definition if has_members else None,
+            not has_members,
+            outer.self_key,
+            outer.within,
+            outer.namespace,
+        )
+        if has_members or (definition.extends and not definition.owner):
+            context.self_key = definition.key
+            if self.implicit_self:
+                context.within = (Self(definition.key), *outer.within)
+        return context
+
+    @contextmanager
+    def inside(self, definition: Definition) -> Iterator[Scope]:
+        outer = self.scope
+        self.scope = Scope(outer, self.context_of(definition))
+        yield self.scope
+        self.scope = outer
+
+    def namespace_context(self, name: str) -> Context:
+        """The context in a namespace block, for `block`. Its dotted name continues that of the block around it."""
+        context = self.scope.context
+        for part in name.split("."):
+            namespace = f"{context.namespace}.{part}" if context.namespace else part
+            context = replace(context, namespace=namespace, within=(Import(namespace), *context.within))
+        return context
+
+    def later(self, read: Callable[[], object]) -> None:
+        """Run this in the current scope once the code around it is read, when names bound further down are known."""
+        self._postponed.append((self.scope, read))
+
+    def finish(self, problems: list[str]) -> tuple[Declarations, Outline]:
+        while self._postponed:
+            self.scope, read = self._postponed.popleft()
+            read()
+        for definition in self.definitions:
+            definition.value = bounded(definition.value)
+        symbols = self.table.symbols
+        in_order = sorted(symbols, key=lambda symbol: (symbol.start, -symbol.end))
+        positions = {symbol.key: position for position, symbol in enumerate(in_order)}
+        sites = [Site(use, *entry) for use, entries in self._sites.items() for entry in entries.items()]
+        encoded = msgpack.encode(Sites(sites, [positions[symbol.key] for symbol in symbols]))
+        return Declarations(self.definitions, self.package), Outline(in_order, encoded, problems=problems)

@@ -1,0 +1,90 @@
+"""A file's symbols as people see them: keys, spans, signatures, doc comments and digests."""
+
+import re
+from zlib import crc32
+
+from tree_sitter import Node
+
+from muniment.shared.outline import Symbol
+
+MAX_SIGNATURE = 300
+MAX_DOC = 1000
+
+_COMMENT_START = re.compile(rb"#|//|/\*|--|=begin")
+_COMMENT_MARKS = re.compile(r"^[ \t]*(?:/\*+!?|//+!?|\*+(?!/)|#+'?|--+(?:\[\[)?)[ \t]?|[ \t]*\*+/[ \t]*$", re.MULTILINE)
+# A formatter may change quotes, and add or drop any of the layout characters.
+_SAME_QUOTES = bytes.maketrans(b"'", b'"')
+_LAYOUT = b" \t\r\n,;"
+
+
+class SymbolTable:
+    def __init__(self, source: bytes, root: Node) -> None:
+        self.symbols: list[Symbol] = []
+        self._source = source
+        self._code = bytearray(source)
+        self._comment_ending_on: dict[int, tuple[int, str]] = {}
+        self._repeats: dict[str, int] = {}
+        self._find_comments(root)
+
+    def unique_key(self, kind: str, qualified_name: str) -> str:
+        key = f"{kind}:{qualified_name}"
+        count = self._repeats[key] = self._repeats.get(key, 0) + 1
+        return key if count == 1 else f"{key}@{count}"
+
+    def add(self, key: str, name: str, node: Node, body: Node | None, header: Node | None, last: Node | None) -> Symbol:
+        last = last or node
+        start, end = node.start_byte, last.end_byte
+        header_start = header.start_byte if header else start
+        header_end = body.start_byte if body else min(end, header_start + 2 * MAX_SIGNATURE)
+        signature = self._code[header_start:header_end]
+        first_line = node.start_point[0] + 1
+        # The name is left out of the digests, so that a renamed symbol can be recognised.
+        own_name = name.encode()
+        symbol = Symbol(
+            key,
+            name,
+            first_line,
+            max(first_line, _last_line(last)),
+            " ".join(signature.decode(errors="ignore").split())[:MAX_SIGNATURE].rstrip(" :={;"),
+            self._comment_above(first_line),
+            _digest(self._code[start:end].replace(own_name, b"", 1)),
+            _digest(signature.replace(own_name, b"", 1)),
+        )
+        self.symbols.append(symbol)
+        return symbol
+
+    def ignore(self, node: Node) -> None:
+        """Leave a comment or docstring out of the signatures and digests of symbols that are added later."""
+        start, end = node.start_byte, node.end_byte
+        self._code[start:end] = b" " * (end - start)
+
+    def _find_comments(self, root: Node) -> None:
+        # Asking the tree about each likely spot is far cheaper than walking all of it.
+        position = 0
+        while match := _COMMENT_START.search(self._source, position):
+            start, position = match.span()
+            node = root.named_descendant_for_byte_range(start, position)
+            if node is None or "comment" not in node.type:
+                continue
+            self.ignore(node)
+            position = max(position, node.end_byte)
+            line, column = node.start_point
+            if column < 200 and not self._source[node.start_byte - column : node.start_byte].strip():
+                text = self._source[node.start_byte : node.end_byte].decode(errors="ignore")
+                self._comment_ending_on[_last_line(node)] = (line + 1, text.rstrip())
+
+    def _comment_above(self, line: int) -> str:
+        parts = []
+        while comment := self._comment_ending_on.pop(line - 1, None):
+            line, text = comment
+            parts.append(text)
+        return _COMMENT_MARKS.sub("", "\n".join(reversed(parts))).strip()[:MAX_DOC] if parts else ""
+
+
+def _last_line(node: Node) -> int:
+    row, column = node.end_point
+    return row + 1 if column else row
+
+
+def _digest(code: bytearray) -> int:
+    return crc32(code.translate(_SAME_QUOTES, _LAYOUT))
