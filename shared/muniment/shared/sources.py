@@ -12,6 +12,10 @@ class Root(Struct, frozen=True):
     folder: str
     """Absolute, with links resolved."""
     role: Role = "both"
+    """`docs` holds notes only, and `code` everything but notes."""
+    include: tuple[str, ...] = ()
+    """Patterns, as in `.gitignore`, to index although git or a default would skip them."""
+    exclude: tuple[str, ...] = ()
 
 
 class Stat(NamedTuple):

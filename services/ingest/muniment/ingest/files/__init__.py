@@ -1,0 +1,1 @@
+"""Which files a vault holds, when they change, and their text."""

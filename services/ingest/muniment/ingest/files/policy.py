@@ -1,0 +1,69 @@
+"""What is left out by its name: for good, or unless `include` asks for it."""
+
+import re
+
+_PRIVATE_FOLDERS = {
+    ".git": "it is git's own store",
+    ".muniment": "it is the board's folder",
+    ".trash": "trash is never indexed",
+    "_inbox": "an inbox is never indexed",
+    **dict.fromkeys((".aws", ".gnupg", ".kube", ".ssh"), "it is a folder for credentials"),
+}
+_VISIBLE_HIDDEN_FOLDERS = {".circleci", ".github", ".gitlab", ".idea", ".vscode"}
+_INSTALLED_FOLDERS = {"__pycache__", "bower_components", "node_modules"}
+
+_CREDENTIAL_NAMES = {
+    *(".git-credentials", ".htpasswd", ".netrc", ".npmrc", ".pgpass", ".pypirc", "_netrc", "credentials.json"),
+    *("id_dsa", "id_ecdsa", "id_ed25519", "id_rsa", "kubeconfig"),
+    *("secrets.json", "secrets.toml", "secrets.yaml", "secrets.yml"),
+}
+_CREDENTIAL_ENDINGS = (
+    ".env",
+    ".jks",
+    ".kdbx",
+    ".key",
+    ".keystore",
+    ".p12",
+    ".pem",
+    ".pfx",
+    ".ppk",
+    ".tfstate",
+    ".tfvars",
+)
+_LOCK_NAMES = {"go.sum", "npm-shrinkwrap.json", "package.resolved", "packages.lock.json", "pylock.toml"}
+_LOCK_ENDINGS = (".lock", ".lockb", ".lockfile", ".lock.hcl", "-lock.json", "-lock.yaml")
+_BUILT_FILE = re.compile(r"\.generated\.|[.-]min\.(?:[cm]?js|css)$|\.map$")
+
+FOLDER_MARKS = {
+    "pyvenv.cfg": "it is a Python virtual environment",
+    "conda-meta": "it is a conda environment",
+    "CACHEDIR.TAG": "it is marked as a cache",
+    "CMakeCache.txt": "it is a CMake build folder",
+    "PG_VERSION": "it is a database's folder",
+}
+"""A folder's name proves little, as `build` can hold source. These entries show what the folder around them is."""
+
+
+def why_private(name: str, is_folder: bool) -> str | None:
+    """No rule overrides this."""
+    name = name.lower()
+    if name.startswith(".env"):
+        return "environment files are never indexed"
+    if is_folder:
+        return _PRIVATE_FOLDERS.get(name)
+    if name in _CREDENTIAL_NAMES or name.endswith(_CREDENTIAL_ENDINGS):
+        return "files of keys and credentials are never indexed"
+    return None
+
+
+def why_skipped_by_default(name: str, is_folder: bool) -> str | None:
+    if is_folder:
+        if name.startswith(".") and name not in _VISIBLE_HIDDEN_FOLDERS:
+            return "it is a hidden folder"
+        return "it holds installed or compiled files" if name in _INSTALLED_FOLDERS else None
+    name = name.lower()
+    if name in _LOCK_NAMES or name.endswith(_LOCK_ENDINGS):
+        return "it is a lock file"
+    if name.startswith(("._", ".#")):
+        return "it is a side file of an editor or a file system"
+    return "it is generated or minified" if _BUILT_FILE.search(name) else None

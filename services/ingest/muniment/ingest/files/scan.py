@@ -1,0 +1,124 @@
+"""List the files of a vault's roots, with their stats: all of them, or those that a watcher named."""
+
+import os
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from muniment.ingest.files.gitignore import IGNORE_FILE
+from muniment.ingest.files.policy import FOLDER_MARKS
+from muniment.ingest.files.walk import Findings, Selection, Walk, nfc
+from muniment.shared.links import Place
+from muniment.shared.sources import FoundFile, Root
+
+_RULE_NAMES = {IGNORE_FILE, ".git", *FOLDER_MARKS}
+
+
+class Scan(NamedTuple):
+    files: dict[Place, FoundFile]
+    skipped: dict[Place, str]
+    """What could not be read, with the reason. What the rules leave out is not listed."""
+    subtrees: Collection[Place] | None
+    """What was looked at. None is everything, even roots that are gone."""
+
+    def covers(self, place: Place) -> bool:
+        """Whether absence from `files` means that this file is gone or now excluded."""
+        return self.subtrees is None or any(holder in self.subtrees for holder in _upwards(place))
+
+
+class Scanner:
+    """Several threads may share one.
+
+    `has_reader` gets a path in a root. Files for which it answers no are left out, and cost no stat.
+    `before_listing` lets a watcher subscribe to each folder before it is read, so that no change falls in between.
+    """
+
+    def __init__(self, roots: Sequence[Root], has_reader: Callable[[str], object] = bool) -> None:
+        self.roots = roots
+        self._has_reader = has_reader
+        self._outer_rules: dict[str, set[Place]] = {}
+
+    def scan_all(self, before_listing: Callable[[str], None] | None = None) -> Scan:
+        findings = self._walk([Place(root.source, "") for root in self.roots], before_listing)
+        return Scan(findings.files, findings.skipped, None)
+
+    def scan_paths(self, absolute_paths: Iterable[str], before_listing: Callable[[str], None] | None = None) -> Scan:
+        subtrees = {place for path in absolute_paths for place in self.affected_by(path)}
+        findings = self._walk(subtrees, before_listing)
+        return Scan(findings.files, findings.skipped, subtrees)
+
+    def check_roots(self) -> None:
+        """Raise `Unavailable` unless every root can be read."""
+        for root in self.roots:
+            Walk(root, (), self._has_reader, Findings()).run({})
+
+    def place_of(self, absolute_path: str) -> Place | None:
+        """The innermost root that holds a path, and the path there."""
+        for root in sorted(self.roots, key=lambda root: -len(root.folder)):
+            prefix = os.path.join(root.folder, "")
+            if absolute_path == root.folder or absolute_path.startswith(prefix):
+                path = os.fsencode(absolute_path[len(prefix) :]).decode(errors="replace")
+                return Place(root.source, nfc(path).replace(os.sep, "/"))
+        return None
+
+    def changes_rules(self, absolute_path: str) -> bool:
+        return os.path.basename(absolute_path) in _RULE_NAMES or absolute_path in self._outer_rules
+
+    def affected_by(self, absolute_path: str) -> set[Place]:
+        """The subtrees in which a change at this path can add or remove files."""
+        places = set(self._outer_rules.get(absolute_path, ()))
+        folder, name = os.path.split(absolute_path)
+        changed = folder if name in _RULE_NAMES else absolute_path
+        if place := self.place_of(changed):
+            places.add(place)
+        inside = os.path.join(changed, "")
+        return places | {Place(root.source, "") for root in self.roots if root.folder.startswith(inside)}
+
+    def why_not(self, absolute_path: str) -> str | None:
+        """Why a scan leaves this path out, or None if it does not."""
+        place = self.place_of(absolute_path)
+        if place is None:
+            return "it lies outside every root of this vault"
+        findings = self._walk([place])
+        is_folder = os.path.isdir(absolute_path)
+        if place in findings.files or (is_folder and findings.files):
+            return None
+        for holder in _upwards(place):
+            if reason := findings.skipped.get(holder) or findings.excluded.get(holder.path):
+                return reason if holder == place else f"it lies in `{holder.path}`, and that is left out: {reason}"
+        return "it holds no file that is indexed" if is_folder else "there is no such file"
+
+    def why(self, absolute_path: str) -> str:
+        reason = self.why_not(absolute_path)
+        return f"Not indexed: {reason}." if reason else "No rule leaves it out."
+
+    def _walk(self, subtrees: Collection[Place], before_listing: Callable[[str], None] | None = None) -> Findings:
+        findings = Findings(before_listing)
+        root_folders = {root.folder for root in self.roots}
+        for root in self.roots:
+            if paths := [place.path for place in subtrees if place.source == root.source]:
+                Walk(root, root_folders, self._has_reader, findings).run(_selection(paths))
+        for location, governed in findings.outer_rules.items():
+            self._outer_rules[location] = governed | self._outer_rules.get(location, set())
+        return findings
+
+
+def _upwards(place: Place) -> Iterator[Place]:
+    """A place, then each folder that holds it, up to the root."""
+    yield place
+    while place.path:
+        place = Place(place.source, place.path.rpartition("/")[0])
+        yield place
+
+
+def _selection(paths: Collection[str]) -> Selection:
+    if "" in paths:
+        return None
+    top: dict[str, Selection] = {}
+    for path in paths:
+        *folders, name = path.split("/")
+        level: Selection = top
+        for folder in folders:
+            level = None if level is None else level.setdefault(folder, {})
+        if level is not None:
+            level[name] = None
+    return top

@@ -1,0 +1,97 @@
+"""Read `sources.json`, which names a vault's roots.
+
+The file is content like any other, so it cannot by itself bring in a folder from outside the vault.
+"""
+
+import os
+import re
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from muniment.ingest.files.policy import why_private
+from muniment.shared.errors import BadInput
+from muniment.shared.sources import Role, Root
+
+SOURCES_FILE = "sources.json"
+OWN_SOURCE = "main"
+
+
+class Entry(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
+    source_id: str
+    path: str
+    role: Role = "both"
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+
+
+def load_roots(folder: Path, allowed: Collection[str]) -> list[Root]:
+    """The roots that may be read, the vault's own first. `allowed` holds the outside folders with consent."""
+    return [root for root in declared_roots(folder) if is_allowed(root, folder, allowed)]
+
+
+def is_allowed(root: Root, folder: Path, allowed: Collection[str]) -> bool:
+    return root.folder in allowed or Path(root.folder).is_relative_to(folder.resolve())
+
+
+def declared_roots(folder: Path) -> list[Root]:
+    """Every root, with or without consent."""
+    return roots_of(folder, read_document(folder).get("sources", []))
+
+
+def read_document(folder: Path) -> dict[str, Any]:
+    """The file as it is written. Empty if there is none."""
+    file = folder / SOURCES_FILE
+    if not os.path.lexists(file):
+        return {}
+    if not file.is_file() or not file.resolve().is_relative_to(folder.resolve()):
+        raise BadInput(f"{file} is not a regular file inside the vault. Replace it with one, or remove it.")
+    # The decoder is slow to import, and most vaults have no such file.
+    from muniment.ingest.files.text import decode
+
+    try:
+        document = msgspec.json.decode(decode(file.read_bytes()) or "")
+    except (OSError, msgspec.DecodeError, RecursionError) as error:
+        raise BadInput(f"{file} cannot be read: {error}. Fix it; the index stays as it was.") from None
+    if not isinstance(document, dict) or not isinstance(document.get("sources"), list):
+        raise BadInput(f'{file} must have the form {{"sources": [...]}}. Fix it; the index stays as it was.')
+    return document
+
+
+def roots_of(folder: Path, entries: list[Any]) -> list[Root]:
+    own = str(folder.resolve())
+    roots: list[Root] = []
+    for number, written in enumerate(entries, 1):
+        try:
+            roots.append(_root(own, msgspec.convert(written, Entry), roots))
+        except (msgspec.ValidationError, ValueError) as error:
+            name = f" ({written['source_id']!r})" if isinstance(written, dict) and "source_id" in written else ""
+            raise BadInput(
+                f"Entry {number}{name} of {folder / SOURCES_FILE} is wrong: {error}. Fix it; the index stays as it was."
+            ) from None
+    if all(root.folder != own for root in roots):
+        taken = {root.source for root in roots}
+        source = OWN_SOURCE
+        while source in taken:
+            source += "-vault"
+        roots.append(Root(source, own))
+    return sorted(roots, key=lambda root: root.folder != own)
+
+
+def _root(own: str, entry: Entry, earlier: list[Root]) -> Root:
+    if not re.fullmatch(r"\w[\w.-]{0,63}", entry.source_id):
+        raise ValueError("`source_id` takes up to 64 letters, digits, dots, dashes and underscores")
+    if not entry.path.strip():
+        raise ValueError("`path` is empty; the vault's own folder is `.`")
+    location = os.path.realpath(os.path.join(own, os.path.expanduser(entry.path.replace("\\", "/"))))
+    for name in Path(os.path.relpath(location, own)).parts:
+        if reason := why_private(name, True):
+            raise ValueError(f"`{name}` cannot be a root, as {reason}")
+    for root in earlier:
+        if root.source == entry.source_id:
+            raise ValueError("an earlier entry has the same `source_id`")
+        if root.folder == location:
+            raise ValueError(f"`{root.source}` names the same folder; use one entry with the role `both`")
+    return Root(entry.source_id, location, entry.role, entry.include, entry.exclude)

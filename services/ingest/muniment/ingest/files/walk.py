@@ -1,0 +1,208 @@
+"""Walk one root, or chosen paths in it, and decide about each entry. Scans, the watcher and `why` all come here."""
+
+import os
+import unicodedata
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+from muniment.ingest.files import gitignore, policy
+from muniment.ingest.files.gitignore import IGNORE_FILE, IgnoreFiles
+from muniment.ingest.files.patterns import parse_patterns
+from muniment.ingest.notes.catalog import is_note
+from muniment.shared.errors import Unavailable
+from muniment.shared.links import Place
+from muniment.shared.sources import FoundFile, Root, Stat
+
+Selection = dict[str, "Selection | None"] | None
+"""The names to visit in a folder, each with the selection beneath it. None is everything."""
+
+Entries = dict[str, os.DirEntry[str]]
+
+
+class Findings:
+    """What a walk reports to."""
+
+    def __init__(self, before_listing: Callable[[str], None] | None = None) -> None:
+        self.files: dict[Place, FoundFile] = {}
+        self.skipped: dict[Place, str] = {}
+        """What should have been read and could not be."""
+        self.excluded: dict[str, str] = {}
+        """What the rules leave out, by its path in the root."""
+        self.outer_rules: dict[str, set[Place]] = {}
+        """Ignore files that lie outside the walked folders, each with the folders it governs."""
+        self.before_listing = before_listing or (lambda folder: None)
+
+
+class _Folder(NamedTuple):
+    location: str
+    prefix: str
+    """Its path in the root, ending with `/`. Empty for the root."""
+    selection: Selection
+    ignore_files: IgnoreFiles
+    included: bool = False
+    closed: str | None = None
+    """Why it is left out, when it is entered only on the way to something included."""
+
+
+class Walk:
+    def __init__(
+        self, root: Root, root_folders: Collection[str], has_reader: Callable[[str], object], findings: Findings
+    ) -> None:
+        self._root = root
+        self._root_folders = root_folders
+        self._has_reader = has_reader
+        self._findings = findings
+        self._include = parse_patterns(nfc("\n".join(root.include))) or None
+        self._exclude = parse_patterns(nfc("\n".join(root.exclude))) or None
+
+    def run(self, selection: Selection) -> None:
+        inherited = gitignore.inherited_ignore_files(self._root.folder, lambda file: self._note_outer_rule(file, ""))
+        pending = [_Folder(self._root.folder, "", selection, inherited)]
+        while pending:
+            folder = pending.pop()
+            try:
+                entries = self._list(folder)
+            except OSError as error:
+                self._note_unreadable_folder(folder, error)
+            else:
+                pending += self._visit(self._with_own_rules(folder, entries), entries)
+
+    def _list(self, folder: _Folder) -> Entries:
+        self._findings.before_listing(folder.location)
+        with os.scandir(folder.location) as listing:
+            entries = {entry.name: entry for entry in listing}
+        if not folder.prefix:
+            os.stat(os.path.join(folder.location, "."))  # A folder may be listable while nothing in it can be opened.
+        if not "".join(entries).isascii():
+            self._normalize_names(folder, entries)
+        return entries
+
+    def _normalize_names(self, folder: _Folder, entries: Entries) -> None:
+        for spelled in sorted(entries):
+            name = nfc(os.fsencode(spelled).decode(errors="replace"))
+            if name == spelled:
+                continue
+            entry = entries.pop(spelled)
+            if name not in entries:
+                entries[name] = entry
+            elif folder.selection is None or name in folder.selection:
+                self._skip(folder.prefix + name, "a second entry here has the same name in another encoding")
+
+    def _note_unreadable_folder(self, folder: _Folder, error: OSError) -> None:
+        if not folder.prefix:
+            raise Unavailable(
+                f"The root `{self._root.source}` ({folder.location}) cannot be read: {error.strerror}. "
+                "The index stays as it was; restore the folder or remove it from sources.json."
+            ) from None
+        if not isinstance(error, FileNotFoundError | NotADirectoryError):
+            self._skip(folder.prefix[:-1], f"the folder cannot be read: {error.strerror}")
+
+    def _with_own_rules(self, folder: _Folder, entries: Entries) -> _Folder:
+        if folder.prefix and not folder.included and (reason := _why_marked(folder, entries)):
+            self._findings.excluded[folder.prefix[:-1]] = reason
+            return folder._replace(closed=reason)
+        if ".git" in entries:
+            # A repository answers to its own rules alone.
+            files: IgnoreFiles = ()
+            for location in gitignore.repository_excludes(folder.location):
+                self._note_outer_rule(location, folder.prefix[:-1])
+                files += gitignore.read_ignore_file(location, folder.prefix)
+            folder = folder._replace(ignore_files=files)
+        if IGNORE_FILE in entries and not folder.included:
+            own = gitignore.read_ignore_file(entries[IGNORE_FILE].path, folder.prefix)
+            folder = folder._replace(ignore_files=own + folder.ignore_files)
+        return folder
+
+    def _visit(self, folder: _Folder, entries: Entries) -> list[_Folder]:
+        """Record the files, and return the subfolders to enter."""
+        subfolders = []
+        for name in entries if folder.selection is None else folder.selection.keys() & entries.keys():
+            entry, path = entries[name], folder.prefix + name
+            if entry.is_dir(follow_symlinks=False):
+                if subfolder := self._subfolder(folder, entry, path, name):
+                    subfolders.append(subfolder)
+            elif entry.is_symlink():
+                self._findings.excluded[path] = "it is a symbolic link; a file is indexed under its real path only"
+            elif not self._has_reader(path):
+                self._findings.excluded[path] = policy.why_private(name, False) or "it is no kind of file that is read"
+            elif reason := self._why_file_is_out(folder, path, name):
+                self._findings.excluded[path] = reason
+            else:
+                self._add_file(entry, path)
+        return subfolders
+
+    def _subfolder(self, parent: _Folder, entry: os.DirEntry[str], path: str, name: str) -> _Folder | None:
+        if entry.path in self._root_folders:
+            return None
+        if reason := self._why_barred(path, name, True):
+            self._findings.excluded[path] = reason
+            return None
+        selection = None if parent.selection is None else parent.selection[name]
+        if self._is_included(path, name, True):
+            return _Folder(entry.path, path + "/", selection, (), included=True)
+        if reason := _why_passed_over(parent, path, name, True):
+            self._findings.excluded[path] = reason
+            if not (self._include and self._include.leads_into(path)):
+                return None
+        return _Folder(entry.path, path + "/", selection, parent.ignore_files, closed=reason)
+
+    def _why_file_is_out(self, folder: _Folder, path: str, name: str) -> str | None:
+        if reason := self._why_barred(path, name, False):
+            return reason
+        role = self._root.role
+        if role != "both" and is_note(path) != (role == "docs"):
+            return f"its root `{self._root.source}` has the role `{role}`"
+        return None if self._is_included(path, name, False) else _why_passed_over(folder, path, name, False)
+
+    def _why_barred(self, path: str, name: str, is_folder: bool) -> str | None:
+        rule = self._exclude and self._exclude.last_match(path, name, is_folder)
+        if rule and not rule.negated:
+            return f"sources.json excludes it by `{rule.text}`"
+        return policy.why_private(name, is_folder)
+
+    def _is_included(self, path: str, name: str, is_folder: bool) -> bool:
+        rule = self._include and self._include.last_match(path, name, is_folder)
+        return bool(rule and not rule.negated)
+
+    def _add_file(self, entry: os.DirEntry[str], path: str) -> None:
+        if not entry.is_file(follow_symlinks=False):
+            self._skip(path, "it is not a regular file")
+            return
+        try:
+            found = entry.stat(follow_symlinks=False)
+        except FileNotFoundError:
+            return
+        except OSError as error:
+            self._skip(path, f"the file cannot be read: {error.strerror}")
+            return
+        stat = Stat(found.st_size, found.st_mtime_ns, found.st_ctime_ns, found.st_ino)
+        self._findings.files[Place(self._root.source, path)] = FoundFile(os.fsencode(entry.path), stat)
+
+    def _skip(self, path: str, reason: str) -> None:
+        self._findings.skipped[Place(self._root.source, path)] = reason
+
+    def _note_outer_rule(self, location: str, governed: str) -> None:
+        self._findings.before_listing(os.path.dirname(location))
+        self._findings.outer_rules.setdefault(location, set()).add(Place(self._root.source, governed))
+
+
+def nfc(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+def _why_passed_over(folder: _Folder, path: str, name: str, is_folder: bool) -> str | None:
+    """The reasons that `include` overrides."""
+    return (
+        folder.closed
+        or policy.why_skipped_by_default(name, is_folder)
+        or gitignore.why_ignored(folder.ignore_files, path, name, is_folder)
+    )
+
+
+def _why_marked(folder: _Folder, entries: Entries) -> str | None:
+    if ".git" in entries and gitignore.is_linked_worktree(folder.location):
+        return "it is a second git worktree, which is a vault of its own"
+    for mark, reason in policy.FOLDER_MARKS.items():
+        if mark in entries:
+            return reason
+    return None

@@ -1,0 +1,82 @@
+"""Tell when a vault's files may have changed. What is reported is a hint: the scan looks at the disk."""
+
+import logging
+import sys
+import threading
+import time
+from collections.abc import Callable
+
+from muniment.ingest.files.scan import Scan, Scanner
+from muniment.shared.errors import Unavailable
+
+OnChange = Callable[[set[str] | None], None]
+
+_POLL_SECONDS = 1.0
+_POLL_REST_PER_SCAN = 20
+_log = logging.getLogger(__name__)
+
+
+def watch(scanner: Scanner, on_change: OnChange, stop: threading.Event, poll: bool = False) -> None:
+    """Block until `stop` is set, reporting absolute paths, or None when anything may have changed.
+
+    None also comes once watching has begun, which covers the time since the caller's own scan.
+    """
+    while not stop.is_set():
+        try:
+            (_poll if poll else _listen)(scanner, on_change, stop)
+        except Unavailable:
+            on_change(None)
+            _wait_for_roots(scanner, stop)
+        except OSError as error:
+            _log.warning(
+                "Folders cannot be watched (%s), so they are polled and edits show later. "
+                "On Linux, raise fs.inotify.max_user_watches and fs.inotify.max_user_instances.",
+                error.strerror,
+            )
+            poll = True
+
+
+def _listen(scanner: Scanner, on_change: OnChange, stop: threading.Event) -> None:
+    if sys.platform == "linux":
+        from muniment.ingest.files.inotify import FolderWatches
+
+        with FolderWatches(scanner, stop) as watches:
+            for hints in watches.changes():
+                on_change(hints)
+    else:
+        _listen_to_trees(scanner, on_change, stop)
+
+
+def _listen_to_trees(scanner: Scanner, on_change: OnChange, stop: threading.Event) -> None:
+    """Other systems watch a whole tree with one handle, so there is nothing to prune."""
+    import watchfiles
+
+    scanner.scan_all()
+    folders = [root.folder for root in scanner.roots]
+    batches = watchfiles.watch(
+        *folders, watch_filter=None, debounce=200, step=10, stop_event=stop, rust_timeout=500, yield_on_timeout=True
+    )
+    for number, batch in enumerate(batches):
+        if number == 0 or batch:
+            on_change({path for _, path in batch} if number else None)
+
+
+def _poll(scanner: Scanner, on_change: OnChange, stop: threading.Event) -> None:
+    previous: Scan | None = None
+    while not stop.is_set():
+        started = time.monotonic()
+        scan = scanner.scan_all()
+        rest = max(_POLL_SECONDS, _POLL_REST_PER_SCAN * (time.monotonic() - started))
+        if scan != previous:
+            on_change(None)
+        previous = scan
+        stop.wait(rest)
+
+
+def _wait_for_roots(scanner: Scanner, stop: threading.Event) -> None:
+    while not stop.wait(_POLL_SECONDS):
+        try:
+            scanner.check_roots()
+        except Unavailable:
+            continue
+        return

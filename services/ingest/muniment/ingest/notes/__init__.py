@@ -1,0 +1,1 @@
+"""Outline notes, and link them to each other and to code."""

@@ -1,0 +1,54 @@
+"""Which files are notes, and which are only searchable. Ask after the code readers have passed on a path."""
+
+NOTE_READERS = frozenset({"markdown", "mdx", "rst", "plain"})
+"""A `plain` document is read as reStructuredText or Markdown if its content shows it to be one."""
+
+_SEARCHABLE_EXTENSIONS = """
+    yaml yml toml ini cfg conf properties jsonc json5 editorconfig dockerfile containerfile service
+    proto thrift avsc graphql gql prisma tf hcl bicep nix cue jsonnet rego
+    mk make cmake gradle bzl bazel just cabal gemspec podspec csproj fsproj vbproj
+    adb ads asm astro bat clj cljc cljs cmd cob coffee cr cu el elm erl ex exs f f90 f95 fish fs fsx gd gleam glsl
+    groovy hlsl hrl hs jl lisp ml mli nim pas pl pm ps1 psm1 purs pxd pyx rkt scm sol sv svelte tcl v vb vhd vim vue
+    wgsl zig
+"""
+_BY_EXTENSION = {
+    **dict.fromkeys(_SEARCHABLE_EXTENSIONS.split(), "text"),
+    **dict.fromkeys(("md", "markdown", "mdown", "mkd", "mdc", "qmd", "rmd"), "markdown"),
+    **dict.fromkeys(("txt", "text", "adoc", "asciidoc", "org", "tex"), "plain"),
+    "mdx": "mdx",
+    "rst": "rst",
+    "rest": "rst",
+}
+_PLAIN_NAMES = {"architecture", "changelog", "changes", "contributing", "hacking", "install", "news", "readme", "todo"}
+_SEARCHABLE_NAMES = {
+    *("caddyfile", "codeowners", "gemfile", "jenkinsfile", "justfile", "makefile", "procfile", "vagrantfile"),
+    *("cmakelists.txt", "meson.build", "pom.xml", "robots.txt"),
+    *("devcontainer.json", "launch.json", "openapi.json", "swagger.json", "tasks.json"),
+}
+
+
+def note_reader_for(path: str) -> str | None:
+    """One of `NOTE_READERS`, `text` for what is only searchable, or None."""
+    folder, _, name = path.lower().rpartition("/")
+    if name in _SEARCHABLE_NAMES:
+        return "text"
+    stem, dot, extension = name.rpartition(".")
+    reader = _BY_EXTENSION.get(extension) if dot else None
+    if reader == "plain":
+        lists_packages = stem.startswith(("requirements", "constraints")) or folder.endswith("requirements")
+        return "text" if lists_packages else reader
+    if reader == "text" and extension in ("yml", "yaml", "properties"):
+        return None if _holds_translations(folder) else reader
+    if reader:
+        return reader
+    if name.startswith(("dockerfile", "containerfile")) or name.endswith(".schema.json"):
+        return "text"
+    return "plain" if name in _PLAIN_NAMES else None
+
+
+def is_note(path: str) -> bool:
+    return note_reader_for(path) in NOTE_READERS
+
+
+def _holds_translations(folder: str) -> bool:
+    return not {"i18n", "l10n", "locale", "locales", "translations"}.isdisjoint(folder.split("/"))

@@ -1,0 +1,24 @@
+"""Outline one note. Like every outline, it depends on the text and the reader alone."""
+
+import msgspec
+
+from muniment.ingest.notes.draft import Draft
+from muniment.ingest.notes.markdown import read_markdown
+from muniment.ingest.notes.note_names import NoteDetail
+from muniment.ingest.notes.rst import looks_like_rst, read_rst
+from muniment.shared.outline import Interface, Outline
+
+
+def outline_note(text: str, reader: str) -> tuple[Interface, Outline]:
+    """`reader` comes from `catalog.note_reader_for`."""
+    if reader == "text":
+        return Interface(reader), Outline()
+    lines = text.removesuffix("\n").split("\n")
+    draft = Draft()
+    if reader == "rst" or (reader == "plain" and looks_like_rst(text)):
+        read_rst(lines, draft)
+    else:
+        read_markdown(lines, draft, is_mdx=reader == "mdx")
+    note = draft.finish(len(lines))
+    detail = NoteDetail(sorted(set(note.aliases)), sorted(set(draft.labels)))
+    return Interface(reader, detail=msgspec.msgpack.encode(detail)), Outline(note=note, problems=draft.problems)
