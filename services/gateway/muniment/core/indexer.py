@@ -12,6 +12,7 @@ from msgspec import Struct
 from muniment.ingest.files.scan import Scanner
 from muniment.ingest.files.sources import load_roots
 from muniment.ingest.planner import Interrupted, Planner
+from muniment.ingest.readers import reader_for
 from muniment.shared.errors import MunimentError, Unavailable
 from muniment.shared.links import Place
 from muniment.shared.sources import Root
@@ -122,7 +123,7 @@ class Indexer:
         roots = load_roots(Path(vault.record.folder), vault.record.allowed_roots)
         if self.scanner is None or roots != self.roots:
             self._stop_watching()
-            self.roots, self.scanner, hints = roots, Scanner(roots), None
+            self.roots, self.scanner, hints = roots, Scanner(roots, reader_for), None
         if vault.is_served and not self.is_watching:
             self._start_watching(self.scanner)
         elif not vault.is_served:
@@ -132,7 +133,7 @@ class Indexer:
         kept = {} if hints is None else {at: why for at, why in self.unscanned.items() if not scan.covers(at)}
         self.unscanned = kept | scan.skipped
         vault.follow_log()
-        self._planner.update(scan, {root.source: root.role for root in roots}, is_whole=hints is None)
+        self._planner.update(scan)
         vault.anchor.advance()
 
     def _show(self, step: str, done: int, total: int) -> None:

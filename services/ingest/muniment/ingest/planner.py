@@ -5,7 +5,7 @@ short is finished by the next.
 """
 
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import TypeVar
 
@@ -19,7 +19,6 @@ from muniment.ingest.jobs import AnnounceJob, FileToRead, Job, LinkJob, ReadJob,
 from muniment.ingest.readers import READER_VERSION, reader_for, size_limit
 from muniment.shared.errors import Unavailable
 from muniment.shared.settings import Settings
-from muniment.shared.sources import Role
 
 Item = TypeVar("Item")
 
@@ -53,10 +52,10 @@ class Planner:
         self._stopping = stopping
         self._on_progress = on_progress
 
-    def update(self, scan: Scan, roles: Mapping[str, Role], is_whole: bool) -> None:
-        if is_whole:
+    def update(self, scan: Scan) -> None:
+        if scan.subtrees is None:
             self._store.jobs.withdraw_all()
-        self._run("reading", self._plan_reading(scan, roles, is_whole))
+        self._run("reading", self._plan_reading(scan))
         linking = self._store.linking
         if not linking.stale():
             return
@@ -70,19 +69,18 @@ class Planner:
         if len(stale) >= _MANY_FILES:
             self._store.analyze()
 
-    def _plan_reading(self, scan: Scan, roles: Mapping[str, Role], is_whole: bool) -> list[Job]:
-        sightings = self._store.sightings.all() if is_whole else self._store.sightings.of(scan.files)
-        wanted, to_read = set(), []
+    def _plan_reading(self, scan: Scan) -> list[Job]:
+        sightings = self._store.sightings.all() if scan.subtrees is None else self._store.sightings.of(scan.files)
+        to_read = []
         for place, (location, stat) in scan.files.items():
-            if reader := reader_for(place.path, roles[place.source]):
-                wanted.add(place)
-                limit = size_limit(place.path, reader, self._settings)
+            if reader := reader_for(place.path):
+                limit = size_limit(reader, self._settings)
                 rules = f"{reader} {READER_VERSION} {limit} {self._settings.max_parse_seconds}"
                 last = sightings.get(place)
                 if last is None or (last.stat, last.rules) != (stat, rules):
                     to_read.append(FileToRead(place, location, stat, reader, limit, rules))
         known = sightings.keys() | (file.place for file in self._catalog.all())
-        removed = [place for place in known - wanted if is_whole or scan.covers(place)]
+        removed = [place for place in known.difference(scan.files) if scan.covers(place)]
 
         # The largest go first, so that no worker is left alone with one at the end.
         to_read.sort(key=_cost_of_reading, reverse=True)

@@ -87,7 +87,7 @@ class _Batch:
 
     def _parse(self, file: FileToRead, content: bytes) -> Reading | None:
         try:
-            return read(content, file.place.path, file.reader, self._settings.max_parse_seconds)
+            return read(content, file.reader, self._settings.max_parse_seconds)
         except Skip as skip:
             self._sightings[file.place].skip_reason = str(skip)
             return None

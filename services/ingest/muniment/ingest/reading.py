@@ -10,13 +10,13 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from muniment.graph.contents import Reading
-from muniment.ingest.code.catalog import code_reader_for
+from muniment.ingest.code.catalog import is_code_reader, is_manifest
 from muniment.ingest.code.outliner import outline_code
 from muniment.ingest.files.text import decode, is_minified
 from muniment.ingest.jobs import FileToRead
+from muniment.ingest.notes.catalog import NOTE_READERS
 from muniment.ingest.notes.outliner import outline_note
 from muniment.ingest.passages import cut_passages
-from muniment.ingest.readers import is_note_reader
 from muniment.shared.credentials import mask
 from muniment.shared.sources import Stat
 
@@ -51,16 +51,16 @@ def load(file: FileToRead) -> Loaded:
         raise Skip(f"unreadable: {error.strerror}") from None
 
 
-def read(content: bytes, path: str, reader: str, seconds: int) -> Reading:
+def read(content: bytes, reader: str, seconds: int) -> Reading:
     with cpu_limit(seconds):
         text = decode(content)
         if text is None:
             raise Skip("binary")
-        if not is_note_reader(path, reader) and is_minified(text):
+        if reader not in NOTE_READERS and is_minified(text):
             raise Skip("minified")
-        text = mask(text)
+        text = mask(text, is_config=reader == "text" or is_manifest(reader))
         try:
-            interface, outline = (outline_code if code_reader_for(path) else outline_note)(text, reader)
+            interface, outline = (outline_code if is_code_reader(reader) else outline_note)(text, reader)
             return Reading(interface, outline, cut_passages(text, outline))
         except Exception as error:
             log.exception("A reader failed")
