@@ -1,0 +1,5 @@
+"""Kotlin."""
+
+from muniment.ingest.code.catalog import Format
+
+FORMATS = (Format("kotlin", (".kt", ".kts"), test_paths=r"(^|/)src/\w*(Test|testFixtures)/|[a-z0-9](Tests?|Spec)\.kt$"),)
