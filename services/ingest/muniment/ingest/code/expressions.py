@@ -207,6 +207,10 @@ def either(options: Iterable[Expression]) -> Expression:
     return Either(tuple(distinct)) if len(distinct) <= MAX_OPTIONS else None
 
 
+def is_small(value: Expression) -> bool:
+    return len(_encode(value)) <= MAX_BYTES // 10
+
+
 def bounded(value: Expression) -> Expression:
     """The value, cut down if it is large. Substituting locals could otherwise double its size on every line."""
     if value is None or len(_encode(value)) <= MAX_BYTES:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from muniment.ingest.code.definitions import BASES, Form
 from muniment.ingest.code.expressions import Attribute, Import
-from muniment.ingest.code.linking.files import EXTENSIONS, PARTS, SCOPED_EXTENSIONS, Entity, File
+from muniment.ingest.code.linking.files import EXTENSIONS, PARTS, SCOPED_EXTENSIONS, SYMBOLS, Entity, File
 from muniment.ingest.code.linking.names import suited
 from muniment.ingest.code.linking.values import (
     ANYTHING,
@@ -206,14 +206,17 @@ class Members:
             return self._evaluator.names.missing_from(receiver, name, role, file.rules)
         if isinstance(receiver, External) and receiver.is_path:
             return self._evaluator.names.outside(name, file.rules, role)
-        return union(self._undeclared_on(subject, role) for subject in subjects(receiver))
+        return union(self._undeclared_on(subject, name, role) for subject in subjects(receiver))
 
-    def _undeclared_on(self, subject: Value, role: Role) -> Values:
+    def _undeclared_on(self, subject: Value, name: str, role: Role) -> Values:
         if isinstance(subject, Instance | External) and is_outside(subject):
             # A container's method is not the vault's, but it may hand back what the vault put in.
             return (External("", subject.arguments),) if subject.arguments else OUTSIDE
         if isinstance(subject, Instance) and role is Role.CALLEE:
             ancestors = self.ancestors(subject.entity)
-            if UNKNOWN not in ancestors and any(map(is_outside, ancestors)):
+            rules = subject.entity.file.rules
+            # Every type has some methods from the language itself, such as `toString`.
+            is_universal = not rules.is_dynamic and self._facts.builtin(rules, SYMBOLS, name)
+            if UNKNOWN not in ancestors and (is_universal or any(map(is_outside, ancestors))):
                 return (External("", (ANYTHING,)),)
         return OUTSIDE if isinstance(subject, Row) and not subject.names else ANYTHING

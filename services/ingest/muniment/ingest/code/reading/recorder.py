@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from muniment.ingest.code.definitions import BASES, Declarations, Definition, Form, Site, Sites, Use
-from muniment.ingest.code.expressions import Defined, Expression, Import, Name, Self, Super, bounded
+from muniment.ingest.code.expressions import Defined, Expression, Import, Name, Self, Super, bounded, is_small
 from muniment.ingest.code.reading.scopes import Context, Scope
 from muniment.ingest.code.reading.symbols import SymbolTable
 from muniment.shared.outline import Outline, Symbol
@@ -45,6 +45,7 @@ class Recorder:
         self.package = ""
         """The namespace of the whole file, if it declares one."""
         self.definitions: list[Definition] = []
+        self._by_key: dict[str, Definition] = {}
         self._source_numbers: dict[str, int] = {}
         self._sites: dict[Use, dict[Expression, list[int]]] = {use: {} for use in Use}
         self._postponed: deque[tuple[Scope, Callable[[], object]]] = deque()
@@ -83,6 +84,7 @@ class Recorder:
             definition.owner = context.owner.key
             definition.extends = context.owner.extends
         self.definitions.append(definition)
+        self._by_key[key] = definition
         return definition
 
     def anonymous_type(self, bases: tuple[Expression, ...] = ()) -> Definition:
@@ -111,6 +113,18 @@ class Recorder:
             self.scope.context = replace(self.scope.context, within=(value, *self.scope.context.within))
         else:
             self.scope.bind(name, value)
+
+    def share(self, value: Expression) -> Expression:
+        """A short stand-in for a value that many sites will repeat, or that would be too large to substitute."""
+        if is_small(value):
+            return value
+        key = self.table.unique_key("", f"{self.scope.context.prefix}<value>")
+        self.definitions.append(Definition("", Form.VARIABLE, key, value=value, is_local=True))
+        return Defined(key)
+
+    def find_definition(self, key: str) -> Definition | None:
+        """The symbol, anonymous type or extension with this key, such as the context's `self_key`."""
+        return self._by_key.get(key) if key else None
 
     def symbol(self, definition: Definition) -> Symbol:
         return self.table.symbols[self._source_numbers[definition.key] - 1]

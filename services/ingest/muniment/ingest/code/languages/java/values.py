@@ -131,7 +131,10 @@ class ValueReader(Reader):
         if listed and listed.type == "formal_parameters":
             parameters = [(parameter.name, parameter.value) for parameter in self.parameters(listed)]
         else:
-            parameters = [(text_of(each), None) for each in ([listed] if listed and listed.type == "identifier" else parts(listed))]
+            parameters = [
+                (text_of(each), None)
+                for each in ([listed] if listed and listed.type == "identifier" else parts(listed))
+            ]
         return self.visit_lambda(parameters, node.child_by_field_name("body"))
 
     def parameters(self, listed: Node | None) -> tuple[Parameter, ...]:

@@ -2,4 +2,6 @@
 
 from muniment.ingest.code.catalog import Format
 
-FORMATS = (Format("kotlin", (".kt", ".kts"), test_paths=r"(^|/)src/\w*(Test|testFixtures)/|[a-z0-9](Tests?|Spec)\.kt$"),)
+FORMATS = (
+    Format("kotlin", (".kt", ".kts"), test_paths=r"(^|/)src/\w*(Test|testFixtures)/|[a-z0-9](Tests?|Spec)\.kt$"),
+)

@@ -186,7 +186,7 @@ class KotlinReader(ValueReader):
         return plain
 
     def _bind_constructor_parameters(self) -> None:
-        """Initializers see the constructor's plain parameters, and methods do not, so these wait under a marked name."""
+        """Only initializers see the constructor's plain parameters, so these wait under a marked name."""
         scope = self.scope.parent
         while scope and (scope.context.owner or scope.context is self.scope.context):
             self.scope.names.update((name[1:-1], value) for name, value in scope.names.items() if name[:1] == "<")

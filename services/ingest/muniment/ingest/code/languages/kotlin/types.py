@@ -79,5 +79,7 @@ class TypeReader(Reader):
         return tuple(parameters)
 
     def bind_parameter(self, parameter: Parameter) -> Parameter:
-        self.scope.bind(parameter.name, ex.builtin("Array", parameter.value) if parameter.is_variadic else parameter.value)
+        self.scope.bind(
+            parameter.name, ex.builtin("Array", parameter.value) if parameter.is_variadic else parameter.value
+        )
         return parameter

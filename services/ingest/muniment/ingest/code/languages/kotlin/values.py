@@ -72,7 +72,8 @@ class ValueReader(TypeReader):
     on_directly_assignable_expression = on_navigation_expression
 
     def on_call_expression(self, node: Node) -> Expression:
-        function, suffixes = node, []
+        function = node
+        suffixes: list[Node] = []
         # The grammar reads `f(a) { b }` as two calls.
         while function.type == "call_expression" and len(suffixes) < 2 and (children := parts(function))[1:]:
             if suffixes and child_of_type(suffixes[0], "value_arguments"):
