@@ -30,8 +30,13 @@ def test_postgres_refuses_to_change_the_log(store, table, statement):
 
 def test_only_one_delivery_of_a_job_may_commit(store):
     [job] = store.jobs.add([b"work"])
-    assert (store.jobs.begin(job), store.jobs.begin(job), store.jobs.attempts(job)) == (b"work", b"work", 2)
-    assert (store.jobs.finish(job), store.jobs.finish(job), store.jobs.begin(job)) == (True, False, None)
+    for attempts in 1, 2:
+        with store.jobs.attempt(job) as description:
+            assert (description, store.jobs.states()) == (b"work", {job: (attempts, True, None)})
+    assert store.jobs.states() == {job: (2, False, None)}
+    assert (store.jobs.finish(job), store.jobs.finish(job)) == (True, False)
+    with store.jobs.attempt(job) as description:
+        assert description is None
 
 
 def test_a_schema_from_a_newer_release_is_refused(store):

@@ -18,7 +18,10 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     bind_address: str = "127.0.0.1"
     workers: Count = min(os.cpu_count() or 1, 8)
     database_url: str = ""
+    broker_url: str = ""
+    notes_folder: str = ""
     poll: bool = False
+    log_to_file: bool = True
     debug: bool = False
 
     max_code_bytes: Count = 2 * MIB

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
@@ -27,6 +27,8 @@ class Home(HasParts):
         self.runner = runner
         self.store = HomeStore(database_url, paths.keys)
         self.keys = self.store.keys
+        self.operation_observers: list[Callable[[str, str, float], None]] = []
+        """Each is told every operation's name, its outcome and how many seconds it took."""
         self._vaults: dict[str, Vault] = {}
         self._lock = threading.RLock()
         for record in self.store.vaults():

@@ -3,14 +3,14 @@
 import logging
 import sys
 import threading
+import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from muniment.ingest.files.scan import Scanner
-from muniment.ingest.files.sources import load_roots
+from muniment.ingest.files.sources import load_roots, with_notes_folder
 from muniment.ingest.planner import Interrupted, Planner
 from muniment.ingest.readers import reader_for
 from muniment.shared.errors import MunimentError, Unavailable
@@ -48,6 +48,7 @@ class Indexer:
         self._changed = threading.Condition()
         self._hints: set[str] | None = None
         self._requested = self._served = 0
+        self._behind_since: float | None = None
         self._watching: threading.Event | None = None
         self._thread = threading.Thread(target=self._work, name="indexer", daemon=True)
         self._thread.start()
@@ -62,6 +63,11 @@ class Indexer:
         return self._served == self._requested
 
     @property
+    def lag_seconds(self) -> float:
+        since = self._behind_since
+        return 0 if since is None or self.is_ready else time.monotonic() - since
+
+    @property
     def is_watching(self) -> bool:
         return self._watching is not None
 
@@ -69,6 +75,8 @@ class Indexer:
         """Ask for a pass over these absolute paths, or over everything. Returns a ticket for `wait`."""
         with self._changed:
             self._hints = None if paths is None or self._hints is None else self._hints | paths
+            if self.is_ready or self._behind_since is None:
+                self._behind_since = time.monotonic()
             self._requested += 1
             self._changed.notify_all()
             return self._requested
@@ -120,7 +128,9 @@ class Indexer:
     def _pass(self, hints: set[str] | None) -> None:
         vault = self._vault
         self.progress = Progress("scanning")
-        roots = load_roots(Path(vault.record.folder), vault.record.allowed_roots)
+        roots = with_notes_folder(
+            load_roots(vault.folder, vault.record.allowed_roots), vault.home.settings.notes_folder
+        )
         if self.scanner is None or roots != self.roots:
             self._stop_watching()
             self.roots, self.scanner, hints = roots, Scanner(roots, reader_for), None
@@ -144,8 +154,10 @@ class Indexer:
         from muniment.ingest.files.watch import watch  # Commands that only index need no watcher.
 
         self._watching = threading.Event()
-        arguments = scanner, self.request, self._watching, self._vault.home.settings.poll
-        threading.Thread(target=watch, args=arguments, name="watcher", daemon=True).start()
+        # Nothing tells whether a mount delivers events, so polling comes on top of them.
+        for polls in {False, self._vault.home.settings.poll}:
+            arguments = scanner, self.request, self._watching, polls
+            threading.Thread(target=watch, args=arguments, name="watcher", daemon=True).start()
 
     def _stop_watching(self) -> None:
         if self._watching:

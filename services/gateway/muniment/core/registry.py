@@ -97,8 +97,8 @@ def invoke(name: str, context: Context, arguments: Mapping[str, Any]) -> Answer:
         log.exception("An operation failed", extra={"operation": name})
         raise Unavailable(f"{name} failed with {type(error).__name__}. See the engine's log.") from None
     finally:
-        milliseconds = round((time.perf_counter() - started) * 1000, 2)
-        log.debug("An operation ended", extra={"operation": name, "outcome": outcome, "milliseconds": milliseconds})
+        for observe in context.home.operation_observers:
+            observe(name, outcome, time.perf_counter() - started)
 
 
 def _require_grant(caller: Caller, declared: Operation) -> None:

@@ -1,17 +1,27 @@
 """Work that is planned but not yet committed. A worker is told only a job's id, so a broker learns nothing."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
 
 from muniment.graph.schema import Schema
 from muniment.graph.sealed import SealedColumn
 from muniment.shared.keys import Keys
 
 _SEALED = SealedColumn("jobs.sealed", bytes, compressed=True)
+_PROBLEM = SealedColumn("jobs.problem", str)
+
+
+class JobState(NamedTuple):
+    attempts: int
+    is_running: bool
+    problem: str | None
 
 
 class Jobs:
-    def __init__(self, schema: Schema, keys: Keys) -> None:
+    def __init__(self, schema: Schema, keys: Keys, vault: str) -> None:
+        self.vault = vault
         self._schema = schema
         self._keys = keys
 
@@ -21,15 +31,33 @@ class Jobs:
         self._schema.copy("jobs", {"id": "int8", "sealed": "bytea"}, rows)
         return list(jobs)
 
-    def begin(self, job: int) -> bytes | None:
-        """Count an attempt and describe the job, unless it is finished or withdrawn."""
-        sealed = self._schema.value("UPDATE jobs SET attempts = attempts + 1 WHERE id = %s RETURNING sealed", [job])
-        return None if sealed is None else _SEALED.open(self._keys, job, sealed)
+    @contextmanager
+    def attempt(self, job: int) -> Iterator[bytes | None]:
+        """Count an attempt and describe the job, unless it is finished, withdrawn or in another worker's hands."""
+        with self._schema.holding(job) as is_held:
+            query = "UPDATE jobs SET attempts = attempts + 1, problem = NULL WHERE id = %s RETURNING sealed"
+            sealed = self._schema.value(query, [job]) if is_held else None
+            yield None if sealed is None else _SEALED.open(self._keys, job, sealed)
 
     def attempts(self, job: int) -> int | None:
         """None once the job is finished or withdrawn."""
         attempts: int | None = self._schema.value("SELECT attempts FROM jobs WHERE id = %s", [job])
         return attempts
+
+    def states(self) -> dict[int, JobState]:
+        """Of every unfinished job. One is running while a worker's connection holds the lock of its id."""
+        rows = self._schema.rows(
+            """SELECT id, attempts, problem, id IN (
+                   SELECT classid::int8 << 32 | objid::int8 FROM pg_locks WHERE locktype = 'advisory' AND granted
+               ) FROM jobs"""
+        )
+        return {
+            id: JobState(attempts, is_running, problem and _PROBLEM.open(self._keys, id, problem))
+            for id, attempts, problem, is_running in rows
+        }
+
+    def fail(self, job: int, problem: str) -> None:
+        self._schema.run("UPDATE jobs SET problem = %s WHERE id = %s", [_PROBLEM.seal(self._keys, job, problem), job])
 
     def finish(self, job: int) -> bool:
         """Call this first in the transaction that commits the work. Of several deliveries, only one gets True."""

@@ -62,11 +62,21 @@ class Schema:
     @contextmanager
     def snapshot(self) -> Iterator[None]:
         """Read as of one moment, whatever is committed meanwhile."""
-        is_outermost = getattr(self._local, "connection", None) is None
-        with self.transaction():
-            if is_outermost:
+        with self._connection() as connection, connection.transaction() as transaction:
+            if not transaction.savepoint_name:
                 self.run("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
             yield
+
+    @contextmanager
+    def holding(self, lock: int) -> Iterator[bool]:
+        """Try to hold a lock across transactions. Postgres lets go of it if this process dies."""
+        with self._connection() as connection:
+            is_held = self.value("SELECT pg_try_advisory_lock(%s::int8)", [lock])
+            try:
+                yield is_held
+            finally:
+                if is_held and not connection.closed:
+                    self.run("SELECT pg_advisory_unlock(%s::int8)", [lock])
 
     def lock(self, name: str) -> None:
         """Take this schema's lock of that name until the transaction ends."""

@@ -32,7 +32,7 @@ class VaultStore:
         self.edges = Edges(self.schema, keys)
         self.linking = Linking(self.schema, keys)
         self.sightings = Sightings(self.schema, keys)
-        self.jobs = Jobs(self.schema, keys)
+        self.jobs = Jobs(self.schema, keys, vault)
 
     def close(self) -> None:
         self.schema.close()

@@ -1,12 +1,15 @@
 """The jobs that the planner gives to workers, and what it needs of whatever runs them."""
 
 from concurrent.futures import Future
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from msgspec import Struct
 
 from muniment.shared.links import Place
 from muniment.shared.sources import Stat
+
+if TYPE_CHECKING:  # The engine starts its pool before it loads the database driver.
+    from muniment.graph.jobs import Jobs
 
 
 class FileToRead(Struct, array_like=True, gc=False):
@@ -48,7 +51,7 @@ class Runner(Protocol):
     def width(self) -> int:
         """About how many jobs run at once."""
 
-    def submit(self, vault: str, job: int) -> Future[None]:
+    def submit(self, jobs: "Jobs", job: int) -> Future[None]:
         """Have a worker call `Worker.run`. The future fails with `WorkerLost` or with a `MunimentError`."""
 
     def close(self) -> None: ...

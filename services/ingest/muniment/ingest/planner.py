@@ -129,7 +129,7 @@ class Planner:
 
     def _submit(self, jobs: list[Job]) -> dict[Future[None], tuple[int, Job]]:
         ids = self._store.jobs.add([msgspec.msgpack.encode(job) for job in jobs])
-        return {self._runner.submit(self._store.vault, id): (id, job) for id, job in zip(ids, jobs, strict=True)}
+        return {self._runner.submit(self._store.jobs, id): (id, job) for id, job in zip(ids, jobs, strict=True)}
 
     def _retry(self, job_id: int, job: Job) -> dict[Future[None], tuple[int, Job]]:
         """After a worker's death, try the job's files singly, and set aside one that keeps killing workers."""
@@ -137,7 +137,7 @@ class Planner:
         if attempts == 0:
             raise Unavailable("A worker ended before it could start its job. See the engine's log.")
         if attempts is None or (attempts < _ATTEMPTS and len(_singly(job)) == 1):
-            return {self._runner.submit(self._store.vault, job_id): (job_id, job)}
+            return {self._runner.submit(self._store.jobs, job_id): (job_id, job)}
         self._store.jobs.finish(job_id)
         singles = _singly(job)
         return self._submit(singles if len(singles) > 1 else [_set_aside(job)])

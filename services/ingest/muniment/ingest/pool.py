@@ -11,9 +11,13 @@ import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from queue import LifoQueue
+from typing import TYPE_CHECKING
 
 from muniment.ingest.jobs import WorkerLost
 from muniment.shared.errors import Unavailable
+
+if TYPE_CHECKING:
+    from muniment.graph.jobs import Jobs
 
 
 class ProcessPool:
@@ -31,8 +35,8 @@ class ProcessPool:
         for child in self._children:
             child.start()
 
-    def submit(self, vault: str, job: int) -> Future[None]:
-        return self._threads.submit(self._run, vault, job)
+    def submit(self, jobs: "Jobs", job: int) -> Future[None]:
+        return self._threads.submit(self._run, jobs.vault, job)
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)

@@ -1,7 +1,6 @@
 """A child of the process pool: reads the database's address, then answers each job with null or a problem."""
 
 import json
-import logging
 import os
 import sys
 import threading
@@ -9,12 +8,9 @@ from queue import SimpleQueue
 from typing import Any
 
 from muniment.ingest.worker import Worker
-from muniment.shared.errors import MunimentError
 from muniment.shared.logs import start_logging
 from muniment.shared.paths import HomePaths
 from muniment.shared.settings import load_settings
-
-log = logging.getLogger("muniment.ingest.pool_child")
 
 
 def main() -> None:
@@ -27,24 +23,13 @@ def main() -> None:
     threading.Thread(target=_listen, args=[requests], daemon=True).start()
     worker = Worker(requests.get(), paths.keys, settings)
     while True:
-        print(json.dumps(_problem_of(worker, *requests.get())), file=replies, flush=True)
+        print(json.dumps(worker.run(*requests.get())), file=replies, flush=True)
 
 
 def _listen(requests: SimpleQueue[Any]) -> None:
     for line in sys.stdin:
         requests.put(json.loads(line))
     os._exit(0)  # The engine is gone, so stop even in the middle of a job.
-
-
-def _problem_of(worker: Worker, vault: str, job: int) -> str | None:
-    try:
-        worker.run(vault, job)
-    except MunimentError as error:
-        return str(error)
-    except Exception as error:
-        log.exception("A job failed", extra={"vault": vault, "job": job})
-        return f"A worker failed with {type(error).__name__}. See the engine's log."
-    return None
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """What a worker does with a job's id. The process pool and Celery both call this, and any job may be run twice."""
 
 import gc
+import logging
 from pathlib import Path
 
 import msgspec
@@ -9,11 +10,13 @@ from muniment.graph.vault_store import VaultStore
 from muniment.ingest.jobs import AnnounceJob, Job, LinkJob, ReadJob
 from muniment.ingest.link_task import LinkTasks
 from muniment.ingest.read_task import run_read_job
+from muniment.shared.errors import MunimentError
 from muniment.shared.keys import Keys
 from muniment.shared.settings import Settings
 
 _VAULTS_KEPT = 4
 _decode_job = msgspec.msgpack.Decoder(Job).decode
+log = logging.getLogger(__name__)
 
 
 class Worker:
@@ -25,20 +28,32 @@ class Worker:
         # Outlining makes millions of small objects and few cycles, so frequent collections only cost time.
         gc.set_threshold(200_000, 20, 100)
 
-    def run(self, vault: str, job_id: int) -> None:
-        store, link_tasks = self._open(vault)
-        description = store.jobs.begin(job_id)
+    def run(self, vault: str, job_id: int) -> str | None:
+        """Return what went wrong, if anything. Where it can be, that is also recorded with the job."""
         try:
-            match _decode_job(description) if description else None:
-                case ReadJob() as job:
-                    run_read_job(store, self._settings, job_id, job)
-                case AnnounceJob():
-                    link_tasks.announce(job_id)
-                case LinkJob() as job:
-                    link_tasks.link(job_id, job)
-        except BaseException:
-            self._forget(vault)  # Its linker may have taken in half of a change.
-            raise
+            store, link_tasks = self._open(vault)
+            with store.jobs.attempt(job_id) as description:
+                try:
+                    if description:
+                        self._do(store, link_tasks, job_id, _decode_job(description))
+                except Exception as error:
+                    store.jobs.fail(job_id, _describe(error))
+                    raise
+        except Exception as error:
+            log.exception("A job failed", extra={"vault": vault, "job": job_id})
+            if vault in self._vaults:
+                self._forget(vault)  # Its linker may have taken in half of a change.
+            return _describe(error)
+        return None
+
+    def _do(self, store: VaultStore, link_tasks: LinkTasks, job_id: int, job: Job) -> None:
+        match job:
+            case ReadJob():
+                run_read_job(store, self._settings, job_id, job)
+            case AnnounceJob():
+                link_tasks.announce(job_id)
+            case LinkJob():
+                link_tasks.link(job_id, job)
 
     def _open(self, vault: str) -> tuple[VaultStore, LinkTasks]:
         if vault in self._vaults:
@@ -53,3 +68,9 @@ class Worker:
     def _forget(self, vault: str) -> None:
         store, _ = self._vaults.pop(vault)
         store.close()
+
+
+def _describe(error: Exception) -> str:
+    return (
+        str(error) if isinstance(error, MunimentError) else f"A worker failed with {type(error).__name__}. See its log."
+    )

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any, Self
 
 import msgspec
@@ -17,6 +17,7 @@ from muniment.shared import errors
 from muniment.shared.errors import BadInput, MunimentError, Unavailable
 from muniment.shared.paths import HomePaths
 from muniment.shared.private_files import make_private_folder
+from muniment.shared.settings import load_settings
 from muniment.shared.version import VERSION
 
 _PATIENCE_SECONDS = 120
@@ -104,7 +105,8 @@ class EngineClient:
         environment = dict(self._environment)
         if environment.get("MUNIMENT_HOME"):
             environment["MUNIMENT_HOME"] = str(self.paths.data.parent)  # It may have been relative to this folder.
-        with log_file.open("ab") as log:
+        to_file = load_settings(self.paths.settings).log_to_file
+        with log_file.open("ab") if to_file else nullcontext(sys.stderr) as log:
             # -P and the working folder keep a vault's own Python files from ever being imported.
             return subprocess.Popen(
                 [sys.executable, "-P", "-m", "muniment.gateway.engine.main", *map(str, descriptors)],

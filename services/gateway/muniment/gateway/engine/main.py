@@ -14,11 +14,12 @@ import msgspec
 
 from muniment.gateway.engine.protocol import Failed
 from muniment.graph.cluster import Cluster
+from muniment.ingest.jobs import Runner
 from muniment.ingest.pool import ProcessPool
 from muniment.shared.errors import MunimentError
 from muniment.shared.logs import start_logging
 from muniment.shared.paths import HomePaths
-from muniment.shared.settings import load_settings
+from muniment.shared.settings import Settings, load_settings
 
 log = logging.getLogger("muniment.gateway.engine")
 
@@ -43,11 +44,9 @@ def _run(running: ExitStack, lock: int, first_client: socket.socket) -> None:
     start_logging(settings.debug)
     cluster = None if settings.database_url else Cluster(paths, inherited=(lock,))
     database_url = cluster.url if cluster else settings.database_url
-    runner = ProcessPool(database_url, settings.workers)
+    runner = _make_runner(settings, database_url, is_new_home=bool(cluster and not cluster.exists))
     if cluster:
         running.callback(cluster.stop)
-        if not cluster.exists:
-            runner.warm()
         cluster.start()
     running.callback(runner.close)
 
@@ -61,6 +60,17 @@ def _run(running: ExitStack, lock: int, first_client: socket.socket) -> None:
     home = Home(paths, settings, database_url, runner)
     running.callback(home.close)
     Server(home).serve(first_client)
+
+
+def _make_runner(settings: Settings, database_url: str, is_new_home: bool) -> Runner:
+    if settings.broker_url:
+        from muniment.ingest.celery_runner import CeleryRunner
+
+        return CeleryRunner(settings.broker_url, settings.workers)
+    pool = ProcessPool(database_url, settings.workers)
+    if is_new_home:
+        pool.warm()
+    return pool
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from muniment.core.home import Home
 from muniment.core.registry import Endpoint
 from muniment.gateway.http.bearer import TOKEN_RECORD, RequireToken
 from muniment.gateway.http.guard import LoopbackGuard
+from muniment.gateway.http.metrics import MetricsRoute
 from muniment.gateway.http.visits import Visits
 from muniment.gateway.mcp_server import Request, make_server
 
@@ -44,6 +45,8 @@ def make_app(home: Home, visits: Visits) -> ASGIApp:
     app = FastAPI(lifespan=lifespan, openapi_url=None, redirect_slashes=False)
     for endpoint, manager in managers.items():
         app.router.routes.append(Route(endpoint, RequireToken(manager.handle_request, home.part(Tokens))))
+
+    app.router.routes.append(Route("/metrics", RequireToken(MetricsRoute(home, visits), home.part(Tokens))))
 
     @app.get("/healthz")
     async def health() -> dict[str, bool]:

@@ -32,6 +32,20 @@ def load_roots(folder: Path, allowed: Collection[str]) -> list[Root]:
     return [root for root in declared_roots(folder) if is_allowed(root, folder, allowed)]
 
 
+def with_notes_folder(roots: list[Root], notes_folder: str) -> list[Root]:
+    """Add the root that the `notes_folder` setting gives every vault, unless the vault declares it itself."""
+    location = os.path.realpath(os.path.expanduser(notes_folder))
+    if not notes_folder or any(root.folder == location for root in roots):
+        return roots
+    return [*roots, Root(_unused_name("notes", roots), location, "docs")]
+
+
+def _unused_name(source: str, roots: list[Root]) -> str:
+    while any(root.source == source for root in roots):
+        source += "-vault"
+    return source
+
+
 def is_allowed(root: Root, folder: Path, allowed: Collection[str]) -> bool:
     return root.folder in allowed or Path(root.folder).is_relative_to(folder.resolve())
 
@@ -72,11 +86,7 @@ def roots_of(folder: Path, entries: list[Any]) -> list[Root]:
                 f"Entry {number}{name} of {folder / SOURCES_FILE} is wrong: {error}. Fix it; the index stays as it was."
             ) from None
     if all(root.folder != own for root in roots):
-        taken = {root.source for root in roots}
-        source = OWN_SOURCE
-        while source in taken:
-            source += "-vault"
-        roots.append(Root(source, own))
+        roots.append(Root(_unused_name(OWN_SOURCE, roots), own))
     return sorted(roots, key=lambda root: root.folder != own)
 
 

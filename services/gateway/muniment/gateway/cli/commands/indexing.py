@@ -36,9 +36,12 @@ def up(folder: Path | None, vault: Path | None, port: int | None, skip_vectors: 
     with suppress(KeyboardInterrupt), opened as client:
         client.request(Listen(port))
         _tell_how_to_connect(client, port)
-        say(_describe(sync(client)))
-        for stage, problem in sync(client, afterwards=True)["problems"].items():
-            tell(f"{stage.capitalize()}: {problem}")
+        try:
+            say(_describe(sync(client)))
+            for stage, problem in sync(client, afterwards=True)["problems"].items():
+                tell(f"{stage.capitalize()}: {problem}")
+        except MunimentError as error:
+            tell(f"{error} Indexing will be tried again, and what is already indexed is served.")
         tell("Watching for changes. Press Ctrl-C to stop.")
         client.wait_until_engine_ends()
 

@@ -56,5 +56,6 @@ CREATE INDEX ON sightings (id) WHERE is_skipped;
 CREATE TABLE jobs (
     id bigint PRIMARY KEY,
     attempts integer NOT NULL DEFAULT 0,
-    sealed bytea STORAGE EXTERNAL NOT NULL
+    sealed bytea STORAGE EXTERNAL NOT NULL,
+    problem bytea
 );
