@@ -75,6 +75,15 @@ class Definition(Struct, array_like=True, omit_defaults=True, gc=False):
     def is_symbol(self) -> bool:
         return self.key[:1] not in ("", ":")
 
+    @property
+    def is_method(self) -> bool:
+        return self.form is Form.FUNCTION and bool(self.owner or self.extends)
+
+    @property
+    def type_name(self) -> str:
+        """For a member, the last name of the type that it belongs to."""
+        return self.key.partition(":")[2].rpartition(".")[0].rpartition(".")[2]
+
 
 class Declarations(Struct, array_like=True, omit_defaults=True, gc=False):
     """The `detail` of a code file's or a manifest's interface."""

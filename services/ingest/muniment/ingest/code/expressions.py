@@ -156,6 +156,15 @@ class Input(_Node, frozen=True, tag=20):
     position: int
 
 
+class Untyped(_Node, frozen=True, tag=21):
+    """Like `None`, and false like it, but with the name of the variable, which helps to guess its methods."""
+
+    name: str
+
+    def __bool__(self) -> bool:
+        return False
+
+
 Expression: TypeAlias = (
     Name
     | Attribute
@@ -178,6 +187,7 @@ Expression: TypeAlias = (
     | Unwrap
     | Expected
     | Input
+    | Untyped
     | None
 )
 
@@ -201,7 +211,7 @@ def either(options: Iterable[Expression]) -> Expression:
         if isinstance(option, Either):
             distinct.update(dict.fromkeys(option.options))
         else:
-            distinct[option] = None
+            distinct[option or None] = None
     if len(distinct) == 1:
         return next(iter(distinct))
     return Either(tuple(distinct)) if len(distinct) <= MAX_OPTIONS else None
@@ -213,7 +223,7 @@ def is_small(value: Expression) -> bool:
 
 def bounded(value: Expression) -> Expression:
     """The value, cut down if it is large. Substituting locals could otherwise double its size on every line."""
-    if value is None or len(_encode(value)) <= MAX_BYTES:
+    if not value or len(_encode(value)) <= MAX_BYTES:
         return value
     value = _without_arguments(value)
     return value if len(_encode(value)) <= MAX_BYTES else None
@@ -233,7 +243,7 @@ def _without_arguments(value: Expression) -> Expression:
 def last_name(value: Expression) -> str:
     """The name that a path or a type ends in: `c` for `a.b.c<T>`. It is empty if there is none."""
     match value:
-        case Name(name) | Attribute(_, name) | Builtin(name):
+        case Name(name) | Attribute(_, name) | Builtin(name) | Untyped(name):
             return name
         case Typed(inner) | TypeOf(inner):
             return last_name(inner)

@@ -11,8 +11,7 @@ from muniment.ingest.code.catalog import is_code_reader
 from muniment.ingest.code.linking.edges import FileLinker
 from muniment.ingest.code.linking.evaluator import Evaluator
 from muniment.ingest.code.linking.facts import Facts
-from muniment.ingest.code.linking.files import File, rules_for
-from muniment.ingest.code.linking.guesses import Guesses
+from muniment.ingest.code.linking.files import CHILD, FILES, File, rules_for
 from muniment.shared.links import Links, Place
 from muniment.shared.outline import Interface, Outline
 
@@ -24,7 +23,6 @@ class _Family:
         self.pending: dict[Place, Interface | None] = {}
         self._facts = Facts()
         self._evaluator = Evaluator(self._facts)
-        self._guesses = Guesses(self._facts)
 
     def link(self, place: Place, outline: Outline) -> Links:
         if self.pending:
@@ -32,10 +30,14 @@ class _Family:
             self.pending = {}
         file = self._facts.files[place]
         lookups = self._facts.memo.start()
-        links = FileLinker(self._evaluator, self._guesses, file).link(outline)
+        links = FileLinker(self._evaluator, file).link(outline)
         # A file is linked again whenever it changes, so what it asked about itself needs no record.
-        own = (f"{file.private_space}|", f"{file.private_space}#")
-        links.lookups = {f"{file.rules.family} {key}" for key in lookups if not key.startswith(own)}
+        own: tuple[str, ...] = (f"{file.private_space}|", f"{file.private_space}#")
+        shared: tuple[str, ...] = ()
+        if len(self._facts.get(file.space, FILES)) == 1:
+            own, shared = (*own, f"{file.space}|"), (f"{file.space}|{FILES}", f"{file.space}|{CHILD}")
+        family = f"{file.rules.family} "
+        links.lookups = {family + key for key in lookups if not key.startswith(own) or key.startswith(shared)}
         return links
 
 

@@ -6,14 +6,25 @@ from collections.abc import Iterator, Sequence
 from msgspec import msgpack
 
 from muniment.ingest.code.definitions import Form, Site, Sites, Use
-from muniment.ingest.code.expressions import Attribute, Call, Expression, Name, Self, last_name
+from muniment.ingest.code.expressions import Attribute, Call, Expression, Name
 from muniment.ingest.code.linking.evaluator import Evaluator
 from muniment.ingest.code.linking.files import FILES, SYMBOLS, Entity, File
 from muniment.ingest.code.linking.guesses import Guesses
 from muniment.ingest.code.linking.hierarchy import Hierarchy
 from muniment.ingest.code.linking.members import subjects
 from muniment.ingest.code.linking.names import nearest
-from muniment.ingest.code.linking.values import UNKNOWN, Found, Instance, Module, Role, Type, Value, Values
+from muniment.ingest.code.linking.values import (
+    ANYTHING,
+    UNKNOWN,
+    External,
+    Found,
+    Instance,
+    Module,
+    Role,
+    Type,
+    Value,
+    Values,
+)
 from muniment.shared.links import Edge, Links, Place, Predicate
 from muniment.shared.outline import Outline
 
@@ -21,6 +32,7 @@ MAX_RIVALS = 3
 MAX_IMPORTED_FILES = 40
 
 _decode = msgpack.Decoder(Sites).decode
+_CALLS = (Predicate.CALLS, Predicate.CALLS_UNCERTAIN)
 _ROLES = {Use.REFERENCE: Role.VALUE, Use.TYPE: Role.TYPE, Use.FUNCTION: Role.CALLEE}
 
 Target = tuple[Predicate, Place, str]
@@ -35,12 +47,12 @@ def _in_vault(entity: Entity) -> bool:
 
 
 class FileLinker:
-    def __init__(self, evaluator: Evaluator, guesses: Guesses, file: File) -> None:
+    def __init__(self, evaluator: Evaluator, file: File) -> None:
         self._evaluator = evaluator
         self._facts = evaluator.facts
-        self._guesses = guesses
         self._file = file
         self._unresolved: Counter[str] = Counter()
+        self._untyped: list[tuple[Attribute | Name, Site]] = []
 
     def link(self, outline: Outline) -> Links:
         sites = _decode(outline.sites)
@@ -48,15 +60,22 @@ class FileLinker:
         edges = list(Hierarchy(self._evaluator, self._file).edges(outline.symbols))
         # Only calls are listed for each site. Of the other edges, the first between two symbols says it all.
         joined = {(edge.source_key, edge.target, edge.target_key) for edge in edges}
-        for site in sites.sites:
-            for predicate, place, key in self._targets(site):
-                for source, line in zip(site.places[::2], site.places[1::2], strict=True):
-                    pair = (keys[source], place, key)
-                    is_call = predicate <= Predicate.CALLS_UNCERTAIN
-                    if is_call or (pair not in joined and (pair[0] != key or place != self._file.place)):
-                        joined.add(pair)
-                        edges.append(Edge(pair[0], predicate, place, key, line))
+        for site, (predicate, place, key) in self._all_targets(sites.sites):
+            is_call = predicate in _CALLS
+            numbers = iter(site.places)
+            for source in numbers:
+                line, pair = next(numbers), (keys[source], place, key)
+                if is_call or (pair not in joined and (pair[0] != key or place != self._file.place)):
+                    joined.add(pair)
+                    edges.append(Edge(pair[0], predicate, place, key, line))
         return Links(list(dict.fromkeys(edges)), dict(self._unresolved))
+
+    def _all_targets(self, sites: list[Site]) -> list[tuple[Site, Target]]:
+        found = [(site, target) for site in sites for target in self._targets(site)]
+        guesses = Guesses(self._evaluator, self._file, (callee for callee, _ in self._untyped))
+        for callee, site in self._untyped:
+            found += [(site, _target(Predicate.CALLS_UNCERTAIN, method)) for method in guesses.likely(callee)]
+        return found
 
     def _targets(self, site: Site) -> Sequence[Target]:
         if site.use is Use.CALL:
@@ -65,15 +84,20 @@ class FileLinker:
             return list(self._import_targets(site.expression))
         expression = site.expression
         # Most attributes name no symbol at all, and that is much cheaper to learn than their receiver's type.
-        if isinstance(expression, Attribute) and not self._facts.get(SYMBOLS, expression.name):
+        if isinstance(expression, Attribute) and not self._facts.has_symbols(expression.name):
             return ()
         located = self._evaluator.locate(expression, self._file, _ROLES[site.use])
         return [_target(Predicate.REFERENCES, entity) for entity in self._symbols(located)]
 
     def _symbols(self, located: Values) -> Iterator[Entity]:
         for value in located:
-            if isinstance(value, Found) and (entities := [each for each in value.entities if _in_vault(each)]):
-                yield entities[0] if value.receiver else nearest(entities, self._file)[0]
+            if isinstance(value, Found):
+                entities = value.entities
+                if len(entities) > 1:
+                    entities = tuple(filter(_in_vault, entities)) or entities
+                    entities = entities if value.receiver else nearest(entities, self._file)
+                if _in_vault(entities[0]):
+                    yield entities[0]
 
     def _import_targets(self, expression: Expression) -> Iterator[Target]:
         located = self._evaluator.locate(expression, self._file, Role.VALUE)
@@ -93,6 +117,11 @@ class FileLinker:
         call = site.expression if isinstance(site.expression, Call) else None
         callee = call.callee if call else site.expression
         located = self._evaluator.locate(callee, self._file, Role.CALLEE)
+        if len(located) == 1 and isinstance(located[0], External):
+            return []
+        if located == ANYTHING:
+            self._leave_unresolved(callee, site, guess=True)
+            return []
         values = self._evaluator.contents(located)
         rivals = [entities for value in values if (entities := self._called(value, call))]
         is_sure = UNKNOWN not in values
@@ -105,17 +134,14 @@ class FileLinker:
             holders = (each for each in self._symbols(located) if each.definition.form is not Form.TYPE)
             targets += [_target(Predicate.REFERENCES, entity) for entity in holders]
         if UNKNOWN in located or any(len(entities) > 1 for entities in rivals):
-            targets += self._leave_unresolved(callee, len(site.places) // 2, guess=not rivals)
+            self._leave_unresolved(callee, site, guess=not rivals)
         return targets
 
-    def _leave_unresolved(self, callee: Expression, count: int, *, guess: bool) -> list[Target]:
-        if not isinstance(callee, Attribute | Name) or not self._facts.get(SYMBOLS, callee.name):
-            return []
-        self._unresolved[callee.name] += count
-        receiver = callee.receiver if isinstance(callee, Attribute) else None
-        hint = "" if isinstance(receiver, Self) else last_name(receiver)
-        guesses = self._guesses.likely(callee.name, hint, self._file) if guess else []
-        return [_target(Predicate.CALLS_UNCERTAIN, entity) for entity in guesses]
+    def _leave_unresolved(self, callee: Expression, site: Site, *, guess: bool) -> None:
+        if isinstance(callee, Attribute | Name) and self._facts.get(SYMBOLS, callee.name):
+            self._unresolved[callee.name] += len(site.places) // 2
+            if guess:
+                self._untyped.append((callee, site))
 
     def _called(self, callee: Value, call: Call | None) -> Sequence[Entity]:
         """The symbol that calling this value runs, or the few between which nothing decides."""
@@ -141,12 +167,10 @@ class FileLinker:
             entities = entities[::-1]
         if function.receiver:
             # The nearest type's member is meant. Of that, the body is a better target than its declaration.
-            owner = _owner_name(entities[0])
-            bodies = (each for each in entities if not each.definition.is_declaration and _owner_name(each) == owner)
+            owner = entities[0].definition.type_name
+            bodies = (
+                each for each in entities if not each.definition.is_declaration and each.definition.type_name == owner
+            )
             return [next(bodies, entities[0])]
         first_in_file = {entity.file: entity for entity in reversed(nearest(entities, self._file))}
         return list(reversed(first_in_file.values()))[:MAX_RIVALS]
-
-
-def _owner_name(member: Entity) -> str:
-    return member.definition.key.rpartition(".")[0].partition(":")[2].rpartition(".")[2]

@@ -15,8 +15,10 @@ from muniment.ingest.code.linking.members import Members
 from muniment.ingest.code.linking.names import Names
 from muniment.ingest.code.linking.values import (
     ANYTHING,
+    CALLEE,
     SELF,
     UNKNOWN,
+    VALUE,
     External,
     Found,
     Inherited,
@@ -33,6 +35,9 @@ from muniment.ingest.code.linking.values import (
     union,
 )
 
+# Reading a member of an enum is slow, and these are read for nearly every site.
+_FUNCTION, _TYPE = Form.FUNCTION, Form.TYPE
+
 
 class Evaluator:
     def __init__(self, facts: Facts) -> None:
@@ -45,6 +50,7 @@ class Evaluator:
         containers = Containers(self)
         self._evaluators: dict[type, Callable[[Any, File], Values]] = {
             type(None): lambda _, _file: ANYTHING,
+            ex.Untyped: lambda _, _file: ANYTHING,
             ex.Call: lambda call, file: self.memo.get((self.calls.result, call, file), ()),
             ex.Keyword: lambda keyword, file: self.evaluate(keyword.value, file),
             ex.Import: self.names.imported,
@@ -65,7 +71,8 @@ class Evaluator:
         }
 
     def evaluate(self, expression: Expression, file: File, role: Role = Role.VALUE) -> Values:
-        if evaluator := self._evaluators.get(type(expression)):
+        evaluator = self._evaluators.get(type(expression))
+        if evaluator:
             return evaluator(expression, file)
         return self.contents(self.locate(expression, file, role))
 
@@ -75,8 +82,9 @@ class Evaluator:
     def locate(self, expression: Expression, file: File, role: Role) -> Values:
         """Like `evaluate`, but a name stops at the definitions that it leads to."""
         if isinstance(expression, ex.Attribute):
-            receiver_role = Role.TYPE if role is Role.TYPE else Role.VALUE
-            receivers = self.evaluate(expression.receiver, file, receiver_role)
+            receivers = self.evaluate(expression.receiver, file, VALUE if role is CALLEE else role)
+            if receivers is ANYTHING:
+                return ANYTHING
             return self.members.of_each(receivers, expression.name, role, file)
         if isinstance(expression, ex.Name):
             return self.names.find(expression, file, role)
@@ -101,9 +109,9 @@ class Evaluator:
     def _contents(self, found: Found) -> Values:
         first = found.entities[0]
         form = first.definition.form
-        if form is Form.FUNCTION:
+        if form is _FUNCTION:
             return (found,)
-        if form is Form.TYPE:
+        if form is _TYPE:
             return (Type(Instance(first)),)
         declared = [entity for entity in found.entities if entity.definition.is_declaration]
         values = union(map(self.value_of, declared or found.entities))

@@ -1,10 +1,10 @@
 """The facts of all files of one family. The linker sees other files only through here, and each look is recorded."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 
 from muniment.ingest.code.catalog import code_reader_for
-from muniment.ingest.code.linking.files import CHILD, FILENAMES, FILES, PACKAGES, SETTINGS, Entity, File
+from muniment.ingest.code.linking.files import CHILD, FILENAMES, FILES, PACKAGES, SETTINGS, SYMBOLS, Entity, File
 from muniment.ingest.code.linking.memo import Memo
 from muniment.ingest.code.linking.rules import Manifest, Rules, file_space
 from muniment.ingest.code.outliner import outline_code
@@ -17,6 +17,7 @@ class Facts:
         self.memo = Memo()
         self.files: dict[Place, File] = {}
         self._table: dict[str, list[Entity]] = {}
+        self._views: dict[Rules, ProjectView] = {}
         self._preludes: dict[Rules, dict[str, list[Entity]]] = {}
 
     def update(self, changes: dict[Place, Interface | None]) -> None:
@@ -45,6 +46,19 @@ class Facts:
         self.memo.lookups.add(key)
         return self._table.get(key, ())
 
+    def has_symbols(self, name: str, count: int = 1) -> bool:
+        """Whether that many symbols have this name. Only a no is recorded, so use it only to skip futile work."""
+        key = f"{SYMBOLS}|{name}"
+        if len(self._table.get(key, ())) >= count:
+            return True
+        self.memo.lookups.add(key)
+        return False
+
+    def project(self, rules: Rules) -> "ProjectView":
+        if rules not in self._views:
+            self._views[rules] = ProjectView(self, rules)
+        return self._views[rules]
+
     def seen_from(self, file: File, space: str, name: str) -> Sequence[Entity]:
         """Like `get`, for a space of this file's own. A prelude's never change, so they need no record."""
         return self.builtin(file.rules, space, name) if file.is_prelude else self.get(space, name)
@@ -67,6 +81,9 @@ class ProjectView:
     def __init__(self, facts: Facts, rules: Rules) -> None:
         self._facts = facts
         self._rules = rules
+
+    def remember(self, function: Callable[..., Sequence[str]], *arguments: Hashable) -> Sequence[str]:
+        return self._facts.memo.get((function, self, *arguments), ())
 
     def has_space(self, space: str) -> bool:
         if self._facts.get(space, FILES):

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 
 from msgspec import Struct, msgpack
 
@@ -76,6 +77,22 @@ class File:
             return self.private_space
         return self.rules.space(self.place, definition.namespace) if definition.namespace else self.space
 
+    @cached_property
+    def methods(self) -> dict[str, list[Entity]]:
+        found: dict[str, list[Entity]] = {}
+        for entity in self.entities:
+            if entity.definition.is_method and entity.definition.is_symbol:
+                found.setdefault(entity.definition.name, []).append(entity)
+        return found
+
+    @cached_property
+    def _member_counts(self) -> Counter[str]:
+        return Counter(method.definition.owner for methods in self.methods.values() for method in methods)
+
+    def size_of(self, owner: str) -> int:
+        """Roughly how many methods a type has here: on a logarithmic scale, so that it rarely changes."""
+        return self._member_counts[owner].bit_length() if owner else 0
+
     def key_lookup(self, key: str) -> str:
         """The lookup that stands for reading `by_key`."""
         return f"{self.private_space}|#{key}"
@@ -93,7 +110,7 @@ class File:
         for entity in self.entities:
             definition = entity.definition
             name = definition.name
-            if definition.is_symbol:
+            if definition.key and definition.key[0] != ":":
                 yield f"{SYMBOLS}|{name}", entity
             if definition.is_local:
                 continue
@@ -123,7 +140,13 @@ class File:
         for key, entity in (*self.facts(), *by_key):
             definition = entity.definition
             # Guesses by name read only this much, so that editing a body relinks none of the files that guessed.
-            outward = (definition.key, definition.form, definition.owner, definition.is_local, bool(definition.extends))
+            outward = (
+                definition.key,
+                definition.form,
+                definition.owner,
+                definition.is_method,
+                self.size_of(definition.owner),
+            )
             seen = (
                 outward if key.startswith(f"{SYMBOLS}|") else (definition, entity.scope, self.namespace, self.settings)
             )

@@ -70,6 +70,8 @@ class Hierarchy:
         definition = method.definition
         if definition.name == self._file.rules.constructor or definition.needs_import:
             return
+        if not self._evaluator.facts.has_symbols(definition.name, 2):
+            return
         for lineage in self._lines_of_descent(definition.owner or definition.key):
             for ancestor in lineage:
                 inherited = self._evaluator.members.own(ancestor, definition.name, self._file)

@@ -40,6 +40,8 @@ MAX_ANCESTORS = 64
 
 def subjects(value: Value) -> Values:
     """The instances whose types hold the members of this value."""
+    if isinstance(value, Instance):
+        return (value,)
     if isinstance(value, Type):
         return subjects(value.of)
     if isinstance(value, Inherited):
@@ -65,7 +67,7 @@ class Members:
     def declared(self, receiver: Value, name: str, role: Role, file: File) -> Values:
         """The member as this file sees it, or nothing if no definition of it is known."""
         found = self.inherent(receiver, name, role)
-        if found or receiver is UNKNOWN:
+        if found or receiver is UNKNOWN or not (file.rules.pointer_types or file.rules.has_extensions):
             return found
         for subject in subjects(receiver):
             if is_outside(subject) and type_name(subject) in file.rules.pointer_types:
@@ -103,6 +105,8 @@ class Members:
         if not isinstance(value, Instance):
             return (value,)
         ancestors = self.ancestors(value.entity)
+        if not value.arguments:
+            return (value, *ancestors)
         bindings = dict(zip(value.entity.definition.type_parameters, value.arguments, strict=False))
         if bindings:
             ancestors = tuple(each for ancestor in ancestors for each in substitute((ancestor,), bindings))
@@ -121,12 +125,15 @@ class Members:
         return found
 
     def _search(self, entity: Entity, name: str, role: Role, skip_own: bool) -> tuple[Entity, ...]:
-        found = () if skip_own else suited(self.own(Instance(entity), name, entity.file), role)
+        own = () if skip_own else self.own(Instance(entity), name, entity.file)
+        found = suited(own, role) if own else ()
         gathers = entity.file.rules.has_overloads and name != entity.file.rules.constructor
         if found and not (gathers and found[0].definition.form is Form.FUNCTION):
             return found
         for ancestor in self.ancestors(entity):
-            inherited = suited(self.own(ancestor, name, entity.file), role)
+            if not (own := self.own(ancestor, name, entity.file)):
+                continue
+            inherited = suited(own, role)
             if inherited and gathers and inherited[0].definition.form is Form.FUNCTION:
                 found += inherited
             elif inherited and not found:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from muniment.ingest.code.definitions import WILDCARD, Form
 from muniment.ingest.code.expressions import Import, Name
-from muniment.ingest.code.linking.facts import PRELUDE, ProjectView
+from muniment.ingest.code.linking.facts import PRELUDE
 from muniment.ingest.code.linking.files import CHILD, FILES, SYMBOLS, Entity, File
 from muniment.ingest.code.linking.rules import Rules
 from muniment.ingest.code.linking.values import ANYTHING, External, Found, Module, Role, Value, Values, union
@@ -28,6 +28,8 @@ def suited(entities: Sequence[Entity], role: Role) -> tuple[Entity, ...]:
     if not entities:
         return ()
     rules = entities[0].file.rules
+    if len(entities) == 1 and not rules.separates_methods:
+        return (entities[0],)
     if rules.separates_methods:
         entities = [entity for entity in entities if entity.definition.form not in _NEVER[role]]
     if len(entities) < 2:
@@ -75,7 +77,8 @@ class Names:
 
     def outside(self, name: str, rules: Rules, role: Role) -> Values:
         """What is known of a name from the standard library or a dependency."""
-        found = self.follow(self._facts.builtin(rules, PRELUDE, name), role)
+        known = self._facts.builtin(rules, PRELUDE, name)
+        found = self._memo.get((self.follow, tuple(known), role), ()) if known else ()
         return found or (External(name, is_path=True),)
 
     def in_module(self, module: Module, name: str, role: Role) -> Values:
@@ -96,23 +99,34 @@ class Names:
         """Where definitions of one name lead. An alias leads on to its original."""
         if not entities:
             return ()
+        if len(entities) == 1:
+            if entities[0].definition.form is Form.ALIAS:
+                return self._original(entities[0], role)
+            own = suited(entities, role)
+            return (Found(own, receiver),) if own else ()
         aliases = [entity for entity in entities if entity.definition.form is Form.ALIAS]
         own = suited([entity for entity in entities if entity.definition.form is not Form.ALIAS], role)
         if own and not (aliases and own[0].definition.form is Form.VARIABLE):
             return (Found(own, receiver),)
-        locate = self._evaluator.locate
-        found = union(self._memo.get((locate, alias.definition.value, alias.file, role), ()) for alias in aliases)
+        found = union(self._original(alias, role) for alias in aliases)
         return found or ((Found(own, receiver),) if own else ())
+
+    def _original(self, alias: Entity, role: Role) -> Values:
+        definition = alias.definition
+        if definition.owner or definition.extends:
+            return self._memo.get((self._evaluator.locate, definition.value, alias.file, role), ())
+        # A cycle through a top-level alias is cut where its name is looked for.
+        return self._evaluator.locate(definition.value, alias.file, role)
 
     def visible_spaces(self, file: File) -> set[str]:
         """The spaces whose names this file can use without a qualifier."""
-        project = ProjectView(self._facts, file.rules)
+        project = self._facts.project(file.rules)
         modules = [source for source in self._wildcards(file.private_space) if isinstance(source, Module)]
         defaults = file.rules.default_spaces(file.place, file.namespace, project)
         return {file.space, *defaults, *(space for module in modules for space in module.spaces)}
 
     def _resolve(self, path: str, file: File) -> Values:
-        spaces = () if file.is_prelude else file.rules.resolve(path, file.place, ProjectView(self._facts, file.rules))
+        spaces = () if file.is_prelude else file.rules.resolve(path, file.place, self._facts.project(file.rules))
         return (Module(tuple(spaces)),) if spaces else (External(path, is_path=True),)
 
     def _find_within(self, name: Name, file: File, role: Role) -> Values:
@@ -138,7 +152,7 @@ class Names:
             or self._through_wildcards(file.space, name, role)
         )
         if not found:
-            defaults = file.rules.default_spaces(file.place, file.namespace, ProjectView(self._facts, file.rules))
+            defaults = file.rules.default_spaces(file.place, file.namespace, self._facts.project(file.rules))
             found = self.in_module(Module(tuple(defaults)), name, role)
         return self._narrow(found, file) or self.outside(name, file.rules, role)
 

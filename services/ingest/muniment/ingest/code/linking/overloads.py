@@ -65,7 +65,7 @@ class Overloads:
             parameter = parameter_for(parameters, position, argument)
             if parameter is None:
                 score += _IMPOSSIBLE
-            elif parameter.value is not None and argument is not None:
+            elif parameter.value and argument:
                 declared = upper_bounds(self._evaluator.evaluate(parameter.value, entity.file))
                 # A callback's result may depend on this very choice, so only its shape is used.
                 shape = Lambda(argument.parameters) if isinstance(argument, Lambda) else argument

@@ -4,7 +4,7 @@ A *space* is a module, package or namespace: a string that names a set of top-le
 definitions go into the space that its rules give it, and its private ones into a space of its own, `file_space`.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Protocol
 
@@ -18,6 +18,9 @@ class Manifest(NamedTuple):
 
 class Project(Protocol):
     """The only way in which rules may learn about other files. Every question is recorded."""
+
+    def remember(self, function: Callable[..., Sequence[str]], *arguments: Hashable) -> Sequence[str]:
+        """The result of `function(project, *arguments)`, computed once for all the files that ask."""
 
     def has_space(self, space: str) -> bool:
         """Whether a file lies in this space, or in one that `Rules.parent` puts below it."""

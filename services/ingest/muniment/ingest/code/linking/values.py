@@ -24,6 +24,9 @@ class Role(IntEnum):
     TYPE = 2
 
 
+VALUE, CALLEE = Role.VALUE, Role.CALLEE
+
+
 class _Value(Struct, frozen=True, gc=False):
     pass
 
@@ -93,7 +96,12 @@ OUTSIDE: Values = (External(),)
 
 
 def union(groups: Iterable[Values]) -> Values:
-    merged = tuple(dict.fromkeys(value for group in groups for value in group))
+    merged: Values = ()
+    for group in groups:
+        merged = merged + group if merged else group
+    if len(merged) < 2:
+        return merged
+    merged = tuple(dict.fromkeys(merged))
     return merged if len(merged) <= MAX_VALUES else ANYTHING
 
 

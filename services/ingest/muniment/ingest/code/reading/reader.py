@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from tree_sitter import Node, Parser
 from tree_sitter_language_pack import SupportedLanguage, get_parser
 
-from muniment.ingest.code.definitions import Declarations, Use
+from muniment.ingest.code.definitions import Declarations
 from muniment.ingest.code.expressions import (
     NOTHING,
     Attribute,
@@ -23,11 +23,12 @@ from muniment.ingest.code.expressions import (
     Expression,
     Input,
     Lambda,
+    Untyped,
     bounded,
     builtin,
     either,
 )
-from muniment.ingest.code.reading.recorder import Recorder, line_of, text_of
+from muniment.ingest.code.reading.recorder import CALL, REFERENCE, Recorder, line_of, text_of
 from muniment.ingest.code.reading.scopes import UNBOUND, Context
 from muniment.shared.outline import Outline
 
@@ -113,13 +114,13 @@ class Reader(Recorder):
             value = self.free_name(name)
         elif not isinstance(value, Defined):
             return value
-        self.use(Use.REFERENCE, value, node)
+        self.use(REFERENCE, value, node)
         return value
 
     def visit_attribute(self, node: Node) -> Expression:
         value, name = self.callee(node)
-        if isinstance(value, Attribute) and value.receiver is not None:
-            self.use(Use.REFERENCE, value, name)
+        if isinstance(value, Attribute) and value.receiver:
+            self.use(REFERENCE, value, name)
         return value
 
     def visit_call(self, node: Node) -> Expression:
@@ -151,7 +152,7 @@ class Reader(Recorder):
         """Visit the arguments, record a call on the line of `name`, and return its result."""
         values: list[Expression] = []
         for position, argument in enumerate(arguments):
-            if self.callbacks and argument.type in self.callbacks and callee and position < MAX_ARGUMENTS:
+            if argument.type in self.callbacks and callee and position < MAX_ARGUMENTS:
                 so_far = (*values, Lambda(), *[None] * (len(arguments) - position - 1))
                 partial = bounded(Call(callee, so_far, type_arguments))
                 self.expected = Expected(partial, position) if isinstance(partial, Call) else None
@@ -162,13 +163,13 @@ class Reader(Recorder):
 
     def record_call(self, call: Call, name: Node) -> Expression:
         """Like `call`, for arguments that are already visited."""
-        if call.callee is None:
+        if not call.callee:
             return None
         if self.has_overloads:
             arguments = tuple(map(bounded, call.arguments))
-            self.use(Use.CALL, Call(call.callee, arguments, call.type_arguments), name)
+            self.use(CALL, Call(call.callee, arguments, call.type_arguments), name)
         else:
-            self.use(Use.CALL, Call(call.callee) if isinstance(call.callee, Call) else call.callee, name)
+            self.use(CALL, Call(call.callee) if isinstance(call.callee, Call) else call.callee, name)
         return call
 
     def visit_lambda(self, parameters: Sequence[tuple[str, Expression]], body: Node | None) -> Lambda:
@@ -176,7 +177,9 @@ class Reader(Recorder):
         expected, self.expected = self.expected, None
         with self.block(self.lambda_context()) as scope:
             for position, (name, value) in enumerate(parameters):
-                scope.bind(name, value or (expected and Input(expected, position)), fixed=value is not None)
+                scope.bind(
+                    name, value or (Input(expected, position) if expected else Untyped(name)), fixed=value is not None
+                )
             result = self.visit(body)
             returns = either(scope.context.returns) if scope.context.returns else result
         return Lambda(tuple(value for _, value in parameters), bounded(returns))
@@ -211,7 +214,13 @@ def parse(grammar: str, source: bytes) -> Node:
 
 def parts(node: Node | None) -> list[Node]:
     """The named children, without comments."""
-    return [child for child in node.named_children if not child.is_extra or child.is_error] if node else []
+    if node is None:
+        return []
+    children = node.named_children
+    for child in children:
+        if child.is_extra:
+            return [child for child in children if not child.is_extra or child.is_error]
+    return children
 
 
 def child_of_type(node: Node | None, *types: str) -> Node | None:

@@ -24,11 +24,13 @@ _FORMS = {
     "property": Form.VARIABLE,
     "type": Form.TYPE_ALIAS,
 }
+# Reading a member of an enum is slow, and these are read for nearly every name.
+CALL, REFERENCE = Use.CALL, Use.REFERENCE
 _HAS_MEMBERS = (Form.TYPE, Form.EXTENSION)
 
 
 def text_of(node: Node | None) -> str:
-    return (node.text or b"").decode(errors="replace") if node else ""
+    return "" if node is None else (node.text or b"").decode("utf-8", "replace")
 
 
 def line_of(node: Node) -> int:
@@ -131,13 +133,11 @@ class Recorder:
 
     def use(self, use: Use, expression: Expression, node: Node) -> None:
         """Record a site on the line where `node` starts. Only calls are kept more than once for each symbol."""
-        if expression is None:
+        if not expression:
             return
         source = self.scope.context.source
-        places = self._sites[use].get(expression)
-        if places is None:
-            self._sites[use][expression] = [source, node.start_point[0] + 1]
-        elif use is Use.CALL or places[-2] != source:
+        places = self._sites[use].setdefault(expression, [])
+        if not places or places[-2] != source or use is CALL:
             places += (source, node.start_point[0] + 1)
 
     def free_name(self, name: str) -> Name:
@@ -204,7 +204,7 @@ class Recorder:
             self.scope, read = self._postponed.popleft()
             read()
         for definition in self.definitions:
-            definition.value = bounded(definition.value)
+            definition.value = bounded(definition.value) or None
         symbols = self.table.symbols
         in_order = sorted(symbols, key=lambda symbol: (symbol.start, -symbol.end))
         positions = {symbol.key: position for position, symbol in enumerate(in_order)}

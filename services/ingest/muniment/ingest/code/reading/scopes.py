@@ -9,7 +9,7 @@ from typing import Literal
 from msgspec import Struct
 
 from muniment.ingest.code.definitions import Definition
-from muniment.ingest.code.expressions import Expression, bounded, either
+from muniment.ingest.code.expressions import Expression, Untyped, bounded, either
 
 
 class _Unbound(Enum):
@@ -62,7 +62,7 @@ class Scope:
 
     def bind(self, name: str, value: Expression, *, fixed: bool = False) -> None:
         """Declare a local here. A fixed one has a written type, which later assignments leave alone."""
-        self.names[name] = bounded(value)
+        self.names[name] = bounded(value) or Untyped(name)
         if fixed:
             self.fixed.add(name)
 

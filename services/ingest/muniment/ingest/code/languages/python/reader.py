@@ -77,8 +77,6 @@ class PythonReader(VariableReader):
         self.later(lambda: self._read_body(function, body, returns, applied))
         self.scope = here
         self._bind_in_class(function)
-        if twin := _ASYNC_TWINS.get(function.name):
-            self.declare(twin, Form.ALIAS, ex.Attribute(self.this(), function.name))
 
     def _define(self, kind: str, node: Node, whole: Node | None, body: Node | None) -> Definition:
         statement = body.named_child(0) if body and body.named_child_count else None
@@ -142,7 +140,7 @@ class PythonReader(VariableReader):
             declared = self.annotations.value(each.child_by_field_name("type"))
             default = each.child_by_field_name("value")
             fallback = self.visit(default)
-            stars = text_of(each)[:2].count("*")
+            stars = 0 if each.type == "identifier" else text_of(each)[:2].count("*")
             if stars:
                 values[name] = builtin("list", declared) if stars == 1 else builtin("dict", builtin("str"), declared)
             elif wants_fixtures and not default:
@@ -150,7 +148,7 @@ class PythonReader(VariableReader):
                 values[name] = declared or fixture
             else:
                 is_telling = isinstance(fallback, ex.Name | ex.Attribute | ex.Call)
-                values[name] = declared or (either((fallback, None)) if is_telling else None)
+                values[name] = declared or (either((fallback, None)) if is_telling else ex.Untyped(name))
             parameters.append(Parameter(name, declared, default is not None or stars == 2, stars == 1))
         if any(parameter.value for parameter in parameters):
             function.parameters = tuple(parameters)
@@ -175,6 +173,8 @@ class PythonReader(VariableReader):
             value = builtin("Iterator", either(context.yields))
         elif value is None and context.returns:
             value = either(context.returns)
+        if twin := _ASYNC_TWINS.get(function.name):
+            self.definitions.append(Definition(twin, Form.FUNCTION, "", function.owner, value))
         if not decorators:
             function.value = value
             return

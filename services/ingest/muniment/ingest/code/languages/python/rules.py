@@ -2,7 +2,7 @@
 
 import posixpath
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from muniment.ingest.code.linking.rules import Project, Rules
@@ -33,58 +33,70 @@ class PythonRules(Rules):
         return ()
 
     def resolve(self, path: str, place: Place, project: Project) -> Sequence[str]:
-        folders = _folders_above(place)
-        if path == CONFTEST:
-            spaces = (f"{folder}/conftest" for folder in folders)
-            return [space for space in spaces if project.files_in(space) not in ([], [place])]
-        if not path:
-            return [self.space(place, "")]
-        names = path.lstrip(".")
-        relative = names.replace(".", "/")
-        if level := len(path) - len(names):
-            return [posixpath.join(folders[level - 1], relative).rstrip("/")] if level <= len(folders) else ()
-        top = names.partition(".")[0]
-        # A script's own folder comes before the standard library, but a module in a package does not.
-        if top in sys.stdlib_module_names and (
-            project.files_in(folders[0]) or not project.files_in(f"{folders[0]}/{top}")
-        ):
-            return ()
         own = self.space(place, "")
-        roots = list(dict.fromkeys(_roots(place, folders, project)))
-        for root in roots:
-            if (space := f"{root}/{relative}") != own and project.files_in(space):
-                return [space]
-        # A folder without `__init__.py` is a package too, and may be spread over several roots.
-        spread = [space for root in roots if (space := f"{root}/{relative}") != own and project.has_space(space)]
-        return spread or _installed(top, relative, project)
+        if not path:
+            return [own]
+        folder = f"{place.source}/{place.path}".rpartition("/")[0]
+        if path == CONFTEST:
+            return [space for space in project.remember(_conftests, folder) if space != own]
+        names = path.lstrip(".")
+        if level := len(path) - len(names):
+            above = _folders_above(folder)
+            return [f"{above[level - 1]}/{names.replace('.', '/')}".rstrip("/")] if level <= len(above) else ()
+        # A script that is named after the library it imports does not mean itself.
+        return [space for space in project.remember(_absolute, names, place.source, folder) if space != own]
 
 
-def _folders_above(place: Place) -> list[str]:
-    parts = [place.source, *place.path.split("/")[:-1]]
+def _folders_above(folder: str) -> list[str]:
+    parts = folder.split("/")
     return ["/".join(parts[:depth]) for depth in range(len(parts), 0, -1)]
 
 
-def _roots(place: Place, folders: list[str], project: Project) -> Iterator[str]:
+def _conftests(project: Project, folder: str) -> list[str]:
+    return [space for above in _folders_above(folder) if project.files_in(space := f"{above}/conftest")]
+
+
+def _absolute(project: Project, dotted: str, source: str, folder: str) -> Sequence[str]:
+    top = dotted.partition(".")[0]
+    roots = project.remember(_roots_with, top, source, folder)
+    spaces = [f"{root}/{dotted.replace('.', '/')}" for root in roots]
+    if len(spaces) < 2:
+        return spaces
+    # A folder without `__init__.py` is a package too, and may be spread over several roots.
+    return [space for space in spaces if project.files_in(space)][:1] or spaces
+
+
+def _roots_with(project: Project, top: str, source: str, folder: str) -> Sequence[str]:
+    """The folders on the import path that have this top-level module."""
+    if top in sys.stdlib_module_names:
+        # A script's own folder comes before the standard library, but a package's folder does not.
+        return [folder] if project.files_in(f"{folder}/{top}") and not project.files_in(folder) else []
+    roots = [root for root in project.remember(_roots, source, folder) if project.has_space(f"{root}/{top}")]
+    return roots or project.remember(_installed, top)
+
+
+def _roots(project: Project, source: str, folder: str) -> list[str]:
     """The folders that are likely to be on the import path, nearest first."""
-    for folder in folders:
-        if not project.files_in(folder) or folder == place.source:
-            yield folder
-            yield f"{folder}/src"
-    for manifest in project.manifests_above(place, "pyproject.toml"):
-        folder = posixpath.dirname(f"{place.source}/{manifest.place.path}")
-        yield from (posixpath.normpath(f"{folder}/{root}") for root in manifest.settings.get("roots", ()))
+    folders = _folders_above(folder)
+    plain = [above for above in folders if above == source or not project.files_in(above)]
+    roots = [root for above in plain for root in (above, f"{above}/src")]
+    inside = Place(source, f"{folder}/".removeprefix(f"{source}/"))
+    for manifest in project.manifests_above(inside, "pyproject.toml"):
+        home = posixpath.dirname(f"{source}/{manifest.place.path}")
+        roots += [posixpath.normpath(f"{home}/{root}") for root in manifest.settings.get("roots", ())]
     # A test runner may put a folder on the path although it is a package.
-    yield from (folder for folder in folders if folder.endswith(("/tests", "/test")))
+    roots += [above for above in folders if above.endswith(("/tests", "/test"))]
+    return list(dict.fromkeys(roots))
 
 
-def _installed(top: str, relative: str, project: Project) -> list[str]:
-    """The module in the one top-level package of this name elsewhere in the vault, which is presumably installed."""
-    roots = []
-    for source, path in project.files_named("__init__.py"):
-        root, _, name = posixpath.dirname(f"{source}/{path}").rpartition("/")
-        if name == top and root and not project.files_in(root):
-            roots.append(root)
-    return [f"{roots[0]}/{relative}"] if len(roots) == 1 else []
+def _installed(project: Project, top: str) -> list[str]:
+    """The one folder elsewhere in the vault with a top-level package of this name, which is presumably installed."""
+    ending = f"/{top}/__init__.py"
+    paths = (f"{source}/{path}" for source, path in project.files_named("__init__.py"))
+    roots = [
+        root for path in paths if path.endswith(ending) and not project.files_in(root := path.removesuffix(ending))
+    ]
+    return roots if len(roots) == 1 else []
 
 
 RULES = PythonRules()

@@ -14,6 +14,8 @@ from muniment.ingest.code.reading.recorder import text_of
 MAX_ITEMS = 6
 
 _STR, _BOOL = builtin("str"), builtin("bool")
+_SOME_KEYWORD = ex.Keyword("")
+_SPECIAL = frozenset({"super", "type", "cast"})
 _PATTERNS = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"})
 _OPERATORS = {"+": "__add__", "-": "__sub__", "*": "__mul__", "/": "__truediv__", "|": "__or__", "&": "__and__"}
 
@@ -42,7 +44,7 @@ class ValueReader(Reader):
             for position, item in enumerate(parts(target)):
                 known = isinstance(value, ex.Tuple) and position < len(value.items)
                 part = value.items[position] if known and isinstance(value, ex.Tuple) else ex.Index(value, position)
-                self.bind_target(item, value and part)
+                self.bind_target(item, part if value else None)
         elif kind in ("as_pattern_target", "parenthesized_expression", "list_splat_pattern", "list_splat"):
             for item in parts(target):
                 self.bind_target(item, None if "splat" in kind else value)
@@ -57,30 +59,43 @@ class ValueReader(Reader):
         self.visit(target)
 
     def on_call(self, node: Node) -> Expression:
-        function, listed = node.child_by_field_name("function"), node.child_by_field_name("arguments")
-        if function is None or listed is None:
-            return self.visit_children(node)
+        children = node.named_children
+        function, listed = children[0], children[-1]
         callee, name = self.callee(function)
         arguments = parts(listed) if listed.type == "argument_list" else [listed]
-        match callee:
-            case ex.Name("super"):
-                return self.super()
-            case ex.Name("type") if len(arguments) == 1:
-                return ex.TypeOf(self.visit(arguments[0]))
-            case ex.Name("cast") | ex.Attribute(ex.Name("typing" | "t"), "cast") if len(arguments) == 2:
-                self.call(callee, name, arguments[1:])
-                return self.annotations.value(arguments[0])
+        if isinstance(callee, ex.Name | ex.Attribute) and callee.name in _SPECIAL:
+            match callee:
+                case ex.Name("super"):
+                    return self.super()
+                case ex.Name("type") if len(arguments) == 1:
+                    return ex.TypeOf(self.visit(arguments[0]))
+                case ex.Name("cast") | ex.Attribute(ex.Name("typing" | "t"), "cast") if len(arguments) == 2:
+                    self.visit(arguments[1])
+                    return self.annotations.value(arguments[0])
         return self.call(callee, name, arguments)
 
     def callee(self, node: Node) -> tuple[Expression, Node]:
-        value, name = super().callee(node)
-        if isinstance(value, ex.Attribute) and value.name == "__class__":
-            return ex.TypeOf(value.receiver), name
-        return value, name
+        kind = node.type
+        if kind == "identifier":
+            return self.lookup(text_of(node)), node
+        if kind != "attribute":
+            return self.visit(node), node
+        children = node.named_children
+        receiver, name = self.visit(children[0]), text_of(children[-1])
+        return ex.TypeOf(receiver) if name == "__class__" else ex.Attribute(receiver, name), children[-1]
 
     def on_keyword_argument(self, node: Node) -> Expression:
-        value = self.visit(node.child_by_field_name("value"))
-        return ex.Keyword(field_text(node, "name"), value)
+        children = node.named_children
+        value = self.visit(children[-1])
+        # A literal says nothing about the result, and without it many more calls are alike.
+        return ex.Keyword(text_of(children[0]), value) if value and not _is_builtin(value) else _SOME_KEYWORD
+
+    def on_block(self, node: Node) -> None:
+        for statement in node.named_children:
+            if statement.type == "expression_statement":
+                self.visit_children(statement)
+            else:
+                self.visit(statement)
 
     def on_string(self, node: Node) -> Expression:
         if node.descendant_count > 4:
@@ -102,7 +117,7 @@ class ValueReader(Reader):
     def on_binary_operator(self, node: Node) -> Expression:
         left = self.visit_field(node, "left")
         self.visit_field(node, "right")
-        if isinstance(left, ex.Typed) and isinstance(left.type, ex.Builtin):
+        if _is_builtin(left):
             return left
         method = _OPERATORS.get(field_text(node, "operator"))
         return ex.bounded(ex.Call(ex.Attribute(left, method))) if left and method else None
@@ -133,7 +148,9 @@ class ValueReader(Reader):
         index = node.child_by_field_name("subscript")
         for each in node.children_by_field_name("subscript"):
             self.visit(each)
-        if value is None or index is None or index.type == "slice":
+        if not value:
+            return None
+        if index is None or index.type == "slice":
             return value
         digits = text_of(index) if index.type == "integer" else ""
         return ex.Index(value, int(digits) if digits.isdigit() and len(digits) < 3 else None)
@@ -176,7 +193,7 @@ class ValueReader(Reader):
 
     def bind_loop(self, node: Node) -> None:
         iterable = self.visit_field(node, "right")
-        self.bind_target(node.child_by_field_name("left"), iterable and ex.Element(iterable))
+        self.bind_target(node.child_by_field_name("left"), ex.Element(iterable) if iterable else None)
 
     def on_lambda(self, node: Node) -> Expression:
         parameters = parts(node.child_by_field_name("parameters"))
@@ -185,6 +202,10 @@ class ValueReader(Reader):
         return self.visit_lambda(
             [(parameter_name(each), None) for each in parameters], node.child_by_field_name("body")
         )
+
+
+def _is_builtin(value: Expression) -> bool:
+    return isinstance(value, ex.Typed) and isinstance(value.type, ex.Builtin) and not any(value.arguments)
 
 
 def parameter_name(node: Node) -> str:
