@@ -1,0 +1,117 @@
+"""Open a repository and read its commits, trees and blobs. libgit2's errors stop at this edge."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import pygit2
+from pygit2.enums import FileMode, Option, RepositoryOpenFlag
+
+from muniment.shared.errors import BadInput, NotFound, Unavailable
+
+# Git distrusts another user's repository because its config can name commands. libgit2 runs none, and in a container
+# the mounted folder nearly always belongs to someone else.
+pygit2.option(Option.SET_OWNER_VALIDATION, False)
+
+_FILE_MODES = (FileMode.BLOB, FileMode.BLOB_EXECUTABLE)
+_FAULTS = (pygit2.GitError, KeyError, ValueError, OSError)
+
+
+class MissingObject(Unavailable):
+    """The repository is a partial clone, or is damaged."""
+
+
+class ChangedFile(NamedTuple):
+    path: str
+    """From the top of the work tree."""
+    old: str | None
+    new: str | None
+    """The ids of its blobs. None on the side where it is absent, or is a link."""
+
+
+def open_repository(top: Path | str) -> pygit2.Repository:
+    """`top` comes from `heads.find_top`. The result is for one thread at a time."""
+    try:
+        return pygit2.Repository(os.fspath(top), RepositoryOpenFlag.NO_SEARCH)
+    except _FAULTS as error:
+        raise Unavailable(
+            f"The git repository in {top} cannot be read ({error}). Check it with `git status`."
+        ) from None
+
+
+@contextmanager
+def reading_objects() -> Iterator[None]:
+    try:
+        yield
+    except _FAULTS:
+        raise MissingObject("A git object is missing or damaged. Fetch it, or run `git fsck`.") from None
+
+
+def resolve_commit(repository: pygit2.Repository, revision: str) -> pygit2.Commit:
+    """Anything that names a commit to git. As in `git diff`, `main...` is where HEAD branched off `main`."""
+    if repository.head_is_unborn:
+        raise BadInput("This repository has no commit yet, so there is nothing to compare with. Commit first.")
+    name = revision.removesuffix("...HEAD").removesuffix("...")
+    try:
+        commit = repository.revparse_single(name).peel(pygit2.Commit)
+        if name != revision:
+            commit = repository[repository.merge_base(commit.id, repository.head.target)].peel(pygit2.Commit)
+    except (*_FAULTS, TypeError):
+        advice = "This clone is shallow: fetch more of it" if repository.is_shallow else "See `git log`, or fetch it"
+        raise NotFound(f"Git knows no commit {revision[:80]!r} here. {advice}.") from None
+    return commit
+
+
+def subject_of(commit: pygit2.Commit) -> str:
+    return commit.raw_message.decode(errors="replace").strip().partition("\n")[0].strip()
+
+
+def read_blob(repository: pygit2.Repository, blob: str) -> bytes:
+    with reading_objects():
+        return repository[blob].read_raw()
+
+
+def folder_in(repository: pygit2.Repository, commit: str, folder: str = "") -> pygit2.Tree | None:
+    """A folder as it is in a commit, if it is there. The empty path is the top."""
+    with reading_objects():
+        found: pygit2.Object | None = repository[commit].peel(pygit2.Tree)
+        for name in filter(None, folder.split("/")):
+            found = found[name] if isinstance(found, pygit2.Tree) and name in found else None
+        return found if isinstance(found, pygit2.Tree) else None
+
+
+def changed_files(old: pygit2.Tree | None, new: pygit2.Tree | None, folder: str = "") -> list[ChangedFile]:
+    """The regular files that differ between two versions of a folder. With None on one side, that is all of them."""
+    with reading_objects():
+        return list(_differences(old, new, folder and f"{folder}/"))
+
+
+def _differences(old: pygit2.Tree | None, new: pygit2.Tree | None, prefix: str) -> Iterator[ChangedFile]:
+    # libgit2's own diff visits every file. Skipping equal folders makes the cost follow the size of the change.
+    pending = [(prefix, old, new)]
+    while pending:
+        prefix, old, new = pending.pop()
+        before, after = _entries(old), _entries(new)
+        for name in before | after:
+            was, now = before.get(name), after.get(name)
+            if was is not None and now is not None and was.id == now.id:
+                continue
+            path = prefix + name.decode(errors="replace")
+            if _tree(was) is not None or _tree(now) is not None:
+                pending.append((f"{path}/", _tree(was), _tree(now)))
+            if _blob(was) or _blob(now):
+                yield ChangedFile(path, _blob(was), _blob(now))
+
+
+def _entries(tree: pygit2.Tree | None) -> dict[bytes, pygit2.Object]:
+    return {} if tree is None else {entry.raw_name or b"": entry for entry in tree}
+
+
+def _tree(entry: pygit2.Object | None) -> pygit2.Tree | None:
+    return entry if isinstance(entry, pygit2.Tree) else None
+
+
+def _blob(entry: pygit2.Object | None) -> str | None:
+    return str(entry.id) if entry is not None and entry.filemode in _FILE_MODES else None
