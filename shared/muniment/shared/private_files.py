@@ -19,9 +19,15 @@ def require_private(path: Path) -> None:
 
 
 def write_private(file: Path, content: bytes) -> None:
-    draft = make_private_folder(file.parent) / f".{file.name}.{os.urandom(4).hex()}"
+    make_private_folder(file.parent)
+    replace_file(file, content, mode=0o600)
+
+
+def replace_file(file: Path, content: bytes, mode: int = 0o666) -> None:
+    """Readers see the old content or the new, never a mix. The umask narrows the mode as usual."""
+    draft = file.with_name(f".{file.name}.{os.urandom(4).hex()}")
     try:
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as stream:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as stream:
             stream.write(content)
             stream.flush()
             os.fsync(stream.fileno())

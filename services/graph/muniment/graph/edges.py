@@ -27,6 +27,15 @@ class StoredEdge(NamedTuple):
     predicate: int
 
 
+class FileEdge(NamedTuple):
+    """All the edges from one file into another."""
+
+    file: int
+    target_file: int
+    first_line: int
+    edges: int
+
+
 def edge_rows(keys: Keys, linked: Mapping[Place, Links]) -> Iterator[tuple[int, ...]]:
     node = cache(keys.node)
     for place, links in linked.items():
@@ -60,6 +69,25 @@ class Edges:
 
     def all(self, predicates: Iterable[int]) -> list[StoredEdge]:
         return self._select("true", predicates)
+
+    def between_files(self, predicates: Iterable[int]) -> list[FileEdge]:
+        rows = self._schema.rows(
+            """SELECT file, target_file, min(line), count(*) FROM edges
+               WHERE file <> target_file AND predicate = ANY(%s::int2[]) GROUP BY file, target_file""",
+            [[int(predicate) for predicate in predicates]],
+        )
+        return list(map(FileEdge._make, rows))
+
+    def most_used(self, files: Collection[int], predicates: Iterable[int], limit: int) -> list[int]:
+        """The symbols in these files that the most other files use, in that order."""
+        rows = self._schema.rows(
+            """SELECT target FROM edges
+               WHERE target_file = ANY(%(files)b::int8[]) AND target <> target_file AND file <> target_file
+                 AND predicate = ANY(%(predicates)s::int2[])
+               GROUP BY target ORDER BY count(DISTINCT file) DESC, count(*) DESC, target LIMIT %(limit)s""",
+            {"files": list(files), "predicates": [int(predicate) for predicate in predicates], "limit": limit},
+        )
+        return [target for (target,) in rows]
 
     def unresolved(self, name: str) -> dict[int, int]:
         """For each file, how many of its calls of this name have no proven target."""
