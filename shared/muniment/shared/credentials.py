@@ -22,6 +22,7 @@ _TOKEN_FORMATS = {
     "Hugging Face token": r"hf_[A-Za-z0-9]{34,}+",
     "SendGrid key": r"SG\.[\w-]{20,24}+\.[\w-]{30,}+",
     "cloud service token": r"do[opr]_v1_[0-9a-f]{64}|shp(?:at|ss|ca)_[0-9a-f]{32}|hv[sb]\.[\w-]{24,}+",
+    "Muniment token": r"mun_[\w-]{43}(?![\w-])",
     "age key": r"AGE-SECRET-KEY-1[A-Z0-9]{50,}+",
     "JSON web token": r"eyJ[\w-]{10,1000}+\.eyJ[\w-]{10,}+\.[\w-]{16,}+",
 }

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from muniment.ingest.files.scan import Scanner
-from muniment.ingest.files.sources import load_roots, with_notes_folder
+from muniment.ingest.files.sources import awaiting_consent, load_roots, with_notes_folder
 from muniment.ingest.planner import Interrupted, Planner
 from muniment.ingest.readers import reader_for
 from muniment.shared.errors import MunimentError, Unavailable
@@ -140,8 +140,9 @@ class Indexer:
             self._stop_watching()
 
         scan = self.scanner.scan_all() if hints is None else self.scanner.scan_paths(hints)
-        kept = {} if hints is None else {at: why for at, why in self.unscanned.items() if not scan.covers(at)}
-        self.unscanned = kept | scan.skipped
+        sources = {root.source for root in roots}
+        kept = {at: why for at, why in self.unscanned.items() if at.source in sources and not scan.covers(at)}
+        self.unscanned = kept | scan.skipped | awaiting_consent(vault.folder, vault.record.allowed_roots)
         vault.follow_log()
         self._planner.update(scan)
         vault.anchor.advance()

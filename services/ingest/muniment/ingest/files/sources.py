@@ -13,6 +13,7 @@ import msgspec
 
 from muniment.ingest.files.policy import why_private
 from muniment.shared.errors import BadInput
+from muniment.shared.links import Place
 from muniment.shared.sources import Role, Root
 
 SOURCES_FILE = "sources.json"
@@ -51,15 +52,29 @@ def is_allowed(root: Root, folder: Path, allowed: Collection[str]) -> bool:
 
 
 def declared_roots(folder: Path) -> list[Root]:
-    """Every root, with or without consent."""
-    return roots_of(folder, read_document(folder).get("sources", []))
+    """Every root, with or without consent, the vault's own first."""
+    roots, own = roots_of(folder, read_entries(folder)), str(folder.resolve())
+    if all(root.folder != own for root in roots):
+        roots.append(Root(_unused_name(OWN_SOURCE, roots), own))
+    return sorted(roots, key=lambda root: root.folder != own)
 
 
-def read_document(folder: Path) -> dict[str, Any]:
-    """The file as it is written. Empty if there is none."""
+def awaiting_consent(folder: Path, allowed: Collection[str]) -> dict[Place, str]:
+    """The roots that are left out, each with the reason."""
+    return {
+        Place(root.source, os.path.relpath(root.folder, folder)): (
+            f"the root `{root.source}` lies outside the vault; allow it with `muniment source add` and its path"
+        )
+        for root in declared_roots(folder)
+        if not is_allowed(root, folder, allowed)
+    }
+
+
+def read_entries(folder: Path) -> list[Any]:
+    """The entries as they are written, unchecked."""
     file = folder / SOURCES_FILE
     if not os.path.lexists(file):
-        return {}
+        return []
     if not file.is_file() or not file.resolve().is_relative_to(folder.resolve()):
         raise BadInput(f"{file} is not a regular file inside the vault. Replace it with one, or remove it.")
     # The decoder is slow to import, and most vaults have no such file.
@@ -69,34 +84,37 @@ def read_document(folder: Path) -> dict[str, Any]:
         document = msgspec.json.decode(decode(file.read_bytes()) or "")
     except (OSError, msgspec.DecodeError, RecursionError) as error:
         raise BadInput(f"{file} cannot be read: {error}. Fix it; the index stays as it was.") from None
-    if not isinstance(document, dict) or not isinstance(document.get("sources"), list):
+    entries = document.get("sources") if isinstance(document, dict) else None
+    if not isinstance(entries, list):
         raise BadInput(f'{file} must have the form {{"sources": [...]}}. Fix it; the index stays as it was.')
-    return document
+    return entries
 
 
 def roots_of(folder: Path, entries: list[Any]) -> list[Root]:
-    own = str(folder.resolve())
+    """One root for each entry, in their order."""
     roots: list[Root] = []
     for number, written in enumerate(entries, 1):
         try:
-            roots.append(_root(own, msgspec.convert(written, Entry), roots))
-        except (msgspec.ValidationError, ValueError) as error:
+            roots.append(_root(folder, msgspec.convert(written, Entry), roots))
+        except ValueError as error:
             name = f" ({written['source_id']!r})" if isinstance(written, dict) and "source_id" in written else ""
             raise BadInput(
                 f"Entry {number}{name} of {folder / SOURCES_FILE} is wrong: {error}. Fix it; the index stays as it was."
             ) from None
-    if all(root.folder != own for root in roots):
-        roots.append(Root(_unused_name(OWN_SOURCE, roots), own))
-    return sorted(roots, key=lambda root: root.folder != own)
+    return roots
 
 
-def _root(own: str, entry: Entry, earlier: list[Root]) -> Root:
+def folder_of(vault_folder: Path, path: str) -> str:
+    return os.path.realpath(vault_folder / os.path.expanduser(path.replace("\\", "/")))
+
+
+def _root(vault_folder: Path, entry: Entry, earlier: list[Root]) -> Root:
     if not re.fullmatch(r"\w[\w.-]{0,63}", entry.source_id):
         raise ValueError("`source_id` takes up to 64 letters, digits, dots, dashes and underscores")
     if not entry.path.strip():
         raise ValueError("`path` is empty; the vault's own folder is `.`")
-    location = os.path.realpath(os.path.join(own, os.path.expanduser(entry.path.replace("\\", "/"))))
-    for name in Path(os.path.relpath(location, own)).parts:
+    location = folder_of(vault_folder, entry.path)
+    for name in Path(os.path.relpath(location, vault_folder.resolve())).parts:
         if reason := why_private(name, True):
             raise ValueError(f"`{name}` cannot be a root, as {reason}")
     for root in earlier:

@@ -1,0 +1,1 @@
+"""How notes hang together: backlinks, neighbours, paths and the map of a vault."""

@@ -1,0 +1,1 @@
+"""Which files a vault holds, and the roots that they come from."""

@@ -1,0 +1,127 @@
+"""List the indexed files, explain any path, and manage the roots."""
+
+import os
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from muniment.core.answers import Cursor, page
+from muniment.core.context import Context, Grant
+from muniment.core.registry import Arguments, Endpoint, operation
+from muniment.core.sources.roots import add_root, remove_root
+from muniment.ingest.files.sources import declared_roots, is_allowed
+from muniment.shared.errors import Unavailable
+from muniment.shared.sources import Role
+
+
+class ListSources(Arguments):
+    folder: Annotated[str, Meta(description="Only the files in this folder.")] = ""
+    source_id: Annotated[str, Meta(description="Only this root.")] = ""
+    cursor: Cursor = ""
+
+
+class Source(Struct, omit_defaults=True):
+    path: str
+    content_hash: str
+    source_id: str = ""
+    """Given in a vault with several roots."""
+
+
+class RootInfo(Struct):
+    source_id: str
+    folder: str
+    role: Role
+    allowed: bool
+    files: int
+
+
+class AddRoot(Arguments):
+    folder: str
+    role: Role | None = None
+    source_id: str = ""
+
+
+class RemoveRoot(Arguments):
+    source_id: str
+
+
+class Why(Arguments):
+    path: str
+
+
+class Explanation(Struct):
+    path: str
+    indexed: bool
+    reason: str
+
+
+@operation("aingle_sources", endpoint=Endpoint.NOTES, grant=Grant.READ)
+def sources(context: Context, arguments: ListSources) -> list[Source]:
+    """List the indexed files, each with the BLAKE3 hash of its content."""
+    context.notice_if_not_ready()
+    folder = os.path.normpath(arguments.folder).strip("/")
+    prefix = "" if folder in ("", ".") else folder + "/"
+    versions = [file.version for file in context.files() if file.place.path.startswith(prefix)]
+    has_many_roots = len(context.vault.indexer.roots) > 1
+    listed = [
+        Source(version.place.path, version.content_hash.hex(), version.place.source if has_many_roots else "")
+        for version in sorted(versions, key=lambda version: version.place)
+        if arguments.source_id in ("", version.place.source)
+    ]
+    shown, cursor = page(listed, arguments.cursor, context.settings.max_answer_bytes - 200)
+    if cursor:
+        context.notices.append(f'{len(listed)} files match. For more, pass cursor "{cursor}", or narrow by folder.')
+    return shown
+
+
+@operation("source_list", grant=Grant.SETTINGS)
+def list_roots(context: Context, _: Arguments) -> list[RootInfo]:
+    """The vault's roots, and whether each may be read."""
+    vault = context.vault
+    files = Counter(file.place.source for file in vault.catalog.all())
+    allowed = vault.record.allowed_roots
+    return [
+        RootInfo(root.source, root.folder, root.role, is_allowed(root, vault.folder, allowed), files[root.source])
+        for root in declared_roots(vault.folder)
+    ]
+
+
+@operation("source_add", grant=Grant.OWNER)
+def add_source(context: Context, arguments: AddRoot) -> RootInfo:
+    """Record a root in sources.json, and allow it if it lies outside the vault."""
+    vault = context.vault
+    added = add_root(vault, vault.folder / arguments.folder, arguments.role, arguments.source_id)
+    return next(root for root in list_roots(context, Arguments()) if root.source_id == added.source)
+
+
+@operation("source_remove", grant=Grant.OWNER, is_destructive=True)
+def remove_source(context: Context, arguments: RemoveRoot) -> RemoveRoot:
+    """Take a root out of sources.json, and take back the consent to it."""
+    remove_root(context.vault, arguments.source_id)
+    return arguments
+
+
+@operation("why", grant=Grant.SETTINGS)
+def why(context: Context, arguments: Why) -> Explanation:
+    """Why a file or a folder is indexed, or why not."""
+    vault, scanner = context.vault, context.vault.indexer.scanner
+    if scanner is None:
+        raise Unavailable("The vault has not been scanned yet. Run `muniment index`.")
+    # The last name stays as it is given, so that a link is explained as a link.
+    folder, name = os.path.split(os.path.abspath(vault.folder / arguments.path))
+    path = os.path.join(os.path.realpath(folder), name)
+    place, reason = scanner.place_of(path), scanner.why_not(path)
+    if place is None:
+        waiting = [root.source for root in declared_roots(vault.folder) if Path(path).is_relative_to(root.folder)]
+        if waiting:
+            reason = f"its root `{waiting[0]}` lies outside the vault, and needs `muniment source add`"
+    elif reason is None:
+        if file := vault.catalog.at(place):
+            reason = f"it is read as {file.version.reader}, as `{place.path}` in the root `{place.source}`"
+            return Explanation(path, True, reason)
+        if os.path.isdir(path):
+            return Explanation(path, True, f"it is a folder of the root `{place.source}`")
+        reason = vault.store.sightings.skipped().get(place)
+    return Explanation(path, False, reason or "it has not been read yet")
