@@ -1,6 +1,5 @@
 """One owner's state while the engine runs: the store, the workers, and the vaults that are in use."""
 
-import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -52,8 +51,6 @@ class Home(HasParts):
                     break  # A linked worktree is a vault of its own, even inside another.
             if when_missing == "refuse":
                 raise NotFound(f"{folder} is not a vault yet. Run `muniment index` or `muniment up` there.")
-            if not os.access(folder, os.R_OK | os.X_OK):
-                raise BadInput(f"{folder} cannot be read. Check its permissions.")
             return self.store.add_vault(str(folder), is_temporary=when_missing == "temporary")
 
     def vault_record(self, vault_id: str) -> VaultRecord:

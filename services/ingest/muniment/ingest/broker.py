@@ -13,13 +13,17 @@ def make_app(broker_url: str) -> Celery:
         task_default_queue=QUEUE,
         task_ignore_result=True,
         task_publish_retry=False,
-        # A worker reserves only the job that it is running, so that an idle one is never kept from the next.
-        task_acks_late=True,
+        # A worker reserves few jobs, so that an idle one is not kept from them.
         worker_prefetch_multiplier=1,
         worker_enable_remote_control=False,
         worker_hijack_root_logger=False,
         broker_connection_max_retries=None,
         broker_connection_retry_on_startup=True,
-        broker_transport_options={"socket_connect_timeout": _NETWORK_SECONDS, "socket_keepalive": True},
+        # The runner resends what is lost. Acknowledgements would add nothing, and one that fails stalls its worker.
+        broker_transport_options={
+            "ack_emulation": False,
+            "socket_connect_timeout": _NETWORK_SECONDS,
+            "socket_keepalive": True,
+        },
     )
     return app

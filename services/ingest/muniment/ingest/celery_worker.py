@@ -1,5 +1,8 @@
 """An ingest worker of the stack: `python -m muniment.ingest.celery_worker`. It runs one job at a time."""
 
+import tempfile
+from pathlib import Path
+
 from celery import signals
 
 from muniment.ingest.broker import RUN_JOB, make_app
@@ -7,6 +10,9 @@ from muniment.ingest.worker import Worker
 from muniment.shared.logs import start_logging
 from muniment.shared.paths import HomePaths
 from muniment.shared.settings import load_settings
+
+READY_FILE = Path(tempfile.gettempdir(), "muniment-worker-ready")
+"""The container's health check looks for this."""
 
 
 def main() -> None:
@@ -20,6 +26,7 @@ def main() -> None:
 
     app.task(name=RUN_JOB)(run_job)
     signals.setup_logging.connect(lambda **_: start_logging(settings.debug), weak=False)
+    signals.worker_ready.connect(lambda **_: READY_FILE.touch(), weak=False)
     # Jobs run in a child even so, because a parser can take its process down with it.
     options = ["--pool=prefork", "--concurrency=1", "--without-gossip", "--without-mingle", "--without-heartbeat"]
     app.worker_main(["--quiet", "worker", *options])

@@ -29,13 +29,14 @@ skip_vectors_option = click.option("--skip-vectors", is_flag=True, help="Load no
 @skip_vectors_option
 def up(folder: Path | None, vault: Path | None, port: int | None, skip_vectors: bool) -> None:
     """Index a folder, watch it and serve it to agents, until interrupted."""
-    port = port or load_settings(HomePaths.find().settings).port
+    settings = load_settings(HomePaths.find().settings)
+    port = port or settings.port
     for stop in signal.SIGINT, signal.SIGTERM:  # A shell starts background jobs with the first one ignored.
         signal.signal(stop, signal.default_int_handler)
     opened = open_vault(folder or vault, when_missing="create", serve=True, vectors=not skip_vectors, history=True)
     with suppress(KeyboardInterrupt), opened as client:
         client.request(Listen(port))
-        _tell_how_to_connect(client, port)
+        _tell_how_to_connect(client, port, is_stack=bool(settings.broker_url))
         try:
             say(_describe(sync(client)))
             for stage, problem in sync(client, afterwards=True)["problems"].items():
@@ -81,9 +82,12 @@ def status(vault: Path | None, as_json: bool) -> None:
     return None
 
 
-def _tell_how_to_connect(client: EngineClient, port: int) -> None:
+def _tell_how_to_connect(client: EngineClient, port: int, is_stack: bool) -> None:
     tell(f"Notes and memory:  http://127.0.0.1:{port}/mcp\nCode and board:    http://127.0.0.1:{port}/mcp-code")
-    if file := client.call("token_first")["file"]:
+    if is_stack:
+        tell("Send the header:   Authorization: Bearer TOKEN")
+        tell("Get a token with:  docker compose run --rm cli token create NAME")
+    elif file := client.call("token_first")["file"]:
         tell(f"Send the header:   Authorization: Bearer $(cat {shlex.quote(file)})")
     else:
         tell("Agents need a token. Make one with `muniment token create NAME`.")

@@ -1,0 +1,140 @@
+"""The engine on an outside Postgres and Redis, with real Celery workers, through the faults that a stack meets."""
+
+import base64
+import json
+import os
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+
+import psycopg
+import pytest
+import redis
+from testcontainers.core.container import DockerContainer
+
+from muniment.shared.errors import Unavailable
+from tests.support.vaults import ScratchHome, ScratchVault, eventually, free_port
+
+
+def project(generation):
+    """Enough work for several batches."""
+    body = "".join(f"def step_{n}_{generation}(x):\n    return helper(x) + {n}\n\n" for n in range(150))
+    files = {f"pkg/quillwort_{n}.py": f"from lib import helper\n\nOWN = {n}\n{body}" for n in range(120)}
+    return files | {"lib.py": "def helper(x):\n    return x\n"}
+
+
+class Stack:
+    def __init__(self, folder):
+        postgres_port, redis_port = free_port(), free_port()
+        self.postgres = DockerContainer("pgvector/pgvector:pg18").with_env("POSTGRES_PASSWORD", "test")
+        self.postgres.ports["5432/tcp"] = "127.0.0.1", postgres_port
+        self.redis = DockerContainer("redis:7")
+        self.redis.ports["6379/tcp"] = "127.0.0.1", redis_port
+        self.database_url = f"postgresql://postgres:test@127.0.0.1:{postgres_port}/postgres"
+        self.broker = redis.Redis("127.0.0.1", redis_port)
+        self.home = ScratchHome(
+            folder, database_url=self.database_url, broker_url=f"redis://127.0.0.1:{redis_port}/0", max_parse_seconds=1
+        )
+        self.workers = []
+
+    def answers(self):
+        with suppress(psycopg.OperationalError, redis.RedisError), psycopg.connect(self.database_url):
+            return self.broker.ping()
+
+    def add_worker(self):
+        command = [sys.executable, "-m", "muniment.ingest.celery_worker"]
+        environment = self.home.environment | {"C_FORCE_ROOT": "1", "TMPDIR": str(self.home.folder)}
+        self.workers.append(subprocess.Popen(command, env=environment, start_new_session=True))
+
+    def kill_worker(self):
+        worker = self.workers.pop(0)
+        os.killpg(worker.pid, signal.SIGKILL)
+        worker.wait()
+
+    def busy_workers(self):
+        with psycopg.connect(self.database_url) as connection:
+            return connection.execute("SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'").fetchone()[0]
+
+
+@pytest.fixture(scope="module")
+def stack(tmp_path_factory):
+    stack = Stack(tmp_path_factory.mktemp("home"))
+    with stack.postgres, stack.redis:
+        eventually(stack.answers)
+        stack.add_worker()
+        stack.add_worker()
+        yield stack
+        while stack.workers:
+            stack.kill_worker()
+
+
+@pytest.fixture
+def vault(stack, tmp_path):
+    with closing(ScratchVault(stack.home, tmp_path, {}, serve=True)) as vault:
+        vault.sync()
+        yield vault
+
+
+def digest(vault):
+    return vault.call("code_map")["verification"]["digest"]
+
+
+def replace_workers(stack):
+    for _ in list(stack.workers):
+        stack.kill_worker()
+        stack.add_worker()
+
+
+FAULTS = {
+    "no fault": lambda stack: None,
+    "workers are killed": replace_workers,
+    "redis is flushed": lambda stack: stack.broker.flushall(),
+    "redis restarts": lambda stack: stack.redis.get_wrapped_container().restart(timeout=0),
+    "postgres restarts": lambda stack: stack.postgres.get_wrapped_container().restart(timeout=0),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_indexing_ends_with_the_embedded_form_s_graph(stack, vault, make_vault, fault):
+    files = project(list(FAULTS).index(fault))
+    expected = digest(make_vault(files))
+    with ThreadPoolExecutor() as threads:
+        busy = threads.submit(eventually, stack.busy_workers)
+        vault.write(files)
+        busy.result()
+    FAULTS[fault](stack)
+
+    def is_indexed():
+        with suppress(Unavailable):
+            status = vault.call("status")
+            return status["index"]["ready"] and status["summary"]["files"] == len(files)
+
+    eventually(is_indexed)
+    assert digest(vault) == expected
+    assert vault.call("verify")["actions"] == len(files)
+
+
+def test_a_file_that_kills_workers_is_set_aside(vault):
+    stalling = "# A comment.\n" * 150_000 + "def end(): ...\n"
+    vault.write({"good.py": "def good(): ...\n", "stalling.py": "def start():\n    pass\n" + stalling})
+    [skipped] = vault.sync()["skipped"]
+    assert (skipped["path"], "crashed the parser" in skipped["reason"]) == ("stalling.py", True)
+    assert len(vault.call("code_find_symbol", name="good")) == 1
+
+
+def test_redis_holds_no_names_and_the_gateway_says_when_it_is_down(stack, vault):
+    while stack.workers:
+        stack.kill_worker()
+    vault.write({"quillwort.py": "def zebrafinch(): ...\n"})
+    [message, *_] = eventually(lambda: stack.broker.lrange("ingest", 0, -1))
+    arguments = json.loads(base64.b64decode(json.loads(message)["body"]))[0]
+    assert [type(argument) for argument in arguments] == [str, int] and int(arguments[0], 16)
+    assert b"quillwort" not in message
+
+    stack.redis.get_wrapped_container().stop(timeout=0)
+    eventually(lambda: "Redis is not answering" in vault.call("code_map")["index"].get("problem", ""))
+    stack.redis.get_wrapped_container().start()
+    stack.add_worker()
+    eventually(lambda: vault.call("code_find_symbol", name="zebrafinch"))

@@ -1,0 +1,61 @@
+"""The stack that `compose.yaml` describes, under a project name and a port of its own."""
+
+import json
+import os
+import subprocess
+import urllib.request
+from contextlib import suppress
+from pathlib import Path
+
+from tests.support.vaults import free_port
+
+PROJECT = Path(__file__).parents[2]
+
+
+class Compose:
+    def __init__(self, vault, **variables):
+        self.port = free_port()
+        self.environment = {
+            **{name: value for name, value in os.environ.items() if not name.startswith("MUNIMENT_")},
+            "COMPOSE_PROJECT_NAME": f"muniment-test-{self.port}",
+            "MUNIMENT_IMAGE": os.environ.get("MUNIMENT_IMAGE", "muniment:test"),
+            "MUNIMENT_PORT": str(self.port),
+            "MUNIMENT_VAULT": str(vault),
+            **{f"MUNIMENT_{name.upper()}": str(value) for name, value in variables.items()},
+        }
+
+    def __enter__(self):
+        if "MUNIMENT_IMAGE" not in os.environ:  # Otherwise it was built beforehand, where there is a network.
+            self.run("build")
+        return self
+
+    def __exit__(self, *_):
+        self.run("--profile", "cli", "down", "--volumes", "--timeout", "1")
+
+    def run(self, *words, check=True):
+        command = ["docker", "compose", *map(str, words)]
+        done = subprocess.run(command, cwd=PROJECT, env=self.environment, capture_output=True, text=True)
+        assert not check or done.returncode == 0, done.stdout + done.stderr + self.logs()
+        return done.stdout
+
+    def logs(self):
+        return self.run("logs", "--no-color", check=False)
+
+    def cli(self, *words):
+        return self.run("run", "--rm", "--no-TTY", "--no-deps", "cli", *words)
+
+    def containers(self):
+        inspect = ["docker", "inspect", *self.run("ps", "--quiet").split()]
+        return json.loads(subprocess.run(inspect, capture_output=True, check=True).stdout)
+
+    def get(self, path, token=""):
+        request = urllib.request.Request(
+            f"http://127.0.0.1:{self.port}{path}", headers={"Authorization": f"Bearer {token}"}
+        )
+        with urllib.request.urlopen(request) as reply:
+            return reply.read().decode()
+
+    def health(self):
+        with suppress(OSError):
+            return json.loads(self.get("/healthz"))
+        return {}
