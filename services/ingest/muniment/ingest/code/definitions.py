@@ -14,6 +14,8 @@ WILDCARD = "*"
 """The name of an alias that brings in every member of its value."""
 BASES = ":bases"
 """The name under which an extension adds bases to a type."""
+INCLUDES = ":includes"
+"""The name of an alias whose value is a file that is pasted into this one."""
 
 
 class Form(IntEnum):
@@ -70,6 +72,10 @@ class Definition(Struct, array_like=True, omit_defaults=True, gc=False):
     """All types of this name in the namespace are one type."""
     needs_import: bool = False
     """An extension that applies only where its name or its namespace is in scope."""
+    needs_include: bool = False
+    """Only its own file sees it, and the files that include that one."""
+    is_variant: bool = False
+    """It is left out of the default build, so a call means it only if nothing else fits."""
 
     @property
     def is_symbol(self) -> bool:

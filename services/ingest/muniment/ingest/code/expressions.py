@@ -165,6 +165,18 @@ class Untyped(_Node, frozen=True, tag=21):
         return False
 
 
+class AsType(_Node, frozen=True, tag=30):
+    """A name or path that can only mean a type or a module here, as it does in front of `::`."""
+
+    of: Expression
+
+
+class AsFunction(_Node, frozen=True, tag=31):
+    """A name or path that means a function here, although it is not called."""
+
+    of: Expression
+
+
 Expression: TypeAlias = (
     Name
     | Attribute
@@ -188,6 +200,8 @@ Expression: TypeAlias = (
     | Expected
     | Input
     | Untyped
+    | AsType
+    | AsFunction
     | None
 )
 
@@ -245,7 +259,7 @@ def last_name(value: Expression) -> str:
     match value:
         case Name(name) | Attribute(_, name) | Builtin(name) | Untyped(name):
             return name
-        case Typed(inner) | TypeOf(inner):
+        case Typed(inner) | TypeOf(inner) | AsType(inner):
             return last_name(inner)
         case Defined(key) | Self(key):
             return key.partition(":")[2].rpartition(".")[2].partition("@")[0]

@@ -8,6 +8,7 @@ from muniment.ingest.code.expressions import Element, Index, Unwrap
 from muniment.ingest.code.linking.files import File
 from muniment.ingest.code.linking.values import (
     ANYTHING,
+    OUTSIDE,
     External,
     Instance,
     Row,
@@ -50,6 +51,9 @@ class Containers:
         if isinstance(container, Row):
             is_known = position is not None and -len(container.items) <= position < len(container.items)
             return container.items[position or 0] if is_known else union(container.items)
+        if isinstance(container, External) and not (container.arguments or file.rules.is_dynamic):
+            # With static types, nothing of the vault's comes out of a dependency unless it went in.
+            return OUTSIDE
         if isinstance(container, Type):
             # Indexing a type gives it arguments.
             return (container,)

@@ -13,6 +13,7 @@ from muniment.ingest.code.linking.guesses import Guesses
 from muniment.ingest.code.linking.hierarchy import Hierarchy
 from muniment.ingest.code.linking.members import subjects
 from muniment.ingest.code.linking.names import nearest
+from muniment.ingest.code.linking.overloads import body_of
 from muniment.ingest.code.linking.values import (
     ANYTHING,
     UNKNOWN,
@@ -44,6 +45,13 @@ def _target(predicate: Predicate, entity: Entity) -> Target:
 
 def _in_vault(entity: Entity) -> bool:
     return entity.definition.is_symbol and not entity.file.is_prelude
+
+
+def _other_builds(located: Values) -> list[Target]:
+    """A call is also a use of the definitions that it would mean in another build."""
+    rivals = (entity for found in located if isinstance(found, Found) for entity in found.entities)
+    variants = [each for each in rivals if each.is_variant and not each.definition.is_declaration and _in_vault(each)]
+    return [_target(Predicate.REFERENCES, entity) for entity in variants]
 
 
 class FileLinker:
@@ -130,6 +138,7 @@ class FileLinker:
             for entities in rivals
             for entity in entities
         ]
+        targets += _other_builds(located)
         if values != located:
             holders = (each for each in self._symbols(located) if each.definition.form is not Form.TYPE)
             targets += [_target(Predicate.REFERENCES, entity) for entity in holders]
@@ -162,6 +171,9 @@ class FileLinker:
         entities: Sequence[Entity] = function.entities
         if call and self._file.rules.has_overloads:
             entities = self._evaluator.calls.overloads.best(entities, call.arguments, self._file)
+            # Only the prototype may say that a parameter is optional.
+            if all(entity.definition.is_declaration for entity in entities):
+                entities = [body_of(entity, function.entities) for entity in entities]
         elif self._file.rules.is_dynamic:
             # A later definition replaces an earlier one.
             entities = entities[::-1]
@@ -171,6 +183,6 @@ class FileLinker:
             bodies = (
                 each for each in entities if not each.definition.is_declaration and each.definition.type_name == owner
             )
-            return [next(bodies, entities[0])]
+            return [min(bodies, key=lambda body: body.is_variant != self._file.is_variant, default=entities[0])]
         first_in_file = {entity.file: entity for entity in reversed(nearest(entities, self._file))}
         return list(reversed(first_in_file.values()))[:MAX_RIVALS]

@@ -57,6 +57,8 @@ class Evaluator:
             ex.Self: lambda this, file: self.memo.get((self._self, this.key, file), ANYTHING),
             ex.Super: lambda this, file: tuple(map(Inherited, self.evaluate(ex.Self(this.key), file))),
             ex.Typed: self._typed,
+            ex.AsType: lambda path, file: self.evaluate(path.of, file, Role.TYPE),
+            ex.AsFunction: lambda path, file: self.evaluate(path.of, file, CALLEE),
             ex.TypeOf: lambda type_of, file: tuple(map(_type_of, self.evaluate(type_of.value, file))),
             ex.Variable: lambda variable, file: (TypeVariable(variable.name, self.evaluate(variable.bound, file)),),
             ex.Either: lambda either, file: union(self.each(either.options, file)),

@@ -23,6 +23,8 @@ PACKAGES = "?package"
 EXTENSIONS = "+"
 """Followed by a type's name: what is added to types of that name. Alone: what is added to any type."""
 SCOPED_EXTENSIONS = "+?"
+REQUIRED = "?required"
+"""The methods of interfaces that are implemented implicitly, by their names. As a name: all those of one interface."""
 # And besides real names, there are these.
 FILES = ":files"
 CHILD = "/"
@@ -47,6 +49,10 @@ class Entity(Struct, eq=False):
     scope: str = ""
     """For a type, the space that holds its members. The parts of an open type share it."""
 
+    @property
+    def is_variant(self) -> bool:
+        return self.definition.is_variant or self.file.is_variant
+
 
 class File:
     def __init__(self, place: Place, interface: Interface, *, is_prelude: bool = False) -> None:
@@ -56,6 +62,7 @@ class File:
         self.is_prelude = is_prelude
         self.is_manifest = is_manifest(interface.reader)
         self.is_test = is_test_path(place.path)
+        self.is_variant = self.rules.is_variant(place)
         self.namespace = declarations.namespace
         self.settings = declarations.settings
         self.private_space = file_space(place)
@@ -114,6 +121,9 @@ class File:
                 yield f"{SYMBOLS}|{name}", entity
             if definition.is_local:
                 continue
+            if self.rules.implements_implicitly and definition.is_method and definition.owner.startswith("interface:"):
+                yield f"{REQUIRED}|{name}", entity
+                yield f"{self.space_of(definition)}|{REQUIRED}", entity
             if definition.is_open:
                 yield f"{entity.scope}|{PARTS}", entity
             if definition.needs_import:

@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from muniment.ingest.code.definitions import BASES, Form
 from muniment.ingest.code.expressions import Self
+from muniment.ingest.code.linking.conformance import implemented
 from muniment.ingest.code.linking.evaluator import Evaluator
 from muniment.ingest.code.linking.files import Entity, File
+from muniment.ingest.code.linking.overloads import body_of
 from muniment.ingest.code.linking.values import Instance, Values, upper_bounds
 from muniment.shared.links import Edge, Predicate
 from muniment.shared.outline import Symbol
@@ -32,6 +34,17 @@ class Hierarchy:
                 for base in self._overridden(entity):
                     line = lines.get(definition.key, 1)
                     yield Edge(definition.key, Predicate.OVERRIDES, base.file.place, base.definition.key, line)
+                if definition.extends and self._file.rules.implements_implicitly:
+                    yield from self._implicit_edges(entity, lines)
+
+    def _implicit_edges(self, method: Entity, lines: dict[str, int]) -> Iterator[Edge]:
+        key = method.definition.key
+        for holder in self._types(key):
+            for interface, required in implemented(self._evaluator, holder, method):
+                place, source = interface.file.place, holder.definition.key
+                yield Edge(key, Predicate.OVERRIDES, place, required.definition.key, lines[key])
+                if holder.file is self._file:
+                    yield Edge(source, Predicate.INHERITS, place, interface.definition.key, lines[source])
 
     def _inheritor(self, entity: Entity) -> str:
         """The key of the type that has these bases. An edge can start there only if it is in this file."""
@@ -58,8 +71,10 @@ class Hierarchy:
             if holder.definition.bases:
                 bases = (base for each in self._evaluator.each(holder.definition.bases, self._file) for base in each)
                 lineages = [members.lineage(base) for base in bases]
-            else:
+            elif self._file.rules.overrides_inherited:
                 lineages = [members.ancestors(each) for each in self._types(key)]
+            else:
+                lineages = []
             self._bases[key] = [
                 tuple(each for each in lineage if isinstance(each, Instance) and not each.entity.file.is_prelude)
                 for lineage in lineages
@@ -91,5 +106,5 @@ class Hierarchy:
             ]
             if candidates:
                 arguments = [parameter.value for parameter in parameters]
-                return self._evaluator.calls.overloads.best(candidates, arguments, self._file)[0]
+                return body_of(self._evaluator.calls.overloads.best(candidates, arguments, self._file)[0], candidates)
         return candidates[-1] if candidates else None

@@ -9,6 +9,7 @@ from muniment.ingest.code.definitions import WILDCARD, Form
 from muniment.ingest.code.expressions import Import, Name
 from muniment.ingest.code.linking.facts import PRELUDE
 from muniment.ingest.code.linking.files import CHILD, FILES, SYMBOLS, Entity, File
+from muniment.ingest.code.linking.includes import Includes
 from muniment.ingest.code.linking.rules import Rules
 from muniment.ingest.code.linking.values import ANYTHING, External, Found, Module, Role, Value, Values, union
 
@@ -56,7 +57,10 @@ def nearest(entities: Sequence[Entity], file: File) -> tuple[Entity, ...]:
     """Those that are closest to the file, bodies before declarations."""
     if len(entities) < 2:
         return tuple(entities)
-    ranks = [(not entity.definition.is_declaration, closeness(file, entity.file)) for entity in entities]
+    ranks = [
+        (not entity.definition.is_declaration, closeness(file, entity.file), entity.is_variant == file.is_variant)
+        for entity in entities
+    ]
     best = max(ranks)
     return tuple(entity for entity, rank in zip(entities, ranks, strict=True) if rank == best)
 
@@ -66,6 +70,7 @@ class Names:
         self._evaluator = evaluator
         self._facts = evaluator.facts
         self._memo = evaluator.memo
+        self._includes = Includes(evaluator)
 
     def find(self, name: Name, file: File, role: Role) -> Values:
         if name.within:
@@ -135,8 +140,9 @@ class Names:
             receivers = self._evaluator.evaluate(holder, file)
             is_unsure = is_unsure or receivers == ANYTHING
             members = self._evaluator.members
-            if found := union(members.declared(receiver, name.name, role, file) for receiver in receivers):
-                return self._narrow(found, file)
+            found = union(members.declared(receiver, name.name, role, file) for receiver in receivers)
+            if found and (found := self._narrow(found, file)):
+                return found
         found = self.find(Name(name.name), file, role)
         if is_unsure and found == (External(name.name, is_path=True),) and self._facts.get(SYMBOLS, name.name):
             return ANYTHING
@@ -154,13 +160,21 @@ class Names:
         if not found:
             defaults = file.rules.default_spaces(file.place, file.namespace, self._facts.project(file.rules))
             found = self.in_module(Module(tuple(defaults)), name, role)
+        if not found and (spaces := file.rules.implicit_module(name, file.place, self._facts.project(file.rules))):
+            return (Module(tuple(spaces)),)
         return self._narrow(found, file) or self.outside(name, file.rules, role)
 
     def _narrow(self, found: Values, file: File) -> Values:
         """Two programs in one vault may each define a type of this name. Functions wait for their arguments."""
-        if len(found) == 1 and isinstance(only := found[0], Found) and only.entities[0].definition.form is Form.TYPE:
-            return (Found(nearest(only.entities, file), only.receiver),)
-        return found
+        if len(found) != 1 or not isinstance(only := found[0], Found):
+            return found
+        entities: Sequence[Entity] = only.entities
+        is_type = entities[0].definition.form is Form.TYPE
+        if file.rules.has_includes and not only.receiver:
+            entities = self._includes.visible(entities, file)
+            if len(entities) > 1 and is_type and all(entity.file is not file for entity in entities):
+                entities = self._includes.among(entities, file) or entities
+        return (Found(nearest(entities, file) if is_type else tuple(entities), only.receiver),) if entities else ()
 
     def _in_space(self, space: str, name: str, role: Role) -> Values:
         found = self.follow(self._facts.get(space, name), role)

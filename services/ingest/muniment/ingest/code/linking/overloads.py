@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from muniment.ingest.code.definitions import Parameter
-from muniment.ingest.code.expressions import Expression, Keyword, Lambda
+from muniment.ingest.code.expressions import Expression, Keyword, Lambda, last_name
 from muniment.ingest.code.linking.files import Entity, File
 from muniment.ingest.code.linking.values import (
     External,
@@ -39,6 +39,19 @@ def takes(parameters: Sequence[Parameter] | None, count: int) -> bool:
         return True
     required = sum(not (parameter.is_optional or parameter.is_variadic) for parameter in parameters)
     return required <= count and (count <= len(parameters) or any(parameter.is_variadic for parameter in parameters))
+
+
+def body_of(function: Entity, namesakes: Sequence[Entity]) -> Entity:
+    """The definition that belongs to a prototype, or else the function itself."""
+    if not function.definition.is_declaration:
+        return function
+    bodies = [each for each in namesakes if not each.definition.is_declaration and _shape(each) == _shape(function)]
+    return min(bodies, key=lambda body: body.is_variant, default=function)
+
+
+def _shape(function: Entity) -> list[str]:
+    definition = function.definition
+    return [definition.type_name, *(last_name(parameter.value) for parameter in definition.parameters or ())]
 
 
 class Overloads:

@@ -72,6 +72,24 @@ class Rules:
     """Whether a call never means a variable, and a plain name never means a function."""
     is_dynamic: ClassVar[bool] = False
     """Whether an object may have members that its type does not declare."""
+    has_includes: ClassVar[bool] = False
+    """Whether any definition has `needs_include`."""
+    overrides_inherited: ClassVar[bool] = True
+    """Whether a method overrides the one that its type would inherit. If not, only an extension with bases does."""
+    implements_implicitly: ClassVar[bool] = False
+    """Whether a type implements every `interface` whose methods it has."""
+
+    def is_variant(self, place: Place) -> bool:
+        """Whether the path leaves this file out of the default build, as that of one for another platform does."""
+        return False
+
+    def is_included(self, place: Place) -> bool:
+        """Whether this file is meant to be included in others."""
+        return False
+
+    def implicit_module(self, name: str, place: Place, project: Project) -> Sequence[str]:
+        """The spaces of a module that this file can name without importing it."""
+        return ()
 
     def space(self, place: Place, namespace: str) -> str:
         """Where the public definitions go that this file makes in this namespace."""

@@ -63,7 +63,7 @@ class Reader(Recorder):
         # Every step of the walk is a Python frame, and those take no room on the machine's stack.
         sys.setrecursionlimit(max(sys.getrecursionlimit(), 10_000))
         source = self.prepare(text).encode(errors="replace")
-        self.root = parse(self.grammar, source)
+        self.root = parse(self.grammar, self.mask(source))
         super().__init__(source, self.root)
         self.expected: Expression = None
         self._handlers = self._dispatch_table(self.grammar)
@@ -72,6 +72,10 @@ class Reader(Recorder):
     def prepare(self, text: str) -> str:
         """Blank out whatever the grammar should not see. Every line must stay where it is."""
         return text
+
+    def mask(self, source: bytes) -> bytes:
+        """Like `prepare`, but every byte must stay where it is, and signatures and digests still see the original."""
+        return source
 
     def read(self) -> tuple[Declarations, Outline]:
         self.visit(self.root)

@@ -12,7 +12,7 @@ from tree_sitter import Node
 from muniment.ingest.code.definitions import BASES, Declarations, Definition, Form, Site, Sites, Use
 from muniment.ingest.code.expressions import Defined, Expression, Import, Name, Self, Super, bounded, is_small
 from muniment.ingest.code.reading.scopes import Context, Scope
-from muniment.ingest.code.reading.symbols import SymbolTable
+from muniment.ingest.code.reading.symbols import Extent, SymbolTable
 from muniment.shared.outline import Outline, Symbol
 
 _FORMS = {
@@ -56,11 +56,11 @@ class Recorder:
         self,
         kind: str,
         name: str,
-        node: Node,
-        body: Node | None = None,
+        node: Extent,
+        body: Extent | None = None,
         *,
-        header: Node | None = None,
-        last: Node | None = None,
+        header: Extent | None = None,
+        last: Extent | None = None,
         qualifier: str = "",
     ) -> Definition:
         """Add a symbol that spans `node`, or from there to `last`. The caller fills in the rest of its definition.
@@ -106,7 +106,7 @@ class Recorder:
         definition.is_local = False
         return definition
 
-    def add_import(self, name: str, value: Expression, node: Node, *, is_private: bool = True) -> None:
+    def add_import(self, name: str, value: Expression, node: Extent, *, is_private: bool = True) -> None:
         """Bind a name, or `WILDCARD`, to something imported. Unless it is private, importers see it too."""
         self.use(Use.IMPORT, value, node)
         if not self.scope.context.is_local:
@@ -131,7 +131,7 @@ class Recorder:
     def symbol(self, definition: Definition) -> Symbol:
         return self.table.symbols[self._source_numbers[definition.key] - 1]
 
-    def use(self, use: Use, expression: Expression, node: Node) -> None:
+    def use(self, use: Use, expression: Expression, node: Extent) -> None:
         """Record a site on the line where `node` starts. Only calls are kept more than once for each symbol."""
         if not expression:
             return

@@ -1,6 +1,7 @@
 """A file's symbols as people see them: keys, spans, signatures, doc comments and digests."""
 
 import re
+from typing import Protocol
 from zlib import crc32
 
 from tree_sitter import Node
@@ -17,6 +18,19 @@ _SAME_QUOTES = bytes.maketrans(b"'", b'"')
 _LAYOUT = b" \t\r\n,;"
 
 
+class Extent(Protocol):
+    """A stretch of the source: a node, or something that a reader found without the grammar."""
+
+    @property
+    def start_byte(self) -> int: ...
+    @property
+    def end_byte(self) -> int: ...
+    @property
+    def start_point(self) -> tuple[int, int]: ...
+    @property
+    def end_point(self) -> tuple[int, int]: ...
+
+
 class SymbolTable:
     def __init__(self, source: bytes, root: Node) -> None:
         self.symbols: list[Symbol] = []
@@ -31,7 +45,9 @@ class SymbolTable:
         count = self._repeats[key] = self._repeats.get(key, 0) + 1
         return key if count == 1 else f"{key}@{count}"
 
-    def add(self, key: str, name: str, node: Node, body: Node | None, header: Node | None, last: Node | None) -> Symbol:
+    def add(
+        self, key: str, name: str, node: Extent, body: Extent | None, header: Extent | None, last: Extent | None
+    ) -> Symbol:
         last = last or node
         start, end = node.start_byte, last.end_byte
         header_start = header.start_byte if header else start
@@ -53,7 +69,7 @@ class SymbolTable:
         self.symbols.append(symbol)
         return symbol
 
-    def ignore(self, node: Node) -> None:
+    def ignore(self, node: Extent) -> None:
         """Leave a comment or docstring out of the signatures and digests of symbols that are added later."""
         start, end = node.start_byte, node.end_byte
         self._code[start:end] = b" " * (end - start)
@@ -81,7 +97,7 @@ class SymbolTable:
         return _COMMENT_MARKS.sub("", "\n".join(reversed(parts))).strip()[:MAX_DOC] if parts else ""
 
 
-def _last_line(node: Node) -> int:
+def _last_line(node: Extent) -> int:
     row, column = node.end_point
     return row + 1 if column else row
 
