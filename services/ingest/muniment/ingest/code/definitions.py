@@ -35,6 +35,14 @@ class Form(IntEnum):
     """A block that adds its members and bases to the type in `extends`."""
 
 
+class Side(IntEnum):
+    """What a member is asked of, in a language where a type and its instances may each have one of the same name."""
+
+    BOTH = 0
+    INSTANCE = 1
+    TYPE = 2
+
+
 class Parameter(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     name: str
     value: Expression = None
@@ -56,7 +64,10 @@ class Definition(Struct, array_like=True, omit_defaults=True, gc=False):
     parameters: tuple[Parameter, ...] | None = None
     """Without the receiver. None if they are not worth knowing."""
     bases: tuple[Expression, ...] = ()
-    """Some value of each base, trait, mixin or embedded type, in the order in which they are searched."""
+    """Some value of each base, trait, mixin or embedded type, in the order in which they are searched.
+
+    `TypeOf` such a value is a mixin for the type itself rather than for its instances.
+    """
     is_private: bool = False
     """Only its own file sees it. This concerns names at the top of a file, not members."""
     is_local: bool = False
@@ -76,6 +87,7 @@ class Definition(Struct, array_like=True, omit_defaults=True, gc=False):
     """Only its own file sees it, and the files that include that one."""
     is_variant: bool = False
     """It is left out of the default build, so a call means it only if nothing else fits."""
+    side: Side = Side.BOTH
 
     @property
     def is_symbol(self) -> bool:

@@ -33,6 +33,7 @@ from muniment.ingest.code.linking.values import (
     has_variables,
     substitute,
     union,
+    without_modules,
 )
 
 # Reading a member of an enum is slow, and these are read for nearly every site.
@@ -141,7 +142,7 @@ class Evaluator:
             if alias.definition.form is Form.TYPE_ALIAS and alias.definition.type_parameters:
                 bindings = dict(zip(alias.definition.type_parameters, arguments, strict=False))
                 return substitute(self.value_of(alias), bindings)
-        return tuple([instance_of(value, arguments) for value in self.contents(located)]) or ANYTHING
+        return tuple([instance_of(value, arguments) for value in without_modules(self.contents(located))]) or ANYTHING
 
     def _lambda(self, function: ex.Lambda, file: File) -> Values:
         receiver = self.evaluate(function.receiver, file) if function.receiver else ()

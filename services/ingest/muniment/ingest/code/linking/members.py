@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from muniment.ingest.code.definitions import BASES, Form
+from muniment.ingest.code.definitions import BASES, Form, Side
 from muniment.ingest.code.expressions import Attribute, Import
+from muniment.ingest.code.linking.facts import PRELUDE
 from muniment.ingest.code.linking.files import EXTENSIONS, PARTS, SCOPED_EXTENSIONS, SYMBOLS, Entity, File
 from muniment.ingest.code.linking.names import suited
 from muniment.ingest.code.linking.values import (
@@ -49,6 +50,11 @@ def subjects(value: Value) -> Values:
     return upper_bounds(value.bound) if isinstance(value, TypeVariable) else (value,)
 
 
+def _on_side(members: Sequence[Entity], on_type: bool) -> list[Entity]:
+    other = Side.INSTANCE if on_type else Side.TYPE
+    return [member for member in members if member.definition.side is not other]
+
+
 class Members:
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
@@ -84,9 +90,11 @@ class Members:
         if isinstance(receiver, Module):
             return self._evaluator.names.in_module(receiver, name, role)
         found: Values = ()
+        on_type = isinstance(receiver, Type)
+        skip_own = isinstance(receiver.of if isinstance(receiver, Type) else receiver, Inherited)
         for subject in subjects(receiver):
             if isinstance(subject, Instance):
-                key = (self._search, subject.entity, name, role, isinstance(receiver, Inherited))
+                key = (self._search, subject.entity, name, role, skip_own, on_type)
                 entities: tuple[Entity, ...] = self._memo.get(key, ())
                 if entities and entities[0].definition.form is Form.ALIAS:
                     found += self._evaluator.names.follow(entities, role, receiver)
@@ -94,7 +102,18 @@ class Members:
                     found += (Found(entities, receiver),)
             elif isinstance(subject, Row) and name in subject.names:
                 found += subject.items[subject.names.index(name)]
+            elif isinstance(subject, Found):
+                found += self._of_function(subject, name, role)
         return found
+
+    def _of_function(self, function: Found, name: str, role: Role) -> Values:
+        file, key = function.entities[0].file, function.entities[0].definition.key
+        if not file.rules.function_type:
+            return ()
+        members = self._facts.seen_from(file, f"{file.private_space}#{key}", name)
+        for common in () if members else self._facts.builtin(file.rules, PRELUDE, file.rules.function_type):
+            members = self._facts.builtin(file.rules, common.scope, name)
+        return self._evaluator.names.follow(members, role, function)
 
     def ancestors(self, entity: Entity) -> Values:
         """A type's bases and theirs, in the order in which they are searched, in terms of its own type parameters."""
@@ -124,16 +143,20 @@ class Members:
             found = [*found, *(entity for entity in added if self._extends(entity, holder))]
         return found
 
-    def _search(self, entity: Entity, name: str, role: Role, skip_own: bool) -> tuple[Entity, ...]:
+    def _search(self, entity: Entity, name: str, role: Role, skip_own: bool, on_type: bool) -> tuple[Entity, ...]:
         own = () if skip_own else self.own(Instance(entity), name, entity.file)
-        found = suited(own, role) if own else ()
+        found = suited(_on_side(own, on_type), role) if own else ()
         gathers = entity.file.rules.has_overloads and name != entity.file.rules.constructor
         if found and not (gathers and found[0].definition.form is Form.FUNCTION):
             return found
+        inherited: tuple[Entity, ...]
         for ancestor in self.ancestors(entity):
-            if not (own := self.own(ancestor, name, entity.file)):
+            if on_type and isinstance(ancestor, Type) and isinstance(ancestor.of, Instance):
+                inherited = self._memo.get((self._search, ancestor.of.entity, name, role, False, False), ())
+            elif own := self.own(ancestor, name, entity.file):
+                inherited = suited(_on_side(own, on_type), role)
+            else:
                 continue
-            inherited = suited(own, role)
             if inherited and gathers and inherited[0].definition.form is Form.FUNCTION:
                 found += inherited
             elif inherited and not found:

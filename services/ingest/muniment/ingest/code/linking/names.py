@@ -36,11 +36,16 @@ def suited(entities: Sequence[Entity], role: Role) -> tuple[Entity, ...]:
     if len(entities) < 2:
         return tuple(entities)
     # Where a name can be bound again, a variable of the same name is mostly a wrapper or a fallback.
-    preferred = (Form.TYPE, Form.FUNCTION, Form.VARIABLE) if rules.is_dynamic and role is not Role.TYPE else ()
+    is_rebound = rules.is_dynamic and role is not Role.TYPE and not any(map(_is_only_a_type, entities))
+    preferred = (Form.TYPE, Form.FUNCTION, Form.VARIABLE) if is_rebound else ()
     for form in (*preferred, *_PREFERRED[role], Form.ALIAS):
         if chosen := tuple(entity for entity in entities if entity.definition.form is form):
             return chosen
     return ()
+
+
+def _is_only_a_type(entity: Entity) -> bool:
+    return entity.definition.form is Form.TYPE and entity.definition.is_declaration
 
 
 def closeness(file: File, other: File) -> tuple[bool, bool, int]:
@@ -78,7 +83,13 @@ class Names:
         return self._memo.get((self._find_in_file, name.name, file, role), ())
 
     def imported(self, module: Import, file: File) -> Values:
-        return self._memo.get((self._resolve, module.path, file), ())
+        modules: Values = self._memo.get((self._resolve, module.path, file), ())
+        if file.rules.whole_export and modules and isinstance(modules[0], Module):
+            return modules + self._memo.get((self._whole_export, modules[0].spaces[0], file.rules.whole_export), ())
+        return modules
+
+    def _whole_export(self, space: str, name: str) -> Values:
+        return self._evaluator.contents(self.follow(self._facts.get(space, name), Role.VALUE))
 
     def outside(self, name: str, rules: Rules, role: Role) -> Values:
         """What is known of a name from the standard library or a dependency."""

@@ -64,6 +64,10 @@ class Rules:
     """Outside types from which `Unwrap` takes the first type argument."""
     pointer_types: ClassVar[Collection[str]] = ()
     """Outside types that also have the members of their first type argument."""
+    function_type: ClassVar[str] = ""
+    """If functions are objects, the prelude's type whose members they have besides their own."""
+    whole_export: ClassVar[str] = ""
+    """The name under which a module defines the value that importing it gives."""
     has_overloads: ClassVar[bool] = False
     """Whether a method leaves inherited ones of the same name visible, to be told apart by their parameters."""
     has_extensions: ClassVar[bool] = False

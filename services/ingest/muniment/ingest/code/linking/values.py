@@ -112,6 +112,11 @@ def upper_bounds(values: Values) -> Values:
     return union(upper_bounds(value.bound) if isinstance(value, TypeVariable) else (value,) for value in values)
 
 
+def without_modules(values: Values) -> Values:
+    """A module that is called, or used as a type, stands for the value that it exports as a whole."""
+    return values if len(values) < 2 else tuple(value for value in values if not isinstance(value, Module))
+
+
 def type_name(value: Value) -> str:
     if isinstance(value, Instance):
         return value.entity.definition.name

@@ -157,13 +157,17 @@ class Reader(Recorder):
         values: list[Expression] = []
         for position, argument in enumerate(arguments):
             if argument.type in self.callbacks and callee and position < MAX_ARGUMENTS:
-                so_far = (*values, Lambda(), *[None] * (len(arguments) - position - 1))
+                so_far = (*values, self.shape_of(argument), *[None] * (len(arguments) - position - 1))
                 partial = bounded(Call(callee, so_far, type_arguments))
                 self.expected = Expected(partial, position) if isinstance(partial, Call) else None
             value = self.visit(argument)
             self.expected = None
             values.append(value if position < MAX_ARGUMENTS else None)
         return self.record_call(Call(callee, tuple(values), type_arguments), name)
+
+    def shape_of(self, callback: Node) -> Expression:
+        """What stands for one of the `callbacks` while the overload that gives it its types is chosen."""
+        return Lambda()
 
     def record_call(self, call: Call, name: Node) -> Expression:
         """Like `call`, for arguments that are already visited."""

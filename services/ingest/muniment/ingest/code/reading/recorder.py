@@ -13,11 +13,13 @@ from muniment.ingest.code.definitions import BASES, Declarations, Definition, Fo
 from muniment.ingest.code.expressions import Defined, Expression, Import, Name, Self, Super, bounded, is_small
 from muniment.ingest.code.reading.scopes import Context, Scope
 from muniment.ingest.code.reading.symbols import Extent, SymbolTable
+from muniment.ingest.code.reading.variables import Variables
 from muniment.shared.outline import Outline, Symbol
 
 _FORMS = {
     "fn": Form.FUNCTION,
     "macro": Form.FUNCTION,
+    "test": Form.FUNCTION,
     "const": Form.VARIABLE,
     "var": Form.VARIABLE,
     "field": Form.VARIABLE,
@@ -42,11 +44,13 @@ class Recorder:
     """Whether a type's members are in scope in its body without `this`."""
 
     def __init__(self, source: bytes, root: Node) -> None:
+        self.source = source
         self.table = SymbolTable(source, root)
         self.scope = Scope(None, Context())
         self.package = ""
         """The namespace of the whole file, if it declares one."""
         self.definitions: list[Definition] = []
+        self.variables = Variables(self.definitions)
         self._by_key: dict[str, Definition] = {}
         self._source_numbers: dict[str, int] = {}
         self._sites: dict[Use, dict[Expression, list[int]]] = {use: {} for use in Use}
@@ -77,6 +81,11 @@ class Recorder:
         if definition.is_local:
             self.scope.names[name] = Defined(key)
         return definition
+
+    def define_again(self, first: Definition, node: Node, body: Node | None) -> Definition:
+        """Add another signature, or the body, to the symbol just above."""
+        self.table.extend(self.symbol(first), node, body)
+        return self.declare(first.name, first.form, key=first.key)
 
     def declare(self, name: str, form: Form, value: Expression = None, *, key: str = "") -> Definition:
         """Add a definition that is not a symbol, such as an export or a field that is made by assignment."""
@@ -160,10 +169,14 @@ class Recorder:
         yield self.scope
         self.scope = outer
 
-    def context_of(self, definition: Definition) -> Context:
+    def members_of(self, holder: Definition) -> Context:
+        """The context, for `block`, in which members are added to a type or to a function."""
+        return self.context_of(holder, has_members=True)
+
+    def context_of(self, definition: Definition, *, has_members: bool = False) -> Context:
         """The context in the body of a definition, for `block`: edges start at it, and names are qualified by it."""
         outer = self.scope.context
-        has_members = definition.form in _HAS_MEMBERS
+        has_members = has_members or definition.form in _HAS_MEMBERS
         name = definition.key.partition(":")[2].partition("@")[0].rstrip(".")
         context = Context(
             self._source_numbers.get(definition.key, outer.source),

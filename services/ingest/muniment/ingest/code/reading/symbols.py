@@ -1,6 +1,7 @@
 """A file's symbols as people see them: keys, spans, signatures, doc comments and digests."""
 
 import re
+from functools import cached_property
 from typing import Protocol
 from zlib import crc32
 
@@ -68,6 +69,24 @@ class SymbolTable:
         )
         self.symbols.append(symbol)
         return symbol
+
+    def extend(self, symbol: Symbol, node: Node, body: Node | None) -> None:
+        """Let a symbol go on to the end of one more signature, or of its body."""
+        self.add(symbol.key, symbol.name, node, body, None, None)
+        part = self.symbols.pop()
+        symbol.end, symbol.doc = part.end, symbol.doc or part.doc
+        symbol.digest = crc32(part.digest.to_bytes(4), symbol.digest)
+        symbol.signature_digest = crc32(part.signature_digest.to_bytes(4), symbol.signature_digest)
+        if body:
+            symbol.signature, symbol.doc = part.signature, part.doc or symbol.doc
+
+    def has_word(self, word: str) -> bool:
+        """Whether the word occurs outside comments."""
+        return word.encode() in self._words
+
+    @cached_property
+    def _words(self) -> frozenset[bytes]:
+        return frozenset(re.findall(rb"[\w$]+", bytes(self._code)))
 
     def ignore(self, node: Extent) -> None:
         """Leave a comment or docstring out of the signatures and digests of symbols that are added later."""

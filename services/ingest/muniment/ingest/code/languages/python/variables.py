@@ -3,8 +3,8 @@
 from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
-from muniment.ingest.code.definitions import Definition, Form
-from muniment.ingest.code.expressions import Expression, either
+from muniment.ingest.code.definitions import Form
+from muniment.ingest.code.expressions import Expression
 from muniment.ingest.code.languages.python.statements import StatementReader
 from muniment.ingest.code.reading.reader import field_text, parts
 from muniment.ingest.code.reading.recorder import text_of
@@ -14,10 +14,6 @@ _TYPE_CONSTRUCTORS |= {"tuple", "type", "list", "dict", "Mapping", "Sequence", "
 
 
 class VariableReader(StatementReader):
-    def __init__(self, text: str) -> None:
-        super().__init__(text)
-        self._variables: dict[tuple[str, str], Definition] = {}
-
     def on_assignment(self, node: Node) -> Expression:
         target, right = node.child_by_field_name("left"), node.child_by_field_name("right")
         annotation = node.child_by_field_name("type")
@@ -53,29 +49,29 @@ class VariableReader(StatementReader):
         if context.is_local:
             self.scope.bind(name, value)
         else:
-            self._add_value(context.owner.key if context.owner else "", name, value, is_declared=False)
+            self.variables.assign(context.owner.key if context.owner else "", name, value)
 
     def assign_to(self, target: Node, value: Expression, *, is_declared: bool = False) -> None:
         match self.visit(target):
             case ex.Attribute(ex.Self(key) | ex.TypeOf(ex.Self(key)), name) if target.type == "attribute":
-                self._add_value(key, name, value, is_declared)
+                self.variables.assign(key, name, value, is_declared=is_declared)
 
     def _define_variable(self, name: str, node: Node, annotation: Node | None, right: Node | None) -> Expression:
         owner = self.scope.context.owner
         key = (owner.key if owner else "", name)
-        if key not in self._variables or not self._variables[key].is_symbol:
+        variable = self.variables.get(*key)
+        if variable is None or not variable.is_symbol:
             is_alias = not owner and _is_type_alias(annotation, right)
             kind = "type" if is_alias else "field" if owner else "const" if name.isupper() else "var"
-            self._variables[key] = self.define(kind, name, node)
-            self._variables[key].value = ex.NOTHING
-        variable = self._variables[key]
+            variable = self.variables.add(self.define(kind, name, node))
+            variable.value = ex.NOTHING
         with self.inside(variable):
             declared = self.annotations.value(annotation)
             if variable.form is Form.TYPE_ALIAS:
                 value = self.annotations.value(right)
             else:
                 value = self._type_variable(name, right) or self.visit(right)
-        self._add_value(*key, declared or value, is_declared=declared is not None)
+        self.variables.assign(*key, declared or value, is_declared=declared is not None)
         if owner:
             self.scope.names[name] = ex.Defined(variable.key)
         return value
@@ -86,17 +82,6 @@ class VariableReader(StatementReader):
         bounds = (each for each in parts(right.child_by_field_name("arguments")) if field_text(each, "name") == "bound")
         bound = next((self.annotations.value(each.child_by_field_name("value")) for each in bounds), None)
         return ex.TypeOf(ex.Variable(name, bound))
-
-    def _add_value(self, owner: str, name: str, value: Expression, is_declared: bool) -> None:
-        """A variable holds whatever is assigned to it anywhere, unless its type is written down."""
-        variable = self._variables.get((owner, name))
-        if variable is None:
-            variable = self._variables[owner, name] = Definition(name, Form.VARIABLE, owner=owner, value=ex.NOTHING)
-            self.definitions.append(variable)
-        if not variable.is_declaration:
-            value = ex.bounded(value)
-            variable.value = value if is_declared or variable.value is ex.NOTHING else either((variable.value, value))
-            variable.is_declaration = is_declared
 
 
 def _is_type_alias(annotation: Node | None, right: Node | None) -> bool:

@@ -1,0 +1,67 @@
+"""The readers for each dialect, and the tests that Jest, Vitest, Mocha and their like declare by calling."""
+
+import re
+
+from tree_sitter import Node
+
+from muniment.ingest.code.expressions import Expression
+from muniment.ingest.code.languages.typescript import components
+from muniment.ingest.code.languages.typescript.manifest import read_package, read_tsconfig
+from muniment.ingest.code.languages.typescript.modules import ModuleReader
+from muniment.ingest.code.languages.typescript.types import property_name
+from muniment.ingest.code.languages.typescript.values import FUNCTIONS
+from muniment.ingest.code.reading.specs import Block, spec_block
+
+_SPEC = re.compile(
+    rb"(?:(?:test|Deno|t)\.)?(?:(?P<SUITE>[fx]?describe|context|suite)|(?P<TEST>[fx]?it|test|specify)"
+    rb"|(?P<HOOK>before|after|(?:before|after)(?:Each|All)))(?:\.(?:only|skip|each|for|concurrent|serial|\w+If))*[(`<]"
+)
+
+
+class JavaScriptReader(ModuleReader):
+    grammar = "javascript"
+
+    def read_call(self, node: Node, callee: Expression, name: Node, arguments: list[Node]) -> Expression:
+        match = _SPEC.match(self.source, node.start_byte)
+        if match is None or not any(argument.type in FUNCTIONS for argument in arguments[:3]):
+            return super().read_call(node, callee, name, arguments)
+        block = Block[match.lastgroup or ""]
+        has_title = arguments[0].type in ("string", "template_string")
+        if block is not Block.HOOK and not has_title:
+            return super().read_call(node, callee, name, arguments)
+        title = property_name(arguments[0]) if block is not Block.HOOK else match["HOOK"].decode()
+        with spec_block(self, block, title, node):
+            return super().read_call(node, callee, name, arguments)
+
+
+class TypeScriptReader(JavaScriptReader):
+    grammar = "typescript"
+
+
+class TsxReader(JavaScriptReader):
+    grammar = "tsx"
+
+
+_BY_GRAMMAR = {reader.grammar: reader for reader in (JavaScriptReader, TypeScriptReader, TsxReader)}
+
+
+def read_javascript(text: str) -> JavaScriptReader:
+    """Flow's annotations are close enough to TypeScript's."""
+    return TsxReader(text) if "@flow" in text[:1000] else JavaScriptReader(text)
+
+
+def _read_component(text: str, markup: re.Pattern[str]) -> JavaScriptReader:
+    reader = _BY_GRAMMAR[components.grammar_of(text)](components.script_of(text, markup))
+    reader.is_module = True
+    return reader
+
+
+READERS = {
+    "javascript": read_javascript,
+    "typescript": TypeScriptReader,
+    "tsx": TsxReader,
+    "vue": lambda text: _read_component(text, components.VUE_MARKUP),
+    "svelte": lambda text: _read_component(text, components.SVELTE_MARKUP),
+    "package.json": read_package,
+    "tsconfig.json": read_tsconfig,
+}

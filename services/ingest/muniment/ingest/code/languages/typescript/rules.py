@@ -1,0 +1,83 @@
+"""Which file an import means. A module's space holds its exports, and files that are not modules share one."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from muniment.ingest.code.languages.typescript.specifiers import candidates
+from muniment.ingest.code.linking.rules import Project, Rules, file_space
+from muniment.shared.links import Place
+
+SCRIPT = "script"
+"""The namespace of files without imports and exports, which see each other's names."""
+AMBIENT = "ambient"
+"""The namespace of declarations that every file sees."""
+CALL = "<call>"
+INDEX = "<index>"
+GUARD = "<guard>"
+"""The member of a function such as `isUser` that holds what it proves its argument to be."""
+WHOLE_EXPORT = "<exports>"
+
+_SUFFIX = re.compile(r"(\.d)?\.([cm]?[jt]s|[jt]sx)$")
+_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".d.ts", ".mts", ".mjs", ".cts", ".cjs", ".vue")
+_ASSETS = (".css", ".scss", ".less", ".json", ".svg", ".png", ".jpg")
+
+
+class ScriptRules(Rules):
+    family = "javascript"
+    prelude = Path(__file__).with_name("prelude.ts.txt")
+    constructor = "constructor"
+    call_member = CALL
+    index_member = INDEX
+    iteration_members = ("[Symbol.iterator]", "<item>")
+    wrapper_types = ("Promise", "PromiseLike")
+    function_type = "Function"
+    whole_export = WHOLE_EXPORT
+    is_dynamic = True
+
+    def space(self, place: Place, namespace: str) -> str:
+        return f"{place.source}<{namespace}>" if namespace else f"{place.source}/{place.path}"
+
+    def parent(self, space: str) -> tuple[str, str] | None:
+        return None
+
+    def default_spaces(self, place: Place, namespace: str, project: Project) -> Sequence[str]:
+        return (self.space(place, AMBIENT),)
+
+    def resolve(self, path: str, place: Place, project: Project) -> Sequence[str]:
+        if not path:
+            return (self.space(place, ""),)
+        specifier = path.partition("?")[0]
+        for source, written in () if specifier.endswith(_ASSETS) else candidates(specifier, place, project):
+            for filename in _filenames(written):
+                file = Place(source, filename)
+                if file != place and (space := self._space_of(file, project)):
+                    return (space, *self._declarations(file, project))
+        return ()
+
+    def _space_of(self, file: Place, project: Project) -> str:
+        """A script has no space of its own, but importing it for its effects still leads to the file."""
+        private = file_space(file)
+        if not project.files_in(private):
+            return ""
+        return self.space(file, "") if project.files_in(self.space(file, "")) else private
+
+    def _declarations(self, file: Place, project: Project) -> list[str]:
+        """The types of a JavaScript module may be written beside it."""
+        stem, suffix = posixpath.splitext(file.path)
+        space = self.space(Place(file.source, f"{stem}.d.ts"), "")
+        return [space] if suffix == ".js" and project.files_in(space) else []
+
+
+def _filenames(path: str) -> list[str]:
+    if path.endswith((".vue", ".svelte")):
+        return [path, f"{path}.ts", f"{path}.js"]
+    if match := _SUFFIX.search(path):
+        # TypeScript imports a module by the name that it will have once it is compiled.
+        stem = path[: match.start()]
+        return [stem + "." + match[2].replace("j", "t"), f"{stem}.tsx", path, *(stem + each for each in _SUFFIXES)]
+    return [stem + suffix for stem in (path, posixpath.normpath(f"{path}/index")) for suffix in _SUFFIXES]
+
+
+RULES = ScriptRules()
