@@ -10,6 +10,7 @@ from muniment.graph.sealed import SealedColumn
 from muniment.shared.keys import Keys
 
 _SEALED = SealedColumn("jobs.sealed", bytes, compressed=True)
+_ANSWER = SealedColumn("answers.sealed", bytes, compressed=True)
 _PROBLEM = SealedColumn("jobs.problem", str)
 
 
@@ -62,6 +63,18 @@ class Jobs:
     def finish(self, job: int) -> bool:
         """Call this first in the transaction that commits the work. Of several deliveries, only one gets True."""
         return self._schema.run("DELETE FROM jobs WHERE id = %s", [job]) == 1
+
+    def answer(self, job: int, ticket: int, answer: bytes) -> None:
+        """Finish a job whose result is for the engine."""
+        with self._schema.transaction():
+            if self.finish(job):
+                self._schema.run(
+                    "INSERT INTO answers VALUES (%s, %b)", [ticket, _ANSWER.seal(self._keys, ticket, answer)]
+                )
+
+    def take_answer(self, ticket: int) -> bytes | None:
+        sealed = self._schema.value("DELETE FROM answers WHERE id = %s RETURNING sealed", [ticket])
+        return None if sealed is None else _ANSWER.open(self._keys, ticket, sealed)
 
     def withdraw_all(self) -> None:
         """Waits for commits under way. After it, no worker can commit a job that was planned before."""

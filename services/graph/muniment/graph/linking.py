@@ -45,11 +45,16 @@ class Linking:
     def unannounced(self) -> list[Unannounced]:
         return list(map(Unannounced._make, self._schema.rows(f"SELECT file, announced, action FROM {_UNANNOUNCED}")))
 
+    def askers(self, lookups: Iterable[str]) -> list[int]:
+        """The linked files that made one of these lookups."""
+        wanted = {self._hash(lookup) for lookup in lookups}
+        rows = self._schema.rows("SELECT file, lookups FROM linking WHERE NOT is_stale") if wanted else []
+        return [file for file, made in rows if not wanted.isdisjoint(array("i", made))]
+
     def announce(self, changed_lookups: Iterable[str]) -> None:
         """Make stale each file that made one of these lookups, and take every change so far as told."""
-        if changed := {self._hash(lookup) for lookup in changed_lookups}:
-            rows = self._schema.rows("SELECT file, lookups FROM linking WHERE NOT is_stale")
-            self.mark_stale([file for file, lookups in rows if not changed.isdisjoint(array("i", lookups))])
+        if affected := self.askers(changed_lookups):
+            self.mark_stale(affected)
         self._schema.run("DELETE FROM linking WHERE is_stale AND NOT EXISTS (SELECT FROM files WHERE id = file)")
         self._schema.run(
             """UPDATE linking SET announced = action FROM files

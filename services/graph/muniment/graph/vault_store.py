@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 
 from muniment.graph.contents import Contents
+from muniment.graph.coverage import Coverage
 from muniment.graph.edges import Edges
+from muniment.graph.history import History
 from muniment.graph.jobs import Jobs
 from muniment.graph.linking import Linking
 from muniment.graph.log import Log
@@ -32,6 +34,8 @@ class VaultStore:
         self.edges = Edges(self.schema, keys)
         self.linking = Linking(self.schema, keys)
         self.sightings = Sightings(self.schema, keys)
+        self.history = History(self.log, keys)
+        self.coverage = Coverage(self.schema, keys)
         self.jobs = Jobs(self.schema, keys, vault)
 
     def close(self) -> None:

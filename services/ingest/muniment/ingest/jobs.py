@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Protocol
 
 from msgspec import Struct
 
+from muniment.shared.history import Change, Commit
 from muniment.shared.links import Place
-from muniment.shared.sources import Stat
+from muniment.shared.sources import Root, Stat
 
 if TYPE_CHECKING:  # The engine starts its pool before it loads the database driver.
     from muniment.graph.jobs import Jobs
@@ -39,7 +40,47 @@ class LinkJob(Struct, tag=True):
     set_aside: bool = False
 
 
-Job = ReadJob | AnnounceJob | LinkJob
+class HistoryJob(Struct, tag=True):
+    """Work out what these commits changed, and store that under the row id given with each."""
+
+    commits: list[tuple[bytes, Commit]]
+    top: str
+    folder: str
+    """The part of the work tree that holds the vault's roots."""
+    roots: list[Root]
+    set_aside: bool = False
+
+
+class BlobJob(Struct, tag=True):
+    """Read git blobs, each given with its reader, into the content cache."""
+
+    blobs: list[tuple[str, str]]
+    top: str
+    set_aside: bool = False
+
+
+class Question(Struct, tag=True, kw_only=True):
+    """A job that changes nothing, and leaves an answer under its ticket."""
+
+    ticket: int = 0
+
+
+class MentionsJob(Question):
+    """Find out what each mention in these notes means, or that it names nothing."""
+
+    notes: list[int]
+
+
+class BreakageJob(Question):
+    """Find the uses that worked with these old versions of files, and no longer do."""
+
+    old_outlines: list[tuple[Place, bytes | None]]
+    signatures: list[tuple[Change, str, str]]
+    """Each changed signature, with the work tree and the blob that hold the old one."""
+    roots: list[Root]
+
+
+Job = ReadJob | AnnounceJob | LinkJob | HistoryJob | BlobJob | MentionsJob | BreakageJob
 
 
 class WorkerLost(Exception):

@@ -4,6 +4,7 @@ Workers do all the reading and writing. What remains to be done is always in the
 short is finished by the next.
 """
 
+import secrets
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -15,7 +16,19 @@ from msgspec.structs import replace
 from muniment.graph.catalog import Catalog
 from muniment.graph.vault_store import VaultStore
 from muniment.ingest.files.scan import Scan
-from muniment.ingest.jobs import AnnounceJob, FileToRead, Job, LinkJob, ReadJob, Runner, WorkerLost
+from muniment.ingest.jobs import (
+    AnnounceJob,
+    BlobJob,
+    BreakageJob,
+    FileToRead,
+    HistoryJob,
+    Job,
+    LinkJob,
+    MentionsJob,
+    ReadJob,
+    Runner,
+    WorkerLost,
+)
 from muniment.ingest.readers import READER_VERSION, reader_for, size_limit
 from muniment.shared.errors import Unavailable
 from muniment.shared.settings import Settings
@@ -23,6 +36,7 @@ from muniment.shared.settings import Settings
 Item = TypeVar("Item")
 
 _ATTEMPTS = 2
+_ASKINGS = 4
 _BATCHES_FOR_EACH_WORKER = 3
 _READ_BATCH_BYTES = range(50_000, 1_500_000)
 _LINK_BATCH_FILES = range(20, 300)
@@ -55,17 +69,17 @@ class Planner:
     def update(self, scan: Scan) -> None:
         if scan.subtrees is None:
             self._store.jobs.withdraw_all()
-        self._run("reading", self._plan_reading(scan))
+        self.run("reading", self._plan_reading(scan))
         linking = self._store.linking
         if not linking.stale():
             return
         if linking.has_linked_files():
-            self._run("linking", [AnnounceJob()])
+            self.run("linking", [AnnounceJob()])
         else:
             linking.announce(())
         # Neighbours look up the same names, so a worker that gets them together works each out once.
         stale = sorted(linking.stale(), key=lambda file: self._catalog[file].place)
-        self._run("linking", [LinkJob(batch) for batch in self._batches(stale, lambda _: 1, _LINK_BATCH_FILES)])
+        self.run("linking", [LinkJob(batch) for batch in self._batches(stale, lambda _: 1, _LINK_BATCH_FILES)])
         if len(stale) >= _MANY_FILES:
             self._store.analyze()
 
@@ -103,7 +117,15 @@ class Planner:
         if batch:
             yield batch
 
-    def _run(self, step: str, jobs: list[Job]) -> None:
+    def ask(self, question: MentionsJob | BreakageJob) -> bytes:
+        for _ in range(_ASKINGS):  # A pass over the whole vault withdraws every job that it finds.
+            ticket = secrets.randbits(63)
+            self.run("asking", [replace(question, ticket=ticket)])
+            if (answer := self._store.jobs.take_answer(ticket)) is not None:
+                return answer
+        raise Unavailable("The vault is being indexed over and over. Try again when its files have settled.")
+
+    def run(self, step: str, jobs: Sequence[Job]) -> None:
         if not jobs:
             return
         done, total = 0, sum(map(_file_count, jobs))
@@ -127,7 +149,7 @@ class Planner:
             for future in running:
                 future.cancel()
 
-    def _submit(self, jobs: list[Job]) -> dict[Future[None], tuple[int, Job]]:
+    def _submit(self, jobs: Sequence[Job]) -> dict[Future[None], tuple[int, Job]]:
         ids = self._store.jobs.add([msgspec.msgpack.encode(job) for job in jobs])
         return {self._runner.submit(self._store.jobs, id): (id, job) for id, job in zip(ids, jobs, strict=True)}
 
@@ -148,7 +170,7 @@ def _cost_of_reading(file: FileToRead) -> int:
 
 
 def _file_count(job: Job) -> int:
-    return 0 if isinstance(job, AnnounceJob) else len(job.files)
+    return len(job.files) if isinstance(job, ReadJob | LinkJob) else 0
 
 
 def _singly(job: Job) -> list[Job]:
@@ -157,6 +179,10 @@ def _singly(job: Job) -> list[Job]:
             return [ReadJob([file]) for file in files]
         case LinkJob(files=[_, _, *_] as ids):
             return [LinkJob([id]) for id in ids]
+        case HistoryJob(commits=[_, _, *_] as commits):
+            return [replace(job, commits=[commit]) for commit in commits]
+        case BlobJob(blobs=[_, _, *_] as blobs):
+            return [replace(job, blobs=[blob]) for blob in blobs]
     return [job]
 
 
@@ -164,6 +190,6 @@ def _set_aside(job: Job) -> Job:
     match job:
         case ReadJob(files=[file]) if not file.set_aside:
             return ReadJob([replace(file, set_aside=True)])
-        case LinkJob(set_aside=False):
+        case LinkJob(set_aside=False) | HistoryJob(set_aside=False) | BlobJob(set_aside=False):
             return replace(job, set_aside=True)
     raise Unavailable("Workers keep dying. Check the machine's memory, and see the engine's log.")

@@ -51,20 +51,25 @@ def load(file: FileToRead) -> Loaded:
         raise Skip(f"unreadable: {error.strerror}") from None
 
 
-def read(content: bytes, reader: str, seconds: int) -> Reading:
+def read(content: bytes, reader: str, seconds: int, with_passages: bool = True) -> Reading:
     with cpu_limit(seconds):
-        text = decode(content)
-        if text is None:
-            raise Skip("binary")
-        if reader not in NOTE_READERS and is_minified(text):
-            raise Skip("minified")
-        text = mask(text, is_config=reader == "text" or is_manifest(reader))
+        text = text_of(content, reader)
         try:
             interface, outline = (outline_code if is_code_reader(reader) else outline_note)(text, reader)
-            return Reading(interface, outline, cut_passages(text, outline))
+            return Reading(interface, outline, cut_passages(text, outline) if with_passages else [])
         except Exception as error:
             log.exception("A reader failed")
             raise Skip(f"its reader failed with {type(error).__name__}") from None
+
+
+def text_of(content: bytes, reader: str) -> str:
+    """What a reader is given: decoded, and with credentials masked."""
+    text = decode(content)
+    if text is None:
+        raise Skip("binary")
+    if reader not in NOTE_READERS and is_minified(text):
+        raise Skip("minified")
+    return mask(text, is_config=reader == "text" or is_manifest(reader))
 
 
 @contextmanager

@@ -60,6 +60,18 @@ class Scanner:
                 return Place(root.source, nfc(path).replace(os.sep, "/"))
         return None
 
+    def admission(self) -> Callable[[Place], bool]:
+        """Tells whether a file would be indexed if it were there. It reads each ignore file once, so do not keep it."""
+        root_folders = {root.folder for root in self.roots}
+        walks = {root.source: Walk(root, root_folders, self._has_reader, Findings()) for root in self.roots}
+        return lambda place: place.source in walks and walks[place.source].admits(place.path)
+
+    def repository_folders(self) -> set[str]:
+        """The roots, and the folders in them where a scan has met a repository."""
+        folders = {root.source: root.folder for root in self.roots}
+        governed = {place for places in list(self._outer_rules.values()) for place in places}
+        return {*folders.values(), *(os.path.join(folders[place.source], place.path) for place in governed)}
+
     def changes_rules(self, absolute_path: str) -> bool:
         return os.path.basename(absolute_path) in _RULE_NAMES or absolute_path in self._outer_rules
 

@@ -3,6 +3,7 @@
 import os
 import unicodedata
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from typing import NamedTuple
 
 from muniment.ingest.files import gitignore, policy
@@ -54,10 +55,10 @@ class Walk:
         self._findings = findings
         self._include = parse_patterns(nfc("\n".join(root.include))) or None
         self._exclude = parse_patterns(nfc("\n".join(root.exclude))) or None
+        self._entered: dict[str, _Folder | None] = {}
 
     def run(self, selection: Selection) -> None:
-        inherited = gitignore.inherited_ignore_files(self._root.folder, lambda file: self._note_outer_rule(file, ""))
-        pending = [_Folder(self._root.folder, "", selection, inherited)]
+        pending = [self._top(selection)]
         while pending:
             folder = pending.pop()
             try:
@@ -66,6 +67,31 @@ class Walk:
                 self._note_unreadable_folder(folder, error)
             else:
                 pending += self._visit(self._with_own_rules(folder, entries), entries)
+
+    def admits(self, path: str) -> bool:
+        """Whether the rules would let in a file at this path, where there need not be one."""
+        folder_path, _, name = path.rpartition("/")
+        folder = self._enter(folder_path) if self._has_reader(path) else None
+        return folder is not None and not self._why_file_is_out(folder, path, name)
+
+    def _top(self, selection: Selection) -> _Folder:
+        inherited = gitignore.inherited_ignore_files(self._root.folder, lambda file: self._note_outer_rule(file, ""))
+        return _Folder(self._root.folder, "", selection, inherited)
+
+    def _enter(self, path: str) -> _Folder | None:
+        if path not in self._entered:
+            above, _, name = path.rpartition("/")
+            if not path:
+                folder: _Folder | None = self._top(None)
+            elif name not in (".", "..") and (parent := self._enter(above)):
+                folder = self._subfolder(parent, os.path.join(parent.location, name), path, name)
+            else:
+                folder = None
+            if folder and os.path.realpath(folder.location) == folder.location:
+                with suppress(OSError):
+                    folder = self._with_own_rules(folder, self._list(folder))
+            self._entered[path] = folder
+        return self._entered[path]
 
     def _list(self, folder: _Folder) -> Entries:
         self._findings.before_listing(folder.location)
@@ -119,7 +145,7 @@ class Walk:
         for name in entries if folder.selection is None else folder.selection.keys() & entries.keys():
             entry, path = entries[name], folder.prefix + name
             if entry.is_dir(follow_symlinks=False):
-                if subfolder := self._subfolder(folder, entry, path, name):
+                if subfolder := self._subfolder(folder, entry.path, path, name):
                     subfolders.append(subfolder)
             elif entry.is_symlink():
                 self._findings.excluded[path] = "it is a symbolic link; a file is indexed under its real path only"
@@ -131,20 +157,20 @@ class Walk:
                 self._add_file(entry, path)
         return subfolders
 
-    def _subfolder(self, parent: _Folder, entry: os.DirEntry[str], path: str, name: str) -> _Folder | None:
-        if entry.path in self._root_folders:
+    def _subfolder(self, parent: _Folder, location: str, path: str, name: str) -> _Folder | None:
+        if location in self._root_folders:
             return None
         if reason := self._why_barred(path, name, True):
             self._findings.excluded[path] = reason
             return None
         selection = None if parent.selection is None else parent.selection[name]
         if self._is_included(path, name, True):
-            return _Folder(entry.path, path + "/", selection, (), included=True)
+            return _Folder(location, path + "/", selection, (), included=True)
         if reason := _why_passed_over(parent, path, name, True):
             self._findings.excluded[path] = reason
             if not (self._include and self._include.leads_into(path)):
                 return None
-        return _Folder(entry.path, path + "/", selection, parent.ignore_files, closed=reason)
+        return _Folder(location, path + "/", selection, parent.ignore_files, closed=reason)
 
     def _why_file_is_out(self, folder: _Folder, path: str, name: str) -> str | None:
         if reason := self._why_barred(path, name, False):

@@ -1,0 +1,67 @@
+"""Choose the commits whose changes are read: the newest ones that lead to HEAD, up to a depth."""
+
+import heapq
+from collections.abc import Collection
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+import pygit2
+from msgspec.structs import replace
+
+from muniment.shared.credentials import mask
+from muniment.shared.git.heads import read_shallow
+from muniment.shared.git.repository import open_repository, reading_objects, subject_of
+from muniment.shared.history import Commit, Ending, Window
+
+_MAX_SUBJECT = 120
+
+
+def find_window(top: Path, head: str, depth: int) -> Window:
+    with reading_objects():
+        found = _newest(open_repository(top), head, depth + 1)
+        ordered = _parents_first(found)
+    shallow = found.keys() & read_shallow(top)
+    outside = {parent for commit in ordered for parent in commit.parents if parent not in found}
+    # Comparing the oldest commit with nothing would only say that every symbol was defined in it.
+    bases = {ordered[0].id, *shallow}
+    commits = [replace(commit, is_base=True) if commit.id in bases else commit for commit in ordered]
+    return Window(commits, _ending(shallow, outside, len(found) > depth))
+
+
+def _ending(shallow: Collection[str], outside: Collection[str], is_full: bool) -> Ending:
+    if outside and is_full:
+        return "depth limit"
+    if shallow:
+        return "shallow clone"
+    return "missing commit" if outside else "first commit"
+
+
+def _newest(repository: pygit2.Repository, head: str, count: int) -> dict[str, pygit2.Commit]:
+    """libgit2's sorted walk reads the whole history before it yields anything, so the walk is made here."""
+    found: dict[str, pygit2.Commit] = {}
+    queue = [(0, head, repository[head].peel(pygit2.Commit))]
+    queued = {head}
+    while queue and len(found) < count:
+        _, id, commit = heapq.heappop(queue)
+        found[id] = commit
+        for parent_id in map(str, commit.parent_ids):
+            if parent_id not in queued and isinstance(parent := repository.get(parent_id), pygit2.Commit):
+                queued.add(parent_id)
+                heapq.heappush(queue, (-parent.commit_time, parent_id, parent))
+    return found
+
+
+def _parents_first(found: dict[str, pygit2.Commit]) -> list[Commit]:
+    """Of the commits that could come next, the oldest does. Clocks alone can be wrong."""
+    parents = {id: tuple(map(str, commit.parent_ids)) for id, commit in found.items()}
+    sorter = TopologicalSorter({id: [parent for parent in parents[id] if parent in found] for id in found})
+    sorter.prepare()
+    ready: list[tuple[int, str]] = []
+    ordered = []
+    while sorter.is_active():
+        for id in sorter.get_ready():
+            heapq.heappush(ready, (found[id].commit_time, id))
+        _, id = heapq.heappop(ready)
+        sorter.done(id)
+        ordered.append(Commit(id, parents[id], found[id].author.time, mask(subject_of(found[id]))[:_MAX_SUBJECT]))
+    return ordered

@@ -1,0 +1,87 @@
+"""Commits, and what a step in a vault's past changed. These are stored by position: add fields at the end."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from muniment.shared.links import Place, symbol_id
+from muniment.shared.outline import qualified_name
+
+Ending = Literal["first commit", "shallow clone", "depth limit", "missing commit"]
+
+
+class Commit(Struct, array_like=True, frozen=True, gc=False):
+    id: str
+    parents: tuple[str, ...]
+    time: int
+    """When it was authored, in seconds since 1970."""
+    subject: str
+    is_base: bool = False
+    """History starts from it, so it is compared with nothing."""
+
+
+class Window(Struct, array_like=True, gc=False):
+    """The newest commits that lead to a HEAD, each after its parents."""
+
+    commits: list[Commit]
+    ending: Ending
+
+
+class State(Struct, array_like=True, frozen=True, gc=False):
+    """A symbol or, with the empty key, a file, as it was at some time."""
+
+    place: Place
+    key: str
+    digest: int
+    signature_digest: int = 0
+
+    @property
+    def identity(self) -> tuple[Place, str]:
+        return self.place, self.key
+
+    @property
+    def uri(self) -> str:
+        return symbol_id(self.place, self.key)
+
+    @property
+    def qualified_name(self) -> str:
+        return qualified_name(self.key)
+
+    @property
+    def name(self) -> str:
+        return self.qualified_name.rpartition(".")[2] if self.key else self.place.path.rpartition("/")[2]
+
+
+Detail = Literal["added", "removed", "renamed", "signature", "changed", "moved"]
+
+
+class Change(Struct, array_like=True, frozen=True, gc=False):
+    old: State | None
+    new: State | None
+
+    @property
+    def detail(self) -> Detail:
+        """The most telling of the things that happened."""
+        old, new = self.old, self.new
+        if old is None or new is None:
+            return "added" if new else "removed"
+        if old.qualified_name != new.qualified_name:
+            return "renamed"
+        if old.signature_digest != new.signature_digest:
+            return "signature"
+        return "moved" if old.digest == new.digest else "changed"
+
+    @property
+    def state(self) -> State:
+        """What it became, or the last that was seen of it."""
+        state = self.new or self.old
+        assert state
+        return state
+
+
+class Difference(Struct, array_like=True, gc=False):
+    changes: list[Change] = []
+    sections: list[int] = []
+    """The digests of the sections of notes that were written or edited."""
+    is_partial: bool = False
+    """Some file could not be read."""
