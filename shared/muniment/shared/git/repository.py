@@ -68,12 +68,16 @@ def subject_of(commit: pygit2.Commit) -> str:
     return commit.raw_message.decode(errors="replace").strip().partition("\n")[0].strip()
 
 
-def read_blob(repository: pygit2.Repository, blob: str, size_limit: int) -> bytes | None:
+def read_blob(repository: pygit2.Repository, blob: str) -> bytes:
+    with reading_objects():
+        return repository[blob].read_raw()
+
+
+def read_small_blob(repository: pygit2.Repository, blob: str, size_limit: int) -> bytes | None:
     """None if it is larger than that."""
     with reading_objects():
-        id = pygit2.Oid(hex=blob)
-        _, size = repository.odb.read_header(id)
-        return repository[id].read_raw() if size <= size_limit else None
+        _, size = repository.odb.read_header(pygit2.Oid(hex=blob))
+    return read_blob(repository, blob) if size <= size_limit else None
 
 
 def folder_in(repository: pygit2.Repository, commit: str, folder: str = "") -> pygit2.Tree | None:

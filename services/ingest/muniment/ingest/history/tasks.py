@@ -13,7 +13,7 @@ from muniment.ingest.history.compare import Version, compare
 from muniment.ingest.jobs import BlobJob, HistoryJob
 from muniment.ingest.readers import READER_VERSION, reader_for, size_limit
 from muniment.ingest.reading import Skip, read
-from muniment.shared.git.repository import MissingObject, changed_files, folder_in, open_repository, read_blob
+from muniment.shared.git.repository import MissingObject, changed_files, folder_in, open_repository, read_small_blob
 from muniment.shared.history import Commit, Difference
 from muniment.shared.links import Place
 from muniment.shared.outline import Outline
@@ -28,16 +28,16 @@ def run_git_job(store: VaultStore, settings: Settings, job_id: int, job: History
     if isinstance(job, HistoryJob):
         _read_commits(store, settings, job_id, job)
     else:
-        _read_blobs(store, settings, job_id, job)
+        _read_small_blobs(store, settings, job_id, job)
 
 
-def _read_blobs(store: VaultStore, settings: Settings, job_id: int, job: BlobJob) -> None:
+def _read_small_blobs(store: VaultStore, settings: Settings, job_id: int, job: BlobJob) -> None:
     """A blob that cannot be read stays out of the cache."""
     repository = open_repository(job.top)
     readings: dict[bytes, Reading] = {}
     for blob, reader in [] if job.set_aside else job.blobs:
         try:
-            if (content := read_blob(repository, blob, size_limit(reader, settings))) is not None:
+            if (content := read_small_blob(repository, blob, size_limit(reader, settings))) is not None:
                 id = store.contents.reading_id(blake3(content).digest(), reader)
                 readings[id] = read(content, reader, settings.max_parse_seconds)
         except (Skip, MissingObject):
@@ -116,7 +116,7 @@ class _CommitReader:
 
     def _read_version(self, blob: str, reader: str) -> Version:
         """Old versions are not added to the cache: they would outweigh the vault, and keep text that was deleted."""
-        content = read_blob(self._repository, blob, size_limit(reader, self._settings))
+        content = read_small_blob(self._repository, blob, size_limit(reader, self._settings))
         if content is None:
             raise Skip("too large")
         contents, content_hash = self._store.contents, blake3(content).digest()
