@@ -5,9 +5,20 @@ Outlines are part of the log and are encoded by position: add fields at the end,
 Lines count from 1, and spans include both ends.
 """
 
+from enum import IntEnum
+
 from msgspec import Struct
 
 from muniment.shared.notes import Note
+
+
+class TestMark(IntEnum):
+    """How much a symbol looks like a test, whatever its file. The numbers are stored."""
+
+    NONE = 0
+    NAMED = 1
+    """It is a test if it lies in a file of tests."""
+    TEST = 2
 
 
 class Symbol(Struct, array_like=True, gc=False):
@@ -33,6 +44,13 @@ class Symbol(Struct, array_like=True, gc=False):
     @property
     def qualified_name(self) -> str:
         return qualified_name(self.key)
+
+    @property
+    def test_mark(self) -> TestMark:
+        if self.is_test:
+            return TestMark.TEST
+        is_named = self.name.startswith(("test", "Test")) or self.name.endswith(("Test", "Tests", "Spec", "_test"))
+        return TestMark.NAMED if is_named and self.kind in ("fn", "class") else TestMark.NONE
 
 
 def qualified_name(key: str) -> str:

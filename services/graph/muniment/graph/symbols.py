@@ -9,6 +9,7 @@ from muniment.shared.keys import Keys
 from muniment.shared.links import Place
 from muniment.shared.outline import Symbol
 
+_COLUMNS = {"id": "int8", "file": "int8", "name": "int8", "sealed": "bytea", "test_mark": "int2"}
 _SEALED = SealedColumn("symbols.sealed", Symbol)
 
 
@@ -29,8 +30,8 @@ class Symbols:
             file = keys.node(place)
             for symbol in symbols:
                 id = keys.node(place, symbol.key)
-                rows.append((id, file, keys.id(symbol.name), _SEALED.seal(keys, id, symbol)))
-        self._schema.copy("symbols", {"id": "int8", "file": "int8", "name": "int8", "sealed": "bytea"}, rows)
+                rows.append((id, file, keys.id(symbol.name), _SEALED.seal(keys, id, symbol), symbol.test_mark))
+        self._schema.copy("symbols", _COLUMNS, rows)
 
     def remove(self, files: list[int]) -> None:
         self._schema.run("DELETE FROM symbols WHERE file = ANY(%b::int8[])", [files])
@@ -49,9 +50,10 @@ class Symbols:
         return self._select("")
 
     def count_misfiled(self) -> int:
-        """How many symbols would not be found under their name."""
-        keys, rows = self._keys, self._schema.rows("SELECT id, name, sealed FROM symbols")
-        return sum(name != keys.id(_SEALED.open(keys, id, sealed).name) for id, name, sealed in rows)
+        """How many symbols would not be found under their name, or among the tests."""
+        keys, rows = self._keys, self._schema.rows("SELECT id, sealed, name, test_mark FROM symbols")
+        opened = ((_SEALED.open(keys, id, sealed), name, mark) for id, sealed, name, mark in rows)
+        return sum((name, mark) != (keys.id(symbol.name), symbol.test_mark) for symbol, name, mark in opened)
 
     def _select(self, condition: str, *parameters: object) -> list[StoredSymbol]:
         rows = self._schema.rows(f"SELECT id, file, sealed FROM symbols {condition}", parameters)

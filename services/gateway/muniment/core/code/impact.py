@@ -1,30 +1,42 @@
-"""What a change to one symbol can reach."""
+"""What a change to one symbol or file can reach."""
 
-from msgspec import Struct
+from __future__ import annotations
 
-from muniment.core.answers import fitting, line_span, page
-from muniment.core.code.find import find_target
-from muniment.core.code.nodes import Node, nodes_with_ids
+import posixpath
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from msgspec import UNSET, Struct, UnsetType
+
+from muniment.core.answers import fitting, line_span, offset_of, size_of
+from muniment.core.code.decisions import Decision, decisions_about
+from muniment.core.code.find import find_targets
+from muniment.core.code.near_names import near_names
+from muniment.core.code.nodes import Node, nodes_with_ids, visible
 from muniment.core.context import Context, IndexState
-from muniment.graph.edges import StoredEdge
+from muniment.shared.errors import BadInput
 from muniment.shared.links import Predicate
 
-_CALLS = (Predicate.CALLS, Predicate.CALLS_UNCERTAIN)
-_DOCUMENTS = (Predicate.DOCUMENTS, Predicate.DOCUMENTS_UNCERTAIN)
+if TYPE_CHECKING:
+    from muniment.core.code.walk import CodeGraph, Reach, Step
+
+_LISTS = ("callers", "callees", "tests", "decisions")
+_WEIGHTS = {"callers": 9, "callees": 3, "tests": 5, "decisions": 3}
+"""How the room in an answer is divided among the lists that have more to show. Callers also get what is left."""
+_SMALL_ITEM_BYTES = 110
+_CURSOR_BYTES = 50
+_WITHOUT_MEMBERS = ("fn", "macro", "const", "var", "field", "property")
 
 
-class Reached(Struct):
+class Reached(Struct, omit_defaults=True):
     id: str
     depth: int
     predicate: str
+    """It ends in `-uncertain` if any edge on the way is uncertain."""
     lines: str
-
-
-class Decision(Struct):
-    source: str
-    lines: str
-    title: str
-    predicate: str
+    """Where it uses the next symbol on the way. For a callee or an overridden method, its definition."""
+    via: str = ""
+    """The next symbol on the way, unless that is the target."""
 
 
 class Impact(Struct, kw_only=True):
@@ -37,65 +49,102 @@ class Impact(Struct, kw_only=True):
     history: list[object] = []
     totals: dict[str, int] = {}
     unresolved: int = 0
+    """Calls of this name that have no proven target. Weigh them before taking "no callers" to mean unused."""
+    suggestions: list[str] | UnsetType = UNSET
+    """Near names, if nothing has this one."""
     cursor: str | None = None
     index: IndexState
 
 
 def impact_of(context: Context, target: str, depth: int, cursor: str) -> Impact:
-    node = find_target(context, target)
-    if node is None:
-        return Impact(target=target, index=context.index_state())
-    edges, budget = context.vault.store.edges, context.settings.max_impact_bytes
-    callers = _callers(context, node, depth)
-    outgoing = {edge.target: (1, edge) for edge in edges.from_files([node.file.id], _CALLS) if edge.source == node.id}
-    callees = [reached for _, reached in _describe(context, outgoing)]
-    tests = [reached for caller, reached in callers if caller.is_in_tests]
-    decisions = _decisions(context, node)
-    shown, next_cursor = page([reached for _, reached in callers], cursor, budget // 2)
-    return Impact(
+    from muniment.core.code.walk import code_graph  # Commands that only index need no numpy.
+
+    starts = _starts(cursor)
+    targets = find_targets(context, target)
+    if not targets:
+        totals = dict.fromkeys((*_LISTS, "proven_callers"), 0)
+        suggestions = near_names(context, target)
+        return Impact(target=target[:200], totals=totals, suggestions=suggestions, index=context.index_state())
+    node, graph = targets[0], code_graph(context)
+    seeds = [*targets, *_members(context, graph, node)]
+    reach = graph.reach([seed.id for seed in seeds], depth, context.settings.max_depth)
+    decisions = decisions_about(context, node)
+    unresolved = context.vault.store.edges.unresolved(node.name)
+    totals = dict(zip(_LISTS, (*map(len, reach), len(decisions)), strict=True))
+    answer = Impact(
         target=node.uri,
         span=node.lines,
-        callers=shown,
-        callees=fitting(callees, budget // 8),
-        decisions=fitting(decisions, budget // 8),
-        tests=fitting(tests, budget // 8),
-        totals={"callers": len(callers), "callees": len(callees), "decisions": len(decisions), "tests": len(tests)},
-        unresolved=sum(calls for file, calls in edges.unresolved(node.name).items() if context.file(file)),
-        cursor=next_cursor,
+        totals=totals | {"proven_callers": reach.callers.proven_count},
+        unresolved=sum(calls for file, calls in unresolved.items() if context.file(file)),
         index=context.index_state(),
     )
+    _fill(context, answer, reach, decisions, starts, node)
+    return answer
 
 
-def _callers(context: Context, node: Node, depth: int) -> list[tuple[Node, Reached]]:
-    reached: dict[int, tuple[int, StoredEdge]] = {}
-    frontier = [node.id]
-    for level in range(1, depth + 1):
-        found = sorted(context.vault.store.edges.into(frontier, _CALLS), key=lambda e: (e.predicate, e.line))
-        frontier = []
-        for edge in found:
-            if edge.source not in reached and context.file(edge.file):
-                reached[edge.source] = level, edge
-                if edge.predicate == Predicate.CALLS:
-                    frontier.append(edge.source)
-    return _describe(context, reached)
+def _starts(cursor: str) -> dict[str, int]:
+    """A cursor says how much of each list has been shown."""
+    offsets = cursor.split(".") if cursor else [""] * len(_LISTS)
+    if len(offsets) != len(_LISTS):
+        raise BadInput("That cursor is not from an answer of this tool. Leave it out to start again.")
+    return dict(zip(_LISTS, map(offset_of, offsets), strict=True))
 
 
-def _describe(context: Context, reached: dict[int, tuple[int, StoredEdge]]) -> list[tuple[Node, Reached]]:
-    described = []
-    for id, node in nodes_with_ids(context, reached).items():
-        depth, edge = reached[id]
-        described.append(
-            (node, Reached(node.uri, depth, Predicate(edge.predicate).label, line_span(edge.line, edge.line)))
-        )
-    return sorted(described, key=lambda pair: (pair[1].depth, pair[1].predicate, pair[0].is_in_tests, pair[1].id))
+def _members(context: Context, graph: CodeGraph, node: Node) -> list[Node]:
+    """What a file or a type includes. Members that are written elsewhere are looked for in the type's folder."""
+    if node.symbol and node.symbol.kind in _WITHOUT_MEMBERS:
+        return []
+    folder = posixpath.dirname(node.file.place.path)
+    users = (context.file(id) for id in graph.files_using(node.id)) if node.symbol else ()
+    files = {node.file.id, *(file.id for file in users if file and posixpath.dirname(file.place.path) == folder)}
+    nodes = visible(context, context.vault.store.symbols.in_files(files))
+    if node.symbol is None:
+        return nodes
+    name = node.symbol.qualified_name
+    namesakes = {each.file.id for each in nodes if each.symbol and each.symbol.qualified_name == name} - {node.file.id}
+    members = (each for each in nodes if each.symbol and each.symbol.qualified_name.startswith(f"{name}."))
+    return [each for each in members if each.file.id not in namesakes]
 
 
-def _decisions(context: Context, node: Node) -> list[Decision]:
-    store = context.vault.store
-    mentions = [(file, edge) for edge in store.edges.into([node.id], _DOCUMENTS) if (file := context.file(edge.file))]
-    outlines = store.contents.outlines({file.version.outline for file, _ in mentions})
-    return [
-        Decision(file.place.path, line_span(edge.line, edge.line), note.title, Predicate(edge.predicate).label)
-        for file, edge in mentions
-        if (note := outlines[file.version.outline].note)
-    ]
+def _fill(
+    context: Context, answer: Impact, reach: Reach, decisions: list[Decision], starts: dict[str, int], target: Node
+) -> None:
+    """Put as much of each list into the answer as fits, and set its cursor."""
+    room = context.settings.max_impact_bytes - size_of(answer) - _CURSOR_BYTES
+    waiting = {name: weight for name, weight in _WEIGHTS.items() if starts[name] < answer.totals[name]}
+    budgets = {name: room * weight // sum(waiting.values()) for name, weight in waiting.items()}
+    steps = {
+        name: list(listed.between(starts[name], starts[name] + 1 + budgets.get(name, 0) // _SMALL_ITEM_BYTES))
+        for name, listed in zip(_LISTS, reach, strict=False)
+    }
+    nodes = nodes_with_ids(context, {id for each in steps.values() for step in each for id in (step.id, step.via)})
+    ends = dict(starts)
+    for name in reversed(_LISTS):
+        items: Sequence[Reached | Decision | None]
+        if name == "decisions":
+            items = decisions[starts[name] :]
+        else:
+            items = [_describe(step, nodes, target) for step in steps[name]]
+        # One item is shown even if it is too long, so that every page moves on.
+        taken = fitting(items, room if name == "callers" else budgets.get(name, 0)) or list(items[:1])
+        ends[name] += len(taken)
+        room -= size_of(taken)
+        setattr(answer, name, [item for item in taken if item])
+    if any(ends[name] < answer.totals[name] for name in _LISTS):
+        answer.cursor = ".".join(str(ends[name]) for name in _LISTS)
+
+
+def _describe(step: Step, nodes: Mapping[int, Node], target: Node) -> Reached | None:
+    """None for a symbol that was removed a moment ago."""
+    node, via = nodes.get(step.id), nodes.get(step.via)
+    if node is None:
+        return None
+    label = step.predicate.label
+    is_guess = not step.is_proven and step.predicate is not Predicate.CALLS_UNCERTAIN
+    return Reached(
+        node.uri,
+        step.depth,
+        f"{label}-uncertain" if is_guess else label,
+        line_span(step.line, step.line) if step.line else node.lines,
+        via.symbol.qualified_name if via and via.symbol and via.id != target.id else "",
+    )

@@ -9,6 +9,7 @@ from muniment.core.answers import Cursor, page
 from muniment.core.code.code_map import CodeMap, code_map_page
 from muniment.core.code.find import find_symbols
 from muniment.core.code.impact import Impact, impact_of
+from muniment.core.code.near_names import near_names
 from muniment.core.code.nodes import all_nodes
 from muniment.core.context import Context, Grant
 from muniment.core.registry import Arguments, Endpoint, operation
@@ -31,7 +32,9 @@ class FoundSymbol(Struct):
 
 
 class ImpactOf(Arguments):
-    target: Annotated[str, Meta(min_length=1, description="A symbol id, or a name that only one symbol has.")]
+    target: Annotated[
+        str, Meta(min_length=1, description="A symbol id, a name that only one symbol has, or a file's path.")
+    ]
     depth: Annotated[int, Meta(ge=1)] = 3
     cursor: Cursor = ""
 
@@ -64,6 +67,8 @@ def find_symbol(context: Context, arguments: FindSymbol) -> list[FoundSymbol]:
     shown, cursor = page(found, arguments.cursor, context.settings.max_answer_bytes)
     if cursor:
         context.notices.append(f'{len(found)} symbols match. For more, pass cursor "{cursor}".')
+    if not found and (near := near_names(context, arguments.name)):
+        context.notices.append(f"No symbol has that name. Near names: {', '.join(near)}.")
     return shown
 
 

@@ -44,12 +44,20 @@ def impact(target: str, depth: int, vault: Path | None, as_json: bool) -> None:
     if as_json:
         return say_json(result)
     if result["span"] is None:
-        raise NotFound(f"No symbol is named {target}. Try `muniment find`.")
+        near = ", ".join(result["suggestions"])
+        raise NotFound(f"No symbol is named {target}. " + (f"Near names: {near}." if near else "Try `muniment find`."))
     say(one_line(f"{result['target']}  lines {result['span']}"))
     for part in "callers", "callees", "tests":
         say(f"\n{part.capitalize()} ({result['totals'][part]:,})")
         for item in result[part]:
-            say(one_line(f"  {item['id']}"))
+            file, _, key = item["id"].removeprefix("sym://").partition("/")[2].partition("#")
+            how = item["predicate"].removeprefix("code/") + (f" {item['via']}" if "via" in item else "")
+            line = item["lines"].partition("-")[0]
+            say("  " * item["depth"] + one_line(f"{file}:{line}  {key.partition(':')[2] or '(top level)'}  [{how}]"))
+        if more := result["totals"][part] - len(result[part]):
+            say(f"  ... and {more:,} more")
+    if result["unresolved"]:
+        say(f"\n{result['unresolved']:,} calls of this name have no proven target.")
     say(f"\nDecisions ({result['totals']['decisions']:,})")
     for decision in result["decisions"]:
         say(one_line(f"  {decision['source']}:{decision['lines']}  {decision['title']}"))

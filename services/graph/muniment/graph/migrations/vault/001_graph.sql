@@ -9,6 +9,7 @@ CREATE TABLE symbols (
     id bigint PRIMARY KEY,
     file bigint NOT NULL,
     name bigint NOT NULL,
+    test_mark smallint NOT NULL,
     sealed bytea NOT NULL
 );
 CREATE INDEX ON symbols (file);

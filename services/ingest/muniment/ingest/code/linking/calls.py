@@ -62,6 +62,9 @@ class Calls:
                 found.append(signature.parameters[parameter.position])
         return union(found) if found else ANYTHING
 
+    def constructor(self, made: Instance) -> Found | None:
+        return self._method(made, made.entity.file.rules.constructor)
+
     def signature(self, value: Value) -> Signature | None:
         """How a function, or an instance that can be called, is called."""
         if isinstance(value, Instance) and (name := value.entity.file.rules.call_member):
@@ -102,7 +105,7 @@ class Calls:
             return made
         if call.type_arguments:
             return Instance(made.entity, self._evaluator.each(call.type_arguments, file))
-        constructor = self._method(made, made.entity.file.rules.constructor)
+        constructor = self.constructor(made)
         bindings = self._bindings(self._choose(constructor, call, file), None, call, file) if constructor else {}
         names = made.entity.definition.type_parameters
         return Instance(made.entity, tuple(bindings.get(name, ANYTHING) for name in names))
@@ -120,7 +123,7 @@ class Calls:
             if call.type_arguments:
                 made = Instance(made.entity, self._evaluator.each(call.type_arguments, file))
             # A type with one method and no constructor is made from a function for that method.
-            function = self._method(made, made.entity.file.rules.constructor)
+            function = self.constructor(made)
             if function is None:
                 return (made,)
         if not isinstance(function, Found):

@@ -139,7 +139,11 @@ class FileLinker:
             for entity in entities
         ]
         targets += _other_builds(located)
-        if values != located:
+        if rivals and rivals[0][0].definition.form is Form.TYPE:
+            # The call's target is the class, but a change to the constructor reaches the caller as well.
+            constructor = self._evaluator.calls.constructor(Instance(rivals[0][0]))
+            targets += [_target(Predicate.REFERENCES, each) for each in self._called(constructor or UNKNOWN, call)]
+        elif values != located:
             holders = (each for each in self._symbols(located) if each.definition.form is not Form.TYPE)
             targets += [_target(Predicate.REFERENCES, entity) for entity in holders]
         if UNKNOWN in located or any(len(entities) > 1 for entities in rivals):

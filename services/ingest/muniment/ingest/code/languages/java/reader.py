@@ -4,7 +4,7 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
-from muniment.ingest.code.definitions import WILDCARD, Definition, Form
+from muniment.ingest.code.definitions import WILDCARD, Definition, Form, Use
 from muniment.ingest.code.expressions import Expression, builtin
 from muniment.ingest.code.languages.java.rules import RULES
 from muniment.ingest.code.languages.java.values import ValueReader, with_dimensions
@@ -12,6 +12,8 @@ from muniment.ingest.code.reading.reader import child_of_type, field_text, parts
 from muniment.ingest.code.reading.recorder import text_of
 
 TEST_ANNOTATIONS = frozenset({"Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate"})
+SET_UP_ANNOTATIONS = frozenset({"Before", "BeforeEach", "BeforeAll", "BeforeClass", "BeforeTest", "After", "AfterEach"})
+"""Such a method runs for every test of its class, so the class counts as referring to it."""
 
 _KINDS = {"interface_declaration": "interface", "annotation_type_declaration": "interface", "enum_declaration": "enum"}
 _ANNOTATIONS = ("annotation", "marker_annotation")
@@ -62,6 +64,8 @@ class JavaReader(ValueReader):
         modifiers = child_of_type(node, "modifiers")
         annotations = {field_text(each, "name").rpartition(".")[2] for each in parts(modifiers)}
         self.symbol(method).is_test = not annotations.isdisjoint(TEST_ANNOTATIONS)
+        if not annotations.isdisjoint(SET_UP_ANNOTATIONS):
+            self.use(Use.FUNCTION, ex.Defined(method.key), node)
         with self.inside(method):
             self.visit(modifiers)
             method.type_parameters = self._type_parameters(node)

@@ -4,9 +4,9 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
-from muniment.ingest.code.definitions import WILDCARD, Definition, Form, Parameter
+from muniment.ingest.code.definitions import WILDCARD, Definition, Form, Parameter, Use
 from muniment.ingest.code.expressions import Expression, builtin
-from muniment.ingest.code.languages.java.reader import TEST_ANNOTATIONS, imported
+from muniment.ingest.code.languages.java.reader import SET_UP_ANNOTATIONS, TEST_ANNOTATIONS, imported
 from muniment.ingest.code.languages.kotlin.rules import RULES
 from muniment.ingest.code.languages.kotlin.types import after, name_of
 from muniment.ingest.code.languages.kotlin.values import ValueReader
@@ -86,8 +86,10 @@ class KotlinReader(ValueReader):
     def on_function_declaration(self, node: Node) -> None:
         body = child_of_type(node, "function_body")
         function = self._define("fn", name_of(node), node, body)
-        annotations = (text_of(each).lstrip("@").partition("(")[0] for each in parts(child_of_type(node, "modifiers")))
+        annotations = {text_of(each).lstrip("@").partition("(")[0] for each in parts(child_of_type(node, "modifiers"))}
         self.symbol(function).is_test = not TEST_ANNOTATIONS.isdisjoint(annotations)
+        if not SET_UP_ANNOTATIONS.isdisjoint(annotations):
+            self.use(Use.FUNCTION, ex.Defined(function.key), node)
         with self.inside(function):
             self._read_header(node, function)
             function.parameters = self.parameters(child_of_type(node, "function_value_parameters"))

@@ -20,6 +20,7 @@ from muniment.ingest.code.reading.symbols import MAX_DOC
 _ACCESSORS = frozenset({"setter", "deleter"})
 _CLASS_METHODS = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
 _ASYNC_TWINS = {"__aenter__": "__enter__", "__aiter__": "__iter__", "__anext__": "__next__"}
+_SET_UP = frozenset({"setUp", "setUpClass", "setUpTestData", "asyncSetUp", "setup_method", "setup_class", "tearDown"})
 _FIXTURE = "fixture "
 """Fixtures are defined under their name with this in front, so that only a test's parameters find them."""
 
@@ -50,6 +51,7 @@ class PythonReader(VariableReader):
             bases = parts(node.child_by_field_name("superclasses"))
             definition.bases = tuple(self._base(base) for base in bases if self._is_base(base))
             definition.type_parameters = variables or type_parameters(definition.bases)
+            self.symbol(definition).is_test = _is_test_holder(definition)
             header_scope = Scope(outer, outer.context)
             header_scope.names.update(self.scope.names)
             self._around_class[definition.key] = header_scope
@@ -76,6 +78,9 @@ class PythonReader(VariableReader):
         self.scope.names = header.names | values
         self.later(lambda: self._read_body(function, body, returns, applied))
         self.scope = here
+        if function.name in _SET_UP or _is_automatic(applied.get("fixture")):
+            # It runs for every test of its class or file, although none of them names it.
+            self.use(Use.REFERENCE, ex.Defined(function.key), node)
         self._bind_in_class(function)
 
     def _define(self, kind: str, node: Node, whole: Node | None, body: Node | None) -> Definition:
@@ -192,6 +197,10 @@ class PythonReader(VariableReader):
 def _decorator_name(decorator: Node) -> str:
     called = decorator.child_by_field_name("function") if decorator.type == "call" else decorator
     return text_of(called).rpartition(".")[2]
+
+
+def _is_automatic(fixture: Node | None) -> bool:
+    return fixture is not None and "autouse=True" in text_of(fixture)
 
 
 def _makes_property(decorator: str) -> bool:

@@ -1,0 +1,194 @@
+import pytest
+
+from muniment.shared.errors import BadInput
+
+FILES = {
+    "shop/store.py": """\
+class Store:
+    def __init__(self, path):
+        self.path = path
+
+    def save(self, order):
+        raise NotImplementedError
+
+
+class DiskStore(Store):
+    def save(self, order):
+        return encode(order)
+
+
+class CloudStore(Store):
+    def save(self, order): ...
+
+
+def encode(order): ...
+
+
+def unused(): ...
+""",
+    "shop/orders.py": """\
+from shop.store import DiskStore, Store, encode
+
+
+def place(store: Store):
+    store.save(1)
+
+
+def checkout():
+    place(DiskStore("/"))
+
+
+def encode_all(orders):
+    return map(encode, orders)
+
+
+def migrate(thing):
+    thing.save(2)
+
+
+def nightly():
+    migrate(None)
+""",
+    "private/audit.py": "from shop.store import encode\n\n\ndef audit():\n    encode(1)\n",
+    "shop/report.py": "from private.audit import audit\n\n\ndef report():\n    audit()\n",
+    "tests/conftest.py": """\
+import pytest
+from shop.orders import checkout
+
+
+def helper():
+    checkout()
+
+
+@pytest.fixture
+def order():
+    return helper()
+""",
+    "tests/test_shop.py": """\
+import unittest
+from shop.store import encode
+
+
+def encode_twice(): ...
+
+
+def test_through_a_fixture(order): ...
+
+
+def test_directly():
+    encode(1)
+
+
+class Totals(unittest.TestCase):
+    def setUp(self):
+        encode(2)
+""",
+    "tests/fakes.py": "class FakeStore:\n    def save(self, order): ...\n",
+    "hub.py": "def hub(): ...\n" + "".join(f"def user_{n}():\n    hub()\n" for n in range(300)),
+}
+
+
+@pytest.fixture(scope="module")
+def vault(make_module_vault):
+    return make_module_vault(FILES)
+
+
+def listed(answer, part="callers"):
+    return {
+        item["id"].rpartition(":")[2]: (item["depth"], item["predicate"][5:])
+        for item in answer[part]
+        if "#" in item["id"]
+    }
+
+
+def found(vault, name):
+    return [
+        symbol["id"].removeprefix("sym://").partition("/")[2] for symbol in vault.call("code_find_symbol", name=name)
+    ]
+
+
+@pytest.mark.parametrize("name", ["DiskStore.save", "DiskStore::save", "DiskStore#save()", "shop.store.DiskStore.save"])
+def test_a_qualified_name_is_found_however_it_is_written(vault, name):
+    assert found(vault, name) == ["shop/store.py#fn:DiskStore.save"]
+
+
+def test_source_ranks_above_tests(vault):
+    assert found(vault, "save")[-1] == "tests/fakes.py#fn:FakeStore.save"
+
+
+def test_a_miss_suggests_near_names(vault):
+    assert found(vault, "chekout") == []
+    assert "Near names: checkout" in vault.run("find", "chekout").stderr
+    answer = vault.call("code_impact", target="Cart.checkout")
+    assert (answer["span"], answer["suggestions"]) == (None, ["checkout"])
+
+
+def test_an_ambiguous_name_is_refused_with_choices(vault):
+    with pytest.raises(BadInput, match="3 symbols are named save"):
+        vault.call("code_impact", target="save")
+
+
+def test_the_callers_of_a_base_method_reach_its_override_but_its_other_overrides_do_not(vault):
+    callers = listed(vault.call("code_impact", target="DiskStore.save", depth=1))
+    assert callers == {"Store.save": (1, "overrides"), "place": (1, "calls"), "migrate": (1, "calls-uncertain")}
+
+
+def test_a_base_method_reaches_its_overrides(vault):
+    callers = listed(vault.call("code_impact", target="Store.save", depth=1))
+    assert callers["DiskStore.save"] == callers["CloudStore.save"] == (1, "overrides")
+
+
+def test_a_path_through_a_guess_stays_uncertain(vault):
+    answer = vault.call("code_impact", target="Store.save", depth=2)
+    assert listed(answer)["nightly"] == (2, "calls-uncertain")
+    assert listed(answer)["checkout"] == (2, "calls")
+    assert answer["unresolved"] == 1
+    assert answer["totals"]["callers"] - answer["totals"]["proven_callers"] == 2
+
+
+def test_callbacks_and_imports_are_followed(vault):
+    answer = vault.call("code_impact", target="encode", depth=1)
+    assert listed(answer)["encode_all"] == (1, "references")
+    assert answer["callers"][-1]["predicate"] == "code/imports"
+
+
+def test_a_class_includes_its_members_and_a_constructor_has_the_callers_of_its_class(vault):
+    assert listed(vault.call("code_impact", target="CloudStore", depth=1))["place"] == (1, "calls")
+    assert "checkout" in listed(vault.call("code_impact", target="Store.__init__"))
+
+
+def test_a_file_includes_its_symbols(vault):
+    assert listed(vault.call("code_impact", target="private/audit.py")) == {"report": (1, "calls")}
+
+
+def test_tests_are_reached_through_helpers_fixtures_and_set_up_nearest_first(vault):
+    assert list(listed(vault.call("code_impact", target="encode"), "tests")) == [
+        "test_directly",
+        "Totals",
+        "test_through_a_fixture",
+    ]
+
+
+def test_an_unused_function_has_nothing(vault):
+    answer = vault.call("code_impact", target="unused")
+    assert answer["span"] == "21-21"
+    assert set(answer["totals"].values()) == {0}
+
+
+def test_pages_fit_the_limit_and_add_up_to_the_total(vault):
+    seen, cursor = [], ""
+    while cursor is not None:
+        assert len(vault.text("code_impact", target="hub", cursor=cursor)) <= 10_000
+        answer = vault.call("code_impact", target="hub", cursor=cursor)
+        seen += listed(answer)
+        cursor = answer["cursor"]
+    assert seen == [f"user_{n}" for n in range(300)]
+    assert answer["totals"]["callers"] == 300
+
+
+def test_impact_follows_edits(make_vault):
+    vault = make_vault({"a.py": "def f(): ...", "b.py": "import a\ndef g(): a.f()"})
+    assert list(listed(vault.call("code_impact", target="f"))) == ["g"]
+    vault.write({"b.py": None, "c.py": "import a\ndef h(): a.f()"})
+    vault.sync()
+    assert list(listed(vault.call("code_impact", target="f"))) == ["h"]
