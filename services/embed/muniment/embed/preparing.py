@@ -1,0 +1,101 @@
+"""Turn a model's name or folder into files that ONNX Runtime loads. It is done once for each user."""
+
+import json
+import os
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import platformdirs
+from blake3 import blake3
+
+from muniment.shared.errors import Unavailable
+
+# Raise this when the same weights would be converted to another network.
+FORMAT = 1
+WEIGHTS = "model.safetensors"
+EXPORTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+DESCRIPTIONS = ["config.json", "tokenizer.json", "1_Pooling/config.json", "config_sentence_transformers.json"]
+
+
+class Usage(msgspec.Struct):
+    """How a model's publisher says that it is used."""
+
+    first_token_only: bool = False
+    question_prefix: str = ""
+    passage_prefix: str = ""
+
+
+def model_identity(name: str) -> str:
+    """Changes whenever the model's results may. It needs neither the network nor the model."""
+    folder = Path(name).expanduser()
+    files = [folder / file for file in (WEIGHTS, *EXPORTS)] if folder.is_absolute() else []
+    stats = [(stat.st_size, stat.st_mtime_ns) for stat in (file.stat() for file in files if file.exists())]
+    return blake3(repr((FORMAT, name, stats)).encode()).hexdigest(8)
+
+
+def prepared_folder(name: str) -> Path:
+    """A folder with `model.onnx`, `tokenizer.json` and `usage.json`. A name is on the Hugging Face hub."""
+    folder = platformdirs.user_cache_path("muniment") / "models" / f"{Path(name).name}-{model_identity(name)}"
+    if folder.exists():
+        return folder
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+            draft = Path(scratch, "model")
+            draft.mkdir()
+            _convert(_published_folder(name), draft)
+            os.rename(draft, folder)
+    except Exception as error:  # The hub's client and the weights' reader each have errors of their own.
+        if not folder.exists():  # Otherwise another process got there first.
+            cause = str(error).partition("\n")[0][:200].rstrip(".")
+            raise Unavailable(f"The model {name} cannot be had: {cause}. Check its name and the network.") from error
+    return folder
+
+
+def _published_folder(name: str) -> Path:
+    if (folder := Path(name).expanduser()).is_absolute():
+        return folder
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.utils.tqdm import disable_progress_bars
+
+    disable_progress_bars()
+    folder = Path(snapshot_download(name, allow_patterns=DESCRIPTIONS))
+    for weights in (WEIGHTS, *EXPORTS) if _can_build(folder) else EXPORTS:
+        snapshot_download(name, allow_patterns=[weights])
+        if (folder / weights).exists():
+            break
+    return folder
+
+
+def _can_build(published: Path) -> bool:
+    from muniment.embed.architectures import ARCHITECTURES
+
+    return _read_json(published / "config.json").get("model_type") in ARCHITECTURES
+
+
+def _convert(published: Path, prepared: Path) -> None:
+    from muniment.embed.architectures import build_network
+
+    prompts = _read_json(published / "config_sentence_transformers.json").get("prompts", {})
+    usage = Usage(
+        first_token_only=_read_json(published / "1_Pooling/config.json").get("pooling_mode_cls_token", False),
+        question_prefix=prompts.get("query", ""),
+        passage_prefix=prompts.get("document") or prompts.get("passage", ""),
+    )
+    exports = [published / export for export in EXPORTS if (published / export).exists()]
+    if _can_build(published) and (published / WEIGHTS).exists():
+        network = build_network(published / WEIGHTS, _read_json(published / "config.json"), usage.first_token_only)
+        (prepared / "model.onnx").write_bytes(network)
+    elif exports:
+        shutil.copyfile(exports[0], prepared / "model.onnx")
+    else:
+        raise ValueError("it has neither an ONNX export nor safetensors weights of a BERT, RoBERTa or ModernBERT")
+    shutil.copyfile(published / "tokenizer.json", prepared / "tokenizer.json")
+    (prepared / "usage.json").write_bytes(msgspec.json.encode(usage))
+
+
+def _read_json(file: Path) -> dict[str, Any]:
+    return dict(json.loads(file.read_bytes())) if file.exists() else {}

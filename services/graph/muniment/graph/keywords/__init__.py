@@ -1,0 +1,1 @@
+"""Keyword search: how text becomes terms, and the index that ranks them."""
