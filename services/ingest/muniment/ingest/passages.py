@@ -14,7 +14,7 @@ NOTE_CHARS = 1000
 CODE_CHARS = 1400
 # Definitions this short say little alone, so a run of them shares a passage.
 SMALL_SYMBOL_CHARS = 160
-CALLABLE_KINDS = frozenset({"fn"})
+CALLABLE_KINDS = frozenset({"fn", "macro"})
 PREAMBLE_MARKS = ("#", "//", "/*", "*", "--", "@", "[")
 # Where an overlong line is best broken, best first.
 BREAKS = (". ", "。", "; ", ", ", " ")

@@ -13,7 +13,7 @@ from threading import Lock
 
 import Stemmer
 
-from muniment.graph.keywords.languages import DEFAULT_LANGUAGE, FUNCTION_WORDS
+from muniment.graph.keywords.languages import FUNCTION_WORDS
 
 # Thai, Lao, Hangul, kana and Han.
 UNSPACED = "\u0e00-\u0eff\u1100-\u11ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0002fa1f"
@@ -40,7 +40,7 @@ def words(text: str) -> list[str]:
 def fold(word: str) -> str:
     """Drop case, and accents other than those of Cyrillic, where they make another letter."""
     lower = word.casefold()
-    if lower.isascii() or "а" <= lower[0] <= "я":
+    if lower.isascii() or "а" <= lower[:1] <= "я":
         return lower.replace("ё", "е")
     return unicodedata.normalize("NFC", ACCENTS.sub("", unicodedata.normalize("NFD", lower))).translate(UNACCENTED)
 
@@ -58,8 +58,8 @@ def parts(word: str) -> list[str]:
 
 def language_of(text: str, candidates: Iterable[str] = FUNCTION_WORDS) -> str:
     """The language with the most of its commonest words in the text. The first candidate wins a tie."""
-    seen = {fold(word) for word in set(words(text))}
-    return max(candidates, key=lambda language: len(seen & FUNCTION_WORDS[language]), default=DEFAULT_LANGUAGE)
+    seen = {fold(word) for word in set(words(text)) if len(word) > 1}
+    return max(candidates, key=lambda language: len(seen & FUNCTION_WORDS[language]))
 
 
 class Analyzer(dict[str, str]):
@@ -74,7 +74,7 @@ class Analyzer(dict[str, str]):
         return " ".join(map(self.__getitem__, words(text)))
 
     def stem(self, word: str) -> str:
-        folded = fold(word)
+        folded = fold(word).replace("_", "")
         if not folded.isalpha() or is_unspaced(folded):
             return folded
         if self._language == "turkish":
@@ -90,7 +90,7 @@ class Analyzer(dict[str, str]):
         if len(self) > REMEMBERED_WORDS:
             self.clear()
         pieces = parts(word)
-        self[word] = terms = " ".join(map(self.stem, [*pieces, "".join(pieces)] if len(pieces) > 1 else pieces))
+        self[word] = terms = " ".join(map(self.stem, [*pieces, word] if len(pieces) > 1 else pieces))
         return terms
 
 

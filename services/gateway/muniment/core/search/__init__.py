@@ -1,0 +1,1 @@
+"""Find the passages that answer a question, and say how far they can be trusted."""

@@ -1,0 +1,82 @@
+"""What search can find: a file or an approved fact, as a list of passages."""
+
+from bisect import bisect_left
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import PurePosixPath
+
+from muniment.graph.keywords.languages import DEFAULT_LANGUAGE
+from muniment.graph.keywords.terms import language_of
+from muniment.ingest.code.catalog import is_test_path
+from muniment.shared.links import Place
+from muniment.shared.outline import Outline, Passage, Symbol
+
+LANGUAGE_SAMPLE_PASSAGES = 4
+LABEL_CHARS = 200
+
+
+class Shelf(StrEnum):
+    NOTES = "notes"
+    CODE = "code"
+    TEXT = "text"
+    """Configuration, and code that yields no symbols."""
+    MEMORY = "memory"
+
+
+@dataclass(eq=False)
+class Document:
+    id: int
+    place: Place
+    shelf: Shelf
+    passages: list[Passage]
+    title: str = ""
+    aliases: list[str] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
+    properties: dict[str, list[str]] = field(default_factory=dict)
+    definitions: dict[int, list[Symbol]] = field(default_factory=dict)
+    """The symbols that start in each passage, by its position."""
+    is_test: bool = False
+    anchor: str | None = None
+    recorded_at: str | None = None
+    language: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        sample = self.passages[:LANGUAGE_SAMPLE_PASSAGES] if self.shelf in (Shelf.NOTES, Shelf.MEMORY) else []
+        self.language = language_of(" ".join(passage.text for passage in sample)) if sample else DEFAULT_LANGUAGE
+
+    @property
+    def name(self) -> str:
+        """The file's name, or its folder's where that is what people call it."""
+        path = PurePosixPath(self.place.path)
+        return path.parent.name or path.stem if path.stem in ("index", "__init__", "mod") else path.stem
+
+    def heading(self, passage: Passage) -> str:
+        """Where the passage stands, as a reader would be told."""
+        title = self.title or self.name
+        return (passage.context if passage.context.startswith(title) else f"{title} {passage.context}")[:LABEL_CHARS]
+
+    def label(self, passage: Passage) -> str:
+        """The words outside a passage by which it is found."""
+        path = "" if self.shelf is Shelf.MEMORY else self.place.path.rpartition(".")[0] or self.place.path
+        title = "" if passage.context.startswith(self.title) else self.title
+        return " ".join([path, *(text[:LABEL_CHARS] for text in (title, " ".join(self.aliases), passage.context))])
+
+
+def shelf_of(is_note: bool, symbol_count: int) -> Shelf:
+    return Shelf.NOTES if is_note else Shelf.CODE if symbol_count else Shelf.TEXT
+
+
+def file_document(id: int, place: Place, shelf: Shelf, outline: Outline, passages: list[Passage]) -> Document:
+    document = Document(id, place, shelf, passages, is_test=shelf is not Shelf.NOTES and is_test_path(place.path))
+    if note := outline.note:
+        document.title, document.aliases = note.title, note.aliases
+        document.tags, document.properties = note.tags, note.properties
+    ends = [passage.end for passage in passages]
+    for symbol in outline.symbols:
+        document.definitions.setdefault(bisect_left(ends, symbol.start), []).append(symbol)
+    return document
+
+
+def meaning_text(passage: Passage) -> str:
+    """What is embedded. It leaves out the path, so that a renamed file keeps its vectors."""
+    return f"{passage.context[:LABEL_CHARS]}\n{passage.text}".strip()

@@ -1,0 +1,99 @@
+"""Rank code, with the notes about it: keywords and meaning, then what each passage defines and where it lies."""
+
+from collections import Counter, defaultdict
+from os.path import commonprefix
+
+from muniment.core.search.candidates import POOL, Candidate, Meanings, best_first, fuse
+from muniment.core.search.documents import Document, Shelf
+from muniment.core.search.library import View
+from muniment.core.search.question import Question
+from muniment.graph.keywords.terms import analyzer, fold, parts, words
+from muniment.shared.outline import Symbol
+
+MEANING_WEIGHT = 0.5
+DEFINITION_WEIGHT = 1.5
+SYMBOL_NAME_WEIGHT = 0.3
+FILE_NAME_WEIGHT = 0.6
+FILE_WEIGHT = 0.3
+REPEAT_FACTOR = 0.6
+TEST_FACTOR = 0.5
+SHELF_FACTORS = {Shelf.CODE: 1.0, Shelf.NOTES: 0.8, Shelf.TEXT: 0.7}
+DEFINITIONS = 20
+SHORTEST_ABBREVIATION = 4
+MEMBER_KINDS = ("field", "property")
+TEST_WORDS = frozenset({"test", "spec", "fixtur"})
+
+
+def rank_code(question: Question, view: View, meanings: Meanings | None) -> list[Candidate]:
+    terms = question.search_terms
+    candidates = fuse(question, view.spots(view.keywords.search(terms, POOL)), meanings, MEANING_WEIGHT)
+    if question.identifiers:
+        for spot in view.spots(view.keywords.definitions(map(fold, question.identifiers), terms, DEFINITIONS)):
+            candidates.setdefault(spot, Candidate(question, spot))
+    by_document: dict[Document, list[Candidate]] = defaultdict(list)
+    for candidate in candidates.values():
+        by_document[candidate.document].append(candidate)
+    totals = {document: sum(each.score for each in found) for document, found in by_document.items()}
+    highest_total = max(totals.values(), default=0) or 1
+    asks_for_tests = any(word.is_in(TEST_WORDS) for word in question.words)
+    for document, found in by_document.items():
+        lift = FILE_NAME_WEIGHT * name_match(question, document.name) + FILE_WEIGHT * totals[document] / highest_total
+        factor = SHELF_FACTORS[document.shelf] * (TEST_FACTOR if document.is_test and not asks_for_tests else 1)
+        for candidate in found:
+            own = DEFINITION_WEIGHT * definition_match(candidate) + SYMBOL_NAME_WEIGHT * symbol_match(candidate)
+            candidate.score = (candidate.score + own + lift) * factor
+    return _spread(best_first(list(candidates.values())))
+
+
+def named_symbols(candidate: Candidate) -> list[Symbol]:
+    """The symbols that the passage defines and the question names."""
+    names = {fold(identifier) for identifier in candidate.question.identifiers}
+    defined = candidate.document.definitions.get(candidate.spot.position, ()) if names else ()
+    return [symbol for symbol in defined if symbol.name and fold(symbol.name) in names]
+
+
+def definition_match(candidate: Candidate) -> float:
+    """1 for the very symbol that is asked for. Less if its case differs, or if it is a member of something unnamed."""
+    identifiers = candidate.question.identifiers
+
+    def match(symbol: Symbol) -> float:
+        owner = symbol.qualified_name.rpartition(".")[0].rpartition(".")[2]
+        standing = 1.0 if not owner or owner in identifiers else 0.3 if symbol.kind in MEMBER_KINDS else 0.7
+        has_member_named = len(identifiers) > 1 and f"{symbol.name}." in candidate.question.text
+        return standing * (1 if symbol.name in identifiers else 0.5) * (0.5 if has_member_named else 1)
+
+    return max(map(match, named_symbols(candidate)), default=0)
+
+
+def symbol_match(candidate: Candidate) -> float:
+    is_code = candidate.document.shelf is Shelf.CODE
+    return name_match(candidate.question, candidate.passage.context.rpartition(".")[2]) if is_code else 0
+
+
+def name_match(question: Question, name: str) -> float:
+    """How well a name in code and the question spell each other out. `config` stands for `configuration`."""
+    stem = analyzer("english").stem
+    pieces = [stem(piece) for word in words(name) for piece in parts(word)]
+    pairs = [
+        (piece, word) for piece in pieces for word in question.words if any(_alike(piece, form) for form in word.forms)
+    ]
+    if not pairs:
+        return 0
+    of_name = len({piece for piece, _ in pairs}) / len(set(pieces))
+    of_question = sum(word.weight for word in dict.fromkeys(word for _, word in pairs)) / question.weight
+    return float(of_name * of_question**0.5)
+
+
+def _alike(first: str, second: str) -> bool:
+    if first[:SHORTEST_ABBREVIATION] != second[:SHORTEST_ABBREVIATION]:
+        return False
+    return len(commonprefix([first, second])) == min(len(first), len(second))
+
+
+def _spread(ranked: list[Candidate]) -> list[Candidate]:
+    """Each further passage of a file counts for less, so that one file does not fill the answer."""
+    seen: Counter[Document] = Counter()
+    for candidate in ranked:
+        candidate.score *= REPEAT_FACTOR ** seen[candidate.document]
+        seen[candidate.document] += 1
+    return best_first(ranked)

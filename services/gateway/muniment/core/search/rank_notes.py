@@ -1,0 +1,40 @@
+"""Rank prose: keywords and meaning, then the surroundings of each passage, then a reranker on the best few."""
+
+from collections.abc import Callable, Sequence
+
+from muniment.core.search.candidates import POOL, Candidate, Meanings, best_first, fuse
+from muniment.core.search.library import Spot, View
+from muniment.core.search.question import Question
+
+Rerank = Callable[[str, Sequence[str]], Sequence[float] | None]
+"""The log-odds that each text answers the question, or None if there is no reranker to ask."""
+
+MEANING_WEIGHT = 0.3
+NEIGHBOUR_WEIGHT = 0.08
+SENTENCE_WEIGHT = 0.3
+CLOSENESS_WEIGHT = 0.1
+RERANKER_WEIGHT = 0.1
+READ = 12
+RERANKED = 8
+
+
+def rank_notes(question: Question, view: View, meanings: Meanings | None, rerank: Rerank) -> list[Candidate]:
+    keywords = view.spots(view.keywords.search(question.search_terms, POOL))
+    ranked = best_first(_lifted_by_neighbours(fuse(question, keywords, meanings, MEANING_WEIGHT)))
+    for candidate in ranked[:READ]:
+        candidate.score += SENTENCE_WEIGHT * candidate.sentence_coverage + CLOSENESS_WEIGHT * candidate.closeness
+    ranked = best_first(ranked)
+    best = ranked[:RERANKED]
+    if best and (scores := rerank(question.text, [candidate.excerpt() for candidate in best])):
+        for candidate, score in zip(best, scores, strict=True):
+            candidate.reranker_score = score
+            candidate.score += RERANKER_WEIGHT * (score - min(scores))
+    return best_first(ranked)
+
+
+def _lifted_by_neighbours(candidates: dict[Spot, Candidate]) -> list[Candidate]:
+    """A topic runs on for a while, so a passage among other matches beats one that stands alone."""
+    own = {spot: candidate.score for spot, candidate in candidates.items()}
+    for (document, position), candidate in candidates.items():
+        candidate.score += NEIGHBOUR_WEIGHT * sum(own.get(Spot(document, position + step), 0) for step in (-1, 1))
+    return list(candidates.values())
