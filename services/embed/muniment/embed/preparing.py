@@ -9,14 +9,10 @@ from typing import Any
 
 import msgspec
 import platformdirs
-from blake3 import blake3
 
+from muniment.embed.choice import EXPORTS, WEIGHTS, model_identity
 from muniment.shared.errors import Unavailable
 
-# Raise this when the same weights would be converted to another network.
-FORMAT = 1
-WEIGHTS = "model.safetensors"
-EXPORTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 DESCRIPTIONS = ["config.json", "tokenizer.json", "1_Pooling/config.json", "config_sentence_transformers.json"]
 
 
@@ -26,14 +22,6 @@ class Usage(msgspec.Struct):
     first_token_only: bool = False
     question_prefix: str = ""
     passage_prefix: str = ""
-
-
-def model_identity(name: str) -> str:
-    """Changes whenever the model's results may. It needs neither the network nor the model."""
-    folder = Path(name).expanduser()
-    files = [folder / file for file in (WEIGHTS, *EXPORTS)] if folder.is_absolute() else []
-    stats = [(stat.st_size, stat.st_mtime_ns) for stat in (file.stat() for file in files if file.exists())]
-    return blake3(repr((FORMAT, name, stats)).encode()).hexdigest(8)
 
 
 def prepared_folder(name: str) -> Path:
@@ -51,12 +39,15 @@ def prepared_folder(name: str) -> Path:
     except Exception as error:  # The hub's client and the weights' reader each have errors of their own.
         if not folder.exists():  # Otherwise another process got there first.
             cause = str(error).partition("\n")[0][:200].rstrip(".")
-            raise Unavailable(f"The model {name} cannot be had: {cause}. Check its name and the network.") from error
+            advice = "Check its name and the network, or name a folder by its full path"
+            raise Unavailable(f"The model {name} cannot be had: {cause}. {advice}.") from error
     return folder
 
 
 def _published_folder(name: str) -> Path:
     if (folder := Path(name).expanduser()).is_absolute():
+        if not (folder / "tokenizer.json").exists():
+            raise ValueError("there is no tokenizer.json in such a folder")
         return folder
     from huggingface_hub import snapshot_download
     from huggingface_hub.utils.tqdm import disable_progress_bars

@@ -1,13 +1,8 @@
 """Rank prose: keywords and meaning, then the surroundings of each passage, then a reranker on the best few."""
 
-from collections.abc import Callable, Sequence
-
-from muniment.core.search.candidates import POOL, Candidate, Meanings, best_first, fuse
+from muniment.core.search.candidates import POOL, Candidate, Meanings, Rerank, best_first, fuse, judge_excerpts
 from muniment.core.search.library import Spot, View
 from muniment.core.search.question import Question
-
-Rerank = Callable[[str, Sequence[str]], Sequence[float] | None]
-"""The log-odds that each text answers the question, or None if there is no reranker to ask."""
 
 MEANING_WEIGHT = 0.3
 NEIGHBOUR_WEIGHT = 0.08
@@ -24,11 +19,9 @@ def rank_notes(question: Question, view: View, meanings: Meanings | None, rerank
     for candidate in ranked[:READ]:
         candidate.score += SENTENCE_WEIGHT * candidate.sentence_coverage + CLOSENESS_WEIGHT * candidate.closeness
     ranked = best_first(ranked)
-    best = ranked[:RERANKED]
-    if best and (scores := rerank(question.text, [candidate.excerpt() for candidate in best])):
-        for candidate, score in zip(best, scores, strict=True):
-            candidate.reranker_score = score
-            candidate.score += RERANKER_WEIGHT * (score - min(scores))
+    scores = judge_excerpts(ranked[:RERANKED], rerank)
+    for candidate, score in zip(ranked, scores, strict=False):
+        candidate.score += RERANKER_WEIGHT * (score - min(scores))
     return best_first(ranked)
 
 

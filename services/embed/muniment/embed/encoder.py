@@ -11,7 +11,6 @@ from tokenizers import Tokenizer
 from muniment.embed.preparing import Usage, prepared_folder
 from muniment.shared.errors import Unavailable
 
-Vector = NDArray[np.float32]
 MAX_TOKENS = 320
 # The fused step is several times slower on a processor than the two that it replaces.
 SLOW_FUSIONS = ["SkipLayerNormFusion"]
@@ -47,19 +46,3 @@ class Encoder:
         }
         inputs = {name: np.array([offered[name]], np.int64) for name in self._inputs}
         return np.asarray(self._session.run(None, inputs)[0][0])
-
-
-class Embedder(Encoder):
-    def embed(self, text: str, is_question: bool) -> Vector:
-        rows = self.encode((self.usage.question_prefix if is_question else self.usage.passage_prefix) + text)
-        return unit(rows[0] if self.usage.first_token_only else rows.mean(axis=0))
-
-
-class Reranker(Encoder):
-    def score(self, question: str, passage: str) -> float:
-        """The log-odds that the passage answers the question."""
-        return float(self.encode(question, passage).flat[0])
-
-
-def unit(vector: NDArray[Any]) -> Vector:
-    return np.asarray(vector / max(float(np.linalg.norm(vector)), 1e-12), np.float32)

@@ -1,0 +1,1 @@
+"""Measure ranking and verdicts on labelled questions, and fit the verdicts."""

@@ -1,0 +1,74 @@
+"""Measure ranking and verdicts with the product's own code, and fit the verdicts.
+
+DATA has a folder for each set of questions, which holds `questions.jsonl` and `vault/`. A question's row is
+{"question", "answerable", "kind", "relevant": [{"source", "lines": [first, last]}]}, where `lines` may be left out.
+MUNIMENT_ variables choose other models. "Left out" figures judge each set by a fit to the other sets alone.
+"""
+
+import argparse
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import msgspec
+import platformdirs
+
+from benchmarks.retrieval.fitting import fit, score
+from benchmarks.retrieval.models import NoModels, RememberedModels
+from benchmarks.retrieval.question_sets import QuestionSet
+from benchmarks.retrieval.trials import Trial, run_trials
+from muniment.core.search.verdict import CALIBRATION_FILE, Calibration, Groundedness
+from muniment.shared.paths import HomePaths
+from muniment.shared.settings import load_settings
+
+FEATURES = {
+    "notes": {
+        "with models": ["reranker_best", "reranker_mean", "matched", "missing_name", "keyword_lead", "concentration"],
+        "by keyword": ["coverage", "matched", "closeness", "missing_name", "keyword_lead", "concentration"],
+    },
+    "code": {
+        "with models": ["reranker_best", "coverage", "unknown", "defined", "undefined", "file_name"],
+        "by keyword": ["coverage", "unknown", "defined", "undefined", "file_name"],
+    },
+}
+
+
+def show(title: str, trials: Sequence[Trial], judge: Callable[[Trial], Groundedness], each_set: bool = False) -> None:
+    for name, figures in score(trials, judge).items():
+        if each_set or name == "mean":
+            print(f"  {title:24}{name:12}", *(f"{key} {value:.3f}" for key, value in figures.items()), sep="  ")
+
+
+def calibrate(trials: list[Trial], features: list[str]) -> Calibration:
+    calibration = fit(trials, features)
+    whole, small = ([trial for trial in trials if trial.is_small == is_small] for is_small in (False, True))
+    show("fitted", whole, lambda trial: calibration.judge(trial.evidence).groundedness)
+    if len(names := {trial.set for trial in trials}) > 1:
+        blind = {name: fit([trial for trial in trials if trial.set != name], features) for name in names}
+        show("left out", whole, lambda trial: blind[trial.set].judge(trial.evidence).groundedness, each_set=True)
+        show("left out, three files", small, lambda trial: blind[trial.set].judge(trial.evidence).groundedness)
+    return calibration
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path, metavar="DATA")
+    parser.add_argument("--corpora", type=Path, default=Path(), help="holds the vaults that DATA lacks, by set")
+    parser.add_argument("--only", choices=FEATURES, help="one kind of set")
+    parser.add_argument("--calibrate", action="store_true", help="save the fit as the product's")
+    options = parser.parse_args()
+    sets = [QuestionSet(file.parent, options.corpora) for file in sorted(options.data.glob("*/questions.jsonl"))]
+    remembered = platformdirs.user_cache_path("muniment", ensure_exists=True) / "retrieval-benchmark.sqlite"
+    models = RememberedModels(load_settings(HomePaths.find().settings), remembered)
+    saved = msgspec.json.decode(CALIBRATION_FILE.read_bytes())
+    for kind in sorted({each.kind for each in sets if options.only in (None, each.kind)}):
+        saved[kind] = []
+        for (mode, features), helpers in zip(FEATURES[kind].items(), (models, NoModels()), strict=True):
+            print(f"{kind}, {mode}", flush=True)
+            trials = [trial for each in sets if each.kind == kind for trial in run_trials(each, helpers)]
+            saved[kind].append(calibrate(trials, features))
+    if options.calibrate:
+        CALIBRATION_FILE.write_bytes(msgspec.json.format(msgspec.json.encode(saved), indent=2) + b"\n")
+
+
+if __name__ == "__main__":
+    main()

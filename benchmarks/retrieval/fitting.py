@@ -1,0 +1,61 @@
+"""Fit a verdict's weights and thresholds to trials, and score verdicts."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from statistics import fmean
+
+import numpy as np
+
+from benchmarks.retrieval.trials import Trial
+from muniment.core.search.verdict import Calibration, Groundedness
+
+RIDGE = 3.0
+NEWTON_STEPS = 12
+FALSE_GROUNDED = 0.045
+FALSE_UNGROUNDED = 0.03
+
+
+def fit(trials: Sequence[Trial], features: Sequence[str]) -> Calibration:
+    # An answerable question whose answer was missed teaches neither verdict.
+    lessons = [trial for trial in trials if trial.evidence and (trial.is_found or not trial.question.answerable)]
+    values = np.array([[trial.evidence[name] for name in features] for trial in lessons])
+    mean, spread = values.mean(axis=0), values.std(axis=0) + 1e-9
+    inputs = np.column_stack([(values - mean) / spread, np.ones(len(lessons))])
+    truth = np.array([trial.question.answerable for trial in lessons])
+    weights = np.zeros(inputs.shape[1])
+    for _ in range(NEWTON_STEPS):
+        chances = 1 / (1 + np.exp(-inputs @ weights))
+        curvature = (inputs.T * chances * (1 - chances)) @ inputs + RIDGE * np.eye(len(weights))
+        weights -= np.linalg.solve(curvature, inputs.T @ (chances - truth) + RIDGE * weights)
+    plain = weights[:-1] / spread
+    bias = round(float(weights[-1] - plain @ mean), 4)
+    calibration = Calibration(dict(zip(features, plain.round(4).tolist(), strict=True)), bias, 1, 0)
+    calibration.grounded_from = _quantile(calibration, trials, False, 1 - FALSE_GROUNDED)
+    calibration.weak_from = min(_quantile(calibration, trials, True, FALSE_UNGROUNDED), calibration.grounded_from)
+    return calibration
+
+
+def _quantile(calibration: Calibration, trials: Sequence[Trial], answerable: bool, share: float) -> float:
+    """Over whole vaults, with each set counting alike."""
+    chosen = [trial for trial in trials if trial.question.answerable == answerable and not trial.is_small]
+    sizes = Counter(trial.set for trial in chosen)
+    confidences = [calibration.confidence(trial.evidence) if trial.evidence else 0 for trial in chosen]
+    weights = [1 / sizes[trial.set] for trial in chosen]
+    return round(float(np.quantile(confidences, share, weights=weights, method="inverted_cdf")) + 1e-4, 4)
+
+
+def score(trials: Sequence[Trial], judge: Callable[[Trial], Groundedness]) -> dict[str, dict[str, float]]:
+    """Each set's figures, and their means."""
+    values: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for trial in trials:
+        verdict, of_set = judge(trial) if trial.evidence else Groundedness.UNGROUNDED, values[trial.set]
+        if trial.question.answerable:
+            of_set["ndcg@10"].append(trial.ndcg)
+            of_set["grounded right"].append(verdict is Groundedness.GROUNDED and trial.is_found)
+            of_set["false ungrounded"].append(verdict is Groundedness.UNGROUNDED)
+        else:
+            of_set["false grounded"].append(verdict is Groundedness.GROUNDED)
+            of_set[f"of {trial.question.kind}"].append(verdict is Groundedness.GROUNDED)
+    figures = {name: {key: fmean(each) for key, each in sorted(of_set.items())} for name, of_set in values.items()}
+    keys = sorted({key for of_set in figures.values() for key in of_set})
+    return figures | {"mean": {key: fmean(each[key] for each in figures.values() if key in each) for key in keys}}

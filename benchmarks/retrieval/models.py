@@ -1,0 +1,67 @@
+"""The product's models over exact vectors in memory, with every result remembered on disk."""
+
+import sqlite3
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from muniment.core.search.candidates import POOL, Meanings
+from muniment.core.search.documents import Document, meaning_text
+from muniment.core.search.library import Spot, View
+from muniment.core.search.question import Question
+from muniment.embed.choice import Vectors, embedder_identity, model_identity, open_embedder, open_reranker
+from muniment.shared.settings import Settings
+
+
+class NoModels:
+    def meanings(self, question: Question, view: View) -> Meanings | None:
+        return None
+
+    def rerank(self, question: Question, texts: Iterable[str]) -> Sequence[float] | None:
+        return None
+
+
+class RememberedModels:
+    def __init__(self, settings: Settings, file: Path) -> None:
+        self._settings = settings
+        self._embedder_name, self._reranker_name = embedder_identity(settings), model_identity(settings.rerank_model)
+        self._database = sqlite3.connect(file)
+        self._database.executescript(
+            "PRAGMA synchronous = OFF; CREATE TABLE IF NOT EXISTS results (key TEXT PRIMARY KEY, result BLOB)"
+        )
+        self._vectors_of = cache(lambda document: self._embed(list(map(meaning_text, document.passages)), False))
+
+    def meanings(self, question: Question, view: View) -> Meanings | None:
+        documents: list[Document] = [each for each in view.contents.by_id.values() if view.document(each.id)]
+        spots = [Spot(document, position) for document in documents for position in range(len(document.passages))]
+        matrix = np.concatenate([self._vectors_of(document) for document in documents if document.passages])
+        cosines = matrix @ self._embed([question.text], True)[0]
+        return Meanings({spots[row]: float(cosines[row]) for row in np.argsort(-cosines)[:POOL]})
+
+    def rerank(self, question: Question, texts: Iterable[str]) -> Sequence[float] | None:
+        pairs = [(question.text, text) for text in texts]
+        return self._reranker and self._recall(self._reranker_name, pairs, self._reranker.rerank)[:, 0].tolist()
+
+    @cached_property
+    def _embedder(self) -> Any:
+        return open_embedder(self._settings)
+
+    @cached_property
+    def _reranker(self) -> Any:
+        return open_reranker(self._settings)
+
+    def _embed(self, texts: list[str], is_question: bool) -> Vectors:
+        return self._recall((self._embedder_name, is_question), texts, lambda new: self._embedder.embed(new, is_question))
+
+    def _recall(self, model: object, items: list[Any], compute: Callable[[list[Any]], Any]) -> Vectors:
+        keys = {item: repr((model, item)) for item in items}
+        select = "SELECT result FROM results WHERE key = ?"
+        if new := [item for item, key in keys.items() if not self._database.execute(select, [key]).fetchone()]:
+            rows = [(keys[item], np.float32(result).tobytes()) for item, result in zip(new, compute(new), strict=True)]
+            with self._database:
+                self._database.executemany("INSERT OR REPLACE INTO results VALUES (?, ?)", rows)
+        stored = (self._database.execute(select, [keys[item]]).fetchone()[0] for item in items)
+        return np.array([np.frombuffer(result, np.float32) for result in stored])

@@ -1,0 +1,74 @@
+"""Which models the settings choose, and what the rest of Muniment asks of them. Importing this loads none."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+from blake3 import blake3
+from numpy.typing import NDArray
+
+from muniment.shared.settings import Settings
+
+Vectors = NDArray[np.float32]
+"""One unit vector, or a matrix with one in each row."""
+
+# Raise this when the same weights would be converted to another network.
+FORMAT = 1
+WEIGHTS = "model.safetensors"
+EXPORTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+NO_MODEL = "none"
+
+
+class Embedder(Protocol):
+    def embed(self, texts: Sequence[str], is_question: bool) -> Vectors:
+        """Questions go ahead of passages. Raises `Unavailable`."""
+
+
+class Reranker(Protocol):
+    def rerank(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        """For each question and text, the log-odds that the text answers it. Raises `Unavailable`."""
+
+
+def model_identity(name: str) -> str:
+    """Changes whenever the model's results may. It needs neither the network nor the model."""
+    folder = Path(name).expanduser()
+    files = [folder / file for file in (WEIGHTS, *EXPORTS)] if folder.is_absolute() else []
+    stats = [(stat.st_size, stat.st_mtime_ns) for stat in (file.stat() for file in files if file.exists())]
+    return blake3(repr((FORMAT, name, stats)).encode()).hexdigest(8)
+
+
+def embedder_identity(settings: Settings) -> str:
+    """Vectors can be compared only with those of the same identity."""
+    return model_identity(settings.embed_model) + ("-endpoint" if settings.embed_endpoint else "")
+
+
+def open_embedder(settings: Settings) -> Embedder:
+    """This may download the model."""
+    if settings.embed_url:
+        from muniment.embed.remote import ServiceClient
+
+        return ServiceClient(settings.embed_url, settings.embed_model)
+    if settings.embed_endpoint:
+        from muniment.embed.remote import EndpointEmbedder
+
+        return EndpointEmbedder(settings)
+    from muniment.embed.local import LocalEmbedder
+
+    return LocalEmbedder(settings.embed_model)
+
+
+def open_reranker(settings: Settings) -> Reranker | None:
+    if settings.rerank_model == NO_MODEL:
+        return None
+    if settings.embed_url:
+        from muniment.embed.remote import ServiceClient
+
+        return ServiceClient(settings.embed_url, settings.rerank_model)
+    from muniment.embed.local import LocalReranker
+
+    return LocalReranker(settings.rerank_model)
+
+
+def unit(vectors: NDArray[np.floating]) -> Vectors:
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12), np.float32)

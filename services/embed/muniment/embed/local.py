@@ -1,0 +1,55 @@
+"""Models that run in this process, one text to a core."""
+
+import os
+import sys
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from muniment.embed.choice import Vectors, unit
+from muniment.embed.encoder import Encoder
+from muniment.embed.priority import PRIORITY
+
+CORES = min(os.cpu_count() or 1, 8)
+# Only a little: a starved thread that holds the interpreter's lock would hold up all the others.
+BULK_NICENESS = 5
+
+
+def _step_back() -> None:
+    if sys.platform == "linux":  # Elsewhere a priority is the whole process's.
+        thread = threading.get_native_id()
+        os.setpriority(os.PRIO_PROCESS, thread, os.getpriority(os.PRIO_PROCESS, thread) + BULK_NICENESS)
+
+
+_question_threads = ThreadPoolExecutor(CORES, "question")
+_bulk_threads = ThreadPoolExecutor(CORES, "bulk", _step_back)
+
+
+class LocalEmbedder:
+    def __init__(self, name: str) -> None:
+        self._encoder = Encoder(name)
+
+    def embed(self, texts: Sequence[str], is_question: bool) -> Vectors:
+        if not is_question:
+            return np.array(list(_bulk_threads.map(self._passage, texts)))
+        with PRIORITY.answering():
+            return np.array([self._vector(self._encoder.usage.question_prefix + text) for text in texts])
+
+    def _passage(self, text: str) -> Vectors:
+        PRIORITY.wait_for_turn()
+        return self._vector(self._encoder.usage.passage_prefix + text)
+
+    def _vector(self, text: str) -> Vectors:
+        rows = self._encoder.encode(text)
+        return unit(rows[0] if self._encoder.usage.first_token_only else rows.mean(axis=0))
+
+
+class LocalReranker:
+    def __init__(self, name: str) -> None:
+        self._encoder = Encoder(name)
+
+    def rerank(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        with PRIORITY.answering():
+            return list(_question_threads.map(lambda pair: float(self._encoder.encode(*pair).flat[0]), pairs))

@@ -1,0 +1,27 @@
+"""What the embedding service and its client say to each other, as JSON."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+MOST_ITEMS = 64
+
+
+class EmbedRequest(Struct):
+    model: str
+    texts: Annotated[list[str], Meta(min_length=1, max_length=MOST_ITEMS)]
+    is_question: bool = False
+
+
+class EmbedReply(Struct):
+    vectors: list[bytes]
+    """Little-endian 32-bit floats."""
+
+
+class RerankRequest(Struct):
+    model: str
+    pairs: Annotated[list[tuple[str, str]], Meta(min_length=1, max_length=MOST_ITEMS)]
+
+
+class RerankReply(Struct):
+    scores: list[float]

@@ -1,0 +1,47 @@
+"""From a question to ranked passages and the evidence for a verdict. Storage and models lie behind `Helpers`."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Protocol
+
+from muniment.core.search.candidates import Candidate, Meanings
+from muniment.core.search.documents import Shelf
+from muniment.core.search.evidence import Evidence, measure, measure_code
+from muniment.core.search.library import View
+from muniment.core.search.question import Question, read_question
+from muniment.core.search.rank_code import rank_code
+from muniment.core.search.rank_notes import rank_notes
+from muniment.core.search.verdict import NOTHING_FOUND, Verdict, judge
+
+NOTE_SHELVES = (Shelf.NOTES, Shelf.TEXT, Shelf.MEMORY)
+CODE_SHELVES = (Shelf.CODE, Shelf.NOTES, Shelf.TEXT)
+
+
+class Helpers(Protocol):
+    """The models. Each gives None when it cannot help, and search goes on without it."""
+
+    def meanings(self, question: Question, view: View) -> Meanings | None: ...
+
+    def rerank(self, question: Question, texts: Iterable[str]) -> Sequence[float] | None: ...
+
+
+class Findings(NamedTuple):
+    kind: str
+    question: Question
+    ranked: list[Candidate]
+    evidence: Evidence
+
+    @property
+    def verdict(self) -> Verdict:
+        return judge(self.kind, self.evidence) if self.ranked else NOTHING_FOUND
+
+
+def search_notes(text: str, view: View, helpers: Helpers) -> Findings:
+    question = read_question(text, view)
+    ranked = rank_notes(question, view, helpers.meanings(question, view), helpers.rerank) if question.words else []
+    return Findings("notes", question, ranked, measure(question, ranked) if ranked else {})
+
+
+def search_code(text: str, view: View, helpers: Helpers) -> Findings:
+    question = read_question(text, view)
+    ranked = rank_code(question, view, helpers.meanings(question, view), helpers.rerank) if question.words else []
+    return Findings("code", question, ranked, measure_code(question, ranked) if ranked else {})
