@@ -54,7 +54,9 @@ class RememberedModels:
         return open_reranker(self._settings)
 
     def _embed(self, texts: list[str], is_question: bool) -> Vectors:
-        return self._recall((self._embedder_name, is_question), texts, lambda new: self._embedder.embed(new, is_question))
+        return self._recall(
+            (self._embedder_name, is_question), texts, lambda new: self._embedder.embed(new, is_question)
+        )
 
     def _recall(self, model: object, items: list[Any], compute: Callable[[list[Any]], Any]) -> Vectors:
         keys = {item: repr((model, item)) for item in items}

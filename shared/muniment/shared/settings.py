@@ -24,6 +24,19 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     log_to_file: bool = True
     debug: bool = False
 
+    embed_model: str = "ibm-granite/granite-embedding-30m-english"
+    """A name on the Hugging Face hub, the full path of a folder, or a model of `embed_endpoint`."""
+    rerank_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    """A name on the hub, the full path of a folder, or `none`."""
+    embed_endpoint: str = ""
+    """An OpenAI-compatible address, such as Ollama's `http://127.0.0.1:11434/v1`. It is sent the vault's text."""
+    embed_key_file: str = ""
+    """A file that holds the endpoint's API key."""
+    embed_url: str = ""
+    """Muniment's own embedding service, which then runs both models."""
+    hnsw_from_passages: Count = 150_000
+    """Fewer passages than this are searched exactly."""
+
     max_code_bytes: Count = 2 * MIB
     max_note_bytes: Count = 16 * MIB
     max_parse_seconds: Count = 10

@@ -150,4 +150,6 @@ def best_first(candidates: list[Candidate]) -> list[Candidate]:
 def _stretched(scores: Mapping[Spot, float]) -> dict[Spot, float]:
     highest = max(scores.values(), default=0)
     lowest = min(scores.values()) if len(scores) >= POOL else 0
-    return {spot: max(score - lowest, 0) / (highest - lowest) if highest > lowest else 1 for spot, score in scores.items()}
+    return {
+        spot: max(score - lowest, 0) / (highest - lowest) if highest > lowest else 1 for spot, score in scores.items()
+    }
