@@ -90,7 +90,7 @@ class Candidate:
         return near / total if total else self.coverage
 
     def excerpt(self) -> str:
-        """The run of sentences that holds most of the question. A reranker judges it better than the whole, and faster."""
+        """The sentences that hold most of the question. A reranker judges them better than the whole, and faster."""
         sentences, held = self.sentences, self._sentence_words
         shares = [self._share(each) for each in held]
         best, best_score = slice(0), -1.0

@@ -16,7 +16,7 @@ from muniment.graph.keywords.terms import LONGEST_WORD, analyzer, fold, is_unspa
 MOST_WORDS = 64
 # Counts from a handful of passages say nothing of rarity, so a small vault is weighed as if it held this many more.
 IMAGINED_PASSAGES = 100
-_UNSPACED_FUNCTION_WORD = re.compile("|".join(UNSPACED_FUNCTION_WORDS))
+_UNSPACED_FUNCTION_WORD = re.compile("|".join(UNSPACED_FUNCTION_WORDS.split()))
 _CODE_SPELLING = re.compile(r"`[^`]+`|\b\w+\(|\b\w+(?:(?:\.|::)\w+)+")
 
 
