@@ -1,6 +1,6 @@
 """The embedding service of the container stack: one copy of the models for all callers.
 
-    python -m muniment.embed.service [--host ADDRESS] [--port N]
+    python -m muniment.embed.service                 listen on the settings `bind_address` and `port`
     python -m muniment.embed.service --download      fetch and prepare the models, and exit
 
 It chooses its models by the same MUNIMENT_ variables as the engine. It stores and logs no text, and asks for no token:
@@ -92,8 +92,6 @@ def _json(value: object) -> Response:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--host", default="127.0.0.1")
-    parser.add_argument("--port", type=int, default=19192)
     parser.add_argument("--download", action="store_true")
     options = parser.parse_args()
     try:
@@ -103,7 +101,7 @@ def main() -> None:
     except MunimentError as error:
         sys.exit(str(error))
     if not options.download:
-        uvicorn.run(app, host=options.host, port=options.port, access_log=False, log_level="warning")
+        uvicorn.run(app, host=settings.bind_address, port=settings.port, access_log=False, log_level="warning")
 
 
 if __name__ == "__main__":

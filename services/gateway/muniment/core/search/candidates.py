@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from muniment.core.search.documents import Document
+from muniment.core.search.documents import Document, Shelf
 from muniment.core.search.library import Spot
 from muniment.core.search.question import Question
 from muniment.graph.keywords.terms import analyzer
@@ -59,8 +59,7 @@ class Candidate:
 
     @cached_property
     def term_list(self) -> list[str]:
-        text = f"{self.document.label(self.passage)}\n{self.passage.text}"
-        return analyzer(self.document.language).terms(text).split()
+        return self.document.terms(self.passage).split()
 
     @cached_property
     def terms(self) -> frozenset[str]:
@@ -129,7 +128,8 @@ def fuse(
     candidates = {}
     for spot in by_keyword | by_meaning:
         keyword = by_keyword.get(spot, 0)
-        meaning = keyword if meanings is None or spot.document.id in meanings.lacking else by_meaning.get(spot, 0)
+        has_vector = meanings and spot.document.id not in meanings.lacking and spot.document.shelf is not Shelf.MEMORY
+        meaning = by_meaning.get(spot, 0) if has_vector else keyword
         score = keyword + meaning_weight * (meaning - keyword)
         candidates[spot] = Candidate(question, spot, score, keywords.get(spot, 0))
     return candidates

@@ -6,8 +6,9 @@ from enum import StrEnum
 from pathlib import PurePosixPath
 
 from muniment.graph.keywords.languages import DEFAULT_LANGUAGE
-from muniment.graph.keywords.terms import language_of
+from muniment.graph.keywords.terms import analyzer, language_of
 from muniment.ingest.code.catalog import is_test_path
+from muniment.ingest.passages import cut_passages
 from muniment.shared.links import Place
 from muniment.shared.outline import Outline, Passage, Symbol
 
@@ -48,18 +49,19 @@ class Document:
     def name(self) -> str:
         """The file's name, or its folder's where that is what people call it."""
         path = PurePosixPath(self.place.path)
-        return path.parent.name or path.stem if path.stem in ("index", "__init__", "mod") else path.stem
+        return path.parent.name if path.stem in ("index", "__init__", "mod") and path.parent.name else path.stem
 
     def heading(self, passage: Passage) -> str:
         """Where the passage stands, as a reader would be told."""
         title = self.title or self.name
         return (passage.context if passage.context.startswith(title) else f"{title} {passage.context}")[:LABEL_CHARS]
 
-    def label(self, passage: Passage) -> str:
-        """The words outside a passage by which it is found."""
+    def terms(self, passage: Passage) -> str:
+        """What a passage is found by: its text, its headings, and its document's path and names."""
         path = "" if self.shelf is Shelf.MEMORY else self.place.path.rpartition(".")[0] or self.place.path
         title = "" if passage.context.startswith(self.title) else self.title
-        return " ".join([path, *(text[:LABEL_CHARS] for text in (title, " ".join(self.aliases), passage.context))])
+        labels = (text[:LABEL_CHARS] for text in (title, " ".join(self.aliases), passage.context))
+        return analyzer(self.language).terms(" ".join([path, *labels, passage.text]))
 
 
 def shelf_of(is_note: bool, symbol_count: int) -> Shelf:
@@ -75,6 +77,12 @@ def file_document(id: int, place: Place, shelf: Shelf, outline: Outline, passage
     for symbol in outline.symbols:
         document.definitions.setdefault(bisect_left(ends, symbol.start), []).append(symbol)
     return document
+
+
+def fact_document(uri: str, title: str, text: str, anchor: str, approved_at: str) -> Document:
+    """An approved fact. It is made anew for each question and has no vector, so erasing it leaves nothing here."""
+    passages = cut_passages(text, Outline())
+    return Document(0, Place("", uri), Shelf.MEMORY, passages, title, anchor=anchor, recorded_at=approved_at)
 
 
 def meaning_text(passage: Passage) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from muniment.core.search.documents import Document, Shelf
 from muniment.graph.keywords.index import Address, Entry, KeywordIndex, KeywordView, Within
 from muniment.graph.keywords.languages import DEFAULT_LANGUAGE
-from muniment.graph.keywords.terms import analyzer, fold
+from muniment.graph.keywords.terms import fold
 
 Admits = Callable[[Document], bool]
 
@@ -91,7 +91,6 @@ class View(NamedTuple):
 
 
 def _entries(document: Document) -> Iterable[Entry]:
-    terms = analyzer(document.language).terms
     for position, passage in enumerate(document.passages):
         names = " ".join(fold(symbol.name) for symbol in document.definitions.get(position, ()) if symbol.name)
-        yield Entry(terms(f"{document.label(passage)}\n{passage.text}"), names)
+        yield Entry(document.terms(passage), names)

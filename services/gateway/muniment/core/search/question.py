@@ -2,12 +2,13 @@
 
 import math
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
+from muniment.core.search.documents import Document
 from muniment.core.search.library import View
 from muniment.graph.keywords.index import Forms
 from muniment.graph.keywords.languages import FUNCTION_WORDS, UNSPACED_FUNCTION_WORDS
@@ -62,18 +63,19 @@ class Question:
         return sum(word.weight for word in self.words if word.is_in(terms)) / (self.weight or 1)
 
 
-def read_question(text: str, view: View) -> Question:
-    languages = view.contents.languages
+def read_question(text: str, view: View, facts: Sequence[Document] = ()) -> Question:
+    languages = list(dict.fromkeys([*view.contents.languages, *(fact.language for fact in facts)]))
+    of_facts = [set(fact.terms(passage).split()) for fact in facts for passage in fact.passages]
     language = language_of(text, dict.fromkeys([*languages, *FUNCTION_WORDS]))
     spelled = words(_UNSPACED_FUNCTION_WORD.sub(" ", text)) or words(text)
     identifiers = _identifiers(text, spelled)
-    passage_count = view.keywords.size()
+    passage_count = view.keywords.size() + len(of_facts)
     imagined_count = passage_count + IMAGINED_PASSAGES
     found: dict[Forms, Word] = {}
     for spelling, is_name in _meaningful(spelled, FUNCTION_WORDS[language]):
         forms = tuple(dict.fromkeys(analyzer(each).stem(spelling) for each in languages))
         if forms not in found and len(found) < MOST_WORDS:
-            frequency = view.keywords.frequency(forms)
+            frequency = view.keywords.frequency(forms) + sum(not terms.isdisjoint(forms) for terms in of_facts)
             weight = math.log((imagined_count + 1) / (frequency + 0.5)) / math.log(2 * imagined_count + 2)
             # Pairs of characters overlap, so there are about two for each word.
             found[forms] = Word(spelling, forms, frequency, weight / (2 if is_unspaced(spelling) else 1), is_name)
@@ -95,8 +97,8 @@ def _meaningful(spelled: list[str], function_words: frozenset[str]) -> Iterator[
             if len(pieces) > 1:
                 yield from ((piece, False) for piece in pieces if is_meaningful(piece))
             if pieces:
-                is_capitalised = (word if position else word[1:]) != (word if position else word[1:]).lower()
-                yield word, is_capitalised or not word.isalpha()
+                # The first word's capital is only the sentence's.
+                yield word, any(map(str.isupper, word if position else word[1:])) or not word.isalpha()
 
 
 def _without_seams(found: list[Word]) -> list[Word]:

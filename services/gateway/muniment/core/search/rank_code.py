@@ -1,7 +1,6 @@
 """Rank code, with the notes about it: keywords and meaning, then what each passage defines and where it lies."""
 
 from collections import Counter, defaultdict
-from os.path import commonprefix
 
 from muniment.core.search.candidates import POOL, Candidate, Meanings, Rerank, best_first, fuse, judge_excerpts
 from muniment.core.search.documents import Document, Shelf
@@ -88,9 +87,8 @@ def name_match(question: Question, name: str) -> float:
 
 
 def _alike(first: str, second: str) -> bool:
-    if first[:SHORTEST_ABBREVIATION] != second[:SHORTEST_ABBREVIATION]:
-        return False
-    return len(commonprefix([first, second])) == min(len(first), len(second))
+    shared = max(min(len(first), len(second)), SHORTEST_ABBREVIATION)
+    return first[:shared] == second[:shared]
 
 
 def _spread(ranked: list[Candidate]) -> list[Candidate]:

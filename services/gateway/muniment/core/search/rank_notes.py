@@ -1,6 +1,9 @@
 """Rank prose: keywords and meaning, then the surroundings of each passage, then a reranker on the best few."""
 
+from collections.abc import Sequence
+
 from muniment.core.search.candidates import POOL, Candidate, Meanings, Rerank, best_first, fuse, judge_excerpts
+from muniment.core.search.documents import Document
 from muniment.core.search.library import Spot, View
 from muniment.core.search.question import Question
 
@@ -13,8 +16,11 @@ READ = 12
 RERANKED = 8
 
 
-def rank_notes(question: Question, view: View, meanings: Meanings | None, rerank: Rerank) -> list[Candidate]:
+def rank_notes(
+    question: Question, view: View, facts: Sequence[Document], meanings: Meanings | None, rerank: Rerank
+) -> list[Candidate]:
     keywords = view.spots(view.keywords.search(question.search_terms, POOL))
+    keywords |= _scored_like(keywords, question, facts)
     ranked = best_first(_lifted_by_neighbours(fuse(question, keywords, meanings, MEANING_WEIGHT)))
     for candidate in ranked[:READ]:
         candidate.score += SENTENCE_WEIGHT * candidate.sentence_coverage + CLOSENESS_WEIGHT * candidate.closeness
@@ -23,6 +29,15 @@ def rank_notes(question: Question, view: View, meanings: Meanings | None, rerank
     for candidate, score in zip(ranked, scores, strict=False):
         candidate.score += RERANKER_WEIGHT * (score - min(scores))
     return best_first(ranked)
+
+
+def _scored_like(keywords: dict[Spot, float], question: Question, facts: Sequence[Document]) -> dict[Spot, float]:
+    """Facts are not in the keyword index. One that holds as much of the question as its best passage ties with it."""
+    if not facts:
+        return {}
+    scale = next((score / (Candidate(question, spot).coverage or 1) for spot, score in keywords.items()), 1)
+    spots = [Spot(fact, position) for fact in facts for position in range(len(fact.passages))]
+    return {spot: scale * coverage for spot in spots if (coverage := Candidate(question, spot).coverage)}
 
 
 def _lifted_by_neighbours(candidates: dict[Spot, Candidate]) -> list[Candidate]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol
 
 from muniment.core.search.candidates import Candidate, Meanings
-from muniment.core.search.documents import Shelf
+from muniment.core.search.documents import Document, Shelf
 from muniment.core.search.evidence import Evidence, measure, measure_code
 from muniment.core.search.library import View
 from muniment.core.search.question import Question, read_question
@@ -12,7 +12,7 @@ from muniment.core.search.rank_code import rank_code
 from muniment.core.search.rank_notes import rank_notes
 from muniment.core.search.verdict import NOTHING_FOUND, Verdict, judge
 
-NOTE_SHELVES = (Shelf.NOTES, Shelf.TEXT, Shelf.MEMORY)
+NOTE_SHELVES = (Shelf.NOTES, Shelf.TEXT)
 CODE_SHELVES = (Shelf.CODE, Shelf.NOTES, Shelf.TEXT)
 
 
@@ -35,13 +35,13 @@ class Findings(NamedTuple):
         return judge(self.kind, self.evidence) if self.ranked else NOTHING_FOUND
 
 
-def search_notes(text: str, view: View, helpers: Helpers) -> Findings:
-    question = read_question(text, view)
-    ranked = rank_notes(question, view, helpers.meanings(question, view), helpers.rerank) if question.words else []
+def search_notes(text: str, view: View, helpers: Helpers, facts: Sequence[Document] = ()) -> Findings:
+    question = read_question(text, view, facts)
+    ranked = rank_notes(question, view, facts, helpers.meanings(question, view), helpers.rerank)
     return Findings("notes", question, ranked, measure(question, ranked) if ranked else {})
 
 
 def search_code(text: str, view: View, helpers: Helpers) -> Findings:
     question = read_question(text, view)
-    ranked = rank_code(question, view, helpers.meanings(question, view), helpers.rerank) if question.words else []
+    ranked = rank_code(question, view, helpers.meanings(question, view), helpers.rerank)
     return Findings("code", question, ranked, measure_code(question, ranked) if ranked else {})

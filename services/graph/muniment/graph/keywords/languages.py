@@ -40,6 +40,6 @@ FUNCTION_WORDS = {language: frozenset(words.split()) for language, words in _FUN
 DEFAULT_LANGUAGE = "english"
 
 # Chinese, Japanese and Korean have no spaces around such words, so a question is cut at them. Longer ones come first.
-UNSPACED_FUNCTION_WORDS = """为什么 什么时候 什么 怎么样 怎么 怎样 如何 在哪里 在哪 哪里 哪个 哪些 多少 多久 是否 請問 请问
-    為什麼 什麼 怎麼 哪裡 吗 嗎 呢 的 是 でしょうか ですか ますか について どのように どうやって どこ いつ なぜ です
-    の は を が に 무엇 어디 언제 어떻게 인가요 입니까 있나요"""
+UNSPACED_FUNCTION_WORDS = """为什么 什么时候 什么 怎么样 怎么 怎样 如何 在哪里 在哪 哪里 哪个 哪些 多少 多久 是否
+    請問 请问 為什麼 什麼 怎麼 哪裡 吗 嗎 呢 的 是 でしょうか ですか ますか について どのように
+    どうやって どこ いつ なぜ です の は を が に 무엇 어디 언제 어떻게 인가요 입니까 있나요"""

@@ -1,0 +1,31 @@
+"""Say what a question asked that the evidence lacks."""
+
+from muniment.core.search.evidence import missing_words, unknown_words
+from muniment.core.search.question import Word
+from muniment.core.search.retrieval import Findings
+from muniment.core.search.verdict import Groundedness
+
+MOST_LISTED = 8
+
+
+def gaps_in(findings: Findings, groundedness: Groundedness) -> list[str]:
+    """For a grounded answer only names count: its other words may well be there as synonyms."""
+    unknown = unknown_words(findings.question)
+    missing = [word for best in findings.ranked[:1] for word in missing_words(best) if word not in unknown]
+    if groundedness is Groundedness.GROUNDED:
+        unknown, missing = ([word for word in words if word.is_name] for words in (unknown, missing))
+    gaps = [
+        f"{lead} {_listed(words)}."
+        for lead, words in (("Nothing searched mentions", unknown), ("The first passage does not mention", missing))
+        if words
+    ]
+    if findings.evidence.get("undefined"):
+        gaps.append(f"No symbol found is named {', '.join(findings.question.identifiers[:MOST_LISTED])}.")
+    if not gaps and groundedness is not Groundedness.GROUNDED:
+        gaps.append("No passage clearly answers the question." if findings.ranked else "Nothing matches the question.")
+    return gaps
+
+
+def _listed(words: list[Word]) -> str:
+    rarest = sorted(words, key=lambda word: -word.weight)[:MOST_LISTED]
+    return ", ".join(f'"{word.spelling}"' for word in words if word in rarest)

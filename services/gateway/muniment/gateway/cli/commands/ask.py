@@ -1,0 +1,67 @@
+"""Ask the vault a question."""
+
+import textwrap
+from pathlib import Path
+from typing import Any
+
+import click
+
+from muniment.gateway.cli.connection import current_vault, json_option, vault_option
+from muniment.gateway.cli.output import say, say_json
+from muniment.shared.terminal import one_line
+
+_SHOWN_LINES = 12
+_STRENGTH = ["ungrounded", "weak", "grounded"]
+
+
+@click.command()
+@click.argument("question", nargs=-1, required=True)
+@click.option("--code/--notes", "in_code", default=None, help="Where to look. By default the notes, then the code.")
+@click.option("-k", type=int, default=4, show_default=True, help="How many passages to show.")
+@click.option("--folder", help="Only files under this folder.")
+@click.option("--tag", help="Only notes with this tag.")
+@click.option("--property", "properties", multiple=True, metavar="NAME=VALUE", help="Only notes with this property.")
+@click.option("--source", help="Only this root of sources.json.")
+@vault_option
+@json_option
+def ask(
+    question: tuple[str, ...],
+    in_code: bool | None,
+    properties: tuple[str, ...],
+    vault: Path | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Show the passages that answer a question, and how sure that is."""
+    wanted = dict(each.partition("=")[::2] for each in properties)
+    arguments = {"question": " ".join(question), "properties": wanted, **options}
+    with current_vault(vault) as client:
+        answer = client.call("code_ask" if in_code else "aingle_ground", **arguments)
+        if in_code is None and answer["groundedness"] != "grounded":
+            answer = _better(answer, client.call("code_ask", **arguments))
+    say_json(answer) if as_json else _show(answer)
+
+
+def _better(of_notes: Any, of_code: Any) -> Any:
+    """Only the notes' tool may judge a note."""
+    if not of_code["answer_context"] or of_code["answer_context"][0]["kind"] == "note":
+        return of_notes
+    return max(of_code, of_notes, key=lambda answer: _STRENGTH.index(answer["groundedness"]))
+
+
+def _show(answer: Any) -> None:
+    say(answer["groundedness"].capitalize())
+    for gap in answer["gaps"]:
+        say(one_line(f"  {gap}"))
+    for passage in answer["answer_context"] if answer["answerable"] else ():
+        symbol = (passage.get("symbol") or "").rpartition("#")[2]
+        say("\n" + one_line(f"{passage['source']}:{passage['lines']}  {symbol}").rstrip())
+        lines = textwrap.dedent(passage["text"]).splitlines()
+        # The bar keeps a passage from passing for a citation or a verdict.
+        for line in lines[:_SHOWN_LINES] + ["…"] * (len(lines) > _SHOWN_LINES):
+            say(f"  │ {line}")
+        for decision in passage.get("decisions", ()):
+            say(one_line(f"  See {decision['source']}:{decision['lines']}  {decision['title']}"))
+
+
+COMMANDS = [ask]
