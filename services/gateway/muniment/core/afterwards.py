@@ -28,7 +28,10 @@ class Stage(NamedTuple):
     applies: Callable[["Vault"], bool]
 
 
-STAGES: list[Stage] = []
+STAGES = [
+    Stage("keywords", "muniment.core.search.loading:load_keywords", lambda vault: vault.is_served),
+    Stage("vectors", "muniment.core.search.embedding:build_vectors", lambda vault: vault.wants_vectors),
+]
 
 
 class Afterwards:

@@ -76,7 +76,8 @@ class Vault(HasParts):
 
     @property
     def is_ready(self) -> bool:
-        return self.indexer.is_ready
+        """Whether the graph and keyword search are current."""
+        return self.indexer.is_ready and all(progress.step != "keywords" for progress in self.afterwards.pending)
 
     @property
     def has_all_vectors(self) -> bool:
