@@ -45,10 +45,10 @@ _IN_ADDRESS = re.compile(
 )
 _AUTHORIZATION = re.compile(r"""["']?\]?\s?[:=,]\s?["']?(?:Bearer|Basic|[Tt]oken) ([\w.~+/=-]{20,}+)""")
 _ASSIGNMENT = re.compile(
-    r"""(?:[_-]?(?i:key|base|hash|value))*+ ["']?\]?(?:\:\ ?(?:str|string|String)(?=\ ?=))?
-    (?P<operator>[ \t]{0,40}+(?::=|=>|[:=](?![:=]))[ \t]{0,40}+|>(?=[^\s<]{1,200}+</)|"?\n\s{1,40}+value:\ )
+    r"""(?:[_-]?(?i:key|base|hash|value))*+ (?:["']?\]?|\*\*)(?:\:\ ?(?:str|string|String)(?=\ ?=))?
+    (?P<operator>[ \t]{0,40}+(?::=|=>|:\*\*|[:=](?![:=]))[ \t]{0,40}+|>(?=[^\s<]{1,200}+</)|"?\n\s{1,40}+value:\ )
     (?: b?"(?P<double>(?:[^"\\\n]|\\.){1,1000}+)" | b?'(?P<single>[^'\n]{1,1000}+)'
-      | [|>]-?\n[ ]++(?P<block>\S.*+) | (?P<bare>[^\s"'`<]{1,1000}+) )""",
+      | `(?P<marked>[^`\n]{1,1000}+)` | [|>]-?\n[ ]++(?P<block>\S.*+) | (?P<bare>[^\s"'`<]{1,1000}+) )""",
     re.VERBOSE,
 )
 _REST_OF_VALUE = re.compile(r"""(?:[ \t]*+(?![#;"'`])\S|(?<=\S)[#;])*+""")

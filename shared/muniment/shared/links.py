@@ -34,6 +34,8 @@ class Predicate(IntEnum):
     DOCUMENTS_UNCERTAIN = 8
     RELATES = 9
     LINKS_TO = 10
+    DOCUMENTED_BY = 11
+    """From code to a note that one of its comments points at: `DOCUMENTS`, stated by the other end."""
 
     @property
     def label(self) -> str:

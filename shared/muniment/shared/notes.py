@@ -22,6 +22,8 @@ class LinkForm(IntEnum):
     """A Markdown or HTML link, or Sphinx's `:doc:`: relative to the note."""
     LABEL = 2
     """Sphinx's `:ref:`."""
+    RECORD = 3
+    """The number of a decision record."""
 
 
 class Link(Struct, array_like=True, gc=False):
@@ -32,6 +34,14 @@ class Link(Struct, array_like=True, gc=False):
     fragment: str = ""
     """A heading, or `^block`."""
     embeds: bool = False
+
+
+class Pointer(Struct, array_like=True, gc=False):
+    """A link in a comment of a code file."""
+
+    symbol_key: str
+    """What the comment is about. Empty for the whole file."""
+    link: Link
 
 
 class MentionForm(IntEnum):

@@ -9,7 +9,7 @@ from enum import IntEnum
 
 from msgspec import Struct
 
-from muniment.shared.notes import Note
+from muniment.shared.notes import Note, Pointer
 
 
 class TestMark(IntEnum):
@@ -77,6 +77,7 @@ class Outline(Struct, array_like=True, gc=False):
     note: Note | None = None
     problems: list[str] = []
     """Why the file is only partly read."""
+    pointers: list[Pointer] = []
 
 
 class Passage(Struct, array_like=True, gc=False):

@@ -16,6 +16,7 @@ from muniment.ingest.files.text import decode, is_minified
 from muniment.ingest.jobs import FileToRead
 from muniment.ingest.notes.catalog import NOTE_READERS
 from muniment.ingest.notes.outliner import outline_note
+from muniment.ingest.notes.pointers import find_pointers
 from muniment.ingest.passages import cut_passages
 from muniment.shared.credentials import mask
 from muniment.shared.sources import Stat
@@ -56,6 +57,8 @@ def read(content: bytes, reader: str, seconds: int, with_passages: bool = True) 
         text = text_of(content, reader)
         try:
             interface, outline = (outline_code if is_code_reader(reader) else outline_note)(text, reader)
+            if is_code_reader(reader):
+                outline.pointers = find_pointers(text, outline.symbols)
             return Reading(interface, outline, cut_passages(text, outline) if with_passages else [])
         except Exception as error:
             log.exception("A reader failed")

@@ -12,6 +12,7 @@ from muniment.ingest.code.linking.edges import FileLinker
 from muniment.ingest.code.linking.evaluator import Evaluator
 from muniment.ingest.code.linking.facts import Facts
 from muniment.ingest.code.linking.files import CHILD, FILES, File, rules_for
+from muniment.ingest.code.linking.values import Found, Instance, Role
 from muniment.shared.links import Links, Place
 from muniment.shared.outline import Interface, Outline
 
@@ -24,11 +25,24 @@ class _Family:
         self._facts = Facts()
         self._evaluator = Evaluator(self._facts)
 
-    def link(self, place: Place, outline: Outline) -> Links:
+    def members_of(self, place: Place, key: str, name: str, asked: set[str]) -> list[tuple[Place, str]]:
+        file = self._current_file(place)
+        lookups = self._facts.memo.start()
+        holder = self._facts.defined(file, key)
+        roles, inherent = (Role.VALUE, Role.CALLEE), self._evaluator.members.inherent
+        values = [value for role in roles for value in inherent(Instance(holder), name, role)] if holder else []
+        asked.update(f"{file.rules.family} {lookup}" for lookup in lookups)
+        found = (entity for value in values if isinstance(value, Found) for entity in value.entities)
+        return [(e.file.place, e.definition.key) for e in found if e.definition.is_symbol and not e.file.is_prelude]
+
+    def _current_file(self, place: Place) -> File:
         if self.pending:
             self._facts.update(self.pending)
             self.pending = {}
-        file = self._facts.files[place]
+        return self._facts.files[place]
+
+    def link(self, place: Place, outline: Outline) -> Links:
+        file = self._current_file(place)
         lookups = self._facts.memo.start()
         links = FileLinker(self._evaluator, file).link(outline)
         # A file is linked again whenever it changes, so what it asked about itself needs no record.
@@ -58,6 +72,10 @@ class CodeLinker:
     def link(self, place: Place, outline: Outline) -> Links:
         family = self._family_of.get(place)
         return family.link(place, outline) if family and outline.sites else Links()
+
+    def members_of(self, place: Place, key: str, name: str, asked: set[str]) -> list[tuple[Place, str]]:
+        """The symbols that a type has under a name, inherited ones too. The lookups are added to `asked`."""
+        return self._family_of[place].members_of(place, key, name, asked)
 
     def changed_lookups(self, place: Place, old: Interface | None, new: Interface | None) -> set[str]:
         if old == new:

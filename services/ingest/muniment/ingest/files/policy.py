@@ -60,7 +60,8 @@ def why_skipped_by_default(name: str, is_folder: bool) -> str | None:
     if is_folder:
         if name.startswith(".") and name not in _VISIBLE_HIDDEN_FOLDERS:
             return "it is a hidden folder"
-        return "it holds installed or compiled files" if name in _INSTALLED_FOLDERS else None
+        is_installed = name in _INSTALLED_FOLDERS or name.endswith((".egg-info", ".dist-info"))
+        return "it holds installed or compiled files" if is_installed else None
     name = name.lower()
     if name in _LOCK_NAMES or name.endswith(_LOCK_ENDINGS):
         return "it is a lock file"

@@ -2,15 +2,19 @@
 
 import chardet
 
+_DISGUISED = ("hz", "utf-7")
+"""These are written in plain ASCII, so source code can look like them."""
 _LONG_LINE = 1000
 
 
 def decode(data: bytes) -> str | None:
     """Text with `\\n` line ends and no byte order mark or padding, or None for a binary file."""
-    # Padding goes two bytes at a time, which leaves the last character of UTF-16 whole.
+    # Padding goes four bytes at a time, which leaves the last character of UTF-16 and UTF-32 whole.
     content = len(data.rstrip(b"\0"))
-    data = data[: content + (len(data) - content) % 2]
-    encoding = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True)["encoding"]
+    data = data[: content + (len(data) - content) % 4]
+    encoding = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True, exclude_encodings=_DISGUISED)[
+        "encoding"
+    ]
     if encoding is None:
         return None
     return data.decode(encoding, "replace").rstrip("\0").replace("\r\n", "\n").replace("\r", "\n")

@@ -35,7 +35,7 @@ def note_reader_for(path: str) -> str | None:
     stem, dot, extension = name.rpartition(".")
     reader = _BY_EXTENSION.get(extension) if dot else None
     if reader == "plain":
-        lists_packages = stem.startswith(("requirements", "constraints")) or folder.endswith("requirements")
+        lists_packages = "requirements" in (*stem.split("-"), *stem.split("_"), folder.rpartition("/")[2])
         return "text" if lists_packages else reader
     if reader == "text" and extension in ("yml", "yaml", "properties"):
         return None if _holds_translations(folder) else reader

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 from muniment.ingest.notes import code_names, note_names
-from muniment.ingest.notes.catalog import is_note
-from muniment.ingest.notes.code_names import NOTHING, CodeNames, Meaning, Target, meaning_of
+from muniment.ingest.notes.catalog import NOTE_READERS
+from muniment.ingest.notes.code_names import NOTHING, CodeNames, Meaning, MembersOf, Target, meaning_of
 from muniment.ingest.notes.note_names import NoteNames
 from muniment.shared.links import Edge, Links, Place, Predicate
-from muniment.shared.notes import Mention, MentionForm, Note
+from muniment.shared.notes import Mention, MentionForm, Note, Pointer
 from muniment.shared.outline import Interface, Outline, qualified_name
 
 _MAX_GUESSES = 3
@@ -18,11 +18,12 @@ _MAX_GUESSES = 3
 class NoteLinker:
     """A `Linker`. It is told of every file, and indexes their names only when a note first needs them."""
 
-    def __init__(self) -> None:
+    def __init__(self, members_of: MembersOf) -> None:
+        """`members_of` is the code linker's, which knows what types inherit."""
         self._indexed: dict[Place, Interface] = {}
         self._waiting: dict[Place, Interface | None] = {}
         self._files = NoteNames()
-        self._code = CodeNames()
+        self._code = CodeNames(members_of)
 
     def put(self, place: Place, interface: Interface | None) -> None:
         self._waiting[place] = interface
@@ -32,18 +33,15 @@ class NoteLinker:
         return names | code_names.lookups_changed(place, old, new)
 
     def link(self, place: Place, outline: Outline) -> Links:
+        """For a code file, the edges to the notes that its comments point at."""
         links = Links()
-        if outline.note is None:
-            return links
-        self._index_waiting()
-        edges = set(self._link_edges(place, outline.note, links.lookups))
-        for mention, meaning in self.meanings(place, outline.note, links.lookups):
-            if meaning.proven or len({(at, qualified_name(key)) for at, key in meaning.targets}) <= _MAX_GUESSES:
-                predicate = Predicate.DOCUMENTS if meaning.proven else Predicate.DOCUMENTS_UNCERTAIN
-                edges.update(
-                    Edge("", predicate, *to, mention.line) for to in meaning.targets if not is_note(to.place.path)
-                )
-        links.edges = sorted(edges)
+        if outline.note or outline.pointers:
+            self._index_waiting()
+            edges = set(self._pointer_edges(place, outline.pointers, links.lookups))
+            if outline.note:
+                edges.update(self._link_edges(place, outline.note, links.lookups))
+                edges.update(self._mention_edges(place, outline.note, links.lookups))
+            links.edges = sorted(edges)
         return links
 
     def meanings(self, place: Place, note: Note, asked: set[str]) -> Iterator[tuple[Mention, Meaning]]:
@@ -68,8 +66,25 @@ class NoteLinker:
     def _link_edges(self, place: Place, note: Note, asked: set[str]) -> Iterator[Edge]:
         for link in note.links:
             if (target := self._files.follow(link, place, asked)) and target != place:
-                predicate = Predicate.LINKS_TO if is_note(target.path) else Predicate.DOCUMENTS
+                predicate = Predicate.LINKS_TO if self._is_note(target) else Predicate.DOCUMENTS
                 yield Edge("", predicate, target, "", link.line)
+
+    def _mention_edges(self, place: Place, note: Note, asked: set[str]) -> Iterator[Edge]:
+        for mention, meaning in self.meanings(place, note, asked):
+            if len(meaning.targets) <= _MAX_GUESSES or meaning.breadth <= _MAX_GUESSES:
+                predicate = Predicate.DOCUMENTS if meaning.proven else Predicate.DOCUMENTS_UNCERTAIN
+                yield from (
+                    Edge("", predicate, *to, mention.line) for to in meaning.targets if not self._is_note(to.place)
+                )
+
+    def _pointer_edges(self, place: Place, pointers: list[Pointer], asked: set[str]) -> Iterator[Edge]:
+        for pointer in pointers:
+            if (target := self._files.follow(pointer.link, place, asked)) and self._is_note(target):
+                yield Edge(pointer.symbol_key, Predicate.DOCUMENTED_BY, target, "", pointer.link.line)
+
+    def _is_note(self, place: Place) -> bool:
+        interface = self._indexed.get(place)
+        return interface is not None and interface.reader in NOTE_READERS
 
     def _symbol_meaning(self, mention: Mention, beside: Collection[Place], asked: set[str]) -> Meaning:
         meaning = self._code.resolve(mention, beside, asked)
@@ -83,20 +98,21 @@ class NoteLinker:
         path, _, symbol = mention.name.partition("#")
         if path.startswith("sym://"):
             source, _, path = path.removeprefix("sym://").partition("/")
-            place = Place(source, path)
-            files = [place] if self._files.has(place, asked) else []
-            name = qualified_name(symbol)
+            return self._id_meaning(Target(Place(source, path), symbol), asked)
+        files = self._files.files_at(path, origin, asked)
+        if symbol:
+            return meaning_of(self._code.in_files(symbol, files, asked), True)
+        if not files and "/" not in path:
+            # What looks like a file's name, such as `page.html`, can be an attribute.
+            return self._code.resolve(Mention(mention.text, mention.line, path, mention.form), (), asked)
+        return meaning_of((Target(file, "") for file in files), True)
+
+    def _id_meaning(self, target: Target, asked: set[str]) -> Meaning:
+        if target.key:
+            exists = target in self._code.in_files(qualified_name(target.key), [target.place], asked)
         else:
-            files = self._files.files_at(path, origin, asked)
-            name = symbol
-        if not name:
-            if not files and "/" not in path:
-                # What looks like a file's name, such as `page.html`, can be an attribute.
-                return self._code.resolve(Mention(mention.text, mention.line, path, mention.form), (), asked)
-            return meaning_of((Target(file, "") for file in files), True)
-        in_files = [target for target in self._code.ending_with(name, asked) if target.place in files]
-        exact = [target for target in in_files if target.key == symbol]
-        return meaning_of(exact or (t for t in in_files if f".{qualified_name(t.key)}".endswith("." + name)), True)
+            exists = self._files.has(target.place, asked)
+        return Meaning([target], True) if exists else NOTHING
 
     def _index_waiting(self) -> None:
         while self._waiting:

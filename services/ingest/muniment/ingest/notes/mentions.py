@@ -23,7 +23,7 @@ _FILE_ENDING = re.compile(
     |sql|sh|bash|vue|svelte|proto|tf|ya?ml|toml|ini|cfg|gradle|mdx?|rst|txt|html|css)$""",
     re.VERBOSE,
 )
-_LITERALS = {"True", "False", "None", "true", "false", "null", "nil", "undefined", "self", "this", "cls"}
+_LITERALS = {"True", "False", "None", "true", "false", "null", "nil", "undefined", "self", "this", "cls", "super"}
 
 _CLASS_HEADING = re.compile(
     r"""(?:(?:the|class|struct|interface|trait|enum|type):?\ )? (?P<marked>`*+)(?:class\ )?

@@ -1,15 +1,21 @@
 """Find the file that a link leads to, by Obsidian's rules and then by those of documentation sites."""
 
 import posixpath
+import re
 import unicodedata
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 
 import msgspec
 
-from muniment.ingest.notes.catalog import NOTE_READERS, is_note
+from muniment.ingest.notes.catalog import NOTE_READERS
 from muniment.shared.links import Place
 from muniment.shared.notes import Link, LinkForm
 from muniment.shared.outline import Interface
+
+_RECORD = re.compile(
+    r"(?i)(?:(?:^|/)(?:adrs?|decisions?|decision-records)/|(?:^|/)adr[ _-]?)(\d{1,5})(?!\d|-\d\d-)[^/]*$"
+)
 
 
 class NoteDetail(msgspec.Struct, array_like=True):
@@ -27,12 +33,13 @@ def lookups_of(place: Place, interface: Interface | None) -> set[str]:
     """The lookups that find this file."""
     if interface is None:
         return set()
-    lookups = {_file_lookup(place.path)}
+    lookups = {_file_lookup(path) for path in _spellings(place, interface)}
     if interface.reader in NOTE_READERS:
         detail = msgspec.msgpack.decode(interface.detail, type=NoteDetail) if interface.detail else NoteDetail()
-        lookups.add(_file_lookup(_without_extension(place.path)))
         lookups.update(f"note-alias:{fold(alias)}" for alias in detail.aliases)
         lookups.update(f"note-label:{label}" for label in detail.labels)
+        if record := _RECORD.search(place.path):
+            lookups.add(f"note-record:{int(record[1])}")
     return lookups
 
 
@@ -40,20 +47,27 @@ class NoteNames:
     """Each question adds what it depends on to `asked`."""
 
     def __init__(self) -> None:
-        self._places: dict[str, set[Place]] = {}
+        self._by_lookup: defaultdict[str, set[Place]] = defaultdict(set)
+        self._by_ending: defaultdict[str, set[Place]] = defaultdict(set)
+        """By each folded ending of a path, up to `/source/path`, which is the path in full."""
 
     def replace(self, place: Place, old: Interface | None, new: Interface | None) -> None:
-        for lookup in lookups_of(place, old):
-            self._places[lookup].discard(place)
-        for lookup in lookups_of(place, new):
-            self._places.setdefault(lookup, set()).add(place)
+        for table, keys_of in (self._by_lookup, lookups_of), (self._by_ending, _endings):
+            for key in keys_of(place, old):
+                table[key].discard(place)
+            for key in keys_of(place, new):
+                table[key].add(place)
 
     def has(self, place: Place, asked: set[str]) -> bool:
-        return place in self._ask(_file_lookup(place.path), asked)
+        asked.add(_file_lookup(place.path))
+        return place in self._at(place.source, place.path)
 
     def follow(self, link: Link, origin: Place, asked: set[str]) -> Place | None:
         if link.form is LinkForm.LABEL:
             return _nearest(self._ask(f"note-label:{link.target}", asked), origin)
+        if link.form is LinkForm.RECORD:
+            records = self._ask(f"note-record:{link.target}", asked)
+            return next(iter(records)) if len(records) == 1 else None
         target = link.target.replace("\\", "/")
         spellings = [target] if link.form is LinkForm.WIKI else _site_spellings(target)
         for spelling in spellings:
@@ -61,40 +75,55 @@ class NoteNames:
                 return _nearest([place for place in found if _has_case_of(place, spelling)] or found, origin)
         return _nearest(self._ask(f"note-alias:{fold(target)}", asked), origin) if link.form is LinkForm.WIKI else None
 
-    def files_at(self, path: str, origin: Place, asked: set[str], relative_first: bool = False) -> list[Place]:
+    def files_at(self, path: str, origin: Place, asked: set[str], relative_first: bool = False) -> Collection[Place]:
         """The files that a path can mean: one that it gives in full, or else all that end with it."""
-        named = [(place, _spellings(place)) for place in self._ask(_file_lookup(path), asked)]
-        beside = fold(posixpath.normpath(posixpath.join(posixpath.dirname(origin.path), path)))
-        from_root = fold(posixpath.normpath(path).lstrip("/"))
+        beside = posixpath.normpath(posixpath.join(posixpath.dirname(origin.path), path)).lstrip("/")
+        from_root = posixpath.normpath(path).lstrip("/")
+        asked.update((_file_lookup(beside), _file_lookup(from_root)))
         for whole in (beside, from_root) if relative_first or path.startswith(".") else (from_root, beside):
-            if exact := [place for place, paths in named if place.source == origin.source and whole in paths]:
+            if exact := self._at(origin.source, whole):
                 return exact
         if beside.startswith("../"):
-            # It leaves the root, so it can only end in another, whose folder it names on the way.
-            elsewhere = [(place, paths) for place, paths in named if place.source != origin.source]
-            ends = [place for place, paths in elsewhere if any(beside.endswith("/" + end) for end in paths)]
-            return [max(ends, key=lambda place: (len(place.path), place))] if ends else []
-        if path.startswith("../"):
-            return []
-        ending = "/" + from_root
-        return [place for place, paths in named if any(f"/{fold(place.source)}/{p}".endswith(ending) for p in paths)]
+            return self._in_other_roots(beside, origin)
+        return () if path.startswith(("./", "../")) else self._by_ending.get(fold(from_root), ())
 
-    def _ask(self, lookup: str, asked: set[str]) -> set[Place]:
+    def _in_other_roots(self, path: str, origin: Place) -> list[Place]:
+        """A path that leaves its root names the folder of another on the way, and the rest is a whole path there."""
+        rest = re.sub(r"^(?:\.\./)+", "", fold(path))
+        while rest:
+            if found := [
+                at
+                for at in self._by_ending.get(rest, ())
+                if at.source != origin.source and at in self._at(at.source, rest)
+            ]:
+                return found
+            rest = rest.partition("/")[2]
+        return []
+
+    def _at(self, source: str, path: str) -> Collection[Place]:
+        return self._by_ending.get(f"/{source}/{fold(path)}", ())
+
+    def _ask(self, lookup: str, asked: set[str]) -> Collection[Place]:
         asked.add(lookup)
-        return self._places.get(lookup, set())
+        return self._by_lookup.get(lookup, ())
 
 
 def _file_lookup(path: str) -> str:
     return "note-file:" + fold(path.rpartition("/")[2])
 
 
-def _without_extension(path: str) -> str:
-    return posixpath.splitext(path)[0]
-
-
-def _spellings(place: Place) -> tuple[str, ...]:
+def _spellings(place: Place, interface: Interface) -> tuple[str, ...]:
     path = fold(place.path)
-    return (path, _without_extension(path)) if is_note(path) else (path,)
+    return (path, posixpath.splitext(path)[0]) if interface.reader in NOTE_READERS else (path,)
+
+
+def _endings(place: Place, interface: Interface | None) -> Iterator[str]:
+    for path in _spellings(place, interface) if interface else ():
+        yield f"/{place.source}/{path}"
+        ending = f"{fold(place.source)}/{path}"
+        while ending:
+            yield ending
+            ending = ending.partition("/")[2]
 
 
 def _site_spellings(target: str) -> list[str]:

@@ -4,6 +4,7 @@ import re
 
 from muniment.ingest.notes.draft import Draft, kind_of_role
 from muniment.ingest.notes.inline import opens_item
+from muniment.ingest.notes.mentions import is_distinctive
 from muniment.shared.notes import MentionForm
 
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1{2,}+\s*+")
@@ -111,7 +112,10 @@ class _Reader:
             return False
         name = argument.partition("(")[0].strip().rpartition(" ")[2][:_MAX_NAME]
         # Members often stand under headings of their own, far below their class.
-        draft.owner = (draft.owner or self._last_class) if directive.endswith(_MEMBER_DIRECTIVES) else ""
+        if not directive.endswith(_MEMBER_DIRECTIVES):
+            draft.owner = ""
+        elif not is_distinctive(draft.owner):
+            draft.owner = self._last_class or draft.owner
         if kind == "module":
             draft.module = ""
         if not directive.endswith("currentmodule"):

@@ -1,0 +1,40 @@
+import random
+
+import pytest
+
+from muniment.ingest.files.text import decode, is_minified
+
+SAMPLES = ["# Café\n\nLa crème est prête à servir.\n", "Größe der Straße für Müller\n", "El niño comió mañana.\n"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "latin-1"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("padding", [0, 64])
+def test_every_way_of_saving_gives_the_same_text(encoding, newline, padding):
+    for text in SAMPLES:
+        assert decode(text.replace("\n", newline).encode(encoding) + bytes(padding)) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["", "é", "木工 🪵", "x " * 200_000 + "é", '<meta charset="gbk"> é', "a +AOk-t+AOk- b ~{<:Ky2;S{#,NpJ)l6HK!#~}"],
+)
+def test_utf_8_is_never_taken_for_something_else(text):
+    assert decode(text.encode()) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"), [("Привет, это заметка о работе.\n", "cp1251"), ("これは日本語のメモです。\n", "shift_jis")]
+)
+def test_national_encodings_are_read(text, encoding):
+    assert decode(text.encode(encoding)) == text
+
+
+def test_binary_data_is_no_text():
+    assert decode(random.Random(0).randbytes(4000)) is None
+    assert decode(b"\x89PNG\r\n\x1a\n" + bytes(range(256))) is None
+
+
+def test_a_bundle_is_minified_but_code_with_one_long_string_is_not():
+    assert is_minified("/* licence */\n" + "function t(a){return n(a)+1};" * 500)
+    assert not is_minified(f'ICON = "{"QUJD" * 5000}"\n\ndef icon():\n    return ICON\n')
