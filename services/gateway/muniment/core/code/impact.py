@@ -25,7 +25,7 @@ _WEIGHTS = {"callers": 9, "callees": 3, "tests": 5, "decisions": 3}
 """How the room in an answer is divided among the lists that have more to show. Callers also get what is left."""
 _SMALL_ITEM_BYTES = 110
 _CURSOR_BYTES = 50
-_WITHOUT_MEMBERS = ("fn", "macro", "const", "var", "field", "property")
+_WITHOUT_MEMBERS = ("fn", "test", "macro", "const", "var", "field", "property")
 
 
 class Reached(Struct, omit_defaults=True):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from muniment.ingest.code import languages
 
-_TEST_FOLDER = re.compile(r"(^|/)(tests?|__tests__|testdata)/", re.IGNORECASE)
+_TEST_FOLDERS = r"(?i)(^|/)(tests?|__tests__|testdata)/"
 
 
 class Format(NamedTuple):
@@ -22,6 +22,7 @@ class Format(NamedTuple):
     test_paths: str = ""
     """A regular expression, searched for in the path."""
     is_manifest: bool = False
+    test_folders: str = _TEST_FOLDERS
 
 
 class _Catalog:
@@ -60,11 +61,8 @@ def is_manifest(reader: str) -> bool:
 
 
 def is_test_path(path: str) -> bool:
-    if _TEST_FOLDER.search(path):
-        return True
-    reader = code_reader_for(path)
-    pattern = _catalog().formats[reader].test_paths if reader else ""
-    return bool(pattern and re.search(pattern, path))
+    format = _catalog().formats.get(code_reader_for(path) or "", Format(""))
+    return any(re.search(pattern, path) for pattern in (format.test_folders, format.test_paths) if pattern)
 
 
 def language_module(reader: str, module: str) -> Any:

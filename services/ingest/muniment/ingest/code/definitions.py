@@ -43,7 +43,7 @@ class Side(IntEnum):
     TYPE = 2
 
 
-class Parameter(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+class Parameter(Struct, frozen=True, array_like=True, gc=False):
     name: str
     value: Expression = None
     is_optional: bool = False
@@ -51,7 +51,7 @@ class Parameter(Struct, frozen=True, array_like=True, omit_defaults=True, gc=Fal
     """If so, `value` is one of the arguments that it takes."""
 
 
-class Definition(Struct, array_like=True, omit_defaults=True, gc=False):
+class Definition(Struct, array_like=True, gc=False):
     """Something that has a name outside the function it is written in, or that is a symbol."""
 
     name: str
@@ -103,7 +103,7 @@ class Definition(Struct, array_like=True, omit_defaults=True, gc=False):
         return self.key.partition(":")[2].rpartition(".")[0].rpartition(".")[2]
 
 
-class Declarations(Struct, array_like=True, omit_defaults=True, gc=False):
+class Declarations(Struct, array_like=True, gc=False):
     """The `detail` of a code file's or a manifest's interface."""
 
     definitions: list[Definition] = []

@@ -16,9 +16,7 @@ MAX_OPTIONS = 6
 MAX_BYTES = 1200
 
 
-class _Node(
-    msgspec.Struct, tag_field="tag", frozen=True, array_like=True, omit_defaults=True, cache_hash=True, gc=False
-):
+class _Node(msgspec.Struct, tag_field="tag", frozen=True, array_like=True, cache_hash=True, gc=False):
     pass
 
 

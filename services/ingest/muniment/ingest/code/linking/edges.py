@@ -114,6 +114,8 @@ class FileLinker:
             symbols = list(self._symbols(self._evaluator.locate(expression, self._file, Role.CALLEE)))
             if not symbols and self._file.rules.is_dynamic:
                 located = self._evaluator.evaluate(expression.receiver, self._file)
+        if self._file.rules.has_extensions:
+            symbols += self._evaluator.members.imported(expression, self._file)
         yield from (_target(Predicate.IMPORTS, entity) for entity in symbols)
         for module in located:
             for space in module.spaces if isinstance(module, Module) else ():

@@ -112,7 +112,7 @@ class Evaluator:
     def _contents(self, found: Found) -> Values:
         first = found.entities[0]
         form = first.definition.form
-        if form is _FUNCTION:
+        if form is _FUNCTION and not found.is_getter:
             return (found,)
         if form is _TYPE:
             return (Type(Instance(first)),)

@@ -67,7 +67,8 @@ class File:
         self.settings = declarations.settings
         self.private_space = file_space(place)
         self.space = self.private_space if is_prelude else self.rules.space(place, self.namespace)
-        self.entities = [Entity(self, definition) for definition in declarations.definitions]
+        implied = () if is_prelude else self.rules.implied_definitions(place, self.namespace)
+        self.entities = [Entity(self, definition) for definition in (*declarations.definitions, *implied)]
         self.by_key: dict[str, Entity] = {}
         for entity in self.entities:
             definition = entity.definition

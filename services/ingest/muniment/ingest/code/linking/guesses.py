@@ -62,7 +62,7 @@ class Guesses:
         if file.is_test:
             # A stand-in in some other test is never what a call means.
             candidates += [_candidate(entity) for entity in file.methods.get(name, ())]
-        is_common = bool(self._facts.builtin(file.rules, SYMBOLS, name))
+        is_common = self._is_common(name)
         companions = self._count_companions(receiver)
         hint = receiver.replace("_", "").lower()
         scored = []
@@ -82,10 +82,13 @@ class Guesses:
         if receiver not in self._companions:
             counts = self._companions[receiver] = defaultdict(int)
             for name in self._called_on[receiver]:
-                if not self._facts.builtin(self._file.rules, SYMBOLS, name):
+                if not self._is_common(name):
                     for type_name in self._methods(name).types:
                         counts[type_name] += 1
         return self._companions[receiver]
+
+    def _is_common(self, name: str) -> bool:
+        return any(entity.definition.is_method for entity in self._facts.builtin(self._file.rules, SYMBOLS, name))
 
     def _methods(self, name: str) -> _Methods:
         return self._facts.memo.get((_find_methods, self._evaluator, name, self._file.place.source), _NO_METHODS)

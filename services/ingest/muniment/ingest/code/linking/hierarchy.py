@@ -90,7 +90,7 @@ class Hierarchy:
         for lineage in self._lines_of_descent(definition.owner or definition.key):
             for ancestor in lineage:
                 inherited = self._evaluator.members.own(ancestor, definition.name, self._file)
-                if match := self._same_signature(method, inherited):
+                if (match := self._same_signature(method, inherited)) and match is not method:
                     yield match
                     break
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from muniment.ingest.code.definitions import BASES, Form, Side
-from muniment.ingest.code.expressions import Attribute, Import
+from muniment.ingest.code.expressions import Attribute, Expression, Import
 from muniment.ingest.code.linking.facts import PRELUDE
 from muniment.ingest.code.linking.files import EXTENSIONS, PARTS, SCOPED_EXTENSIONS, SYMBOLS, Entity, File
 from muniment.ingest.code.linking.names import suited
@@ -14,6 +14,7 @@ from muniment.ingest.code.linking.values import (
     ANYTHING,
     OUTSIDE,
     UNKNOWN,
+    VALUE,
     External,
     Found,
     Inherited,
@@ -72,8 +73,10 @@ class Members:
 
     def declared(self, receiver: Value, name: str, role: Role, file: File) -> Values:
         """The member as this file sees it, or nothing if no definition of it is known."""
-        found = self.inherent(receiver, name, role)
-        if found or receiver is UNKNOWN or not (file.rules.pointer_types or file.rules.has_extensions):
+        if not (file.rules.pointer_types or file.rules.has_extensions):
+            return self.inherent(receiver, name, role)
+        found = (role is VALUE and self._getter(receiver, name, file)) or self.inherent(receiver, name, role)
+        if found or receiver is UNKNOWN:
             return found
         for subject in subjects(receiver):
             if is_outside(subject) and type_name(subject) in file.rules.pointer_types:
@@ -105,6 +108,14 @@ class Members:
             elif isinstance(subject, Found):
                 found += self._of_function(subject, name, role)
         return found
+
+    def _getter(self, receiver: Value, name: str, file: File) -> Values:
+        getter = file.rules.getter(name)
+        for found in self.inherent(receiver, getter, Role.CALLEE) if getter else ():
+            for entity in found.entities if isinstance(found, Found) else ():
+                if entity.definition.parameters == ():
+                    return (Found((entity,), receiver, is_getter=True),)
+        return ()
 
     def _of_function(self, function: Found, name: str, role: Role) -> Values:
         file, key = function.entities[0].file, function.entities[0].definition.key
@@ -210,15 +221,18 @@ class Members:
                 return True
         return False
 
+    def imported(self, path: Expression, file: File) -> list[Entity]:
+        """The extensions that an import names."""
+        if not (isinstance(path, Attribute) and isinstance(path.receiver, Import)):
+            return []
+        sources = self._evaluator.names.imported(path.receiver, file)
+        spaces = {space for source in sources if isinstance(source, Module) for space in source.spaces}
+        return self._scoped(path.name, spaces, file)
+
     def _in_scope(self, name: str, file: File) -> list[Entity]:
         """The extensions that this file can call by this name."""
-        found = []
-        for alias in self._facts.get(file.private_space, name):
-            match alias.definition.value:
-                case Attribute(Import() as module, original) if alias.definition.form is Form.ALIAS:
-                    sources = self._evaluator.names.imported(module, file)
-                    spaces = {space for source in sources if isinstance(source, Module) for space in source.spaces}
-                    found += self._scoped(original, spaces, file)
+        aliases = (each.definition for each in self._facts.get(file.private_space, name))
+        found = [each for alias in aliases if alias.form is Form.ALIAS for each in self.imported(alias.value, file)]
         if self._facts.get(SCOPED_EXTENSIONS, name):
             found += self._scoped(name, self._evaluator.names.visible_spaces(file), file)
         return found

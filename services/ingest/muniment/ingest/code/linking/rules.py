@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Hashable, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Protocol
 
+from muniment.ingest.code.definitions import Definition
 from muniment.shared.links import Place
 
 
@@ -82,6 +83,14 @@ class Rules:
     """Whether a method overrides the one that its type would inherit. If not, only an extension with bases does."""
     implements_implicitly: ClassVar[bool] = False
     """Whether a type implements every `interface` whose methods it has."""
+
+    def getter(self, name: str) -> str:
+        """The method that reading a property of this name may call, if there is such a thing."""
+        return ""
+
+    def implied_definitions(self, place: Place, namespace: str) -> Sequence[Definition]:
+        """Definitions that follow from a file's name."""
+        return ()
 
     def is_variant(self, place: Place) -> bool:
         """Whether the path leaves this file out of the default build, as that of one for another platform does."""

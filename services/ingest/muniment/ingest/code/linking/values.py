@@ -67,6 +67,8 @@ class Found(_Value, frozen=True):
 
     entities: tuple[Entity, ...]
     receiver: Value | None = None
+    is_getter: bool = False
+    """Whether a function is read like a property, and so stands for its result."""
 
 
 class TypeVariable(_Value, frozen=True):

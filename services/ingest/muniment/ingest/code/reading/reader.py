@@ -63,7 +63,11 @@ class Reader(Recorder):
         # Every step of the walk is a Python frame, and those take no room on the machine's stack.
         sys.setrecursionlimit(max(sys.getrecursionlimit(), 10_000))
         source = self.prepare(text).encode(errors="replace")
-        self.root = parse(self.grammar, self.mask(source))
+        self.root = parse(self.grammar, masked := self.mask(source))
+        self._problems: list[str] = []
+        if self.root.has_error:
+            self._problems = [f"syntax error near line {_first_error(self.root)}"]
+            self._try_repair(masked)
         super().__init__(source, self.root)
         self.expected: Expression = None
         self._handlers = self._dispatch_table(self.grammar)
@@ -77,9 +81,20 @@ class Reader(Recorder):
         """Like `prepare`, but every byte must stay where it is, and signatures and digests still see the original."""
         return source
 
+    def repair(self, source: bytes) -> bytes:
+        """Like `mask`, for a file with syntax errors: blank out what would make the grammar lose the code after it."""
+        return source
+
+    def _try_repair(self, source: bytes) -> None:
+        repaired = self.repair(source)
+        if repaired != source and not (root := parse(self.grammar, repaired)).has_error:
+            lines = zip(source.split(b"\n"), repaired.split(b"\n"), strict=True)
+            first_changed = next(number for number, (old, new) in enumerate(lines, 1) if old != new)
+            self.root, self._problems = root, [f"syntax error near line {first_changed}"]
+
     def read(self) -> tuple[Declarations, Outline]:
         self.visit(self.root)
-        return self.finish([f"syntax error near line {_first_error(self.root)}"] if self.root.has_error else [])
+        return self.finish(self._problems)
 
     def visit(self, node: Node | None) -> Expression:
         if node is None:
@@ -94,6 +109,11 @@ class Reader(Recorder):
 
     def visit_field(self, node: Node, field: str) -> Expression:
         return self.visit(node.child_by_field_name(field))
+
+    def visit_expecting(self, node: Node | None, declared: Expression) -> Expression:
+        """Visit a value whose type is written down, which a callback takes its parameters from."""
+        self.expected = declared if node and node.type in self.callbacks else None
+        return self.visit(node)
 
     def visit_children(self, node: Node) -> Expression:
         for child in node.named_children:

@@ -80,6 +80,10 @@ class SymbolTable:
         if body:
             symbol.signature, symbol.doc = part.signature, part.doc or symbol.doc
 
+    def digest_again(self, symbol: Symbol, node: Extent) -> None:
+        """Take into account what has been ignored since the symbol was added."""
+        symbol.digest = _digest(self._code[node.start_byte : node.end_byte].replace(symbol.name.encode(), b"", 1))
+
     def has_word(self, word: str) -> bool:
         """Whether the word occurs outside comments."""
         return word.encode() in self._words

@@ -98,7 +98,7 @@ class JavaReader(ValueReader):
             with self.inside(field):
                 self.visit(modifiers)
                 field.value = with_dimensions(self.visit_field(node, "type"), declarator)
-                self.initial_value(declarator, field.value)
+                self.visit_expecting(value, field.value)
 
     on_constant_declaration = on_field_declaration
 

@@ -193,13 +193,8 @@ class ValueReader(Reader):
     def on_local_variable_declaration(self, node: Node) -> None:
         declared = self.visit_field(node, "type")
         for declarator in node.children_by_field_name("declarator"):
-            value = self.initial_value(declarator, declared)
+            value = self.visit_expecting(declarator.child_by_field_name("value"), declared)
             self.scope.bind(field_text(declarator, "name"), with_dimensions(declared, declarator) or value)
-
-    def initial_value(self, declarator: Node, declared: Expression) -> Expression:
-        value = declarator.child_by_field_name("value")
-        self.expected = declared if value and value.type in self.callbacks else None
-        return self.visit(value)
 
     def on_resource(self, node: Node) -> None:
         if name := field_text(node, "name"):

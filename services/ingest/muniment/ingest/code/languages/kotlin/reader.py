@@ -94,8 +94,12 @@ class KotlinReader(ValueReader):
             self._read_header(node, function)
             function.parameters = self.parameters(child_of_type(node, "function_value_parameters"))
             declared = self.written_type(node)
-            result = self.visit(body)
-            function.value = declared or (result if child_of_type(body, "=") else builtin("Unit"))
+            if body and (expression := after(body, "=")):
+                result = self.visit_expecting(expression, declared)
+            else:
+                self.visit(body)
+                result = builtin("Unit")
+            function.value = declared or result
 
     def on_secondary_constructor(self, node: Node) -> None:
         owner, body = self.scope.context.owner, child_of_type(node, "{")
@@ -137,7 +141,7 @@ class KotlinReader(ValueReader):
     def _initial_value(self, node: Node) -> Expression:
         if delegate := child_of_type(node, "property_delegate"):
             return ex.Attribute(self.visit_wrapper(delegate), "value")
-        return self.visit(after(node, "="))
+        return self.visit_expecting(after(node, "="), self.written_type(child_of_type(node, "variable_declaration")))
 
     def _accessor(self, node: Node, field: Definition) -> None:
         with self.block() as scope:
@@ -209,6 +213,8 @@ class KotlinReader(ValueReader):
     def _add_implied(self, node: Node, definition: Definition, members: list[Definition]) -> None:
         """Add the members that the compiler writes."""
         instance = ex.Typed(ex.Defined(definition.key))
+        if node.type == "object_declaration":
+            self.declare("INSTANCE", Form.VARIABLE, instance)
         if _has(node, "data"):
             self.declare("copy", Form.FUNCTION, self.this())
         if child_of_type(node, "enum"):

@@ -74,7 +74,7 @@ class TypeReader(Reader):
                 parameters.append(self.bind_parameter(Parameter(name_of(node), self.visit(node), False, is_variadic)))
                 is_variadic = False
             elif parameters:
-                self.visit(node)
+                self.visit_expecting(node, parameters[-1].value)
                 parameters[-1] = Parameter(parameters[-1].name, parameters[-1].value, is_optional=True)
         return tuple(parameters)
 

@@ -1,6 +1,8 @@
 """Python's functions and classes, with what decorators and pytest make of them."""
 
 import inspect
+import re
+from zlib import crc32
 
 from tree_sitter import Node
 
@@ -21,6 +23,7 @@ _ACCESSORS = frozenset({"setter", "deleter"})
 _CLASS_METHODS = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
 _ASYNC_TWINS = {"__aenter__": "__enter__", "__aiter__": "__iter__", "__anext__": "__next__"}
 _SET_UP = frozenset({"setUp", "setUpClass", "setUpTestData", "asyncSetUp", "setup_method", "setup_class", "tearDown"})
+_PARAMETRIZE = re.compile(r"""parametrize\(\s*([(\[][^)\]]*|"[^"]*|'[^']*)""")
 _FIXTURE = "fixture "
 """Fixtures are defined under their name with this in front, so that only a test's parameters find them."""
 
@@ -49,13 +52,14 @@ class PythonReader(VariableReader):
             self._apply(decorators or [])
             variables = self._type_parameters(node)
             bases = parts(node.child_by_field_name("superclasses"))
-            definition.bases = tuple(self._base(base) for base in bases if self._is_base(base))
+            definition.bases = tuple(self._base(base, definition.name) for base in bases if self._is_base(base))
             definition.type_parameters = variables or type_parameters(definition.bases)
             self.symbol(definition).is_test = _is_test_holder(definition)
             header_scope = Scope(outer, outer.context)
             header_scope.names.update(self.scope.names)
             self._around_class[definition.key] = header_scope
             self.visit(body)
+        self.table.digest_again(self.symbol(definition), whole or node)
         self._bind_in_class(definition)
 
     def on_function_definition(
@@ -121,7 +125,10 @@ class PythonReader(VariableReader):
             return False
         return text_of(node) != "object"
 
-    def _base(self, node: Node) -> Expression:
+    def _base(self, node: Node, heir: str) -> Expression:
+        if text_of(node) == heir:
+            # The class takes over the name of an imported one.
+            return ex.Typed(self.imported.get(heir))
         if node.type != "call":
             return self.annotations.value(node)
         made = self.visit(node)
@@ -139,6 +146,7 @@ class PythonReader(VariableReader):
                 ex.TypeOf(this) if takes_class or function.name in _CLASS_METHODS else this
             )
         wants_fixtures = function.name.startswith("test") or "fixture" in decorators
+        given = _parametrized(node) if "parametrize" in decorators else ()
         parameters = []
         for each in nodes:
             name = parameter_name(each)
@@ -148,7 +156,7 @@ class PythonReader(VariableReader):
             stars = 0 if each.type == "identifier" else text_of(each)[:2].count("*")
             if stars:
                 values[name] = builtin("list", declared) if stars == 1 else builtin("dict", builtin("str"), declared)
-            elif wants_fixtures and not default:
+            elif wants_fixtures and not default and name not in given:
                 fixture = self._fixture(name, each, function)
                 values[name] = declared or fixture
             else:
@@ -172,7 +180,12 @@ class PythonReader(VariableReader):
 
     def _read_body(self, function: Definition, body: Node | None, declared: Expression, decorators: Decorators) -> None:
         context = self.scope.context
+        self.block_lengths.clear()
         self.visit(body)
+        if inner_blocks := self.block_lengths[1:]:
+            # Indentation is not layout when it moves a statement into or out of a block.
+            symbol = self.symbol(function)
+            symbol.digest = crc32(repr(inner_blocks).encode(), symbol.digest)
         value = declared
         if value is None and context.yields:
             value = builtin("Iterator", either(context.yields))
@@ -197,6 +210,12 @@ class PythonReader(VariableReader):
 def _decorator_name(decorator: Node) -> str:
     called = decorator.child_by_field_name("function") if decorator.type == "call" else decorator
     return text_of(called).rpartition(".")[2]
+
+
+def _parametrized(function: Node) -> list[str]:
+    """The parameters that `pytest.mark.parametrize` fills."""
+    header = text_of(function.parent).partition("def ")[0]
+    return [name for names in _PARAMETRIZE.findall(header) for name in re.findall(r"\w+", names)]
 
 
 def _is_automatic(fixture: Node | None) -> bool:

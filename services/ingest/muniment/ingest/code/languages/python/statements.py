@@ -16,6 +16,10 @@ Narrowing = dict[str, Expression]
 
 
 class StatementReader(ValueReader):
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self.imported: dict[str, Expression] = {}
+
     def on_import_statement(self, node: Node) -> None:
         for item in node.children_by_field_name("name"):
             if item.type == "aliased_import":
@@ -37,7 +41,8 @@ class StatementReader(ValueReader):
             is_renamed = item.type == "aliased_import"
             name = field_text(item, "name") if is_renamed else text_of(item)
             alias = field_text(item, "alias") if is_renamed else name
-            self.add_import(alias, ex.Attribute(module, name), item, is_private=False)
+            self.imported[alias] = ex.Attribute(module, name)
+            self.add_import(alias, self.imported[alias], item, is_private=False)
 
     def on_global_statement(self, node: Node) -> None:
         for name in map(text_of, parts(node)):

@@ -8,6 +8,7 @@ from tree_sitter import Node
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.python.annotations import Annotations
+from muniment.ingest.code.languages.python.repair import without_broken_lines
 from muniment.ingest.code.reading.reader import Reader, field_text, parts
 from muniment.ingest.code.reading.recorder import text_of
 
@@ -32,6 +33,10 @@ class ValueReader(Reader):
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self.annotations = Annotations(self)
+        self.block_lengths: list[int] = []
+
+    def repair(self, source: bytes) -> bytes:
+        return without_broken_lines(source)
 
     def bind_target(self, target: Node | None, value: Expression) -> None:
         """Assign to a name, or take the value apart for a pattern."""
@@ -91,7 +96,9 @@ class ValueReader(Reader):
         return ex.Keyword(text_of(children[0]), value) if value and not _is_builtin(value) else _SOME_KEYWORD
 
     def on_block(self, node: Node) -> None:
-        for statement in node.named_children:
+        statements = parts(node)
+        self.block_lengths.append(len(statements))
+        for statement in statements:
             if statement.type == "expression_statement":
                 self.visit_children(statement)
             else:

@@ -1,0 +1,107 @@
+import pytest
+
+from muniment.shared.links import Predicate
+from tests.support.calls import calls, edges, symbols
+
+LIBRARY = {
+    "lib/Shape.java": "package art; public interface Shape { int area(); default Shape self() { return this; } }",
+    "lib/Circle.java": """
+        package art;
+        public class Circle implements Shape {
+            public int area() { return 3; }
+            public static Circle of(int radius) { return null; }
+            public static Shape of(String text) { return null; }
+            public enum Kind { BIG; public Circle sample() { return null; } }
+        }
+    """,
+    "lib/Box.java": """
+        package art;
+        public class Box<T> {
+            public Box(T item) {}
+            public T get() { return null; }
+            public void visit(Visitor<T> visitor) {}
+            public interface Visitor<V> { void see(V value); }
+            public record Pair(Circle left, Shape right) {}
+        }
+    """,
+}
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "Circle.of(1).area();",
+        "var box = new Box<>(new Circle()); box.get().area();",
+        "boxed.visit(circle -> circle.area());",
+        "for (var circle : circles) circle.area();",
+        "circles.stream().filter(c -> true).findFirst().get().area();",
+        "if (shape instanceof Circle circle) circle.area();",
+        "((art.Circle) shape).area();",
+        "Circle[] all = null; all[0].area();",
+        "Circle.Kind.values()[0].sample().area();",
+        "new Box.Pair(null, null).left().area();",
+        "new Circle() { void twice() { area(); } };",
+    ],
+)
+def test_a_receiver_is_typed(code):
+    use = f"import art.*; import java.util.List; class Use {{ Box<Circle> boxed; void f(Shape shape, List<Circle> circles) {{ {code} }} }}"
+    found = [call.partition(" -> ")[2] for call in calls(LIBRARY | {"Use.java": use}) if call.endswith("area")]
+    assert found == ["lib/Circle.java:Circle.area"]
+
+
+def test_arguments_choose_the_overload():
+    use = 'import static art.Circle.of; class Use { void f() { of("big").area(); } }'
+    assert calls(LIBRARY | {"Use.java": use}) == [
+        "Use.java:Use.f -> lib/Circle.java:Circle.of@2",
+        "Use.java:Use.f -> lib/Shape.java:Shape.area",
+    ]
+
+
+def test_a_field_and_a_method_may_share_a_name():
+    code = "class A { B b; int b() { return b.b(); } class Inner { void f() { b(); } } } class B { int b() {} }"
+    assert calls({"A.java": code}) == ["A.java:A.Inner.f -> A.java:A.b", "A.java:A.b -> A.java:B.b"]
+
+
+def test_a_name_resolves_by_import_before_package():
+    files = {
+        "a/Ticket.java": "package hall; class Ticket { static void price() {} }",
+        "b/Ticket.java": "package desk; class Ticket { static void price() {} }",
+        "c/One.java": "package desk; import hall.Ticket; class One { void f() { Ticket.price(); } }",
+        "c/Two.java": "package desk; class Two { void f() { Ticket.price(); } }",
+        "c/Three.java": "package desk; import org.other.Ticket; class Three { void f() { Ticket.price(); } }",
+    }
+    assert calls(files) == [
+        "c/One.java:One.f -> a/Ticket.java:Ticket.price",
+        "c/Two.java:Two.f -> b/Ticket.java:Ticket.price",
+    ]
+
+
+def test_an_override_matches_its_overload():
+    code = (
+        "class A { void f(int x) {} void f(A a) {} void g(int x) {} } class B extends A { void f(A a) {} void g() {} }"
+    )
+    assert edges({"A.java": code}, Predicate.OVERRIDES) == ["A.java:B.f -> A.java:A.f@2"]
+
+
+def test_a_method_reference_is_a_reference():
+    code = "class A { void f() { run(A::g); } void g() {} }"
+    assert "A.java:A.f -> A.java:A.g" in edges({"A.java": code}, Predicate.REFERENCES)
+
+
+def test_symbols_have_signatures_and_docs_and_know_tests():
+    code = """
+        class A {
+            /**
+             * Checks it.
+             */
+            @Test
+            public void checks(int x) {}
+        }
+    """
+    method = symbols("A.java", code)["fn:A.checks"]
+    assert (method.start, method.signature, method.doc, method.is_test) == (
+        5,
+        "public void checks(int x)",
+        "Checks it.",
+        True,
+    )

@@ -1,0 +1,98 @@
+import pytest
+
+from muniment.shared.links import Predicate
+from tests.support.calls import calls, edges, symbols
+
+LIBRARY = {
+    "Art.kt": """
+        package art
+
+        interface Shape {
+            fun area(): Int
+        }
+
+        class Circle(radius: Int = 1) : Shape {
+            override fun area() = 3
+
+            companion object {
+                fun unit() = Circle()
+            }
+        }
+
+        data class Frame(val name: String, val inner: Circle) {
+            val outer by lazy { Circle() }
+            val other
+                get() = Circle()
+        }
+
+        fun draw(block: Circle.() -> Unit) {}
+        fun <T : Shape> T.scaled(): T = this
+        val Shape.bounds: Circle get() = Circle()
+    """,
+    "Maker.java": "package art; public class Maker { public static Circle make() {} public Circle getLast() {} }",
+}
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "Circle.unit().area()",
+        "Maker.make().area()",
+        "Maker().last.area()",
+        "frame?.inner!!.area()",
+        "frame.outer.area()",
+        "frame.other.area()",
+        "val (_, inner) = frame\n inner.area()",
+        "draw { area() }",
+        "Circle().apply { area() }",
+        "with(Circle()) { this.area() }",
+        "listOf(frame).map { it.inner }.forEach { circle -> circle.area() }",
+        "for ((_, circle) in mapOf(1 to Circle())) circle.area()",
+        "Circle().scaled().area()",
+        "shape.bounds.area()",
+        "if (shape is Circle) shape.area()",
+        "if (shape !is Circle) return\n shape.area()",
+        "when (shape) {\n is Circle -> shape.area()\n }",
+        "(shape as? Circle)?.area()",
+        "val action: (Circle) -> Int = { it.area() }",
+    ],
+)
+def test_a_receiver_is_typed(code):
+    use = f"import art.*\nfun use(frame: Frame, shape: Shape) {{\n{code}\n}}\n"
+    assert [call for call in calls(LIBRARY | {"Use.kt": use}) if call.endswith("area")] == [
+        "Use.kt:use -> Art.kt:Circle.area"
+    ]
+
+
+def test_an_extension_applies_only_where_it_is_imported():
+    files = {
+        "Text.kt": 'package text\nfun String.plaque() = "[$this]"\nfun reversed(word: String) = word\n',
+        "Yes.kt": 'import text.plaque as framed\nimport text.reversed\nfun yes() = "a".framed().reversed()\n',
+        "No.kt": 'fun no() = "a".plaque()\n',
+    }
+    assert calls(files) == ["Yes.kt:yes -> Text.kt:plaque"]
+    assert "Yes.kt -> Text.kt:plaque" in edges(files, Predicate.IMPORTS)
+
+
+def test_a_private_function_stays_in_its_file():
+    files = {"A.kt": "private fun f() {}\nfun a() = f()\n", "B.kt": "fun b() = f()\n"}
+    assert calls(files) == ["A.kt:a -> A.kt:f"]
+
+
+def test_java_calls_kotlin():
+    files = {
+        "Tools.kt": "package art\nobject Registry {\n fun next() = 1\n}\nfun top() {}\n",
+        "Use.java": "package art; class Use { void f() { Registry.INSTANCE.next(); ToolsKt.top(); } }",
+    }
+    assert calls(files) == ["Use.java:Use.f -> Tools.kt:Registry.next", "Use.java:Use.f -> Tools.kt:top"]
+
+
+def test_a_class_inherits_and_overrides():
+    assert edges(LIBRARY, Predicate.INHERITS) == ["Art.kt:Circle -> Art.kt:Shape"]
+    assert edges(LIBRARY, Predicate.OVERRIDES) == ["Art.kt:Circle.area -> Art.kt:Shape.area"]
+
+
+def test_symbols_have_kinds_and_know_tests():
+    found = symbols("A.kt", "const val MAX = 1\nobject O {\n /** Doc. */\n @Test fun `it works`() {}\n}\n")
+    assert list(found) == ["const:MAX", "object:O", "fn:O.it works"]
+    assert (found["fn:O.it works"].doc, found["fn:O.it works"].is_test) == ("Doc.", True)

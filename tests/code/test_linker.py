@@ -1,0 +1,150 @@
+"""What holds for the linker in any language: it is incremental, independent of order, and ends quickly on any input."""
+
+import random
+
+import pytest
+
+from muniment.ingest.code.catalog import code_reader_for, is_test_path
+from muniment.ingest.code.linker import CodeLinker
+from muniment.shared.links import Place
+from tests.support.calls import calls, link, read
+
+TYPES, METHODS = ["A", "B", "C", "D"], ["f", "g", "h"]
+MODULES = ["one", "two", "pkg", "pkg.three", "pkg.four"]
+PATHS = ["one.py", "one.pyi", "two.py", "pkg/__init__.py", "pkg/three.py", "pkg/four.py", "src/two.py", "tests/t.py"]
+PATHS += ["P.java", "Q.java", "x/R.java", "S.kt", "T.kt"]
+
+
+def random_chain(pick, starts):
+    return pick(starts) + "".join(f".{pick(METHODS)}()" for _ in range(pick([0, 1, 1, 2])))
+
+
+def random_python(pick):
+    def value():
+        return random_chain(pick, ["self", "self.x", "other", "super()", "v", f"{pick(TYPES)}()", f"{pick(METHODS)}()"])
+
+    def statement():
+        name, module = pick(TYPES + METHODS + ["v", "three"]), pick(MODULES)
+        method = f"def {pick(METHODS)}(self, other):\n  self.x = {value()}\n  return {value()}"
+        return pick(
+            [
+                f"from {module} import {pick([name, '*'])}",
+                f"import {module}\nv = {module}.{name}()",
+                f"class {pick(TYPES)}({pick([*TYPES, ''])}):\n {method}",
+                f"def {pick(METHODS)}(other):\n return {value()}",
+            ]
+        )
+
+    return "\n".join(statement() for _ in range(pick([2, 4, 8])))
+
+
+def random_java(pick):
+    def value():
+        return random_chain(pick, ["this", "x", "super", f"new {pick(TYPES)}()", f"{pick(METHODS)}(x)"])
+
+    def method():
+        return f"{pick(TYPES)} {pick(METHODS)}({pick(['', f'{pick(TYPES)} y'])}) {{ return {value()}; }}"
+
+    header = f"package {pick('pq')}; import {pick('pq')}.{pick([*TYPES, '*'])};"
+    return f"{header} class {pick(TYPES)} extends {pick(TYPES)} {{ {pick(TYPES)} x; {method()} {method()} }}"
+
+
+def random_kotlin(pick):
+    def function(receiver):
+        return f"fun {receiver}{pick(METHODS)}() = {random_chain(pick, ['this', f'{pick(TYPES)}()', f'{pick(METHODS)}()'])}\n"
+
+    header = f"package {pick('pq')}\nimport {pick('pq')}.{pick([*METHODS, '*'])}\n"
+    return f"{header}class {pick(TYPES)} : {pick(TYPES)}() {{\n{function('')}}}\n{function(pick(TYPES) + '.')}"
+
+
+def random_file(path, pick):
+    writers = {"python": random_python, "java": random_java, "kotlin": random_kotlin}
+    return read(path, writers[code_reader_for(path)](pick))
+
+
+def shuffled(items, chance):
+    return chance.sample(sorted(items), len(items))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_linking_only_what_an_edit_affects_equals_a_clean_build(seed):
+    chance = random.Random(seed)
+    files, links, linker = {}, {}, CodeLinker()
+    for _ in range(40):
+        place = Place("main", chance.choice(PATHS))
+        old, _ = files.pop(place, (None, None))
+        links.pop(place, None)
+        if chance.random() < 0.85:
+            files[place] = random_file(place.path, chance.choice)
+        new, _ = files.get(place, (None, None))
+        linker.put(place, new)
+        changed = CodeLinker().changed_lookups(place, old, new)
+        for stale in shuffled([each for each in files if each not in links or links[each].lookups & changed], chance):
+            links[stale] = linker.link(stale, files[stale][1])
+
+        clean = CodeLinker()
+        for each in shuffled(files, chance):
+            clean.put(each, files[each][0])
+        for each in shuffled(files, chance):
+            expected = clean.link(each, files[each][1])
+            assert (links[each].edges, links[each].unresolved) == (expected.edges, expected.unresolved)
+
+
+def test_an_edit_affects_only_the_files_that_used_what_changed():
+    model = "class Model:\n  def save(self): return 1\n"
+    lookups = link({"model.py": model, "use.py": "from model import Model\nModel().save()"})["use.py"].lookups
+
+    def is_affected(edited):
+        old, new = read("model.py", model)[0], read("model.py", edited)[0]
+        return bool(lookups & CodeLinker().changed_lookups(Place("main", "model.py"), old, new))
+
+    assert not is_affected(f"\n\n{model}  def load(self): ...")
+    assert is_affected(model.replace("save", "store"))
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "class A(B): ...\nclass B(A): ...\nA().missing()",
+        "from b import x\nx()",
+        "def loop(): return loop().next()\nloop()",
+        "def g(x0):\n" + "".join(f" x{n + 1} = x{n}.h(x{n}, x{n})\n" for n in range(300)),
+        "".join(f"def g{n}(): return g{n + 1}() or g{n + 2}() or g0()\n" for n in range(400)) + "g0().x()",
+        "".join(f"class C{n + 1}(C{n}): ...\n" for n in range(400)) + "C400().x()",
+        "y" + ".h()" * 3000,
+        "y = " + "[" * 3000 + "]" * 3000,
+        "y = 1" + " + h()" * 3000,
+    ],
+    ids=["bases", "imports", "returns", "doubling", "tangle", "lineage", "chain", "nesting", "sum"],
+)
+def test_cycles_and_generated_code_end_and_spoil_nothing_else(code):
+    files = {"a.py": f"{code}\ndef f(): ...\nf()", "b.py": "from a import x\nfrom a import *"}
+    assert "a.py -> a.py:f" in calls(files)
+
+
+@pytest.mark.parametrize("path", ["a.py", "A.java", "A.kt"])
+def test_a_file_that_is_cut_anywhere_is_still_read(path):
+    writer = {"a.py": random_python, "A.java": random_java, "A.kt": random_kotlin}[path]
+    text = writer(random.Random(1).choice)
+    for end in range(len(text)):
+        for damaged in (text[:end], text[:end] + text[end + 3 :]):
+            assert list(link({path: damaged})) == [path]
+
+
+def test_no_edge_crosses_languages():
+    assert calls({"a.py": "def run(): ...", "B.kt": "fun go() = run()"}) == []
+
+
+def test_a_broken_manifest_is_reported():
+    assert read("pyproject.toml", "tool = [")[1].problems == ["not a valid manifest"]
+
+
+def test_paths_say_which_reader_they_need_and_whether_they_are_tests():
+    assert [code_reader_for(path) for path in ("a/b.py", "x/pyproject.toml", "py", "a.txt")] == [
+        "python",
+        "pyproject.toml",
+        None,
+        None,
+    ]
+    assert all(map(is_test_path, ["tests/a.py", "a/test_b.py", "conftest.py", "src/test/java/A.java", "FooTest.kt"]))
+    assert not any(map(is_test_path, ["latest/a.py", "contest.py", "django/test/client.py", "Test.java"]))
