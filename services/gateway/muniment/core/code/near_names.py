@@ -1,7 +1,6 @@
 """Suggest names of symbols that are spelled nearly like one that was not found."""
 
 import threading
-from difflib import SequenceMatcher, get_close_matches
 
 from muniment.core.code.find import name_parts
 from muniment.core.code.nodes import visible
@@ -28,6 +27,8 @@ class _Spellings:
         self._unread += vault.follow(self._note_changes)
 
     def near(self, name: str) -> list[str]:
+        from rapidfuzz import fuzz, process  # It is slow to load, and only a miss needs it.
+
         folded = _fold(name)
         with self._lock:
             self._read_new_files()
@@ -35,8 +36,8 @@ class _Spellings:
             # Names of very different lengths cannot be similar enough.
             for length in range(len(folded) * 3 // 5, len(folded) * 5 // 3 + 1):
                 names, choices = self._by_length.get(length, ([], []))
-                for match in get_close_matches(folded, choices, cutoff=_MIN_SIMILARITY / 100):
-                    scored.append((-SequenceMatcher(None, folded, match).ratio(), names[choices.index(match)]))
+                matches = process.extract(folded, choices, scorer=fuzz.ratio, score_cutoff=_MIN_SIMILARITY)
+                scored += [(-score, names[position]) for _, score, position in matches]
         return [name for _, name in sorted(scored)]
 
     def _note_changes(self, changes: dict[Place, File | None]) -> None:
