@@ -82,6 +82,8 @@ def test_directly():
 class Totals(unittest.TestCase):
     def setUp(self):
         encode(2)
+
+    def test_sum(self): ...
 """,
     "tests/fakes.py": "class FakeStore:\n    def save(self, order): ...\n",
     "hub.py": "def hub(): ...\n" + "".join(f"def user_{n}():\n    hub()\n" for n in range(300)),

@@ -44,7 +44,8 @@ LIBRARY = {
     ],
 )
 def test_a_receiver_is_typed(code):
-    use = f"import art.*; import java.util.List; class Use {{ Box<Circle> boxed; void f(Shape shape, List<Circle> circles) {{ {code} }} }}"
+    method = f"void f(Shape shape, List<Circle> circles) {{ {code} }}"
+    use = f"import art.*; import java.util.List; class Use {{ Box<Circle> boxed; {method} }}"
     found = [call.partition(" -> ")[2] for call in calls(LIBRARY | {"Use.java": use}) if call.endswith("area")]
     assert found == ["lib/Circle.java:Circle.area"]
 

@@ -51,7 +51,8 @@ def random_java(pick):
 
 def random_kotlin(pick):
     def function(receiver):
-        return f"fun {receiver}{pick(METHODS)}() = {random_chain(pick, ['this', f'{pick(TYPES)}()', f'{pick(METHODS)}()'])}\n"
+        value = random_chain(pick, ["this", f"{pick(TYPES)}()", f"{pick(METHODS)}()"])
+        return f"fun {receiver}{pick(METHODS)}() = {value}\n"
 
     header = f"package {pick('pq')}\nimport {pick('pq')}.{pick([*METHODS, '*'])}\n"
     return f"{header}class {pick(TYPES)} : {pick(TYPES)}() {{\n{function('')}}}\n{function(pick(TYPES) + '.')}"

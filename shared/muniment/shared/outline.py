@@ -49,7 +49,7 @@ class Symbol(Struct, array_like=True, gc=False):
     def test_mark(self) -> TestMark:
         if self.is_test:
             return TestMark.TEST
-        is_named = self.name.startswith(("test", "Test")) or self.name.endswith(("Test", "Tests", "Spec", "_test"))
+        is_named = self.name.startswith(("test", "Test")) or self.name.endswith(("Test", "Tests", "TestCase", "Spec"))
         return TestMark.NAMED if is_named and self.kind in ("fn", "class") else TestMark.NONE
 
 

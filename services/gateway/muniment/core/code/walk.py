@@ -73,35 +73,42 @@ class CodeGraph:
         self.table = table
         files = [context.file(id) for id in table.file_ids.tolist()]
         places = [file.place if file else ("", "") for file in files]
-        by_path = np.array(sorted(range(len(files)), key=places.__getitem__), np.int64)
-        self._is_visible = np.array([file is not None for file in files], bool)[table.file_of]
+        self.is_visible = np.array([file is not None for file in files], bool)[table.file_of]
         in_test_file = np.array([_is_test_path(path) for _, path in places], bool)[table.file_of]
         self._is_marked = (table.test_mark == TestMark.TEST) | (in_test_file & (table.test_mark > TestMark.NONE))
-        self._in_tests = in_test_file | self._is_marked
+        self.in_tests = in_test_file | self._is_marked
+        by_path = np.array(sorted(range(len(files)), key=places.__getitem__), np.int64)
         self._path_rank = np.argsort(by_path)[table.file_of]
+        self.is_override = table.predicate == Predicate.OVERRIDES
+        self.has_base = np.zeros(len(table.node_ids), bool)
+        self.has_base[table.source[self.is_override]] = True
+        self.is_guess = table.predicate == Predicate.CALLS_UNCERTAIN
+        self.preference = np.argsort(np.lexsort((table.source, table.line, _STRENGTH[table.predicate])))
+        """Each edge's place when all are ordered by strength and then by line."""
 
     def reach(self, ids: Sequence[int], depth: int, test_depth: int) -> Reach:
         """What depends on these nodes. Beyond `depth` the walk goes on among tests, to pass helpers and fixtures."""
-        seeds = self.table.nodes(ids)
-        proven = self._walk(seeds, depth, test_depth, follows_guesses=False)
-        likely = self._walk(seeds, depth, test_depth, follows_guesses=True)
-        is_proven = np.zeros(len(self._is_visible), bool)
-        is_proven[proven[0]] = True
-        only_likely = ~is_proven[likely[0]]
-        nodes, edges, depths = (
-            np.concatenate([sure, more[only_likely]]) for sure, more in zip(proven, likely, strict=True)
+        table, seeds = self.table, self.table.nodes(ids)
+        walk = _Walk(self, seeds)
+        walk.run(depth, test_depth)
+        nodes, edges, depths, proven = walk.results()
+        is_import, in_tests = table.predicate[edges] == Predicate.IMPORTS, self.in_tests[nodes]
+        rank = _packed(
+            (is_import, 2),
+            (depths, test_depth + depth),
+            (~proven, 2),
+            (in_tests, 2),
+            (_STRENGTH[table.predicate[edges]], len(_STRENGTH)),
+            (self._path_rank[nodes], len(table.file_ids)),
+            (table.line[edges] % _LINES, _LINES),
         )
-        table, sure = self.table, is_proven[nodes]
-        predicates = table.predicate[edges]
-        is_import = predicates == Predicate.IMPORTS
-        place = self._path_rank[nodes] * _LINES + table.line[edges] % _LINES
-        order = np.lexsort((nodes, place, _STRENGTH[predicates], self._in_tests[nodes], ~sure, depths, is_import))
-        # Code at the top of a test file is a test too, as when tests are callbacks.
-        is_test = self._is_marked[nodes] | (self._in_tests[nodes] & table.is_file[nodes] & ~is_import)
+        order = np.argsort(rank)
+        # Code at the top of a test file is a test too, as in a shell script.
+        is_test = self._is_marked[nodes] | (in_tests & table.is_file[nodes] & ~is_import)
 
         def steps(chosen: Flags) -> Steps:
             kept = order[chosen[order]]
-            return Steps(table, nodes[kept], edges[kept], depths[kept], sure[kept])
+            return Steps(table, nodes[kept], edges[kept], depths[kept], proven[kept])
 
         return Reach(steps(depths <= depth), self._callees(seeds), steps(is_test))
 
@@ -111,62 +118,87 @@ class CodeGraph:
         files: list[int] = table.file_ids[np.unique(table.file_of[sources])].tolist()
         return files
 
-    def _walk(self, seeds: Numbers, depth: int, test_depth: int, *, follows_guesses: bool) -> tuple[Numbers, ...]:
-        """The nodes reached, each with the edge that reached it and its depth."""
-        table = self.table
-        is_open = self._is_visible.copy()
-        is_open[seeds] = False
-        found = [(seeds[:0], seeds[:0], seeds[:0])]
-        frontier = implementers = seeds
-        for level in range(1, max(depth, test_depth) + 1):
-            if not len(frontier):
-                break
-            # A call of a base's method may run the override, so the base's callers are the override's too.
-            bases = frontier
-            while len(bases):
-                edges = table.out_of(bases)
-                bases, edges = self._take(edges[table.predicate[edges] == Predicate.OVERRIDES], table.target, is_open)
-                found.append((bases, edges, np.full(len(bases), max(level - 1, 1))))
-                frontier = np.concatenate([frontier, bases])
-            edges = table.into(frontier)
-            predicates = table.predicate[edges]
-            wanted = predicates != Predicate.OVERRIDES
-            if not follows_guesses:
-                wanted &= predicates != Predicate.CALLS_UNCERTAIN
-            if level > depth:
-                wanted &= self._in_tests[table.source[edges]]
-            # Overrides are followed down only from the change itself: a base's other overrides do not depend on it.
-            downward = table.into(implementers)
-            downward = downward[table.predicate[downward] == Predicate.OVERRIDES]
-            nodes, edges = self._take(np.concatenate([edges[wanted], downward]), table.source, is_open)
-            found.append((nodes, edges, np.full(len(nodes), level)))
-            implementers = nodes[(table.predicate[edges] == Predicate.OVERRIDES) & (level < depth)]
-            # What imports a file does not run it again, so a file ends a path.
-            frontier = nodes[~table.is_file[nodes]]
-        return tuple(np.concatenate(column) for column in zip(*found, strict=True))
-
-    def _take(self, edges: Numbers, ends: Numbers, is_open: Flags) -> tuple[Numbers, Numbers]:
-        """The open nodes at one end of these edges, each with its strongest and earliest edge. It closes them."""
-        table = self.table
-        edges = edges[is_open[ends[edges]]]
-        if not len(edges):
-            return edges, edges
-        keys = (ends[edges] * len(_STRENGTH) + _STRENGTH[table.predicate[edges]]) * _LINES + table.line[edges] % _LINES
-        edges = edges[np.argsort(keys, kind="stable")]
-        nodes = ends[edges]
-        is_first = np.concatenate([[True], nodes[1:] != nodes[:-1]])
-        is_open[nodes] = False
-        return nodes[is_first], edges[is_first]
-
     def _callees(self, seeds: Numbers) -> Steps:
         table = self.table
-        is_open = self._is_visible.copy()
-        is_open[seeds] = False
         edges = table.out_of(seeds)
-        nodes, edges = self._take(edges[table.predicate[edges] <= Predicate.CALLS_UNCERTAIN], table.target, is_open)
-        order = np.lexsort((table.line[edges], table.predicate[edges]))
-        proven = table.predicate[edges[order]] == Predicate.CALLS
-        return Steps(table, nodes[order], edges[order], np.ones(len(nodes), np.int64), proven)
+        edges = edges[(table.predicate[edges] <= Predicate.CALLS_UNCERTAIN) & self.is_visible[table.target[edges]]]
+        edges = edges[np.argsort(self.preference[edges])]
+        callees, firsts = np.unique(table.target[edges], return_index=True)
+        edges = edges[np.sort(firsts[~np.isin(callees, seeds)])]
+        return Steps(table, table.target[edges], edges, np.ones(len(edges), np.int64), ~self.is_guess[edges])
+
+
+class _Walk:
+    """One search, level by level. A node that was reached by a guess is reached again if a proven path turns up."""
+
+    _OPEN, _LIKELY, _PROVEN, _CLOSED = range(4)
+
+    def __init__(self, graph: CodeGraph, seeds: Numbers) -> None:
+        self._graph = graph
+        self._table = graph.table
+        self._seeds = seeds
+        self._state = ~graph.is_visible * np.int8(self._CLOSED)
+        self._state[seeds] = self._CLOSED
+        self._edge = np.empty(len(self._state), np.int64)
+        self._depth = np.empty(len(self._state), np.int64)
+        self._best = np.empty(len(self._state), np.int64)
+
+    def run(self, depth: int, test_depth: int) -> None:
+        graph, table = self._graph, self._table
+        frontier = implementers = self._seeds
+        for level in range(1, max(depth, test_depth) + 1):
+            frontier = self._with_bases(frontier, max(level - 1, 1), may_upgrade=level <= depth)
+            edges = table.into(frontier)
+            wanted = ~graph.is_override[edges]
+            edges = edges[wanted if level <= depth else wanted & graph.in_tests[table.source[edges]]]
+            if len(implementers) and level <= depth:
+                # Overrides are followed down only from the change itself: a base's other overrides do not depend on it.
+                downward = table.into(implementers)
+                edges = np.concatenate([edges, downward[graph.is_override[downward]]])
+            nodes = self._follow(edges, table.target, table.source, level, may_upgrade=level <= depth)
+            implementers = nodes[graph.is_override[self._edge[nodes]]]
+            # What imports a file does not run it again, so a file ends a path.
+            frontier = nodes[~table.is_file[nodes]]
+            if not len(frontier):
+                break
+
+    def results(self) -> tuple[Numbers, Numbers, Numbers, Flags]:
+        """The nodes reached, each with the edge that reached it, its depth and whether its path is proven."""
+        nodes = np.flatnonzero((self._state == self._LIKELY) | (self._state == self._PROVEN))
+        return nodes, self._edge[nodes], self._depth[nodes], self._state[nodes] == self._PROVEN
+
+    def _with_bases(self, nodes: Numbers, depth: int, *, may_upgrade: bool) -> Numbers:
+        """A call of a base's method may run the override, so the base's callers are the override's too."""
+        graph, table, bases = self._graph, self._table, nodes
+        while len(overrides := bases[graph.has_base[bases]]):
+            edges = table.out_of(overrides)
+            bases = self._follow(edges[graph.is_override[edges]], table.source, table.target, depth, may_upgrade)
+            nodes = np.concatenate([nodes, bases])
+        return nodes
+
+    def _follow(self, edges: Numbers, near: Numbers, far: Numbers, depth: int, may_upgrade: bool) -> Numbers:
+        """Go along these edges, and return the nodes for which that is news. Each keeps its best edge."""
+        is_guess = self._graph.is_guess[edges] | (self._state[near[edges]] == self._LIKELY)
+        nodes = far[edges]
+        is_news = self._state[nodes] < (self._PROVEN - is_guess if may_upgrade else self._LIKELY)
+        edges, nodes, is_guess = edges[is_news], nodes[is_news], is_guess[is_news]
+        cost = self._graph.preference[edges] + is_guess * len(near)
+        self._best[nodes] = cost
+        np.minimum.at(self._best, nodes, cost)
+        is_best = self._best[nodes] == cost
+        nodes = nodes[is_best]
+        self._state[nodes] = self._PROVEN - is_guess[is_best]
+        self._edge[nodes] = edges[is_best]
+        self._depth[nodes] = depth
+        return nodes
+
+
+def _packed(*digits: tuple[Numbers | Flags, int]) -> Numbers:
+    """One sort key from several, each given with a number that is greater than all its values."""
+    key = np.zeros(len(digits[0][0]), np.int64)
+    for values, limit in digits:
+        key = key * limit + values
+    return key
 
 
 class _Graphs:

@@ -54,7 +54,6 @@ class PythonReader(VariableReader):
             bases = parts(node.child_by_field_name("superclasses"))
             definition.bases = tuple(self._base(base, definition.name) for base in bases if self._is_base(base))
             definition.type_parameters = variables or type_parameters(definition.bases)
-            self.symbol(definition).is_test = _is_test_holder(definition)
             header_scope = Scope(outer, outer.context)
             header_scope.names.update(self.scope.names)
             self._around_class[definition.key] = header_scope
@@ -71,7 +70,8 @@ class PythonReader(VariableReader):
         is_property = bool(owner and applied) and any(_makes_property(name) for name in applied)
         function = self._define("property" if is_property else "fn", node, whole, body)
         function.is_declaration = "overload" in applied
-        self.symbol(function).is_test = function.name.startswith("test") and _is_test_holder(owner)
+        if owner and function.name.startswith("test") and _is_test_case(owner):
+            self.symbol(function).is_test = self.symbol(owner).is_test = True
         outer, context = self._enclosing_scope(), self.context_of(function)
         with self.block(context) as header:
             self._apply(decorators or [])
@@ -226,8 +226,8 @@ def _makes_property(decorator: str) -> bool:
     return decorator.endswith("property") or decorator in _ACCESSORS
 
 
-def _is_test_holder(owner: Definition | None) -> bool:
-    return owner is not None and any(ex.last_name(base).endswith("TestCase") for base in owner.bases)
+def _is_test_case(owner: Definition) -> bool:
+    return any(ex.last_name(base).endswith("TestCase") for base in owner.bases)
 
 
 READERS = {"python": PythonReader, "pyproject.toml": read_pyproject}
