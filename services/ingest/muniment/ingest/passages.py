@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-from muniment.shared.notes import Section
+from muniment.shared.notes import Note
 from muniment.shared.outline import Outline, Passage, Symbol
 
 NOTE_CHARS = 1000
 CODE_CHARS = 1400
-# Definitions this short say little alone, so a run of them shares a passage.
-SMALL_SYMBOL_CHARS = 160
+# Definitions and frontmatter this short say little alone, so they share a passage with their neighbours.
+SMALL_CHARS = 160
 CALLABLE_KINDS = frozenset({"fn", "macro"})
 PREAMBLE_MARKS = ("#", "//", "/*", "*", "--", "@", "[")
 # Where an overlong line is best broken, best first.
@@ -60,7 +60,7 @@ class Lines:
 def cut_passages(text: str, outline: Outline) -> list[Passage]:
     lines = Lines(text)
     if outline.note and outline.note.sections:
-        regions, limit = _section_regions(lines, outline.note.sections), NOTE_CHARS
+        regions, limit = _section_regions(lines, outline.note), NOTE_CHARS
     elif outline.symbols:
         regions, limit = _symbol_regions(lines, outline.symbols), CODE_CHARS
     else:
@@ -68,15 +68,15 @@ def cut_passages(text: str, outline: Outline) -> list[Passage]:
     return [passage for region in regions for passage in _fit(lines, region, limit)]
 
 
-def _section_regions(lines: Lines, sections: list[Section]) -> list[Region]:
-    """One region for each section. A bare heading joins the section under it."""
+def _section_regions(lines: Lines, note: Note) -> list[Region]:
+    """One region for each section. A bare heading, or short frontmatter, joins the section under it."""
     regions = []
     start = 1
-    for section, following in zip(sections, [*sections[1:], None], strict=True):
+    for section, following in zip(note.sections, [*note.sections[1:], None], strict=True):
         end = following.start - 1 if following else lines.count
         first, last = lines.trim(section.start, end)
-        opens_next = following and section.headings and len(following.headings) > len(section.headings)
-        if not (opens_next and first >= last):
+        is_bare = first >= last if section.headings else last < note.body_start and lines.size(1, last) <= SMALL_CHARS
+        if not (is_bare and following and len(following.headings) > len(section.headings)):
             regions.append(Region(start, end, " > ".join(section.headings)))
             start = end + 1
     return regions
@@ -114,7 +114,7 @@ def _stands_alone(lines: Lines, symbol: Symbol, around: list[Symbol]) -> bool:
     if around and around[-1].kind in CALLABLE_KINDS and lines.size(around[-1].start, around[-1].end) <= CODE_CHARS:
         return False
     is_one_statement = symbol.start == symbol.end or symbol.kind in ("const", "var", "field")
-    is_small = is_one_statement and lines.size(symbol.start, symbol.end) <= SMALL_SYMBOL_CHARS
+    is_small = is_one_statement and lines.size(symbol.start, symbol.end) <= SMALL_CHARS
     return symbol.kind in CALLABLE_KINDS or not is_small
 
 

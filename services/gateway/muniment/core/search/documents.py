@@ -1,5 +1,6 @@
 """What search can find: a file or an approved fact, as a list of passages."""
 
+import re
 from bisect import bisect_left
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -14,6 +15,7 @@ from muniment.shared.outline import Outline, Passage, Symbol
 
 LANGUAGE_SAMPLE_PASSAGES = 4
 LABEL_CHARS = 200
+_FRONTMATTER = re.compile(r"\A---\n.*?\n---\n+", re.DOTALL)
 
 
 class Shelf(StrEnum):
@@ -87,4 +89,6 @@ def fact_document(uri: str, title: str, text: str, anchor: str, approved_at: str
 
 def meaning_text(passage: Passage) -> str:
     """What is embedded. It leaves out the path, so that a renamed file keeps its vectors."""
-    return f"{passage.context[:LABEL_CHARS]}\n{passage.text}".strip()
+    # Frontmatter is alike in all notes, and would make them all seem related.
+    text = _FRONTMATTER.sub("", passage.text) if passage.start == 1 else passage.text
+    return f"{passage.context[:LABEL_CHARS]}\n{text}".strip()

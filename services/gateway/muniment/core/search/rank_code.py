@@ -10,11 +10,11 @@ from muniment.graph.keywords.terms import analyzer, fold, parts, words
 from muniment.shared.outline import Symbol
 
 MEANING_WEIGHT = 0.5
-DEFINITION_WEIGHT = 1.5
+DEFINITION_WEIGHT = 2.0
 SYMBOL_NAME_WEIGHT = 0.3
-FILE_NAME_WEIGHT = 0.6
-FILE_WEIGHT = 0.3
-REPEAT_FACTOR = 0.6
+FILE_NAME_WEIGHT = 0.8
+FILE_WEIGHT = 0.5
+REPEAT_FACTOR = 0.5
 TEST_FACTOR = 0.5
 SHELF_FACTORS = {Shelf.CODE: 1.0, Shelf.NOTES: 0.8, Shelf.TEXT: 0.7}
 DEFINITIONS = 20

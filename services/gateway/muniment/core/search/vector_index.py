@@ -66,9 +66,14 @@ class VectorIndex:
     def is_empty(self) -> bool:
         return not self._sketchers
 
-    def debts(self) -> list[Debt]:
+    @property
+    def average_cosine(self) -> float:
+        """Of two passages at random. That is the squared length of their centre."""
+        return min((float(each.centre @ each.centre) for each in self._sketchers.values()), default=0)
+
+    def debts(self, shelf: Shelf | None = None) -> list[Debt]:
         with self._noting:
-            return list(self._debts.values())
+            return [debt for debt in self._debts.values() if shelf is None or debt.shelf == SHELF_NUMBERS[shelf]]
 
     def lacking(self) -> frozenset[int]:
         with self._noting:
