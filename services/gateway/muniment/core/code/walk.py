@@ -186,11 +186,11 @@ class _Walk:
         self._best[nodes] = cost
         np.minimum.at(self._best, nodes, cost)
         is_best = self._best[nodes] == cost
-        nodes = nodes[is_best]
-        self._state[nodes] = self._PROVEN - is_guess[is_best]
-        self._edge[nodes] = edges[is_best]
-        self._depth[nodes] = depth
-        return nodes
+        reached: Numbers = nodes[is_best]
+        self._state[reached] = self._PROVEN - is_guess[is_best]
+        self._edge[reached] = edges[is_best]
+        self._depth[reached] = depth
+        return reached
 
 
 def _packed(*digits: tuple[Numbers | Flags, int]) -> Numbers:
