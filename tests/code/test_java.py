@@ -33,6 +33,7 @@ LIBRARY = {
         "Circle.of(1).area();",
         "var box = new Box<>(new Circle()); box.get().area();",
         "boxed.visit(circle -> circle.area());",
+        "Object visitor = (Box.Visitor<Circle>) circle -> circle.area();",
         "for (var circle : circles) circle.area();",
         "circles.stream().filter(c -> true).findFirst().get().area();",
         "if (shape instanceof Circle circle) circle.area();",
@@ -56,6 +57,12 @@ def test_arguments_choose_the_overload():
         "Use.java:Use.f -> lib/Circle.java:Circle.of@2",
         "Use.java:Use.f -> lib/Shape.java:Shape.area",
     ]
+
+
+def test_an_overload_that_fits_just_as_well_is_not_left_without_users():
+    code = "class A { void f(B b) {} void f(C c) {} void g() { f(null); } }"
+    assert calls({"A.java": code}) == ["A.java:A.g -> A.java:A.f"]
+    assert edges({"A.java": code}, Predicate.REFERENCES) == ["A.java:A.g -> A.java:A.f@2"]
 
 
 def test_a_field_and_a_method_may_share_a_name():

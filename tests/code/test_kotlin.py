@@ -25,7 +25,7 @@ LIBRARY = {
                 get() = Circle()
         }
 
-        fun draw(block: Circle.() -> Unit) {}
+        fun draw(scale: Int = 1, block: Circle.() -> Unit) {}
         fun <T : Shape> T.scaled(): T = this
         val Shape.bounds: Circle get() = Circle()
     """,
@@ -44,6 +44,7 @@ LIBRARY = {
         "frame.other.area()",
         "val (_, inner) = frame\n inner.area()",
         "draw { area() }",
+        "draw(block = { area() })",
         "Circle().apply { area() }",
         "with(Circle()) { this.area() }",
         "listOf(frame).map { it.inner }.forEach { circle -> circle.area() }",
@@ -72,6 +73,15 @@ def test_an_extension_applies_only_where_it_is_imported():
     }
     assert calls(files) == ["Yes.kt:yes -> Text.kt:plaque"]
     assert "Yes.kt -> Text.kt:plaque" in edges(files, Predicate.IMPORTS)
+
+
+def test_common_code_calls_what_it_expects_and_uses_every_actual():
+    files = {
+        "common/A.kt": "expect class Bytes {\n fun hex(): String\n}\nfun show(bytes: Bytes) = bytes.hex()\n",
+        "jvm/A.kt": "actual class Bytes\nactual constructor(\n actual val n: Int,\n) {\n actual fun hex() = 1\n}\n",
+    }
+    assert calls(files) == ["common/A.kt:show -> common/A.kt:Bytes.hex"]
+    assert "common/A.kt:show -> jvm/A.kt:Bytes.hex" in edges(files, Predicate.REFERENCES)
 
 
 def test_a_private_function_stays_in_its_file():

@@ -29,10 +29,15 @@ SHAPES = """
     class Canvas:
         def __init__(self):
             self.first = Circle()
+            self.first = self.first.copy()
             self.by_name: dict[str, Circle] = {}
         @property
         def last(self) -> "Optional[Circle]": ...
         def __iter__(self) -> Iterator[Circle]: ...
+
+    class Named(NamedTuple):
+        name: str
+        shape: Circle
 
     def circles():
         yield Circle()
@@ -66,6 +71,7 @@ SHAPES = """
         "(await fetch()).area()",
         "_, shape = pair(); shape.area()",
         "if isinstance(thing, Circle): thing.area()",
+        "name, shape = Named(); shape.area()",
         "cast(Circle, thing).area()",
         "each(lambda shape: shape.area())",
         "shape = Shape(); shape = Circle(); shape.area()",

@@ -204,6 +204,8 @@ Expression: TypeAlias = (
 )
 
 RECEIVER = -1
+TRAILING = "<trailing>"
+"""The name of a `Keyword` that holds a block written after a call, which fills the last parameter."""
 NOTHING = Either()
 """Null, or no value at all. It vanishes from an `either`."""
 FOREIGN = Typed(Builtin(""))

@@ -58,6 +58,9 @@ class Containers:
             # Indexing a type gives it arguments.
             return (container,)
         indexed = self._evaluator.calls.result_of_member(container, file.rules.index_member, file)
+        for ancestor in () if indexed else self._evaluator.members.lineage(container):
+            if isinstance(ancestor, Row):
+                return self._item(ancestor, position, file)
         return indexed or self._type_argument(container, -1)
 
     def _type_argument(self, container: Value, position: int) -> Values:

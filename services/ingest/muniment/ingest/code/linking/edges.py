@@ -129,7 +129,7 @@ class FileLinker:
         located = self._evaluator.locate(callee, self._file, Role.CALLEE)
         if len(located) == 1 and isinstance(located[0], External):
             return []
-        if located == ANYTHING:
+        if not located or located == ANYTHING:
             self._leave_unresolved(callee, site, guess=True)
             return []
         values = self._evaluator.contents(located)
@@ -141,6 +141,8 @@ class FileLinker:
             for entity in entities
         ]
         targets += _other_builds(located)
+        if call and self._file.rules.has_overloads:
+            targets += self._other_overloads(values, call, rivals)
         if rivals and rivals[0][0].definition.form is Form.TYPE:
             # The call's target is the class, but a change to the constructor reaches the caller as well.
             constructor = self._evaluator.calls.constructor(Instance(rivals[0][0]))
@@ -151,6 +153,16 @@ class FileLinker:
         if UNKNOWN in located or any(len(entities) > 1 for entities in rivals):
             self._leave_unresolved(callee, site, guess=not rivals)
         return targets
+
+    def _other_overloads(self, values: Values, call: Call, chosen: list[Sequence[Entity]]) -> list[Target]:
+        """If the arguments' types do not decide, the call may just as well mean another overload."""
+        if len(chosen) != 1 or len(values) != 1 or not isinstance(values[0], Found) or len(values[0].entities) < 2:
+            return []
+        first = chosen[0][0]
+        tied = self._evaluator.calls.overloads.best(values[0].entities, call.arguments, self._file)
+        others = (each for each in tied if each.file is first.file and each.definition.key != first.definition.key)
+        siblings = [each for each in others if each.definition.owner == first.definition.owner and _in_vault(each)]
+        return [_target(Predicate.REFERENCES, each) for each in siblings[:MAX_RIVALS]]
 
     def _leave_unresolved(self, callee: Expression, site: Site, *, guess: bool) -> None:
         if isinstance(callee, Attribute | Name) and self._facts.get(SYMBOLS, callee.name):

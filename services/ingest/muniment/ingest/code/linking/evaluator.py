@@ -123,7 +123,7 @@ class Evaluator:
         if form is Form.TYPE_ALIAS:
             return tuple(map(_type_of, values))
         # A variable that is only ever null in the code at hand is set from somewhere else.
-        return values or ANYTHING
+        return ANYTHING if not values and first.definition.value == ex.NOTHING else values
 
     def _self(self, key: str, file: File) -> Values:
         entity = self.facts.defined(file, key)

@@ -69,7 +69,7 @@ class Members:
         if any(found):
             # The code would fail on a known type without this member, so it is not meant.
             return union([*found, ANYTHING] if UNKNOWN in receivers else found)
-        return union(self._undeclared(receiver, name, role, file) for receiver in receivers) or ANYTHING
+        return union(self._undeclared(receiver, name, role, file) for receiver in receivers)
 
     def declared(self, receiver: Value, name: str, role: Role, file: File) -> Values:
         """The member as this file sees it, or nothing if no definition of it is known."""

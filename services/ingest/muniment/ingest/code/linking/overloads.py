@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from muniment.ingest.code.definitions import Parameter
-from muniment.ingest.code.expressions import Expression, Keyword, Lambda, last_name
+from muniment.ingest.code.expressions import TRAILING, Expression, Keyword, Lambda, last_name
 from muniment.ingest.code.linking.files import Entity, File
 from muniment.ingest.code.linking.values import (
     External,
@@ -27,6 +27,8 @@ _EXACT, _DERIVED, _POSSIBLE, _UNLIKELY, _IMPOSSIBLE = 8, 6, 0, -2, -40
 
 def parameter_for(parameters: Sequence[Parameter], position: int, argument: Expression) -> Parameter | None:
     if isinstance(argument, Keyword):
+        if argument.name == TRAILING:
+            return parameters[-1] if parameters else None
         return next((parameter for parameter in parameters if parameter.name == argument.name), None)
     for index, parameter in enumerate(parameters):
         if index == position or parameter.is_variadic:
@@ -81,7 +83,8 @@ class Overloads:
             elif parameter.value and argument:
                 declared = upper_bounds(self._evaluator.evaluate(parameter.value, entity.file))
                 # A callback's result may depend on this very choice, so only its shape is used.
-                shape = Lambda(argument.parameters) if isinstance(argument, Lambda) else argument
+                given = argument.value if isinstance(argument, Keyword) else argument
+                shape = Lambda(given.parameters) if isinstance(given, Lambda) else given
                 actual = upper_bounds(self._evaluator.evaluate(shape, file))
                 score += max((self._fit(value, wanted) for value in actual for wanted in declared), default=_POSSIBLE)
         return score

@@ -176,7 +176,7 @@ class Reader(Recorder):
         """Visit the arguments, record a call on the line of `name`, and return its result."""
         values: list[Expression] = []
         for position, argument in enumerate(arguments):
-            if argument.type in self.callbacks and callee and position < MAX_ARGUMENTS:
+            if callee and self.is_callback(argument) and position < MAX_ARGUMENTS:
                 so_far = (*values, self.shape_of(argument), *[None] * (len(arguments) - position - 1))
                 partial = bounded(Call(callee, so_far, type_arguments))
                 self.expected = Expected(partial, position) if isinstance(partial, Call) else None
@@ -184,6 +184,9 @@ class Reader(Recorder):
             self.expected = None
             values.append(value if position < MAX_ARGUMENTS else None)
         return self.record_call(Call(callee, tuple(values), type_arguments), name)
+
+    def is_callback(self, argument: Node) -> bool:
+        return argument.type in self.callbacks
 
     def shape_of(self, callback: Node) -> Expression:
         """What stands for one of the `callbacks` while the overload that gives it its types is chosen."""

@@ -7,7 +7,7 @@ from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import WILDCARD, Definition, Form, Use
 from muniment.ingest.code.expressions import Expression, builtin
 from muniment.ingest.code.languages.java.rules import RULES
-from muniment.ingest.code.languages.java.values import ValueReader, with_dimensions
+from muniment.ingest.code.languages.java.values import RESULT, ValueReader, with_dimensions
 from muniment.ingest.code.reading.reader import child_of_type, field_text, parts
 from muniment.ingest.code.reading.recorder import text_of
 
@@ -74,6 +74,7 @@ class JavaReader(ValueReader):
                 value = builtin("Array", parameter.value) if parameter.is_variadic else parameter.value
                 self.scope.bind(parameter.name, value)
             method.value = self.visit_field(node, "type")
+            self.scope.names[RESULT] = method.value
             self.visit(child_of_type(node, "throws"))
             self.visit(body)
         if "constructor" in node.type:

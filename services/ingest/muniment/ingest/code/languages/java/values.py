@@ -10,7 +10,10 @@ from muniment.ingest.code.definitions import Parameter, Use
 from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.reading.reader import Reader, child_of_type, field_text, parts
 from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.scopes import UNBOUND
 
+RESULT = "<result>"
+"""The local that holds a method's return type, which a lambda that it returns takes its parameters from."""
 _BOOLEAN, _STRING = builtin("boolean"), builtin("String")
 _ARITHMETIC = frozenset({"+", "-", "*", "/", "%", "<<", ">>", ">>>", "&", "|", "^"})
 
@@ -150,8 +153,9 @@ class ValueReader(Reader):
         return tuple(parameters)
 
     def on_cast_expression(self, node: Node) -> Expression:
-        self.visit_field(node, "value")
-        return self.visit_field(node, "type")
+        cast = self.visit_field(node, "type")
+        self.visit_expecting(node.child_by_field_name("value"), cast)
+        return cast
 
     def on_array_creation_expression(self, node: Node) -> Expression:
         self.visit_children(node)
@@ -172,8 +176,9 @@ class ValueReader(Reader):
         return _STRING if _STRING in (left, right) else ex.FOREIGN
 
     def on_assignment_expression(self, node: Node) -> Expression:
-        self.visit_field(node, "right")
-        return self.visit_field(node, "left")
+        target = self.visit_field(node, "left")
+        self.visit_expecting(node.child_by_field_name("right"), target)
+        return target
 
     def on_instanceof_expression(self, node: Node) -> Expression:
         self.visit_field(node, "left")
@@ -217,7 +222,9 @@ class ValueReader(Reader):
             self.visit(statement)
 
     def on_return_statement(self, node: Node) -> None:
-        self.scope.context.returns.append(self.visit_wrapper(node))
+        declared = self.scope.get(RESULT)
+        value = self.visit_expecting(next(iter(parts(node)), None), None if declared is UNBOUND else declared)
+        self.scope.context.returns.append(value)
 
 
 def with_dimensions(element: Expression, node: Node) -> Expression:

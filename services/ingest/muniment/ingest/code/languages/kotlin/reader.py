@@ -7,15 +7,15 @@ from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import WILDCARD, Definition, Form, Parameter, Use
 from muniment.ingest.code.expressions import Expression, builtin
 from muniment.ingest.code.languages.java.reader import SET_UP_ANNOTATIONS, TEST_ANNOTATIONS, imported
+from muniment.ingest.code.languages.kotlin.flow import FlowReader
 from muniment.ingest.code.languages.kotlin.rules import RULES
 from muniment.ingest.code.languages.kotlin.types import after, name_of
-from muniment.ingest.code.languages.kotlin.values import ValueReader
 from muniment.ingest.code.reading.reader import child_of_type, parts
 from muniment.ingest.code.reading.recorder import text_of
 from muniment.ingest.code.reading.scopes import Context
 
 
-class KotlinReader(ValueReader):
+class KotlinReader(FlowReader):
     def on_package_header(self, node: Node) -> None:
         self.package = text_of(child_of_type(node, "identifier")).replace("`", "")
 
@@ -158,7 +158,9 @@ class KotlinReader(ValueReader):
         header = next(words, modifiers.next_sibling) if modifiers else node
         definition = self.define(kind, name, node, body, header=header, last=last)
         definition.is_private = not definition.owner and _has(node, "private")
-        definition.is_declaration = _has(node, "expect")
+        # Each platform has an `actual` version of what common code expects, and may add members to a class.
+        definition.is_variant = _has(node, "actual")
+        definition.is_open = definition.form is Form.TYPE and (definition.is_variant or _has(node, "expect"))
         return definition
 
     def _read_header(self, node: Node, definition: Definition) -> None:

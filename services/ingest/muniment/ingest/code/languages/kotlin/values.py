@@ -1,4 +1,4 @@
-"""Kotlin's expressions and statements."""
+"""Kotlin's expressions."""
 
 from collections.abc import Mapping
 from typing import ClassVar
@@ -8,17 +8,16 @@ from tree_sitter import Node
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Use
 from muniment.ingest.code.expressions import Expression, builtin, either
+from muniment.ingest.code.languages.kotlin.mask import masked
 from muniment.ingest.code.languages.kotlin.types import TypeReader, after, name_of
 from muniment.ingest.code.reading.reader import child_of_type, parts
 from muniment.ingest.code.reading.recorder import text_of
 from muniment.ingest.code.reading.scopes import UNBOUND
 
-_BOOLEAN, _STRING = builtin("Boolean"), builtin("String")
+_STRING = builtin("String")
 _OPERATORS = {"+": "plus", "-": "minus", "*": "times", "/": "div", "%": "rem"}
 _SCOPE_FUNCTIONS = frozenset({"apply", "run", "with", "buildString", "buildList"})
 """Their lambdas have a `this` of their own and no `it`."""
-
-Narrowing = dict[str, Expression]
 
 
 class ValueReader(TypeReader):
@@ -35,7 +34,7 @@ class ValueReader(TypeReader):
         "character_literal": "Char",
     }
     nulls = ("null_literal",)
-    callbacks = ("lambda_literal", "anonymous_function")
+    callbacks = ("annotated_lambda", "lambda_literal", "anonymous_function")
     wrappers = ("parenthesized_expression", "prefix_expression", "postfix_expression", "function_body", "statements")
     blocks = ("control_structure_body",)
     skipped = ("line_comment", "multiline_comment", "label", "file_annotation")
@@ -43,6 +42,21 @@ class ValueReader(TypeReader):
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self._called = ""
+
+    def mask(self, source: bytes) -> bytes:
+        return masked(source)
+
+    def shape_of(self, callback: Node) -> Expression:
+        if callback.type == "annotated_lambda":
+            return ex.Keyword(ex.TRAILING, ex.Lambda())
+        return ex.Keyword(name_of(callback), ex.Lambda()) if child_of_type(callback, "=") else ex.Lambda()
+
+    def is_callback(self, argument: Node) -> bool:
+        is_wrapped = argument.type == "value_argument" and argument.named_child_count
+        return super().is_callback(argument.named_children[-1] if is_wrapped else argument)
+
+    def on_annotated_lambda(self, node: Node) -> Expression:
+        return ex.Keyword(ex.TRAILING, self.visit(child_of_type(node, "lambda_literal")))
 
     def on_string_literal(self, node: Node) -> Expression:
         self.visit_children(node)
@@ -92,10 +106,9 @@ class ValueReader(TypeReader):
         return result
 
     def arguments(self, node: Node | None) -> list[Node]:
-        """The arguments in a node's parentheses and the lambda after them. A lambda is passed without its wrapping."""
-        listed = [*parts(child_of_type(node, "value_arguments")), *parts(child_of_type(node, "annotated_lambda"))[-1:]]
-        inner = [parts(each)[-1] if each.type == "value_argument" and parts(each) else each for each in listed]
-        return [bare if bare.type in self.callbacks else each for each, bare in zip(listed, inner, strict=True)]
+        """The arguments in a node's parentheses, and the lambda after them."""
+        trailing = child_of_type(node, "annotated_lambda")
+        return [*parts(child_of_type(node, "value_arguments")), *([trailing] if trailing else [])]
 
     def _is_not_callable(self, local: Expression) -> bool:
         """Whether `val size = size()` has hidden a function's name, which stays callable."""
@@ -124,13 +137,6 @@ class ValueReader(TypeReader):
         return ex.Call(method, (values[1],))
 
     on_multiplicative_expression = on_additive_expression
-
-    def on_conjunction_expression(self, node: Node) -> Expression:
-        with self.block() as scope:
-            for operand in parts(node):
-                self.visit(operand)
-                scope.names.update(self._narrowing(operand, True) if operand.end_byte < node.end_byte else {})
-        return _BOOLEAN
 
     def on_elvis_expression(self, node: Node) -> Expression:
         return either([self.visit(each) for each in parts(node)])
@@ -184,68 +190,3 @@ class ValueReader(TypeReader):
                 self.bind_variables(variable, value and ex.Call(ex.Attribute(value, f"component{position + 1}")))
         elif node:
             self.scope.bind(name_of(node), self.written_type(node) or self.share(value))
-
-    def on_for_statement(self, node: Node) -> None:
-        iterable = self.visit(after(node, "in"))
-        with self.block():
-            variables = child_of_type(node, "variable_declaration", "multi_variable_declaration")
-            self.bind_variables(variables, iterable and ex.Element(iterable))
-            self.visit(child_of_type(node, "control_structure_body"))
-
-    def on_if_expression(self, node: Node) -> Expression:
-        condition, consequence = node.child_by_field_name("condition"), node.child_by_field_name("consequence")
-        self.visit(condition)
-        otherwise = self._narrowing(condition, False)
-        value = self._narrowed(consequence, self._narrowing(condition, True))
-        other = self._narrowed(node.child_by_field_name("alternative"), otherwise)
-        if value == ex.NOTHING:
-            self.scope.names.update(otherwise)
-        return either((value, other))
-
-    def on_when_expression(self, node: Node) -> Expression:
-        with self.block():
-            subject = child_of_type(node, "when_subject")
-            variable = child_of_type(subject, "variable_declaration")
-            self.bind_variables(variable, self.visit(parts(subject)[-1] if parts(subject) else None))
-            entries = (each for each in parts(node) if each.type == "when_entry")
-            return either([self._when_entry(entry, name_of(variable or subject)) for entry in entries])
-
-    def _when_entry(self, entry: Node, subject: str) -> Expression:
-        conditions = [each.named_child(0) for each in parts(entry) if each.type == "when_condition"]
-        for condition in conditions:
-            self.visit(condition)
-        only = conditions[0] if len(conditions) == 1 else None
-        is_test = only is not None and only.type == "type_test" and child_of_type(only, "is")
-        narrowed = {subject: self.written_type(only)} if is_test else self._narrowing(only, True)
-        return self._narrowed(child_of_type(entry, "control_structure_body"), narrowed)
-
-    def on_try_expression(self, node: Node) -> Expression:
-        with self.block():
-            return next(iter([self.visit(each) for each in parts(node)]), None)
-
-    def on_catch_block(self, node: Node) -> None:
-        with self.block():
-            self.bind_variables(node, None)
-            self.visit(child_of_type(node, "statements"))
-
-    def on_jump_expression(self, node: Node) -> Expression:
-        self.visit_children(node)
-        return ex.NOTHING
-
-    def _narrowed(self, body: Node | None, narrowed: Narrowing) -> Expression:
-        with self.block() as scope:
-            scope.names.update(narrowed)
-            return self.visit(body)
-
-    def _narrowing(self, condition: Node | None, outcome: bool) -> Narrowing:
-        """The smart casts that hold if a condition has this outcome."""
-        narrowed: Narrowing = {}
-        if condition is None:
-            return narrowed
-        all_hold = condition.type == ("conjunction_expression" if outcome else "disjunction_expression")
-        for node in parts(condition) if all_hold else [condition]:
-            subject = node.named_child(0) if node.type == "check_expression" else None
-            is_plain = subject is not None and subject.type in ("simple_identifier", "this_expression")
-            if is_plain and child_of_type(node, "is" if outcome else "!is"):
-                narrowed[text_of(subject)] = self.written_type(node)
-        return narrowed

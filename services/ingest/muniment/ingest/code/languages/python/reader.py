@@ -48,6 +48,7 @@ class PythonReader(VariableReader):
         body = node.child_by_field_name("body")
         outer = self._enclosing_scope()
         definition = self._define("class", node, whole, body)
+        first_member = len(self.definitions)
         with self.block(self.context_of(definition)):
             self._apply(decorators or [])
             variables = self._type_parameters(node)
@@ -58,6 +59,9 @@ class PythonReader(VariableReader):
             header_scope.names.update(self.scope.names)
             self._around_class[definition.key] = header_scope
             self.visit(body)
+        if any(ex.last_name(base) == "NamedTuple" for base in definition.bases):
+            fields = (each for each in self.definitions[first_member:] if each.key.startswith("field:"))
+            definition.bases += (ex.Tuple(tuple(field.value for field in fields)),)
         self.table.digest_again(self.symbol(definition), whole or node)
         self._bind_in_class(definition)
 
