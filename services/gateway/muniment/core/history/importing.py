@@ -1,0 +1,100 @@
+"""Import commits in the background, newest first, leaving a worker free for the next save."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from muniment.core.afterwards import Report
+from muniment.core.history.checkouts import Checkout, find_checkouts, row_of
+from muniment.core.vault import Vault
+from muniment.ingest.jobs import HistoryJob
+from muniment.ingest.planner import Interrupted, Planner
+from muniment.shared.history import Commit
+
+# While files are watched, jobs are short and few. Otherwise long runs of commits let a worker parse each blob once.
+_COMMITS_A_JOB_WHEN_SERVED = 10
+_COMMITS_A_JOB = 60
+_JOBS_FOR_EACH_WORKER = 20
+_PAUSE_SECONDS = 0.05
+
+
+def catch_up(vault: Vault, report: Report) -> None:
+    """The stage that follows indexing."""
+    with suppress(Interrupted):
+        vault.part(Importer).run(report)
+        if vault.is_served:
+            from muniment.core.history.past import Past  # Indexing alone has no use for the timeline.
+
+            vault.part(Past).timeline()
+
+
+def planner_for(vault: Vault, on_progress: Callable[[], None] = lambda: None) -> Planner:
+    home = vault.home
+    return Planner(vault.store, vault.catalog, home.runner, home.settings, vault.closing, lambda *_: on_progress())
+
+
+class Importer:
+    def __init__(self, vault: Vault) -> None:
+        self.revision = 0
+        """Grows whenever more of the past may be stored."""
+        self._vault = vault
+        self._finished = vault.store.history.finished_states()
+        self._running = threading.Lock()
+        self._ended = threading.Condition()
+
+    def is_finished(self, checkout: Checkout) -> bool:
+        return checkout.state in self._finished
+
+    def is_current(self) -> bool:
+        return all(map(self.is_finished, find_checkouts(self._vault)))
+
+    def wait(self, seconds: float) -> None:
+        with self._ended:
+            self._ended.wait_for(self.is_current, seconds)
+
+    def run(self, report: Report = lambda *_: None) -> None:
+        with self._running:
+            for checkout in find_checkouts(self._vault):
+                if not self.is_finished(checkout):
+                    self._import(checkout, report)
+        with self._ended:
+            self._ended.notify_all()
+
+    def _import(self, checkout: Checkout, report: Report) -> None:
+        from muniment.ingest.history.window import find_window  # An unchanged HEAD needs no git library.
+
+        vault, history = self._vault, self._vault.store.history
+        window = find_window(Path(checkout.top), checkout.head, vault.home.settings.history_depth)
+        history.begin_window(checkout.id, window)
+        self._finished = history.finished_states()
+        rows = {row_of(vault, checkout, commit): commit for commit in reversed(window.commits) if not commit.is_base}
+
+        def show_progress() -> None:
+            self.revision += 1
+            report(len(history.stored_commits(rows)), len(rows))
+
+        # A scan of the whole vault withdraws every job, so what is owed is always read from the store.
+        while owed := rows.keys() - history.stored_commits(rows):
+            self._give_way()
+            jobs = self._next_jobs(checkout, [(row, commit) for row, commit in rows.items() if row in owed])
+            planner_for(vault, show_progress).run("history", jobs)
+            vault.anchor.advance()
+        history.finish_window(checkout.id, checkout.state)
+        self._finished = history.finished_states()
+        self.revision += 1
+
+    def _give_way(self) -> None:
+        while not self._vault.indexer.is_idle and not self._vault.closing.wait(_PAUSE_SECONDS):
+            pass
+        if self._vault.closing.is_set():
+            raise Interrupted
+
+    def _next_jobs(self, checkout: Checkout, owed: list[tuple[bytes, Commit]]) -> list[HistoryJob]:
+        home = self._vault.home
+        if any(vault.is_served for vault in home.vaults_in_use):
+            size, count = _COMMITS_A_JOB_WHEN_SERVED, max(home.runner.width - 1, 1)
+        else:
+            size, count = _COMMITS_A_JOB, home.runner.width * _JOBS_FOR_EACH_WORKER
+        batches = (owed[start : start + size] for start in range(0, min(len(owed), size * count), size))
+        return [HistoryJob(batch, checkout.top, checkout.folder, self._vault.indexer.roots) for batch in batches]

@@ -1,0 +1,93 @@
+"""Everything that is known of a vault's past, whichever of git and the log it came from."""
+
+import os
+from collections.abc import Mapping, Sequence
+
+from muniment.core.history.committed import Committed
+from muniment.core.history.moments import Baseline, Chronicle, Event, Identity, Moment
+from muniment.core.history.recorded import Recorded
+from muniment.shared.links import Place
+from muniment.shared.sources import Root
+
+
+class Timeline:
+    """It does not change once made. It knows nothing of callers: whoever shows an event checks its places."""
+
+    def __init__(
+        self, roots: Sequence[Root], committed: Mapping[str, Committed], baseline: Baseline, recorded: Recorded
+    ) -> None:
+        """`committed` is by the top of each work tree, innermost first."""
+        self.recorded = recorded
+        self._folders = {root.source: root.folder for root in roots}
+        self._committed = committed
+        self._baseline = baseline
+        self._uncommitted = recorded.chronicle(baseline, self._top_of)
+        self._chronicles: list[Chronicle] = [*(each.chronicle for each in committed.values()), self._uncommitted]
+
+    @property
+    def limits(self) -> list[str]:
+        """What is missing from it, and why."""
+        return [limit for committed in self._committed.values() for limit in committed.limits]
+
+    def is_tracked(self, place: Place) -> bool:
+        return place in self._baseline.tracked
+
+    def lineage(self, identity: Identity) -> list[Event]:
+        """What happened to a symbol or file, under this name and place and its earlier ones. Newest first."""
+        lineage: list[Event] = []
+        events = self._events_of(identity)
+        while events:
+            event = events.pop()
+            lineage.append(event)
+            old = event.change.old
+            if old and old.identity != identity:
+                identity = old.identity
+                events = [earlier for earlier in self._events_of(identity) if earlier.order < event.order]
+        return lineage
+
+    def fate(self, event: Event) -> Identity | None:
+        """Where something that this event renamed or moved is now. None if it is gone."""
+        while new := event.change.new:
+            later = (each for each in self._events_of(new.identity) if each.order > event.order)
+            departure = next((each for each in later if _leaves(each, new.identity)), None)
+            if departure is None:
+                return new.identity
+            event = departure
+        return None
+
+    def departures(self, name: str) -> list[Event]:
+        """The events that removed, renamed or moved something with this bare name. Newest first."""
+        events = [event for chronicle in self._chronicles for event in chronicle.departures.get(name, ())]
+        return events[::-1]
+
+    def origin(self, place: Place, oldest: Event | None) -> Moment | None:
+        """When something was first seen whose oldest event, if it has any, does not tell of its making."""
+        if oldest is None:
+            top = self._top_of(place) if self.is_tracked(place) else ""
+        elif oldest.change.old is None:
+            return oldest.moment
+        else:
+            place = oldest.change.old.place
+            top = oldest.moment.top or (self._top_of(place) if self.is_tracked(place) else "")
+        return self._committed[top].base if top else self.recorded.first_indexed(place)
+
+    def starts_at_the_beginning(self, origin: Moment) -> bool:
+        return bool(origin.top) and self._committed[origin.top].is_whole
+
+    def section_written(self, place: Place, digest: int) -> Moment | None:
+        """When a section of a note got its text. None if it has had it since the note was first seen."""
+        committed = self._committed.get(self._top_of(place))
+        return self._uncommitted.sections.get(digest) or (committed.chronicle.sections.get(digest) if committed else None)
+
+    def _events_of(self, identity: Identity) -> list[Event]:
+        events = [event for chronicle in self._chronicles for event in chronicle.events.get(identity, ())]
+        # When one step both vacates a name and fills it, the filling counts as the later of the two.
+        return sorted(events, key=lambda event: (event.order, not _leaves(event, identity)))
+
+    def _top_of(self, place: Place) -> str:
+        location = os.path.join(self._folders.get(place.source, ""), place.path)
+        return next((top for top in self._committed if location.startswith(os.path.join(top, ""))), "")
+
+
+def _leaves(event: Event, identity: Identity) -> bool:
+    return event.change.new is None or event.change.new.identity != identity
