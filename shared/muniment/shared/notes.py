@@ -13,6 +13,8 @@ class Section(Struct, array_like=True, gc=False):
     """Outermost first. Empty for the lines before the first heading."""
     start: int
     end: int
+    digest: int = 0
+    """Changes with its text, but not with spacing, wrapping or the style of its marks."""
 
 
 class LinkForm(IntEnum):

@@ -36,6 +36,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Muniment's own embedding service, which then runs both models."""
     hnsw_from_passages: Count = 150_000
     """Fewer passages than this are searched exactly."""
+    history_depth: Count = 2000
 
     max_code_bytes: Count = 2 * MIB
     max_note_bytes: Count = 16 * MIB

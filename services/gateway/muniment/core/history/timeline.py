@@ -71,6 +71,12 @@ class Timeline:
             top = oldest.moment.top or (self._top_of(place) if self.is_tracked(place) else "")
         return self._committed[top].base if top else self.recorded.first_indexed(place)
 
+    def first_seen(self, place: Place) -> Moment | None:
+        """When a file was made, under whatever name, or else where its history starts."""
+        lineage = self.lineage((place, ""))
+        made = next((event for event in lineage if event.change.old is None), None)
+        return self.origin(place, made or next(reversed(lineage), None))
+
     def starts_at_the_beginning(self, origin: Moment) -> bool:
         return bool(origin.top) and self._committed[origin.top].is_whole
 

@@ -1,12 +1,15 @@
 """Outline one note. Like every outline, it depends on the text and the reader alone."""
 
 import msgspec
+from blake3 import blake3
 
 from muniment.ingest.notes.draft import Draft
 from muniment.ingest.notes.markdown import read_markdown
 from muniment.ingest.notes.note_names import NoteDetail
 from muniment.ingest.notes.rst import looks_like_rst, read_rst
 from muniment.shared.outline import Interface, Outline
+
+_LAYOUT = b" \t\n#*-=|>"
 
 
 def outline_note(text: str, reader: str) -> tuple[Interface, Outline]:
@@ -20,5 +23,8 @@ def outline_note(text: str, reader: str) -> tuple[Interface, Outline]:
     else:
         read_markdown(lines, draft, is_mdx=reader == "mdx")
     note = draft.finish(len(lines))
+    for section in note.sections:
+        words = "".join(lines[section.start - 1 : section.end]).encode(errors="replace").translate(None, _LAYOUT)
+        section.digest = int.from_bytes(blake3(words).digest(7))
     detail = NoteDetail(sorted(set(note.aliases)), sorted(set(draft.labels)))
     return Interface(reader, detail=msgspec.msgpack.encode(detail)), Outline(note=note, problems=draft.problems)

@@ -1,0 +1,148 @@
+"""The notes that govern a symbol, best first: decision records, then other notes, then what was superseded."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from muniment.core.answers import line_span
+from muniment.core.code.nodes import Node
+from muniment.core.context import Context
+from muniment.core.history.related import related_passages
+from muniment.core.history.standing import NoteFacts, NoteShelf, Standing, is_historical_path
+from muniment.core.vault import Vault
+from muniment.graph.catalog import File
+from muniment.shared.links import Predicate
+
+DOCUMENTS = (Predicate.DOCUMENTS, Predicate.DOCUMENTS_UNCERTAIN)
+_ANSWERS_KEPT = 2000
+
+
+class Decision(Struct, omit_defaults=True):
+    source: str
+    lines: str
+    title: str
+    predicate: str
+    is_record: bool = False
+    """It is a decision record, and not just a note."""
+    status: str = ""
+    superseded_by: str = ""
+    via: str = ""
+    """The class or the file that it names, where it does not name the symbol itself."""
+
+
+class Reference(NamedTuple):
+    """One way in which a note is tied to a symbol."""
+
+    note: File
+    line: int
+    """0 where a comment in the code points at the whole note."""
+    predicate: Predicate
+    via: str = ""
+
+
+class Governing(NamedTuple):
+    reference: Reference
+    facts: NoteFacts
+
+    def shown(self) -> Decision:
+        (note, line, predicate, via), facts = self
+        lines = line_span(line, line) if line else line_span(1, facts.sections[-1].end)
+        is_record = facts.standing is Standing.RECORD
+        return Decision(
+            note.place.path, lines, facts.title, predicate.label, is_record, facts.status, facts.superseded_by, via
+        )
+
+
+class _Answers:
+    """Kept until the graph changes, since impact and search ask about the same symbols again and again."""
+
+    def __init__(self, _: Vault) -> None:
+        self.by_question: dict[object, list[Governing]] = {}
+
+
+def decisions_of(context: Context, node: Node) -> list[Decision]:
+    """If no note names the symbol for certain, those that are near it in meaning follow, as `code/relates`."""
+    found = governing(context, [node])[node.id]
+    if not any(each.reference.predicate is Predicate.DOCUMENTS for each in found):
+        named = {each.reference.note for each in found}
+        near = [Reference(note, line, Predicate.RELATES) for note, line in related_passages(context, node)]
+        found = found + _ranked(context, [reference for reference in near if reference.note not in named])
+    return [each.shown() for each in found]
+
+
+def governing(context: Context, nodes: Collection[Node]) -> dict[int, list[Governing]]:
+    """For each node, one entry for each note that names it, or that a comment on it points at."""
+    answers = context.vault.part(_Answers).by_question
+    questions = {node.id: (context.vault.revision, context.caller.excluded_folders, node.id) for node in nodes}
+    found = {id: answer for id, question in questions.items() if (answer := answers.get(question)) is not None}
+    if unknown := [node for node in nodes if node.id not in found]:
+        if len(answers) > _ANSWERS_KEPT:
+            answers.clear()
+        for id, references in references_to(context, unknown).items():
+            found[id] = answers[questions[id]] = _ranked(context, references)
+    return found
+
+
+def references_to(context: Context, nodes: Collection[Node]) -> dict[int, list[Reference]]:
+    edges = context.vault.store.edges
+    holders = {node.id: _holders(context, node) for node in nodes}
+    ties: dict[int, list[Reference]] = {id: [] for of_node in holders.values() for id in of_node}
+    for edge in edges.into(ties, DOCUMENTS):
+        if note := context.file(edge.file):
+            ties[edge.target].append(Reference(note, edge.line, Predicate(edge.predicate)))
+    for edge in edges.from_files({node.file.id for node in nodes}, [Predicate.DOCUMENTED_BY]):
+        if edge.source in ties and (note := context.file(edge.target)):
+            ties[edge.source].append(Reference(note, 0, Predicate.DOCUMENTS))
+    return {
+        id: [tie._replace(via=name) for holder, name in of_node.items() for tie in ties[holder]]
+        for id, of_node in holders.items()
+    }
+
+
+def _holders(context: Context, node: Node) -> dict[int, str]:
+    """The node, its class and its file, each with the name that `via` gives it."""
+    holders = {node.file.id: node.file.place.path}
+    if node.symbol and (owner := node.symbol.qualified_name.rpartition(".")[0]):
+        kinds = ("class", "struct", "interface", "trait", "enum")
+        holders |= {context.home.keys.node(node.file.place, f"{kind}:{owner}"): owner for kind in kinds}
+    return holders | {node.id: ""}
+
+
+def _ranked(context: Context, references: list[Reference]) -> list[Governing]:
+    references = [each for each in references if not is_historical_path(each.note.place.path)]
+    facts = facts_of(context, {reference.note for reference in references})
+    best: dict[File, Governing] = {}
+    candidates = [Governing(reference, facts[reference.note]) for reference in references if reference.note in facts]
+    for each in sorted(filter(_governs, candidates), key=_rank):
+        best.setdefault(each.reference.note, each)
+    return list(best.values())
+
+
+def _governs(each: Governing) -> bool:
+    """A decision about a class or a file binds what is in it. A page that merely mentions them does not."""
+    (_, line, predicate, via), standing = each.reference, each.facts.standing
+    is_binding = predicate is Predicate.DOCUMENTS and (standing is Standing.RECORD or not line)
+    return standing is not Standing.HISTORICAL and (is_binding or not via)
+
+
+def _rank(each: Governing) -> tuple[object, ...]:
+    (note, line, predicate, via), facts = each
+    is_retired = facts.standing is Standing.RETIRED
+    newest_first = -facts.dated.end if facts.dated else 0
+    return is_retired, predicate, facts.standing, bool(via), bool(line), newest_first, note.place, line
+
+
+def facts_of(context: Context, notes: Collection[File]) -> dict[File, NoteFacts]:
+    """A record is also superseded when only its successor says so."""
+    shelf = context.vault.part(NoteShelf)
+    facts = shelf.facts(notes)
+    records = {note.id: note for note, each in facts.items() if each.standing is Standing.RECORD}
+    links = context.vault.store.edges.into(records, [Predicate.LINKS_TO]) if records else []
+    linking = {edge: note for edge in links if (note := context.file(edge.file))}
+    successors = shelf.facts(set(linking.values()))
+    for edge, note in linking.items():
+        if (later := successors.get(note)) and edge.line in later.superseding_lines and not later.is_tentative:
+            old = records[edge.target]
+            facts[old] = facts[old]._replace(standing=Standing.RETIRED, status="superseded", superseded_by=later.title)
+    return facts

@@ -1,0 +1,164 @@
+"""What weight a note carries: whether it records a decision, was superseded, or only tells of the past."""
+
+import re
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+from enum import IntEnum
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from muniment.core.vault import Vault
+from muniment.graph.catalog import File
+from muniment.shared.notes import Note, Section
+from muniment.shared.outline import Passage
+
+_HISTORICAL = r"""change[-_ ]?(?:logs?|sets?)|changes|history|news(?:fragments)?|releases?|rel(?:ease)?[-_ ]?notes
+    |what'?s[-_ ]?new|deprecations?|breaking[-_ ]changes|upgrading|upgrade[-_ ]guides?|migrating|migration[-_ ]guides?"""
+_HISTORICAL_PATH = re.compile(
+    rf"""(?:^|/) (?: (?:{_HISTORICAL}|archived?s?|blog|_?posts|versioned_docs)(?:\.d)?/
+                   | (?:\d+[-_])?(?:{_HISTORICAL}|migration|upgrade)(?:[-_. ](?:to|from|in|v?\d)[^/]*)?(?:\.\w+)?$ )""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_HISTORICAL_TITLE = re.compile(rf"(?:v?[\d.]+\ )?(?:{_HISTORICAL})", re.VERBOSE | re.IGNORECASE)
+_RECORD_PATH = re.compile(
+    r"(?:^|/)(?:(?:[\w-]*[-_])?(?:adrs?|decisions?|decision[-_](?:records|log)|rfcs?)/|(?:adr|rfc)[-_ ]?\d|decisions\.\w+$)",
+    re.IGNORECASE,
+)
+_RECORD_TITLE = re.compile(r"ADR\W?\d|Decision\b", re.IGNORECASE)
+_RECORD_KINDS = {"adr", "decision", "decisions", "decision-record"}
+_STATUS = re.compile(r"^\W{0,8}status[*_]{0,2}(?:[:|]|[ \t]*\n)[\s*_=|-]*+(.{1,300})", re.IGNORECASE | re.MULTILINE)
+_STATUSES = re.compile("superseded|superceded|replaced|deprecated|obsolete|rejected|withdrawn|proposed|draft|accepted")
+_RETIRED = {"superseded", "deprecated", "obsolete", "rejected", "withdrawn"}
+_SUCCESSOR = re.compile(r"^\W{0,8}(?:status\W+)?(?:super[sc]eded|replaced) by\W*+(.{1,200})", re.IGNORECASE | re.MULTILINE)
+_SUPERSEDES = re.compile(r"\W{0,8}(?:this \w+ |status\W+\w+\W+)?(?:super[sc]edes|replaces)\b", re.IGNORECASE)
+_DATE = re.compile(r"(?:19|20)\d\d-\d\d-\d\d")
+_DATE_KEYS = ("date", "created", "updated", "modified", "last_updated", "last-updated", "lastmod", "reviewed")
+_MAX_LABEL = 120
+
+
+class Standing(IntEnum):
+    """In the order in which notes are ranked."""
+
+    RECORD = 0
+    NOTE = 1
+    RETIRED = 2
+    HISTORICAL = 3
+
+
+class Dated(NamedTuple):
+    day: str
+    basis: str
+
+    @property
+    def end(self) -> float:
+        """The note may have been written at any hour of its day."""
+        return (datetime.fromisoformat(self.day).replace(tzinfo=UTC) + timedelta(days=1)).timestamp()
+
+
+class NoteFacts(NamedTuple):
+    title: str
+    standing: Standing
+    status: str
+    superseded_by: str
+    superseding_lines: frozenset[int]
+    """The lines on which it says that it supersedes what they link to."""
+    dated: Dated | None
+    ignores_drift: bool
+    sections: list[Section]
+
+    @property
+    def is_tentative(self) -> bool:
+        return self.status in ("proposed", "draft")
+
+
+def is_historical_path(path: str) -> bool:
+    return bool(_HISTORICAL_PATH.search(path)) and not _RECORD_PATH.search(path)
+
+
+class NoteShelf:
+    """The facts of each note, worked out when first asked for and kept until it changes."""
+
+    def __init__(self, vault: Vault) -> None:
+        self._contents = vault.store.contents
+        self._known: dict[int, tuple[bytes, NoteFacts]] = {}
+
+    def facts(self, notes: Iterable[File]) -> dict[File, NoteFacts]:
+        notes = [file for file in notes if file.version.is_note]
+        if unknown := [file for file in notes if self._known.get(file.id, (b"",))[0] != file.action]:
+            self._learn(unknown)
+        return {file: self._known[file.id][1] for file in notes}
+
+    def _learn(self, files: list[File]) -> None:
+        outlines = self._contents.outlines({file.version.outline for file in files})
+        notes = {file: outlines[file.version.outline].note or Note() for file in files}
+        readings = {file: self._contents.reading_of(file.version) for file in files if _is_record(file, notes[file])}
+        passages = self._contents.passages(set(readings.values()))
+        for file, note in notes.items():
+            self._known[file.id] = file.action, _facts(file, note, passages.get(readings.get(file, b""), []))
+
+
+def _is_record(file: File, note: Note) -> bool:
+    kinds = [*note.tags, *(value for key in ("type", "kind", "category") for value in note.properties.get(key, ()))]
+    headings = {section.headings[-1].lower() for section in note.sections if section.headings}
+    is_marked = not _RECORD_KINDS.isdisjoint(map(str.lower, kinds)) or {"status", "decision"} <= headings
+    is_listing = PurePosixPath(file.place.path).stem.lower() in ("readme", "index", "template")
+    return is_marked or bool(_RECORD_TITLE.match(note.title) or (_RECORD_PATH.search(file.place.path) and not is_listing))
+
+
+def _facts(file: File, note: Note, passages: list[Passage]) -> NoteFacts:
+    """Only a decision record comes with its passages, as its status is often in its text."""
+    text = "\n".join(passage.text for passage in passages)
+    written = _property(note, "status") or _first_group(_STATUS, text)
+    successor = _property(note, "superseded_by", "superseded-by", "supersededby")
+    successor = successor or _first_group(_SUCCESSOR, f"{written}\n{text}")
+    status = "superseded" if successor else _first_group(_STATUSES, written.lower())
+    status = "superseded" if status in ("superceded", "replaced") else status
+    lines = ((number, line) for each in passages for number, line in enumerate(each.text.split("\n"), each.start))
+    return NoteFacts(
+        note.title or PurePosixPath(file.place.path).stem,
+        _standing(file, note, status),
+        status,
+        _label(successor),
+        frozenset(number for number, line in lines if _SUPERSEDES.match(line)),
+        _date(file, note),
+        _property(note, "drift").lower() in ("ignore", "false", "off"),
+        note.sections,
+    )
+
+
+def _standing(file: File, note: Note, status: str) -> Standing:
+    if status in _RETIRED:
+        return Standing.RETIRED
+    if _is_record(file, note):
+        return Standing.NOTE if status in ("proposed", "draft") else Standing.RECORD
+    is_historical = is_historical_path(file.place.path) or _HISTORICAL_TITLE.fullmatch(note.title)
+    return Standing.HISTORICAL if is_historical else Standing.NOTE
+
+
+def _date(file: File, note: Note) -> Dated | None:
+    written = " ".join(value for key in _DATE_KEYS for value in note.properties.get(key, ()))
+    for text, basis in (written, "frontmatter"), (file.place.path.rpartition("/")[2], "file name"):
+        if days := list(filter(_is_day, _DATE.findall(text))):
+            return Dated(max(days), basis)
+    return None
+
+
+def _is_day(text: str) -> bool:
+    try:
+        return bool(datetime.fromisoformat(text))
+    except ValueError:
+        return False
+
+
+def _property(note: Note, *keys: str) -> str:
+    return next((value for key in keys for value in note.properties.get(key, ())), "")
+
+
+def _first_group(pattern: re.Pattern[str], text: str) -> str:
+    found = pattern.search(text)
+    return found[found.lastindex or 0] if found else ""
+
+
+def _label(reference: str) -> str:
+    """A link's text, or the plain words."""
+    return reference.partition("]")[0].strip("[*_`. ")[:_MAX_LABEL]
