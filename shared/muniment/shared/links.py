@@ -36,6 +36,8 @@ class Predicate(IntEnum):
     LINKS_TO = 10
     DOCUMENTED_BY = 11
     """From code to a note that one of its comments points at: `DOCUMENTS`, stated by the other end."""
+    COVERS = 12
+    """A test was measured to run the symbol. It is never stored as an edge."""
 
     @property
     def label(self) -> str:

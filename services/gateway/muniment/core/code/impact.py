@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING
 from msgspec import UNSET, Struct, UnsetType
 
 from muniment.core.answers import fitting, line_span, offset_of, size_of
-from muniment.core.code.decisions import Decision, decisions_about
 from muniment.core.code.find import find_targets
 from muniment.core.code.near_names import near_names
 from muniment.core.code.nodes import Node, nodes_with_ids, visible
 from muniment.core.context import Context, IndexState
+from muniment.core.history.coverage import measured_tests
+from muniment.core.history.decisions import Decision, decisions_of
+from muniment.core.history.events import RecentChange, recent_events
 from muniment.shared.errors import BadInput
 from muniment.shared.links import Predicate
 
@@ -46,7 +48,7 @@ class Impact(Struct, kw_only=True):
     callees: list[Reached] = []
     decisions: list[Decision] = []
     tests: list[Reached] = []
-    history: list[object] = []
+    history: list[RecentChange] = []
     totals: dict[str, int] = {}
     unresolved: int = 0
     """Calls of this name that have no proven target. Weigh them before taking "no callers" to mean unused."""
@@ -67,13 +69,14 @@ def impact_of(context: Context, target: str, depth: int, cursor: str) -> Impact:
         return Impact(target=target[:200], totals=totals, suggestions=suggestions, index=context.index_state())
     node, graph = targets[0], code_graph(context)
     seeds = [*targets, *_members(context, graph, node)]
-    reach = graph.reach([seed.id for seed in seeds], depth, context.settings.max_depth)
-    decisions = decisions_about(context, node)
+    reach = graph.reach([seed.id for seed in seeds], depth, context.settings.max_depth, measured_tests(context, seeds))
+    decisions = decisions_of(context, node)
     unresolved = context.vault.store.edges.unresolved(node.name)
     totals = dict(zip(_LISTS, (*map(len, reach), len(decisions)), strict=True))
     answer = Impact(
         target=node.uri,
         span=node.lines,
+        history=recent_events(context, node),
         totals=totals | {"proven_callers": reach.callers.proven_count},
         unresolved=sum(calls for file, calls in unresolved.items() if context.file(file)),
         index=context.index_state(),

@@ -46,18 +46,21 @@ class Steps:
         self._table = table
         self._columns = nodes, edges, depths, proven
         self.proven_count = int(proven.sum())
+        self.measured: list[Step] = []
+        """They need no edge, and come first."""
 
     def __len__(self) -> int:
-        return len(self._columns[0])
+        return len(self.measured) + len(self._columns[0])
 
     def between(self, start: int, end: int) -> Iterator[Step]:
-        table = self._table
+        yield from self.measured[start:end]
+        table, start, end = self._table, max(start - len(self.measured), 0), max(end - len(self.measured), 0)
         nodes, edges, depths, proven = (column[start:end] for column in self._columns)
         is_source = table.source[edges] == nodes
         others = np.where(is_source, table.target[edges], table.source[edges])
         columns = table.node_ids[nodes], table.node_ids[others], depths, table.predicate[edges], proven
         rows = zip(*(column.tolist() for column in (*columns, table.line[edges] * is_source)), strict=True)
-        return (Step(id, via, depth, Predicate(kind), sure, line) for id, via, depth, kind, sure, line in rows)
+        yield from (Step(id, via, depth, Predicate(kind), sure, line) for id, via, depth, kind, sure, line in rows)
 
 
 class Reach(NamedTuple):
@@ -86,8 +89,11 @@ class CodeGraph:
         self.preference = np.argsort(np.lexsort((table.source, table.line, _STRENGTH[table.predicate])))
         """Each edge's place when all are ordered by strength and then by line."""
 
-    def reach(self, ids: Sequence[int], depth: int, test_depth: int) -> Reach:
-        """What depends on these nodes. Beyond `depth` the walk goes on among tests, to pass helpers and fixtures."""
+    def reach(self, ids: Sequence[int], depth: int, test_depth: int, measured: Sequence[int] = ()) -> Reach:
+        """What depends on these nodes. Beyond `depth` the walk goes on among tests, to pass helpers and fixtures.
+
+        `measured` holds the tests that were seen to run them, which outrank those that the walk finds.
+        """
         table, seeds = self.table, self.table.nodes(ids)
         walk = _Walk(self, seeds)
         walk.run(depth, test_depth)
@@ -110,7 +116,9 @@ class CodeGraph:
             kept = order[chosen[order]]
             return Steps(table, nodes[kept], edges[kept], depths[kept], proven[kept])
 
-        return Reach(steps(depths <= depth), self._callees(seeds), steps(is_test))
+        tests = steps(is_test & ~np.isin(table.node_ids[nodes], measured) if measured else is_test)
+        tests.measured = [Step(id, ids[0], 1, Predicate.COVERS, True, 0) for id in measured]
+        return Reach(steps(depths <= depth), self._callees(seeds), tests)
 
     def files_using(self, id: int) -> list[int]:
         table = self.table

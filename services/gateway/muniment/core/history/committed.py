@@ -10,7 +10,7 @@ from muniment.shared.history import Ending, Window
 
 _STARTS: dict[Ending, str] = {
     "shallow clone": "This is a shallow clone, so history starts on {day}. `git fetch --unshallow` brings the rest.",
-    "depth limit": "Only the newest {count:,} commits, since {day}, were read. The setting history_depth sets how many.",
+    "depth limit": "Only the newest {count:,} commits, since {day}, were read. To read more, raise history_depth.",
     "missing commit": "A commit is missing from the repository, so history starts on {day}. Run `git fsck`.",
 }
 

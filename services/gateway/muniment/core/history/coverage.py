@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from muniment.core.code.find import name_parts
-from muniment.core.code.nodes import Node, visible
+from muniment.core.code.nodes import Node, nodes_with_ids, visible
 from muniment.core.context import Context
 from muniment.core.vault import Vault
 from muniment.graph.catalog import File
@@ -39,7 +39,8 @@ def measured_tests(context: Context, nodes: Collection[Node]) -> list[int]:
         return []
     digests = {node.id: node.symbol.digest for node in nodes if node.symbol}
     measured = context.vault.store.coverage.of(digests)
-    return sorted({test for id, each in measured.items() if each.digest == digests[id] for test in each.tests})
+    tests = {test for id, each in measured.items() if each.digest == digests[id] for test in each.tests}
+    return [node.id for node in sorted(nodes_with_ids(context, tests).values(), key=lambda node: node.uri)]
 
 
 def import_coverage(context: Context, report: Path) -> CoverageImport:

@@ -8,7 +8,6 @@ from msgspec import Struct
 from muniment.core.answers import line_span
 from muniment.core.code.nodes import Node
 from muniment.core.context import Context
-from muniment.core.history.related import related_passages
 from muniment.core.history.standing import NoteFacts, NoteShelf, Standing, is_historical_path
 from muniment.core.vault import Vault
 from muniment.graph.catalog import File
@@ -16,6 +15,8 @@ from muniment.shared.links import Predicate
 
 DOCUMENTS = (Predicate.DOCUMENTS, Predicate.DOCUMENTS_UNCERTAIN)
 _ANSWERS_KEPT = 2000
+_RELATED = 3
+_NEAREST_PASSAGES = 12
 
 
 class Decision(Struct, omit_defaults=True):
@@ -39,6 +40,7 @@ class Reference(NamedTuple):
     """0 where a comment in the code points at the whole note."""
     predicate: Predicate
     via: str = ""
+    cosine: float = 0
 
 
 class Governing(NamedTuple):
@@ -46,7 +48,7 @@ class Governing(NamedTuple):
     facts: NoteFacts
 
     def shown(self) -> Decision:
-        (note, line, predicate, via), facts = self
+        (note, line, predicate, via, _), facts = self
         lines = line_span(line, line) if line else line_span(1, facts.sections[-1].end)
         is_record = facts.standing is Standing.RECORD
         return Decision(
@@ -66,9 +68,25 @@ def decisions_of(context: Context, node: Node) -> list[Decision]:
     found = governing(context, [node])[node.id]
     if not any(each.reference.predicate is Predicate.DOCUMENTS for each in found):
         named = {each.reference.note for each in found}
-        near = [Reference(note, line, Predicate.RELATES) for note, line in related_passages(context, node)]
-        found = found + _ranked(context, [reference for reference in near if reference.note not in named])
+        found = (
+            found + _ranked(context, [near for near in _related(context, node) if near.note not in named])[:_RELATED]
+        )
     return [each.shown() for each in found]
+
+
+def _related(context: Context, node: Node) -> list[Reference]:
+    if node.symbol is None or not context.vault.wants_vectors:
+        return []
+    from muniment.core.search.documents import Shelf  # Without vectors, none of this is loaded.
+    from muniment.core.search.nearness import Nearness
+
+    nearness = Nearness(context)
+    cosines = nearness.nearest(node.file.id, Shelf.NOTES, _NEAREST_PASSAGES, node.symbol.key)
+    return [
+        Reference(note, document.passages[position].start, Predicate.RELATES, cosine=cosine)
+        for (document, position), cosine in cosines.items()
+        if cosine >= nearness.related_cosine and (note := context.file(document.id))
+    ]
 
 
 def governing(context: Context, nodes: Collection[Node]) -> dict[int, list[Governing]]:
@@ -121,16 +139,16 @@ def _ranked(context: Context, references: list[Reference]) -> list[Governing]:
 
 def _governs(each: Governing) -> bool:
     """A decision about a class or a file binds what is in it. A page that merely mentions them does not."""
-    (_, line, predicate, via), standing = each.reference, each.facts.standing
+    (_, line, predicate, via, _), standing = each.reference, each.facts.standing
     is_binding = predicate is Predicate.DOCUMENTS and (standing is Standing.RECORD or not line)
     return standing is not Standing.HISTORICAL and (is_binding or not via)
 
 
 def _rank(each: Governing) -> tuple[object, ...]:
-    (note, line, predicate, via), facts = each
+    (note, line, predicate, via, cosine), facts = each
     is_retired = facts.standing is Standing.RETIRED
     newest_first = -facts.dated.end if facts.dated else 0
-    return is_retired, predicate, facts.standing, bool(via), bool(line), newest_first, note.place, line
+    return is_retired, predicate, facts.standing, bool(via), bool(line), -cosine, newest_first, note.place, line
 
 
 def facts_of(context: Context, notes: Collection[File]) -> dict[File, NoteFacts]:

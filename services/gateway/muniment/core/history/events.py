@@ -87,7 +87,10 @@ def _describe(event: Event, identity: Identity, is_visible: Callable[[Place], bo
 
 
 def _at(
-    moment: Moment, change: Literal["defined", "changed", "removed"], detail: str | None = None, receipt: bytes | None = None
+    moment: Moment,
+    change: Literal["defined", "changed", "removed"],
+    detail: str | None = None,
+    receipt: bytes | None = None,
 ) -> HistoryEvent:
     anchor, commit = moment.anchor or receipt, moment.commit
     shown = HistoryEvent(change, moment.timestamp, anchor.hex() if anchor else None, None, detail=detail)

@@ -24,9 +24,15 @@ def catch_up(vault: Vault, report: Report) -> None:
     with suppress(Interrupted):
         vault.part(Importer).run(report)
         if vault.is_served:
-            from muniment.core.history.past import Past  # Indexing alone has no use for the timeline.
+            _prepare_answers(vault)
 
-            vault.part(Past).timeline()
+
+def _prepare_answers(vault: Vault) -> None:
+    from muniment.core.history.past import Past  # Indexing alone has no use for these.
+    from muniment.core.history.standing import NoteShelf
+
+    vault.part(Past).timeline()
+    vault.part(NoteShelf).facts(vault.catalog.all())
 
 
 def planner_for(vault: Vault, on_progress: Callable[[], None] = lambda: None) -> Planner:

@@ -43,7 +43,8 @@ class Past:
     def _make(self, checkouts: list[Checkout], imports: int) -> Timeline:
         vault = self._vault
         self._committed = {
-            (checkout, imports): self._committed.get((checkout, imports)) or load_committed(vault, checkout, self._loaded)
+            (checkout, imports): self._committed.get((checkout, imports))
+            or load_committed(vault, checkout, self._loaded)
             for checkout in checkouts
         }
         committed = {checkout.top: each for (checkout, _), each in self._committed.items()}

@@ -6,6 +6,7 @@ other versions, and those are git's to tell.
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping
+from datetime import datetime
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from muniment.graph.catalog import File
 from muniment.graph.contents import Contents
 from muniment.graph.history import Logged
 from muniment.ingest.history.compare import Version, compare
-from muniment.shared.actions import seconds_of
+from muniment.shared.actions import timestamp
 from muniment.shared.history import Difference
 from muniment.shared.links import Place
 from muniment.shared.versions import FileVersion
@@ -134,6 +135,10 @@ class Recorded:
         edited = [(edit.place, new[edit.place].outline.note) for edit in sitting if edit.old and edit.new]
         places = {section.digest: place for place, note in edited if note for section in note.sections}
         return _Compared(difference, {digest: place for digest, place in places.items() if digest in written})
+
+
+def seconds_of(clock: int) -> float:
+    return datetime.fromisoformat(timestamp(clock)).timestamp()
 
 
 def _sittings(edits: list[_Edit]) -> list[tuple[_Edit, ...]]:

@@ -13,7 +13,7 @@ from muniment.shared.notes import Note, Section
 from muniment.shared.outline import Passage
 
 _HISTORICAL = r"""change[-_ ]?(?:logs?|sets?)|changes|history|news(?:fragments)?|releases?|rel(?:ease)?[-_ ]?notes
-    |what'?s[-_ ]?new|deprecations?|breaking[-_ ]changes|upgrading|upgrade[-_ ]guides?|migrating|migration[-_ ]guides?"""
+    |what'?s[-_ ]?new|deprecations?|breaking[-_ ]changes|upgrading|migrating|(?:upgrade|migration)[-_ ]guides?"""
 _HISTORICAL_PATH = re.compile(
     rf"""(?:^|/) (?: (?:{_HISTORICAL}|archived?s?|blog|_?posts|versioned_docs)(?:\.d)?/
                    | (?:\d+[-_])?(?:{_HISTORICAL}|migration|upgrade)(?:[-_. ](?:to|from|in|v?\d)[^/]*)?(?:\.\w+)?$ )""",
@@ -21,7 +21,8 @@ _HISTORICAL_PATH = re.compile(
 )
 _HISTORICAL_TITLE = re.compile(rf"(?:v?[\d.]+\ )?(?:{_HISTORICAL})", re.VERBOSE | re.IGNORECASE)
 _RECORD_PATH = re.compile(
-    r"(?:^|/)(?:(?:[\w-]*[-_])?(?:adrs?|decisions?|decision[-_](?:records|log)|rfcs?)/|(?:adr|rfc)[-_ ]?\d|decisions\.\w+$)",
+    r"(?:^|/)(?:(?:[\w-]*[-_])?(?:adrs?|decisions?|decision[-_](?:records|log)|rfcs?)/"
+    r"|(?:adr|rfc)[-_ ]?\d|decisions\.\w+$)",
     re.IGNORECASE,
 )
 _RECORD_TITLE = re.compile(r"ADR\W?\d|Decision\b", re.IGNORECASE)
@@ -29,7 +30,9 @@ _RECORD_KINDS = {"adr", "decision", "decisions", "decision-record"}
 _STATUS = re.compile(r"^\W{0,8}status[*_]{0,2}(?:[:|]|[ \t]*\n)[\s*_=|-]*+(.{1,300})", re.IGNORECASE | re.MULTILINE)
 _STATUSES = re.compile("superseded|superceded|replaced|deprecated|obsolete|rejected|withdrawn|proposed|draft|accepted")
 _RETIRED = {"superseded", "deprecated", "obsolete", "rejected", "withdrawn"}
-_SUCCESSOR = re.compile(r"^\W{0,8}(?:status\W+)?(?:super[sc]eded|replaced) by\W*+(.{1,200})", re.IGNORECASE | re.MULTILINE)
+_SUCCESSOR = re.compile(
+    r"^\W{0,8}(?:status\W+)?(?:super[sc]eded|replaced) by\W*+(.{1,200})", re.IGNORECASE | re.MULTILINE
+)
 _SUPERSEDES = re.compile(r"\W{0,8}(?:this \w+ |status\W+\w+\W+)?(?:super[sc]edes|replaces)\b", re.IGNORECASE)
 _DATE = re.compile(r"(?:19|20)\d\d-\d\d-\d\d")
 _DATE_KEYS = ("date", "created", "updated", "modified", "last_updated", "last-updated", "lastmod", "reviewed")
@@ -102,7 +105,9 @@ def _is_record(file: File, note: Note) -> bool:
     headings = {section.headings[-1].lower() for section in note.sections if section.headings}
     is_marked = not _RECORD_KINDS.isdisjoint(map(str.lower, kinds)) or {"status", "decision"} <= headings
     is_listing = PurePosixPath(file.place.path).stem.lower() in ("readme", "index", "template")
-    return is_marked or bool(_RECORD_TITLE.match(note.title) or (_RECORD_PATH.search(file.place.path) and not is_listing))
+    return is_marked or bool(
+        _RECORD_TITLE.match(note.title) or (_RECORD_PATH.search(file.place.path) and not is_listing)
+    )
 
 
 def _facts(file: File, note: Note, passages: list[Passage]) -> NoteFacts:

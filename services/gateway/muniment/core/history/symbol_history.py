@@ -82,7 +82,9 @@ def _removed(context: Context, timeline: Timeline, target: str) -> Identity | No
     departures = sorted((event for name in names for event in timeline.departures(name)), key=lambda e: -e.order)
     states = [old for event in departures if (old := event.change.old) and is_visible(old.place)]
     found = [state for state in states if target in (state.uri, state.place.path if not state.key else None)]
-    found = found or [state for state in states if state.key and state.qualified_name.split(".")[-len(parts) :] == parts]
+    found = found or [
+        state for state in states if state.key and state.qualified_name.split(".")[-len(parts) :] == parts
+    ]
     found = [state for state in found if not is_test_path(state.place.path)] or found
     # A symbol that moved before it went has left under several ids. The newest one tells the whole story.
     if len({state.qualified_name for state in found}) > 1:
@@ -106,7 +108,7 @@ def _behind_newest_change(context: Context, timeline: Timeline, node: Node) -> G
 
 def _evidence(timeline: Timeline, candidate: Governing, change: Moment | None) -> tuple[int, str]:
     """The strength of the tie between a note and a change, lowest first, and the same in words."""
-    (note, line, predicate, via), facts = candidate
+    (note, line, predicate, via, _), facts = candidate
     names = f"names {via or 'the symbol'}" if line else "is cited by a comment in the code"
     if predicate is not Predicate.DOCUMENTS:
         return 4, "It may name the symbol, and no note does so for certain."

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 
 from muniment.core.answers import line_span
+from muniment.core.code.nodes import Node
 from muniment.core.context import Context
+from muniment.core.history.decisions import governing
 from muniment.core.search.candidates import Candidate
 from muniment.core.search.documents import Shelf
 from muniment.core.search.library import Library
 from muniment.core.search.rank_code import named_symbols
-from muniment.core.search.schemas import Cited, CitedCode, Governing
-from muniment.shared.links import Predicate, symbol_id
+from muniment.core.search.schemas import Cited, CitedCode
+from muniment.shared.links import symbol_id
 from muniment.shared.outline import Symbol
 
 MOST_DECISIONS = 3
@@ -35,17 +37,19 @@ def cite_code(context: Context, library: Library, ranked: Sequence[Candidate], c
     keys = context.vault.store.keys
     symbols = list(map(_symbol_of, ranked))
     nodes = [
-        keys.node(each.document.place, symbol.key) if symbol else 0
+        Node(keys.node(file.place, symbol.key), file, symbol)
+        if symbol and (file := context.file(each.document.id))
+        else None
         for each, symbol in zip(ranked, symbols, strict=True)
     ]
-    decisions = _decisions(context, library, nodes)
+    decisions = governing(context, [node for node in nodes if node])
     return [
         CitedCode(
             **{name: getattr(cited, name) for name in cited.__struct_fields__},
             kind="note" if candidate.document.shelf is Shelf.NOTES else "code",
             symbol=symbol_id(candidate.document.place, symbol.key) if symbol else None,
             span=line_span(symbol.start, symbol.end) if symbol else None,
-            decisions=decisions.get(node, [])[:MOST_DECISIONS],
+            decisions=[each.shown() for each in decisions[node.id][:MOST_DECISIONS]] if node else [],
         )
         for cited, candidate, symbol, node in zip(
             cite(context, ranked, confidence), ranked, symbols, nodes, strict=True
@@ -58,15 +62,3 @@ def _symbol_of(candidate: Candidate) -> Symbol | None:
     defined = (symbol for symbols in candidate.document.definitions.values() for symbol in symbols)
     around = (symbol for symbol in defined if symbol.key == candidate.passage.symbol_key)
     return next(iter(named_symbols(candidate)), None) or next(around, None)
-
-
-def _decisions(context: Context, library: Library, nodes: list[int]) -> dict[int, list[Governing]]:
-    """The first mention in each note, proven ones first."""
-    edges = context.vault.store.edges.into(nodes, (Predicate.DOCUMENTS, Predicate.DOCUMENTS_UNCERTAIN))
-    notes = [(edge, note) for edge in edges if context.file(edge.file) and (note := library.documents.get(edge.file))]
-    found: dict[int, dict[int, Governing]] = {}
-    for edge, note in sorted(notes, key=lambda pair: (pair[0].predicate, pair[1].place, pair[0].line)):
-        lines, label = line_span(edge.line, edge.line), Predicate(edge.predicate).label
-        governing = Governing(note.place.path, lines, note.title or note.name, label)
-        found.setdefault(edge.target, {}).setdefault(note.id, governing)
-    return {node: list(of_node.values()) for node, of_node in found.items()}

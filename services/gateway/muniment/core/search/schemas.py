@@ -5,6 +5,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from muniment.core.context import IndexState
+from muniment.core.history.decisions import Decision
 from muniment.core.registry import Arguments
 
 
@@ -30,19 +31,12 @@ class Cited(Struct, omit_defaults=True, kw_only=True):
     """The source id, in a vault with several roots."""
 
 
-class Governing(Struct):
-    source: str
-    lines: str
-    title: str
-    predicate: str
-
-
 class CitedCode(Cited, kw_only=True):
     kind: str
     symbol: str | None
     span: str | None
     """The lines of the whole symbol, of which the passage may be a part."""
-    decisions: list[Governing]
+    decisions: list[Decision]
 
 
 class Grounding(Struct):

@@ -1,0 +1,73 @@
+"""Commands about the past of the code: `history`, and `coverage import`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from muniment.gateway.cli.connection import FOLDER, current_vault, json_option, open_vault, sync, vault_option
+from muniment.gateway.cli.output import counted, say, say_json, tell
+from muniment.shared.errors import NotFound
+from muniment.shared.terminal import one_line
+
+
+@click.command()
+@click.argument("target")
+@vault_option
+@json_option
+def history(target: str, vault: Path | None, as_json: bool) -> None:
+    """Show when a symbol or a file was defined, changed and removed, and why."""
+    with open_vault(vault, history=True) as client:
+        sync(client, afterwards=True)
+        result = client.call("code_history", target=target)
+        while result["cursor"]:
+            older = client.call("code_history", target=target, cursor=result["cursor"])
+            result |= {"events": older["events"] + result["events"], "cursor": older["cursor"]}
+    if as_json:
+        return say_json(result)
+    if not result["events"] and not result["exists"]:
+        raise NotFound(" ".join([f"No symbol is or was named {target}. Try `muniment find`.", *result["limits"]]))
+    say(one_line(result["target"]))
+    for event in result["events"]:
+        say(one_line(_describe(event)))
+    if decision := result["governing_decision"]:
+        say(one_line(f"Decision: {decision['title']} ({decision['source']}:{decision['lines']})"))
+        say(one_line(f"  {decision['evidence']}"))
+    for limit in result["limits"]:
+        tell(limit)
+    return None
+
+
+def _describe(event: Any) -> str:
+    what = f"{event['change']} ({event['detail']})" if "detail" in event else event["change"]
+    others = [f"({word} {event[key]})" for word, key in (("was", "previous"), ("now", "successor")) if key in event]
+    commit = (event["commit"] or "indexed")[:8]
+    return " ".join(
+        [f"  {event['timestamp'][:10]}  {commit:<8}  {what:<20}", event.get("subject", ""), *others]
+    ).rstrip()
+
+
+@click.group()
+def coverage() -> None:
+    """Tell Muniment which tests really run which code."""
+
+
+@coverage.command("import")
+@click.argument("file", type=FOLDER)
+@vault_option
+@json_option
+def import_report(file: Path, vault: Path | None, as_json: bool) -> None:
+    """Read a .coverage file, its JSON report, or an LCOV file."""
+    with current_vault(vault) as client:
+        result = client.call("coverage_import", file=str(file.absolute()))
+    if as_json:
+        return say_json(result)
+    symbols, files = counted(result["symbols"], "symbol"), counted(result["files"], "file")
+    say(f"Imported {counted(result['tests'], 'test')}, covering {symbols} in {files}.")
+    if examples := result["unmatched_examples"]:
+        unmatched = f"{counted(result['unmatched_files'], 'file')} and {counted(result['unmatched_tests'], 'test')}"
+        tell(one_line(f"Not in this vault: {unmatched}, such as {', '.join(examples)}."))
+    return None
+
+
+COMMANDS = [history, coverage]
