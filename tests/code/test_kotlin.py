@@ -84,6 +84,11 @@ def test_common_code_calls_what_it_expects_and_uses_every_actual():
     assert "common/A.kt:show -> jvm/A.kt:Bytes.hex" in edges(files, Predicate.REFERENCES)
 
 
+def test_a_property_is_not_hidden_by_a_function_of_its_name():
+    code = "class Jar {\n fun fill() {}\n}\nval jar = Jar()\nclass Shelf {\n fun jar() = jar.fill()\n}\n"
+    assert "A.kt:Shelf.jar -> A.kt:Jar.fill" in calls({"A.kt": code})
+
+
 def test_a_private_function_stays_in_its_file():
     files = {"A.kt": "private fun f() {}\nfun a() = f()\n", "B.kt": "fun b() = f()\n"}
     assert calls(files) == ["A.kt:a -> A.kt:f"]

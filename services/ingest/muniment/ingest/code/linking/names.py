@@ -11,7 +11,7 @@ from muniment.ingest.code.linking.facts import PRELUDE
 from muniment.ingest.code.linking.files import CHILD, FILES, SYMBOLS, Entity, File
 from muniment.ingest.code.linking.includes import Includes
 from muniment.ingest.code.linking.rules import Rules
-from muniment.ingest.code.linking.values import ANYTHING, External, Found, Module, Role, Value, Values, union
+from muniment.ingest.code.linking.values import ANYTHING, CALLEE, External, Found, Module, Role, Value, Values, union
 
 if TYPE_CHECKING:
     from muniment.ingest.code.linking.evaluator import Evaluator
@@ -29,9 +29,7 @@ def suited(entities: Sequence[Entity], role: Role) -> tuple[Entity, ...]:
     if not entities:
         return ()
     rules = entities[0].file.rules
-    if len(entities) == 1 and not rules.separates_methods:
-        return (entities[0],)
-    if rules.separates_methods:
+    if rules.separates_methods or (not rules.functions_are_values and role is not CALLEE):
         entities = [entity for entity in entities if entity.definition.form not in _NEVER[role]]
     if len(entities) < 2:
         return tuple(entities)

@@ -75,6 +75,8 @@ class Rules:
     """Whether any definition has `extends`."""
     separates_methods: ClassVar[bool] = False
     """Whether a call never means a variable, and a plain name never means a function."""
+    functions_are_values: ClassVar[bool] = True
+    """Whether a plain name can mean a function. Unlike `separates_methods`, this leaves variables callable."""
     is_dynamic: ClassVar[bool] = False
     """Whether an object may have members that its type does not declare."""
     has_includes: ClassVar[bool] = False

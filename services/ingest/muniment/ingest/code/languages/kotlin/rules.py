@@ -17,6 +17,7 @@ class KotlinRules(Rules):
     iteration_members = ("iterator", "next")
     has_overloads = True
     has_extensions = True
+    functions_are_values = False
 
     def getter(self, name: str) -> str:
         return name if name.startswith("is") else f"get{name[:1].upper()}{name[1:]}"
