@@ -1,0 +1,1 @@
+"""Approved memory: agents propose, the owner decides, and every reader sees only what was decided."""

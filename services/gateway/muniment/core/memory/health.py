@@ -1,0 +1,20 @@
+"""What `status` says about memory."""
+
+from muniment.core.context import Context
+from muniment.core.memory.memory import visible_state
+from muniment.core.memory.records import Status
+from muniment.shared.errors import MunimentError
+
+
+def memory_warnings(context: Context) -> list[str]:
+    try:
+        with visible_state(context) as state:
+            lost = sum(record.status is Status.UNDECRYPTABLE for record in state.records)
+            counts = {
+                "Proposals that await you: {:,}. Run `muniment memory review`.": len(state.pending),
+                "Conflicts in memory: {:,}. Run `muniment memory conflicts`.": len(state.conflicts()),
+                "Memory events whose key is missing: {:,}. Restore the keys from a backup.": lost,
+            }
+    except MunimentError as error:
+        return [f"Memory does not open: {error}"]
+    return [warning.format(count) for warning, count in counts.items() if count]

@@ -1,0 +1,121 @@
+"""A home's memory while the engine runs: the store, the state that it replays to, and the one lock over both."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING
+
+from muniment.core.context import Context
+from muniment.core.home import Home
+from muniment.core.memory.events import Body, Event, read_event, sign_event
+from muniment.core.memory.records import Record, Status
+from muniment.core.memory.state import State
+from muniment.core.memory.trust import Trust
+from muniment.graph.memory.store import MemoryStore, has_events
+from muniment.graph.memory.trail import Trail
+from muniment.shared.actions import Action, key_id
+from muniment.shared.errors import VerificationError
+
+if TYPE_CHECKING:
+    from muniment.core.memory.search import FactIndex
+
+
+class Memory:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self.device = key_id(home.keys.signer.public_key)
+        self.trust = Trust(home.keys.signer.public_key, home.paths.keys)
+        self.store = self._open_store()
+        self._lock = threading.RLock()
+        self._state: State | None = None
+        self._index: FactIndex | None = None
+
+    def close(self) -> None:
+        self.store.close()
+
+    @contextmanager
+    def held(self) -> Iterator[State]:
+        """The state, which nothing else reads or changes meanwhile. The methods below are called inside this."""
+        with self._lock:
+            if self._state is None:
+                self.store.close()
+                self.store = self._open_store()
+                self._state, self._index = _replay(self.store, self.trust), None
+            yield self._state
+
+    def index(self, state: State) -> "FactIndex":
+        from muniment.core.memory.search import FactIndex  # Only a search needs tantivy.
+
+        if self._index is None:
+            self._index = FactIndex(state.facts.values())
+        return self._index
+
+    def propose(self, state: State, proposals: Sequence[tuple[str, Body, list[Record]]]) -> list[Record]:
+        """Sign with the engine's key, and commit. Each proposal is a type, a body and what it would supersede."""
+        signed, clock = [], state.clock
+        for event_type, body, parents in proposals:
+            actions = [parent.event.action for parent in parents]
+            signed.append(sign_event(self._home.keys.signer, event_type, body, actions, clock))
+            clock = signed[-1][0].claimed.clock
+        return self.commit(state, signed)
+
+    def commit(self, state: State, signed: Sequence[tuple[Action, bytes]]) -> list[Record]:
+        """Write events whose signatures and rules have been checked, all or none."""
+        if not signed:
+            return []
+        events = [_with_authority(read_event(*pair), self.trust) for pair in signed]
+        self._state = None  # If anything below fails, only the log knows what was written.
+        self.store.append(signed)
+        changes = state.apply(events)
+        if self._index:
+            self._index.note(changes)
+        self._state = state
+        return state.records[-len(signed) :]
+
+    def verify(self) -> int:
+        """Check everything stored, and that it replays to what is being served. Return the number of events."""
+        with self.held() as served, closing(self._open_store()) as store:
+            fresh = _replay(store, Trust(self._home.keys.signer.public_key, self._home.paths.keys))
+            if fresh.seq and store.anchor.read() is None:
+                raise VerificationError(f"The anchor {store.anchor.file} is missing, so a rollback would go unnoticed.")
+            if lost := sum(record.status is Status.UNDECRYPTABLE for record in fresh.records):
+                raise VerificationError(
+                    f"{store.keyring.file} lacks the key of {lost:,} of the memory's events. Restore it from a backup."
+                )
+            if _projection(fresh) != _projection(served):
+                raise VerificationError("The memory being served differs from its log. Restart Muniment.")
+        self._home.part(open_trail).checked()
+        return fresh.seq
+
+    def _open_store(self) -> MemoryStore:
+        return MemoryStore(self._home.store.url, self._home.keys, self._home.paths)
+
+
+def open_trail(home: Home) -> Trail:
+    return Trail(home.store.url, home.keys, home.paths)
+
+
+@contextmanager
+def visible_state(context: Context) -> Iterator[State]:
+    """The state as a caller may read it. Memory that is hidden looks like memory that is empty."""
+    if context.caller.sees_memory and has_events(context.home.paths):
+        with context.home.part(Memory).held() as state:
+            yield state
+    else:
+        yield State()
+
+
+def _replay(store: MemoryStore, trust: Trust) -> State:
+    state = State()
+    # Reading comes first, so that the database is let go of even if an event is refused.
+    state.apply([_with_authority(read_event(*envelope), trust) for envelope in list(store.checked(trust))])
+    return state
+
+
+def _with_authority(event: Event, trust: Trust) -> tuple[Event, bool]:
+    return event, trust.is_by_owner(event)
+
+
+def _projection(state: State) -> object:
+    facts = {seq: (fact.content, fact.is_in_conflict) for seq, fact in state.facts.items()}
+    return [(record.event.hash, record.status) for record in state.records], facts, state.pending.keys()

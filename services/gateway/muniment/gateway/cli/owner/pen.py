@@ -1,0 +1,77 @@
+"""Sign the owner's events and hand them to the engine. Nothing here prompts or prints.
+
+An event is read from its signed bytes, not from the engine's account of it, and a decision names those same bytes.
+"""
+
+from base64 import b64encode
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import msgspec
+
+from muniment.core.memory.events import Body, Content, Event, content_of, read_event, sign_event
+from muniment.core.memory.payloads import KEY_REGISTERED
+from muniment.core.memory.views import Desk, Dossier, Line, Signed
+from muniment.shared.actions import Signer, key_id
+from muniment.shared.errors import VerificationError
+
+
+class Case(NamedTuple):
+    """An event that the owner is to decide on."""
+
+    event: Event
+    content: Content | None
+    dossier: Dossier
+
+
+class Pen:
+    def __init__(self, call: Callable[..., Any], load_key: Callable[[], Signer], folder: str = "") -> None:
+        """`call` runs an operation in the engine. The key is loaded when it is first needed."""
+        self.call = call
+        self._load_key = load_key
+        self.desk = msgspec.convert(call("memory_desk", folder=folder), Desk)
+
+    @cached_property
+    def _signer(self) -> Signer:
+        return self._load_key()
+
+    def body(self, **fields: Any) -> Body:
+        return Body(actor=self.desk.actor, device=self.desk.device, **fields)
+
+    def cases(self, ids: Sequence[str]) -> list[Case]:
+        return read_cases(self.call, ids)
+
+    def register(self) -> None:
+        key = self._signer.public_key
+        payload = {"key_id": key_id(key), "alg": "ed25519", "pubkey_b64": b64encode(key).decode(), "role": "user"}
+        body = self.body(payload=payload | {"certified_by": key_id(key)})
+        self.call("memory_register_owner", event=self._sign(KEY_REGISTERED, body, []))
+
+    def write(self, event_type: str, body: Body, parents: Sequence[Case]) -> Line:
+        return msgspec.convert(self.call("memory_commit", event=self._sign(event_type, body, parents)), Line)
+
+    def decide(self, event_type: str, cases: Sequence[Case], **payload: Any) -> Line:
+        return self.write(event_type, self.body(payload={k: v for k, v in payload.items() if v}), cases)
+
+    def _sign(self, event_type: str, body: Body, parents: Sequence[Case]) -> Signed:
+        actions = [parent.event.action for parent in parents]
+        action, encoded = sign_event(self._signer, event_type, body, actions, self.desk.clock)
+        self.desk.clock = action.claimed.clock
+        return Signed(*action, encoded)
+
+
+def read_cases(call: Callable[..., Any], ids: Sequence[str]) -> list[Case]:
+    return [_read_case(dossier) for dossier in msgspec.convert(call("memory_dossiers", ids=ids), list[Dossier])]
+
+
+def _read_case(dossier: Dossier) -> Case:
+    event, content = None, None
+    for signed in dossier.lineage:
+        base, event = event, read_event(signed.action, signed.body)
+        if base and event.parents[:1] != [base.hash]:
+            raise VerificationError("The engine sent a correction with the wrong original. Run `muniment verify`.")
+        content = content_of(event, content)
+    if event is None or event.id != dossier.event.id:
+        raise VerificationError("The engine sent another event than it named. Run `muniment verify`.")
+    return Case(event, content, dossier)

@@ -1,0 +1,37 @@
+"""Sit down to sign: a terminal, an engine and the owner's key. No setting or flag stands in for the terminal."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from muniment.gateway.cli.connection import engine
+from muniment.gateway.cli.owner.key_file import key_file, load_key
+from muniment.gateway.cli.owner.pen import Pen
+from muniment.shared.errors import Forbidden, MunimentError
+
+
+def require_terminal() -> None:
+    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+        raise Forbidden("This is the owner's to decide, so it needs a terminal. Run it in one, with no pipe.")
+
+
+def ask_passphrase() -> str:
+    return str(click.prompt("Passphrase of your owner key", hide_input=True))
+
+
+def confirm(question: str) -> None:
+    if not click.confirm(question):
+        raise MunimentError("Nothing was changed.")
+
+
+@contextmanager
+def owner_session() -> Iterator[Pen]:
+    require_terminal()
+    with engine() as client:
+        pen = Pen(client.call, lambda: load_key(key_file(client.paths), ask_passphrase), str(Path.cwd()))
+        if not pen.desk.is_registered:
+            raise Forbidden("You have no owner key yet. Run `muniment keys init-user` first.")
+        yield pen

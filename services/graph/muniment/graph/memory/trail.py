@@ -1,0 +1,53 @@
+"""The audit trail: a second signed log, of attempts that added no event. It holds no content and never travels."""
+
+import msgspec
+
+from muniment.graph.anchor import Anchor
+from muniment.graph.audit import checked_entries
+from muniment.graph.log import Log
+from muniment.graph.migrate import migrate
+from muniment.graph.schema import Schema
+from muniment.shared.actions import salted
+from muniment.shared.keys import Keys
+from muniment.shared.paths import HomePaths
+
+SCHEMA = "memory_audit"
+
+
+class Outcome(msgspec.Struct, frozen=True, omit_defaults=True):
+    outcome: str
+    actor: str
+    rule: str = ""
+    event: str = ""
+
+
+class Trail:
+    def __init__(self, url: str, keys: Keys, paths: HomePaths) -> None:
+        self._signer = keys.signer
+        self.schema = Schema(url, SCHEMA)
+        self.log = Log(self.schema, keys)
+        self.anchor = Anchor(paths.anchors, self.log)
+        try:
+            migrate(self.schema, ["log"])
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self.schema.close()
+
+    def add(self, *outcomes: Outcome) -> None:
+        drafts = [self.log.draft("audit", b"", None, salted(msgspec.json.encode(outcome))) for outcome in outcomes]
+        with self.schema.transaction():
+            self.schema.lock("log")
+            self.log.append(drafts, self._signer)
+        self.anchor.advance()
+
+    def checked(self) -> list[tuple[int, Outcome]]:
+        """Every outcome with its clock, oldest first."""
+        self.anchor.check()
+        with self.schema.snapshot():
+            return [
+                (header.clock, msgspec.json.decode(self.log.open_payload(entry), type=Outcome))
+                for entry, header in checked_entries(self.log, {self._signer.public_key})
+            ]
