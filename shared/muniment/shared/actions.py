@@ -60,8 +60,9 @@ class Signer:
         self.sign = key.sign
         self.public_key = key.public_key().public_bytes_raw()
 
-    def sign_action(self, kind: str, subject: bytes, parents: Sequence[Action], body: bytes) -> Action:
-        clock = next_clock(max((parent.claimed.clock for parent in parents), default=0))
+    def sign_action(self, kind: str, subject: bytes, parents: Sequence[Action], body: bytes, after: int = 0) -> Action:
+        """Its clock is later than its parents', and than `after`."""
+        clock = next_clock(max([after, *(parent.claimed.clock for parent in parents)]))
         hashes = [parent.hash for parent in parents]
         header = Header(HEADER_VERSION, kind, subject, hashes, self.public_key, clock, blake3(body).digest())
         canonical = msgspec.msgpack.encode(header)

@@ -38,6 +38,11 @@ class HomePaths(NamedTuple):
         return self.config / "keys"
 
     @property
+    def owner(self) -> Path:
+        """The owner key's folder, which only the command line opens."""
+        return self.config / "owner"
+
+    @property
     def anchors(self) -> Path:
         return self.config / "anchors"
 

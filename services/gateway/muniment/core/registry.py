@@ -17,9 +17,11 @@ from typing import Any, NamedTuple, TypeVar, get_type_hints
 import msgspec
 
 from muniment.core.context import Caller, Context, Grant
+from muniment.shared.credentials import mask
 from muniment.shared.errors import BadInput, Forbidden, MunimentError, NotFound, Unavailable
 
 Function = TypeVar("Function", bound=Callable[[Context, Any], Any])
+OnRefusal = Callable[[Context, MunimentError], None]
 log = logging.getLogger(__name__)
 
 
@@ -49,20 +51,30 @@ class Operation:
     endpoint: Endpoint | None
     """Where it is an MCP tool, if anywhere."""
     is_destructive: bool
+    resource: str | None
+    """Its address as an MCP resource, if it is one. A last part such as `{id}` stands for that argument."""
+    on_refusal: OnRefusal | None
+    """Told of each refusal of a caller who has the grant, those of wrong arguments included."""
 
 
 _declared: dict[str, Operation] = {}
 
 
 def operation(
-    name: str, *, grant: Grant, endpoint: Endpoint | None = None, is_destructive: bool = False
+    name: str,
+    *,
+    grant: Grant,
+    endpoint: Endpoint | None = None,
+    is_destructive: bool = False,
+    resource: str | None = None,
+    on_refusal: OnRefusal | None = None,
 ) -> Callable[[Function], Function]:
     """Declare `function(context, arguments)`. Its docstring is the description that agents read."""
 
     def declare(function: Function) -> Function:
         _, arguments, result = get_type_hints(function).values()
         description = " ".join((inspect.getdoc(function) or "").split())
-        _declared[name] = Operation(name, description, function, arguments, result, grant, endpoint, is_destructive)
+        _declared[name] = Operation(name, description, function, arguments, result, grant, endpoint, is_destructive, resource, on_refusal)
         return function
 
     return declare
@@ -79,6 +91,15 @@ def tools(caller: Caller, endpoints: tuple[Endpoint, ...]) -> list[Operation]:
     return [tool for tool in operations().values() if tool.endpoint in endpoints and tool.grant in caller.grants]
 
 
+def find_resource(uri: str, offered: list[Operation]) -> tuple[Operation, dict[str, str]]:
+    """The operation behind a resource's address, and its arguments."""
+    for declared in offered:
+        start, _, argument = (declared.resource or "").removesuffix("}").partition("{")
+        if start and (uri.startswith(start) if argument else uri == start):
+            return declared, {argument: uri.removeprefix(start)} if argument else {}
+    raise NotFound("There is no resource at that address.")
+
+
 def invoke(name: str, context: Context, arguments: Mapping[str, Any]) -> Answer:
     """Raises only `MunimentError`, whose text is fit for the caller."""
     if name not in operations():
@@ -87,7 +108,7 @@ def invoke(name: str, context: Context, arguments: Mapping[str, Any]) -> Answer:
     started, outcome = time.perf_counter(), "ok"
     try:
         _require_grant(context.caller, declared)
-        result = declared.function(context, _parse(declared, arguments))
+        result = _run(declared, context, arguments)
         return Answer(result if isinstance(result, str) else msgspec.json.encode(result).decode(), context.notices)
     except MunimentError as error:
         outcome = type(error).__name__
@@ -99,6 +120,15 @@ def invoke(name: str, context: Context, arguments: Mapping[str, Any]) -> Answer:
     finally:
         for observe in context.home.operation_observers:
             observe(name, outcome, time.perf_counter() - started)
+
+
+def _run(declared: Operation, context: Context, arguments: Mapping[str, Any]) -> Any:
+    try:
+        return declared.function(context, _parse(declared, arguments))
+    except (BadInput, Forbidden, NotFound) as error:
+        if declared.on_refusal:
+            declared.on_refusal(context, error)
+        raise
 
 
 def _require_grant(caller: Caller, declared: Operation) -> None:
@@ -119,4 +149,4 @@ def _parse(declared: Operation, arguments: Mapping[str, Any]) -> Arguments:
         return msgspec.json.decode(msgspec.json.encode(given), type=declared.arguments, strict=False)
     except (ValueError, OverflowError, RecursionError) as error:
         names = ", ".join(field.encode_name for field in msgspec.structs.fields(declared.arguments)) or "no arguments"
-        raise BadInput(f"Wrong arguments for {declared.name}: {str(error)[:200]}. It takes: {names}.") from None
+        raise BadInput(f"Wrong arguments for {declared.name}: {mask(str(error))[:200]}. It takes: {names}.") from None

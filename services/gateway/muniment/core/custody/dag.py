@@ -4,6 +4,7 @@ import unicodedata
 
 from muniment.core.context import Context
 from muniment.core.custody.receipts import ActionRecord, record_of
+from muniment.core.memory.memory import visible_state
 from muniment.graph.catalog import open_change, subject_of
 from muniment.graph.log import Entry
 from muniment.shared.actions import open_action
@@ -18,6 +19,9 @@ def find_action(context: Context, action_hash: bytes) -> ActionRecord | None:
     if checkpoint := log.find_checkpoint(action_hash):
         open_action(checkpoint.action, {context.home.keys.signer.public_key})
         return record_of(checkpoint.action, f"The log holds {checkpoint.last_seq} actions", None, with_proof=True)
+    with visible_state(context) as memory:  # Its signatures were checked when it was opened.
+        if record := memory.by_hash.get(action_hash):
+            return record_of(record.event.action, f"{record.event.uri} is {record.status}", None, with_proof=True)
     return None
 
 

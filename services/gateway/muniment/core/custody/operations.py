@@ -8,6 +8,7 @@ from muniment.core.answers import fitting
 from muniment.core.context import Context, Grant
 from muniment.core.custody.dag import file_history, find_action
 from muniment.core.custody.receipts import ActionRecord
+from muniment.core.memory.health import verify_memory
 from muniment.core.registry import Arguments, Endpoint, operation
 from muniment.shared.errors import NotFound
 
@@ -23,6 +24,7 @@ class Subject(Arguments):
 
 class Verified(Struct):
     actions: int
+    memory_events: int
 
 
 @operation("aingle_dag_action", endpoint=Endpoint.NOTES, grant=Grant.READ)
@@ -46,7 +48,7 @@ def dag_history(context: Context, arguments: Subject) -> list[ActionRecord]:
 
 @operation("verify", grant=Grant.OWNER)
 def verify(context: Context, _: Arguments) -> Verified:
-    """Check the whole log, the anchor and the derived tables."""
+    """Check the whole log, the anchor, the derived tables and the memory."""
     from muniment.core.custody.verify import verify_vault  # It loads the linkers.
 
-    return Verified(verify_vault(context.vault))
+    return Verified(verify_vault(context.vault), verify_memory(context))

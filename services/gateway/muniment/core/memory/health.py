@@ -1,9 +1,15 @@
-"""What `status` says about memory."""
+"""What `status` and `verify` say about memory."""
 
 from muniment.core.context import Context
-from muniment.core.memory.memory import visible_state
+from muniment.core.memory.memory import Memory, visible_state
 from muniment.core.memory.records import Status
 from muniment.shared.errors import MunimentError
+
+
+def verify_memory(context: Context) -> int:
+    """Return how many events were checked, or raise on the first fault."""
+    memory = context.home.part(Memory)
+    return memory.verify() if memory.is_in_use else 0
 
 
 def memory_warnings(context: Context) -> list[str]:

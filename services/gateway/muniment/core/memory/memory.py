@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING
 
 from muniment.core.context import Context
@@ -11,7 +11,7 @@ from muniment.core.memory.events import Body, Event, read_event, sign_event
 from muniment.core.memory.records import Record, Status
 from muniment.core.memory.state import State
 from muniment.core.memory.trust import Trust
-from muniment.graph.memory.store import MemoryStore, has_events
+from muniment.graph.memory.store import MemoryStore, is_in_use
 from muniment.graph.memory.trail import Trail
 from muniment.shared.actions import Action, key_id
 from muniment.shared.errors import VerificationError
@@ -21,25 +21,30 @@ if TYPE_CHECKING:
 
 
 class Memory:
+    store: MemoryStore
+    trust: Trust
+
     def __init__(self, home: Home) -> None:
         self._home = home
         self.device = key_id(home.keys.signer.public_key)
-        self.trust = Trust(home.keys.signer.public_key, home.paths.keys)
-        self.store = self._open_store()
+        self.is_in_use = is_in_use(home.store.schema, home.paths)
+        """Until it is, readers leave the database alone."""
         self._lock = threading.RLock()
+        self._opened = ExitStack()
         self._state: State | None = None
         self._index: FactIndex | None = None
 
     def close(self) -> None:
-        self.store.close()
+        self._opened.close()
 
     @contextmanager
     def held(self) -> Iterator[State]:
-        """The state, which nothing else reads or changes meanwhile. The methods below are called inside this."""
+        """The state, which nothing else reads or changes meanwhile. The store and the methods below need this held."""
         with self._lock:
             if self._state is None:
-                self.store.close()
-                self.store = self._open_store()
+                self._opened.close()
+                self.is_in_use, self.trust = True, self._read_trust()
+                self.store = self._opened.enter_context(closing(self._open_store()))
                 self._state, self._index = _replay(self.store, self.trust), None
             yield self._state
 
@@ -75,7 +80,7 @@ class Memory:
     def verify(self) -> int:
         """Check everything stored, and that it replays to what is being served. Return the number of events."""
         with self.held() as served, closing(self._open_store()) as store:
-            fresh = _replay(store, Trust(self._home.keys.signer.public_key, self._home.paths.keys))
+            fresh = _replay(store, self._read_trust())
             if fresh.seq and store.anchor.read() is None:
                 raise VerificationError(f"The anchor {store.anchor.file} is missing, so a rollback would go unnoticed.")
             if lost := sum(record.status is Status.UNDECRYPTABLE for record in fresh.records):
@@ -86,6 +91,9 @@ class Memory:
                 raise VerificationError("The memory being served differs from its log. Restart Muniment.")
         self._home.part(open_trail).checked()
         return fresh.seq
+
+    def _read_trust(self) -> Trust:
+        return Trust(self._home.keys.signer.public_key, self._home.paths.keys)
 
     def _open_store(self) -> MemoryStore:
         return MemoryStore(self._home.store.url, self._home.keys, self._home.paths)
@@ -98,7 +106,7 @@ def open_trail(home: Home) -> Trail:
 @contextmanager
 def visible_state(context: Context) -> Iterator[State]:
     """The state as a caller may read it. Memory that is hidden looks like memory that is empty."""
-    if context.caller.sees_memory and has_events(context.home.paths):
+    if context.caller.sees_memory and context.home.part(Memory).is_in_use:
         with context.home.part(Memory).held() as state:
             yield state
     else:

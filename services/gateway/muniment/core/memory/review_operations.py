@@ -5,7 +5,8 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from muniment.core.context import Context, Grant
-from muniment.core.memory.memory import Memory, open_trail, visible_state
+from muniment.core.memory.health import verify_memory
+from muniment.core.memory.memory import open_trail, visible_state
 from muniment.core.memory.pack import PackOptions, write_pack
 from muniment.core.memory.records import Record
 from muniment.core.memory.state import State
@@ -155,7 +156,7 @@ def citations(context: Context, _: Arguments) -> list[object]:
 @operation("memory_verify", grant=Grant.OWNER)
 def verify(context: Context, _: Arguments) -> int:
     """Check the memory's guards, log, keys, anchor and audit trail, and say how many events there are."""
-    return context.home.part(Memory).verify()
+    return verify_memory(context)
 
 
 def _pending(state: State, record: Record) -> Pending:

@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from muniment.core.access.tokens import Tokens
 from muniment.core.context import Context, Grant, IndexState
+from muniment.core.memory.health import memory_warnings
 from muniment.core.registry import Arguments, operation
 from muniment.core.vaults.summary import Summary, summarise
 
@@ -23,6 +24,7 @@ def status(context: Context, _: Arguments) -> Status:
     vault = context.vault
     tokens = len(context.home.part(Tokens).of_vault(vault.id))
     warnings = [] if tokens else ["This vault has no token, so agents are refused. Run `muniment token create NAME`."]
+    warnings += memory_warnings(context)
     return Status(
         str(vault.folder), context.index_state(), vault.indexer.is_watching, summarise(vault), tokens, warnings
     )

@@ -32,9 +32,10 @@ class Envelope(NamedTuple):
     """None if its key is gone."""
 
 
-def has_events(paths: HomePaths) -> bool:
-    """Whether a home has ever used memory, told without touching the database."""
-    return (paths.keys / KEYRING_FILE).exists() or (paths.anchors / f"{SCHEMA}.json").exists()
+def is_in_use(home_schema: Schema, paths: HomePaths) -> bool:
+    """Whether a home has ever opened its memory. Either sign is enough, so that losing the other is noticed."""
+    has_file = (paths.keys / KEYRING_FILE).exists() or (paths.anchors / f"{SCHEMA}.json").exists()
+    return has_file or home_schema.value("SELECT to_regnamespace(%s)", [SCHEMA]) is not None
 
 
 class MemoryStore:

@@ -12,10 +12,11 @@ from muniment.gateway.cli.output import counted, say, say_json
 @vault_option
 @json_option
 def verify(vault: Path | None, as_json: bool) -> None:
-    """Check the whole log, the anchor and the derived tables. Exits 2 if anything is wrong."""
+    """Check the whole log, the anchor, the derived tables and the memory. Exits 2 if anything is wrong."""
     with open_vault(vault) as client:
         result = client.call("verify")
-    say_json(result) if as_json else say(f"Verified {counted(result['actions'], 'action')}.")
+    memory = f" and {counted(result['memory_events'], 'memory event')}" if result["memory_events"] else ""
+    say_json(result) if as_json else say(f"Verified {counted(result['actions'], 'action')}{memory}.")
 
 
 COMMANDS = [verify]

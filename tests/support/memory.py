@@ -1,0 +1,103 @@
+"""Memory inside the test's own process, on a real Postgres, with an owner who signs as the command line does."""
+
+import json
+from contextlib import contextmanager
+from itertools import count
+
+import msgspec
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from muniment.core.context import OWNER, Caller, Context, Grant
+from muniment.core.home import Home
+from muniment.core.memory.memory import Memory
+from muniment.core.registry import invoke
+from muniment.gateway.cli.owner.pen import Pen
+from muniment.graph.cluster import Cluster
+from muniment.shared.actions import Signer
+from muniment.shared.paths import HomePaths
+from muniment.shared.settings import Settings
+
+AGENT = Caller("claude", frozenset({Grant.READ, Grant.PROPOSE}))
+_keys = count()
+
+
+@contextmanager
+def local_home(folder):
+    paths = HomePaths.under(folder)
+    paths.make_socket_folder()
+    cluster = Cluster(paths)
+    cluster.start()
+    try:
+        cluster.wait_until_ready()
+        home = Home(paths, Settings(), cluster.url, runner=None)
+        yield home
+        home.close()
+    finally:
+        cluster.stop()
+
+
+class Owner:
+    """`call` runs an operation as the owner, and returns its JSON result."""
+
+    def __init__(self, call):
+        self.call = call
+        self.signer = Signer(Ed25519PrivateKey.generate())
+        self.pen = Pen(call, lambda: self.signer)
+        self.pen.register()
+
+    def add(self, type, subject, supersedes=(), key="", sensitive=(), forced=False, vault="", **payload):
+        fields = {"key": key, "payload": payload, "sensitive": list(sensitive), "forced": forced, "vault": vault}
+        body = self.pen.body(subject=subject, **fields)
+        parents = self.call("memory_prepare", type=type, body=body, supersedes=supersedes)["parents"]
+        return self.pen.write(type, body, self.pen.cases(parents)).id
+
+    def correct(self, id, field, value):
+        subject = self.call("get_event", id=id)["subject"]
+        return self.add("event.corrected", subject, [id], field=field, new_value=value)
+
+    def decide(self, type, *ids, **payload):
+        return self.pen.decide(type, self.pen.cases(ids), **payload).id
+
+    def approve(self, *ids):
+        return self.decide("event.approved", *ids)
+
+    def reject(self, *ids):
+        return self.decide("event.rejected", *ids)
+
+    def revert(self, *ids):
+        return self.decide("event.reverted", *ids)
+
+
+class LocalMemory:
+    """Empties the home's memory, and gives it an owner."""
+
+    def __init__(self, home, **settings):
+        self.home = home
+        home.close_parts()
+        home.settings = Settings(**{"proposals_per_hour": 10**9} | settings)
+        home.store.schema.run("DROP SCHEMA IF EXISTS memory, memory_audit CASCADE")
+        for file in [*home.paths.anchors.glob("memory*"), *home.paths.keys.glob("[mo]*")]:
+            file.unlink()
+        self.owner = Owner(self.call)
+
+    def text(self, operation, caller=OWNER, /, **arguments):
+        return invoke(operation, Context(self.home, caller), msgspec.to_builtins(arguments)).text
+
+    def call(self, operation, caller=OWNER, /, **arguments):
+        return json.loads(self.text(operation, caller, **arguments))
+
+    def propose(self, type="note.added", subject="project:atlas", payload=None, caller=AGENT, **more):
+        arguments = {"payload": payload or {"text": "A note."}, "idempotency_key": f"k{next(_keys)}"} | more
+        return self.call("propose_event", caller, type=type, subject=subject, **arguments)["event_id"]
+
+    def facts(self):
+        """The text of each current fact, as an agent reads it."""
+        return sorted(item["text"] for item in self.call("get_summary", AGENT)["items"])
+
+    def restart(self):
+        self.home.close_parts()
+
+    @contextmanager
+    def store(self):
+        with self.home.part(Memory).held():
+            yield self.home.part(Memory).store
