@@ -88,7 +88,9 @@ def test_no_decision_is_taken_from_a_pipe(vault):
         assert (refusal.returncode, "needs a terminal" in refusal.stderr) == (1, True)
     assert "already has an owner" in at_terminal(vault.home, ["keys", "init-user"], check=False).screen
     memory(vault, ["reject", id, "--reason", "Not so."], YES, UNLOCK)
-    assert re.search(r"\(rejected\)\n +Piped.*\n.*event.rejected.*\n +Not so", vault.run("memory", "history", "b:1").stdout)
+    assert re.search(
+        r"\(rejected\)\n +Piped.*\n.*event.rejected.*\n +Not so", vault.run("memory", "history", "b:1").stdout
+    )
 
 
 def test_the_owner_adds_corrects_and_reverts(vault):

@@ -74,7 +74,9 @@ def operation(
     def declare(function: Function) -> Function:
         _, arguments, result = get_type_hints(function).values()
         description = " ".join((inspect.getdoc(function) or "").split())
-        _declared[name] = Operation(name, description, function, arguments, result, grant, endpoint, is_destructive, resource, on_refusal)
+        _declared[name] = Operation(
+            name, description, function, arguments, result, grant, endpoint, is_destructive, resource, on_refusal
+        )
         return function
 
     return declare

@@ -67,7 +67,14 @@ def make_server(endpoints: tuple[Endpoint, ...], context_of: Callable[[Request],
 
     instructions = " ".join([*(INSTRUCTIONS[endpoint] for endpoint in endpoints), _EVIDENCE])
     return Server(
-        "muniment", version=VERSION, instructions=instructions, on_list_tools=list_tools, on_call_tool=call_tool, on_list_resources=list_resources, on_list_resource_templates=list_templates, on_read_resource=read_resource,
+        "muniment",
+        version=VERSION,
+        instructions=instructions,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+        on_list_resources=list_resources,
+        on_list_resource_templates=list_templates,
+        on_read_resource=read_resource,
     )
 
 

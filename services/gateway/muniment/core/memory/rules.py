@@ -17,7 +17,8 @@ def check_statement(state: State, event_type: str, body: Body, parents: list[Rec
     """Check a content event or a correction against its type and against what it would supersede."""
     if not (_SUBJECT.fullmatch(body.subject) and body.subject.isprintable()):
         raise Refused(
-            "subject", f"a subject such as project:atlas has 1 to {MAX_ID} characters, no spaces, and no event: or key:."
+            "subject",
+            f"a subject such as project:atlas has 1 to {MAX_ID} characters, no spaces, and no event: or key:.",
         )
     if len(body.key) > MAX_ID or not body.key.isprintable():
         raise Refused("fields", f"a key is one line of at most {MAX_ID} characters.")
@@ -80,7 +81,9 @@ def _correctable(state: State, correction: Payload, parents: list[Record]) -> Co
     if len(parents) != 1 or not isinstance(field, str) or not 0 < len(field) <= MAX_ID:
         raise Refused("fields", "a correction needs `supersedes`, and a payload with `field` and `new_value`.")
     if not (state.fact_with(parents[0]) and parents[0].content):
-        raise Refused("successor", f"{parents[0].id} is not a current fact. Correct the event that replaced it, if any.")
+        raise Refused(
+            "successor", f"{parents[0].id} is not a current fact. Correct the event that replaced it, if any."
+        )
     return parents[0].content
 
 

@@ -59,7 +59,9 @@ class MemoryStore:
         check_guards(self.schema)
         self.anchor.check()
         if self.log.tip() and not self.keyring.file.exists():
-            raise VerificationError(f"The memory's keys in {self.keyring.file} are missing. Restore them from a backup.")
+            raise VerificationError(
+                f"The memory's keys in {self.keyring.file} are missing. Restore them from a backup."
+            )
         with self.schema.snapshot():
             for entry, _ in checked_entries(self.log, trusted):
                 yield self._open(entry)
