@@ -73,7 +73,7 @@ def desk(context: Context, where: Where) -> Desk:
         vault = ""
     memory = context.home.part(Memory)
     with memory.held() as state:
-        return Desk(_actor(context), memory.device, vault, state.clock, memory.trust.owner_key, _has_owner(state))
+        return Desk(_actor(context), memory.device, vault, state.clock, memory.trust.pinned_key, _has_owner(state))
 
 
 @operation("memory_register_owner", grant=Grant.OWNER)
@@ -86,7 +86,7 @@ def register_owner(context: Context, arguments: SignedEvent) -> None:
     if event.type != KEY_REGISTERED or event.parents or signed.body is None:
         raise BadInput("That is not the registration of a first key. Run `muniment keys init-user`.")
     with memory.held() as state:
-        if _has_owner(state) or memory.trust.owner_key not in (None, key):
+        if _has_owner(state) or memory.trust.pinned_key not in (None, key):
             raise Forbidden("This home already has an owner key, and only that key can name another.")
         # The pin goes first: a log that an unpinned key has signed does not open.
         memory.trust.pin(key)
@@ -129,7 +129,7 @@ def commit(context: Context, arguments: SignedEvent) -> Line:
     memory, signed = context.home.part(Memory), arguments.event
     with memory.held() as state:
         try:
-            open_action(signed.action, {memory.trust.owner_key})
+            open_action(signed.action, memory.trust.owner_keys)
         except VerificationError:
             raise Forbidden("Only the owner's key can sign this. Use `muniment memory` at a terminal.") from None
         event = read_event(signed.action, signed.body)

@@ -14,18 +14,23 @@ class Trust:
     def __init__(self, engine_key: bytes, key_folder: Path) -> None:
         self._engine_key = engine_key
         self._file = key_folder / PIN_FILE
-        self.owner_key = self._read_pin()
+        self.pinned_key = self._read_pin()
 
     def __contains__(self, public_key: object) -> bool:
-        return public_key in (self._engine_key, self.owner_key)
+        return public_key == self._engine_key or public_key in self.owner_keys
+
+    @property
+    def owner_keys(self) -> set[bytes]:
+        """The keys that may decide."""
+        return {self.pinned_key} - {self._engine_key} if self.pinned_key else set()
 
     def pin(self, owner_key: bytes) -> None:
         write_private(self._file, owner_key.hex().encode() + b"\n")
-        self.owner_key = owner_key
+        self.pinned_key = owner_key
 
     def is_by_owner(self, event: Event) -> bool:
         """Raises for an event that claims more than its key allows. Its signature has been checked."""
-        if event.author == self.owner_key and event.author != self._engine_key:
+        if event.author in self.owner_keys:
             return True
         is_decision = event.type not in PROPOSABLE_TYPES and not event.is_from_the_future
         if is_decision or (event.body and event.body.actor.startswith("user:")):

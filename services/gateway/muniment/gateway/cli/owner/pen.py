@@ -66,7 +66,8 @@ def read_cases(call: Callable[..., Any], ids: Sequence[str]) -> list[Case]:
 
 
 def _read_case(dossier: Dossier) -> Case:
-    event, content = None, None
+    event: Event | None = None
+    content: Content | None = None
     for signed in dossier.lineage:
         base, event = event, read_event(signed.action, signed.body)
         if base and event.parents[:1] != [base.hash]:
