@@ -117,7 +117,7 @@ def test_the_review_shows_what_each_proposal_would_do(vault):
     screen = memory(vault, ["review"], *answers)
     assert re.search(rf'"emacs"\n +It would conflict with:\n +{first[-8:]}.*\n +vim', screen)
     assert (facts(vault, "d:"), "Still pending: 1" in screen) == (["ed", "emacs"], True)
-    [[kept, _]] = json.loads(vault.run("memory", "conflicts", "--json").stdout)
+    [[_, kept]] = json.loads(vault.run("memory", "conflicts", "--json").stdout)
     memory(vault, ["resolve", kept["id"]], YES, UNLOCK)
     assert facts(vault, "d:") == ["emacs"]
     assert skipped[-8:] in vault.run("memory", "pending").stdout
