@@ -5,8 +5,9 @@ from typing import TypeVar
 
 from muniment.core.answers import fitting, size_of
 from muniment.core.context import OWNER, Context
+from muniment.core.memory.facts import facts_about
 from muniment.core.search.citing import cite, cite_code
-from muniment.core.search.documents import Shelf
+from muniment.core.search.documents import Shelf, fact_document
 from muniment.core.search.filters import admitting
 from muniment.core.search.gaps import gaps_in
 from muniment.core.search.helpers import VaultHelpers
@@ -15,6 +16,7 @@ from muniment.core.search.retrieval import CODE_SHELVES, NOTE_SHELVES, Findings,
 from muniment.core.search.schemas import Ask, Cited, CodeGrounding, Grounding
 from muniment.core.search.verdict import Groundedness
 from muniment.embed.priority import PRIORITY
+from muniment.shared.actions import timestamp
 from muniment.shared.errors import BadInput
 
 Answer = TypeVar("Answer", bound=Grounding)
@@ -27,6 +29,7 @@ INSTRUCTIONS = {
     Groundedness.UNGROUNDED: "No answer was found in the vault. Say so, and do not answer from these passages.",
 }
 ROOM_FOR_A_LAST_GAP = 100
+MOST_FACTS = 20
 
 
 class Search:
@@ -64,12 +67,17 @@ class Search:
 
 def ground(context: Context, asked: Ask) -> Grounding:
     search = Search(context, asked, NOTE_SHELVES)
+    facts = [] if search.is_filtered else facts_about(context, asked.question, MOST_FACTS)
+    documents = [fact_document(f.uri, f.subject, f.text, f.anchor, timestamp(f.clock)) for f in facts]
     with PRIORITY.answering():
-        findings = search_notes(asked.question, search.view, search.helpers)
+        findings = search_notes(asked.question, search.view, search.helpers, documents)
     verdict = findings.verdict
     may_be_in_code = verdict.groundedness is not Groundedness.GROUNDED and _code_matches(search, findings)
     gaps = ["Code was not searched, and has some of these words. Try code_ask."] if may_be_in_code else []
-    return search.answer(Grounding, findings, cite(context, findings.ranked[: search.k], verdict.confidence), gaps)
+    passages = cite(context, findings.ranked[: search.k], verdict.confidence)
+    contested = {fact.uri for fact in facts if fact.is_in_conflict} & {passage.source for passage in passages}
+    gaps += [f"{uri} is in conflict with another fact, and the owner has not chosen." for uri in sorted(contested)]
+    return search.answer(Grounding, findings, passages, gaps)
 
 
 def ask_code(context: Context, asked: Ask) -> CodeGrounding:

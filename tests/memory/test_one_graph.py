@@ -1,0 +1,50 @@
+"""Approved facts in the answers of the notes and code tools."""
+
+from contextlib import closing
+
+import pytest
+
+from tests.support.agents import Agent
+from tests.support.memory import Owner
+from tests.support.vaults import ScratchHome, ScratchVault
+
+FILES = {
+    "notes/garden.md": "# Garden\n\nThe tomatoes need water every morning.\n",
+    "app/net.py": "def retry_send():\n    return 9\n\n\ndef close_pool():\n    return 0\n",
+}
+QUESTION = "Which database do we use for the billing ledger?"
+
+
+@pytest.fixture(scope="module")
+def vault(tmp_path_factory):
+    home = ScratchHome(tmp_path_factory.mktemp("home"), debug=True)
+    with closing(ScratchVault(home, tmp_path_factory.mktemp("vault"), FILES, serve=True)) as vault:
+        vault.sync()
+        yield vault
+
+
+@pytest.fixture(scope="module")
+def owner(vault):
+    return Owner(vault.call)
+
+
+def propose(vault, subject, decision):
+    arguments = {"payload": {"decision": decision}, "idempotency_key": subject}
+    return vault.call("propose_event", type="decision.made", subject=subject, **arguments)["event_id"]
+
+
+def test_ground_cites_a_fact_only_while_it_is_approved_and_visible(vault, owner):
+    def cited(caller):
+        passages = caller.call("aingle_ground", question=QUESTION)["answer_context"]
+        return [passage["source"] for passage in passages if "Postgres" in passage["text"]]
+
+    id = propose(vault, "decision:ledger", "We use the Postgres database for the billing ledger.")
+    assert cited(vault) == []
+    owner.approve(id)
+    answer = vault.call("aingle_ground", question=QUESTION)
+    best = answer["answer_context"][0]
+    assert (answer["groundedness"], best["source"]) == ("grounded", f"vault://event/{id}")
+    assert vault.call("aingle_dag_action", hash=best["provenance_anchor"])["payload_type"] == "decision.made"
+    assert cited(Agent(vault.listen(), vault.token(sees_memory=False), "/mcp")) == []
+    owner.revert(id)
+    assert cited(vault) == []
