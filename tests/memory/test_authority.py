@@ -106,6 +106,21 @@ def test_a_rolled_back_revert_is_noticed(memory, owner):
     assert_closed(memory, "rolled back")
 
 
+def test_a_damaged_signature_of_the_owner_fails_the_open_and_any_other_fails_verify(memory, owner):
+    owner.approve(memory.propose())
+
+    def damage(seq):
+        with memory.store() as store, store.schema.transaction():
+            store.schema.run("SET LOCAL session_replication_role = replica")
+            store.schema.run("UPDATE actions SET signature = sha512(signature) WHERE seq = %s", [seq])
+
+    damage(2)
+    with pytest.raises(VerificationError, match="does not match its signature"):
+        memory.call("memory_verify")
+    damage(3)
+    assert_closed(memory, "does not match its signature")
+
+
 def test_a_removed_body_is_noticed(memory):
     with memory.store() as store:
         store.schema.run("DELETE FROM bodies")

@@ -7,9 +7,19 @@ from muniment.shared.actions import Action, Header, open_action, open_body
 from muniment.shared.errors import VerificationError
 
 
-def checked_entries(log: Log, trusted: Container[bytes]) -> Iterator[tuple[Entry, Header]]:
-    """Hand over each entry once its checkpoint vouches for it. Call this inside a snapshot."""
+def checked_entries(log: Log, trusted: Container[bytes], is_quick: bool = False) -> Iterator[tuple[Entry, Header]]:
+    """Hand over each entry once its checkpoint vouches for it. Call this inside a snapshot.
+
+    The newest checkpoint covers every header by a chain of hashes. So a quick check takes its author's word for that
+    author's other signatures, and misses only damage to those signatures themselves.
+    """
     _check_lookup_columns(log)
+    tip = log.tip() if is_quick else None
+    voucher = open_action(tip.action, trusted).author if tip else None
+
+    def believed(action: Action) -> Header:
+        return header if (header := action.claimed).author == voucher else open_action(action, trusted)
+
     entries = log.entries()
     known: set[bytes] = set()
     previous: Checkpoint | None = None
@@ -17,9 +27,9 @@ def checked_entries(log: Log, trusted: Container[bytes]) -> Iterator[tuple[Entry
         batch = [
             _next(entries, seq) for seq in range(previous.last_seq + 1 if previous else 1, checkpoint.last_seq + 1)
         ]
-        _check_checkpoint(log, checkpoint, previous, batch, trusted)
+        _check_checkpoint(log, checkpoint, believed(checkpoint.action), previous, batch)
         for entry in batch:
-            header = open_action(entry.action, trusted)
+            header = believed(entry.action)
             if not known.issuperset(header.parents):
                 raise VerificationError(f"Action {entry.seq} has a parent that is not before it in the log.")
             known.add(entry.action.hash)
@@ -37,9 +47,8 @@ def _next(entries: Iterator[Entry], seq: int) -> Entry:
 
 
 def _check_checkpoint(
-    log: Log, checkpoint: Checkpoint, previous: Checkpoint | None, batch: list[Entry], trusted: Container[bytes]
+    log: Log, checkpoint: Checkpoint, header: Header, previous: Checkpoint | None, batch: list[Entry]
 ) -> None:
-    header = open_action(checkpoint.action, trusted)
     parents = [previous.action.hash] if previous else []
     if (header.kind, header.subject, header.parents) != (CHECKPOINT, log.schema.name.encode(), parents):
         raise VerificationError(f"The checkpoint at action {checkpoint.last_seq} does not follow the one before it.")

@@ -19,8 +19,9 @@ def find_action(context: Context, action_hash: bytes) -> ActionRecord | None:
     if checkpoint := log.find_checkpoint(action_hash):
         open_action(checkpoint.action, {context.home.keys.signer.public_key})
         return record_of(checkpoint.action, f"The log holds {checkpoint.last_seq} actions", None, with_proof=True)
-    with visible_state(context) as memory:  # Its signatures were checked when it was opened.
+    with visible_state(context) as memory:
         if record := memory.by_hash.get(action_hash):
+            open_action(record.event.action, {record.event.author})  # Opening the memory vouched for the author.
             return record_of(record.event.action, f"{record.event.uri} is {record.status}", None, with_proof=True)
     return None
 

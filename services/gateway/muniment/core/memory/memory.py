@@ -45,7 +45,7 @@ class Memory:
                 self._opened.close()
                 self.is_in_use, self.trust = True, self._read_trust()
                 self.store = self._opened.enter_context(closing(self._open_store()))
-                self._state, self._index = _replay(self.store, self.trust), None
+                self._state, self._index = _replay(self.store, self.trust, is_quick=True), None
             yield self._state
 
     def index(self, state: State) -> "FactIndex":
@@ -80,7 +80,7 @@ class Memory:
     def verify(self) -> int:
         """Check everything stored, and that it replays to what is being served. Return the number of events."""
         with self.held() as served, closing(self._open_store()) as store:
-            fresh = _replay(store, self._read_trust())
+            fresh = _replay(store, self._read_trust(), is_quick=False)
             if fresh.seq and store.anchor.read() is None:
                 raise VerificationError(f"The anchor {store.anchor.file} is missing, so a rollback would go unnoticed.")
             if lost := sum(record.status is Status.UNDECRYPTABLE for record in fresh.records):
@@ -113,10 +113,11 @@ def visible_state(context: Context) -> Iterator[State]:
         yield State()
 
 
-def _replay(store: MemoryStore, trust: Trust) -> State:
+def _replay(store: MemoryStore, trust: Trust, is_quick: bool) -> State:
     state = State()
-    # Reading comes first, so that the database is let go of even if an event is refused.
-    state.apply([_with_authority(read_event(*envelope), trust) for envelope in list(store.checked(trust))])
+    # Nothing is believed until the chain of checkpoints has been followed to its end.
+    envelopes = list(store.checked(trust, is_quick))
+    state.apply(_with_authority(read_event(*envelope), trust) for envelope in envelopes)
     return state
 
 

@@ -54,7 +54,7 @@ class MemoryStore:
     def close(self) -> None:
         self.schema.close()
 
-    def checked(self, trusted: Container[bytes]) -> Iterator[Envelope]:
+    def checked(self, trusted: Container[bytes], is_quick: bool) -> Iterator[Envelope]:
         """Every event in order, once the guards, the anchor, its signature and its checkpoint have been checked."""
         check_guards(self.schema)
         self.anchor.check()
@@ -63,7 +63,7 @@ class MemoryStore:
                 f"The memory's keys in {self.keyring.file} are missing. Restore them from a backup."
             )
         with self.schema.snapshot():
-            for entry, _ in checked_entries(self.log, trusted):
+            for entry, _ in checked_entries(self.log, trusted, is_quick):
                 yield self._open(entry)
 
     def find(self, action_hashes: list[bytes]) -> dict[bytes, Envelope]:
