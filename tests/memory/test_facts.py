@@ -108,6 +108,11 @@ def test_search_filters_before_it_limits(memory, owner):
     assert memory.call("search", AGENT, query="zebra okapi") == memory.call("search", AGENT, query="?!") == []
 
 
+def test_a_misspelt_type_is_refused(memory):
+    with pytest.raises(BadInput, match="not a type"):
+        memory.call("search", AGENT, query="zebra", type="decisions")
+
+
 def test_an_event_is_found_by_any_form_of_its_id(memory, owner):
     id = owner.add("note.added", "project:atlas", text="A note.")
     for form in id, id.upper(), f"vault://event/{id}", f"ev:{id[-8:]}", id[-6:]:

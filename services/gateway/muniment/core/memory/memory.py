@@ -89,7 +89,7 @@ class Memory:
                 )
             if _projection(fresh) != _projection(served):
                 raise VerificationError("The memory being served differs from its log. Restart Muniment.")
-        self._home.part(open_trail).checked()
+        self._home.part(open_trail).checked(is_quick=False)
         return fresh.seq
 
     def _read_trust(self) -> Trust:

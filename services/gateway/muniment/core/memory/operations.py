@@ -10,7 +10,7 @@ from muniment.core.memory import owner_operations, review_operations  # noqa: F4
 from muniment.core.memory.events import Body
 from muniment.core.memory.memory import Memory, visible_state
 from muniment.core.memory.pack import SECTIONS, PackOptions, Profile, write_pack
-from muniment.core.memory.payloads import CONTENT_FIELDS, Payload, family_of
+from muniment.core.memory.payloads import CONTENT_FIELDS, Payload, check_filter, family_of
 from muniment.core.memory.proposals import propose, record_refusal
 from muniment.core.memory.records import Status
 from muniment.core.memory.topics import Fact
@@ -106,6 +106,7 @@ def search(context: Context, arguments: Search) -> list[Hit]:
 
     if len(query := arguments.query) > context.settings.max_question_chars:
         raise BadInput(f"A query may have {context.settings.max_question_chars:,} characters. Shorten it.")
+    check_filter(arguments.type)
     with visible_state(context) as state:
         if not state.facts:
             return []

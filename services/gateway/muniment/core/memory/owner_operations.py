@@ -36,6 +36,11 @@ class Statement(Arguments):
     supersedes: list[str] = []
 
 
+class Decision(Arguments):
+    type: str
+    ids: list[str]
+
+
 class Prepared(Struct):
     parents: list[str]
     duplicate_of: str | None = None
@@ -123,6 +128,13 @@ def prepare(context: Context, statement: Statement) -> Prepared:
         return Prepared([parent.id for parent in parents])
 
 
+@operation("memory_check_decision", grant=Grant.OWNER, on_refusal=_audit_owner)
+def check_before_signing(context: Context, decision: Decision) -> None:
+    """Refuse a decision that would be refused, before the owner is asked for the passphrase."""
+    with context.home.part(Memory).held() as state:
+        check_decision(state, decision.type, [state.find(id) for id in decision.ids])
+
+
 @operation("memory_commit", grant=Grant.OWNER, on_refusal=_audit_owner)
 def commit(context: Context, arguments: SignedEvent) -> Line:
     """Append an event that the owner's key has signed."""
@@ -168,7 +180,8 @@ def _check_owner_event(context: Context, state: State, event_type: str, body: Bo
         check_decision(state, event_type, parents)
     if not body.forced:
         exposed = {name: value for name, value in body.payload.items() if name not in hidden}
-        advice = "Mark the field with --sensitive, or override with --force."
+        can_force = event_type in PROPOSABLE_TYPES
+        advice = "Mark the field with --sensitive, or override with --force." if can_force else "Leave it out."
         check_no_secret({"key": body.key} | exposed | {"": body.subject}, advice)
 
 

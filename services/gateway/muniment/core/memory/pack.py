@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 import msgspec
 from msgspec import Struct
 
-from muniment.core.memory.payloads import family_of
+from muniment.core.memory.payloads import check_filter, family_of
 from muniment.core.memory.state import State
 from muniment.core.memory.topics import Fact
 from muniment.core.memory.wording import clipped
@@ -75,6 +75,7 @@ class _Room(NamedTuple):
 
 
 def write_pack(state: State, options: PackOptions) -> str:
+    check_filter(*options.types)
     wanted = _sections(state, options)
     room = _budget(options).less(_render(state, options, wanted, {name: [] for name in wanted}, is_draft=True))
     if room.is_overdrawn:

@@ -76,6 +76,12 @@ def family_of(event_type: str) -> str:
     return event_type.partition(".")[0]
 
 
+def check_filter(*names: str) -> None:
+    """A misspelt type must not pass for one that has no facts."""
+    if not {*CONTENT_FIELDS, *map(family_of, CONTENT_FIELDS), ""}.issuperset(names):
+        raise BadInput(f"That is not a type of fact. Use one of {', '.join(CONTENT_FIELDS)}, or its first word.")
+
+
 def check_fields(event_type: str, payload: Payload) -> None:
     for name, kind in (_COMMON_FIELDS | CONTENT_FIELDS[event_type]).items():
         if payload.get(name) is not None:

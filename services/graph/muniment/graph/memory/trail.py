@@ -43,11 +43,11 @@ class Trail:
             self.log.append(drafts, self._signer)
         self.anchor.advance()
 
-    def checked(self) -> list[tuple[int, Outcome]]:
+    def checked(self, is_quick: bool = True) -> list[tuple[int, Outcome]]:
         """Every outcome with its clock, oldest first."""
         self.anchor.check()
         with self.schema.snapshot():
             return [
                 (header.clock, msgspec.json.decode(self.log.open_payload(entry), type=Outcome))
-                for entry, header in checked_entries(self.log, {self._signer.public_key})
+                for entry, header in checked_entries(self.log, {self._signer.public_key}, is_quick)
             ]

@@ -44,6 +44,8 @@ def add(event_type: str, supersedes: Sequence[str], **fields: Any) -> None:
 def correct(id: str, correction: dict[str, Any], forced: bool) -> None:
     with owner_session() as pen:
         [case] = pen.cases([id])
+        if not case.dossier.event.is_current:
+            raise BadInput(f"{case.event.id} is not a current fact. See `muniment memory show {id} --tree`.")
         body = pen.body(subject=case.dossier.event.subject, payload=correction, forced=forced)
         _state(pen, payloads.CORRECTED, body, [case.event.id])
 
@@ -51,6 +53,7 @@ def correct(id: str, correction: dict[str, Any], forced: bool) -> None:
 def decide(event_type: str, ids: Sequence[str], reason: str | None, replaces_rivals: bool = False) -> None:
     with owner_session() as pen:
         cases = pen.cases(ids)
+        pen.call("memory_check_decision", type=event_type, ids=[case.event.id for case in cases])
         for case in cases:
             show_case(case)
         confirm(f"\n{_VERBS[event_type]} {counted(len(cases), 'event')}?")
