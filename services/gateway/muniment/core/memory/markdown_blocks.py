@@ -20,7 +20,7 @@ _TYPE_WORDS = {
     "preference.set": ("preference", "tercih"),
     "decision.made": ("decision", "karar"),
     "goal.set": ("goal", "hedef"),
-    "learning.captured": ("learn", "lesson", "ogren"),
+    "learning.captured": ("learnings", "learned", "learnt", "lessons", "ogrenilen", "ogrendik", "dersler"),
     "project.created": ("projects", "projeler"),
     "note.added": ("note", "notlar"),
 }

@@ -97,8 +97,8 @@ def _screened(
 
 
 def _body(path: str, statement: Statement, common: Body, owner_name: str) -> Body:
-    # The place is left out of the key, so that a line which has only moved is not imported again.
-    key = content_key(statement.type, statement.section, statement.date, statement.text)
+    # The line's number is left out of the key, so that a line which has only moved is not imported again.
+    key = content_key(path, statement.type, statement.section, statement.date, statement.text)
     provenance: dict[str, str | int] = {"file": path, "line": statement.line}
     if statement.author:
         provenance["author"] = statement.author
