@@ -48,6 +48,11 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     max_answer_bytes: Count = 24_000
     max_impact_bytes: Count = 10_000
 
+    owner_name: Annotated[str, msgspec.Meta(min_length=1, max_length=60)] = "owner"
+    proposals_per_hour: Count = 20
+    max_proposal_bytes: Count = 8192
+    max_payload_bytes: Count = 65_536
+
 
 def load_settings(file: Path) -> Settings:
     try:
