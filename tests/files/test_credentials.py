@@ -99,6 +99,14 @@ def test_references_in_configuration_stay(line):
 
 
 @pytest.mark.parametrize(
+    "line",
+    ['secret = { path = "../secret" }', '"js-token": "^10.0.2-rc",', '"bypass_pass": true,', "string password = 2;"],
+)
+def test_manifests_and_schemas_keep_their_syntax(line):
+    assert mask(line, is_config=True) == line
+
+
+@pytest.mark.parametrize(
     "piece", ["password=", "://a:", "eyJaaaaaaaaaaaa", "PRIVATE KEY-----", 'secret:"', "secretkey"]
 )
 def test_repetition_does_not_stall_it(piece):

@@ -54,7 +54,7 @@ def test_files_in_new_and_renamed_folders_are_noticed(tmp_path):
 def test_an_ignored_folder_is_silent_until_its_rule_goes(tmp_path):
     write_files(tmp_path, {".git/info/exclude": "out/", "out/deep/a.md": ""})
     with following(tmp_path) as view:
-        write_files(tmp_path, {"out/deep/b.md": "", "seen.md": ""})
+        write_files(tmp_path, {"out/deep/b.md": "", "server.log": "", "seen.md": ""})
         eventually(lambda: view.paths == {"seen.md"})
         assert set().union(*view.hints[1:]) == {str(tmp_path / "seen.md")}
         write_files(tmp_path, {".git/info/exclude": ""})

@@ -61,12 +61,15 @@ _SECRET_KEY = re.compile(
 _PLACEHOLDER = re.compile(
     r"""(?i:[_ -]*+(?:(?:my|the|a|new|old|top|super|user|test|some|bad|wrong|db)[_ -]?)*+
         (?:pass(?:word|wd|phrase)?|pwd|secret|token|key|test|user(?:name)?|foo|bar|baz)[_ -]?\d{0,3}
-      | true|false|null|none|nil|yes|no|inherit|read|write|required|optional|string|str|change[_ -]?me|todo|redacted
+      | true|false|null|none|nil|yes|no|inherit|read|write|required|optional|string!?|str|change[_ -]?me|todo|redacted
       | .*(?:example|placeholder|your[_ -]|xxxx|\*\*\*|\.\.\.).*)
     | \$\w+ | \$[{(].* | .*\{\{.* | [<\[{].*[>\]}] | %\(?\w*\)?[s%]? | \W* | [!*&][A-Za-z_]+(?:\ .*)?
     | (?:var|local|data|module)\..*""",
     re.VERBOSE,
 )
+_EXPRESSION = re.compile(r"[\[{].*|[\w.]++(?:[;,]|[(\[].*+)(?<=[;,()\[\]])|[a-z_]++(?:\.[a-z_]++){2,}+")
+_REFERENCE = re.compile(r"[\^~<>=]*+\d++\.\d.*|(?:\.{0,2}/|workspace:|file:)[\w*^./-]*+")
+"""A version or a path, which is what a key such as `js-token` or `secret` has in a manifest."""
 _CODE_NAME = re.compile(r"[A-Za-z_.]*+(?:(?:8|16|32|64|128|256|512|\d$)[A-Za-z_.]*+)?|.*[(\[{}\]),;].*")
 
 
@@ -148,7 +151,8 @@ def _assigned(text: str, after_key: int, is_password: bool, is_config: bool) -> 
         return
     is_constant = text[after_key - 3 : after_key].isupper() and not value.isupper()
     if is_config:
-        is_secret = is_password or (len(value) >= 8 and " " not in value)
+        is_literal = not (_REFERENCE.fullmatch(value) or (is_bare and _EXPRESSION.fullmatch(value)))
+        is_secret = _looks_random(value) or (is_literal and (is_password or (len(value) >= 8 and " " not in value)))
     elif is_bare and (match["operator"].startswith(" ") or _CODE_NAME.fullmatch(value)):
         # A variable or a call, unless it is spelled as the environment is: `DB_PASSWORD=hunter2`.
         is_secret = is_password and is_constant and match["operator"] == "=" and value.isalnum()

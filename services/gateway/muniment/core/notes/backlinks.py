@@ -1,17 +1,14 @@
 """What points at a note, what it points at, and who names it without a link."""
 
-import re
 from collections.abc import Iterable, Iterator
-from itertools import islice, zip_longest
-
-from msgspec import Struct
+from itertools import zip_longest
 
 from muniment.core.answers import fitting, line_span, offset_of
-from muniment.core.context import Context, IndexState
+from muniment.core.context import Context
 from muniment.core.notes.note_graph import Card, find_note
-from muniment.core.notes.texts import notes_with_words, passages_of
+from muniment.core.notes.schemas import Backlink, Backlinks
+from muniment.core.notes.texts import Prose, passages_of
 from muniment.graph.catalog import File
-from muniment.ingest.notes.note_names import fold
 from muniment.shared.links import Predicate
 from muniment.shared.outline import Passage
 
@@ -19,31 +16,6 @@ _CONTEXT_CHARS = 200
 _SMALLEST_BACKLINK_BYTES = 120
 _SHORTEST_NAME = 3
 _MOST_NAMES = 8
-_MOST_CHECKED = 300
-_NOT_PROSE = re.compile(r"```[\s\S]*?```|`[^`\n]*`|\[\[[^\[\]\n]*\]\]|\]\([^()\n]*\)|://\S*")
-_WORD_CHARACTER = r"[^\W\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
-"""Leaves out the scripts that put no space after a name."""
-
-
-class Backlink(Struct, omit_defaults=True):
-    path: str
-    context: str
-    provenance_anchor: str
-    lines: str
-    source_id: str = ""
-    """Given when it lies in another root than the note."""
-
-
-class Backlinks(Struct, kw_only=True):
-    note: str
-    backlinks: list[Backlink] = []
-    outgoing: list[str] = []
-    unlinked: list[str] = []
-    totals: dict[str, int] = {}
-    unlinked_is_complete: bool = True
-    """False when the name is so common that only the likeliest notes were checked."""
-    cursor: str | None = None
-    index: IndexState
 
 
 def backlinks_of(context: Context, name: str, cursor: str) -> Backlinks:
@@ -56,7 +28,7 @@ def backlinks_of(context: Context, name: str, cursor: str) -> Backlinks:
         first_lines.setdefault(edge.file, edge.line)
     linking = _visible(context, first_lines)
     outgoing = _visible(context, {edge.target for edge in edges.from_files([note], [Predicate.LINKS_TO])})
-    unlinked, is_complete = _unlinked(context, card, {note, *first_lines})
+    unlinked = _visible(context, _naming(context, card) - {note, *first_lines})
 
     # The three lists share one cursor, and each page takes the same number from each.
     start, budget = offset_of(cursor), context.settings.max_answer_bytes - 1000
@@ -67,11 +39,10 @@ def backlinks_of(context: Context, name: str, cursor: str) -> Backlinks:
     totals = {"backlinks": len(linking), "outgoing": len(outgoing), "unlinked": len(unlinked)}
     return Backlinks(
         note=card.path,
-        backlinks=[backlink for backlink, _, _ in rows if backlink],
+        backlinks=[backlink for backlink, *_ in rows if isinstance(backlink, Backlink)],
         outgoing=paths[0][: end - start],
         unlinked=paths[1][: end - start],
         totals=totals,
-        unlinked_is_complete=is_complete,
         cursor=str(end) if end < max(totals.values()) else None,
         index=context.index_state(),
     )
@@ -82,7 +53,7 @@ def _visible(context: Context, ids: Iterable[int]) -> list[File]:
 
 
 def _describe(context: Context, card: Card, files: list[File], lines: dict[int, int]) -> Iterator[Backlink]:
-    passages = passages_of(context, files)
+    passages = passages_of(context.vault, files)
     for file in files:
         line, source = lines[file.id], file.place.source
         text = _around(card.name, _line_in(passages[file.id], line, card.name))
@@ -101,18 +72,8 @@ def _around(name: str, line: str) -> str:
     return line[start : start + _CONTEXT_CHARS]
 
 
-def _unlinked(context: Context, card: Card, linked: set[int]) -> tuple[list[File], bool]:
-    """The notes that have the name, the title or an alias in their prose, and whether all were checked."""
-    spellings = dict.fromkeys(map(fold, (card.name, card.title, *card.facts.aliases)))
-    names = list(islice((name for name in spellings if len(name.encode()) >= _SHORTEST_NAME), _MOST_NAMES))
-    candidates = [id for id in notes_with_words(context, names) if id not in linked]
-    files = _visible(context, candidates[:_MOST_CHECKED])
-    alternatives = "|".join(r"\s+".join(map(re.escape, name.split())) for name in names)
-    mention = re.compile(rf"(?<!{_WORD_CHARACTER})(?:{alternatives})(?!{_WORD_CHARACTER})")
-    passages = passages_of(context, files)
-
-    def names_it(passage: Passage) -> bool:
-        text = fold(passage.text)
-        return any(name.split()[0] in text for name in names) and bool(mention.search(_NOT_PROSE.sub(" ", text)))
-
-    return [file for file in files if any(map(names_it, passages[file.id]))], len(candidates) <= _MOST_CHECKED
+def _naming(context: Context, card: Card) -> set[int]:
+    names = [
+        name for name in (card.name, card.title, *card.facts.aliases) if len(name.strip().encode()) >= _SHORTEST_NAME
+    ]
+    return context.vault.part(Prose).naming(names[:_MOST_NAMES])

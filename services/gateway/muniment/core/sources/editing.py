@@ -1,15 +1,14 @@
 """Add and remove the entries of `sources.json`, leaving every other byte as its author wrote it."""
 
 import json
-import os
 import re
-import shutil
 from pathlib import Path
 
 import msgspec
 
 from muniment.ingest.files.sources import SOURCES_FILE, Entry
 from muniment.shared.errors import BadInput
+from muniment.shared.private_files import replace_file
 
 _EMPTY = b'{\n  "sources": [\n  ]\n}\n'
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
@@ -60,14 +59,7 @@ def _list_start(data: bytes) -> int:
 
 
 def _replace(file: Path, content: bytes) -> None:
-    draft = file.with_name(f".{file.name}.{os.urandom(4).hex()}")
     try:
-        with draft.open("xb") as stream:
-            stream.write(content)
-        if file.exists():
-            shutil.copymode(file, draft)
-        draft.replace(file)
+        replace_file(file, content, file.stat().st_mode & 0o777 if file.exists() else 0o666)
     except OSError as error:
         raise BadInput(f"{file} cannot be written: {error.strerror}. Check the folder's permissions.") from None
-    finally:
-        draft.unlink(missing_ok=True)

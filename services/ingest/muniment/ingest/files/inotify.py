@@ -67,18 +67,19 @@ class FolderWatches:
 
     def _follow(self, events: list[Event]) -> set[str]:
         """The paths that the events name, once any new folders among them are watched."""
-        paths, reshaped = set(), set()
+        files, reshaped = set(), set()
         for event in events:
             folder = self._folders.get(event.wd)
             if folder is None or event.mask & flags.IGNORED:
                 continue
             path = os.path.join(folder, event.name) if event.name else folder
-            paths.add(path)
             if event.mask & (flags.ISDIR | _FOLDER_GONE) or self._scanner.changes_rules(path):
                 reshaped.add(path)
+            else:
+                files.add(path)
         if reshaped:
             self._settle(self._scanner.scan_paths(reshaped, self._add))
-        return {path for path in paths if self._scanner.affected_by(path)}
+        return {*filter(self._scanner.may_read, files), *filter(self._scanner.affected_by, reshaped)}
 
     def _add(self, folder: str) -> None:
         try:

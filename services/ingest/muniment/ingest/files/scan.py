@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from muniment.ingest.files.gitignore import IGNORE_FILE
 from muniment.ingest.files.policy import FOLDER_MARKS
+from muniment.ingest.files.sources import SOURCES_FILE
 from muniment.ingest.files.walk import Findings, Selection, Walk, nfc
 from muniment.shared.links import Place
 from muniment.shared.sources import FoundFile, Root
@@ -75,6 +76,11 @@ class Scanner:
     def changes_rules(self, absolute_path: str) -> bool:
         return os.path.basename(absolute_path) in _RULE_NAMES or absolute_path in self._outer_rules
 
+    def may_read(self, absolute_path: str) -> bool:
+        """A quick test of a file's name, which spares a scan for each line that some program adds to its log."""
+        place = self.place_of(absolute_path)
+        return place is not None and (place.path == SOURCES_FILE or bool(self._has_reader(place.path)))
+
     def affected_by(self, absolute_path: str) -> set[Place]:
         """The subtrees in which a change at this path can add or remove files."""
         places = set(self._outer_rules.get(absolute_path, ()))
@@ -98,10 +104,6 @@ class Scanner:
             if reason := findings.skipped.get(holder) or findings.excluded.get(holder.path):
                 return reason if holder == place else f"it lies in `{holder.path}`, and that is left out: {reason}"
         return "it holds no file that is indexed" if is_folder else "there is no such file"
-
-    def why(self, absolute_path: str) -> str:
-        reason = self.why_not(absolute_path)
-        return f"Not indexed: {reason}." if reason else "No rule leaves it out."
 
     def _walk(self, subtrees: Collection[Place], before_listing: Callable[[str], None] | None = None) -> Findings:
         findings = Findings(before_listing)
