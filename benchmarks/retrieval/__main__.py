@@ -16,7 +16,7 @@ from benchmarks.retrieval.fitting import fit, score
 from benchmarks.retrieval.models import NoModels, RememberedModels
 from benchmarks.retrieval.question_sets import QuestionSet
 from benchmarks.retrieval.trials import Trial, run_trials
-from muniment.core.search.verdict import CALIBRATION_FILE, Calibration, Groundedness
+from muniment.core.search.verdict import CALIBRATION_FILE, Calibration, Groundedness, judge
 from muniment.shared.paths import HomePaths
 from muniment.shared.settings import load_settings
 
@@ -26,16 +26,21 @@ FEATURES = {
         "by keyword": ["coverage", "matched", "closeness", "missing_name", "keyword_lead", "concentration"],
     },
     "code": {
-        "with models": ["reranker_best", "coverage", "unknown", "defined", "undefined", "file_name"],
-        "by keyword": ["coverage", "unknown", "defined", "undefined", "file_name"],
+        "with models": ["cosine", "coverage", "missing_word", "defined", "undefined", "file_name"],
+        "by keyword": ["coverage", "length", "missing_word", "defined", "undefined", "file_name", "symbol_name"],
     },
 }
 
 
-def show(title: str, trials: Sequence[Trial], judge: Callable[[Trial], Groundedness], each_set: bool = False) -> None:
-    for name, figures in score(trials, judge).items():
+def show(title: str, trials: Sequence[Trial], verdict: Callable[[Trial], Groundedness], each_set: bool = False) -> None:
+    for name, figures in score(trials, verdict).items():
         if each_set or name == "mean":
             print(f"  {title:24}{name:12}", *(f"{key} {value:.3f}" for key, value in figures.items()), sep="  ")
+
+
+def show_shipped(kind: str, trials: list[Trial]) -> None:
+    whole = [trial for trial in trials if not trial.is_small]
+    show("as shipped", whole, lambda trial: judge(kind, trial.evidence).groundedness, each_set=True)
 
 
 def calibrate(trials: list[Trial], features: list[str]) -> Calibration:
@@ -54,7 +59,9 @@ def main() -> None:
     parser.add_argument("data", type=Path, metavar="DATA")
     parser.add_argument("--corpora", type=Path, default=Path(), help="holds the vaults that DATA lacks, by set")
     parser.add_argument("--only", choices=FEATURES, help="one kind of set")
-    parser.add_argument("--calibrate", action="store_true", help="save the fit as the product's")
+    parser.add_argument(
+        "--calibrate", action="store_true", help="fit the verdicts anew, and save the fit as the product's"
+    )
     options = parser.parse_args()
     sets = [QuestionSet(file.parent, options.corpora) for file in sorted(options.data.glob("*/questions.jsonl"))]
     remembered = platformdirs.user_cache_path("muniment", ensure_exists=True) / "retrieval-benchmark.sqlite"
@@ -62,10 +69,14 @@ def main() -> None:
     saved = msgspec.json.decode(CALIBRATION_FILE.read_bytes())
     for kind in sorted({each.kind for each in sets if options.only in (None, each.kind)}):
         saved[kind] = []
-        for (mode, features), helpers in zip(FEATURES[kind].items(), (models, NoModels()), strict=True):
+        for mode, features in FEATURES[kind].items():
+            helpers = models if mode == "with models" else NoModels()
             print(f"{kind}, {mode}", flush=True)
             trials = [trial for each in sets if each.kind == kind for trial in run_trials(each, helpers)]
-            saved[kind].append(calibrate(trials, features))
+            if options.calibrate:
+                saved[kind].append(calibrate(trials, features))
+            else:
+                show_shipped(kind, trials)
     if options.calibrate:
         CALIBRATION_FILE.write_bytes(msgspec.json.format(msgspec.json.encode(saved), indent=2) + b"\n")
 

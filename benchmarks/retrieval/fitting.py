@@ -12,6 +12,7 @@ from muniment.core.search.verdict import Calibration, Groundedness
 RIDGE = 3.0
 NEWTON_STEPS = 12
 FALSE_GROUNDED = 0.045
+FALSE_GROUNDED_OFF_TOPIC = 0.005
 FALSE_UNGROUNDED = 0.03
 
 
@@ -30,14 +31,19 @@ def fit(trials: Sequence[Trial], features: Sequence[str]) -> Calibration:
     plain = weights[:-1] / spread
     bias = round(float(weights[-1] - plain @ mean), 4)
     calibration = Calibration(dict(zip(features, plain.round(4).tolist(), strict=True)), bias, 1, 0)
-    calibration.grounded_from = _quantile(calibration, trials, False, 1 - FALSE_GROUNDED)
-    calibration.weak_from = min(_quantile(calibration, trials, True, FALSE_UNGROUNDED), calibration.grounded_from)
+    whole = [trial for trial in trials if not trial.is_small]
+    answerable, unanswerable = ([each for each in whole if each.question.answerable == can] for can in (True, False))
+    off_topic = [trial for trial in unanswerable if trial.question.kind == "off-topic"] or unanswerable
+    calibration.grounded_from = max(
+        _quantile(calibration, unanswerable, 1 - FALSE_GROUNDED),
+        _quantile(calibration, off_topic, 1 - FALSE_GROUNDED_OFF_TOPIC),
+    )
+    calibration.weak_from = min(_quantile(calibration, answerable, FALSE_UNGROUNDED), calibration.grounded_from)
     return calibration
 
 
-def _quantile(calibration: Calibration, trials: Sequence[Trial], answerable: bool, share: float) -> float:
-    """Over whole vaults, with each set counting alike."""
-    chosen = [trial for trial in trials if trial.question.answerable == answerable and not trial.is_small]
+def _quantile(calibration: Calibration, chosen: Sequence[Trial], share: float) -> float:
+    """Just above the confidence that this share of the trials stays within, with each set counting alike."""
     sizes = Counter(trial.set for trial in chosen)
     confidences = [calibration.confidence(trial.evidence) if trial.evidence else 0 for trial in chosen]
     weights = [1 / sizes[trial.set] for trial in chosen]

@@ -12,7 +12,16 @@ from muniment.core.search.candidates import POOL, Meanings
 from muniment.core.search.documents import Document, meaning_text
 from muniment.core.search.library import Spot, View
 from muniment.core.search.question import Question
-from muniment.embed.choice import Vectors, embedder_identity, model_identity, open_embedder, open_reranker
+from muniment.embed.choice import (
+    Embedder,
+    Reranker,
+    Vectors,
+    embedder_identity,
+    is_default_embedder,
+    model_identity,
+    open_embedder,
+    open_reranker,
+)
 from muniment.shared.settings import Settings
 
 
@@ -39,18 +48,21 @@ class RememberedModels:
         spots = [Spot(document, position) for document in documents for position in range(len(document.passages))]
         matrix = np.concatenate([self._vectors_of(document) for document in documents if document.passages])
         cosines = matrix @ self._embed([question.text], True)[0]
-        return Meanings({spots[row]: float(cosines[row]) for row in np.argsort(-cosines)[:POOL]})
+        nearest = {spots[row]: float(cosines[row]) for row in np.argsort(-cosines)[:POOL]}
+        return Meanings(nearest, is_default_embedder(self._settings))
 
     def rerank(self, question: Question, texts: Iterable[str]) -> Sequence[float] | None:
         pairs = [(question.text, text) for text in texts]
-        return self._reranker and self._recall(self._reranker_name, pairs, self._reranker.rerank)[:, 0].tolist()
+        if self._reranker is None:
+            return None
+        return [float(score) for [score] in self._recall(self._reranker_name, pairs, self._reranker.rerank)]
 
     @cached_property
-    def _embedder(self) -> Any:
+    def _embedder(self) -> Embedder:
         return open_embedder(self._settings)
 
     @cached_property
-    def _reranker(self) -> Any:
+    def _reranker(self) -> Reranker | None:
         return open_reranker(self._settings)
 
     def _embed(self, texts: list[str], is_question: bool) -> Vectors:

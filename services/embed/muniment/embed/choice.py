@@ -43,6 +43,10 @@ def embedder_identity(settings: Settings) -> str:
     return model_identity(settings.embed_model) + ("-endpoint" if settings.embed_endpoint else "")
 
 
+def is_default_embedder(settings: Settings) -> bool:
+    return settings.embed_model == Settings().embed_model
+
+
 def open_embedder(settings: Settings) -> Embedder:
     """This may download the model."""
     if settings.embed_url:

@@ -19,7 +19,7 @@ import uvicorn
 from fastapi import FastAPI, Request, Response
 
 from muniment.embed.batching import Batcher, Full, Limits
-from muniment.embed.choice import Embedder, Reranker, open_embedder, open_reranker
+from muniment.embed.choice import Embedder, Reranker, Vectors, open_embedder, open_reranker
 from muniment.embed.messages import EmbedReply, EmbedRequest, RerankReply, RerankRequest
 from muniment.shared.errors import BadInput, MunimentError, NotFound
 from muniment.shared.paths import HomePaths
@@ -32,8 +32,8 @@ BULK = Limits(batch=32, wait_seconds=0.02, queue=512)
 
 def make_app(settings: Settings, embedder: Embedder, reranker: Reranker | None, bulk_limits: Limits = BULK) -> FastAPI:
     # Questions have queues of their own, so they never wait behind bulk work, and the models pause that for them.
-    questions = Batcher(lambda texts: embedder.embed(texts, is_question=True), QUESTIONS)
-    bulk = Batcher(lambda texts: embedder.embed(texts, is_question=False), bulk_limits)
+    questions = Batcher[str, Vectors](lambda texts: embedder.embed(texts, is_question=True), QUESTIONS)
+    bulk = Batcher[str, Vectors](lambda texts: embedder.embed(texts, is_question=False), bulk_limits)
     pairs = Batcher(reranker.rerank, QUESTIONS) if reranker else None
     app = FastAPI(openapi_url=None)
 

@@ -1,7 +1,7 @@
 """Passages that may answer a question, gathered by keyword and by meaning, and what can be read off each."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -18,9 +18,6 @@ EXCERPT_CHARS = 450
 NEAR_TERMS = 3
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
 
-Rerank = Callable[[Question, Iterable[str]], Sequence[float] | None]
-"""The log-odds that each text answers the question, or None if there is no reranker to ask."""
-
 
 class Sentence(NamedTuple):
     text: str
@@ -32,6 +29,8 @@ class Meanings(NamedTuple):
 
     cosines: Mapping[Spot, float]
     """Of the nearest passages, best first."""
+    is_of_default_model: bool
+    """Each model has a scale of its own, and verdicts are calibrated for this one's alone."""
     lacking: frozenset[int] = frozenset()
     """The ids of the documents that have no vectors yet."""
 
@@ -133,14 +132,6 @@ def fuse(
         score = keyword + meaning_weight * (meaning - keyword)
         candidates[spot] = Candidate(question, spot, score, keywords.get(spot, 0))
     return candidates
-
-
-def judge_excerpts(candidates: list[Candidate], rerank: Rerank) -> Sequence[float]:
-    """Have the reranker score each candidate. Empty if there is none."""
-    scores = candidates and rerank(candidates[0].question, map(Candidate.excerpt, candidates))
-    for candidate, score in zip(candidates, scores or (), strict=False):
-        candidate.reranker_score = score
-    return scores or ()
 
 
 def best_first(candidates: list[Candidate]) -> list[Candidate]:

@@ -1,12 +1,14 @@
-"""Measure how well the best passages answer a question. No measure depends on the embedding model's scale.
+"""Measure how well the best passages answer a question.
 
 Matching words show that a vault is about the question's subject. What shows that it lacks the answer is a reranker
 that finds no passage better than the rest, a name that the best passage does not hold, and matches that lie scattered.
 """
 
+import math
+from itertools import islice
 from statistics import fmean
 
-from muniment.core.search.candidates import Candidate
+from muniment.core.search.candidates import Candidate, Meanings
 from muniment.core.search.question import Question, Word
 from muniment.core.search.rank_code import definition_match, name_match, symbol_match
 from muniment.core.search.rank_notes import RERANKED
@@ -16,20 +18,19 @@ JUDGED = 5
 RIVALS = 10
 # A long question that is well matched is no surer for being longer still.
 MOST_MATCHED_WEIGHT = 5.0
+MOST_COUNTED_WORDS = 8
 # What a reranker gives to a text that has nothing to do with the question.
 UNRELATED_SCORE = -11.0
 
 
-def measure(question: Question, ranked: list[Candidate]) -> Evidence:
+def measure_notes(question: Question, ranked: list[Candidate]) -> Evidence:
     best = ranked[:JUDGED]
     coverage = max(candidate.coverage for candidate in best)
     keyword_scores = sorted((candidate.keyword_score for candidate in ranked), reverse=True) + [0] * RIVALS
     evidence = {
         "coverage": coverage,
         "matched": min(coverage * question.weight, MOST_MATCHED_WEIGHT),
-        "sentence_coverage": max(candidate.sentence_coverage for candidate in best),
         "closeness": max(candidate.closeness for candidate in best),
-        "unknown": sum(word.weight for word in unknown_words(question)) / (question.weight or 1),
         "missing_name": max((word.weight for word in missing_words(ranked[0]) if word.is_name), default=0),
         "keyword_lead": coverage * (1 - keyword_scores[RIVALS - 1] / keyword_scores[0]) if keyword_scores[0] else 0,
         "concentration": _concentration(ranked, question.passage_count),
@@ -40,15 +41,21 @@ def measure(question: Question, ranked: list[Candidate]) -> Evidence:
     return evidence
 
 
-def measure_code(question: Question, ranked: list[Candidate]) -> Evidence:
+def measure_code(question: Question, ranked: list[Candidate], meanings: Meanings | None) -> Evidence:
     best = ranked[:JUDGED]
     defined = max(map(definition_match, best))
-    return measure(question, ranked) | {
+    evidence = {
+        "coverage": ranked[0].coverage,
+        "length": math.log(1 + min(len(question.words), MOST_COUNTED_WORDS)),
+        "missing_word": max((word.weight for word in missing_words(ranked[0])), default=0),
         "defined": defined,
         "undefined": float(bool(question.identifiers) and not defined),
         "file_name": max(name_match(question, candidate.document.name) for candidate in best),
         "symbol_name": max(map(symbol_match, best)),
     }
+    if meanings and meanings.cosines and meanings.is_of_default_model and ranked[0].document.id not in meanings.lacking:
+        evidence["cosine"] = fmean(islice(meanings.cosines.values(), JUDGED))
+    return evidence
 
 
 def unknown_words(question: Question) -> list[Word]:

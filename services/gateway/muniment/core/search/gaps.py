@@ -9,11 +9,11 @@ MOST_LISTED = 8
 
 
 def gaps_in(findings: Findings, groundedness: Groundedness) -> list[str]:
-    """For a grounded answer only names count: its other words may well be there as synonyms."""
+    """Even a grounded answer lists the words that occur nowhere: one of them may be the very thing asked for."""
     unknown = unknown_words(findings.question)
     missing = [word for best in findings.ranked[:1] for word in missing_words(best) if word not in unknown]
     if groundedness is Groundedness.GROUNDED:
-        unknown, missing = ([word for word in words if word.is_name] for words in (unknown, missing))
+        missing = [word for word in missing if word.is_name]
     gaps = [
         f"{lead} {_listed(words)}."
         for lead, words in (("Nothing searched mentions", unknown), ("The first passage does not mention", missing))

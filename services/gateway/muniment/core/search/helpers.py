@@ -9,7 +9,7 @@ from muniment.core.search.models import Models
 from muniment.core.search.question import Question
 from muniment.core.search.vector_index import OTHER_MODEL, SHORTLIST, VectorIndex
 from muniment.core.vault import Vault
-from muniment.embed.choice import Vectors
+from muniment.embed.choice import Vectors, is_default_embedder
 from muniment.shared.errors import Unavailable
 from muniment.shared.settings import Settings
 
@@ -48,7 +48,7 @@ class VaultHelpers:
         except Unavailable as error:
             self._fall_short("Searched by keyword only, as the embedding model is not available.", error)
             return None
-        return Meanings(nearest_spots(index, view, vector, POOL), self._lacking)
+        return Meanings(nearest_spots(index, view, vector, POOL), is_default_embedder(self._settings), self._lacking)
 
     def rerank(self, question: Question, texts: Iterable[str]) -> Sequence[float] | None:
         if not self._can_read(self._settings.rerank_model, question):

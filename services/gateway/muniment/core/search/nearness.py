@@ -11,8 +11,7 @@ from muniment.core.search.helpers import nearest_spots
 from muniment.core.search.library import Spot
 from muniment.core.search.loading import VaultLibrary
 from muniment.core.search.vector_index import VectorIndex
-from muniment.embed.choice import Vectors, unit
-from muniment.shared.settings import Settings
+from muniment.embed.choice import Vectors, is_default_embedder, unit
 
 # Of passages from Wikipedia, 9 in 10 pairs from one article come this close, and under 1 in 100 from two.
 DEFAULT_RELATED_COSINE = 0.62
@@ -44,7 +43,7 @@ class Nearness:
     @property
     def related_cosine(self) -> float:
         """Two texts with at least this cosine are likely to share a subject."""
-        if self._context.settings.embed_model == Settings().embed_model:
+        if is_default_embedder(self._context.settings):
             return DEFAULT_RELATED_COSINE
         average = self._index.average_cosine
         return average + RELATED_SHARE * (1 - average)

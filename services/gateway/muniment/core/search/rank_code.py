@@ -1,8 +1,11 @@
-"""Rank code, with the notes about it: keywords and meaning, then what each passage defines and where it lies."""
+"""Rank code, with the notes about it: keywords and meaning, then what each passage defines and where it lies.
+
+A reranker trained on prose ranks code worse than this does, so none is asked.
+"""
 
 from collections import Counter, defaultdict
 
-from muniment.core.search.candidates import POOL, Candidate, Meanings, Rerank, best_first, fuse, judge_excerpts
+from muniment.core.search.candidates import POOL, Candidate, Meanings, best_first, fuse
 from muniment.core.search.documents import Document, Shelf
 from muniment.core.search.library import View
 from muniment.core.search.question import Question
@@ -18,13 +21,12 @@ REPEAT_FACTOR = 0.5
 TEST_FACTOR = 0.5
 SHELF_FACTORS = {Shelf.CODE: 1.0, Shelf.NOTES: 0.8, Shelf.TEXT: 0.7}
 DEFINITIONS = 20
-JUDGED_BY_RERANKER = 2
 SHORTEST_ABBREVIATION = 4
 MEMBER_KINDS = ("field", "property")
 TEST_WORDS = frozenset({"test", "spec", "fixtur"})
 
 
-def rank_code(question: Question, view: View, meanings: Meanings | None, rerank: Rerank) -> list[Candidate]:
+def rank_code(question: Question, view: View, meanings: Meanings | None) -> list[Candidate]:
     terms = question.search_terms
     candidates = fuse(question, view.spots(view.keywords.search(terms, POOL)), meanings, MEANING_WEIGHT)
     if question.identifiers:
@@ -42,9 +44,7 @@ def rank_code(question: Question, view: View, meanings: Meanings | None, rerank:
         for candidate in found:
             own = DEFINITION_WEIGHT * definition_match(candidate) + SYMBOL_NAME_WEIGHT * symbol_match(candidate)
             candidate.score = (candidate.score + own + lift) * factor
-    ranked = _spread(best_first(list(candidates.values())))
-    judge_excerpts(ranked[:JUDGED_BY_RERANKER], rerank)  # For the verdict alone: it ranks code worse than the above.
-    return ranked
+    return _spread(best_first(list(candidates.values())))
 
 
 def named_symbols(candidate: Candidate) -> list[Symbol]:

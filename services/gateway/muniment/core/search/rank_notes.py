@@ -1,11 +1,14 @@
 """Rank prose: keywords and meaning, then the surroundings of each passage, then a reranker on the best few."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
-from muniment.core.search.candidates import POOL, Candidate, Meanings, Rerank, best_first, fuse, judge_excerpts
+from muniment.core.search.candidates import POOL, Candidate, Meanings, best_first, fuse
 from muniment.core.search.documents import Document
 from muniment.core.search.library import Spot, View
 from muniment.core.search.question import Question
+
+Rerank = Callable[[Question, Iterable[str]], Sequence[float] | None]
+"""The log-odds that each text answers the question, or None if there is no reranker to ask."""
 
 MEANING_WEIGHT = 0.3
 NEIGHBOUR_WEIGHT = 0.08
@@ -25,8 +28,9 @@ def rank_notes(
     for candidate in ranked[:READ]:
         candidate.score += SENTENCE_WEIGHT * candidate.sentence_coverage + CLOSENESS_WEIGHT * candidate.closeness
     ranked = best_first(ranked)
-    scores = judge_excerpts(ranked[:RERANKED], rerank)
+    scores = (ranked and rerank(question, map(Candidate.excerpt, ranked[:RERANKED]))) or ()
     for candidate, score in zip(ranked, scores, strict=False):
+        candidate.reranker_score = score
         candidate.score += RERANKER_WEIGHT * (score - min(scores))
     return best_first(ranked)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from muniment.core.search.candidates import Candidate, Meanings
 from muniment.core.search.documents import Document, Shelf
-from muniment.core.search.evidence import Evidence, measure, measure_code
+from muniment.core.search.evidence import Evidence, measure_code, measure_notes
 from muniment.core.search.library import View
 from muniment.core.search.question import Question, read_question
 from muniment.core.search.rank_code import rank_code
@@ -38,10 +38,11 @@ class Findings(NamedTuple):
 def search_notes(text: str, view: View, helpers: Helpers, facts: Sequence[Document] = ()) -> Findings:
     question = read_question(text, view, facts)
     ranked = rank_notes(question, view, facts, helpers.meanings(question, view), helpers.rerank)
-    return Findings("notes", question, ranked, measure(question, ranked) if ranked else {})
+    return Findings("notes", question, ranked, measure_notes(question, ranked) if ranked else {})
 
 
 def search_code(text: str, view: View, helpers: Helpers) -> Findings:
     question = read_question(text, view)
-    ranked = rank_code(question, view, helpers.meanings(question, view), helpers.rerank)
-    return Findings("code", question, ranked, measure_code(question, ranked) if ranked else {})
+    meanings = helpers.meanings(question, view)
+    ranked = rank_code(question, view, meanings)
+    return Findings("code", question, ranked, measure_code(question, ranked, meanings) if ranked else {})
