@@ -9,7 +9,7 @@ from muniment.ingest.code.linking.rules import Project, Rules
 from muniment.shared.links import Place
 
 PACKAGE_NAME = "#name"
-"""A namespace beside each package, and a suffix of its import path. It holds only the name that the package declares."""
+"""A namespace beside each package, and a suffix of its import path. It holds only the package's own name."""
 
 
 class GoRules(Rules):

@@ -51,7 +51,8 @@ class ValueReader(TypeReader):
             return self.record_call(ex.Call(self.visit(function), tuple(map(self.visit, arguments))), function)
         callee, name = self.callee(function)
         if arguments and isinstance(callee, ex.Name) and callee.name in ("make", "new", "append"):
-            return [self.visit(argument) for argument in arguments][0]
+            made, *_ = map(self.visit, arguments)
+            return made
         return self.call(callee, name, arguments, self.type_arguments(node))
 
     def on_type_conversion_expression(self, node: Node) -> Expression:
@@ -98,7 +99,8 @@ class ValueReader(TypeReader):
         return operand and ex.Index(operand)
 
     def on_slice_expression(self, node: Node) -> Expression:
-        return [self.visit(child) for child in parts(node)][0]
+        whole, *_ = map(self.visit, parts(node))
+        return whole
 
     def on_unary_expression(self, node: Node) -> Expression:
         operand = self.visit_field(node, "operand")

@@ -1,0 +1,115 @@
+"""The part of C's reader that works without the grammar: includes, macros, and calls in code that did not parse."""
+
+from bisect import bisect_left
+from typing import ClassVar
+
+from tree_sitter import Node
+
+from muniment.ingest.code import expressions as ex
+from muniment.ingest.code.definitions import INCLUDES, Declarations, Use
+from muniment.ingest.code.expressions import Expression
+from muniment.ingest.code.languages.c.decorations import SPECIFIERS, STATEMENTS, TAGS, TYPES, hide_decorations
+from muniment.ingest.code.languages.c.preprocessor import Macro, Preprocessor
+from muniment.ingest.code.languages.c.rules import NAMESPACE
+from muniment.ingest.code.languages.c.source import Mention, Source, is_balanced, mentions
+from muniment.ingest.code.reading.reader import Reader
+from muniment.ingest.code.reading.recorder import line_of
+from muniment.shared.outline import Outline
+
+_KEYWORDS = frozenset(word.decode() for word in SPECIFIERS | STATEMENTS | TAGS | TYPES)
+
+
+class DirectiveReader(Reader):
+    predefined: ClassVar[dict[str, int]] = {}
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self.parsed_calls: set[int] = set()
+        """Where the names end whose parentheses the grammar made sense of."""
+        self._unparsed = sorted(self.source.unparsed)
+        self._read_unparsed: set[int] = set()
+
+    def mask(self, source: bytes) -> bytes:
+        self.source = Source(source)
+        self.preprocessor = Preprocessor(self.source, self.predefined)
+        self.rewrite(self.source)
+        self.heads = hide_decorations(self.source)
+        return bytes(self.source.parsed)
+
+    def rewrite(self, source: Source) -> None:
+        """Replace idioms that the grammar does not know."""
+
+    def read(self) -> tuple[Declarations, Outline]:
+        for directive, path in self.preprocessor.includes:
+            self.add_import(INCLUDES, ex.Import(path), self.source.stretch(directive.start, directive.end))
+        for macro in self.preprocessor.macros:
+            self._define_macro(macro)
+        self.visit(self.root)
+        self.read_unparsed(0, len(self.source.bare))
+        # A statement that uses macros may puzzle the grammar, but its calls are found all the same.
+        broken = _first_error(self.root, skips_bodies=is_balanced(self.source.bare))
+        return self.finish([f"syntax error near line {line_of(broken)}"] if broken else [])
+
+    def read_unparsed(self, start: int, end: int) -> None:
+        """Record the uses in whatever was hidden from the grammar between these positions."""
+        for index in range(bisect_left(self._unparsed, (start,)), bisect_left(self._unparsed, (end,))):
+            if index not in self._read_unparsed:
+                self._read_unparsed.add(index)
+                offset, code = self._unparsed[index]
+                for mention in mentions(code, offset):
+                    if mention.is_called or not self.scope.context.is_local:
+                        self._record(mention)
+
+    def recover_calls(self, start: int, end: int) -> None:
+        """Record the calls between these positions that the grammar did not see as calls."""
+        for mention in mentions(self.source.bare[start:end], start):
+            if mention.is_called and mention.end not in self.parsed_calls:
+                self.parsed_calls.add(mention.end)
+                self._record(mention)
+
+    def _define_macro(self, macro: Macro) -> None:
+        start, _, code = macro.directive
+        whole = self.source.stretch(start, start + len(code.rstrip()))
+        body = None if macro.parameters is None else self.source.stretch(macro.body_start, whole.end_byte)
+        # An include guard is no symbol.
+        if body is None and whole.end_byte == macro.body_start and self._is_guard(macro):
+            return
+        definition = self.define("macro", macro.name, whole, body)
+        definition.needs_include = True
+        definition.is_variant = self.preprocessor.is_variant(start)
+        with self.inside(definition) as scope:
+            scope.names = dict.fromkeys((*(macro.parameters or ()), "__VA_ARGS__"))
+            for mention in mentions(code[macro.body_start - start :], macro.body_start):
+                if mention.name != macro.name:
+                    self._record(mention)
+                elif mention.is_called:
+                    # Named through its namespace, it is the function that the macro wraps.
+                    self.use(Use.CALL, ex.Attribute(ex.Import(NAMESPACE), macro.name), whole)
+
+    def _is_guard(self, macro: Macro) -> bool:
+        first = self.source.directives[:3]
+        return macro.directive in first[1:] and macro.name.encode() in first[first.index(macro.directive) - 1].code
+
+    def _record(self, mention: Mention) -> None:
+        first, *rest = mention.name.split("::")
+        if first in _KEYWORDS or (mention.is_member and not mention.is_called):
+            return
+        value: Expression = ex.Attribute(None, first) if mention.is_member else self.lookup(first)
+        if not mention.is_member and not isinstance(value, ex.Name):
+            return
+        for name in rest:
+            value = ex.Attribute(ex.AsType(value), name)
+        self.use(
+            Use.CALL if mention.is_called else Use.REFERENCE, value, self.source.stretch(mention.start, mention.end)
+        )
+
+
+def _first_error(root: Node, *, skips_bodies: bool) -> Node | None:
+    waiting = [root] if root.has_error else []
+    while waiting:
+        node = waiting.pop()
+        if node.is_error or (node.is_missing and not (skips_bodies and node.type == ";")):
+            return node
+        if not (skips_bodies and node.type in ("compound_statement", "initializer_list", "argument_list")):
+            waiting += [child for child in reversed(node.children) if child.has_error]
+    return None

@@ -1,0 +1,141 @@
+"""Follow a file's directives without expanding any macro.
+
+Every branch of an `#if` is kept where the code still parses with it. The default build, with GCC on Linux and no
+other macro set, only decides between branches that cannot both stay, and between definitions of one name.
+"""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from muniment.ingest.code.languages.c.source import Directive, Source, is_balanced
+from muniment.ingest.code.reading.conditions import value_of_condition
+
+MAX_NESTING = 32
+
+_PREDEFINED = {
+    **dict.fromkeys(("__linux__", "__linux", "__unix__", "__unix", "__x86_64__", "__LP64__", "__ELF__", "__STDC__"), 1),
+    **dict.fromkeys(("__has_include", "__has_attribute", "__has_builtin", "__has_cpp_attribute"), 1),
+    "__GNUC__": 12,
+    "__STDC_VERSION__": 201710,
+}
+_KEYWORD = re.compile(rb"#\s*(\w*)")
+_INCLUDED = re.compile(rb'\s*([<"][^\n>"]+)')
+_MACRO = re.compile(rb"\s*(\w+)(?:\(([^)]*)\))?")
+_DEFINED = re.compile(r"\bdefined\b\s*(?:\(\s*(\w+)\s*\)|(\w+))")
+_CONDITIONS = {b"if": "{}", b"ifdef": "defined {}", b"ifndef": "!defined {}", b"se": "1"}
+"""By a directive's keyword, without the `el` of a further branch."""
+
+
+class Include(NamedTuple):
+    directive: Directive
+    path: str
+    """With the `"` or `<` in front of it."""
+
+
+class Macro(NamedTuple):
+    directive: Directive
+    name: str
+    parameters: list[str] | None
+    body_start: int
+
+
+@dataclass
+class _Branch:
+    start: int
+    is_taken: bool
+    is_dead: bool
+    end: int = 0
+
+
+@dataclass
+class _Conditional:
+    is_reached: bool
+    branches: list[_Branch] = field(default_factory=list)
+    is_decided: bool = False
+
+
+class Preprocessor:
+    def __init__(self, source: Source, predefined: dict[str, int]) -> None:
+        self.includes: list[Include] = []
+        self.macros: list[Macro] = []
+        self._source = source
+        self._values = _PREDEFINED | predefined
+        self._open: list[_Conditional] = []
+        self._switches: list[int] = []
+        """The positions at which the default build stops and starts reading, by turns."""
+        self._dead_depth = 0
+        for directive in source.directives:
+            self._follow(directive)
+
+    def is_variant(self, position: int) -> bool:
+        return bisect_right(self._switches, position) % 2 == 1
+
+    def _follow(self, directive: Directive) -> None:
+        match = _KEYWORD.match(directive.code)
+        keyword, rest = (match[1], match.end()) if match else (b"", 0)
+        if template := _CONDITIONS.get(keyword.removeprefix(b"el")):
+            if not keyword.startswith(b"el"):
+                self._open.append(_Conditional(is_reached=not self.is_variant(directive.start)))
+            if self._open:
+                self._start_branch(template.format(directive.code[rest:].decode(errors="replace")), directive)
+        elif keyword == b"endif" and self._open:
+            self._end_conditional(directive)
+        elif self._dead_depth:
+            return
+        elif keyword == b"define" and (macro := _MACRO.match(directive.code, rest)):
+            self._define(directive, macro)
+        elif keyword == b"undef" and not self.is_variant(directive.start):
+            self._values.pop(directive.code[rest:].strip().decode(errors="replace"), None)
+        elif keyword in (b"include", b"import") and (
+            path := _INCLUDED.match(self._source.original, directive.start + rest)
+        ):
+            self.includes.append(Include(directive, path[1].decode(errors="replace").replace("\\", "/")))
+
+    def _define(self, directive: Directive, macro: re.Match[bytes]) -> None:
+        name = macro[1].decode()
+        parameters = None if macro[2] is None else re.findall(r"\w+", macro[2].decode(errors="replace"))
+        self.macros.append(Macro(directive, name, parameters, directive.start + macro.end()))
+        if not self.is_variant(directive.start):
+            body = directive.code[macro.end() :]
+            self._values[name] = self._value(body.decode(errors="replace")) if len(body) < 100 else 0
+
+    def _value(self, condition: str) -> int:
+        condition = _DEFINED.sub(lambda match: str(int((match[1] or match[2]) in self._values)), condition)
+        value = value_of_condition(condition, lambda name: self._values.get(name, 0))
+        return value if abs(value) < 1 << 64 else 0
+
+    def _start_branch(self, condition: str, directive: Directive) -> None:
+        conditional = self._open[-1]
+        self._end_branch(directive)
+        is_taken = not conditional.is_decided and bool(self._value(condition))
+        branch = _Branch(directive.end, is_taken, is_dead=condition.strip() == "0")
+        conditional.branches.append(branch)
+        conditional.is_decided |= is_taken
+        self._dead_depth += branch.is_dead
+        self._switch(directive, is_read=is_taken and conditional.is_reached)
+
+    def _end_branch(self, directive: Directive) -> None:
+        if branches := self._open[-1].branches:
+            branches[-1].end = directive.start
+            self._dead_depth -= branches[-1].is_dead
+
+    def _end_conditional(self, directive: Directive) -> None:
+        self._end_branch(directive)
+        conditional = self._open.pop()
+        self._switch(directive, is_read=conditional.is_reached)
+        for branch in conditional.branches if len(self._open) < MAX_NESTING else ():
+            if branch.is_dead:
+                self._source.blank(branch.start, branch.end)
+            elif not branch.is_taken and not self._can_stay(branch, conditional):
+                self._source.hide(branch.start, branch.end)
+
+    def _can_stay(self, branch: _Branch, conditional: _Conditional) -> bool:
+        code = self._source.bare[branch.start : branch.end].rstrip()
+        is_whole = not code or code.endswith((b";", b"}", b",", b":", b"@end")) or b";" in code
+        return is_balanced(code) and (is_whole or not conditional.is_decided)
+
+    def _switch(self, directive: Directive, *, is_read: bool) -> None:
+        if is_read == self.is_variant(directive.start):
+            self._switches.append(directive.end)

@@ -1,0 +1,86 @@
+"""C, C++ and Objective-C link in one scope for each root, and an include means the nearest file that ends like it."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from muniment.ingest.code.linking.rules import Project, Rules, file_space
+from muniment.shared.links import Place
+
+NAMESPACE = "::"
+"""What an import path starts with if it names a namespace. Any other starts with the `"` or `<` of an include."""
+
+_OTHER_PLATFORM = re.compile(
+    r"(^|[/_.-])(win|win32|win64|windows|msvc|mingw|cygwin|darwin|macos|osx|(free|net|open)?bsd|solaris|sunos|aix)[/_.-]",
+    re.IGNORECASE,
+)
+_SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".m", ".mm")
+_MAX_RIVALS = 4
+
+
+class CRules(Rules):
+    family = "c"
+    prelude = Path(__file__).with_name("prelude.cpp.txt")
+    call_member = "operator()"
+    index_member = "operator[]"
+    unwrap_member = "operator->"
+    iteration_members = ("front",)
+    wrapper_types = ("array", "unique_ptr", "shared_ptr", "optional", "expected", "iterator", "QPointer", "StatusOr")
+    has_raw_pointers = True
+    has_overloads = True
+    has_extensions = True
+    has_includes = True
+    wildcards_take_spaces = True
+
+    def is_variant(self, place: Place) -> bool:
+        return _OTHER_PLATFORM.search(place.path) is not None
+
+    def is_included(self, place: Place) -> bool:
+        return not place.path.endswith(_SOURCES)
+
+    def space(self, place: Place, namespace: str) -> str:
+        return f"{place.source}/{namespace.replace('.', '/')}".rstrip("/")
+
+    def parent(self, space: str) -> tuple[str, str] | None:
+        parent, _, name = space.rpartition("/")
+        return (parent, name) if parent else None
+
+    def default_spaces(self, place: Place, namespace: str, project: Project) -> Sequence[str]:
+        return (self.space(place, ""),)
+
+    def resolve(self, path: str, place: Place, project: Project) -> Sequence[str]:
+        if not path.startswith(('"', "<")):
+            return [self.space(place, path.removeprefix(NAMESPACE))]
+        return [file_space(each) for each in _included(path[1:], place, project, is_quoted=path[0] == '"')]
+
+
+def _included(path: str, place: Place, project: Project, *, is_quoted: bool) -> list[Place]:
+    """The include path is known only to the build, so any folder may be on it."""
+    folder, filename = posixpath.split(path)
+    named = [each for each in project.files_named(filename) if each != place]
+    beside = Place(place.source, posixpath.normpath(posixpath.join(posixpath.dirname(place.path), path)))
+    if is_quoted and beside in named:
+        return [beside]
+    ending = "/" + posixpath.normpath(path).rpartition("../")[2]
+    found = [each for each in named if f"/{each.path}".endswith(ending)]
+    # A framework's headers are named after it, wherever in it they lie.
+    found = found or [each for each in named if folder[:1].isupper() and folder in each.path.split("/")]
+    if not is_quoted and not folder and filename.removesuffix(".h") in _STANDARD_HEADERS:
+        return []
+    ranks = [_rank(each, place) for each in found]
+    best = max(ranks, default=None)
+    return [each for each, rank in zip(found, ranks, strict=True) if rank == best][:_MAX_RIVALS]
+
+
+def _rank(header: Place, includer: Place) -> tuple[bool, int, bool]:
+    shared = posixpath.commonprefix([header.path, includer.path]).count("/")
+    return header.source == includer.source, shared, RULES.is_variant(header) == RULES.is_variant(includer)
+
+
+_STANDARD_HEADERS = frozenset(
+    {"assert", "ctype", "errno", "limits", "locale", "math", "memory", "signal", "stdarg", "stdbool", "stddef"}
+    | {"stdint", "stdio", "stdlib", "string", "strings", "time", "unistd", "wchar", "inttypes", "pthread", "fcntl"}
+)
+
+RULES = CRules()
