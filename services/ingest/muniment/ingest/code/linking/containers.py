@@ -37,7 +37,10 @@ class Containers:
         return union(self._item(value, index.position, file) for value in values)
 
     def unwrap(self, unwrap: Unwrap, file: File) -> Values:
-        return union(_unwrapped(value, file) for value in self._evaluator.evaluate(unwrap.of, file))
+        return union(self._held(value, file) for value in self._evaluator.evaluate(unwrap.of, file))
+
+    def _held(self, value: Value, file: File) -> Values:
+        return self._evaluator.calls.result_of_member(value, file.rules.unwrap_member, file) or _unwrapped(value, file)
 
     def _element(self, container: Value, file: File) -> Values:
         if isinstance(container, Row):
@@ -61,6 +64,8 @@ class Containers:
         for ancestor in () if indexed else self._evaluator.members.lineage(container):
             if isinstance(ancestor, Row):
                 return self._item(ancestor, position, file)
+        if not indexed and file.rules.has_raw_pointers and not is_outside(container):
+            return (container,)
         return indexed or self._type_argument(container, -1)
 
     def _type_argument(self, container: Value, position: int) -> Values:

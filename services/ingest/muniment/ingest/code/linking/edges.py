@@ -8,6 +8,7 @@ from msgspec import msgpack
 from muniment.ingest.code.definitions import Form, Site, Sites, Use
 from muniment.ingest.code.expressions import Attribute, Call, Expression, Name
 from muniment.ingest.code.linking.evaluator import Evaluator
+from muniment.ingest.code.linking.facts import PRELUDE
 from muniment.ingest.code.linking.files import FILES, SYMBOLS, Entity, File
 from muniment.ingest.code.linking.guesses import Guesses
 from muniment.ingest.code.linking.hierarchy import Hierarchy
@@ -183,7 +184,13 @@ class FileLinker:
         entities: Sequence[Entity] = callee.entities
         if len(entities) > 1:
             entities = self._choose(callee, call)
-        return [entity for entity in entities if _in_vault(entity)]
+        return [entity for entity in entities if _in_vault(entity) and not self._stands_in(entity)]
+
+    def _stands_in(self, function: Entity) -> bool:
+        """Whether it only replaces a function of the standard library, in a build other than the caller's."""
+        if not function.is_variant or function.definition.is_method or self._file.is_variant:
+            return False
+        return bool(self._facts.builtin(self._file.rules, PRELUDE, function.definition.name))
 
     def _choose(self, function: Found, call: Call | None) -> Sequence[Entity]:
         entities: Sequence[Entity] = function.entities

@@ -5,12 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from muniment.ingest.code.definitions import INCLUDES
+from muniment.ingest.code.definitions import INCLUDES, Form
 from muniment.ingest.code.linking.files import Entity, File
 from muniment.ingest.code.linking.values import Module
 
 if TYPE_CHECKING:
     from muniment.ingest.code.linking.evaluator import Evaluator
+
+_TYPES = (Form.TYPE, Form.TYPE_ALIAS)
+
+
+def _is_macro(entity: Entity) -> bool:
+    return entity.definition.key.startswith("macro:")
 
 
 class Includes:
@@ -18,8 +24,10 @@ class Includes:
         self._evaluator = evaluator
         self._facts = evaluator.facts
 
-    def visible(self, entities: Sequence[Entity], file: File) -> Sequence[Entity]:
-        """Those that the file includes, and those that need no include."""
+    def visible(self, entities: Sequence[Entity], file: File, *, is_qualified: bool) -> Sequence[Entity]:
+        """Those that the file includes, and those that need no include. A macro lies in no namespace."""
+        if is_qualified:
+            entities = [entity for entity in entities if not _is_macro(entity)]
         if len(entities) == 1 and not entities[0].definition.needs_include:
             return entities
         own = [entity for entity in entities if entity.file is file and entity.definition.needs_include]
@@ -27,16 +35,16 @@ class Includes:
             return own
         is_included = file.rules.is_included
         shared = [each for each in entities if each.definition.needs_include and is_included(each.file.place)]
-        included = own + self.among(shared, file)
+        included = own + self._among(shared, file)
         # A macro replaces the name before any function of that name is looked for.
-        macros = [entity for entity in included if entity.definition.key.startswith("macro:")]
+        macros = [entity for entity in included if _is_macro(entity)]
         if any(not macro.definition.is_variant for macro in macros):
             return macros
         found = included + [entity for entity in entities if not entity.definition.needs_include]
-        # A header may rely on whatever was included before it.
-        return found or (shared if is_included(file.place) else ())
+        # A header may rely on whatever was included before it, and a type can be named without being included.
+        return found or [each for each in shared if is_included(file.place) or each.definition.form in _TYPES]
 
-    def among(self, entities: Sequence[Entity], file: File) -> list[Entity]:
+    def _among(self, entities: Sequence[Entity], file: File) -> list[Entity]:
         """Those in other files that this one includes, directly or not."""
         others = [entity for entity in entities if entity.file is not file]
         if not others:

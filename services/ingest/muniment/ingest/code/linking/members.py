@@ -76,6 +76,8 @@ class Members:
         if not (file.rules.pointer_types or file.rules.has_extensions):
             return self.inherent(receiver, name, role)
         found = (role is VALUE and self._getter(receiver, name, file)) or self.inherent(receiver, name, role)
+        if file.rules.has_includes and isinstance(receiver, Module):
+            return self._evaluator.names.narrow(found, file, is_qualified=True)
         if found or receiver is UNKNOWN:
             return found
         for subject in subjects(receiver):

@@ -150,7 +150,7 @@ class Names:
             is_unsure = is_unsure or receivers == ANYTHING
             members = self._evaluator.members
             found = union(members.declared(receiver, name.name, role, file) for receiver in receivers)
-            if found and (found := self._narrow(found, file)):
+            if found and (found := self.narrow(found, file)):
                 return found
         found = self.find(Name(name.name), file, role)
         if is_unsure and found == (External(name.name, is_path=True),) and self._facts.get(SYMBOLS, name.name):
@@ -171,19 +171,19 @@ class Names:
             found = self.in_module(Module(tuple(defaults)), name, role)
         if not found and (spaces := file.rules.implicit_module(name, file.place, self._facts.project(file.rules))):
             return (Module(tuple(spaces)),)
-        return self._narrow(found, file) or self.outside(name, file.rules, role)
+        return self.narrow(found, file) or self.outside(name, file.rules, role)
 
-    def _narrow(self, found: Values, file: File) -> Values:
-        """Two programs in one vault may each define a type of this name. Functions wait for their arguments."""
+    def narrow(self, found: Values, file: File, *, is_qualified: bool = False) -> Values:
+        """Two programs in one vault, or two builds, may each define this name. Functions wait for their arguments."""
         if len(found) != 1 or not isinstance(only := found[0], Found):
             return found
         entities: Sequence[Entity] = only.entities
-        is_type = entities[0].definition.form is Form.TYPE
         if file.rules.has_includes and not only.receiver:
-            entities = self._includes.visible(entities, file)
-            if len(entities) > 1 and is_type and all(entity.file is not file for entity in entities):
-                entities = self._includes.among(entities, file) or entities
-        return (Found(nearest(entities, file) if is_type else tuple(entities), only.receiver),) if entities else ()
+            entities = self._includes.visible(entities, file, is_qualified=is_qualified)
+        form = only.entities[0].definition.form
+        if form is Form.TYPE or (form is not Form.FUNCTION and any(entity.is_variant for entity in entities)):
+            entities = nearest(entities, file)
+        return (Found(tuple(entities), only.receiver),) if entities else ()
 
     def _in_space(self, space: str, name: str, role: Role) -> Values:
         found = self.follow(self._facts.get(space, name), role)
@@ -197,6 +197,7 @@ class Names:
         for source in self._wildcards(space):
             if isinstance(source, Module):
                 found = self.follow(self._facts.get(source.spaces[0], name), role)
+                found = found or self._space_below(source, space, name)
             elif isinstance(source, External):
                 continue
             else:
@@ -204,6 +205,11 @@ class Names:
             if found and isinstance(found[0], wanted):
                 return found
         return ()
+
+    def _space_below(self, source: Module, importer: str, name: str) -> Values:
+        if not self._facts.get(importer, WILDCARD)[0].file.rules.wildcards_take_spaces:
+            return ()
+        return tuple(Module((child.scope,)) for child in self._facts.get(source.spaces[0], CHILD + name)[:1])
 
     def _wildcards(self, space: str) -> Values:
         return self._memo.get((self._collect_wildcards, space), ()) if self._facts.get(space, WILDCARD) else ()

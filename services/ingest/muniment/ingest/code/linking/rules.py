@@ -59,6 +59,8 @@ class Rules:
     call_member: ClassVar[str] = ""
     """The member that runs when an instance is called."""
     index_member: ClassVar[str] = ""
+    unwrap_member: ClassVar[str] = ""
+    """The member through which `Unwrap` gets at what a smart pointer of the vault's holds."""
     iteration_members: ClassVar[Sequence[str]] = ()
     """The members to call, one on the result of the other, to get an element."""
     wrapper_types: ClassVar[Collection[str]] = ()
@@ -79,6 +81,10 @@ class Rules:
     """Whether a plain name can mean a function. Unlike `separates_methods`, this leaves variables callable."""
     is_dynamic: ClassVar[bool] = False
     """Whether an object may have members that its type does not declare."""
+    has_raw_pointers: ClassVar[bool] = False
+    """Whether indexing a value that is no container gives another of its kind."""
+    wildcards_take_spaces: ClassVar[bool] = False
+    """Whether a wildcard import also brings in the namespaces below the one that it names."""
     has_includes: ClassVar[bool] = False
     """Whether any definition has `needs_include`."""
     overrides_inherited: ClassVar[bool] = True

@@ -137,9 +137,7 @@ class CppValueReader(CReader):
             self.initialize(arguments, made)
         else:
             is_class = isinstance(made, ex.Typed) and not isinstance(made.type, ex.Builtin)
-            for argument in parts(arguments):
-                self.visit(argument)
-            self.use(Use.CALL, ex.TypeOf(made) if is_class else None, at)
+            self.call(ex.TypeOf(made) if is_class else None, at, parts(arguments))
 
     def on_new_expression(self, node: Node) -> Expression:
         self.visit_field(node, "placement")

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
-from muniment.ingest.code.definitions import Definition, Form
+from muniment.ingest.code.definitions import Definition, Form, Side
 from muniment.ingest.code.languages.c.declarators import take_apart
 from muniment.ingest.code.languages.c.source import Source
 from muniment.ingest.code.languages.objc.values import ObjectiveCValueReader, protocol_name, setter_of
@@ -95,8 +95,9 @@ class ObjectiveCReader(ObjectiveCValueReader):
         with self.inside(method) as scope:
             method.value = self.visit(child_of_type(node, "method_type"))
             is_static = child_of_type(node, "+") is not None
+            method.side = Side.TYPE if is_static else Side.INSTANCE
             scope.bind("self", ex.TypeOf(self.this()) if is_static else self.this())
-            scope.bind("super", self.super())
+            scope.bind("super", ex.TypeOf(self.super()) if is_static else self.super())
             for parameter in parameters:
                 value = self.visit(child_of_type(parameter, "method_type"))
                 scope.bind(text_of(child_of_type(parameter, "identifier")), value)
