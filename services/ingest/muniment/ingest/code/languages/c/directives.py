@@ -26,28 +26,28 @@ class DirectiveReader(Reader):
         super().__init__(text)
         self.parsed_calls: set[int] = set()
         """Where the names end whose parentheses the grammar made sense of."""
-        self._unparsed = sorted(self.source.unparsed)
+        self._unparsed = sorted(self.views.unparsed)
         self._read_unparsed: set[int] = set()
 
     def mask(self, source: bytes) -> bytes:
-        self.source = Source(source)
-        self.preprocessor = Preprocessor(self.source, self.predefined)
-        self.rewrite(self.source)
-        self.heads = hide_decorations(self.source)
-        return bytes(self.source.parsed)
+        self.views = Source(source)
+        self.preprocessor = Preprocessor(self.views, self.predefined)
+        self.rewrite(self.views)
+        self.heads = hide_decorations(self.views)
+        return bytes(self.views.parsed)
 
     def rewrite(self, source: Source) -> None:
         """Replace idioms that the grammar does not know."""
 
     def read(self) -> tuple[Declarations, Outline]:
         for directive, path in self.preprocessor.includes:
-            self.add_import(INCLUDES, ex.Import(path), self.source.stretch(directive.start, directive.end))
+            self.add_import(INCLUDES, ex.Import(path), self.views.stretch(directive.start, directive.end))
         for macro in self.preprocessor.macros:
             self._define_macro(macro)
         self.visit(self.root)
-        self.read_unparsed(0, len(self.source.bare))
+        self.read_unparsed(0, len(self.views.bare))
         # A statement that uses macros may puzzle the grammar, but its calls are found all the same.
-        broken = _first_error(self.root, skips_bodies=is_balanced(self.source.bare))
+        broken = _first_error(self.root, skips_bodies=is_balanced(self.views.bare))
         return self.finish([f"syntax error near line {line_of(broken)}"] if broken else [])
 
     def read_unparsed(self, start: int, end: int) -> None:
@@ -62,15 +62,15 @@ class DirectiveReader(Reader):
 
     def recover_calls(self, start: int, end: int) -> None:
         """Record the calls between these positions that the grammar did not see as calls."""
-        for mention in mentions(self.source.bare[start:end], start):
+        for mention in mentions(self.views.bare[start:end], start):
             if mention.is_called and mention.end not in self.parsed_calls:
                 self.parsed_calls.add(mention.end)
                 self._record(mention)
 
     def _define_macro(self, macro: Macro) -> None:
         start, _, code = macro.directive
-        whole = self.source.stretch(start, start + len(code.rstrip()))
-        body = None if macro.parameters is None else self.source.stretch(macro.body_start, whole.end_byte)
+        whole = self.views.stretch(start, start + len(code.rstrip()))
+        body = None if macro.parameters is None else self.views.stretch(macro.body_start, whole.end_byte)
         # An include guard is no symbol.
         if body is None and whole.end_byte == macro.body_start and self._is_guard(macro):
             return
@@ -87,7 +87,7 @@ class DirectiveReader(Reader):
                     self.use(Use.CALL, ex.Attribute(ex.Import(NAMESPACE), macro.name), whole)
 
     def _is_guard(self, macro: Macro) -> bool:
-        first = self.source.directives[:3]
+        first = self.views.directives[:3]
         return macro.directive in first[1:] and macro.name.encode() in first[first.index(macro.directive) - 1].code
 
     def _record(self, mention: Mention) -> None:
@@ -100,7 +100,7 @@ class DirectiveReader(Reader):
         for name in rest:
             value = ex.Attribute(ex.AsType(value), name)
         self.use(
-            Use.CALL if mention.is_called else Use.REFERENCE, value, self.source.stretch(mention.start, mention.end)
+            Use.CALL if mention.is_called else Use.REFERENCE, value, self.views.stretch(mention.start, mention.end)
         )
 
 

@@ -33,10 +33,10 @@ class CReader(ValueReader):
     def extent(self, node: Node) -> Extent:
         """The node, with the decorations in front of it on its line."""
         line_start = node.start_byte - node.start_point[1]
-        if not 0 < node.start_point[1] < 200 or self.source.bare[line_start : node.start_byte].strip():
+        if not 0 < node.start_point[1] < 200 or self.views.bare[line_start : node.start_byte].strip():
             return node
-        indent = _LEADING_SPACE.match(self.source.original, line_start)
-        return self.source.stretch(indent.end() if indent else line_start, node.end_byte)
+        indent = _LEADING_SPACE.match(self.views.original, line_start)
+        return self.views.stretch(indent.end() if indent else line_start, node.end_byte)
 
     def on_function_definition(self, node: Node) -> None:
         declarator, body = take_apart(node.child_by_field_name("declarator")), node.child_by_field_name("body")
