@@ -102,7 +102,7 @@ def test_the_owner_adds_corrects_and_reverts(vault):
     shown = vault.run("memory", "show", correction, "--tree").stdout
     assert ("(superseded)" in shown, "x7" in shown) == (True, False)
     assert "x7" in memory(vault, ["show", id, "--reveal"])
-    memory(vault, ["revert", correction], YES, UNLOCK)
+    assert f"brings back:\n    {id[-8:]}" in memory(vault, ["revert", correction], YES, UNLOCK)
     assert facts(vault, "c:1") == ["Çay; pin: [encrypted]"]
 
 

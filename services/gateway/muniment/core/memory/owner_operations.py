@@ -6,7 +6,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from muniment.core.context import Context, Grant
-from muniment.core.memory.events import Body, Content, read_event
+from muniment.core.memory.events import Body, Content, Event, content_of, read_event
 from muniment.core.memory.memory import Memory
 from muniment.core.memory.payloads import KEY_REGISTERED, PROPOSABLE_TYPES, Refused, check_size
 from muniment.core.memory.proposals import check_repeat, record_refusal
@@ -16,9 +16,9 @@ from muniment.core.memory.screening import check_no_secret
 from muniment.core.memory.state import State
 from muniment.core.memory.topics import topic_of
 from muniment.core.memory.updates import Imported, import_update
-from muniment.core.memory.views import Desk, Dossier, Line, Signed, effect_of, line_of
+from muniment.core.memory.views import Desk, Dossier, Line, Prepared, Signed, effect_of, line_of
 from muniment.core.registry import Arguments, operation
-from muniment.shared.actions import open_action
+from muniment.shared.actions import Action, open_action
 from muniment.shared.errors import BadInput, Forbidden, MunimentError, NotFound, VerificationError
 
 
@@ -39,11 +39,6 @@ class Statement(Arguments):
 class Decision(Arguments):
     type: str
     ids: list[str]
-
-
-class Prepared(Struct):
-    parents: list[str]
-    duplicate_of: str | None = None
 
 
 class SignedEvent(Arguments):
@@ -120,12 +115,12 @@ def prepare(context: Context, statement: Statement) -> Prepared:
         parents = [state.find(id) for id in statement.supersedes]
         if earlier := state.earlier_write(body):
             check_repeat(earlier, statement.type, body, parents or earlier.parents)
-            return Prepared([], earlier.id)
+            return Prepared(duplicate_of=earlier.id)
         if statement.type == "preference.set":
             topic = topic_of(Content(statement.type, body.subject, body.key, body.payload, frozenset(), (0, "")))
             parents += [fact.record for fact in state.facts_on(topic) if fact.record not in parents]
         _check_owner_event(context, state, statement.type, body, parents)
-        return Prepared([parent.id for parent in parents])
+        return Prepared([parent.id for parent in parents], *effect_of(state, _unsigned(state, statement, parents)))
 
 
 @operation("memory_check_decision", grant=Grant.OWNER, on_refusal=_audit_owner)
@@ -166,6 +161,12 @@ def import_files(context: Context, arguments: MarkdownFiles) -> Struct:
     from muniment.core.memory.markdown_import import import_markdown  # It loads the Markdown and YAML parsers.
 
     return import_markdown(context, arguments.files, arguments.dry_run)
+
+
+def _unsigned(state: State, statement: Statement, parents: list[Record]) -> Record:
+    """A stand-in for the event that the statement would become, to work out its effect with."""
+    event = Event("", statement.type, b"", [], b"", state.clock + 1, Action(b"", b""), statement.body, False)
+    return Record(state.seq + 1, event, False, parents, content_of(event, parents[0].content if parents else None))
 
 
 def _check_owner_event(context: Context, state: State, event_type: str, body: Body, parents: list[Record]) -> None:

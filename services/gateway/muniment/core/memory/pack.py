@@ -178,7 +178,7 @@ def _front_matter(state: State, options: PackOptions, counts: dict[str, int], cu
     fields = {
         "format": "context-pack/2",
         # With the time of the newest event, the same memory always gives the same bytes.
-        "generated_at": options.fixed_time or timestamp(state.clock),
+        "generated_at": options.fixed_time or (timestamp(state.clock) if head else None),
         "vault_head_hash": head,
         "vault_seq": state.seq,
         "profile": options.profile,

@@ -62,8 +62,9 @@ def _lines(payload: Payload) -> Iterator[str]:
     """Each value as an assignment, since a field's name can be what makes it a password."""
     for name, value in walk(payload):
         yield name if isinstance(value, dict | list) else f"{name}: {value}"
-    if payload.get("key") and "value" in payload:
-        yield f"{payload['key']}: {payload['value']}"
+    for name, value in ("key", "value"), ("field", "new_value"):
+        if payload.get(name) and value in payload:
+            yield f"{payload[name]}: {payload[value]}"
 
 
 def _unmasked(text: str) -> str:

@@ -74,6 +74,15 @@ class Dossier(Struct):
     conflicts_with: list[Line]
 
 
+class Prepared(Struct):
+    """What would come of a fact that the owner is about to sign."""
+
+    parents: list[str] = []
+    replaces: list[Line] = []
+    conflicts_with: list[Line] = []
+    duplicate_of: str | None = None
+
+
 class Desk(Struct):
     """What the command line needs in order to sign."""
 

@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import Any
 
 import click
+import msgspec
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from muniment.core.memory import payloads
 from muniment.core.memory.events import Body
 from muniment.core.memory.records import Status
-from muniment.core.memory.views import Line
+from muniment.core.memory.views import Line, Prepared
 from muniment.gateway.cli.connection import engine
 from muniment.gateway.cli.output import counted, say, tell
 from muniment.gateway.cli.owner.display import show_body, show_case, show_lines, visible
@@ -56,7 +57,11 @@ def decide(event_type: str, ids: Sequence[str], reason: str | None, replaces_riv
         pen.call("memory_check_decision", type=event_type, ids=[case.event.id for case in cases])
         for case in cases:
             show_case(case)
-        confirm(f"\n{_VERBS[event_type]} {counted(len(cases), 'event')}?")
+            if event_type == payloads.REVERTED and case.dossier.event.is_current:
+                earlier = (parent.dossier.event for parent in pen.cases(case.dossier.event.parents))
+                show_lines("Reverting brings back:", (line for line in earlier if line.status is Status.ACTIVE))
+        instead = ", in place of any rivals" if replaces_rivals else ""
+        confirm(f"\n{_VERBS[event_type]} {counted(len(cases), 'event')}{instead}?")
         pen.decide(event_type, cases, reason=reason)
         say("Signed.")
         if event_type == payloads.APPROVED:
@@ -135,13 +140,15 @@ def _new_key(file: Path, wants_passphrase: bool) -> Signer:
 
 
 def _state(pen: Pen, event_type: str, body: Body, supersedes: Sequence[str]) -> None:
-    prepared = pen.call("memory_prepare", type=event_type, body=body, supersedes=supersedes)
-    if prepared["duplicate_of"]:
-        return say(f"That is already {prepared['duplicate_of']}.")
-    parents = pen.cases(prepared["parents"])
+    prepared = msgspec.convert(pen.call("memory_prepare", type=event_type, body=body, supersedes=supersedes), Prepared)
+    if prepared.duplicate_of:
+        return say(f"That is already {prepared.duplicate_of}.")
+    parents = pen.cases(prepared.parents)
     say(visible(event_type))
     show_body(body)
-    show_lines("It replaces:", (parent.dossier.event for parent in parents))
+    replaced = {line.id: line for line in [*(parent.dossier.event for parent in parents), *prepared.replaces]}
+    show_lines("It would replace:", replaced.values())
+    show_lines("It would conflict with:", prepared.conflicts_with)
     confirm("\nSign it?")
     line = pen.write(event_type, body, parents)
     say(f"Signed {line.id}.")

@@ -17,6 +17,7 @@ from muniment.shared.actions import timestamp
 # Python counts these as printable, but they draw nothing: fillers, joiners and variation selectors.
 _BLANK = re.compile("[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]")
 _LISTED_CHARACTERS = 200
+_LISTED_TARGETS = 3
 
 
 def visible(text: str) -> str:
@@ -29,7 +30,8 @@ def show_line(line: Line, indent: str = "") -> None:
         *(["in conflict"] if line.is_in_conflict else []),
         *([line.import_id] if line.import_id else []),
     ]
-    heading = [line.id[-8:], line.ts[:10], line.type, line.subject, line.actor, f"({', '.join(marks)})"]
+    targets = " ".join(id[-8:] for id in line.parents[:_LISTED_TARGETS]) + " …" * (len(line.parents) > _LISTED_TARGETS)
+    heading = [line.id[-8:], line.ts[:10], line.type, line.subject or targets, line.actor, f"({', '.join(marks)})"]
     say(indent + visible("  ".join(filter(None, heading))))
     if line.text:
         say(f"{indent}    {visible(clipped(line.text, _LISTED_CHARACTERS))}")
