@@ -7,6 +7,7 @@ passwords is neither. Plain searches find the few places worth a regular express
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
+from urllib.parse import unquote
 
 MASK = "[masked]"
 
@@ -59,7 +60,7 @@ _SECRET_KEY = re.compile(
     re.VERBOSE,
 )
 _PLACEHOLDER = re.compile(
-    r"""(?i:[_ -]*+(?:(?:my|the|a|new|old|top|super|user|test|some|bad|wrong|db)[_ -]?)*+
+    r"""(?i:[_ -]*+(?:(?:my|the|a|new|old|top|super|user|test|some|bad|wrong|db)[_ -]?){0,3}
         (?:pass(?:word|wd|phrase)?|pwd|secret|token|key|test|user(?:name)?|foo|bar|baz)[_ -]?\d{0,3}
       | true|false|null|none|nil|yes|no|inherit|read|write|required|optional|string!?|str|change[_ -]?me|todo|redacted
       | .*(?:example|placeholder|your[_ -]|xxxx|\*\*\*|\.\.\.).*)
@@ -103,7 +104,7 @@ def _credentials(text: str, is_config: bool) -> Iterator[Credential]:
     lowered = text.encode("ascii", "replace").lower()
     yield from _tokens(text, lowered.translate(_TOKEN_CHARACTERS) + b" ")
     for end in _ends_of(b"://", lowered):
-        if (match := _IN_ADDRESS.match(text, end)) and not _PLACEHOLDER.fullmatch(match[1] or match[2]):
+        if (match := _IN_ADDRESS.match(text, end)) and not _PLACEHOLDER.fullmatch(unquote(match[1] or match[2])):
             yield Credential(*match.span(1 if match[1] else 2), "password in an address")
     for end in _ends_of(b"authorization", lowered):
         if (match := _AUTHORIZATION.match(text, end)) and _looks_random(match[1]):
