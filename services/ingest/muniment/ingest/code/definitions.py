@@ -120,6 +120,8 @@ class Use(IntEnum):
     FUNCTION = 3
     """A reference to a function, where a field may have the same name."""
     IMPORT = 4
+    OVERRIDE = 5
+    """The function implements this one, in a language whose methods lie outside their types."""
 
 
 class Site(Struct, array_like=True, gc=False):

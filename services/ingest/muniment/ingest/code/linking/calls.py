@@ -25,6 +25,7 @@ from muniment.ingest.code.linking.values import (
     substitute,
     union,
     upper_bounds,
+    without_modules,
 )
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ class Calls:
 
     def result(self, call: Call, file: File) -> Values:
         callees = self._evaluator.evaluate(call.callee, file, Role.CALLEE)
-        return union([self._result_of(callee, call, file) for callee in callees])
+        return union([self._result_of(callee, call, file) for callee in without_modules(callees)])
 
     def result_of_member(self, receiver: Value, name: str, file: File) -> Values:
         """What a method that the language calls by itself returns, or nothing if there is no such method."""

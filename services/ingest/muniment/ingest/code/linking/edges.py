@@ -35,7 +35,7 @@ MAX_IMPORTED_FILES = 40
 
 _decode = msgpack.Decoder(Sites).decode
 _CALLS = (Predicate.CALLS, Predicate.CALLS_UNCERTAIN)
-_ROLES = {Use.REFERENCE: Role.VALUE, Use.TYPE: Role.TYPE, Use.FUNCTION: Role.CALLEE}
+_ROLES = {Use.REFERENCE: Role.VALUE, Use.TYPE: Role.TYPE, Use.FUNCTION: Role.CALLEE, Use.OVERRIDE: Role.CALLEE}
 
 Target = tuple[Predicate, Place, str]
 
@@ -96,7 +96,8 @@ class FileLinker:
         if isinstance(expression, Attribute) and not self._facts.has_symbols(expression.name):
             return ()
         located = self._evaluator.locate(expression, self._file, _ROLES[site.use])
-        return [_target(Predicate.REFERENCES, entity) for entity in self._symbols(located)]
+        predicate = Predicate.OVERRIDES if site.use is Use.OVERRIDE else Predicate.REFERENCES
+        return [_target(predicate, entity) for entity in self._symbols(located)]
 
     def _symbols(self, located: Values) -> Iterator[Entity]:
         for value in located:

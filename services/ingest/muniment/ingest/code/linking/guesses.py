@@ -12,6 +12,7 @@ from muniment.ingest.code.definitions import Form
 from muniment.ingest.code.expressions import Attribute, Call, Element, Expression, Index, Name, Self, Unwrap, last_name
 from muniment.ingest.code.linking.evaluator import Evaluator
 from muniment.ingest.code.linking.files import SYMBOLS, Entity, File
+from muniment.ingest.code.linking.rules import Rules
 from muniment.ingest.code.linking.values import Instance
 
 MAX_GUESSES = 3
@@ -45,13 +46,13 @@ class Guesses:
         self._file = file
         self._called_on: defaultdict[str, set[str]] = defaultdict(set)
         for callee in callees:
-            self._called_on[_receiver_name(callee)].add(callee.name)
+            self._called_on[_receiver_name(callee, self._file.rules)].add(callee.name)
         self._companions: dict[str, dict[str, int]] = {"": {}}
         self._likely: dict[tuple[str, str], list[Entity]] = {}
 
     def likely(self, callee: Attribute | Name) -> list[Entity]:
         """A few methods, best first."""
-        key = callee.name, _receiver_name(callee)
+        key = callee.name, _receiver_name(callee, self._file.rules)
         if key not in self._likely:
             self._likely[key] = self._rank(*key)
         return self._likely[key]
@@ -98,7 +99,7 @@ def _find_methods(evaluator: Evaluator, name: str, source: str) -> _Methods:
     methods = [
         entity
         for entity in evaluator.facts.get(SYMBOLS, name)
-        if entity.definition.is_method and not entity.file.is_test and entity.file.place.source == source
+        if _may_be_guessed(entity) and not entity.file.is_test and entity.file.place.source == source
     ]
     if len(methods) > MAX_CANDIDATES:
         return _NO_METHODS
@@ -114,15 +115,22 @@ def _find_methods(evaluator: Evaluator, name: str, source: str) -> _Methods:
     return _Methods(candidates, frozenset(method.definition.type_name for method in methods))
 
 
+def _may_be_guessed(entity: Entity) -> bool:
+    definition = entity.definition
+    return definition.is_method or (entity.file.rules.guesses_functions and definition.form is Form.FUNCTION)
+
+
 def _candidate(method: Entity) -> _Candidate:
     return _Candidate(method, method.definition.type_name, method.file.size_of(method.definition.owner))
 
 
-def _receiver_name(callee: Attribute | Name) -> str:
+def _receiver_name(callee: Attribute | Name, rules: Rules) -> str:
     """What the code calls the receiver. Along a chain of calls, that is the name at its start."""
     receiver: Expression = callee.receiver if isinstance(callee, Attribute) else None
     while True:
         match receiver:
+            case Call(inner) if rules.calls_attributes:
+                return last_name(inner)
             case Call(Attribute(inner)) | Unwrap(inner):
                 receiver = inner
             case Element(inner) | Index(inner):

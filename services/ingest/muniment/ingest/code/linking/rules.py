@@ -85,6 +85,10 @@ class Rules:
     """Whether indexing a value that is no container gives another of its kind."""
     wildcards_take_spaces: ClassVar[bool] = False
     """Whether a wildcard import also brings in the namespaces below the one that it names."""
+    calls_attributes: ClassVar[bool] = False
+    """Whether reading an attribute is a call, so that the last method of a chain is what names its result."""
+    guesses_functions: ClassVar[bool] = False
+    """Whether a name that is not in scope may still mean any function of the vault, and not only a method."""
     has_includes: ClassVar[bool] = False
     """Whether any definition has `needs_include`."""
     overrides_inherited: ClassVar[bool] = True

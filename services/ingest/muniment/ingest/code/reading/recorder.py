@@ -43,7 +43,7 @@ class Recorder:
     implicit_self: ClassVar[bool] = False
     """Whether a type's members are in scope in its body without `this`."""
 
-    def __init__(self, source: bytes, root: Node) -> None:
+    def __init__(self, source: bytes, root: Node | None) -> None:
         self.source = source
         self.table = SymbolTable(source, root)
         self.scope = Scope(None, Context())
@@ -171,12 +171,14 @@ class Recorder:
 
     def members_of(self, holder: Definition) -> Context:
         """The context, for `block`, in which members are added to a type or to a function."""
-        return self.context_of(holder, has_members=True)
+        return self._context_in(holder, has_members=True)
 
-    def context_of(self, definition: Definition, *, has_members: bool = False) -> Context:
+    def context_of(self, definition: Definition) -> Context:
         """The context in the body of a definition, for `block`: edges start at it, and names are qualified by it."""
+        return self._context_in(definition, has_members=definition.form in _HAS_MEMBERS)
+
+    def _context_in(self, definition: Definition, *, has_members: bool) -> Context:
         outer = self.scope.context
-        has_members = has_members or definition.form in _HAS_MEMBERS
         name = definition.key.partition(":")[2].partition("@")[0].rstrip(".")
         context = Context(
             self._source_numbers.get(definition.key, outer.source),

@@ -78,6 +78,18 @@ class Scope:
                 holder.bind(name, either((holder.names[name], self.names[name])))
         return True
 
+    def declare_or_assign(self, name: str, value: Expression) -> None:
+        """Assign to a local, in a language where the first assignment declares it for the whole function."""
+        if not self.assign(name, value):
+            self.of_function().bind(name, value)
+
+    def of_function(self) -> Scope:
+        """The outermost scope that has this one's context."""
+        scope = self
+        while scope.parent and scope.parent.context is scope.context:
+            scope = scope.parent
+        return scope
+
     def join(self, arms: Sequence[Scope]) -> None:
         """Take over what was bound in the arms of a branch, one of which has run. For function-wide locals."""
         for name in dict.fromkeys(name for arm in arms for name in arm.names):

@@ -33,13 +33,15 @@ class Extent(Protocol):
 
 
 class SymbolTable:
-    def __init__(self, source: bytes, root: Node) -> None:
+    def __init__(self, source: bytes, root: Node | None) -> None:
+        """Without a tree, the reader has to add the comments."""
         self.symbols: list[Symbol] = []
         self._source = source
         self._code = bytearray(source)
         self._comment_ending_on: dict[int, tuple[int, str]] = {}
         self._repeats: dict[str, int] = {}
-        self._find_comments(root)
+        if root:
+            self._find_comments(root)
 
     def unique_key(self, kind: str, qualified_name: str) -> str:
         key = f"{kind}:{qualified_name}"
@@ -105,12 +107,17 @@ class SymbolTable:
             node = root.named_descendant_for_byte_range(start, position)
             if node is None or "comment" not in node.type:
                 continue
-            self.ignore(node)
             position = max(position, node.end_byte)
-            line, column = node.start_point
-            if column < 200 and not self._source[node.start_byte - column : node.start_byte].strip():
-                text = self._source[node.start_byte : node.end_byte].decode(errors="ignore")
-                self._comment_ending_on[_last_line(node)] = (line + 1, text.rstrip())
+            column = node.start_point[1]
+            is_alone = column < 200 and not self._source[node.start_byte - column : node.start_byte].strip()
+            self.add_comment(node, is_alone=is_alone)
+
+    def add_comment(self, comment: Extent, *, is_alone: bool) -> None:
+        """Only a comment with no code before it on its line can document the symbol below."""
+        self.ignore(comment)
+        if is_alone:
+            text = self._source[comment.start_byte : comment.end_byte].decode(errors="ignore")
+            self._comment_ending_on[_last_line(comment)] = (comment.start_point[0] + 1, text.rstrip())
 
     def _comment_above(self, line: int) -> str:
         parts = []

@@ -12,7 +12,6 @@ from muniment.ingest.code.languages.typescript.types import NUMBER, property_nam
 from muniment.ingest.code.languages.typescript.values import FUNCTIONS
 from muniment.ingest.code.reading.reader import field_text, parts
 from muniment.ingest.code.reading.recorder import text_of
-from muniment.ingest.code.reading.scopes import Scope
 
 _FUNCTION_DECLARATIONS = frozenset({"function_declaration", "generator_function_declaration", "function_signature"})
 _VARIABLE_DECLARATIONS = frozenset({"lexical_declaration", "variable_declaration", "using_declaration"})
@@ -133,7 +132,7 @@ class DeclarationReader(ObjectReader):
             definition = self._hoisted.pop(node.id, None) or self._define_assigned(name, whole, function)
             self.read_assigned_function(definition, function, value, written)
             return [definition]
-        scope = self._function_scope() if statement.type == "variable_declaration" else self.scope
+        scope = self.scope.of_function() if statement.type == "variable_declaration" else self.scope
         if scope.context.is_local or (scope.parent and scope.parent.context is scope.context):
             declared = self.visit(written)
             given = self._local_value(name, value, declared)
@@ -170,12 +169,6 @@ class DeclarationReader(ObjectReader):
         context = self.scope.context
         with self.block(replace(context, prefix=f"{context.prefix}{name}.")):
             return self.visit_expecting(value, declared)
-
-    def _function_scope(self) -> Scope:
-        scope = self.scope
-        while scope.parent and scope.parent.context is scope.context:
-            scope = scope.parent
-        return scope
 
     def _required(self, pattern: Node, module: ex.Expression) -> list[Definition]:
         taken = self.take_apart(pattern, module)

@@ -40,6 +40,9 @@ class ModuleReader(AssignmentReader):
                     statement.child_by_field_name("declaration") or statement, statement
                 ):
                     definition.is_private, definition.namespace = False, AMBIENT
+                    if definition.key.startswith("interface:"):
+                        # It adds to an interface of the platform, as other files may.
+                        definition.is_open, definition.bases = True, (*definition.bases, ex.FOREIGN)
         return made
 
     def _declared_by(self, node: Node, whole: Node) -> list[Definition]:

@@ -8,6 +8,7 @@ from muniment.ingest.code.expressions import Expression
 from muniment.ingest.code.languages.typescript import components
 from muniment.ingest.code.languages.typescript.manifest import read_package, read_tsconfig
 from muniment.ingest.code.languages.typescript.modules import ModuleReader
+from muniment.ingest.code.languages.typescript.repairs import without_unknown_syntax
 from muniment.ingest.code.languages.typescript.types import property_name
 from muniment.ingest.code.languages.typescript.values import FUNCTIONS
 from muniment.ingest.code.reading.specs import Block, spec_block
@@ -45,6 +46,13 @@ class TsxReader(JavaScriptReader):
 _BY_GRAMMAR = {reader.grammar: reader for reader in (JavaScriptReader, TypeScriptReader, TsxReader)}
 
 
+def read_typescript(text: str, dialect: type[JavaScriptReader] = TypeScriptReader) -> JavaScriptReader:
+    reader = dialect(text)
+    if reader.root.has_error and (simpler := without_unknown_syntax(text)) != text:
+        return dialect(simpler)
+    return reader
+
+
 def read_javascript(text: str) -> JavaScriptReader:
     """Flow's annotations are close enough to TypeScript's."""
     return TsxReader(text) if "@flow" in text[:1000] else JavaScriptReader(text)
@@ -58,8 +66,8 @@ def _read_component(text: str, markup: re.Pattern[str]) -> JavaScriptReader:
 
 READERS = {
     "javascript": read_javascript,
-    "typescript": TypeScriptReader,
-    "tsx": TsxReader,
+    "typescript": read_typescript,
+    "tsx": lambda text: read_typescript(text, TsxReader),
     "vue": lambda text: _read_component(text, components.VUE_MARKUP),
     "svelte": lambda text: _read_component(text, components.SVELTE_MARKUP),
     "package.json": read_package,

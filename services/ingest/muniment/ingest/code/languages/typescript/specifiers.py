@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from muniment.ingest.code.catalog import is_test_path
+from muniment.ingest.code.linking.paths import beside
 from muniment.ingest.code.linking.rules import Manifest, Project
 from muniment.shared.links import Place
 
@@ -18,7 +19,7 @@ _USUAL_ALIASES = {"@/*": ["src/*", "*"], "~/*": ["src/*", "app/*", "*"], "$lib":
 
 def candidates(specifier: str, importer: Place, project: Project) -> Iterator[Place]:
     if specifier.partition("/")[0] in (".", ".."):
-        yield from _file_or_folder(_beside(importer, specifier), project)
+        yield from _file_or_folder(beside(importer, specifier), project)
         return
     if specifier.startswith("node:"):
         return
@@ -29,10 +30,6 @@ def candidates(specifier: str, importer: Place, project: Project) -> Iterator[Pl
     elif match := _PACKAGE.fullmatch(specifier):
         for package in _packages(match[1], importer, project):
             yield from _in_package(package, match[2])
-
-
-def _beside(file: Place, path: str) -> Place:
-    return Place(file.source, posixpath.normpath(posixpath.join(posixpath.dirname(file.path), path)))
 
 
 def _inside(folder: Place, path: str) -> Place:
@@ -65,8 +62,8 @@ def _in_sources(package: Manifest, paths: Sequence[str]) -> Iterator[Place]:
     for path in paths:
         source, is_built = _BUILT.subn("src/", path)
         if is_built:
-            yield _beside(package.place, source)
-        yield _beside(package.place, path)
+            yield beside(package.place, source)
+        yield beside(package.place, path)
 
 
 def _mapped(specifier: str, table: Mapping[str, list[str]]) -> list[str]:
@@ -86,19 +83,19 @@ def _through_tsconfig(specifier: str, importer: Place, project: Project) -> Iter
     for nearest in found[:1]:
         # A configuration may only list others in its folder, one for the application and one for its tools.
         paths = (path for path in nearest.settings.get("references", ()) if path.endswith(".json"))
-        listed = (project.manifest(_beside(nearest.place, path)) for path in paths if not path.startswith(".."))
+        listed = (project.manifest(beside(nearest.place, path)) for path in paths if not path.startswith(".."))
         for config in (nearest, *filter(None, listed)):
             yield from _through_options(specifier, _with_extended(config, project))
 
 
 def _through_options(specifier: str, configs: list[Manifest]) -> Iterator[Place]:
-    base = next((_beside(each.place, each.settings["baseUrl"]) for each in configs if "baseUrl" in each.settings), None)
+    base = next((beside(each.place, each.settings["baseUrl"]) for each in configs if "baseUrl" in each.settings), None)
     if config := next((each for each in configs if "paths" in each.settings), None):
         for path in _mapped(specifier, config.settings["paths"]):
             if path.startswith("${configDir}"):
-                yield _beside(configs[0].place, path.replace("${configDir}", "."))
+                yield beside(configs[0].place, path.replace("${configDir}", "."))
             else:
-                yield _inside(base, path) if base else _beside(config.place, path)
+                yield _inside(base, path) if base else beside(config.place, path)
     if base:
         yield _inside(base, specifier)
 
@@ -110,9 +107,9 @@ def _with_extended(config: Manifest, project: Project) -> list[Manifest]:
     while pending and len(configs) < MAX_CONFIGS:
         configs.append(child := pending.pop())
         for path in child.settings.get("extends", ()):
-            places = [_beside(child.place, path)]
+            places = [beside(child.place, path)]
             if not path.startswith(".") and (match := _PACKAGE.fullmatch(path)):
-                places = [_beside(each.place, match[2][1:] or "tsconfig") for each in project.packages(match[1])]
+                places = [beside(each.place, match[2][1:] or "tsconfig") for each in project.packages(match[1])]
             files = (Place(source, f"{name.removesuffix('.json')}.json") for source, name in places)
             pending += filter(None, map(project.manifest, files))
     return configs

@@ -9,23 +9,21 @@ from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.typescript.rules import GUARD
 from muniment.ingest.code.languages.typescript.types import BOOLEAN, STRING, element_of, property_name
 from muniment.ingest.code.languages.typescript.values import ValueReader, operator_of
+from muniment.ingest.code.reading.narrowing import Narrowing, ends_in
 from muniment.ingest.code.reading.reader import parts
 from muniment.ingest.code.reading.recorder import text_of
 from muniment.ingest.code.reading.scopes import Scope
 
 RETURNS = "<returns>"
 """A local that holds what the function around it is declared to return."""
-MAX_TESTS = 16
 
 _EXITS = frozenset({"return_statement", "throw_statement", "continue_statement", "break_statement"})
-_MAY_NARROW = re.compile(rb"instanceof|\bis[A-Z]\w*\(")
 _PATH = re.compile(r"[\w$]+(\.#?[\w$]+)*")
-
-Narrowing = dict[str, Expression]
 
 
 class StatementReader(ValueReader):
     blocks = ("for_statement",)
+    may_narrow = re.compile(rb"instanceof|\bis[A-Z]\w*\(")
 
     def take_apart(self, pattern: Node | None, value: Expression) -> list[tuple[Node, Expression]]:
         """The names in a pattern, each with its part of the value."""
@@ -66,7 +64,7 @@ class StatementReader(ValueReader):
         """Declare locals. In TypeScript a local keeps the type that it starts with."""
         for name, part in self.take_apart(pattern, value and self.share(value)):
             is_fixed = self.is_typed and bool(part) and part is not ex.NOTHING
-            (scope or self.scope).bind(text := text_of(name), part or ex.Untyped(text), fixed=is_fixed)
+            (scope or self.scope).bind(text_of(name), part, fixed=is_fixed)
 
     def on_for_in_statement(self, node: Node) -> None:
         values = self.visit_field(node, "right")
@@ -87,57 +85,35 @@ class StatementReader(ValueReader):
     def on_if_statement(self, node: Node) -> None:
         condition, consequence = node.child_by_field_name("condition"), node.child_by_field_name("consequence")
         self.visit(condition)
-        self._visit_if(consequence, condition, True)
-        self._visit_if(node.child_by_field_name("alternative"), condition, False)
-        if consequence and _exits(consequence):
-            self.scope.names.update(self._narrowing(condition, False))
+        self.visit_if(consequence, condition, True)
+        self.visit_if(node.child_by_field_name("alternative"), condition, False)
+        if ends_in(consequence, _EXITS):
+            self.scope.names.update(self.narrowing(condition, False))
 
     def on_while_statement(self, node: Node) -> None:
         self.visit(condition := node.child_by_field_name("condition"))
-        self._visit_if(node.child_by_field_name("body"), condition, True)
+        self.visit_if(node.child_by_field_name("body"), condition, True)
 
     def on_ternary_expression(self, node: Node) -> Expression:
         self.visit(condition := node.child_by_field_name("condition"))
-        first = self._visit_if(node.child_by_field_name("consequence"), condition, True)
-        return either((first, self._visit_if(node.child_by_field_name("alternative"), condition, False)))
+        first = self.visit_if(node.child_by_field_name("consequence"), condition, True)
+        return either((first, self.visit_if(node.child_by_field_name("alternative"), condition, False)))
 
     def on_binary_expression(self, node: Node) -> Expression:
         left, right, operator = node.child_by_field_name("left"), node.child_by_field_name("right"), operator_of(node)
         first = self.visit(left)
         if operator == "&&":
-            return self._visit_if(right, left, True)
+            return self.visit_if(right, left, True)
         if operator in ("||", "??"):
-            return either((first, self._visit_if(right, left, False)))
+            return either((first, self.visit_if(right, left, False)))
         self.visit(right)
         return STRING if operator == "+" else BOOLEAN
 
-    def _visit_if(self, node: Node | None, condition: Node | None, outcome: bool) -> Expression:
-        """Visit code that runs only if the condition has this outcome."""
-        if node is None or not (narrowed := self._narrowing(condition, outcome)):
-            return self.visit(node)
-        with self.block() as scope:
-            scope.names.update(narrowed)
-            return self.visit(node)
-
-    def _narrowing(self, condition: Node | None, outcome: bool) -> Narrowing:
-        narrowed: Narrowing = {}
-        if condition is None or not _MAY_NARROW.search(self.source, *_nearby(condition)):
-            return narrowed
-        pending: list[tuple[Node | None, bool]] = [(condition, outcome)]
-        for node, holds in pending:
-            if node is None or len(pending) > MAX_TESTS:
-                continue
-            operator = operator_of(node)
-            if node.type == "parenthesized_expression" or operator == "!":
-                pending.append((node.named_child(0), holds != (operator == "!")))
-            elif operator == ("&&" if holds else "||"):
-                pending += [(side, holds) for side in parts(node)]
-            elif holds and operator == "instanceof":
-                tested = self.path(node.child_by_field_name("right"))
-                narrowed |= self._narrow(node.child_by_field_name("left"), tested and ex.Typed(tested))
-            elif holds and node.type == "call_expression":
-                narrowed |= self._guarded(node)
-        return narrowed
+    def narrowed_by(self, test: Node) -> Narrowing:
+        if operator_of(test) == "instanceof":
+            tested = self.path(test.child_by_field_name("right"))
+            return self._narrow(test.child_by_field_name("left"), tested and ex.Typed(tested))
+        return self._guarded(test) if test.type == "call_expression" else {}
 
     def _guarded(self, call: Node) -> Narrowing:
         guard, arguments = self.path(call.child_by_field_name("function")), call.child_by_field_name("arguments")
@@ -168,14 +144,3 @@ class StatementReader(ValueReader):
         for name in rest:
             value = value and self.member(value, name)
         return value
-
-
-def _nearby(condition: Node) -> tuple[int, int]:
-    """The end of a condition. Searching all of each link in a long chain would take quadratic time."""
-    return max(condition.start_byte, condition.end_byte - 400), condition.end_byte
-
-
-def _exits(statement: Node) -> bool:
-    if statement.type == "statement_block" and statement.named_child_count:
-        statement = statement.named_child(statement.named_child_count - 1) or statement
-    return statement.type in _EXITS

@@ -8,7 +8,8 @@ from tree_sitter import Node
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Use
 from muniment.ingest.code.expressions import Expression, builtin, either
-from muniment.ingest.code.reading.reader import Reader, field_text, parts
+from muniment.ingest.code.reading.narrowing import NarrowingReader
+from muniment.ingest.code.reading.reader import field_text, parts
 from muniment.ingest.code.reading.recorder import text_of
 
 STRING, NUMBER, BOOLEAN = builtin("String"), builtin("Number"), builtin("Boolean")
@@ -25,7 +26,7 @@ PREDEFINED: dict[str, Expression] = {
 }
 
 
-class TypeReader(Reader):
+class TypeReader(NarrowingReader):
     """Visiting a type gives some value of it."""
 
     literals: ClassVar[Mapping[str, str]] = {

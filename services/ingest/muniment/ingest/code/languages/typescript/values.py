@@ -26,6 +26,8 @@ BASE = "<base>"
 """A local that holds the class which `super(...)` calls."""
 OWN_EXPORTS = ex.Import("")
 
+_GLOBALS: dict[str, Expression] = {"exports": OWN_EXPORTS, "window": ex.Typed(ex.Name("Window"))}
+
 
 class ValueReader(TypeReader):
     names = ("identifier", "shorthand_property_identifier")
@@ -93,7 +95,7 @@ class ValueReader(TypeReader):
         value = self.scope.get(name)
         if value is not UNBOUND:
             return value
-        return OWN_EXPORTS if name == "exports" else self.free_name(name)
+        return _GLOBALS.get(name) or self.free_name(name)
 
     def on_identifier(self, node: Node) -> Expression:
         value = self.lookup(text_of(node))

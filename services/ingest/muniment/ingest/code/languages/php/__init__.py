@@ -1,0 +1,5 @@
+"""PHP."""
+
+from muniment.ingest.code.catalog import Format
+
+FORMATS = (Format("php", (".php", ".phtml"), test_paths=r"(Test|Cest)\.php$"),)

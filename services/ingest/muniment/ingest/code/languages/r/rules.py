@@ -1,0 +1,38 @@
+"""The R files of a folder see each other, as those of a package do, and they see the package that they lie in."""
+
+import posixpath
+from collections.abc import Sequence
+
+from muniment.ingest.code.linking.paths import file_at
+from muniment.ingest.code.linking.rules import Project, Rules, file_space
+from muniment.shared.links import Place
+
+FILE = "file:"
+"""Starts the path of a file that is sourced."""
+NAMES_OF = "names:"
+"""Starts the same path, to mean the space that holds the file's names. Any other path is a package's name."""
+
+
+class RRules(Rules):
+    family = "r"
+    constructor = "initialize"
+    is_dynamic = True
+
+    def space(self, place: Place, namespace: str) -> str:
+        return posixpath.dirname(f"{place.source}/{place.path}")
+
+    def parent(self, space: str) -> tuple[str, str] | None:
+        return None
+
+    def default_spaces(self, place: Place, namespace: str, project: Project) -> Sequence[str]:
+        folders = [place.source, *place.path.split("/")[:-1]]
+        return ["/".join([*folders[:depth], "R"]) for depth in range(len(folders), 0, -1)]
+
+    def resolve(self, path: str, place: Place, project: Project) -> Sequence[str]:
+        if not path.startswith((FILE, NAMES_OF)):
+            return [f"{self.space(package.place, '')}/R" for package in project.packages(path)[:1]]
+        file = file_at(path.partition(":")[2], place, project)
+        return () if file is None else (file_space(file) if path.startswith(FILE) else self.space(file, ""),)
+
+
+RULES = RRules()

@@ -1,0 +1,12 @@
+"""Ruby."""
+
+from muniment.ingest.code.catalog import Format
+
+FORMATS = (
+    Format(
+        "ruby",
+        (".rb", ".rake", ".gemspec", ".ru", ".jbuilder"),
+        ("Rakefile", "Gemfile", "Guardfile", "Vagrantfile", "Podfile", "Fastfile"),
+        test_paths=r"(^|/)spec/|_(spec|test)\.rb$|(^|/)test_[^/]*\.rb$|(^|/)features/.*\.rb$",
+    ),
+)

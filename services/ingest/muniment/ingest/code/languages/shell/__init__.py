@@ -1,0 +1,7 @@
+"""Shell scripts, and the tests of Bats."""
+
+from muniment.ingest.code.catalog import Format
+
+_TESTS = r"\.bats$|_(test|spec)\.(ba)?sh$|(^|/)test_[^/]*\.(ba)?sh$"
+
+FORMATS = (Format("shell", (".sh", ".bash", ".zsh", ".ksh", ".bats"), (".bashrc", ".zshrc", ".envrc"), _TESTS),)

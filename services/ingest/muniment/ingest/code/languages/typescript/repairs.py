@@ -1,0 +1,20 @@
+"""Rewrite valid TypeScript that the grammar does not know into something that means the same to the reader."""
+
+import re
+
+_COMMENT_LINES = r"(?:[ \t]*(?://|/?\*)[^\n]*\n|[ \t]*\n){0,60}+"
+_REPAIRS = (
+    # The variance of a type parameter, as in `<in T, out U>`.
+    (re.compile(r"(<|, |\*/ |^[ \t]*)(?:in |out ){1,2}(?=[A-Z]\w*(?: =|[,>\n]| extends))", re.MULTILINE), r"\1"),
+    # A generic call signature that follows a member without a semicolon.
+    (re.compile(rf"(?<=[\w\])>])(?<!=>)(?=\n{_COMMENT_LINES}[ \t]*<[A-Z][^\n/]{{0,200}}>\()"), ";"),
+    (re.compile(r"<typeof import\([^()\n]*\)>"), ""),
+    (re.compile(r"\bexport type \*"), "export *"),
+)
+
+
+def without_unknown_syntax(text: str) -> str:
+    """Every line stays where it is."""
+    for pattern, replacement in _REPAIRS:
+        text = pattern.sub(replacement, text)
+    return text

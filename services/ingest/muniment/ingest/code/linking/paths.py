@@ -1,0 +1,37 @@
+"""Find the file that an import names by a path, for the rules of languages that import files."""
+
+import posixpath
+from collections.abc import Iterable
+
+from muniment.ingest.code.linking.rules import Project
+from muniment.shared.links import Place
+
+
+def beside(file: Place, path: str) -> Place:
+    """The place at this path from the file's folder."""
+    return Place(file.source, posixpath.normpath(posixpath.join(posixpath.dirname(file.path), path)))
+
+
+def file_ending_in(endings: Iterable[str], importer: Place, project: Project) -> Place | None:
+    """The file nearest to the importer whose path ends like this, for a search path that is set only at run time."""
+    found = [
+        place
+        for ending in endings
+        for place in project.files_named(posixpath.basename(ending))
+        if place != importer and f"/{place.path}".endswith(f"/{ending}")
+    ]
+
+    def distance(place: Place) -> tuple[bool, int, int]:
+        shared = posixpath.commonpath([place.path, importer.path])
+        return place.source != importer.source, -len(shared), place.path.count("/")
+
+    return min(found, key=distance, default=None)
+
+
+def file_at(path: str, importer: Place, project: Project) -> Place | None:
+    """The file at this path from the importer's folder, or else from some folder that is not known."""
+    exact = beside(importer, path.lstrip("/"))
+    if exact != importer and exact in project.files_named(posixpath.basename(exact.path)):
+        return exact
+    ending = "/".join(part for part in path.split("/") if part not in ("", ".", ".."))
+    return file_ending_in([ending], importer, project)

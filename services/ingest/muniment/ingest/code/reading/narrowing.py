@@ -1,0 +1,63 @@
+"""Code that runs only under a condition, and what the condition says about the locals that it tests."""
+
+import re
+from typing import ClassVar
+
+from tree_sitter import Node
+
+from muniment.ingest.code.expressions import Expression
+from muniment.ingest.code.reading.reader import Reader, field_text, parts
+
+MAX_TESTS = 16
+MAX_BYTES = 400
+
+Narrowing = dict[str, Expression]
+
+
+class NarrowingReader(Reader):
+    """For grammars that keep `!`, `&&` and `||` in a field called `operator`."""
+
+    may_narrow: ClassVar[re.Pattern[bytes]]
+    """Most conditions test no type. Those in which this is not found are not looked into."""
+
+    def narrowed_by(self, test: Node) -> Narrowing:
+        """The values that locals have if this test holds."""
+        raise NotImplementedError
+
+    def visit_if(self, node: Node | None, condition: Node | None, outcome: bool) -> Expression:
+        """Visit code that runs only if the condition has this outcome."""
+        if node is None or not (narrowed := self.narrowing(condition, outcome)):
+            return self.visit(node)
+        with self.block() as scope:
+            scope.names.update(narrowed)
+            return self.visit(node)
+
+    def narrowing(self, condition: Node | None, outcome: bool) -> Narrowing:
+        narrowed: Narrowing = {}
+        if condition is None:
+            return narrowed
+        # Searching the whole of each link in a long chain would take quadratic time.
+        end = condition.end_byte
+        if not self.may_narrow.search(self.source, max(condition.start_byte, end - MAX_BYTES), end):
+            return narrowed
+        pending = [(condition, outcome)]
+        for node, holds in pending:
+            operator = field_text(node, "operator")
+            if len(pending) > MAX_TESTS:
+                break
+            if node.type.startswith("parenthesized") or operator == "!":
+                pending += [(inner, holds != (operator == "!")) for inner in parts(node)[-1:]]
+            elif operator in (("&&", "and") if holds else ("||", "or")):
+                pending += [(side, holds) for side in parts(node)]
+            elif holds:
+                narrowed |= self.narrowed_by(node)
+        return narrowed
+
+
+def ends_in(statement: Node | None, exits: frozenset[str]) -> bool:
+    """Whether a statement, or the last one in a block, is of one of these types."""
+    if statement is None:
+        return False
+    last = statement.named_child(statement.named_child_count - 1) if statement.named_child_count else None
+    is_block = statement.type.endswith(("block", "compound_statement"))
+    return (last.type if last and is_block else statement.type) in exits
