@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from muniment.ingest.files.text import decode, is_minified
+from muniment.ingest.files.text import decode, is_bulk_data, is_minified
 
 SAMPLES = ["# Café\n\nLa crème est prête à servir.\n", "Größe der Straße für Müller\n", "El niño comió mañana.\n"]
 
@@ -37,4 +37,11 @@ def test_binary_data_is_no_text():
 
 def test_a_bundle_is_minified_but_code_with_one_long_string_is_not():
     assert is_minified("/* licence */\n" + "function t(a){return n(a)+1};" * 500)
-    assert not is_minified(f'ICON = "{"QUJD" * 5000}"\n\ndef icon():\n    return ICON\n')
+    assert not is_minified(f'ICON = "{"a=(1);" * 5000}"\n\ndef icon():\n    return ICON\n')
+
+
+def test_figures_and_word_lists_are_bulk_data_but_long_prose_is_not():
+    assert is_bulk_data("2031-04-05 17.25 ok\n" * 20_000)
+    assert is_bulk_data("aardvark\nabacus\n" * 20_000)
+    assert not is_bulk_data("On day 12 we walked to the coast.\n\n" * 20_000)
+    assert not is_bulk_data("今日は海岸まで歩いて、古い灯台の写真を撮りました。\n\n" * 20_000)

@@ -17,10 +17,10 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="this is about ino
 
 
 @contextmanager
-def following(folder, poll=False):
+def following(folder):
     """The notes of a folder, as one knows them who looks only where the watcher points."""
     scanner = Scanner(load_roots(folder, []), lambda path: path.endswith(".md"))
-    view, stop = SimpleNamespace(places=set(), paths=None, hints=[]), threading.Event()
+    view, stop = SimpleNamespace(places=set(), paths=None, hints=[], warnings=[]), threading.Event()
 
     def on_change(hints):
         view.hints.append(hints)
@@ -29,7 +29,7 @@ def following(folder, poll=False):
             view.places = {place for place in view.places if not scan.covers(place)} | scan.files.keys()
             view.paths = {place.path for place in view.places}
 
-    thread = threading.Thread(target=watch, args=(scanner, on_change, stop, poll))
+    thread = threading.Thread(target=watch, args=(scanner, on_change, stop, False, view.warnings.append))
     thread.start()
     try:
         eventually(lambda: view.paths is not None)
@@ -74,7 +74,7 @@ def test_a_root_that_comes_back_is_watched_again(tmp_path):
 
 
 @on_linux
-def test_running_out_of_watches_leads_to_polling_and_a_warning(tmp_path, monkeypatch, caplog):
+def test_running_out_of_watches_leads_to_polling_and_a_warning(tmp_path, monkeypatch):
     def refuse(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
@@ -82,4 +82,4 @@ def test_running_out_of_watches_leads_to_polling_and_a_warning(tmp_path, monkeyp
     with following(tmp_path) as view:
         write_files(tmp_path, {"a.md": ""})
         eventually(lambda: view.paths == {"a.md"})
-    assert "polled" in caplog.text
+    assert "polled" in view.warnings[0]

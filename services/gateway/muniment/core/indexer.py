@@ -36,6 +36,8 @@ class Indexer:
         self.scanner: Scanner | None = None
         self.unscanned: dict[Place, str] = {}
         """What the scan itself had to leave out, and why."""
+        self.warnings: set[str] = set()
+        """What the watcher has to say to the owner."""
         self.progress = Progress("scanning")
         self.problem: MunimentError | None = None
         """Why the last pass failed. The graph stays as it was, and the pass is tried again."""
@@ -157,7 +159,7 @@ class Indexer:
         self._watching = threading.Event()
         # Nothing tells whether a mount delivers events, so polling comes on top of them.
         for polls in {False, self._vault.home.settings.poll}:
-            arguments = scanner, self.request, self._watching, polls
+            arguments = scanner, self.request, self._watching, polls, self.warnings.add
             threading.Thread(target=watch, args=arguments, name="watcher", daemon=True).start()
 
     def _stop_watching(self) -> None:

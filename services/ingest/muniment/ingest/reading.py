@@ -12,7 +12,7 @@ from typing import NamedTuple
 from muniment.graph.contents import Reading
 from muniment.ingest.code.catalog import is_code_reader, is_manifest
 from muniment.ingest.code.outliner import outline_code
-from muniment.ingest.files.text import decode, is_minified
+from muniment.ingest.files.text import decode, is_bulk_data, is_minified
 from muniment.ingest.jobs import FileToRead
 from muniment.ingest.notes.catalog import NOTE_READERS
 from muniment.ingest.notes.outliner import outline_note
@@ -72,6 +72,8 @@ def text_of(content: bytes, reader: str) -> str:
         raise Skip("binary")
     if reader not in NOTE_READERS and is_minified(text):
         raise Skip("minified")
+    if reader in ("plain", "text") and is_bulk_data(text):
+        raise Skip("bulk data")
     return mask(text, is_config=reader == "text" or is_manifest(reader))
 
 

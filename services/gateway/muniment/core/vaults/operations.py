@@ -25,6 +25,7 @@ def status(context: Context, _: Arguments) -> Status:
     tokens = len(context.home.part(Tokens).of_vault(vault.id))
     warnings = [] if tokens else ["This vault has no token, so agents are refused. Run `muniment token create NAME`."]
     warnings += memory_warnings(context)
+    warnings += vault.indexer.warnings
     return Status(
         str(vault.folder), context.index_state(), vault.indexer.is_watching, summarise(vault), tokens, warnings
     )

@@ -38,7 +38,7 @@ def is_bulk_data(text: str) -> bool:
         return False
     sample = text[len(text) // 2 :][:_SAMPLE_CHARS]
     words = sample.split()
-    is_list = len(words) < 1.1 * sample.count("\n") and len(sample) < 15 * len(words)
+    is_list = len(words) < 1.1 * sample.count("\n") and len(sample) < 15 * len(words) and sample.isascii()
     return is_list or sum(map(str.isalpha, sample)) < sum(map(str.isdigit, sample))
 
 

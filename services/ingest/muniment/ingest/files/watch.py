@@ -1,6 +1,5 @@
 """Tell when a vault's files may have changed. What is reported is a hint: the scan looks at the disk."""
 
-import logging
 import sys
 import threading
 import time
@@ -13,10 +12,11 @@ OnChange = Callable[[set[str] | None], None]
 
 _POLL_SECONDS = 1.0
 _POLL_REST_PER_SCAN = 20
-_log = logging.getLogger(__name__)
 
 
-def watch(scanner: Scanner, on_change: OnChange, stop: threading.Event, poll: bool = False) -> None:
+def watch(
+    scanner: Scanner, on_change: OnChange, stop: threading.Event, poll: bool, warn: Callable[[str], None]
+) -> None:
     """Block until `stop` is set, reporting absolute paths, or None when anything may have changed.
 
     None also comes once watching has begun, which covers the time since the caller's own scan.
@@ -28,10 +28,9 @@ def watch(scanner: Scanner, on_change: OnChange, stop: threading.Event, poll: bo
             on_change(None)
             _wait_for_roots(scanner, stop)
         except OSError as error:
-            _log.warning(
-                "Folders cannot be watched (%s), so they are polled and edits show later. "
-                "On Linux, raise fs.inotify.max_user_watches and fs.inotify.max_user_instances.",
-                error.strerror,
+            warn(
+                f"Folders cannot be watched ({error.strerror}), so they are polled and edits show later. "
+                "On Linux, raise fs.inotify.max_user_watches and fs.inotify.max_user_instances."
             )
             poll = True
 

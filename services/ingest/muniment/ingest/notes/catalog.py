@@ -19,6 +19,7 @@ _BY_EXTENSION = {
     "rst": "rst",
     "rest": "rst",
 }
+_DATA_FOLDERS = {"__fixtures__", "fixtures", "testdata"}
 _PLAIN_NAMES = {"architecture", "changelog", "changes", "contributing", "hacking", "install", "news", "readme", "todo"}
 _SEARCHABLE_NAMES = {
     *("caddyfile", "codeowners", "gemfile", "jenkinsfile", "justfile", "makefile", "procfile", "vagrantfile"),
@@ -36,7 +37,7 @@ def note_reader_for(path: str) -> str | None:
     reader = _BY_EXTENSION.get(extension) if dot else None
     if reader == "plain":
         lists_packages = "requirements" in (*stem.split("-"), *stem.split("_"), folder.rpartition("/")[2])
-        return "text" if lists_packages else reader
+        return "text" if lists_packages or not _DATA_FOLDERS.isdisjoint(folder.split("/")) else reader
     if reader == "text" and extension in ("yml", "yaml", "properties"):
         return None if _holds_translations(folder) else reader
     if reader:
