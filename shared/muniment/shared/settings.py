@@ -53,6 +53,10 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     max_proposal_bytes: Count = 8192
     max_payload_bytes: Count = 65_536
 
+    building_seconds: Count = 3600
+    sign_in_seconds: Count = 300
+    session_seconds: Count = 7 * 24 * 3600
+
 
 def load_settings(file: Path) -> Settings:
     try:

@@ -2,6 +2,7 @@
 
 import unicodedata
 
+from muniment.core.board.receipts import AGREEMENT, describe_agreement
 from muniment.core.context import Context
 from muniment.core.custody.receipts import ActionRecord, record_of
 from muniment.core.memory.memory import visible_state
@@ -44,7 +45,8 @@ def _describe(context: Context, entry: Entry, with_proof: bool) -> ActionRecord 
     header = open_action(entry.action, {context.home.keys.signer.public_key})
     change = open_change(context.vault.store.log, entry)
     if change is None:
-        return record_of(entry.action, header.kind, None, with_proof)
+        summary = describe_agreement(context.vault.store.log, entry) if header.kind == AGREEMENT else header.kind
+        return record_of(entry.action, summary, None, with_proof)
     if not context.caller.sees(change.place):
         return None
     if isinstance(change, FileVersion):

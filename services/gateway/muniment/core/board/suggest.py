@@ -1,0 +1,188 @@
+"""Draft a first map from the code graph: the folders that hold the code, and the dependencies that dominate."""
+
+import posixpath
+from collections import Counter, defaultdict
+
+import msgspec
+from msgspec import Struct
+
+from muniment.core.board.code import PROVEN
+from muniment.core.board.editor import Editor
+from muniment.core.board.files import lineage_of_path
+from muniment.core.board.items import Connection, Scope, new_id
+from muniment.core.board.survey import Ends, Survey
+from muniment.core.context import IndexState
+
+_MOST_SIBLINGS = 16
+_MOST_SCOPES = 70
+_MOST_TARGETS = 3
+_DEEPEST = 3
+_DOMINANT_SHARE = 0.75
+"""A folder with this much of the code around it is packaging, such as `src`, and its parts stand in for it."""
+_SMALLEST_SHARE = 0.002
+_SHARE_WORTH_OPENING = 0.06
+_FILES_WORTH_OPENING = 12
+_ASIDES = {"bench", "benches", "benchmarks", "doc", "docs", "example", "examples", "samples", "third_party", "vendor"}
+_PACKAGING_NAMES = {"app", "java", "kotlin", "lib", "main", "source", "sources", "src"}
+
+
+class SuggestedScope(Struct):
+    name: str
+    path: str
+    parent: str | None
+    """The parent's path."""
+    description: str
+    files: int
+
+
+class SuggestedConnection(Struct):
+    origin: str = msgspec.field(name="from")
+    target: str = msgspec.field(name="to")
+    files: int
+    """How many files depend on the target."""
+
+
+class Suggestion(Struct):
+    scopes: list[SuggestedScope]
+    connections: list[SuggestedConnection]
+    index: IndexState
+
+
+class _Folders:
+    """The product's own code as a tree, weighed by definitions. Tests and examples are left out."""
+
+    def __init__(self, survey: Survey) -> None:
+        code = survey.code
+        candidates = {
+            path: file.version.symbol_count
+            for path, file in code.files.items()
+            if not file.version.is_note and path not in code.tests and survey.sees(path)
+        }
+        own = {path: count for path, count in candidates.items() if _ASIDES.isdisjoint(path.lower().split("/")[:-1])}
+        self.symbols = {path: count for path, count in (own if any(own.values()) else candidates).items() if count}
+        self.sources = set(own) | set(self.symbols)
+        self.weight: Counter[str] = Counter()
+        self.files: dict[str, list[str]] = defaultdict(list)
+        self.entries: dict[str, set[str]] = defaultdict(set)
+        for path, count in self.symbols.items():
+            for around in (*lineage_of_path(path), ""):
+                self.weight[around] += count
+                self.files[around].append(path)
+                if around:
+                    self.entries[posixpath.dirname(around)].add(around)
+
+    def parts(self, folder: str, is_top: bool) -> list[str]:
+        """The heaviest things in a folder. Loose files count only where they hold much of its code."""
+        entries = self.entries[folder]
+        folders = [entry for entry in entries if entry not in self.symbols]
+        beside: list[str] = []
+        heaviest = max(folders, key=self.weight.__getitem__, default=None)
+        if heaviest and self.weight[heaviest] >= self.weight[folder] * (_DOMINANT_SHARE if is_top else 0.95):
+            if inner := self.parts(heaviest, is_top):
+                beside = inner
+                entries = set(folders) - {heaviest}
+        elif not is_top or sum(map(self.weight.__getitem__, folders)) >= self.weight[folder] * _DOMINANT_SHARE:
+            entries = set(folders)
+        large = [entry for entry in entries if self.weight[entry] >= self.weight[""] * _SMALLEST_SHARE]
+        return sorted(beside + large, key=lambda entry: (-self.weight[entry], entry))[:_MOST_SIBLINGS]
+
+    def is_worth_opening(self, path: str) -> bool:
+        is_heavy = self.weight[path] >= self.weight[""] * _SHARE_WORTH_OPENING
+        return is_heavy and len(self.files[path]) >= _FILES_WORTH_OPENING
+
+
+def suggest(survey: Survey) -> Suggestion:
+    folders = _Folders(survey)
+    parents = _choose_scopes(folders)
+    names = _names(parents, folders)
+    scopes = [
+        SuggestedScope(names[path], path, parent or None, _describe(survey, folders, path), len(folders.files[path]))
+        for path, parent in parents.items()
+    ]
+    return Suggestion(scopes, _choose_connections(survey, folders, parents), survey.context.index_state())
+
+
+def adopt(editor: Editor) -> list[str]:
+    """Put on the board, as built, what the suggestion has and the board lacks. Return the new ids."""
+    suggestion, board, store = suggest(editor.survey), editor.board, editor.survey.store
+    ids, added = dict(board.scope_at), []
+    for draft in suggestion.scopes:
+        if draft.path not in ids:
+            id = ids[draft.path] = new_id(draft.name)
+            parent = next((ids[path] for path in lineage_of_path(posixpath.dirname(draft.path)) if path in ids), "")
+            scope = Scope(id=id, name=draft.name[:120], status="built", parent=parent, description=draft.description)
+            editor.save_built(scope, draft.path)
+            added.append(id)
+    declared = {(connection.origin, connection.target) for connection in board.connections.values()}
+    names = {draft.path: draft.name for draft in suggestion.scopes}
+    editor = Editor(Survey(editor.survey.context))
+    for link in suggestion.connections:
+        origin, target = ids[link.origin], ids[link.target]
+        if (origin, target) not in declared:
+            id = new_id(f"{names[link.origin]} to {names[link.target]}")
+            store.save(editor.built(Connection(id=id, origin=origin, target=target, status="built")))
+            added.append(id)
+    return added
+
+
+def _choose_scopes(folders: _Folders) -> dict[str, str]:
+    """Each scope's path, with its parent's. Parents come first."""
+    parents = dict.fromkeys(folders.parts("", is_top=True), "")
+    level = list(parents)
+    for _ in range(_DEEPEST - 1):
+        opened, level = level, []
+        for path in filter(folders.is_worth_opening, opened):
+            parts = folders.parts(path, is_top=False)
+            if len(parts) > 1 and len(parents) + len(parts) <= _MOST_SCOPES:
+                parents |= dict.fromkeys(parts, path)
+                level += parts
+    return parents
+
+
+def _names(parents: dict[str, str], folders: _Folders) -> dict[str, str]:
+    """The last telling word of each path, or more of it where siblings would share a name."""
+
+    def short(path: str) -> str:
+        if path in folders.symbols:
+            return posixpath.splitext(posixpath.basename(path))[0]
+        words = path.split("/")
+        return next((word for word in reversed(words) if word.lower() not in _PACKAGING_NAMES), words[-1])
+
+    uses = Counter((parent, short(path)) for path, parent in parents.items())
+    return {
+        path: short(path) if uses[parent, short(path)] == 1 else "/".join(path.split("/")[-2:])
+        for path, parent in parents.items()
+    }
+
+
+def _describe(survey: Survey, folders: _Folders, path: str) -> str:
+    store = survey.context.vault.store
+    ids = store.edges.most_used([survey.code.files[file].id for file in folders.files[path]], PROVEN, limit=40)
+    symbols = {stored.id: stored.symbol for stored in store.symbols.with_ids(ids)}
+    ranked = [symbols[id] for id in ids if id in symbols and not symbols[id].name.startswith("_")]
+    outermost = [symbol for symbol in ranked if symbol.name == symbol.qualified_name] or ranked
+    names = list(dict.fromkeys(symbol.name[:60] for symbol in outermost))[:4]
+    return f"Provides {', '.join(names)}." if names else ""
+
+
+def _choose_connections(survey: Survey, folders: _Folders, parents: dict[str, str]) -> list[SuggestedConnection]:
+    """Between siblings only, each scope's few strongest, and of two opposite ones the stronger."""
+    lineages = {
+        path: [around for around in lineage_of_path(path) if around in parents][::-1] for path in folders.sources
+    }
+    users: dict[Ends, set[str]] = defaultdict(set)
+    for dependency in survey.code.dependencies:
+        pairs = zip(lineages.get(dependency.source, ()), lineages.get(dependency.target, ()), strict=False)
+        if ends := next((pair for pair in pairs if pair[0] != pair[1]), None):
+            users[ends].add(dependency.source)
+
+    def reliance(origin: str, target: str) -> float:
+        return len(users.get((origin, target), ())) / len(folders.files[origin])
+
+    chosen: list[SuggestedConnection] = []
+    targets: Counter[str] = Counter()
+    for (origin, target), files in sorted(users.items(), key=lambda pair: (-len(pair[1]), pair[0])):
+        if targets[origin] < _MOST_TARGETS and (reliance(origin, target), origin) > (reliance(target, origin), target):
+            targets[origin] += 1
+            chosen.append(SuggestedConnection(origin, target, len(files)))
+    return chosen

@@ -1,0 +1,109 @@
+"""The board laid over the code, as one caller sees both at one moment."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cache, cached_property
+from itertools import product
+from typing import TYPE_CHECKING
+
+from muniment.core.board.activity import read_activity
+from muniment.core.board.code import Dependency, settle
+from muniment.core.board.files import lineage_of_path
+from muniment.core.board.history import Agreement, History
+from muniment.core.board.items import Buildable, Connection, Scope
+from muniment.core.board.store import BoardStore
+from muniment.core.context import Context
+
+if TYPE_CHECKING:
+    from muniment.shared.git.worktree import Change
+
+Ends = tuple[str, str]
+_SETTLING_SECONDS = 0.5
+
+
+class Survey:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.store = context.vault.part(BoardStore)
+        self.is_current = settle(context.vault, _SETTLING_SECONDS)
+        """Whether the graph holds the code as it is. If not, nothing may be concluded from what it lacks."""
+        self.is_partial = bool(context.caller.excluded_folders)
+        with self.store.lock:
+            self.code = self.store.code()
+            self.whole_board = self.store.load()
+            self.activity = read_activity(self.store.files)
+        self.board = self.whole_board.without_hidden(self.sees) if self.is_partial else self.whole_board
+
+    def sees(self, path: str) -> bool:
+        return self.code.is_seen_by(self.context.caller, path)
+
+    def builder(self, item: Buildable) -> str | None:
+        touch = self.activity.get(item.id)
+        return touch.builder if touch and touch.is_building else None
+
+    def file_count(self, scope: Scope) -> int:
+        """Its children's files included."""
+        return self._file_counts[self.board.paths.get(scope.id, "")]
+
+    @cached_property
+    def _file_counts(self) -> Counter[str]:
+        if not self.is_partial:
+            return self.code.file_counts
+        return Counter(around for path in filter(self.sees, self.code.files) for around in lineage_of_path(path))
+
+    @cached_property
+    def agreement(self) -> Agreement | None:
+        return self.context.vault.part(History).agreement()
+
+    @cached_property
+    def changes(self) -> "dict[str, Change]":
+        """The code that has changed since the agreement."""
+        changes = self.context.vault.part(History).code_changes(self.agreement) if self.agreement else {}
+        return {path: change for path, change in changes.items() if self.sees(path)}
+
+    @cached_property
+    def dependencies(self) -> dict[Ends, list[Dependency]]:
+        """What crosses from one scope's own files into another's."""
+        crossing = defaultdict(list)
+        owner = cache(lambda path: self.board.owner(path) if self.sees(path) else None)
+        for dependency in self.code.dependencies if self.board.paths else ():
+            origin, target = owner(dependency.source), owner(dependency.target)
+            if origin and target and origin != target:
+                crossing[origin, target].append(dependency)
+        return dict(crossing)
+
+    def evidence(self, connection: Connection) -> list[Dependency]:
+        """The strongest first, and tests last."""
+        found = self._evidence.get((connection.origin, connection.target), [])
+        return sorted(found, key=lambda dependency: (dependency.is_from_test, -dependency.edges))
+
+    def evidence_between(self, origin: str, target: str) -> list[Dependency]:
+        return self._evidence.get((origin, target), [])
+
+    @cached_property
+    def undeclared(self) -> dict[Ends, list[Dependency]]:
+        """Dependencies between built scopes that no connection covers. Tests, and a scope's own parts, need none."""
+        board, found = self.board, {}
+        declared = {(connection.origin, connection.target) for connection in board.connections.values()}
+        for (origin, target), dependencies in self.dependencies.items():
+            are_built = board.scopes[origin].status == board.scopes[target].status == "built"
+            are_nested = origin in board.lineage(target) or target in board.lineage(origin)
+            in_product = [dependency for dependency in dependencies if not dependency.is_from_test]
+            if are_built and in_product and not are_nested and declared.isdisjoint(self._covering(origin, target)):
+                found[origin, target] = in_product
+        return found
+
+    @cached_property
+    def _evidence(self) -> dict[Ends, list[Dependency]]:
+        evidence: dict[Ends, list[Dependency]] = defaultdict(list)
+        for (origin, target), dependencies in self.dependencies.items():
+            for ends in self._covering(origin, target):
+                evidence[ends] += dependencies
+        return dict(evidence)
+
+    def _covering(self, origin: str, target: str) -> Iterator[Ends]:
+        """The ends of every connection that a dependency between these two scopes would be evidence of."""
+        around_origin, around_target = self.board.lineage(origin), self.board.lineage(target)
+        for start, end in product(around_origin, around_target):
+            if start not in around_target or end not in around_origin:  # It does not stay inside both.
+                yield start, end

@@ -1,0 +1,67 @@
+"""Commit chosen files, as `git commit --only` would, without running a hook, a filter or a signing program."""
+
+import os
+from collections.abc import Collection
+
+import pygit2
+
+from muniment.shared.errors import BadInput
+from muniment.shared.git.heads import unfinished_operation
+from muniment.shared.git.worktree import WorkTree, git_errors
+
+
+def require_committable(tree: WorkTree) -> None:
+    if operation := unfinished_operation(tree.top):
+        raise BadInput(f"A {operation} is under way, so nothing was committed. Finish or abort it first.")
+    if tree.is_set("core.sparseCheckout"):
+        raise BadInput("In a sparse checkout the absent files would look deleted. Commit from a full one.")
+    with git_errors("read its index"):
+        has_conflicts = tree.repository.index.conflicts is not None
+    if has_conflicts:
+        raise BadInput("Some files have unresolved conflicts, so nothing was committed. Resolve them first.")
+    _author(tree)
+
+
+def skipped_steps(tree: WorkTree) -> list[str]:
+    """What git itself would have done on a commit here."""
+    steps = []
+    if tree.is_set("commit.gpgSign"):
+        steps.append("commit.gpgSign is set, but this commit gets no git signature.")
+    if tree.repository.head_is_detached:
+        steps.append("HEAD is detached, so the commit is on no branch.")
+    return steps
+
+
+def commit_files(tree: WorkTree, paths: Collection[str], message: str) -> str:
+    """Whatever else is staged stays staged, and out of the commit."""
+    repository, author, head = tree.repository, _author(tree), tree.head
+    with git_errors("commit"):
+        staged, committed = repository.index, pygit2.Index()
+        staged.read()
+        if head:
+            committed.read_tree(repository[head].peel(pygit2.Tree))
+        present = {path for path in paths if tree.is_file(path)}
+        # Removals come first, so that a file can take the place of a folder.
+        for name in (tree.prefix + path for path in paths if path not in present):
+            for index in staged, committed:
+                if name in index:
+                    index.remove(name)
+        for name in (tree.prefix + path for path in present):
+            staged.add(name)
+            committed.add(staged[name])
+        # A crash after this leaves the files staged. In the other order it would leave the commit staged as undone.
+        staged.write()
+        parents = [head] if head else []
+        return str(repository.create_commit("HEAD", author, author, message, committed.write_tree(repository), parents))
+
+
+def _author(tree: WorkTree) -> pygit2.Signature:
+    config = tree.repository.config
+    name, email = (
+        config[f"user.{key}"] if f"user.{key}" in config else os.environ.get(f"GIT_AUTHOR_{key.upper()}", "")
+        for key in ("name", "email")
+    )
+    try:
+        return pygit2.Signature(name or "", email or "")
+    except (ValueError, pygit2.GitError):
+        raise BadInput("Git does not know who you are. Run `git config user.name NAME`, and user.email too.") from None

@@ -1,0 +1,121 @@
+"""One folder of a git work tree, and how its files differ from a commit. Paths are relative to that folder."""
+
+import heapq
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal
+
+import pygit2
+from pygit2.enums import FileMode
+
+from muniment.shared.errors import Unavailable
+from muniment.shared.git.heads import find_top
+from muniment.shared.git.repository import changed_files, folder_in, open_repository, read_blob, reading_objects
+
+Change = Literal["added", "changed", "deleted"]
+
+
+@contextmanager
+def git_errors(doing: str) -> Iterator[None]:
+    try:
+        yield
+    except (pygit2.GitError, OSError, ValueError, KeyError) as error:
+        raise Unavailable(f"Git could not {doing}: {str(error).strip(' .:')}. Check `git status`.") from None
+
+
+class WorkTree:
+    """For one thread at a time."""
+
+    def __init__(self, top: Path, folder: Path) -> None:
+        self.top = top
+        self.folder = folder
+        self.folder_name = folder.relative_to(top).as_posix()
+        self.prefix = "" if folder == top else f"{self.folder_name}/"
+        self.repository = open_repository(top)
+
+    @classmethod
+    def around(cls, folder: Path) -> "WorkTree | None":
+        top = find_top(folder)
+        return cls(top, folder) if top else None
+
+    @property
+    def head(self) -> str | None:
+        with git_errors("read HEAD"):
+            return None if self.repository.head_is_unborn else str(self.repository.head.target)
+
+    def commits_holding(self, subfolder: str) -> Iterator[pygit2.Commit]:
+        """HEAD and its ancestors, newest first, going back only while they have this folder."""
+        queue = [(0, head)] if (head := self.head) else []
+        seen = set()
+        while queue:
+            _, id = heapq.heappop(queue)
+            if id in seen or folder_in(self.repository, id, self.prefix + subfolder) is None:
+                continue
+            seen.add(id)
+            with reading_objects():
+                commit = self.repository[id].peel(pygit2.Commit)
+            yield commit
+            for parent in commit.parent_ids:
+                if (found := self.repository.get(parent)) is not None:  # A shallow clone ends somewhere.
+                    heapq.heappush(queue, (-found.peel(pygit2.Commit).commit_time, str(parent)))
+
+    def files_in(self, commit: str, is_wanted: Callable[[str], bool]) -> Iterator[tuple[str, bytes]]:
+        for file in changed_files(None, self._tree(commit)):
+            if file.new and is_wanted(file.path):
+                yield file.path, read_blob(self.repository, file.new)
+
+    def changes_since(self, commit: str | None) -> dict[str, Change]:
+        """By content, whether committed, staged or neither. What git ignores is left out."""
+        then = self._tree(commit)
+        with git_errors("compare the work tree"):
+            status = self.repository.status()
+            suspects = {path.removeprefix(self.prefix).rstrip("/") for path in status if path.startswith(self.prefix)}
+            suspects.update(file.path for file in changed_files(then, self._tree(self.head)))
+            return {path: change for path in suspects if (change := self._change(then, path))}
+
+    def committed_content(self, path: str) -> bytes | None:
+        entry = _entry(self._tree(self.head), path)
+        return entry.data if isinstance(entry, pygit2.Blob) else None
+
+    def is_file(self, path: str) -> bool:
+        """As git sees it: a link is a file, and what lies behind a link is not there."""
+        file = self.folder / path
+        return (file.is_symlink() or file.is_file()) and os.path.realpath(file.parent) == str(file.parent)
+
+    def is_repository(self, path: str) -> bool:
+        return os.path.lexists(self.folder / path / ".git") and not (self.folder / path).is_symlink()
+
+    def ignores(self, path: str) -> bool:
+        return self.repository.path_is_ignored(self.prefix + path) and self.committed_content(path) is None
+
+    def needs_filter(self, path: str) -> bool:
+        """Whether git would store it through a program, as Git LFS and git-crypt have it do."""
+        return bool(self.repository.get_attr(self.prefix + path, "filter"))
+
+    def is_set(self, option: str) -> bool:
+        with git_errors(f"read {option}"):
+            return option in self.repository.config and self.repository.config.get_bool(option)
+
+    def _tree(self, commit: str | None) -> pygit2.Tree | None:
+        return folder_in(self.repository, commit, self.prefix) if commit else None
+
+    def _change(self, then: pygit2.Tree | None, path: str) -> Change | None:
+        entry, file = _entry(then, path), self.folder / path
+        is_there = self.is_file(path) or self.is_repository(path)
+        if entry is None:
+            return "added" if is_there else None
+        if not is_there:
+            return "deleted"
+        if file.is_symlink() or not file.is_file():
+            return "changed"
+        was_executable, is_executable = entry.filemode == FileMode.BLOB_EXECUTABLE, bool(file.stat().st_mode & 0o100)
+        has_new_mode = was_executable != is_executable and self.is_set("core.fileMode")
+        return "changed" if has_new_mode or self.repository.hashfile(self.prefix + path) != entry.id else None
+
+
+def _entry(tree: pygit2.Tree | None, path: str) -> pygit2.Object | None:
+    """A file, link or submodule."""
+    entry = tree[path] if tree is not None and path in tree else None
+    return None if isinstance(entry, pygit2.Tree) else entry
