@@ -56,6 +56,14 @@ def vault_map(context: Context, arguments: MapPart) -> VaultMap:
     return map_of(context, arguments.list, arguments.cursor)
 
 
+@operation("vault_map_for_browser", grant=Grant.SETTINGS)
+def vault_map_for_browser(context: Context, _: Arguments) -> VaultMap:
+    """The vault map, with a graph that need not fit in an agent's answer."""
+    from muniment.core.notes.vault_map import drawn_map
+
+    return drawn_map(context)
+
+
 @operation("aingle_note_context", endpoint=Endpoint.NOTES, grant=Grant.READ)
 def note_context(context: Context, arguments: ContextOf) -> NoteContext:
     """The notes nearest in meaning to a note, linked or not, each with its closest passage."""

@@ -24,6 +24,8 @@ from muniment.core.notes.topics import Topic, find_topics
 from muniment.shared.actions import timestamp
 from muniment.shared.errors import BadInput
 
+_MOST_NODES = 600
+_DRAWN_BYTES = 600_000
 _ENTRY_POINTS = 20
 _TAG_CLUSTERS = 10
 _SEMANTIC_EDGES_A_NODE = 3
@@ -120,6 +122,13 @@ def _entry_point(graph: NoteGraph, note: int) -> EntryPoint:
     return EntryPoint(card.path, card.title, len(graph.incoming[note]), len(graph.outgoing[note]))
 
 
+def drawn_map(context: Context) -> VaultMap:
+    """The map with as large a graph as a page can draw."""
+    result = map_of(context)
+    result.graph = _picture(survey_of(context), _DRAWN_BYTES)
+    return result
+
+
 def _summary(survey: Survey, id: int, topic: Topic, budget: int) -> TopicSummary:
     shown = fitting(survey.paths(topic.notes), budget)
     return TopicSummary(id, topic.label, survey.graph.cards[topic.notes[0]].path, shown, len(topic.notes))
@@ -134,7 +143,7 @@ def _picture(survey: Survey, budget: int) -> Picture:
         card = graph.cards[note]
         return MapNode(card.path, card.title, topic_of.get(note), survey.degrees[note], timestamp(card.file.clock))
 
-    nodes = fitting(map(node, survey.by_degree), budget // 2)
+    nodes = fitting(map(node, survey.by_degree[:_MOST_NODES]), budget // 2)
     shown = survey.by_degree[: len(nodes)]
     paths = dict(zip(shown, survey.paths(shown), strict=True))
     edges = [MapEdge(paths[a], paths[b], "link") for a in shown for b in graph.outgoing[a] if b in paths]

@@ -25,7 +25,7 @@ def code_ask(context: Context, arguments: Ask) -> CodeGrounding:
     return ask_code(context, arguments)
 
 
-@operation("vectors_rebuild", grant=Grant.OWNER)
+@operation("vectors_rebuild", grant=Grant.SETTINGS)
 def vectors_rebuild(context: Context, _: Arguments) -> None:
     """Drop the vault's sketches, so that they are made again with the model that is now chosen."""
     from muniment.core.search.embedding import rebuild_vectors

@@ -41,7 +41,11 @@ class Listen(Struct, tag=True):
     port: int
 
 
-Request = Open | Sync | Call | Listen
+class OpenPorts(Struct, tag=True):
+    """Ask which ports are open."""
+
+
+Request = OpenPorts | Open | Sync | Call | Listen
 
 
 class Hello(Struct, tag=True):

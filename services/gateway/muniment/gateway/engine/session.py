@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -15,9 +16,24 @@ from muniment.core.indexer import Progress
 from muniment.core.registry import invoke
 from muniment.core.vault import Use, Vault
 from muniment.core.vaults.summary import summarise
-from muniment.gateway.engine.protocol import Call, Done, Failed, Hello, Listen, Open, Reply, Request, Sync, Working
+from muniment.gateway.engine.protocol import (
+    Call,
+    Done,
+    Failed,
+    Hello,
+    Listen,
+    Open,
+    OpenPorts,
+    Reply,
+    Request,
+    Sync,
+    Working,
+)
 from muniment.shared.errors import MunimentError, Unavailable
 from muniment.shared.version import VERSION
+
+if TYPE_CHECKING:
+    from muniment.gateway.http.ports import Ports
 
 _PROGRESS_SECONDS = 0.1
 _decode_request = msgspec.json.Decoder(Request).decode
@@ -57,6 +73,8 @@ class Session:
         match request:
             case Call(name, arguments):
                 return Done(*invoke(name, context, arguments))
+            case OpenPorts():
+                return Done(msgspec.json.encode(self._ports().numbers).decode())
             case Sync(afterwards):
                 return self._sync(context.vault, afterwards)
         with self._holding:
@@ -75,10 +93,13 @@ class Session:
         return Done(record.folder)
 
     def _listen(self, port: int) -> Done:
+        self._held.enter_context(self._ports().open(port))
+        return Done()
+
+    def _ports(self) -> "Ports":
         from muniment.gateway.http.ports import Ports  # The web and MCP libraries take a second to import.
 
-        self._held.enter_context(self._home.part(Ports).open(port))
-        return Done()
+        return self._home.part(Ports)
 
     def _sync(self, vault: Vault, afterwards: bool) -> Done:
         ticket = vault.indexer.request()

@@ -17,6 +17,8 @@ from muniment.gateway.http.guard import LoopbackGuard
 from muniment.gateway.http.metrics import MetricsRoute
 from muniment.gateway.http.visits import Visits
 from muniment.gateway.mcp_server import Request, make_server
+from muniment.gateway.web.routes import refusal, web_routes
+from muniment.shared.errors import MunimentError
 
 
 def make_app(home: Home, visits: Visits) -> ASGIApp:
@@ -47,6 +49,9 @@ def make_app(home: Home, visits: Visits) -> ASGIApp:
         app.router.routes.append(Route(endpoint, RequireToken(manager.handle_request, home.part(Tokens))))
 
     app.router.routes.append(Route("/metrics", RequireToken(MetricsRoute(home, visits), home.part(Tokens))))
+
+    app.router.routes.extend(web_routes(home, visits))
+    app.add_exception_handler(MunimentError, refusal)
 
     @app.get("/healthz")
     async def health() -> dict[str, bool]:

@@ -1,0 +1,55 @@
+"""Open the web app."""
+
+import signal
+from contextlib import suppress
+from pathlib import Path
+
+import click
+import msgspec
+
+from muniment.gateway.cli.commands.indexing import skip_vectors_option
+from muniment.gateway.cli.connection import open_vault, vault_option
+from muniment.gateway.cli.output import say, tell
+from muniment.gateway.engine.client import EngineClient
+from muniment.gateway.engine.protocol import Listen, OpenPorts
+from muniment.shared.paths import HomePaths
+from muniment.shared.settings import load_settings
+
+
+@click.command("open")
+@vault_option
+@click.option("--port", type=click.IntRange(1, 65535), help="Instead of the one that is being served, or 19191.")
+@click.option("--no-browser", is_flag=True, help="Only print the link.")
+@skip_vectors_option
+def open_app(vault: Path | None, port: int | None, no_browser: bool, skip_vectors: bool) -> None:
+    """Sign a browser in to the web app, with a link that works once.
+
+    If nothing is serving yet, this serves the vault until interrupted.
+    """
+    for stop in signal.SIGINT, signal.SIGTERM:
+        signal.signal(stop, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), open_vault(vault) as client:
+        served = msgspec.json.decode(client.request(OpenPorts()).text)
+        port = port or next(iter(served), load_settings(HomePaths.find().settings).port)
+        if port in served:
+            return _sign_in(client, port, no_browser)
+        with open_vault(vault, serve=True, vectors=not skip_vectors, history=True) as server:
+            server.request(Listen(port))
+            _sign_in(server, port, no_browser)
+            tell("Serving the web app. Press Ctrl-C to stop.")
+            server.wait_until_engine_ends()
+    return None
+
+
+def _sign_in(client: EngineClient, port: int, no_browser: bool) -> None:
+    issued = client.call("browser_sign_in")
+    # Browsers keep the part after `#` to themselves, so the code is in no request line.
+    link = f"http://127.0.0.1:{port}/?vault={issued['vault']}#sign-in={issued['code']}"
+    say(link)
+    if not no_browser:
+        import webbrowser  # Slow to import, and every command loads this module.
+
+        webbrowser.open(link)
+
+
+COMMANDS = [open_app]

@@ -1,0 +1,1 @@
+"""The web app: its static files, signing in, and one route to the registry's operations."""

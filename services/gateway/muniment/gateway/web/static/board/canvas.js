@@ -1,0 +1,193 @@
+// One level of the board: cards and arrows that can be selected, moved and entered.
+
+import { classes, fill, h, place, refill, svg } from "../lib/dom.js";
+import { Viewport, drag } from "../lib/viewport.js";
+import { attempt, iconButton } from "../lib/widgets.js";
+import { CARD, router } from "./arrows.js";
+import { cardContent, cardState, stateOf } from "./cards.js";
+
+const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const GRID = 4;
+const isAdding = (event) => event.shiftKey || event.metaKey || event.ctrlKey;
+
+export class BoardCanvas {
+  #model;
+  #cards = new Map();
+  #arrows = [];
+  #arrowLayer = svg("g");
+  #cardLayer = h("div");
+  #drawn = { scope: undefined, arrows: "", selected: null };
+  #isDragging = false;
+
+  constructor(model) {
+    this.#model = model;
+    const head = svg("path", { d: "M0 1L8 5L0 9z", fill: "context-stroke" });
+    const size = { markerWidth: 10, markerHeight: 10, markerUnits: "userSpaceOnUse" };
+    const marker = svg("marker", { id: "arrowhead", refX: 6, refY: 5, orient: "auto", ...size }, head);
+    this.viewport = new Viewport("Board", svg("svg", { class: "lines" }, marker, this.#arrowLayer), this.#cardLayer);
+    this.viewport.controls.append(iconButton("tidy", "Tidy the layout", () => this.#tidy()));
+    this.element = this.viewport.element;
+    this.element.addEventListener("pointerdown", (event) => this.#startLasso(event));
+    this.element.addEventListener("click", ({ target }) => target === this.element && model.select([]));
+    this.element.addEventListener("keydown", (event) => this.#onKey(event), { capture: true }); // Ahead of panning.
+  }
+
+  draw() {
+    if (this.#isDragging) return;
+    const { level, view } = this.#model;
+    const hadFocus = this.element.contains(document.activeElement);
+    if (level.scope !== this.#drawn.scope) {
+      this.#drawn.scope = level.scope;
+      this.#cards.clear();
+      fill(this.#cardLayer);
+      this.viewport.isAdjusted = false;
+    }
+    this.#drawCards();
+    this.#drawArrows();
+    this.viewport.frame(level.cards, CARD.width / 2, CARD.height / 2);
+    const only = view.selected.length === 1 && this.#cards.get(view.selected[0]);
+    if (only && only !== this.#drawn.selected) this.viewport.reveal(only);
+    this.#drawn.selected = only;
+    if (hadFocus && !this.element.contains(document.activeElement)) this.element.focus();
+  }
+
+  #drawCards() {
+    const model = this.#model;
+    const shown = new Set(model.level.cards.map((card) => card.id));
+    for (const [id, element] of this.#cards) {
+      if (!shown.has(id) && this.#cards.delete(id)) element.remove();
+    }
+    const matched = new Set(model.matches.flatMap((id) => model.trail(id).map((scope) => scope.id)));
+    for (const card of model.level.cards) {
+      const element = this.#cards.get(card.id) ?? this.#newCard(card.id);
+      const state = cardState(model, card);
+      element.className = classes("card", { ...state, dimmed: model.view.query.trim() && !matched.has(card.id) });
+      element.ariaPressed = model.view.selected.includes(card.id);
+      refill(place(element, card), cardContent(model, model.scopes.get(card.id), state));
+    }
+  }
+
+  #newCard(id) {
+    const model = this.#model;
+    const element = h("button", {
+      "data-id": id,
+      onclick: (event) => (event.target.closest(".parts") ? this.#open(id) : model.select([id], isAdding(event))),
+      ondblclick: () => this.#open(id),
+      onpointerdown: (event) => this.#startMoving(id, event),
+      onpointerenter: () => this.#highlight(id),
+      onpointerleave: () => this.#highlight(null),
+    });
+    this.#cards.set(id, element);
+    return this.#cardLayer.appendChild(element);
+  }
+
+  #drawArrows() {
+    const model = this.#model;
+    const { cards, arrows } = model.level;
+    const geometry = JSON.stringify(model.level);
+    if (geometry !== this.#drawn.arrows) {
+      const [route, at] = [router(cards), new Map(cards.map((card) => [card.id, card]))];
+      this.#drawn.arrows = geometry;
+      this.#arrows = arrows.map((arrow) => this.#newArrow(arrow, route(at.get(arrow.from), at.get(arrow.to))));
+      fill(
+        this.#arrowLayer,
+        this.#arrows.map((arrow) => arrow.element),
+      );
+    }
+    for (const arrow of this.#arrows) {
+      const connections = arrow.connections.map((id) => model.connections.get(id));
+      const selected = arrow.connections.some((id) => model.view.selected.includes(id));
+      arrow.element.setAttribute("class", classes("arrow", { ...stateOf(model, connections), selected }));
+      const titles = connections.map((each) => `${model.title(each)}: ${each.label || each.template}`);
+      arrow.element.firstChild.textContent = titles.join("\n");
+    }
+    this.#highlight(null);
+  }
+
+  #newArrow(arrow, d) {
+    const onclick = (event) => this.#model.select(arrow.connections, isAdding(event));
+    const paths = [svg("path", { d, class: "grip" }), svg("path", { d, class: "line" })];
+    return { ...arrow, element: svg("g", { onclick }, svg("title"), paths) };
+  }
+
+  /** Bring forward the arrows of the card under the pointer and of those selected. */
+  #highlight(hovered) {
+    const ends = new Set([hovered, ...this.#model.view.selected].filter((id) => this.#cards.has(id)));
+    this.#arrowLayer.classList.toggle("focused", ends.size > 0);
+    for (const { from, to, element } of this.#arrows) element.classList.toggle("near", ends.has(from) || ends.has(to));
+  }
+
+  #card(id) {
+    return this.#model.level.cards.find((card) => card.id === id);
+  }
+
+  #open(id) {
+    attempt(() => (this.#card(id).is_outside ? this.#model.goTo(id) : this.#model.enter(id)));
+  }
+
+  async #tidy() {
+    this.viewport.isAdjusted = false;
+    await this.#model.act("board_tidy", { id: this.#model.level.scope });
+  }
+
+  #startMoving(id, event) {
+    const start = this.#card(id);
+    if (event.button !== 0 || start.is_outside) return;
+    const to = { x: start.x, y: start.y };
+    const snap = (from, by) => Math.round((from + by / this.viewport.scale) / GRID) * GRID;
+    const { x, y } = start;
+    const move = (right, down) => {
+      this.#isDragging = this.viewport.isAdjusted = true;
+      Object.assign(to, { x: snap(x, right), y: snap(y, down) });
+      place(this.#cards.get(id), Object.assign(this.#card(id) ?? {}, to)).classList.add("held");
+      this.#drawArrows();
+    };
+    drag(event, move, async () => {
+      await attempt(() => this.#model.act("board_move", { id, ...to }));
+      this.#isDragging = false;
+      this.draw();
+    });
+  }
+
+  #startLasso(event) {
+    if (!event.shiftKey || event.target !== this.element) return;
+    const [lasso, frame] = [h("div", { class: "lasso" }), this.element.getBoundingClientRect()];
+    const stretch = (right, down) => {
+      const [x, y] = [event.clientX - frame.left + Math.min(right, 0), event.clientY - frame.top + Math.min(down, 0)];
+      Object.assign(place(lasso, { x, y }).style, { width: `${Math.abs(right)}px`, height: `${Math.abs(down)}px` });
+      this.element.append(lasso);
+    };
+    drag(event, stretch, () => {
+      const caught = [...this.#cards].filter(([, card]) => overlap(card, lasso)).map(([id]) => id);
+      lasso.remove();
+      this.#model.select([...new Set([...this.#model.view.selected, ...caught])]);
+    });
+  }
+
+  #onKey(event) {
+    const model = this.#model;
+    const id = event.target.dataset.id;
+    if (event.key === "Backspace") attempt(() => model.enter(model.scopes.get(model.view.scope)?.parent ?? null));
+    else if (event.key === "a" && (event.ctrlKey || event.metaKey)) model.select([...this.#cards.keys()]);
+    else if (id && event.key === "Enter") this.#open(id);
+    else if (id && event.key === " ") model.select([id], isAdding(event));
+    else if (id && event.key in DIRECTIONS) this.#focusNeighbour(id, DIRECTIONS[event.key]);
+    else return;
+    event.preventDefault();
+  }
+
+  #focusNeighbour(id, direction) {
+    this.#cards.get(nearest(this.#model.level.cards, this.#card(id), direction)?.id)?.focus();
+  }
+}
+
+function nearest(cards, from, [right, down]) {
+  const ahead = (card) => (card.x - from.x) * right + (card.y - from.y) * down;
+  const cost = (card) => ahead(card) + 2 * Math.abs((card.x - from.x) * down + (card.y - from.y) * right);
+  return cards.filter((card) => ahead(card) > 0).sort((a, b) => cost(a) - cost(b))[0];
+}
+
+function overlap(first, second) {
+  const [a, b] = [first.getBoundingClientRect(), second.getBoundingClientRect()];
+  return a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+}

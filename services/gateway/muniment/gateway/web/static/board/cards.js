@@ -1,0 +1,44 @@
+// How a scope's card and a bundle of connections look, given the state of the board.
+
+import { h } from "../lib/dom.js";
+import { icon } from "../lib/icons.js";
+import { counted } from "../lib/words.js";
+
+export const TONES = { errors: "bad", drift: "bad", pending: "busy", notes: "", uninstructed: "" };
+
+/** Flags for a group of items that one card or arrow stands for. */
+export function stateOf(model, items) {
+  const lists = new Set(items.flatMap((item) => model.findings(item.id).map((finding) => finding.list)));
+  return {
+    proposed: items.every((item) => item.status === "proposed"),
+    building: items.some((item) => item.building),
+    drifted: lists.has("drift") || lists.has("errors"),
+    pending: lists.has("pending"),
+  };
+}
+
+export function cardState(model, card) {
+  const scope = model.scopes.get(card.id);
+  const state = stateOf(model, card.is_outside ? [scope] : model.subtree(scope));
+  return { ...state, proposed: scope.status === "proposed", outside: card.is_outside };
+}
+
+export function cardContent(model, scope, state) {
+  const inside = model.subtree(scope).slice(1);
+  const planned = inside.filter((each) => each.status === "proposed").length;
+  const template = model.map.templates.find((each) => each.id === scope.template);
+  const place = scope.path ?? template?.label ?? scope.template;
+  const parts = inside.length > 0 && h("span", { class: "parts" }, inside.length, icon("enter"));
+  const summary = planned && !state.proposed ? `${planned} proposed inside` : scope.description;
+  return [
+    h("span", { class: "title" }, icon(scope.template), h("b", {}, scope.name), parts),
+    h("span", { class: "path" }, h("bdi", {}, place)),
+    h("span", { class: "summary" }, summary || (scope.files ? counted(scope.files, "file") : "")),
+    flag(state),
+  ];
+}
+
+function flag({ building, drifted, pending, proposed }) {
+  const word = building ? "Building" : drifted ? "Drift" : pending ? "Pending" : proposed ? "Proposed" : null;
+  return word && h("span", { class: `flag ${word.toLowerCase()}` }, word);
+}

@@ -1,0 +1,23 @@
+// A page's address is `#/name?parameters`.
+
+export function currentRoute() {
+  const [page, query] = location.hash.replace(/^#\/?/, "").split("?");
+  return { page, parameters: Object.fromEntries(new URLSearchParams(query)) };
+}
+
+export function hrefOf(page, parameters = {}) {
+  const query = new URLSearchParams(Object.entries(parameters).filter(([, value]) => value)).toString();
+  return `#/${page}${query && `?${query}`}`;
+}
+
+export function go(page, parameters) {
+  const href = hrefOf(page, parameters);
+  if (location.hash === href) dispatchEvent(new Event("hashchange"));
+  else location.hash = href;
+}
+
+/** Put a page's own change of place in the history, without showing the page anew. */
+export function remember(page, parameters) {
+  const href = hrefOf(page, parameters);
+  if (location.hash !== href) history.pushState(null, "", href);
+}

@@ -1,0 +1,119 @@
+// The small pieces that every page is made of.
+
+import { fill, h } from "./dom.js";
+import { icon } from "./icons.js";
+
+const TOAST_SECONDS = 6;
+
+export function badge(text, tone = "") {
+  return h("span", { class: `badge ${tone}` }, text);
+}
+
+/** A button whose action may fail, or take a while. */
+export function button(label, action, attributes = {}) {
+  async function onclick() {
+    if (element.ariaBusy) return;
+    element.ariaBusy = "true";
+    await attempt(action);
+    element.ariaBusy = null;
+  }
+  const element = h("button", { type: "button", onclick, ...attributes }, label);
+  return element;
+}
+
+export function iconButton(name, label, action) {
+  return button(icon(name), action, { class: "quiet square", title: label, "aria-label": label });
+}
+
+export async function attempt(action) {
+  try {
+    await action();
+  } catch (error) {
+    toast(error.message, "bad");
+  }
+}
+
+export function toast(text, tone = "") {
+  const element = h("div", { class: `toast ${tone}` }, prose(text));
+  document.getElementById("toasts")?.append(element);
+  setTimeout(() => element.remove(), TOAST_SECONDS * 1000);
+}
+
+/** The engine's messages put commands in backticks. */
+export function prose(text) {
+  return text.split("`").map((part, index) => (index % 2 ? h("code", {}, part) : part));
+}
+
+export function command(text) {
+  async function copy() {
+    await navigator.clipboard.writeText(text);
+    toast("Copied.");
+  }
+  return h("div", { class: "command" }, h("code", {}, text), iconButton("copy", "Copy", copy));
+}
+
+export function emptyState(iconName, title, text, ...actions) {
+  return h("div", { class: "empty" }, icon(iconName), h("h2", {}, title), h("p", {}, prose(text)), actions);
+}
+
+export function errorState(error, retry) {
+  const state = emptyState("drift", "That did not work", error.message, button("Try again", retry));
+  state.role = "alert";
+  return state;
+}
+
+export function loadingState() {
+  return h("div", { class: "loading", role: "progressbar", "aria-label": "Loading" }, h("i"), h("i"), h("i"));
+}
+
+/** Show a placeholder, then what `make` gives or why it could not. `make` is handed the way to load again. */
+export async function load(element, make) {
+  const again = () => load(element, make);
+  fill(element, loadingState());
+  try {
+    fill(element, await make(again));
+  } catch (error) {
+    fill(element, errorState(error, again));
+  }
+}
+
+export function pageHeader(title, text, ...actions) {
+  return h("header", { class: "page-header" }, h("div", {}, h("h1", {}, title), h("p", {}, text)), actions);
+}
+
+export function section(title, count, ...content) {
+  const heading = h("h3", {}, title, count !== null && h("span", { class: "count" }, count.toLocaleString("en")));
+  return h("section", {}, heading, content);
+}
+
+export function hint(text) {
+  return h("p", { class: "hint" }, prose(text));
+}
+
+/** Pairs of a name and a value. Those with no value are left out. */
+export function facts(pairs) {
+  const shown = pairs.filter(([, value]) => (value ?? "") !== "");
+  return h(
+    "dl",
+    {},
+    shown.map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]),
+  );
+}
+
+export function searchForm(placeholder, value, action, onSubmit) {
+  const input = h("input", { type: "search", placeholder, "aria-label": placeholder, value, required: true });
+  function onsubmit(event) {
+    event.preventDefault();
+    onSubmit(input.value.trim());
+  }
+  requestAnimationFrame(() => value || input.focus());
+  const submit = h("button", { class: "primary" }, action);
+  return h("form", { class: "search", role: "search", onsubmit }, icon("ask"), input, submit);
+}
+
+/** Says so while an answer may be incomplete. */
+export function indexNotice(index) {
+  if (!index || index.ready) return null;
+  const text = index.problem ?? `Still indexing (${index.done} of ${index.total} files), so this may be incomplete.`;
+  return h("p", { class: "notice" }, prose(text));
+}

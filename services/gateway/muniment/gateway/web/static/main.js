@@ -1,0 +1,109 @@
+// Sign in, draw the frame, and show the page that the address names.
+
+import { call, onSignedOut, signIn } from "./lib/api.js";
+import { fill, h } from "./lib/dom.js";
+import { icon } from "./lib/icons.js";
+import { currentRoute, hrefOf } from "./lib/routes.js";
+import { command, emptyState, errorState } from "./lib/widgets.js";
+
+const PAGES = {
+  board: "Board",
+  ask: "Ask",
+  symbol: "Symbol",
+  notes: "Notes",
+  drift: "Drift",
+  memory: "Memory",
+  settings: "Settings",
+};
+const THEMES = ["system", "light", "dark"];
+const STATUS_SECONDS = 3;
+
+const main = h("main", { tabindex: -1 });
+let visit = new AbortController();
+
+async function showPage() {
+  visit.abort();
+  const { signal } = (visit = new AbortController());
+  const route = currentRoute();
+  const name = Object.hasOwn(PAGES, route.page) ? route.page : "board";
+  document.title = `${PAGES[name]} · Muniment`;
+  for (const link of document.querySelectorAll(".rail nav a")) {
+    link.ariaCurrent = link.dataset.page === name ? "page" : null;
+  }
+  const root = h("div", { class: `page ${name}-page` });
+  fill(main, root);
+  try {
+    const module = await import(`./pages/${name}.js`);
+    if (!signal.aborted) await module.show(root, route.parameters, signal);
+  } catch (error) {
+    fill(root, errorState(error, showPage));
+  }
+}
+
+function themeButton() {
+  const button = h("button", { class: "quiet", onclick: next });
+  function apply(theme) {
+    document.documentElement.dataset.theme = theme;
+    fill(button, icon("theme"), h("span", {}, `Theme: ${theme}`));
+    button.title = `Theme: ${theme}`;
+  }
+  function next() {
+    localStorage.theme = THEMES[(THEMES.indexOf(document.documentElement.dataset.theme) + 1) % THEMES.length];
+    apply(localStorage.theme);
+  }
+  apply(localStorage.theme ?? "system");
+  return button;
+}
+
+function vaultBadge() {
+  const badge = h("a", { class: "vault", href: hrefOf("settings") });
+  const show = (tone, ...words) => fill(badge, h("i", { class: `dot ${tone}` }), h("span", {}, words));
+  async function refresh() {
+    if (!main.isConnected) return;
+    try {
+      const { name, index } = await call("vault_glance");
+      const step = index.pending?.[0];
+      const state = index.problem ? "Indexing failed" : step ? `Indexing: ${step}` : "Up to date";
+      show(index.problem ? "bad" : step ? "busy" : "good", h("b", {}, name), h("small", {}, state));
+    } catch {
+      show("bad", h("b", {}, "Not connected"), h("small", {}, "Is the engine running?"));
+    }
+    setTimeout(refresh, STATUS_SECONDS * 1000);
+  }
+  setTimeout(refresh);
+  return badge;
+}
+
+function showFrame() {
+  const links = Object.entries(PAGES).map(([page, title]) =>
+    h("a", { href: hrefOf(page), "data-page": page, title }, icon(page), h("span", {}, title)),
+  );
+  const brand = h("div", { class: "brand" }, h("img", { src: "/static/icon.svg", alt: "" }), h("span", {}, "Muniment"));
+  fill(
+    document.body,
+    h("button", { class: "skip", onclick: () => main.focus() }, "Skip to the page"),
+    h("header", { class: "rail" }, brand, h("nav", { "aria-label": "Pages" }, links), themeButton(), vaultBadge()),
+    main,
+    h("div", { id: "toasts", role: "status" }),
+  );
+}
+
+function showSignedOut(error) {
+  visit.abort();
+  const card = emptyState("lock", "Sign in from your terminal", error.message, command("muniment open"));
+  fill(document.body, h("main", { class: "signed-out" }, card));
+}
+
+async function start() {
+  try {
+    await signIn();
+  } catch (error) {
+    return showSignedOut(error);
+  }
+  if (!main.isConnected) showFrame();
+  return showPage();
+}
+
+onSignedOut(showSignedOut);
+addEventListener("hashchange", start);
+start();

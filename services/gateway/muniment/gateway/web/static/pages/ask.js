@@ -1,0 +1,54 @@
+// Ask a question, and see the passages that an agent would get, with the verdict on them.
+
+import { call } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { receiptButton } from "../lib/receipts.js";
+import { go, hrefOf } from "../lib/routes.js";
+import { badge, emptyState, hint, indexNotice, load, pageHeader, searchForm } from "../lib/widgets.js";
+import { cited, symbolParts } from "../lib/words.js";
+
+const SHELVES = {
+  notes: { title: "Notes", operation: "aingle_ground", example: "Why did we choose Postgres?" },
+  code: { title: "Code", operation: "code_ask", example: "Where are retries handled?" },
+};
+const VERDICTS = {
+  grounded: ["Grounded", "good", "These passages answer the question."],
+  weak: ["Weak", "busy", "These passages are related, but may not answer the question."],
+  ungrounded: ["Ungrounded", "bad", "Nothing here answers this. Any passages below are only the nearest."],
+};
+
+export async function show(root, { q: question, in: asked }) {
+  const shelf = Object.hasOwn(SHELVES, asked) ? asked : "notes";
+  const choices = Object.entries(SHELVES).map(([name, { title }]) =>
+    h("a", { href: hrefOf("ask", { q: question, in: name }), "aria-current": name === shelf && "true" }, title),
+  );
+  const results = h("div", { class: "stack" });
+  root.classList.add("column");
+  fill(
+    root,
+    pageHeader("Ask", "Passages from the vault, word for word, each with its source and receipt.", h("nav", { class: "segments", "aria-label": "Where to look" }, choices)),
+    searchForm("Ask a question", question, "Ask", (q) => go("ask", { q, in: shelf })),
+    results,
+  );
+  if (!question) return fill(results, emptyState("ask", "What do you want to know?", `For example: “${SHELVES[shelf].example}”`));
+  return load(results, async () => answer(await call(SHELVES[shelf].operation, { question })));
+}
+
+function answer({ groundedness, answer_context: passages, gaps, index }) {
+  const [word, tone, meaning] = VERDICTS[groundedness];
+  const verdict = h("div", { class: `verdict ${tone}` }, h("p", {}, h("b", {}, word), meaning), gaps.map(hint));
+  return [indexNotice(index), verdict, passages.map(passage)];
+}
+
+function passage({ text, source, lines, relevance, provenance_anchor, symbol, decisions = [] }) {
+  const link = symbol && h("a", { href: hrefOf("symbol", { q: symbol }) }, symbolParts(symbol).name);
+  const governing = decisions.map((each) => hint(`See ${each.title} (${cited(each.source, each.lines)})`));
+  const score = badge(`relevance ${relevance.toFixed(2)}`);
+  return h(
+    "article",
+    { class: "panel passage" },
+    h("header", {}, h("code", {}, cited(source, lines)), link, score, receiptButton(provenance_anchor)),
+    h("pre", { tabindex: 0 }, text),
+    governing,
+  );
+}

@@ -1,0 +1,11 @@
+// The state of the index, and who may reach the vault. Each panel is a module of `settings/`.
+
+import { fill } from "../lib/dom.js";
+import { pageHeader } from "../lib/widgets.js";
+import { indexPanel } from "../settings/index.js";
+import { tokensPanel } from "../settings/tokens.js";
+
+export function show(root, _, signal) {
+  root.classList.add("column");
+  fill(root, pageHeader("Status and settings", "What is indexed, and who may read it."), indexPanel(signal), tokensPanel());
+}

@@ -1,0 +1,109 @@
+// Notes as dots, gathered by topic and drawn together by their links.
+
+import { classes, svg } from "../lib/dom.js";
+import { Viewport } from "../lib/viewport.js";
+
+const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
+const SPACING = 30;
+const ROUNDS = 120;
+const HUES = 8;
+const LABEL = { characters: 26, width: 7.2, height: 18 };
+
+export const hueOf = (cluster) => (cluster === null ? "hue-none" : `hue-${cluster % HUES}`);
+
+/** Returns the picture, and a function that marks one note and its neighbours. */
+export function constellation(graph, onPick) {
+  const dots = new Map(graph.nodes.map((node) => [node.id, { ...node, radius: 4 + Math.min(Math.sqrt(node.degree) * 1.4, 11) }]));
+  const edges = graph.edges.map((edge) => ({ kind: edge.kind, ends: [dots.get(edge.source), dots.get(edge.target)] }));
+  settle([...dots.values()], edges);
+  const labelled = withRoomForALabel([...dots.values()]);
+  for (const edge of edges) {
+    const [a, b] = edge.ends;
+    edge.element = svg("line", { x1: a.x, y1: a.y, x2: b.x, y2: b.y, class: `thread ${edge.kind}` });
+  }
+  for (const dot of dots.values()) dot.element = drawn(dot, labelled.has(dot), onPick);
+  const elementsOf = (items) => [...items].map((item) => item.element);
+  const byLabel = [...dots.values()].sort((a, b) => labelled.has(a) - labelled.has(b));
+  const sky = svg("svg", { class: "lines" }, elementsOf(edges), elementsOf(byLabel));
+  const viewport = new Viewport("Map of the notes", sky);
+  viewport.frame([...dots.values()], 70, 24);
+  viewport.element.addEventListener("click", ({ target }) => target === viewport.element && onPick(null));
+
+  function mark(id) {
+    const near = new Set(edges.filter(({ ends }) => ends.some((end) => end.id === id)).flatMap(({ ends }) => ends));
+    sky.classList.toggle("focused", dots.has(id));
+    for (const { ends, element } of edges) element.classList.toggle("near", ends[0].id === id || ends[1].id === id);
+    for (const dot of dots.values()) {
+      dot.element.classList.toggle("near", near.has(dot) || dot.id === id);
+      dot.element.classList.toggle("picked", dot.id === id);
+    }
+  }
+  return [viewport.element, mark];
+}
+
+/** Each topic starts as a spiral of its own. Then linked dots attract, and close ones repel. Nothing is random. */
+function settle(dots, edges) {
+  const topics = [...Map.groupBy(dots, (dot) => dot.cluster).values()].sort((a, b) => b.length - a.length);
+  let before = 0;
+  topics.forEach((members, index) => {
+    const home = spiral(index, index ? SPACING * 1.25 * Math.sqrt(before + members.length / 2) : 0);
+    members.forEach((dot, rank) => {
+      const offset = spiral(rank, SPACING * 0.6 * Math.sqrt(rank));
+      Object.assign(dot, { home, x: home.x + offset.x, y: home.y + offset.y });
+    });
+    before += members.length;
+  });
+  const reach = SPACING * Math.max(1.5, 20 / Math.sqrt(dots.length + 20));
+  for (let round = 0; round < ROUNDS; round++) {
+    const heat = 1 - round / ROUNDS;
+    for (const { ends } of edges) pull(...ends, (0.02 * heat) / Math.sqrt(Math.max(ends[0].degree, ends[1].degree, 1)));
+    for (const dot of dots) pull(dot, { ...dot.home }, 0.03 * heat);
+    for (let i = 0; i < dots.length; i++) {
+      for (let j = 0; j < i; j++) {
+        const distance = Math.sqrt((dots[i].x - dots[j].x) ** 2 + (dots[i].y - dots[j].y) ** 2) || 1;
+        if (distance < reach) pull(dots[i], dots[j], (0.25 * (distance - reach)) / distance);
+      }
+    }
+  }
+}
+
+function spiral(step, radius) {
+  return { x: radius * Math.cos(step * GOLDEN_ANGLE), y: radius * Math.sin(step * GOLDEN_ANGLE) };
+}
+
+function pull(a, b, share) {
+  const [right, down] = [(b.x - a.x) * share, (b.y - a.y) * share];
+  a.x += right;
+  a.y += down;
+  b.x -= right;
+  b.y -= down;
+}
+
+/** The best linked notes get their names first, as far as no two names would touch. */
+function withRoomForALabel(dots) {
+  const chosen = [];
+  const halfWidth = (dot) => (shortened(dot.label).length * LABEL.width) / 2 + 24;
+  const touch = (a, b) => Math.abs(a.x - b.x) < halfWidth(a) + halfWidth(b) && Math.abs(a.y - b.y) < 3 * LABEL.height;
+  for (const dot of dots.toSorted((a, b) => b.degree - a.degree)) {
+    if (!chosen.some((other) => touch(dot, other))) chosen.push(dot);
+  }
+  return new Set(chosen);
+}
+
+function shortened(label) {
+  return label.length > LABEL.characters ? `${label.slice(0, LABEL.characters - 1)}…` : label;
+}
+
+function drawn(dot, labelled, onPick) {
+  const attributes = {
+    class: classes(`star ${hueOf(dot.cluster)}`, { labelled }),
+    transform: `translate(${dot.x} ${dot.y})`,
+    tabindex: labelled ? 0 : -1,
+    role: "button",
+    "aria-label": dot.label,
+    onclick: () => onPick(dot.id),
+    onkeydown: ({ key }) => (key === "Enter" || key === " ") && onPick(dot.id),
+  };
+  const name = svg("text", { y: dot.radius + 15 }, shortened(dot.label));
+  return svg("g", attributes, svg("title", {}, dot.id), svg("circle", { r: dot.radius }), name);
+}
