@@ -1,6 +1,7 @@
 """Sealed vectors, which all vaults of a home share, and one vault's sketches of them in pgvector."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from muniment.graph.schema import Row, Schema
 from muniment.graph.sealed import SealedColumn
 from muniment.graph.sketching import BITS, Space
+from muniment.shared.errors import VerificationError
 from muniment.shared.keys import Keys
 
 _VECTOR = SealedColumn("vectors.sealed", bytes)
@@ -37,13 +39,18 @@ class VectorCache:
         return self._keys.digest(f"vector {model} {text}".encode())
 
     def get(self, ids: Collection[bytes]) -> dict[bytes, NDArray[np.float32]]:
-        rows = self._schema.rows("SELECT id, sealed FROM vectors WHERE id = ANY(%b)", [list(ids)])
-        return dict(zip((id for id, _ in rows), _open_vectors(self._keys, rows), strict=True))
+        """A damaged vector counts as missing, so that it is made again."""
+        found = {}
+        for row in self._schema.rows("SELECT id, sealed FROM vectors WHERE id = ANY(%b)", [list(ids)]):
+            with suppress(VerificationError):
+                found[row[0]] = _open_vectors(self._keys, [row])[0]
+        return found
 
     def put(self, vectors: Mapping[bytes, NDArray[np.float32]]) -> None:
         sealed = [_VECTOR.seal_bytes(self._keys, id, vector.astype("<f2").tobytes()) for id, vector in vectors.items()]
         self._schema.run(
-            "INSERT INTO vectors SELECT * FROM unnest(%b::bytea[], %b::bytea[]) ORDER BY 1 ON CONFLICT DO NOTHING",
+            """INSERT INTO vectors SELECT * FROM unnest(%b::bytea[], %b::bytea[]) ORDER BY 1
+               ON CONFLICT (id) DO UPDATE SET sealed = excluded.sealed""",
             [list(vectors), sealed],
         )
 
@@ -90,6 +97,10 @@ class Sketches:
             self._schema.run(f"DROP INDEX IF EXISTS {_hnsw_name(shelf)}")
             self.remove(file for (file,) in self._schema.rows(f"SELECT DISTINCT file FROM sketches WHERE {_on(shelf)}"))
             self._schema.run("DELETE FROM sketch_spaces WHERE id = %s", [shelf])
+
+    def drop_vectors(self) -> None:
+        """Take the vectors that these sketches name out of the shared cache."""
+        self._schema.run("DELETE FROM vectors WHERE id IN (SELECT vector FROM sketches)")
 
     def nearest(self, shelf: int, bits: str, limit: int, files: Collection[int] | None = None) -> PassageVectors:
         """The passages whose sketches differ least from this one, among all files or the given ones."""

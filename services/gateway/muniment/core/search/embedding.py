@@ -146,5 +146,7 @@ def rebuild_vectors(vault: Vault) -> None:
     """Drop the sketches, so that they are made again with the model that is now chosen."""
     index = vault.part(VectorIndex)
     with index.writing:
+        if vault.home.settings.embed_endpoint:  # It may now serve other weights under the same name.
+            index.sketches.drop_vectors()
         index.clear()
     vault.afterwards.start()

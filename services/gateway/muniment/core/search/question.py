@@ -11,13 +11,13 @@ from typing import NamedTuple
 from muniment.core.search.documents import Document
 from muniment.core.search.library import View
 from muniment.graph.keywords.index import Forms
-from muniment.graph.keywords.languages import FUNCTION_WORDS, UNSPACED_FUNCTION_WORDS
+from muniment.graph.keywords.languages import FUNCTION_WORDS, KOREAN_PARTICLE, UNSPACED_FUNCTION_WORDS
 from muniment.graph.keywords.terms import LONGEST_WORD, analyzer, fold, is_unspaced, language_of, parts, words
 
 MOST_WORDS = 64
 # Counts from a handful of passages say nothing of rarity, so a small vault is weighed as if it held this many more.
 IMAGINED_PASSAGES = 100
-_UNSPACED_FUNCTION_WORD = re.compile("|".join(UNSPACED_FUNCTION_WORDS.split()))
+_UNSPACED_FUNCTION_WORD = re.compile("|".join([*UNSPACED_FUNCTION_WORDS.split(), KOREAN_PARTICLE]))
 _CODE_SPELLING = re.compile(r"`[^`]+`|\b\w+\(|\b\w+(?:(?:\.|::)\w+)+")
 
 
@@ -98,7 +98,8 @@ def _meaningful(spelled: list[str], function_words: frozenset[str]) -> Iterator[
                 yield from ((piece, False) for piece in pieces if is_meaningful(piece))
             if pieces:
                 # The first word's capital is only the sentence's.
-                yield word, any(map(str.isupper, word if position else word[1:])) or not word.isalpha()
+                is_name = any(map(str.isupper, word if position else word[1:])) or not word.isalpha()
+                yield word if len(pieces) > 1 else pieces[0], is_name
 
 
 def _without_seams(found: list[Word]) -> list[Word]:

@@ -1,0 +1,153 @@
+"""Search with the real default models, and with an endpoint in their place."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from zlib import crc32
+
+import numpy as np
+import pytest
+
+from muniment.graph.vectors import Sketches
+from tests.support.vaults import ScratchHome, ScratchVault, eventually
+
+NOTES = {
+    "pets.md": "# Biscuit\n\nThe puppy is walked twice daily, at seven and at dusk.\n",
+    "boiler.md": "# Boiler\n\nAn engineer services the boiler every October. Its pressure should read 1.5 bar.\n",
+    "bread.md": "# Pan\n\nLa masa del pan reposa doce horas en la nevera antes de entrar en el horno.\n",
+}
+
+
+@pytest.fixture(scope="module")
+def vault(make_module_vault):
+    return make_module_vault(NOTES, vectors=True)
+
+
+def ground(vault, question, **arguments):
+    return vault.call("aingle_ground", question=question, **arguments)
+
+
+def sources(answer):
+    return [passage["source"] for passage in answer["answer_context"]]
+
+
+def test_a_passage_is_found_by_meaning_with_no_word_in_common(vault):
+    answer = ground(vault, "dog exercise")
+    assert (sources(answer)[0], answer["index_stale"]) == ("pets.md", False)
+    assert sources(ground(vault, "dog exercise", folder="bread.md")) == ["bread.md"]
+
+
+@pytest.mark.parametrize(
+    ("question", "allowed"),
+    [
+        ("When is the boiler serviced?", {"grounded"}),
+        ("¿Cuántas horas reposa la masa del pan?", {"grounded"}),
+        ("Which company insures the boiler?", {"weak", "ungrounded"}),
+        ("¿Quién ganó la liga de fútbol en 1998?", {"ungrounded"}),
+        ("西斯廷教堂的天花板是谁画的", {"ungrounded"}),
+    ],
+)
+def test_verdicts_are_honest_in_a_three_note_vault(vault, question, allowed):
+    assert ground(vault, question)["groundedness"] in allowed
+
+
+class Endpoint(BaseHTTPRequestHandler):
+    """Speaks OpenAI's protocol, with a bag of words for a model."""
+
+    def do_POST(self):
+        texts = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["input"]
+        self.server.texts += texts
+        self.server.keys.add(self.headers["Authorization"])
+        data = [{"index": index, "embedding": bag_of_words(text)} for index, text in enumerate(texts)]
+        self.send_response(500 if self.server.is_broken else 200)
+        self.end_headers()
+        self.wfile.write(json.dumps({"data": data[::-1]}).encode())
+
+    def log_message(self, *_):
+        pass
+
+
+def bag_of_words(text):
+    words = text.lower().replace("sofa", "couch").split()
+    return sum(np.random.default_rng(crc32(word.encode())).normal(size=48) for word in words).tolist()
+
+
+@pytest.fixture
+def endpoint():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Endpoint) as server:
+        server.texts, server.keys, server.is_broken = [], set(), False
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def open_vault(endpoint, tmp_path):
+    """Open one folder in one home, each time in a new engine with the given settings."""
+    opened = []
+
+    def open_vault(files, serve=False, **settings):
+        close()
+        address = f"http://127.0.0.1:{endpoint.server_port}/v1"
+        defaults = {"embed_endpoint": address, "embed_model": "bag", "rerank_model": "none"}
+        home = ScratchHome(tmp_path / "home", **defaults | settings)
+        opened.append(ScratchVault(home, tmp_path / "vault", files, vectors=True, serve=serve))
+        return opened[0], opened[0].sync()["problems"]
+
+    def close():
+        while opened:
+            opened.pop().close()
+
+    yield open_vault
+    close()
+
+
+def test_only_new_text_is_embedded_and_a_new_model_waits_for_a_rebuild(open_vault, endpoint, tmp_path):
+    (tmp_path / "key").write_text("not-a-real-key\n")
+    files = {"a.md": "# One\n\nred couch\n\n# Two\n\nblue lamp\n", "b.md": "green rug\n"}
+    vault, _ = open_vault(files, embed_key_file=tmp_path / "key")
+    assert ground(vault, "sofa")["answer_context"][0]["lines"] == "1-3"
+    assert endpoint.keys == {"Bearer not-a-real-key"}
+
+    endpoint.texts.clear()
+    vault.write({"a.md": None, "moved.md": "# Two\n\nblack lamp\n\n# One\n\nred couch\n"})
+    vault.sync()
+    assert endpoint.texts == ["Two\n# Two\n\nblack lamp"]
+    assert ground(vault, "sofa")["answer_context"][0]["lines"] == "5-7"
+
+    vault, problems = open_vault({}, embed_model="another-bag")
+    answer = ground(vault, "rug")
+    assert answer["index_stale"] and sources(answer) == ["b.md"]
+    assert "muniment rebuild" in problems["vectors"] and "muniment rebuild" in answer["gaps"][-1]
+    vault.call("vectors_rebuild")
+    assert vault.sync()["problems"] == {}
+    answer = ground(vault, "sofa")
+    assert not answer["index_stale"] and sources(answer)[0] == "moved.md"
+
+
+def test_keywords_answer_while_the_model_is_away_and_vectors_follow_its_return(open_vault, endpoint):
+    endpoint.is_broken = True
+    vault, problems = open_vault({"a.md": "red couch\n"}, serve=True)
+    answer = ground(vault, "couch")
+    assert "HTTP 500" in problems["vectors"]
+    assert answer["index_stale"] and sources(answer) == ["a.md"] and "keyword only" in answer["gaps"][-1]
+    endpoint.is_broken = False
+    eventually(lambda: sources(ground(vault, "sofa")) == ["a.md"])
+    endpoint.is_broken = True
+    assert "embedding model is not available" in ground(vault, "couch")["gaps"][-1]
+
+
+def test_a_vault_that_grows_is_centred_again_and_gets_an_hnsw_index(open_vault):
+    vault, _ = open_vault({"a.md": "red couch\n"}, hnsw_from_passages=300)
+    vault.write({f"n{n}.md": "".join(f"# h{n}x{m}\n\nw{n} w{m}\n\n" for m in range(20)) for n in range(20)})
+    assert vault.sync()["problems"] == {}
+    assert sources(ground(vault, "sofa"))[0] == "a.md"
+    with vault.store() as store:
+        sketches = Sketches(store.schema, store.keys)
+        assert sketches.has_hnsw(1) and sketches.count(1) == 401 and sketches.spaces()[1].centred_on >= 200
+
+
+def test_a_model_that_cannot_be_had_is_named_and_stops_nothing(open_vault, tmp_path):
+    vault, problems = open_vault({"a.md": "red couch\n"}, embed_endpoint="", embed_model=tmp_path / "nowhere")
+    assert "nowhere cannot be had" in problems["vectors"]
+    assert sources(ground(vault, "couch")) == ["a.md"]

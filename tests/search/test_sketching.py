@@ -1,0 +1,21 @@
+import numpy as np
+
+from muniment.embed.choice import unit
+from muniment.graph.sketching import Sketcher, space_around
+from muniment.shared.keys import KeyMaterial, Keys
+
+
+def sketches(key, vectors):
+    sketcher = Sketcher(Keys(KeyMaterial(key, key, {1: key})), "vault", 1, space_around("model", vectors))
+    return np.array([list(bits) for bits in sketcher.sketch(vectors)])
+
+
+def test_sketches_keep_neighbours_together_but_only_under_one_key():
+    random = np.random.default_rng(1)
+    # Real vectors share a large common part, which only centring removes.
+    first = 5 + random.normal(size=(100, 384))
+    vectors = unit(np.concatenate([first, first + 0.7 * random.normal(size=first.shape)]))
+    ours, theirs = sketches(b"a" * 32, vectors), sketches(b"b" * 32, vectors)
+    distances = (ours[:100, None] != ours[None, 100:]).sum(axis=2)
+    assert distances.argmin(axis=1).tolist() == list(range(100))
+    assert 0.48 < (ours != theirs).mean() < 0.52
