@@ -13,7 +13,7 @@ FILES = {
         "`retry_charge` waits nine seconds between attempts, as the payment queue stalls.\n"
     ),
     "drafts/retries.md": "---\nstatus: draft\n---\n# Faster retries\n\nPerhaps `retry_charge` could wait less.\n",
-    "es/copias.md": "# Copias\n\nLas copias de seguridad se guardan durante cinco semanas en el almacén de Fráncfort.\n",
+    "es/copias.md": "# Copias\n\nLas copias de seguridad se guardan cinco semanas en un almacén de Fráncfort.\n",
     "zh/钥匙.md": "# 办公室\n\n备用钥匙放在前台的抽屉里。\n",
     "ko/서버.md": "# 운영\n\n백업 서버는 부산에 있습니다.\n",
     "releases.md": "# Releases\n\n## One\n\nVersion 7.14.2 fixes LH-4172.\n\n## Two\n\nVersion 7.2.14 fixes LH-4127.\n",
@@ -22,7 +22,7 @@ FILES = {
         "LIMIT = 3\n\n\ndef retry_charge(card):\n    return card\n\n\n"
         'class Invoice:\n    def total(self):\n        """Add the tax to the prices of all lines."""\n'
     ),
-    "tests/test_billing.py": "from shop.billing import retry_charge\n\n\ndef test_it():\n    retry_charge(retry_charge)\n",
+    "tests/test_billing.py": "from shop.billing import retry_charge\n\n\ndef test_it():\n    retry_charge(1)\n",
 }
 
 
