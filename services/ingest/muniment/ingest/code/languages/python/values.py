@@ -16,6 +16,7 @@ MAX_ITEMS = 6
 
 _STR, _BOOL = builtin("str"), builtin("bool")
 _SOME_KEYWORD = ex.Keyword("")
+_NAMED = (ex.Name, ex.Attribute)
 _SPECIAL = frozenset({"super", "type", "cast"})
 _PATTERNS = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"})
 _OPERATORS = {"+": "__add__", "-": "__sub__", "*": "__mul__", "/": "__truediv__", "|": "__or__", "&": "__and__"}
@@ -68,7 +69,7 @@ class ValueReader(Reader):
         function, listed = children[0], children[-1]
         callee, name = self.callee(function)
         arguments = parts(listed) if listed.type == "argument_list" else [listed]
-        if isinstance(callee, ex.Name | ex.Attribute) and callee.name in _SPECIAL:
+        if isinstance(callee, _NAMED) and callee.name in _SPECIAL:
             match callee:
                 case ex.Name("super"):
                     return self.super()
@@ -82,12 +83,13 @@ class ValueReader(Reader):
     def callee(self, node: Node) -> tuple[Expression, Node]:
         kind = node.type
         if kind == "identifier":
-            return self.lookup(text_of(node)), node
+            return self.lookup(self.source[node.start_byte : node.end_byte].decode()), node
         if kind != "attribute":
             return self.visit(node), node
         children = node.named_children
-        receiver, name = self.visit(children[0]), text_of(children[-1])
-        return ex.TypeOf(receiver) if name == "__class__" else ex.Attribute(receiver, name), children[-1]
+        receiver, last = self.visit(children[0]), children[-1]
+        name = self.source[last.start_byte : last.end_byte].decode()
+        return ex.TypeOf(receiver) if name == "__class__" else ex.Attribute(receiver, name), last
 
     def on_keyword_argument(self, node: Node) -> Expression:
         children = node.named_children
