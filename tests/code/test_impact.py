@@ -156,7 +156,7 @@ def test_callbacks_and_imports_are_followed(vault):
 
 def test_a_class_includes_its_members_and_a_constructor_has_the_callers_of_its_class(vault):
     assert listed(vault.call("code_impact", target="CloudStore", depth=1))["place"] == (1, "calls")
-    assert "checkout" in listed(vault.call("code_impact", target="Store.__init__"))
+    assert listed(vault.call("code_impact", target="Store.__init__"))["checkout"] == (2, "calls")
 
 
 def test_a_file_includes_its_symbols(vault):

@@ -15,5 +15,8 @@ def outline_code(text: str, reader: str) -> tuple[Interface, Outline]:
         except (ValueError, TypeError, AttributeError, LookupError, OverflowError, RecursionError):
             # The file may be half written, or hold a list where its format wants a table.
             return Interface(reader, [], msgpack.encode(Declarations())), Outline(problems=["not a valid manifest"])
-    declarations, outline = read(text).read()
+    walker = read(text)
+    declarations, outline = walker.read()
+    # Its helpers refer back to it, so its large tree would otherwise wait for the cycle collector.
+    vars(walker).clear()
     return Interface(reader, [symbol.key for symbol in outline.symbols], msgpack.encode(declarations)), outline

@@ -8,6 +8,7 @@ from muniment.ingest.code.linking.conformance import implemented
 from muniment.ingest.code.linking.evaluator import Evaluator
 from muniment.ingest.code.linking.files import Entity, File
 from muniment.ingest.code.linking.overloads import body_of
+from muniment.ingest.code.linking.targets import in_vault
 from muniment.ingest.code.linking.values import Instance, Values, upper_bounds
 from muniment.shared.links import Edge, Predicate
 from muniment.shared.outline import Symbol
@@ -30,12 +31,20 @@ class Hierarchy:
                 for base in self._direct_bases(entity):
                     if source in lines:
                         yield Edge(source, Predicate.INHERITS, base.file.place, base.definition.key, lines[source])
+                        yield from self._inherited_constructors(entity, base, source, lines[source])
             elif (definition.owner or definition.extends) and definition.key.startswith(_OVERRIDABLE):
                 for base in self._overridden(entity):
                     line = lines.get(definition.key, 1)
                     yield Edge(definition.key, Predicate.OVERRIDES, base.file.place, base.definition.key, line)
                 if definition.extends and self._file.rules.implements_implicitly:
                     yield from self._implicit_edges(entity, lines)
+
+    def _inherited_constructors(self, heir: Entity, base: Entity, source: str, line: int) -> Iterator[Edge]:
+        """A type without a constructor uses its base's, and so does whatever makes one."""
+        own, name = self._evaluator.members.own, self._file.rules.constructor
+        if (inherited := own(Instance(base), name, self._file)) and not own(Instance(heir), name, self._file):
+            for constructor in filter(in_vault, inherited):
+                yield Edge(source, Predicate.REFERENCES, constructor.file.place, constructor.definition.key, line)
 
     def _implicit_edges(self, method: Entity, lines: dict[str, int]) -> Iterator[Edge]:
         key = method.definition.key

@@ -8,11 +8,16 @@ from typing import TYPE_CHECKING
 from muniment.ingest.code.definitions import Parameter
 from muniment.ingest.code.expressions import TRAILING, Expression, Keyword, Lambda, last_name
 from muniment.ingest.code.linking.files import Entity, File
+from muniment.ingest.code.linking.rules import Rules
 from muniment.ingest.code.linking.values import (
+    UNKNOWN,
     External,
     Instance,
     Signature,
+    TypeVariable,
+    Unknown,
     Value,
+    Values,
     is_outside,
     same_type,
     type_name,
@@ -22,7 +27,7 @@ from muniment.ingest.code.linking.values import (
 if TYPE_CHECKING:
     from muniment.ingest.code.linking.evaluator import Evaluator
 
-_EXACT, _DERIVED, _POSSIBLE, _UNLIKELY, _IMPOSSIBLE = 8, 6, 0, -2, -40
+_EXACT, _DERIVED, _POSSIBLE, _ROOT, _UNLIKELY, _IMPOSSIBLE = 8, 6, 0, -1, -2, -40
 
 
 def parameter_for(parameters: Sequence[Parameter], position: int, argument: Expression) -> Parameter | None:
@@ -82,14 +87,25 @@ class Overloads:
                 score += _IMPOSSIBLE
             elif parameter.value and argument:
                 declared = upper_bounds(self._evaluator.evaluate(parameter.value, entity.file))
-                # A callback's result may depend on this very choice, so only its shape is used.
-                given = argument.value if isinstance(argument, Keyword) else argument
-                shape = Lambda(given.parameters) if isinstance(given, Lambda) else given
-                actual = upper_bounds(self._evaluator.evaluate(shape, file))
-                score += max((self._fit(value, wanted) for value in actual for wanted in declared), default=_POSSIBLE)
+                actual = self._passed(argument, parameter, file)
+                fits = (self._fit(value, wanted, file.rules) for value in actual for wanted in declared)
+                score += max(fits, default=_POSSIBLE)
         return score
 
-    def _fit(self, value: Value, wanted: Value) -> float:
+    def _passed(self, argument: Expression, parameter: Parameter, file: File) -> Values:
+        given = argument.value if isinstance(argument, Keyword) else argument
+        # A callback's result may depend on this very choice, so only its shape is used.
+        values = self._evaluator.evaluate(Lambda(given.parameters) if isinstance(given, Lambda) else given, file)
+        match values:
+            case (TypeVariable(_, (Unknown(),)),) if file.rules.root_type:
+                return (External(file.rules.root_type),)
+            case (External(file.rules.array_type, (elements,)),) if parameter.is_variadic and file.rules.array_type:
+                return upper_bounds(elements)
+        return upper_bounds(values)
+
+    def _fit(self, value: Value, wanted: Value, rules: Rules) -> float:
+        if rules.root_type and value is not UNKNOWN and is_outside(wanted) and type_name(wanted) == rules.root_type:
+            return _ROOT
         if isinstance(value, Signature):
             if signature := self._evaluator.calls.signature(wanted):
                 return _EXACT if len(signature.parameters) == len(value.parameters) else _DERIVED

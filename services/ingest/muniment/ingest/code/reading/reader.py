@@ -94,10 +94,7 @@ class Reader(Recorder):
 
     def read(self) -> tuple[Declarations, Outline]:
         self.visit(self.root)
-        result = self.finish(self._problems)
-        # A reader's helpers refer back to it, so without this its large tree would wait for the cycle collector.
-        vars(self).clear()
-        return result
+        return self.finish(self._problems)
 
     def visit(self, node: Node | None) -> Expression:
         if node is None:

@@ -14,7 +14,8 @@ from muniment.ingest.code.reading.scopes import UNBOUND
 
 RESULT = "<result>"
 """The local that holds a method's return type, which a lambda that it returns takes its parameters from."""
-_BOOLEAN, _STRING = builtin("boolean"), builtin("String")
+_BOOLEAN, _STRING, _NUMBER = builtin("Boolean"), builtin("String"), builtin("Integer")
+_BOXES = {"int": "Integer", "char": "Character"}
 _ARITHMETIC = frozenset({"+", "-", "*", "/", "%", "<<", ">>", ">>>", "&", "|", "^"})
 
 
@@ -25,10 +26,10 @@ class ValueReader(Reader):
     implicit_self = True
     has_overloads = True
     literals: ClassVar[Mapping[str, str]] = {
-        **dict.fromkeys(("decimal_integer_literal", "hex_integer_literal", "binary_integer_literal"), "int"),
-        **dict.fromkeys(("true", "false", "boolean_type"), "boolean"),
-        "decimal_floating_point_literal": "double",
-        "character_literal": "char",
+        **dict.fromkeys(("decimal_integer_literal", "hex_integer_literal", "binary_integer_literal"), "Integer"),
+        **dict.fromkeys(("true", "false", "boolean_type"), "Boolean"),
+        "decimal_floating_point_literal": "Double",
+        "character_literal": "Character",
         "string_literal": "String",
         "void_type": "void",
     }
@@ -60,7 +61,7 @@ class ValueReader(Reader):
     on_scoped_type_identifier = on_type_identifier
 
     def on_integral_type(self, node: Node) -> Expression:
-        return builtin(text_of(node))
+        return builtin(_BOXES.get(text_of(node), text_of(node).title()))
 
     on_floating_point_type = on_integral_type
 
@@ -173,7 +174,8 @@ class ValueReader(Reader):
         left, right = self.visit_field(node, "left"), self.visit_field(node, "right")
         if field_text(node, "operator") not in _ARITHMETIC:
             return _BOOLEAN
-        return _STRING if _STRING in (left, right) else ex.FOREIGN
+        is_text = "String" in (ex.last_name(left), ex.last_name(right))
+        return _STRING if is_text else ex.FOREIGN if field_text(node, "operator") == "+" else _NUMBER
 
     def on_assignment_expression(self, node: Node) -> Expression:
         target = self.visit_field(node, "left")

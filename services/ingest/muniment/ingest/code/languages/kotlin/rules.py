@@ -12,6 +12,7 @@ from muniment.shared.links import Place
 class KotlinRules(Rules):
     family = "jvm"
     prelude = Path(__file__).with_name("prelude.kt.txt")
+    root_type = "Any"
     call_member = "invoke"
     index_member = "get"
     iteration_members = ("iterator", "next")

@@ -1,0 +1,145 @@
+"""The targets of one file's calls: proven, likely or unresolved."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from muniment.ingest.code.definitions import Form, Site
+from muniment.ingest.code.expressions import Attribute, Call, Expression, Name
+from muniment.ingest.code.linking.evaluator import Evaluator
+from muniment.ingest.code.linking.facts import PRELUDE
+from muniment.ingest.code.linking.files import SYMBOLS, Entity, File
+from muniment.ingest.code.linking.guesses import Guesses
+from muniment.ingest.code.linking.members import subjects
+from muniment.ingest.code.linking.names import nearest
+from muniment.ingest.code.linking.overloads import body_of
+from muniment.ingest.code.linking.targets import Target, in_vault, symbols_among, target
+from muniment.ingest.code.linking.values import (
+    ANYTHING,
+    CALLEE,
+    UNKNOWN,
+    External,
+    Found,
+    Instance,
+    Role,
+    Type,
+    Value,
+    Values,
+)
+from muniment.shared.links import Predicate
+
+MAX_RIVALS = 3
+
+
+class CallSites:
+    def __init__(self, evaluator: Evaluator, file: File) -> None:
+        self.unresolved: Counter[str] = Counter()
+        self._evaluator = evaluator
+        self._facts = evaluator.facts
+        self._file = file
+        self._untyped: list[tuple[Attribute | Name, Site]] = []
+
+    def targets(self, site: Site) -> list[Target]:
+        call = site.expression if isinstance(site.expression, Call) else None
+        callee = call.callee if call else site.expression
+        located = self._evaluator.locate(callee, self._file, CALLEE)
+        if len(located) == 1 and isinstance(located[0], External):
+            return []
+        if not located or located == ANYTHING:
+            self._leave_unresolved(callee, site, guess=True)
+            return []
+        values = self._evaluator.contents(located)
+        # Each value is one that can really arrive here, so its target is proven even if others may arrive too.
+        rivals = [entities for value in values if (entities := self._called(value, call))]
+        targets = [
+            target(Predicate.CALLS if len(entities) == 1 else Predicate.CALLS_UNCERTAIN, entity)
+            for entities in rivals
+            for entity in entities
+        ]
+        if UNKNOWN in located or len(targets) > len(rivals):
+            self._leave_unresolved(callee, site, guess=not rivals)
+        return targets + [target(Predicate.REFERENCES, each) for each in self._also_used(located, values, call, rivals)]
+
+    def guessed(self) -> Iterator[tuple[Site, Target]]:
+        """The likely targets of the calls so far that have none. Guesses go by all of them together."""
+        guesses = Guesses(self._evaluator, self._file, (callee for callee, _ in self._untyped))
+        for callee, site in self._untyped:
+            for method in guesses.likely(callee):
+                yield site, target(Predicate.CALLS_UNCERTAIN, method)
+
+    def _leave_unresolved(self, callee: Expression, site: Site, *, guess: bool) -> None:
+        if isinstance(callee, Attribute | Name) and self._facts.get(SYMBOLS, callee.name):
+            self.unresolved[callee.name] += len(site.places) // 2
+            if guess:
+                self._untyped.append((callee, site))
+
+    def _also_used(
+        self, located: Values, values: Values, call: Call | None, rivals: list[Sequence[Entity]]
+    ) -> list[Entity]:
+        """What the call depends on besides its targets."""
+        used = _other_builds(located)
+        first = rivals[0][0] if rivals else None
+        if first and first.definition.form is Form.TYPE:
+            # The call's target is the class, but a change to the constructor reaches the caller as well.
+            constructors = self._evaluator.members.own(Instance(first), first.file.rules.constructor, first.file)
+            return [*used, *self._called(Found(tuple(constructors), Instance(first)), call)] if constructors else used
+        if values != located:
+            return used + [each for each in symbols_among(located, self._file) if each.definition.form is not Form.TYPE]
+        if call and first and len(values) == 1 and self._file.rules.has_overloads:
+            return used + self._other_overloads(values[0], call, first)
+        return used
+
+    def _other_overloads(self, function: Value, call: Call, chosen: Entity) -> list[Entity]:
+        """If the arguments' types do not decide, the call may just as well mean another overload."""
+        if not isinstance(function, Found):
+            return []
+        tied = self._evaluator.calls.overloads.best(function.entities, call.arguments, self._file)
+        others = (each for each in tied if each.file is chosen.file and each.definition.key != chosen.definition.key)
+        siblings = [each for each in others if each.definition.owner == chosen.definition.owner and in_vault(each)]
+        return siblings[:MAX_RIVALS]
+
+    def _called(self, callee: Value, call: Call | None) -> Sequence[Entity]:
+        """The symbol that calling this value runs, or the few between which nothing decides."""
+        if isinstance(callee, Type):
+            made = subjects(callee)
+            return [each.entity for each in made if isinstance(each, Instance) and in_vault(each.entity)]
+        if isinstance(callee, Instance) and (name := callee.entity.file.rules.call_member):
+            methods = self._evaluator.members.inherent(callee, name, Role.CALLEE)
+            callee = methods[0] if methods else callee
+        if not isinstance(callee, Found):
+            return ()
+        entities: Sequence[Entity] = callee.entities
+        if len(entities) > 1:
+            entities = self._choose(callee, call)
+        return [entity for entity in entities if in_vault(entity) and not self._stands_in(entity)]
+
+    def _stands_in(self, function: Entity) -> bool:
+        """Whether it only replaces a function of the standard library, in a build other than the caller's."""
+        if not function.is_variant or function.definition.is_method or self._file.is_variant:
+            return False
+        return bool(self._facts.builtin(self._file.rules, PRELUDE, function.definition.name))
+
+    def _choose(self, function: Found, call: Call | None) -> Sequence[Entity]:
+        entities: Sequence[Entity] = function.entities
+        if call and self._file.rules.has_overloads:
+            entities = self._evaluator.calls.overloads.best(entities, call.arguments, self._file)
+            # Only the prototype may say that a parameter is optional.
+            if all(entity.definition.is_declaration for entity in entities):
+                entities = [body_of(entity, function.entities) for entity in entities]
+        elif self._file.rules.is_dynamic:
+            # A later definition replaces an earlier one.
+            entities = entities[::-1]
+        if function.receiver:
+            # The nearest type's member is meant. Of that, the body is a better target than its declaration.
+            owner = entities[0].definition.type_name
+            bodies = (
+                each for each in entities if not each.definition.is_declaration and each.definition.type_name == owner
+            )
+            return [min(bodies, key=lambda body: body.is_variant != self._file.is_variant, default=entities[0])]
+        first_in_file = {entity.file: entity for entity in reversed(nearest(entities, self._file))}
+        return list(reversed(first_in_file.values()))[:MAX_RIVALS]
+
+
+def _other_builds(located: Values) -> list[Entity]:
+    """The definitions that the call would mean in another build."""
+    rivals = (entity for found in located if isinstance(found, Found) for entity in found.entities)
+    return [each for each in rivals if each.is_variant and not each.definition.is_declaration and in_vault(each)]
