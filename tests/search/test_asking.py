@@ -167,3 +167,8 @@ def test_an_empty_vault_is_not_stale(make_vault):
 def test_the_command_turns_to_code_when_the_notes_have_no_answer(vault):
     shown = vault.run("ask", "how is tax added to an invoice total", "-k", "1").stdout
     assert "shop/billing.py:9-10  fn:Invoice.total\n  │ def total(self):" in shown
+
+
+def test_a_superseded_decision_is_cited_with_a_warning(make_vault):
+    vault = make_vault({"adr/1-queue.md": "---\nstatus: superseded\n---\n# Queue\n\nJobs go through RabbitMQ.\n"})
+    assert "adr/1-queue.md is marked superseded, and may no longer hold." in ground(vault, "RabbitMQ jobs")["gaps"]

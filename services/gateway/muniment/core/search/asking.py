@@ -9,7 +9,7 @@ from muniment.core.memory.facts import facts_about
 from muniment.core.search.citing import cite, cite_code
 from muniment.core.search.documents import Shelf, fact_document
 from muniment.core.search.filters import admitting
-from muniment.core.search.gaps import gaps_in
+from muniment.core.search.gaps import gaps_in, retired_sources
 from muniment.core.search.helpers import VaultHelpers
 from muniment.core.search.loading import VaultLibrary
 from muniment.core.search.retrieval import CODE_SHELVES, NOTE_SHELVES, Findings, search_code, search_notes
@@ -31,6 +31,7 @@ INSTRUCTIONS = {
     Groundedness.UNGROUNDED: "No answer was found in the vault. Say so, and do not answer from these passages.",
 }
 ROOM_FOR_A_LAST_GAP = 100
+MOST_WARNED_OF = 6
 MOST_FACTS = 20
 
 
@@ -53,7 +54,8 @@ class Search:
         groundedness = findings.verdict.groundedness
         index = self.context.index_state()
         index.ready = index.ready and self.is_loaded
-        gaps = gaps_in(findings, groundedness) + gaps + self.helpers.shortfalls
+        retired = retired_sources(self.context, findings.ranked[: min(self.k, MOST_WARNED_OF)])
+        gaps = gaps_in(findings, groundedness) + retired + gaps + self.helpers.shortfalls
         if not index.ready:
             gaps.insert(0, "The index is not ready, so some files were not searched. Ask again shortly.")
         if self.is_filtered and not findings.question.passage_count:

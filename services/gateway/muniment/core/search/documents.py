@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import PurePosixPath
 
+from muniment.core.history.standing import is_historical_path
 from muniment.graph.keywords.languages import DEFAULT_LANGUAGE
 from muniment.graph.keywords.terms import analyzer, language_of
 from muniment.ingest.code.catalog import is_test_path
@@ -39,6 +40,8 @@ class Document:
     definitions: dict[int, list[Symbol]] = field(default_factory=dict)
     """The symbols that start in each passage, by its position."""
     is_test: bool = False
+    is_historical: bool = False
+    """A changelog or the like, which tells of code as it once was."""
     anchor: str | None = None
     recorded_at: str | None = None
     language: str = field(init=False)
@@ -72,6 +75,7 @@ def shelf_of(is_note: bool, symbol_count: int) -> Shelf:
 
 def file_document(id: int, place: Place, shelf: Shelf, outline: Outline, passages: list[Passage]) -> Document:
     document = Document(id, place, shelf, passages, is_test=shelf is not Shelf.NOTES and is_test_path(place.path))
+    document.is_historical = shelf is Shelf.NOTES and is_historical_path(place.path)
     if note := outline.note:
         document.title, document.aliases = note.title, note.aliases
         document.tags, document.properties = note.tags, note.properties

@@ -1,9 +1,15 @@
 """Say what a question asked that the evidence lacks."""
 
+from collections.abc import Sequence
+
+from muniment.core.context import Context
+from muniment.core.history.standing import NoteShelf, Standing
+from muniment.core.search.candidates import Candidate
 from muniment.core.search.evidence import missing_words, unknown_words
 from muniment.core.search.question import Word
 from muniment.core.search.retrieval import Findings
 from muniment.core.search.verdict import Groundedness
+from muniment.shared.terminal import one_line
 
 MOST_LISTED = 8
 
@@ -24,6 +30,16 @@ def gaps_in(findings: Findings, groundedness: Groundedness) -> list[str]:
     if not gaps and groundedness is not Groundedness.GROUNDED:
         gaps.append("No passage clearly answers the question." if findings.ranked else "Nothing matches the question.")
     return gaps
+
+
+def retired_sources(context: Context, best: Sequence[Candidate]) -> list[str]:
+    """A decision that no longer holds reads just like one that does."""
+    files = [file for candidate in best if (file := context.file(candidate.document.id))]
+    return [
+        f"{one_line(file.place.path)} is marked {facts.status}, and may no longer hold."
+        for file, facts in context.vault.part(NoteShelf).facts(files).items()
+        if facts.standing is Standing.RETIRED
+    ]
 
 
 def _listed(words: list[Word]) -> str:

@@ -18,12 +18,14 @@ SYMBOL_NAME_WEIGHT = 0.3
 FILE_NAME_WEIGHT = 0.8
 FILE_WEIGHT = 0.5
 REPEAT_FACTOR = 0.5
-TEST_FACTOR = 0.5
+ASIDE_FACTOR = 0.5
 SHELF_FACTORS = {Shelf.CODE: 1.0, Shelf.NOTES: 0.8, Shelf.TEXT: 0.7}
 DEFINITIONS = 20
 SHORTEST_ABBREVIATION = 4
 MEMBER_KINDS = ("field", "property")
+# These are stems.
 TEST_WORDS = frozenset({"test", "spec", "fixtur"})
+HISTORY_WORDS = frozenset({"changelog", "releas", "version", "deprec", "upgrad", "introduc"})
 
 
 def rank_code(question: Question, view: View, meanings: Meanings | None) -> list[Candidate]:
@@ -38,9 +40,11 @@ def rank_code(question: Question, view: View, meanings: Meanings | None) -> list
     totals = {document: sum(each.score for each in found) for document, found in by_document.items()}
     highest_total = max(totals.values(), default=0) or 1
     asks_for_tests = any(word.is_in(TEST_WORDS) for word in question.words)
+    asks_for_history = any(word.is_in(HISTORY_WORDS) for word in question.words)
     for document, found in by_document.items():
         lift = FILE_NAME_WEIGHT * name_match(question, document.name) + FILE_WEIGHT * totals[document] / highest_total
-        factor = SHELF_FACTORS[document.shelf] * (TEST_FACTOR if document.is_test and not asks_for_tests else 1)
+        is_aside = (document.is_test and not asks_for_tests) or (document.is_historical and not asks_for_history)
+        factor = SHELF_FACTORS[document.shelf] * (ASIDE_FACTOR if is_aside else 1)
         for candidate in found:
             own = DEFINITION_WEIGHT * definition_match(candidate) + SYMBOL_NAME_WEIGHT * symbol_match(candidate)
             candidate.score = (candidate.score + own + lift) * factor
