@@ -70,7 +70,7 @@ def test_a_literal_password_is_masked_anywhere(line):
         "client-secret: |\n  {}",
     ],
 )
-@pytest.mark.parametrize("password", ["walrus", "correct horse battery", "Tr0ub4dor&3#x"])
+@pytest.mark.parametrize("password", ["supersecret", "correct horse battery", "Tr0ub4dor&3#x"])
 def test_in_configuration_any_password_is_masked(line, password):
     assert mask(line.format(password) + "\nport: 1", is_config=True) == line.format(MASK) + "\nport: 1"
 

@@ -12,6 +12,7 @@ from muniment.graph.home_store import HomeStore, VaultRecord
 from muniment.graph.vault_store import schema_name
 from muniment.ingest.jobs import Runner
 from muniment.shared.errors import BadInput, NotFound
+from muniment.shared.git.heads import is_linked_worktree
 from muniment.shared.paths import HomePaths
 from muniment.shared.settings import Settings
 
@@ -47,7 +48,7 @@ class Home(HasParts):
             for candidate in (folder, *(folder.parents if search_parents else ())):
                 if candidate in records:
                     return records[candidate]
-                if (candidate / ".git").is_file() and not (candidate / ".git").read_bytes().count(b"/modules/"):
+                if is_linked_worktree(candidate):
                     break  # A linked worktree is a vault of its own, even inside another.
             if when_missing == "refuse":
                 raise NotFound(f"{folder} is not a vault yet. Run `muniment index` or `muniment up` there.")

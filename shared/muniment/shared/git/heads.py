@@ -20,9 +20,14 @@ def is_top(folder: Path) -> bool:
     return os.path.isfile(_own_folder(folder) / "HEAD")
 
 
+def is_linked_worktree(folder: Path) -> bool:
+    """A submodule has a `.git` file too, but a worktree's points into the `worktrees` of its repository."""
+    return os.path.isfile(folder / ".git") and _own_folder(folder).parent.name == "worktrees"
+
+
 def read_head(top: Path) -> str | None:
     """The id of the checked-out commit. None before the first commit."""
-    own, common = _own_folder(top), _common_folder(top)
+    own, common = _own_folder(top), common_folder(top)
     value = _read(own / "HEAD")
     for _ in range(_MAX_INDIRECTIONS):
         if not value.startswith("ref:"):
@@ -34,7 +39,7 @@ def read_head(top: Path) -> str | None:
 
 def read_shallow(top: Path) -> list[str]:
     """The commits at which a shallow clone ends."""
-    return _read(_common_folder(top) / "shallow").split()
+    return _read(common_folder(top) / "shallow").split()
 
 
 def unfinished_operation(top: Path) -> str | None:
@@ -56,7 +61,8 @@ def _own_folder(top: Path) -> Path:
     return top / (pointer.removeprefix("gitdir:").strip() if pointer.startswith("gitdir:") else ".git")
 
 
-def _common_folder(top: Path) -> Path:
+def common_folder(top: Path) -> Path:
+    """The part of a repository that all its worktrees share."""
     own = _own_folder(top)
     return own / _read(own / "commondir")
 

@@ -1,13 +1,15 @@
 """Find the ignore files that git would obey, without running git."""
 
+import codecs
 import os
 import re
 import stat
-import unicodedata
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
-from muniment.ingest.files.patterns import Patterns, parse_patterns
+from muniment.ingest.files.patterns import Patterns, comparable, parse_patterns
+from muniment.shared.git.heads import common_folder, find_top
 
 IGNORE_FILE = ".gitignore"
 _MAX_BYTES = 1 << 20
@@ -35,30 +37,22 @@ def why_ignored(files: IgnoreFiles, path: str, name: str, is_folder: bool) -> st
 
 
 def read_ignore_file(location: str, folder: str, way_to_root: str = "") -> IgnoreFiles:
-    patterns = parse_patterns(unicodedata.normalize("NFC", _read(location)))
+    patterns = parse_patterns(comparable(_read(location)))
     return (IgnoreFile(location, patterns, folder, way_to_root),) if patterns else ()
 
 
 def repository_excludes(top: str) -> list[str]:
     """The ignore files that apply to a whole work tree and lie outside it."""
-    git_folder = _git_folder(top)
-    common = os.path.join(git_folder, _read(f"{git_folder}/commondir").strip())
-    return [os.path.normpath(f"{common}/info/exclude"), _user_excludes()]
-
-
-def is_linked_worktree(folder: str) -> bool:
-    """A submodule has a `.git` file too, but a worktree's points into the `worktrees` of its repository."""
-    return os.path.basename(os.path.dirname(_git_folder(folder))) == "worktrees" and os.path.isfile(f"{folder}/.git")
+    return [os.path.normpath(common_folder(Path(top)) / "info" / "exclude"), _user_excludes()]
 
 
 def inherited_ignore_files(root: str, on_file: Callable[[str], None]) -> IgnoreFiles:
     """What the repository around a root says about it. `on_file` hears of each file before it is read."""
-    above = _folders_from_repository_top(root)
-    if not above:
-        return ()
+    top = find_top(Path(root))
+    above = [str(folder) for folder in reversed(Path(root).parents) if top and folder.is_relative_to(top)]
     files: IgnoreFiles = ()
     for folder in above:
-        way_to_root = unicodedata.normalize("NFC", os.path.relpath(root, folder)) + "/"
+        way_to_root = comparable(os.path.relpath(root, folder)) + "/"
         excludes = repository_excludes(folder) if folder == above[0] else []
         for location in reversed([os.path.join(folder, IGNORE_FILE), *excludes]):
             on_file(location)
@@ -79,23 +73,6 @@ def _ignores_root(files: IgnoreFiles) -> bool:
     return False
 
 
-def _folders_from_repository_top(root: str) -> list[str]:
-    """From the top of the enclosing work tree down to the root's parent. Empty if the root is a top or in none."""
-    above: list[str] = []
-    folder = root
-    while not os.path.lexists(os.path.join(folder, ".git")):
-        if folder == (parent := os.path.dirname(folder)):
-            return []
-        above.insert(0, folder := parent)
-    return above
-
-
-def _git_folder(top: str) -> str:
-    pointer = _read(f"{top}/.git")
-    target = pointer.removeprefix("gitdir:").strip() if pointer.startswith("gitdir:") else ".git"
-    return os.path.normpath(os.path.join(top, target))
-
-
 def _user_excludes() -> str:
     """Only the user's own configuration counts: a repository's could name any file."""
     folder = os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git")
@@ -110,6 +87,6 @@ def _read(location: str) -> str:
         if not stat.S_ISREG(os.lstat(location).st_mode):
             return ""
         with open(location, "rb") as file:
-            return os.fsdecode(file.read(_MAX_BYTES)).removeprefix("\ufeff").replace("\r\n", "\n")
+            return os.fsdecode(file.read(_MAX_BYTES).removeprefix(codecs.BOM_UTF8)).replace("\r\n", "\n")
     except (OSError, ValueError):
         return ""

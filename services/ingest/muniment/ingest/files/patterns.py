@@ -5,6 +5,7 @@ alone. That is several times faster than the libraries, which match whole paths 
 """
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import groupby
@@ -66,6 +67,11 @@ class Patterns:
     def leads_into(self, folder: str) -> bool:
         """Whether a rule spells out this folder on the way to something inside it."""
         return any(rule.text.removeprefix("/").startswith(folder + "/") for rule in self._rules)
+
+
+def comparable(name: str) -> str:
+    """A name from the disk as places and patterns spell it, whatever the locale: read as UTF-8, in the form NFC."""
+    return unicodedata.normalize("NFC", name.encode(errors="surrogateescape").decode(errors="replace"))
 
 
 @lru_cache(maxsize=1024)

@@ -5,9 +5,10 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from muniment.ingest.files.gitignore import IGNORE_FILE
+from muniment.ingest.files.patterns import comparable
 from muniment.ingest.files.policy import FOLDER_MARKS
 from muniment.ingest.files.sources import SOURCES_FILE
-from muniment.ingest.files.walk import Findings, Selection, Walk, nfc
+from muniment.ingest.files.walk import Findings, Selection, Walk
 from muniment.shared.links import Place
 from muniment.shared.sources import FoundFile, Root
 
@@ -57,8 +58,7 @@ class Scanner:
         for root in sorted(self.roots, key=lambda root: -len(root.folder)):
             prefix = os.path.join(root.folder, "")
             if absolute_path == root.folder or absolute_path.startswith(prefix):
-                path = os.fsencode(absolute_path[len(prefix) :]).decode(errors="replace")
-                return Place(root.source, nfc(path).replace(os.sep, "/"))
+                return Place(root.source, comparable(absolute_path[len(prefix) :]).replace(os.sep, "/"))
         return None
 
     def admission(self) -> Callable[[Place], bool]:

@@ -1,16 +1,17 @@
 """Walk one root, or chosen paths in it, and decide about each entry. Scans, the watcher and `why` all come here."""
 
 import os
-import unicodedata
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from muniment.ingest.files import gitignore, policy
 from muniment.ingest.files.gitignore import IGNORE_FILE, IgnoreFiles
-from muniment.ingest.files.patterns import parse_patterns
+from muniment.ingest.files.patterns import comparable, parse_patterns
 from muniment.ingest.notes.catalog import is_note
 from muniment.shared.errors import Unavailable
+from muniment.shared.git.heads import is_linked_worktree
 from muniment.shared.links import Place
 from muniment.shared.sources import FoundFile, Root, Stat
 
@@ -53,8 +54,8 @@ class Walk:
         self._root_folders = root_folders
         self._has_reader = has_reader
         self._findings = findings
-        self._include = parse_patterns(nfc("\n".join(root.include))) or None
-        self._exclude = parse_patterns(nfc("\n".join(root.exclude))) or None
+        self._include = parse_patterns(comparable("\n".join(root.include))) or None
+        self._exclude = parse_patterns(comparable("\n".join(root.exclude))) or None
         self._entered: dict[str, _Folder | None] = {}
 
     def run(self, selection: Selection) -> None:
@@ -105,7 +106,7 @@ class Walk:
 
     def _normalize_names(self, folder: _Folder, entries: Entries) -> None:
         for spelled in sorted(entries):
-            name = nfc(os.fsencode(spelled).decode(errors="replace"))
+            name = comparable(spelled)
             if name == spelled:
                 continue
             entry = entries.pop(spelled)
@@ -212,10 +213,6 @@ class Walk:
         self._findings.outer_rules.setdefault(location, set()).add(Place(self._root.source, governed))
 
 
-def nfc(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
-
-
 def _why_passed_over(folder: _Folder, path: str, name: str, is_folder: bool) -> str | None:
     """The reasons that `include` overrides."""
     return (
@@ -226,7 +223,7 @@ def _why_passed_over(folder: _Folder, path: str, name: str, is_folder: bool) -> 
 
 
 def _why_marked(folder: _Folder, entries: Entries) -> str | None:
-    if ".git" in entries and gitignore.is_linked_worktree(folder.location):
+    if ".git" in entries and is_linked_worktree(Path(folder.location)):
         return "it is a second git worktree, which is a vault of its own"
     for mark, reason in policy.FOLDER_MARKS.items():
         if mark in entries:
