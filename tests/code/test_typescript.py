@@ -223,3 +223,23 @@ def test_a_half_written_file_loses_only_the_broken_part():
     text = "function a() {}\nfunction b() { const = ; a( }\nfunction c() { a() }"
     assert "a.ts:c -> a.ts:a" in calls({"a.ts": text})
     assert read("a.ts", text)[1].problems == ["syntax error near line 2"]
+
+
+def test_syntax_that_the_grammar_lacks_is_no_error():
+    text = """
+        interface Maker<in A, out B = A> {
+          name: string
+          // Makes one.
+          <T>(value: T): T
+        }
+        export type * from "./types"
+    """
+    assert read("a.ts", text)[1].problems == []
+
+
+def test_a_file_may_add_to_the_window():
+    files = {
+        "app.ts": "export class App { open() {} }\ndeclare global { interface Window { app: App } }",
+        "use.ts": "const { app } = window\napp.open()\nwindow.open()",
+    }
+    assert (calls(files), uncertain_calls(files)) == (["use.ts -> app.ts:App.open"], [])

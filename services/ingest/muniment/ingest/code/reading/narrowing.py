@@ -56,8 +56,6 @@ class NarrowingReader(Reader):
 
 def ends_in(statement: Node | None, exits: frozenset[str]) -> bool:
     """Whether a statement, or the last one in a block, is of one of these types."""
-    if statement is None:
-        return False
-    last = statement.named_child(statement.named_child_count - 1) if statement.named_child_count else None
-    is_block = statement.type.endswith(("block", "compound_statement"))
-    return (last.type if last and is_block else statement.type) in exits
+    while statement and statement.type.endswith(("block", "compound_statement", "expression_statement")):
+        statement = next(reversed(parts(statement)), None)
+    return statement is not None and statement.type in exits

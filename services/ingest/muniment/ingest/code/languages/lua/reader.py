@@ -8,7 +8,7 @@ from tree_sitter import Node
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Definition, Form, Use
 from muniment.ingest.code.expressions import Expression, builtin, either
-from muniment.ingest.code.languages.lua.rules import CLASSES, RETURNED
+from muniment.ingest.code.languages.lua.rules import CLASSES, RETURNED, STANDARD_TABLES
 from muniment.ingest.code.languages.lua.values import ValueReader, documented_type
 from muniment.ingest.code.reading.reader import child_of_type, field_text, parts
 from muniment.ingest.code.reading.recorder import text_of
@@ -16,6 +16,10 @@ from muniment.ingest.code.reading.recorder import text_of
 _GIVEN_METHOD = re.compile(r"\bfunction\s+([\w.]+)[.:]\w+\s*\(|(?<![\w.])([\w.]{1,200})\.\w+\s*=\s*function\b")
 _CLASS = re.compile(r"^@class[ \t]+(?:\(\w+\)[ \t]*)?([\w.]+)(?:[ \t]*:[ \t]*([\w.]+))?", re.MULTILINE)
 _FIELD = re.compile(r"^@field[ \t]+(?:(?:private|protected|public|package) )?(\w+)\??[ \t]+(\S+)", re.MULTILINE)
+_STANDARD_FUNCTIONS = re.compile(
+    r"concat|insert|remove|move|sort|(un)?pack|find|format|g?match|g?sub|rep|open|popen|close|read|write|lines|execute|"
+    r"exit|getenv|rename|time|tmpname|log|random|type|traceback|create|resume|running|status|wrap|yield|searchpath"
+)
 
 
 class LuaReader(ValueReader):
@@ -92,7 +96,9 @@ class LuaReader(ValueReader):
     def _is_new_variable(self, name: str, value: Node | None, is_local: bool) -> bool:
         if not is_local:
             return not self.scope.holder(name) and not self.variables.get("", name)
-        return value is not None and self.scope.parent is None and not text_of(value).startswith("require")
+        # A short name for a module or for a member of one, as in `local concat = table.concat`, is no symbol.
+        is_alias = value is not None and (value.type == "dot_index_expression" or text_of(value).startswith("require"))
+        return value is not None and self.scope.parent is None and not is_alias
 
     def _define(
         self, kind: str, target: Node, whole: Node, body: Node | None, *, is_local: bool
@@ -125,10 +131,12 @@ class LuaReader(ValueReader):
         return definition, receiver
 
     def _extend(self, member: Definition, receiver: Expression, path: str) -> None:
-        """The table is another file's, and is presumably called the same there."""
+        """The table is another file's. Types are told apart by name first, so it must be called the same there."""
         name = path.rpartition(".")[2]
         member.extends = ex.Typed(ex.Attribute(ex.Record((ex.Keyword(name, receiver),)), name))
-        member.is_local = not isinstance(receiver, ex.Name | ex.Import | ex.Attribute)
+        # Replacing a standard function is a stopgap for old versions or for tests, and not what its callers mean.
+        is_stopgap = name in STANDARD_TABLES and bool(_STANDARD_FUNCTIONS.fullmatch(member.name))
+        member.is_local = is_stopgap or not isinstance(receiver, ex.Name | ex.Import | ex.Attribute)
 
     def _table_of(self, value: Expression) -> Definition | None:
         match value:
@@ -149,15 +157,12 @@ class LuaReader(ValueReader):
             return
         with self.block(replace(self.scope.context, source=self.context_of(table).source)):
             made = self.visit(value)
-        if value.type == "function_call" and made:
+        match made:
             # `Base:extend()` makes a class from the one that it is asked of, whatever its code looks like.
-            derives = isinstance(made, ex.Call) and ex.last_name(made.callee) in ("extend", "subclass", "derive")
-            base = (
-                made.callee.receiver
-                if derives and isinstance(made, ex.Call) and isinstance(made.callee, ex.Attribute)
-                else made
-            )
-            table.bases += (ex.Typed(base),)
+            case ex.Call(ex.Attribute(base, "extend" | "subclass" | "derive")):
+                table.bases += (ex.Typed(base),)
+            case _ if made and value.type == "function_call":
+                table.bases += (ex.Typed(made),)
 
     def _read_annotations(self, table: Definition) -> None:
         doc = self.symbol(table).doc
@@ -175,11 +180,19 @@ class LuaReader(ValueReader):
                 with self.block(self.members_of(table)):
                     method = self.define("fn", name, field, value.child_by_field_name("body"))
                 self.read_function(method, value, ex.TypeOf(ex.Self(table.key)), has_self=False)
+            elif value and value.type == "table_constructor" and self._is_member_table(table, name, value):
+                with self.block(self.members_of(table)):
+                    inner = self._tables[table.key, name] = self.define("table", name, field, value)
+                self._fill(inner, value)
             elif name.isidentifier():
                 with self.block(replace(self.scope.context, prefix=f"{self.members_of(table).prefix}{name}.")):
                     self.variables.assign(table.key, name, self.visit(value))
             else:
                 self.visit(value)
+
+    def _is_member_table(self, holder: Definition, name: str, value: Node) -> bool:
+        has_methods = f"{holder.name}.{name}" in self._given_methods or name in self._given_methods
+        return name.isidentifier() and (has_methods or _has_functions(value))
 
     def _anonymous_table(self, node: Node) -> Expression:
         self._read_fields(table := self.anonymous_type(), node)

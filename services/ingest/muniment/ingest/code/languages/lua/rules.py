@@ -12,7 +12,9 @@ RETURNED = "<returned>"
 CLASSES = "<classes>"
 """The namespace of the names that `---@class` gives."""
 
-_STANDARD = frozenset({"string", "table", "math", "io", "os", "debug", "coroutine", "package", "utf8", "bit", "ffi"})
+STANDARD_TABLES = frozenset(
+    {"string", "table", "math", "io", "os", "debug", "coroutine", "package", "utf8", "bit", "ffi"}
+)
 
 
 class LuaRules(Rules):
@@ -35,7 +37,7 @@ class LuaRules(Rules):
         if path == CLASSES:
             return (self.space(place, CLASSES),)
         stem = path.replace(".", "/").strip("/")
-        file = None if path in _STANDARD else file_ending_in([f"{stem}.lua", f"{stem}/init.lua"], place, project)
+        file = None if path in STANDARD_TABLES else file_ending_in([f"{stem}.lua", f"{stem}/init.lua"], place, project)
         if file is None:
             return ()
         space = self.space(file, RETURNED)

@@ -19,7 +19,9 @@ SCALAR = builtin("scalar")
 CLOSURES = ("anonymous_function", "arrow_function")
 
 _NAMES = frozenset({"name", "qualified_name", "relative_name", "relative_scope"})
-_EXITS = frozenset({"return_statement", "continue_statement", "break_statement", "exit_statement"})
+_PATH = re.compile(r"\$\w+(->\w+)*")
+_MAKES_INSTANCE = re.compile(r"get|make|resolve|app|createMock|createStub|getMockForAbstractClass|mock")
+_EXITS = frozenset({"return_statement", "continue_statement", "break_statement", "exit_statement", "throw_expression"})
 _GIVES_ITEM = frozenset({"current", "reset", "end", "next", "array_pop", "array_shift"})
 _GIVES_ARRAY = frozenset(
     {"array_values", "array_filter", "array_reverse", "array_slice", "array_merge", "array_unique"}
@@ -42,6 +44,7 @@ class ValueReader(NameReader):
     blocks = ("compound_statement",)
     skipped = ("text", "php_tag", "string_content", "text_interpolation", "declare_directive")
     may_narrow = re.compile(rb"instanceof")
+    _narrows_properties = False
 
     def on_comment(self, node: Node) -> None:
         for tag, written, name in doc_tags(text_of(node)):
@@ -84,6 +87,8 @@ class ValueReader(NameReader):
         )
 
     def on_member_access_expression(self, node: Node) -> Expression:
+        if self._narrows_properties and node.descendant_count < 10 and self.scope.holder(text_of(node)[1:]):
+            return self.lookup(text_of(node)[1:])
         member = self._member(node)
         if isinstance(member, ex.Attribute) and member.receiver:
             self.use(Use.REFERENCE, member, node)
@@ -107,9 +112,7 @@ class ValueReader(NameReader):
     def on_function_call_expression(self, node: Node) -> Expression:
         function = node.child_by_field_name("function")
         if function is None or function.type not in _NAMES:
-            # Unwrapping changes no value, but keeps a property from being taken for the method of its name.
-            value = self.visit(function)
-            return self._invoke(value and ex.Unwrap(value), function or node, node)
+            return self._invoke(self._callable(function), function or node, node)
         name = text_of(function)
         result = self._invoke(self.global_named("function", name), function, node)
         name = name.lstrip("\\")
@@ -122,18 +125,28 @@ class ValueReader(NameReader):
             return items and ex.Index(items) if name in _GIVES_ITEM else items
         return result
 
+    def _callable(self, node: Node | None) -> Expression:
+        """Unwrapping changes no value, but keeps a property from being taken for the method of its name."""
+        value = self.visit(node)
+        return value and ex.Unwrap(value)
+
     def _invoke(self, callee: Expression, name: Node, node: Node) -> Expression:
         arguments = arguments_of(node)
         if arguments and arguments[0].type == "variadic_placeholder":
             self.use(Use.FUNCTION, callee, name)
             return None
-        return self.call(callee, name, arguments)
+        result = self.call(callee, name, arguments)
+        match result:
+            case ex.Call(_, (ex.TypeOf(instance), *_)) if _MAKES_INSTANCE.fullmatch(ex.last_name(callee)):
+                # A container or a mocking library hands back an instance of the class that it is asked for.
+                return either((instance, ex.FOREIGN))
+        return result
 
     def on_object_creation_expression(self, node: Node) -> Expression:
         made = node.named_child(0)
         if made is None or made.type == "anonymous_class":
             return self.visit(made)
-        named = self.class_named(text_of(made)) if made.type in _NAMES else self.visit(made)
+        named = self.class_named(text_of(made)) if made.type in _NAMES else self._callable(made)
         return self.call(named, made, arguments_of(node))
 
     def on_attribute(self, node: Node) -> None:
@@ -237,8 +250,8 @@ class ValueReader(NameReader):
         self.visit_if(body := node.child_by_field_name("body"), condition, True)
         for alternative in node.children_by_field_name("alternative"):
             self.visit_if(alternative, condition, False)
-        if (narrowed := self.narrowing(condition, False)) and (ends_in(body, _EXITS) or "throw " in text_of(body)):
-            self.scope.names.update(narrowed)
+        if ends_in(body, _EXITS):
+            self.scope.names.update(self.narrowing(condition, False))
 
     on_else_if_clause = on_if_statement
 
@@ -246,10 +259,11 @@ class ValueReader(NameReader):
         subject, tested = test.child_by_field_name("left"), test.child_by_field_name("right")
         if field_text(test, "operator") != "instanceof" or not subject or not tested or tested.type not in _NAMES:
             return {}
-        instance = self.instance_of(tested)
-        return (
-            {text_of(subject)[1:]: instance} if subject.type == "variable_name" and text_of(subject) != "$this" else {}
-        )
+        path = text_of(subject)
+        if path == "$this" or not _PATH.fullmatch(path):
+            return {}
+        self._narrows_properties |= "->" in path
+        return {path[1:]: self.instance_of(tested)}
 
     def on_return_statement(self, node: Node) -> None:
         self.scope.context.returns.append(self.visit_wrapper(node) if node.named_child_count else ex.NOTHING)

@@ -11,6 +11,7 @@ ANY_SCHEMA = "*"
 
 class SqlRules(Rules):
     family = "sql"
+    is_dynamic = True
 
     def space(self, place: Place, namespace: str) -> str:
         return f"{place.source}<{namespace}>"

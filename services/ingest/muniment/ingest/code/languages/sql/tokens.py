@@ -14,6 +14,8 @@ _TOKEN = re.compile(
     rb"|(?P<text>\bE'(?:[^'\\]|\\.)*+'|'[^']*'|^COPY\b[^\n]*\bFROM stdin;.*?(?:^\\\.|\Z))"
     rb"|(?P<dollars>\$(?:[A-Za-z_]\w*)?\$)"
     rb"|(?P<name>" + _PART + rb"(?:\." + _PART + rb")*)"
+    # The rows of a data dump, which name nothing, are passed over in one step.
+    rb"|(?:,\s*+\((?:'[^'\\]*+'|[-\d.,\s]++|NULL)*+\))++"
     rb"|(?P<mark>[(),;])|[@:#]+\w+|\d\w*",
     re.DOTALL | re.MULTILINE | re.IGNORECASE,
 )
