@@ -67,6 +67,6 @@ def test_symbols_have_signatures_and_roxygen_docs():
 
 
 def test_a_half_written_file_loses_only_the_broken_part():
-    text = "a <- function() 1\nb <- function() { x <- ) }\nd <- function() a()"
+    text = "a <- function() 1\nb <- function() {\n  if (x) {\n  a\n}\nd <- function() a()"
     assert calls({"a.R": text}) == ["a.R:d -> a.R:a"]
     assert read("a.R", text)[1].problems

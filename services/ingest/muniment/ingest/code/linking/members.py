@@ -198,8 +198,10 @@ class Members:
     def _extensions(self, receiver: Value, name: str, file: File) -> Sequence[Entity]:
         """What is added to an outside type, to any type, or only for the files that import it."""
         for subject in subjects(receiver):
-            if isinstance(subject, External) and (added := self.own(subject, name, file)):
-                return added
+            # What a test adds to an outside type is not there for the code under test.
+            added = self.own(subject, name, file) if isinstance(subject, External) else ()
+            if visible := [entity for entity in added if file.is_test or not entity.file.is_test]:
+                return visible
         candidates = [
             *self._facts.get(EXTENSIONS, name),
             *self._in_scope(name, file),

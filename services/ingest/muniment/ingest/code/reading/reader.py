@@ -28,6 +28,7 @@ from muniment.ingest.code.expressions import (
     builtin,
     either,
 )
+from muniment.ingest.code.reading.mending import without_one_line
 from muniment.ingest.code.reading.recorder import CALL, REFERENCE, Recorder, line_of, text_of
 from muniment.ingest.code.reading.scopes import UNBOUND, Context
 from muniment.shared.outline import Outline
@@ -64,9 +65,9 @@ class Reader(Recorder):
         sys.setrecursionlimit(max(sys.getrecursionlimit(), 10_000))
         source = self.prepare(text).encode(errors="replace")
         self.root = parse(self.grammar, masked := self.mask(source))
-        self._problems: list[str] = []
+        self.problems: list[str] = []
         if self.root.has_error:
-            self._problems = [f"syntax error near line {_first_error(self.root)}"]
+            self.problems = [f"syntax error near line {_first_error(self.root)}"]
             self._try_repair(masked)
         super().__init__(source, self.root)
         self.expected: Expression = None
@@ -87,14 +88,16 @@ class Reader(Recorder):
 
     def _try_repair(self, source: bytes) -> None:
         repaired = self.repair(source)
-        if repaired != source and not (root := parse(self.grammar, repaired)).has_error:
-            lines = zip(source.split(b"\n"), repaired.split(b"\n"), strict=True)
-            first_changed = next(number for number, (old, new) in enumerate(lines, 1) if old != new)
-            self.root, self._problems = root, [f"syntax error near line {first_changed}"]
+        for attempt in [repaired] if repaired != source else without_one_line(source, self.root):
+            if not (root := parse(self.grammar, attempt)).has_error:
+                lines = zip(source.split(b"\n"), attempt.split(b"\n"), strict=True)
+                first_changed = next(number for number, (old, new) in enumerate(lines, 1) if old != new)
+                self.root, self.problems = root, [f"syntax error near line {first_changed}"]
+                return
 
     def read(self) -> tuple[Declarations, Outline]:
         self.visit(self.root)
-        return self.finish(self._problems)
+        return self.finish(self.problems)
 
     def visit(self, node: Node | None) -> Expression:
         if node is None:
@@ -252,6 +255,11 @@ def parts(node: Node | None) -> list[Node]:
         if child.is_extra:
             return [child for child in children if not child.is_extra or child.is_error]
     return children
+
+
+def first_part(node: Node | None) -> Node | None:
+    """The first named child. In half-written code there may be none."""
+    return node.named_child(0) if node and node.named_child_count else None
 
 
 def child_of_type(node: Node | None, *types: str) -> Node | None:

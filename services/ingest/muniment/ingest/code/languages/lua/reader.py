@@ -10,10 +10,11 @@ from muniment.ingest.code.definitions import Definition, Form, Use
 from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.lua.rules import CLASSES, RETURNED, STANDARD_TABLES
 from muniment.ingest.code.languages.lua.values import ValueReader, documented_type
-from muniment.ingest.code.reading.reader import child_of_type, field_text, parts
+from muniment.ingest.code.reading.reader import child_of_type, field_text, first_part, parts
 from muniment.ingest.code.reading.recorder import text_of
 
 _GIVEN_METHOD = re.compile(r"\bfunction\s+([\w.]+)[.:]\w+\s*\(|(?<![\w.])([\w.]{1,200})\.\w+\s*=\s*function\b")
+_RETURNED = re.compile(r"^return (\w+)", re.MULTILINE)
 _CLASS = re.compile(r"^@class[ \t]+(?:\(\w+\)[ \t]*)?([\w.]+)(?:[ \t]*:[ \t]*([\w.]+))?", re.MULTILINE)
 _FIELD = re.compile(r"^@field[ \t]+(?:(?:private|protected|public|package) )?(\w+)\??[ \t]+(\S+)", re.MULTILINE)
 _STANDARD_FUNCTIONS = re.compile(
@@ -25,12 +26,14 @@ _STANDARD_FUNCTIONS = re.compile(
 class LuaReader(ValueReader):
     def __init__(self, text: str) -> None:
         super().__init__(text)
-        self._given_methods = {dotted or assigned for dotted, assigned in _GIVEN_METHOD.findall(text)} - {"self"}
+        paths = {dotted or assigned for dotted, assigned in _GIVEN_METHOD.findall(text)}
+        self._given_methods = {*paths, *(path.partition(".")[0] for path in paths), *_RETURNED.findall(text)} - {"self"}
+        """The tables that are given functions, hold one that is, or are what the file returns."""
         self._tables: dict[tuple[str, str], Definition] = {}
         """The tables that are globals or members, by the key of their holder and their name."""
 
     def on_return_statement(self, node: Node) -> None:
-        values = parts(node.named_child(0)) if node.named_child_count else []
+        values = parts(first_part(node)) if node.named_child_count else []
         if self.scope.context.is_local or not values:
             super().on_return_statement(node)
             return
@@ -74,7 +77,7 @@ class LuaReader(ValueReader):
         ):
             function, this = self._define("fn", target, whole, value.child_by_field_name("body"), is_local=is_local)
             self.read_function(function, value, this, has_self=target.type == "method_index_expression")
-        elif value and self._is_table(target, value):
+        elif value and self._is_table(target, value, is_local):
             table, _ = self._define(
                 "table", target, whole, value if kind == "table_constructor" else None, is_local=is_local
             )
@@ -84,12 +87,17 @@ class LuaReader(ValueReader):
         else:
             self._store(target, self.visit(value) if value else ex.NOTHING, is_local=is_local)
 
-    def _is_table(self, target: Node, value: Node) -> bool:
+    def _is_table(self, target: Node, value: Node, is_local: bool) -> bool:
         """Whether this assignment makes a module or a class."""
         if target.type not in ("identifier", "dot_index_expression") or text_of(value).startswith("require"):
             return False
-        if value.type == "table_constructor" and not self.scope.context.is_local and _has_functions(value):
-            return True
+        if not self.scope.context.is_local:
+            # Any other file may give a global table its methods.
+            is_global = not is_local and not self.scope.holder(text_of(target).partition(".")[0])
+            if value.type == "table_constructor" and (is_global or _has_functions(value)):
+                return True
+            if is_global and text_of(value) == f"{text_of(target)} or {{}}":
+                return True
         is_made_here = value.type not in ("identifier", "dot_index_expression", "vararg_expression")
         return is_made_here and text_of(target) in self._given_methods
 

@@ -11,7 +11,7 @@ from muniment.ingest.code.definitions import Definition, Use
 from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.lua.rules import CLASSES
 from muniment.ingest.code.reading.doc_types import LIST, documented_value
-from muniment.ingest.code.reading.reader import Reader, child_of_type, field_text, parts
+from muniment.ingest.code.reading.reader import Reader, child_of_type, field_text, first_part, parts
 from muniment.ingest.code.reading.recorder import text_of
 from muniment.ingest.code.reading.specs import Block, spec_block
 
@@ -83,7 +83,7 @@ class ValueReader(Reader):
         self.visit(key)
         if key and key.type == "string":
             return ex.Attribute(table, field_text(key, "content"))
-        return table and ex.Index(table)
+        return table and ex.Element(table)
 
     def on_binary_expression(self, node: Node) -> Expression:
         left, right = self.visit_field(node, "left"), self.visit_field(node, "right")
@@ -91,7 +91,7 @@ class ValueReader(Reader):
         return either((left, right)) if "or" in operators else right if "and" in operators else STRING
 
     def on_return_statement(self, node: Node) -> Expression:
-        values = [self.visit(each) for each in parts(node.named_child(0) if node.named_child_count else None)]
+        values = [self.visit(each) for each in parts(first_part(node))]
         self.scope.context.returns.append(values[0] if values else ex.NOTHING)
         return None
 
@@ -102,7 +102,7 @@ class ValueReader(Reader):
         match iterators:
             case [call] if field_text(call, "name") in ("ipairs", "pairs"):
                 table = self.visit_wrapper(call.child_by_field_name("arguments") or call.children[0])
-                item = table and ex.Index(table)
+                item = table and ex.Element(table)
             case _:
                 for part in iterators or parts(clause)[1:]:
                     self.visit(part)

@@ -10,7 +10,7 @@ from muniment.ingest.code.definitions import Use
 from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.reading.doc_types import LIST, documented_value
 from muniment.ingest.code.reading.narrowing import NarrowingReader
-from muniment.ingest.code.reading.reader import child_of_type, field_text, parts
+from muniment.ingest.code.reading.reader import child_of_type, field_text, first_part, parts
 from muniment.ingest.code.reading.recorder import text_of
 
 BASE = "<base>"
@@ -47,7 +47,7 @@ class NameReader(NarrowingReader):
         prefix = f"{text_of(child_of_type(node, 'namespace_name'))}\\" if group else ""
         kind = field_text(node, "type")
         for clause in parts(group or node):
-            full = (prefix + text_of(clause.named_child(0))).lstrip("\\")
+            full = (prefix + text_of(first_part(clause))).lstrip("\\")
             alias = field_text(clause, "alias") or full.rpartition("\\")[2]
             own_kind = field_text(clause, "type")
             self._imported[own_kind or kind, alias.lower()] = full

@@ -9,7 +9,7 @@ from muniment.ingest.code.definitions import Definition, Form, Parameter, Use
 from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.php.names import BASE, doc_tags, more_precise
 from muniment.ingest.code.languages.php.values import CLOSURES, ValueReader, arguments_of
-from muniment.ingest.code.reading.reader import child_of_type, field_text, parts
+from muniment.ingest.code.reading.reader import child_of_type, field_text, first_part, parts
 from muniment.ingest.code.reading.recorder import text_of
 from muniment.ingest.code.reading.specs import Block, spec_block
 
@@ -142,7 +142,7 @@ class PhpReader(ValueReader):
     def on_const_declaration(self, node: Node) -> None:
         for element in node.named_children:
             if element.type == "const_element":
-                with self.inside(constant := self.define("const", text_of(element.named_child(0)), node)):
+                with self.inside(constant := self.define("const", text_of(first_part(element)), node)):
                     constant.value = self.visit(parts(element)[-1])
 
     def on_enum_case(self, node: Node) -> None:

@@ -11,7 +11,7 @@ from muniment.ingest.code.definitions import Use
 from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.php.names import NameReader, doc_tags
 from muniment.ingest.code.reading.narrowing import Narrowing, ends_in
-from muniment.ingest.code.reading.reader import child_of_type, field_text, parts
+from muniment.ingest.code.reading.reader import child_of_type, field_text, first_part, parts
 from muniment.ingest.code.reading.recorder import text_of
 from muniment.ingest.code.reading.scopes import UNBOUND
 
@@ -143,14 +143,14 @@ class ValueReader(NameReader):
         return result
 
     def on_object_creation_expression(self, node: Node) -> Expression:
-        made = node.named_child(0)
+        made = first_part(node)
         if made is None or made.type == "anonymous_class":
             return self.visit(made)
         named = self.class_named(text_of(made)) if made.type in _NAMES else self._callable(made)
         return self.call(named, made, arguments_of(node))
 
     def on_attribute(self, node: Node) -> None:
-        self.call(self.class_named(text_of(node.named_child(0))), node, arguments_of(node))
+        self.call(self.class_named(text_of(first_part(node))), node, arguments_of(node))
 
     def on_array_creation_expression(self, node: Node) -> Expression:
         elements = parts(node)

@@ -6,7 +6,7 @@ from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Use
 from muniment.ingest.code.expressions import Expression, builtin
 from muniment.ingest.code.languages.ruby.values import METHOD, SELF, STRING, ValueReader
-from muniment.ingest.code.reading.reader import parts
+from muniment.ingest.code.reading.reader import first_part, parts
 from muniment.ingest.code.reading.recorder import text_of
 
 
@@ -77,7 +77,7 @@ class CallReader(ValueReader):
         self, callee: Expression, method: Node, arguments: list[Node], node: Node, item: Expression
     ) -> Expression:
         for argument in arguments:
-            symbol = argument.named_child(0) if argument.type == "block_argument" else None
+            symbol = first_part(argument) if argument.type == "block_argument" else None
             if symbol and symbol.type == "simple_symbol":
                 self.record_call(ex.Call(ex.Attribute(item, text_of(symbol)[1:])), symbol)
             else:

@@ -11,7 +11,7 @@ from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.ruby.calls import CallReader
 from muniment.ingest.code.languages.ruby.values import METHOD, SELF, field_name
 from muniment.ingest.code.reading.doc_types import documented_value
-from muniment.ingest.code.reading.reader import field_text, parts
+from muniment.ingest.code.reading.reader import field_text, first_part, parts
 from muniment.ingest.code.reading.recorder import text_of
 from muniment.ingest.code.reading.scopes import Context, Scope
 
@@ -26,7 +26,7 @@ class DefinitionReader(CallReader):
     def on_class(self, node: Node) -> None:
         superclass, body = node.child_by_field_name("superclass"), node.child_by_field_name("body")
         definition = self._define_type(node.type, field_text(node, "name"), node, body)
-        base = superclass.named_child(0) if superclass else None
+        base = first_part(superclass)
         if base and self._makes_class(base):
             self._read_made_class(definition, base)
         elif base:

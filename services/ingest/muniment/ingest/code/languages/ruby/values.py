@@ -10,7 +10,7 @@ from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Use
 from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.reading.narrowing import Narrowing, NarrowingReader
-from muniment.ingest.code.reading.reader import field_text, parts
+from muniment.ingest.code.reading.reader import field_text, first_part, parts
 from muniment.ingest.code.reading.recorder import text_of
 from muniment.ingest.code.reading.scopes import UNBOUND
 
@@ -166,7 +166,7 @@ class ValueReader(NarrowingReader):
         for arm in parts(node):
             with self.block() as scope:
                 patterns = arm.children_by_field_name("pattern") if arm.type == "when" else []
-                scope.names.update(self._narrow(subject, [each.named_child(0) or each for each in patterns]))
+                scope.names.update(self._narrow(subject, [first_part(each) or each for each in patterns]))
                 value = self.visit(arm) if arm == subject else self.visit_wrapper(arm)
             values += [] if arm == subject else [value]
         return either(values)

@@ -12,7 +12,7 @@ from muniment.ingest.code.languages.typescript.jsdoc import RETURNED, documented
 from muniment.ingest.code.languages.typescript.rules import GUARD
 from muniment.ingest.code.languages.typescript.statements import RETURNS, StatementReader
 from muniment.ingest.code.languages.typescript.types import element_of
-from muniment.ingest.code.reading.reader import child_of_type, parts
+from muniment.ingest.code.reading.reader import child_of_type, first_part, parts
 from muniment.ingest.code.reading.recorder import text_of
 
 IN_FUNCTION = "<function>"
@@ -52,7 +52,7 @@ class FunctionReader(StatementReader):
 
     def _declare_guard(self, function: Definition, node: Node) -> None:
         annotation = node.child_by_field_name("return_type")
-        if annotation and annotation.type == "type_predicate_annotation" and (predicate := annotation.named_child(0)):
+        if annotation and annotation.type == "type_predicate_annotation" and (predicate := first_part(annotation)):
             proven = self.visit_field(predicate, "type")
             self.definitions.append(Definition(GUARD, Form.VARIABLE, owner=function.key, value=proven))
 

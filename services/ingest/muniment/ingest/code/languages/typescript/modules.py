@@ -7,7 +7,7 @@ from muniment.ingest.code.definitions import WILDCARD, Definition, Form, Use
 from muniment.ingest.code.languages.typescript.assignments import AssignmentReader
 from muniment.ingest.code.languages.typescript.rules import AMBIENT, SCRIPT
 from muniment.ingest.code.languages.typescript.types import property_name
-from muniment.ingest.code.reading.reader import child_of_type, parts
+from muniment.ingest.code.reading.reader import child_of_type, first_part, parts
 from muniment.ingest.code.reading.recorder import text_of
 
 _DECLARATIONS = frozenset({"ambient_declaration", "interface_declaration", "type_alias_declaration"})
@@ -53,7 +53,7 @@ class ModuleReader(AssignmentReader):
     def on_import_statement(self, node: Node) -> None:
         self.is_module = self.is_module or not self.scope.context.owner
         if required := child_of_type(node, "import_require_clause"):
-            self.add_import(text_of(required.named_child(0)), _module(required), node)
+            self.add_import(text_of(first_part(required)), _module(required), node)
             return
         module = _module(node)
         self.use(Use.IMPORT, module, node)
@@ -61,14 +61,14 @@ class ModuleReader(AssignmentReader):
             if clause.type == "identifier":
                 self.add_import(text_of(clause), ex.Attribute(module, "default"), clause)
             elif clause.type == "namespace_import":
-                self.add_import(text_of(clause.named_child(0)), module, clause)
+                self.add_import(text_of(first_part(clause)), module, clause)
             else:
                 for specifier in parts(clause):
                     original, name = _renaming(specifier)
                     self.add_import(name, ex.Attribute(module, original), specifier)
 
     def on_import_alias(self, node: Node) -> None:
-        self.declare(text_of(node.named_child(0)), Form.ALIAS, self.path(parts(node)[-1])).is_private = True
+        self.declare(text_of(first_part(node)), Form.ALIAS, self.path(parts(node)[-1])).is_private = True
 
     def on_export_statement(self, node: Node) -> None:
         self.is_module = self.is_module or not self.scope.context.owner
@@ -98,7 +98,7 @@ class ModuleReader(AssignmentReader):
                 self.add_import(name, ex.Attribute(module, original), specifier, is_private=False)
         else:
             namespace = child_of_type(node, "namespace_export")
-            name = (property_name(namespace.named_child(0)) or "default") if namespace else WILDCARD
+            name = (property_name(first_part(namespace)) or "default") if namespace else WILDCARD
             self.add_import(name, module, node, is_private=False)
 
 

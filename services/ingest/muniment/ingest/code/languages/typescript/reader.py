@@ -48,7 +48,7 @@ _BY_GRAMMAR = {reader.grammar: reader for reader in (JavaScriptReader, TypeScrip
 
 def read_typescript(text: str, dialect: type[JavaScriptReader] = TypeScriptReader) -> JavaScriptReader:
     reader = dialect(text)
-    if reader.root.has_error and (simpler := without_unknown_syntax(text)) != text:
+    if reader.problems and (simpler := without_unknown_syntax(text)) != text:
         return dialect(simpler)
     return reader
 

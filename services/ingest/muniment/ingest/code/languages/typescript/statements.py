@@ -10,7 +10,7 @@ from muniment.ingest.code.languages.typescript.rules import GUARD
 from muniment.ingest.code.languages.typescript.types import BOOLEAN, STRING, element_of, property_name
 from muniment.ingest.code.languages.typescript.values import ValueReader, operator_of
 from muniment.ingest.code.reading.narrowing import Narrowing, ends_in
-from muniment.ingest.code.reading.reader import parts
+from muniment.ingest.code.reading.reader import first_part, parts
 from muniment.ingest.code.reading.recorder import text_of
 from muniment.ingest.code.reading.scopes import Scope
 
@@ -38,7 +38,7 @@ class StatementReader(ValueReader):
             fallback = self.visit_field(pattern, "right")
             return self.take_apart(pattern.child_by_field_name("left"), value or (fallback if self.is_typed else None))
         if kind == "rest_pattern":
-            return self.take_apart(pattern.named_child(0), value)
+            return self.take_apart(first_part(pattern), value)
         return [(pattern, value)]
 
     def _take_property(self, pattern: Node, value: Expression) -> list[tuple[Node, Expression]]:

@@ -9,7 +9,7 @@ from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Use
 from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.reading.narrowing import NarrowingReader
-from muniment.ingest.code.reading.reader import field_text, parts
+from muniment.ingest.code.reading.reader import field_text, first_part, parts
 from muniment.ingest.code.reading.recorder import text_of
 
 STRING, NUMBER, BOOLEAN = builtin("String"), builtin("Number"), builtin("Boolean")
@@ -109,7 +109,7 @@ class TypeReader(NarrowingReader):
             return either((self.visit_field(node, "consequence"), self.visit_field(node, "alternative")))
 
     def on_infer_type(self, node: Node) -> None:
-        self.scope.bind(text_of(node.named_child(0)), ex.TypeOf(None))
+        self.scope.bind(text_of(first_part(node)), ex.TypeOf(None))
 
     def on_index_type_query(self, node: Node) -> Expression:
         self.visit_children(node)
@@ -118,7 +118,7 @@ class TypeReader(NarrowingReader):
     def on_lookup_type(self, node: Node) -> Expression:
         match parts(node):
             case [whole, key]:
-                return member_of(self.visit(whole), key.named_child(0) if key.type == "literal_type" else key)
+                return member_of(self.visit(whole), first_part(key) if key.type == "literal_type" else key)
         return None
 
     def on_type_predicate_annotation(self, node: Node) -> Expression:

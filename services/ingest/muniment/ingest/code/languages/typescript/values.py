@@ -17,7 +17,7 @@ from muniment.ingest.code.languages.typescript.types import (
     member_of,
     property_name,
 )
-from muniment.ingest.code.reading.reader import field_text, parts
+from muniment.ingest.code.reading.reader import field_text, first_part, parts
 from muniment.ingest.code.reading.recorder import text_of
 from muniment.ingest.code.reading.scopes import UNBOUND
 
@@ -54,7 +54,7 @@ class ValueReader(TypeReader):
         if node is None:
             return None
         if expected and node.type == "parenthesized_expression" and node.named_child_count == 1:
-            return self.visit_expecting(node.named_child(0), expected)
+            return self.visit_expecting(first_part(node), expected)
         self.expected = expected if node.type in self.callbacks or node.type == "array" else None
         value = self.visit(node)
         self.expected = None
@@ -111,7 +111,7 @@ class ValueReader(TypeReader):
         kind = function.type
         if kind == "super":
             return self.call(self.local(BASE), function, arguments)
-        if kind == "await_expression" and (awaited := function.named_child(0)):
+        if kind == "await_expression" and (awaited := first_part(function)):
             # The grammar reads `await f<T>()` as a call of `await f`.
             return ex.Unwrap(self.call(*self.callee(awaited), arguments, self.type_arguments(node)))
         if module := required_module(function, arguments):
@@ -148,7 +148,7 @@ class ValueReader(TypeReader):
         for attribute in node.children_by_field_name("attribute"):
             value = attribute.named_child(1) if attribute.named_child_count == 2 else attribute
             if expected and value and value.type == "jsx_expression" and value.named_child_count == 1:
-                self.visit_expecting(value.named_child(0), ex.Attribute(expected, text_of(attribute.named_child(0))))
+                self.visit_expecting(first_part(value), ex.Attribute(expected, text_of(first_part(attribute))))
             else:
                 self.visit(value)
 
@@ -207,7 +207,7 @@ class ValueReader(TypeReader):
 
     def on_instantiation_expression(self, node: Node) -> Expression:
         self.type_arguments(node)
-        return self.visit(node.named_child(0))
+        return self.visit(first_part(node))
 
 
 def required_module(function: Node, arguments: list[Node]) -> ex.Import | None:
