@@ -16,6 +16,10 @@ class BadInput(MunimentError):
     """An argument, a setting or a file is not what it must be."""
 
 
+class Unconfirmed(MunimentError):
+    """This is possible but unusual, so the owner is to be asked first."""
+
+
 class NotFound(MunimentError):
     """The thing asked for does not exist, or is hidden from this caller."""
 

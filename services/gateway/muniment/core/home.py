@@ -11,7 +11,7 @@ from muniment.core.vault import Use, Vault
 from muniment.graph.home_store import HomeStore, VaultRecord
 from muniment.graph.vault_store import schema_name
 from muniment.ingest.jobs import Runner
-from muniment.shared.errors import BadInput, NotFound
+from muniment.shared.errors import BadInput, NotFound, Unconfirmed
 from muniment.shared.git.heads import is_linked_worktree
 from muniment.shared.paths import HomePaths
 from muniment.shared.settings import Settings
@@ -39,7 +39,9 @@ class Home(HasParts):
     def vaults_in_use(self) -> list[Vault]:
         return list(self._vaults.values())
 
-    def find_vault(self, folder: Path, search_parents: bool, when_missing: WhenMissing = "refuse") -> VaultRecord:
+    def find_vault(
+        self, folder: Path, search_parents: bool, when_missing: WhenMissing = "refuse", is_confirmed: bool = False
+    ) -> VaultRecord:
         if not folder.is_dir():
             raise NotFound(f"{folder} is not a folder. Name the folder that holds your code or notes.")
         folder = folder.resolve()
@@ -48,10 +50,13 @@ class Home(HasParts):
             for candidate in (folder, *(folder.parents if search_parents else ())):
                 if candidate in records:
                     return records[candidate]
-                if is_linked_worktree(candidate):
-                    break  # A linked worktree is a vault of its own, even inside another.
+                if is_linked_worktree(candidate):  # A linked worktree is a vault of its own, even inside another.
+                    folder = candidate
+                    break
             if when_missing == "refuse":
                 raise NotFound(f"{folder} is not a vault yet. Run `muniment index` or `muniment up` there.")
+            if Path.home().resolve().is_relative_to(folder) and not is_confirmed:
+                raise Unconfirmed(f"{folder} is a whole home folder or disk. Name a project's or notes' folder.")
             return self.store.add_vault(str(folder), is_temporary=when_missing == "temporary")
 
     def vault_record(self, vault_id: str) -> VaultRecord:

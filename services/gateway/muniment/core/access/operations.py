@@ -25,6 +25,11 @@ class Named(Arguments):
     name: str
 
 
+class NewGrants(Arguments):
+    name: str
+    grants: list[Literal["propose", "board"]]
+
+
 class CreatedToken(Struct):
     token: str
 
@@ -44,6 +49,12 @@ def create_token(context: Context, new: NewToken) -> CreatedToken:
 def list_tokens(context: Context, _: Arguments) -> list[TokenRecord]:
     """This vault's tokens and their grants."""
     return context.home.part(Tokens).of_vault(context.vault.id)
+
+
+@operation("token_grant", grant=Grant.SETTINGS)
+def grant_token(context: Context, new: NewGrants) -> TokenRecord:
+    """Set what a token may write, with effect from its next request."""
+    return context.home.part(Tokens).grant(context.vault.id, new.name, new.grants)
 
 
 @operation("token_revoke", grant=Grant.SETTINGS, is_destructive=True)

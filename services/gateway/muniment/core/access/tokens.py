@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
 
+from msgspec.structs import replace
+
 from muniment.core.context import Caller, Grant
 from muniment.core.home import Home
 from muniment.graph.home_store import TokenRecord
@@ -51,6 +53,19 @@ class Tokens:
             self._store.save_token(_digest(token), record)
             self._records[_digest(token)] = record
         return token
+
+    def grant(self, vault: str, name: str, grants: Iterable[str]) -> TokenRecord:
+        """These replace the grants that it had."""
+        with self._lock:
+            digest = self._find(vault, name)
+            record = replace(self._records[digest], grants=sorted(set(grants)))
+            self._store.save_token(digest, record)
+            self._records[digest] = record
+        return record
+
+    def reload(self) -> None:
+        with self._lock:
+            self._records = self._store.tokens()
 
     def revoke(self, vault: str, name: str) -> None:
         with self._lock:

@@ -1,12 +1,17 @@
 """What a vault holds, what it left out, and what is still to do."""
 
+from pathlib import Path
+
 from msgspec import Struct
+from msgspec.structs import replace
 
 from muniment.core.access.tokens import Tokens
 from muniment.core.context import Context, Grant, IndexState
 from muniment.core.memory.health import memory_warnings
 from muniment.core.registry import Arguments, operation
 from muniment.core.vaults.summary import Summary, summarise
+from muniment.graph.home_store import VaultRecord
+from muniment.shared.errors import BadInput, NotFound
 
 
 class Status(Struct):
@@ -16,6 +21,56 @@ class Status(Struct):
     summary: Summary
     tokens: int
     warnings: list[str]
+
+
+class ListedVault(Struct):
+    folder: str
+    exists: bool
+    in_use: bool
+
+
+class Folder(Arguments):
+    folder: str
+
+
+class Move(Arguments):
+    folder: str
+    new_folder: str
+
+
+@operation("vault_list", grant=Grant.OWNER)
+def list_vaults(context: Context, _: Arguments) -> list[ListedVault]:
+    """Every vault of this home."""
+    in_use = {vault.id for vault in context.home.vaults_in_use}
+    records = sorted(context.home.store.vaults(), key=lambda record: record.folder)
+    return [ListedVault(r.folder, Path(r.folder).is_dir(), r.id in in_use) for r in records if not r.is_temporary]
+
+
+@operation("vault_move", grant=Grant.OWNER)
+def move_vault(context: Context, move: Move) -> None:
+    """Point a vault at the place that its folder was moved to."""
+    home, record = context.home, _record_at(context, move.folder)
+    if not Path(move.new_folder).is_dir():
+        raise NotFound(f"{move.new_folder} is not a folder. Move the folder first, then the vault.")
+    if any(other.folder == move.new_folder for other in home.store.vaults()):
+        raise BadInput(f"{move.new_folder} is a vault already. Remove that one first, with `muniment vault remove`.")
+    if any(vault.id == record.id for vault in home.vaults_in_use):
+        raise BadInput(f"{record.folder} is in use. Stop its clients first.")
+    home.save_vault(replace(record, folder=move.new_folder))
+
+
+@operation("vault_remove", grant=Grant.OWNER, is_destructive=True)
+def remove_vault(context: Context, named: Folder) -> None:
+    """Delete a vault's log, graph and tokens."""
+    context.home.remove_vault(_record_at(context, named.folder))
+    context.home.part(Tokens).reload()
+
+
+def _record_at(context: Context, folder: str) -> VaultRecord:
+    for record in context.home.store.vaults():
+        if record.folder == folder:
+            return record
+    raise NotFound(f"{folder} is not a vault. See `muniment vault list`.")
 
 
 @operation("status", grant=Grant.SETTINGS)

@@ -1,5 +1,6 @@
 """What most commands share: their options, and reaching a vault through the engine."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,8 +12,9 @@ import msgspec
 from muniment.gateway.cli.progress import progress_bars
 from muniment.gateway.engine.client import EngineClient
 from muniment.gateway.engine.protocol import Open, Sync
-from muniment.shared.errors import NotFound
+from muniment.shared.errors import NotFound, Unconfirmed
 from muniment.shared.paths import HomePaths
+from muniment.shared.terminal import one_line
 
 FOLDER = click.Path(path_type=Path, readable=False)
 vault_option = click.option("--vault", type=FOLDER, metavar="FOLDER", help="The vault, if not the one around here.")
@@ -36,7 +38,13 @@ def open_vault(
     if folder and not folder.is_dir():
         raise NotFound(f"{folder} is not a folder. Name the folder that holds your code or notes.")
     with engine() as client:
-        client.request(Open(str((folder or Path()).absolute()), folder is None, when_missing, serve, vectors, history))
+        request = Open(str((folder or Path()).absolute()), folder is None, when_missing, serve, vectors, history)
+        try:
+            client.request(request)
+        except Unconfirmed as doubt:
+            if not (sys.stdin.isatty() and click.confirm(f"{one_line(str(doubt))} Index it all anyway?", err=True)):
+                raise
+            client.request(msgspec.structs.replace(request, is_confirmed=True))
         yield client
 
 

@@ -5,10 +5,11 @@ import os
 import socket
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext, suppress
-from typing import Any, Self
+from typing import Any, BinaryIO, Self
 
 import msgspec
 
@@ -60,6 +61,24 @@ class EngineClient:
     def call(self, operation: str, /, **arguments: Any) -> Any:
         """Run an operation whose result is JSON."""
         return msgspec.json.decode(self.request(Call(operation, arguments)).text)
+
+    def pass_through(self, source: int, sink: BinaryIO) -> None:
+        """Copy from a descriptor to the engine, and from the engine to a stream, until both have ended."""
+        source_ended = threading.Event()
+
+        def send() -> None:
+            with suppress(OSError):
+                while chunk := os.read(source, 1 << 16):
+                    self._socket.sendall(chunk)
+                source_ended.set()
+                self._socket.shutdown(socket.SHUT_WR)
+
+        threading.Thread(target=send, daemon=True).start()
+        for line in self._replies:
+            sink.write(line)
+            sink.flush()
+        if not source_ended.is_set():
+            raise self._engine_gone()
 
     def wait_until_engine_ends(self) -> None:
         self._receive()

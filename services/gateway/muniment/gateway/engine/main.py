@@ -8,6 +8,7 @@ import os
 import signal
 import socket
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import msgspec
@@ -47,7 +48,7 @@ def _run(running: ExitStack, lock: int, first_client: socket.socket) -> None:
     runner = _make_runner(settings, database_url, is_new_home=bool(cluster and not cluster.exists))
     if cluster:
         running.callback(cluster.stop)
-        cluster.start()
+        launched = running.enter_context(ThreadPoolExecutor(1)).submit(cluster.start)
     running.callback(runner.close)
 
     # These take as long to import as Postgres takes to start, so the two overlap.
@@ -55,6 +56,7 @@ def _run(running: ExitStack, lock: int, first_client: socket.socket) -> None:
     from muniment.gateway.engine.server import Server
 
     if cluster:
+        launched.result()
         cluster.wait_until_ready()
         cluster.keep_running()
     home = Home(paths, settings, database_url, runner)

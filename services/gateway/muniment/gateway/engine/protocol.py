@@ -21,6 +21,8 @@ class Open(Struct, tag=True):
     serve: bool = False
     vectors: bool = False
     history: bool = False
+    is_confirmed: bool = False
+    """The owner means to make a vault even of a whole home folder or disk."""
 
 
 class Sync(Struct, tag=True):
@@ -45,7 +47,14 @@ class OpenPorts(Struct, tag=True):
     """Ask which ports are open."""
 
 
-Request = OpenPorts | Open | Sync | Call | Listen
+class ServeMcp(Struct, tag=True):
+    """After the reply, the rest of the session is MCP, one message a line."""
+
+    token: str = ""
+    allow_board: bool = False
+
+
+Request = OpenPorts | Open | Sync | Call | Listen | ServeMcp
 
 
 class Hello(Struct, tag=True):

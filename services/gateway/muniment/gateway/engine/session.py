@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 import msgspec
 
@@ -26,6 +26,7 @@ from muniment.gateway.engine.protocol import (
     OpenPorts,
     Reply,
     Request,
+    ServeMcp,
     Sync,
     Working,
 )
@@ -52,21 +53,36 @@ class Session:
     def run(self) -> None:
         """Requests are answered on other threads, so that this one notices at once when the client leaves."""
         self._send(Hello(VERSION))
-        with suppress(OSError), self._connection.makefile("rb") as requests:
-            for line in requests:
-                threading.Thread(target=self._answer, args=[line], name="request", daemon=True).start()
-        with self._holding:
-            self._has_left = True
-            self._held.close()
-
-    def _answer(self, line: bytes) -> None:
         try:
-            self._send(self._handle(_decode_request(line)))
+            with suppress(OSError), self._connection.makefile("rb") as incoming:
+                self._read_requests(incoming)
+        finally:
+            with self._holding:
+                self._has_left = True
+                self._held.close()
+
+    def _read_requests(self, incoming: BinaryIO) -> None:
+        for line in incoming:
+            request = _decode_request(line)
+            if not isinstance(request, ServeMcp):
+                threading.Thread(target=self._answer, args=[request], name="request", daemon=True).start()
+            elif self._answer(request) and self._vault:
+                from muniment.gateway.engine.stdio_door import serve_mcp
+
+                return serve_mcp(self._vault, request, incoming, self._connection)
+        return None
+
+    def _answer(self, request: Request) -> bool:
+        """Whether the request was met."""
+        try:
+            self._send(self._handle(request))
+            return True
         except MunimentError as error:
             self._send(Failed(type(error).__name__, str(error).encode(errors="replace").decode()))
         except Exception as error:
             log.exception("A request failed")
             self._send(Failed(Unavailable.__name__, f"The engine failed with {type(error).__name__}. See its log."))
+        return False
 
     def _handle(self, request: Request) -> Done:
         context = Context(self._home, OWNER, self._vault)
@@ -77,6 +93,11 @@ class Session:
                 return Done(msgspec.json.encode(self._ports().numbers).decode())
             case Sync(afterwards):
                 return self._sync(context.vault, afterwards)
+            case ServeMcp():
+                from muniment.gateway.engine.stdio_door import caller_for
+
+                caller_for(context.vault, request)
+                return Done()
         with self._holding:
             if self._has_left:
                 raise Unavailable("The client has left.")
@@ -87,7 +108,9 @@ class Session:
                     return self._listen(port)
 
     def _open(self, request: Open) -> Done:
-        record = self._home.find_vault(Path(request.folder), request.search_parents, request.when_missing)
+        record = self._home.find_vault(
+            Path(request.folder), request.search_parents, request.when_missing, request.is_confirmed
+        )
         use = Use(request.serve, request.vectors, request.history)
         self._vault = self._held.enter_context(self._home.use(record, use))
         return Done(record.folder)

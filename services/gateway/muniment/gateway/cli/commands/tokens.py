@@ -46,6 +46,19 @@ def list_tokens(vault: Path | None, as_json: bool) -> None:
 
 @token.command()
 @click.argument("name")
+@click.argument("grants", nargs=-1, required=True, type=click.Choice(["propose", "board"]))
+@click.option("--remove", is_flag=True, help="Take these grants away instead.")
+@vault_option
+def grant(name: str, grants: tuple[str, ...], remove: bool, vault: Path | None) -> None:
+    """Let a token propose memory or edit the board."""
+    with open_vault(vault) as client:
+        held = {grant for record in client.call("token_list") if record["name"] == name for grant in record["grants"]}
+        record = client.call("token_grant", name=name, grants=held - set(grants) if remove else held | set(grants))
+    tell(f"{name} may now: {', '.join(['read', *record['grants']])}. Restart its client to see the new tools.")
+
+
+@token.command()
+@click.argument("name")
 @vault_option
 def revoke(name: str, vault: Path | None) -> None:
     """Revoke a token, with effect at once."""

@@ -1,0 +1,59 @@
+"""Commands for the vaults of a home."""
+
+from pathlib import Path
+
+import click
+
+from muniment.gateway.cli.connection import FOLDER, engine, json_option, open_vault
+from muniment.gateway.cli.output import say, say_json, tell
+from muniment.shared.terminal import one_line
+
+
+@click.command()
+@click.argument("folder", type=FOLDER, default=".")
+def init(folder: Path) -> None:
+    """Make a folder a vault, without indexing it yet."""
+    with open_vault(folder, when_missing="create"):
+        tell(f"{folder.resolve()} is a vault. Run `muniment up` there to index and serve it.")
+
+
+@click.group()
+def vault() -> None:
+    """List, move and remove vaults."""
+
+
+@vault.command("list")
+@json_option
+def list_vaults(as_json: bool) -> None:
+    """List the folders that are vaults."""
+    with engine() as client:
+        vaults = client.call("vault_list")
+    if as_json:
+        return say_json(vaults)
+    for listed in vaults:
+        state = "  (in use)" if listed["in_use"] else "" if listed["exists"] else "  (the folder is gone)"
+        say(one_line(listed["folder"]) + state)
+    return None
+
+
+@vault.command()
+@click.argument("old", type=FOLDER)
+@click.argument("new", type=FOLDER)
+def move(old: Path, new: Path) -> None:
+    """Follow a folder that you have moved, keeping its history and tokens."""
+    with engine() as client:
+        client.call("vault_move", folder=str(old.resolve()), new_folder=str(new.resolve()))
+    tell(f"The vault is now {new.resolve()}.")
+
+
+@vault.command()
+@click.argument("folder", type=FOLDER)
+@click.confirmation_option(prompt="Delete this vault's signed history, graph and tokens for good?")
+def remove(folder: Path) -> None:
+    """Delete what is stored of a vault. Its files and your approved memory stay."""
+    with engine() as client:
+        client.call("vault_remove", folder=str(folder.resolve()))
+    tell(f"Removed the vault of {folder.resolve()}.")
+
+
+COMMANDS = [init, vault]
