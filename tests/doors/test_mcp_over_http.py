@@ -48,7 +48,10 @@ def test_an_agent_finds_a_symbol_its_callers_and_its_decision(code):
     [symbol] = code.call("code_find_symbol", name="retry_send")
     assert (symbol["id"], symbol["lines"]) == ("sym://main/app/net.py#fn:retry_send", "1-2")
     impact = code.call("code_impact", target=symbol["id"])
-    assert {caller["id"].rpartition(":")[2] for caller in impact["callers"]} == {"run", "pay"}
+    assert {caller["id"].rpartition(":")[2] for caller in impact["callers"] if caller["predicate"] == "code/calls"} == {
+        "run",
+        "pay",
+    }
     assert [decision["source"] for decision in impact["decisions"]] == ["decisions/retries.md"]
 
 

@@ -12,7 +12,8 @@ def sources(vault):
 
 
 def callers(vault, name):
-    return sorted(caller["id"].rpartition(":")[2] for caller in vault.call("code_impact", target=name)["callers"])
+    found = vault.call("code_impact", target=name)["callers"]
+    return sorted(caller["id"].rpartition(":")[2] for caller in found if caller["predicate"] == "code/calls")
 
 
 def graph(vault):

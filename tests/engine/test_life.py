@@ -7,6 +7,7 @@ import threading
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import takewhile
 
 import psutil
 import pytest
@@ -57,8 +58,9 @@ def test_a_command_leaves_nothing_running_and_no_text_behind(own_home, folder):
 
 def test_up_shows_how_to_connect_and_stops_on_ctrl_c(own_home, folder):
     up = serve(own_home, folder)
+    output = "".join(takewhile(lambda line: "Ctrl-C" not in line, up.stderr))
     up.send_signal(signal.SIGINT)
-    output = "".join(up.communicate())
+    output += "".join(up.communicate())
     [token_file] = own_home.paths.tokens.iterdir()
     assert (up.returncode, token_file.stat().st_mode & 0o777) == (0, 0o600)
     assert str(token_file) in output and token_file.read_text() not in output

@@ -61,7 +61,9 @@ def notes(stack, token):
 
 def callers(code):
     return {
-        caller["id"].rpartition(":")[2] for caller in code.call("code_impact", target="zebrafinch_retry")["callers"]
+        caller["id"].rpartition(":")[2]
+        for caller in code.call("code_impact", target="zebrafinch_retry")["callers"]
+        if caller["predicate"] == "code/calls"
     }
 
 
