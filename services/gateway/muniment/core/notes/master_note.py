@@ -73,9 +73,9 @@ def _topics(survey: Survey) -> Iterator[str]:
 
 def _code(code: CodeOrientation) -> Iterator[str]:
     parts = {
-        "Packages": [f"{_span(p.path)} in {p.source_id}: {p.files} files, {p.symbols} symbols" for p in code.packages],
+        "Packages": [f"{_span(p.path)} in {p.source_id}: files {p.files}, symbols {p.symbols}" for p in code.packages],
         "Entry points": [_span(id) for id in code.entry_points],
-        "Most used": [f"{_span(s.id)}, lines {s.lines}: used by {s.used_by_files} files" for s in code.most_used],
+        "Most used": [f"{_span(s.id)}, lines {s.lines}: files using it {s.used_by_files}" for s in code.most_used],
     }
     for heading, items in parts.items():
         if items:

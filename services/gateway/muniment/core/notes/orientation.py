@@ -59,8 +59,12 @@ def _entry_points(context: Context, files: list[File]) -> list[str]:
 
 
 def _most_used(context: Context, files: list[File]) -> list[UsedSymbol]:
-    users = most_used(context.vault.store.schema, [file.id for file in files], _USES, _SHOWN)
-    used = [UsedSymbol(node.uri, node.lines, users[id]) for id, node in nodes_with_ids(context, users).items()]
+    users = most_used(context.vault.store.schema, [file.id for file in files], _USES, 3 * _SHOWN)
+    nodes = [(node, node.symbol.qualified_name) for node in nodes_with_ids(context, users).values() if node.symbol]
+    names = {(node.file.id, name) for node, name in nodes}
+    # A class stands for its constructor and its methods.
+    outermost = [node for node, name in nodes if (node.file.id, name.rpartition(".")[0]) not in names]
+    used = [UsedSymbol(node.uri, node.lines, users[node.id]) for node in outermost]
     return sorted(used, key=lambda symbol: (-symbol.used_by_files, symbol.id))[:_SHOWN]
 
 

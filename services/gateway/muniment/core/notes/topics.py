@@ -23,9 +23,10 @@ class Topic(NamedTuple):
 
 
 def find_topics(graph: NoteGraph, vectors: NoteVectors | None) -> list[Topic]:
-    """The largest first. Without vectors, notes gather around the hubs that they are linked with."""
+    """The largest first. Without vectors, notes gather around the hubs they are linked with, which name them."""
     count = min(round(math.sqrt(len(graph.cards) / 1.5)), _MOST_TOPICS)
     groups = vectors.clusters(count) if vectors and count else _around_hubs(graph, count)
+    hubs = set() if vectors else {notes[0] for notes in groups}
     placed = set(chain.from_iterable(groups))
     groups += _by_folder(graph, [note for note in graph.cards if note not in placed])
     groups = sorted(groups, key=len, reverse=True)[:_MOST_TOPICS]
@@ -33,7 +34,8 @@ def find_topics(graph: NoteGraph, vectors: NoteVectors | None) -> list[Topic]:
     overall = Counter(chain.from_iterable(words.values()))
     topics = []
     for notes in groups:
-        label = _label(Counter(chain.from_iterable(map(words.__getitem__, notes))), overall)
+        inside = Counter(chain.from_iterable(map(words.__getitem__, notes)))
+        label = "" if notes[0] in hubs else _label(inside, overall)
         topics.append(Topic(label or graph.cards[notes[0]].title, notes))
     return topics
 
