@@ -72,10 +72,11 @@ class DirectiveReader(Reader):
         whole = self.views.stretch(start, start + len(code.rstrip()))
         body = None if macro.parameters is None else self.views.stretch(macro.body_start, whole.end_byte)
         # An include guard is no symbol.
-        if body is None and whole.end_byte == macro.body_start and self._is_guard(macro):
+        if macro.is_fallback and whole.end_byte == macro.body_start and macro.directive in self.views.directives[:3]:
             return
         definition = self.define("macro", macro.name, whole, body)
         definition.needs_include = True
+        definition.is_declaration = macro.is_fallback
         definition.is_variant = self.preprocessor.is_variant(start)
         with self.inside(definition) as scope:
             scope.names = dict.fromkeys((*(macro.parameters or ()), "__VA_ARGS__"))
@@ -85,10 +86,6 @@ class DirectiveReader(Reader):
                 elif mention.is_called:
                     # Named through its namespace, it is the function that the macro wraps.
                     self.use(Use.CALL, ex.Attribute(ex.Import(NAMESPACE), macro.name), whole)
-
-    def _is_guard(self, macro: Macro) -> bool:
-        first = self.views.directives[:3]
-        return macro.directive in first[1:] and macro.name.encode() in first[first.index(macro.directive) - 1].code
 
     def _record(self, mention: Mention) -> None:
         first, *rest = mention.name.split("::")

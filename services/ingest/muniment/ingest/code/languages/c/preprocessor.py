@@ -1,7 +1,7 @@
 """Follow a file's directives without expanding any macro.
 
-Every branch of an `#if` is kept where the code still parses with it. The default build, with GCC on Linux and no
-other macro set, only decides between branches that cannot both stay, and between definitions of one name.
+Every branch of an `#if` is kept where the code still parses with it. The default build, with GCC on 64-bit Linux,
+only decides between branches that cannot both stay, and between definitions of one name.
 """
 
 import re
@@ -19,7 +19,14 @@ _PREDEFINED = {
     **dict.fromkeys(("__has_include", "__has_attribute", "__has_builtin", "__has_cpp_attribute"), 1),
     "__GNUC__": 12,
     "__STDC_VERSION__": 201710,
+    "CHAR_BIT": 8,
+    "INT_MAX": 2**31 - 1,
+    "UINT_MAX": 2**32 - 1,
+    **dict.fromkeys(("LONG_MAX", "LLONG_MAX", "INTPTR_MAX", "INT64_MAX"), 2**63 - 1),
+    **dict.fromkeys(("ULONG_MAX", "ULLONG_MAX", "UINTPTR_MAX", "UINT64_MAX", "SIZE_MAX"), 2**64 - 1),
 }
+_LIKELY_SET = re.compile(r"(?!.*(?:NO_|WIN))(?:\w*_)?(?:HAVE_\w+|POSIX|LINUX|UNIX)")
+"""What a configuration script would set on Linux."""
 _KEYWORD = re.compile(rb"#\s*(\w*)")
 _INCLUDED = re.compile(rb'\s*([<"][^\n>"]+)')
 _MACRO = re.compile(rb"\s*(\w+)(?:\(([^)]*)\))?")
@@ -39,6 +46,8 @@ class Macro(NamedTuple):
     name: str
     parameters: list[str] | None
     body_start: int
+    is_fallback: bool
+    """Whether it stands under an `#ifndef` of its own name."""
 
 
 @dataclass
@@ -46,6 +55,7 @@ class _Branch:
     start: int
     is_taken: bool
     is_dead: bool
+    condition: str
     end: int = 0
 
 
@@ -96,21 +106,26 @@ class Preprocessor:
     def _define(self, directive: Directive, macro: re.Match[bytes]) -> None:
         name = macro[1].decode()
         parameters = None if macro[2] is None else re.findall(r"\w+", macro[2].decode(errors="replace"))
-        self.macros.append(Macro(directive, name, parameters, directive.start + macro.end()))
+        condition = self._open[-1].branches[-1].condition if self._open else ""
+        is_fallback = re.findall(r"!|\w+", condition) == ["!", "defined", name]
+        self.macros.append(Macro(directive, name, parameters, directive.start + macro.end(), is_fallback))
         if not self.is_variant(directive.start):
             body = directive.code[macro.end() :]
             self._values[name] = self._value(body.decode(errors="replace")) if len(body) < 100 else 0
 
     def _value(self, condition: str) -> int:
-        condition = _DEFINED.sub(lambda match: str(int((match[1] or match[2]) in self._values)), condition)
-        value = value_of_condition(condition, lambda name: self._values.get(name, 0))
+        condition = _DEFINED.sub(lambda match: str(int(self._lookup(match[1] or match[2]) is not None)), condition)
+        value = value_of_condition(condition, lambda name: self._lookup(name) or 0)
         return value if abs(value) < 1 << 64 else 0
+
+    def _lookup(self, name: str) -> int | None:
+        return self._values.get(name, 1 if _LIKELY_SET.fullmatch(name) else None)
 
     def _start_branch(self, condition: str, directive: Directive) -> None:
         conditional = self._open[-1]
         self._end_branch(directive)
         is_taken = not conditional.is_decided and bool(self._value(condition))
-        branch = _Branch(directive.end, is_taken, is_dead=condition.strip() == "0")
+        branch = _Branch(directive.end, is_taken, condition.strip() == "0", condition)
         conditional.branches.append(branch)
         conditional.is_decided |= is_taken
         self._dead_depth += branch.is_dead

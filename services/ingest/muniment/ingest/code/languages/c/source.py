@@ -54,7 +54,9 @@ class Source:
         for match in _NOT_CODE.finditer(original):
             start, end = match.span()
             if match[0].startswith(b"#"):
-                self.directives.append(Directive(start, end, _NOT_CODE_IN_DIRECTIVE.sub(_emptied, match[0])))
+                self.directives.append(
+                    Directive(start, end, _NOT_CODE_IN_DIRECTIVE.sub(_emptied_in_directive, match[0]))
+                )
                 self.blank(start, end)
             else:
                 self.bare[start:end] = _emptied(match)
@@ -87,6 +89,12 @@ def mentions(code: bytes | bytearray, offset: int) -> Iterator[Mention]:
         before, name, after = match.groups(b"")
         if before != b"#" and not after.endswith(b"#"):
             yield Mention(name.decode(), offset + match.start(2), offset + match.end(2), bool(before), bool(after))
+
+
+def _emptied_in_directive(match: re.Match[bytes]) -> bytes:
+    """A condition may compare a character with its number."""
+    text = match[0]
+    return b"%3d" % text[1] if len(text) == 3 and text.startswith(b"'") else _emptied(match)
 
 
 def _emptied(match: re.Match[bytes]) -> bytes:
