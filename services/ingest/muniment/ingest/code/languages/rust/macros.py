@@ -115,7 +115,7 @@ class MacroReader(ValueReader):
                 position += 2
             elif kind(1) == "token_tree" and self.source[tokens[position + 1].start_byte] == ord("("):
                 self.on_token_tree(tokens[position + 1])
-                is_named = at is tokens[position] and (is_path or position > 0 and tokens[position - 1].type == ".")
+                is_named = at is tokens[position] and (is_path or (position > 0 and tokens[position - 1].type == "."))
                 value = self.share(self.record_call(ex.Call(value), at)) if is_named else None
                 is_path, position = False, position + 1
             elif kind(1) == "?":
