@@ -1,6 +1,7 @@
 import pytest
 
 from muniment.shared.errors import BadInput
+from tests.support.agents import Agent
 
 FILES = {
     "shop/store.py": """\
@@ -18,7 +19,7 @@ class DiskStore(Store):
 
 
 class CloudStore(Store):
-    def save(self, order): ...
+    def save(self, order): super().save(order)
 
 
 def encode(order): ...
@@ -137,7 +138,7 @@ def test_the_callers_of_a_base_method_reach_its_override_but_its_other_overrides
 
 def test_a_base_method_reaches_its_overrides(vault):
     callers = listed(vault.call("code_impact", target="Store.save", depth=1))
-    assert callers["DiskStore.save"] == callers["CloudStore.save"] == (1, "overrides")
+    assert (callers["DiskStore.save"], callers["CloudStore.save"]) == ((1, "overrides"), (1, "calls"))
 
 
 def test_a_path_through_a_guess_stays_uncertain(vault):
@@ -186,6 +187,21 @@ def test_pages_fit_the_limit_and_add_up_to_the_total(vault):
         cursor = answer["cursor"]
     assert seen == [f"user_{n}" for n in range(300)]
     assert answer["totals"]["callers"] == 300
+
+
+def test_a_cursor_from_another_question_is_refused(vault):
+    cursor = vault.call("code_impact", target="hub")["cursor"]
+    with pytest.raises(BadInput, match="Leave it out"):
+        vault.call("code_impact", target="encode", cursor=cursor)
+
+
+def test_no_path_or_suggestion_leads_through_a_hidden_folder(vault):
+    assert "report" in listed(vault.call("code_impact", target="encode"))
+    agent = Agent(vault.listen(), vault.token(excluded_folders=["private"]))
+    answer = agent.call("code_impact", target="encode")
+    assert not {"audit", "report"} & listed(answer).keys()
+    assert answer["totals"]["callers"] == len(answer["callers"])
+    assert agent.blocks("code_find_symbol", name="audits") == ["[]"]
 
 
 def test_impact_follows_edits(make_vault):

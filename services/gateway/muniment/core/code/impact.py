@@ -61,7 +61,6 @@ class Impact(Struct, kw_only=True):
 def impact_of(context: Context, target: str, depth: int, cursor: str) -> Impact:
     from muniment.core.code.walk import code_graph  # Commands that only index need no numpy.
 
-    starts = _starts(cursor)
     targets = find_targets(context, target)
     if not targets:
         totals = dict.fromkeys((*_LISTS, "proven_callers"), 0)
@@ -73,6 +72,7 @@ def impact_of(context: Context, target: str, depth: int, cursor: str) -> Impact:
     decisions = decisions_of(context, node)
     unresolved = context.vault.store.edges.unresolved(node.name)
     totals = dict(zip(_LISTS, (*map(len, reach), len(decisions)), strict=True))
+    starts = _starts(cursor, totals)
     answer = Impact(
         target=node.uri,
         span=node.lines,
@@ -85,11 +85,13 @@ def impact_of(context: Context, target: str, depth: int, cursor: str) -> Impact:
     return answer
 
 
-def _starts(cursor: str) -> dict[str, int]:
-    """A cursor says how much of each list has been shown."""
-    offsets = cursor.split(".") if cursor else [""] * len(_LISTS)
-    if len(offsets) != len(_LISTS):
-        raise BadInput("That cursor is not from an answer of this tool. Leave it out to start again.")
+def _starts(cursor: str, totals: dict[str, int]) -> dict[str, int]:
+    """A cursor says how much of each list has been shown, and how many callers there were."""
+    if not cursor:
+        return dict.fromkeys(_LISTS, 0)
+    *offsets, callers = cursor.split(".")
+    if len(offsets) != len(_LISTS) or offset_of(callers) != totals["callers"]:
+        raise BadInput("That cursor is from another question, or the code has changed. Leave it out to start again.")
     return dict(zip(_LISTS, map(offset_of, offsets), strict=True))
 
 
@@ -134,7 +136,7 @@ def _fill(
         room -= size_of(taken)
         setattr(answer, name, [item for item in taken if item])
     if any(ends[name] < answer.totals[name] for name in _LISTS):
-        answer.cursor = ".".join(str(ends[name]) for name in _LISTS)
+        answer.cursor = ".".join(map(str, (*ends.values(), answer.totals["callers"])))
 
 
 def _describe(step: Step, nodes: Mapping[int, Node], target: Node) -> Reached | None:

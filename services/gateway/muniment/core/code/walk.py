@@ -85,6 +85,8 @@ class CodeGraph:
         self.is_override = table.predicate == Predicate.OVERRIDES
         self.has_base = np.zeros(len(table.node_ids), bool)
         self.has_base[table.source[self.is_override]] = True
+        pairs = table.source * len(table.node_ids) + table.target
+        self.joins_override_to_base = np.isin(pairs, pairs[self.is_override])
         self.is_guess = table.predicate == Predicate.CALLS_UNCERTAIN
         self.preference = np.argsort(np.lexsort((table.source, table.line, _STRENGTH[table.predicate])))
         """Each edge's place when all are ordered by strength and then by line."""
@@ -147,6 +149,7 @@ class _Walk:
         self._seeds = seeds
         self._state = ~graph.is_visible * np.int8(self._CLOSED)
         self._state[seeds] = self._CLOSED
+        self._is_base = np.zeros(len(self._state), bool)
         self._edge = np.empty(len(self._state), np.int64)
         self._depth = np.empty(len(self._state), np.int64)
         self._best = np.empty(len(self._state), np.int64)
@@ -157,7 +160,10 @@ class _Walk:
         for level in range(1, max(depth, test_depth) + 1):
             frontier = self._with_bases(frontier, max(level - 1, 1), may_upgrade=level <= depth)
             edges = table.into(frontier)
-            wanted = ~graph.is_override[edges]
+            # What another override does with its `super` has nothing to do with the override that led to this base.
+            wanted = ~(
+                graph.is_override[edges] | (graph.joins_override_to_base[edges] & self._is_base[table.target[edges]])
+            )
             edges = edges[wanted if level <= depth else wanted & graph.in_tests[table.source[edges]]]
             if len(implementers) and level <= depth:
                 # Overrides are followed down only from the change itself: a base's other overrides do not depend on it.
@@ -181,6 +187,7 @@ class _Walk:
         while len(overrides := bases[graph.has_base[bases]]):
             edges = table.out_of(overrides)
             bases = self._follow(edges[graph.is_override[edges]], table.source, table.target, depth, may_upgrade)
+            self._is_base[bases] = True
             nodes = np.concatenate([nodes, bases])
         return nodes
 

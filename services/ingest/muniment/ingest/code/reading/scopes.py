@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from enum import Enum
+from itertools import islice
 from typing import Literal
 
 from msgspec import Struct
 
 from muniment.ingest.code.definitions import Definition
-from muniment.ingest.code.expressions import Expression, Untyped, bounded, either
+from muniment.ingest.code.expressions import MAX_OPTIONS, Expression, Untyped, bounded, either
 
 
 class _Unbound(Enum):
@@ -92,6 +93,12 @@ class Scope:
 
     def join(self, arms: Sequence[Scope]) -> None:
         """Take over what was bound in the arms of a branch, one of which has run. For function-wide locals."""
-        for name in dict.fromkeys(name for arm in arms for name in arm.names):
-            values = (arm.get(name) for arm in arms)
+        binders: dict[str, list[Scope]] = {}
+        for arm in arms:
+            for name in arm.names:
+                binders.setdefault(name, []).append(arm)
+        for name, binding in binders.items():
+            # The arms that leave a name alone differ only by what their conditions say, so a few stand for all.
+            others = islice((arm for arm in arms if name not in arm.names), MAX_OPTIONS)
+            values = (arm.get(name) for arm in (*binding, *others))
             self.bind(name, either(value for value in values if value is not UNBOUND))

@@ -2,7 +2,7 @@
 
 import re
 
-_COMMENTS = rb"(?:\s|//[^\n]*|/\*(?:[^*]|\*(?!/))*+\*/)*+"
+_COMMENTS = rb"(?:\s+|//[^\n]*|/\*(?:[^*]|\*(?!/)){0,4000}+\*/){0,20}+"
 _MODIFIERS = rb"(?:(?:@\w+|public|internal|protected|private|actual)\s+)*+"
 _BLANKED = (
     # A primary constructor's keyword and modifiers, which may stand on a line of their own.

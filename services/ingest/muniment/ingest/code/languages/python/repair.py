@@ -9,6 +9,7 @@ from itertools import pairwise
 from muniment.ingest.code.reading.reader import parse
 
 MAX_BROKEN_PARTS = 10
+MAX_BROKEN_BYTES = 40_000
 MAX_LINES_TRIED = 80
 
 _DEFINITION = re.compile(rb"^[ \t]*(?:async[ \t]+)?(?:def|class)[ \t]+\w+", re.MULTILINE)
@@ -20,7 +21,7 @@ def without_broken_lines(source: bytes) -> bytes:
     starts = [0, *(match.start() for match in _DEFINITION.finditer(source)), len(source)]
     parts = [source[start:end] for start, end in pairwise(starts)]
     broken = [position for position, part in enumerate(parts) if not _parses(part)]
-    if len(broken) > MAX_BROKEN_PARTS:
+    if len(broken) > MAX_BROKEN_PARTS or sum(len(parts[position]) for position in broken) > MAX_BROKEN_BYTES:
         return source
     for position in broken:
         parts[position] = _repair(parts[position])

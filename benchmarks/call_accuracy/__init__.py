@@ -1,0 +1,1 @@
+"""Call edges, scored against the answers of compilers and type checkers."""
