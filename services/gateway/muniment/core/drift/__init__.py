@@ -1,0 +1,1 @@
+"""Where notes no longer fit the code: they name what is gone, or were written before it changed."""

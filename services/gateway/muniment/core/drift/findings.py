@@ -1,0 +1,86 @@
+"""What a finding holds, and when the section of a note that it lies in was written."""
+
+from bisect import bisect_right
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from muniment.core.history.moments import Event, Moment
+from muniment.core.history.standing import NoteFacts
+from muniment.core.history.timeline import Timeline
+from muniment.shared.history import State
+from muniment.shared.links import Place
+
+CHANGES_BY_RANK = ("removed", "renamed", "moved", "absent", "signature", "body")
+
+
+class Finding(Struct, omit_defaults=True):
+    kind: Literal["Missing", "Stale"]
+    source: str
+    lines: str
+    reference: str
+    symbol: str | None
+    note_time: str | None
+    culprit_time: str | None
+    provenance_anchor: str
+    """The receipt of the note as it was judged."""
+    change: str
+    """One of `CHANGES_BY_RANK`. `absent` is for what history never saw."""
+    detail: str
+    note_dated_by: str | None = None
+    commit: str | None = None
+    subject: str | None = None
+    suggestion: str | None = None
+    """The likely new name or path."""
+    root: str | None = None
+
+
+class Judged(NamedTuple):
+    """A finding, with what is needed to accept it and to tell whether it is new."""
+
+    finding: Finding
+    note: Place
+    name: str
+    """What an acceptance is filed under, together with the note."""
+    seen: State | None = None
+    """For a stale section, the symbol as its writer knew it."""
+    current: State | None = None
+    owner: Place | None = None
+
+    @property
+    def rank(self) -> tuple[int, Place, int]:
+        return CHANGES_BY_RANK.index(self.finding.change), self.note, int(self.finding.lines.partition("-")[0])
+
+
+class Written(NamedTuple):
+    moment: Moment
+    timestamp: str
+    basis: str
+    """`git`, `uncommitted edit`, `frontmatter`, `file name`, `indexed edit`, `first indexed` or `approval`."""
+
+
+def section_of(facts: NoteFacts, line: int) -> int:
+    return max(bisect_right(facts.sections, line, key=lambda section: section.start) - 1, 0)
+
+
+def when_written(timeline: Timeline, note: Place, facts: NoteFacts, line: int) -> Written | None:
+    """None while the commit that wrote it has not been read."""
+    edited = timeline.section_written(note, facts.sections[section_of(facts, line)].digest)
+    moment = edited or timeline.first_seen(note)
+    if moment is None:
+        return None
+    if moment.top:
+        return Written(moment, moment.timestamp, "git" if moment.commit else "uncommitted edit")
+    if facts.dated and not (edited and edited.time > facts.dated.end):
+        return Written(Moment(facts.dated.end, None), f"{facts.dated.day}T00:00:00Z", facts.dated.basis)
+    return Written(moment, moment.timestamp, "indexed edit" if edited else "first indexed")
+
+
+def dated(finding: Finding, written: Written | None, culprit: Event | None) -> Finding:
+    if written:
+        finding.note_time, finding.note_dated_by = written.timestamp, written.basis
+    if culprit:
+        finding.culprit_time = culprit.moment.timestamp
+        if commit := culprit.moment.commit:
+            finding.commit, finding.subject = commit.id, commit.subject
+    return finding

@@ -1,0 +1,134 @@
+"""Turn a worker's survey of the notes into findings, by holding it against the timeline."""
+
+import threading
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+import msgspec
+
+from muniment.core.answers import line_span
+from muniment.core.context import Context
+from muniment.core.drift.findings import Finding, Judged, Written, dated, section_of, when_written
+from muniment.core.drift.missing import departure_of, is_missing, successor_of
+from muniment.core.drift.stale import Staleness, staleness
+from muniment.core.history.decisions import facts_of
+from muniment.core.history.importing import planner_for
+from muniment.core.history.past import place_filter
+from muniment.core.history.standing import NoteFacts, Standing
+from muniment.core.history.timeline import Timeline
+from muniment.core.vault import Vault
+from muniment.graph.catalog import File
+from muniment.ingest.drift.results import Absent, Named, Surveyed
+from muniment.ingest.jobs import MentionsJob
+from muniment.shared.links import Place
+
+_decode_survey = msgspec.msgpack.Decoder(list[Surveyed]).decode
+_WHAT_HAPPENED = {
+    "removed": "It was removed.",
+    "renamed": "It was renamed.",
+    "moved": "It was moved.",
+    "signature": "Its signature changed after this section was written.",
+    "body": "Its code changed after this section was written.",
+}
+
+
+class Source(NamedTuple):
+    """A note or an approved decision."""
+
+    place: Place
+    anchor: str
+
+
+class _LastSurvey:
+    def __init__(self, _: Vault) -> None:
+        self.lock = threading.Lock()
+        self.question: object = None
+        self.answer: list[Surveyed] = []
+
+
+def judge_notes(context: Context, timeline: Timeline) -> list[Judged]:
+    facts = facts_of(context, [file for file in context.files() if file.version.is_note])
+    current = {file.id: (file, each) for file, each in facts.items() if _can_drift(each)}
+    judge = Judge(context, timeline)
+    surveys = _survey(context.vault, timeline, sorted(current)) if current else []
+    return [judged for survey in surveys for judged in _judge_note(judge, timeline, *current[survey.note], survey)]
+
+
+def _can_drift(facts: NoteFacts) -> bool:
+    """A changelog or a superseded decision is right about the past, and a proposal about what is yet to come."""
+    return facts.standing <= Standing.NOTE and not facts.is_tentative and not facts.ignores_drift
+
+
+def _survey(vault: Vault, timeline: Timeline, notes: list[int]) -> list[Surveyed]:
+    last, job = vault.part(_LastSurvey), MentionsJob(notes, timeline.departed_names(), vault.indexer.roots)
+    with last.lock:
+        if (question := (vault.revision, job)) != last.question:
+            last.answer, last.question = _decode_survey(planner_for(vault).ask(job)), question
+        return last.answer
+
+
+def _judge_note(judge: "Judge", timeline: Timeline, file: File, facts: NoteFacts, survey: Surveyed) -> Iterator[Judged]:
+    """A name is reported once in each section."""
+    source = Source(file.place, file.action.hex())
+    written = cache(lambda section: when_written(timeline, file.place, facts, facts.sections[section].start))
+    reported: set[object] = set()
+    mentions: list[Absent | Named] = [*survey.absent, *survey.named]
+    for mention in mentions:
+        section = section_of(facts, mention.line)
+        key = section, mention.name if isinstance(mention, Absent) else (mention.place, *mention.keys)
+        if key not in reported and (judged := judge.mention(source, mention, written(section))):
+            reported.add(key)
+            yield judged
+
+
+class Judge:
+    def __init__(self, context: Context, timeline: Timeline) -> None:
+        self._context = context
+        self._timeline = timeline
+        self._is_visible = place_filter(context)
+
+    def mention(self, source: Source, mention: Absent | Named, written: Written | None) -> Judged | None:
+        if isinstance(mention, Absent):
+            return self._missing(source, mention, written)
+        return self._stale(source, mention, written) if written and self._is_visible(mention.place) else None
+
+    def _missing(self, source: Source, absent: Absent, written: Written | None) -> Judged | None:
+        if absent.owner and not self._context.caller.sees(absent.owner):
+            return None
+        departure = departure_of(self._timeline, absent, self._is_visible)
+        if not is_missing(absent, departure, written):
+            return None
+        finding = self._finding(source, absent, "Missing", None, "absent", absent.evidence)
+        if departure and (old := departure.change.old):
+            finding.symbol, finding.suggestion = old.uri, successor_of(self._timeline, departure, self._is_visible)
+            is_renamed = departure.change.detail == "renamed"
+            finding.change = "removed" if finding.suggestion is None else "renamed" if is_renamed else "moved"
+            finding.detail = _WHAT_HAPPENED[finding.change]
+        return Judged(dated(finding, written, departure), source.place, absent.name, owner=absent.owner)
+
+    def _stale(self, source: Source, named: Named, written: Written) -> Judged | None:
+        found = [stale for key in named.keys if (stale := staleness(self._timeline, (named.place, key), written))]
+        stale = max(found, key=lambda each: each.change == "signature", default=None)
+        if stale is None or self._was_indexed_so(stale, written):
+            return None
+        finding = self._finding(source, named, "Stale", stale.current.uri, stale.change, _WHAT_HAPPENED[stale.change])
+        judged = dated(finding, written, stale.culprit)
+        return Judged(judged, source.place, stale.current.qualified_name, stale.seen, stale.current)
+
+    def _was_indexed_so(self, stale: Staleness, written: Written) -> bool:
+        """A note outside git may have been written about code that was only committed afterwards."""
+        if written.moment.top or not stale.culprit.moment.commit:
+            return False
+        then = self._timeline.recorded.indexed_at(stale.current.place, written.moment.time)
+        outlines = self._context.vault.store.contents.outlines([then.outline] if then else [])
+        states = ((symbol.key, symbol.digest) for outline in outlines.values() for symbol in outline.symbols)
+        return (stale.current.key, stale.current.digest) in states
+
+    def _finding(
+        self, source: Source, mention: Absent | Named, kind: Kind, symbol: str | None, change: str, detail: str
+    ) -> Finding:
+        lines = line_span(mention.line, mention.line)
+        finding = Finding(kind, source.place.path, lines, mention.text, symbol, None, None, source.anchor, change, detail)
+        finding.root = (len(self._context.vault.indexer.roots) > 1 and source.place.source) or None
+        return finding

@@ -1,0 +1,81 @@
+"""Decide with history's help whether a name that the code lacks is Missing, and say what became of it."""
+
+import posixpath
+from collections.abc import Callable
+
+from muniment.core.drift.findings import Written
+from muniment.core.history.moments import Event
+from muniment.core.history.timeline import Timeline
+from muniment.ingest.code.catalog import is_test_path
+from muniment.ingest.drift.results import Absent
+from muniment.ingest.notes.mentions import is_distinctive
+from muniment.shared.history import State
+from muniment.shared.links import Place
+from muniment.shared.outline import qualified_name
+
+_MINOR_KINDS = ("var:", "field:", "property:")
+
+
+def departure_of(timeline: Timeline, absent: Absent, is_visible: Callable[[Place], bool]) -> Event | None:
+    """The event by which the vault last lost what a mention names."""
+    name = absent.name.rpartition("/" if absent.is_file else ".")[2]
+    events = [
+        event
+        for event in timeline.departures(name)
+        if (old := event.change.old) and is_visible(old.place) and _is_meant(old, absent) and _loses_name(event, absent)
+    ]
+    in_owner = [event for event in events if event.change.old and event.change.old.place == absent.owner]
+    return next(iter(in_owner or events), None)
+
+
+def is_missing(absent: Absent, departure: Event | None, written: Written | None) -> bool:
+    if absent.evidence or departure is None:
+        return bool(absent.evidence)
+    old = departure.change.old
+    assert old
+    predates = written is None or not written.moment.knows_of(departure.moment)
+    if absent.is_file or "." in absent.name:
+        return predates or not absent.is_doubtful
+    is_major = not old.key.startswith(_MINOR_KINDS)
+    is_telling = is_distinctive(absent.name) or absent.text.endswith(")") or absent.name[0].isupper()
+    if absent.is_doubtful:
+        return predates and is_major and is_telling and "." not in old.qualified_name
+    return is_telling or (predates and is_major)
+
+
+def successor_of(timeline: Timeline, departure: Event, is_visible: Callable[[Place], bool]) -> str | None:
+    """What to write instead: a qualified name, or a path."""
+    fate = timeline.fate(departure)
+    if fate is None or not is_visible(fate[0]):
+        return None
+    (place, key), old = fate, departure.change.old
+    if not key:
+        return place.path
+    return qualified_name(key) if old and old.qualified_name != qualified_name(key) else f"{place.path}#{qualified_name(key)}"
+
+
+def _is_meant(old: State, absent: Absent) -> bool:
+    if absent.is_file:
+        return not old.key and f"/{old.place.path}".endswith("/" + posixpath.normpath(absent.name).lstrip("./"))
+    if not old.key or (is_test_path(old.place.path) and old.place != absent.owner):
+        return False
+    written, had = _folded(absent.name), _folded(old.qualified_name)
+    if written == had[-len(written) :]:
+        return True
+    # What stands before its name in the file must be its module or its package.
+    module = _folded(posixpath.splitext(old.place.path)[0].replace("/", "."))
+    return written[-len(had) :] == had and (old.place == absent.owner or set(written[: -len(had)]) <= set(module))
+
+
+def _loses_name(event: Event, absent: Absent) -> bool:
+    """A move keeps a name good, unless the note gives its module too."""
+    old, new = event.change.old, event.change.new
+    if old is None or new is None or absent.is_file:
+        return True
+    if "." not in absent.name:
+        return old.name != new.name or old.place == absent.owner != new.place
+    return old.qualified_name != new.qualified_name or not _is_meant(new, absent) or old.place == absent.owner
+
+
+def _folded(name: str) -> list[str]:
+    return name.replace("_", "").lower().split(".")

@@ -1,0 +1,60 @@
+"""All of a vault's findings, less those that were accepted, worst first."""
+
+from collections import Counter
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from muniment.core.answers import page
+from muniment.core.context import Context, IndexState
+from muniment.core.drift.acceptances import Acceptance, acceptance_of, accepted
+from muniment.core.drift.findings import WHAT_HAPPENED, Finding, Judged
+from muniment.core.drift.judging import judge_notes
+from muniment.core.drift.since import new_since
+from muniment.core.history.past import current_timeline, wait_until_indexed
+
+_ENVELOPE_BYTES = 1500
+
+
+class DriftReport(Struct):
+    findings: list[Finding]
+    totals: dict[str, int]
+    cursor: str | None
+    limits: list[str]
+    index: IndexState
+
+
+def open_findings(context: Context, since: str = "", source: str = "") -> tuple[list[Judged], int, list[str]]:
+    """The findings, how many more were accepted, and what could not be seen."""
+    vault = context.vault
+    if not wait_until_indexed(vault):
+        return [], 0, ["The vault is still being indexed, so nothing was checked yet."]
+    timeline = current_timeline(vault)
+    judged = judge_notes(context, timeline)
+    if source := source.removeprefix("./").rstrip("/"):
+        judged = [each for each in judged if f"{each.note.path}/".startswith(f"{source}/")]
+    remaining = [left for pair in zip(judged, accepted(vault, judged), strict=True) if (left := _left_of(*pair))]
+    shown = new_since(vault, remaining, since) if since else remaining
+    return sorted(shown, key=lambda each: each.rank), len(judged) - len(remaining), timeline.limits
+
+
+def report(context: Context, since: str, source: str, cursor: str, budget: int | None) -> DriftReport:
+    judged, accepted_count, limits = open_findings(context, since, source)
+    findings = [each.finding for each in judged]
+    counts = Counter(finding.kind for finding in findings)
+    totals = {"missing": counts["Missing"], "stale": counts["Stale"], "accepted": accepted_count}
+    shown, next_cursor = page(findings, cursor, budget - _ENVELOPE_BYTES) if budget else (findings, None)
+    return DriftReport(shown, totals, next_cursor, limits, context.index_state())
+
+
+def _left_of(judged: Judged, acceptance: Acceptance | None) -> Judged | None:
+    """After an acceptance, only what changed since counts."""
+    if acceptance is None:
+        return judged
+    if acceptance == acceptance_of(judged):
+        return None
+    if judged.seen is None or judged.current is None:
+        return judged
+    change = "body" if acceptance.signature_digest == judged.current.signature_digest else "signature"
+    seen = replace(judged.seen, digest=acceptance.digest, signature_digest=acceptance.signature_digest)
+    return judged._replace(finding=replace(judged.finding, change=change, detail=WHAT_HAPPENED[change]), seen=seen)

@@ -1,0 +1,56 @@
+"""Search the text of the code for what no outline shows: parameters, strings, and names that are made at run time."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from muniment.graph.catalog import Catalog
+from muniment.graph.contents import Contents
+from muniment.ingest.code.catalog import is_test_path
+from muniment.shared.links import Place
+
+_COMMENT = re.compile(r'"""[\s\S]*?"""|/\*[\s\S]*?\*/|(?<!\S)(?:#(?![a-z\[])|//|-- ).*')
+
+
+class CodeText:
+    """Tests are left out, unless asked for by their place. A name that survives only in a comment does not count."""
+
+    def __init__(self, catalog: Catalog, contents: Contents) -> None:
+        self._catalog = catalog
+        self._contents = contents
+        self._without_comments: dict[Place, str] = {}
+
+    def has_word(self, word: str, also_in: Place | None = None) -> bool:
+        pattern = re.compile(rf"{re.escape(word)}(?!\w)(?<!\w{re.escape(word)})")
+        return any(map(pattern.search, self._holding(word))) or bool(also_in and pattern.search(self._code(also_in)))
+
+    def quotes(self, start: str, place: Place | None = None) -> bool:
+        """Whether some string starts so, as the name of a logger or of a member made by `setattr` does."""
+        texts = [self._code(place)] if place else self._holding(start)
+        pattern = re.compile(rf"""(?:["']|\s:){re.escape(start)}(?!\w)""")
+        return any(map(pattern.search, texts))
+
+    def attaches(self, name: str) -> bool:
+        """Whether code sets this on some object from outside, as middleware does on a request."""
+        word = re.escape(name)
+        pattern = re.compile(rf"""\.{word}(?<!self\.{word})(?<!this\.{word}) ?=[^=]|(?:attr|class)\([^\n]*["']{word}["']""")
+        return any(map(pattern.search, self._holding(name)))
+
+    def _holding(self, text: str) -> Iterator[str]:
+        return (self._code(place) for place, whole in self._texts.items() if text in whole)
+
+    def _code(self, place: Place) -> str:
+        if place not in self._without_comments:
+            text = self._texts.get(place) or self._load([place]).get(place, "")
+            self._without_comments[place] = _COMMENT.sub("", text)
+        return self._without_comments[place]
+
+    @cached_property
+    def _texts(self) -> dict[Place, str]:
+        files = self._catalog.all()
+        return self._load([file.place for file in files if not (file.version.is_note or is_test_path(file.place.path))])
+
+    def _load(self, places: list[Place]) -> dict[Place, str]:
+        readings = {file.place: self._contents.reading_of(file.version) for file in map(self._catalog.at, places) if file}
+        passages = self._contents.passages(set(readings.values()))
+        return {place: "\n".join(each.text for each in passages.get(id, ())) for place, id in readings.items()}

@@ -1,0 +1,79 @@
+"""Whether a type or a module has a member of some name, by inheritance, re-export or assignment too."""
+
+from enum import IntEnum
+
+from muniment.ingest.code.definitions import WILDCARD, Form
+from muniment.ingest.code.linker import CodeLinker
+from muniment.ingest.code.linking.evaluator import Evaluator
+from muniment.ingest.code.linking.files import SYMBOLS, Entity, File
+from muniment.ingest.code.linking.values import UNKNOWN, Instance, Module, Role, Type, is_outside, type_name
+from muniment.ingest.drift.code_text import CodeText
+from muniment.shared.links import Place
+
+_CATCH_ALLS = ("__getattr__", "__getattribute__", "method_missing", "__get", "__call", "__callStatic", "__index")
+_EMPTY_BASES = {"ABC", "Generic", "Protocol", "object", "Object"}
+
+
+class Presence(IntEnum):
+    LACKING = 0
+    UNKNOWABLE = 1
+    """No definition shows it, but it may come from a dependency or be made at run time."""
+    PRESENT = 2
+
+
+class MemberCheck:
+    def __init__(self, linker: CodeLinker, text: CodeText) -> None:
+        self._linker = linker
+        self._text = text
+
+    def of(self, place: Place, key: str, name: str) -> Presence:
+        """The empty key asks about the file as a module."""
+        evaluator, file = self._linker.view(place)
+        if not key:
+            return self._in_module(evaluator, file, name)
+        owner = file.by_key.get(key)
+        if owner is None or owner.definition.form is not Form.TYPE:
+            return Presence.UNKNOWABLE
+        if has_member(evaluator, owner, name) or self._is_on_subtype(evaluator, owner, name):
+            return Presence.PRESENT
+        return Presence.UNKNOWABLE if is_open_ended(evaluator, owner) or self._may_be_made(evaluator, file, name) else Presence.LACKING
+
+    def _in_module(self, evaluator: Evaluator, file: File, name: str) -> Presence:
+        module, facts = Module((file.space, file.private_space)), evaluator.facts
+        if any(evaluator.names.in_module(module, name, role) for role in Role):
+            return Presence.PRESENT
+        if any(entity.definition.name == name and not entity.definition.owner for entity in file.entities):
+            return Presence.PRESENT
+        catches_all = any(facts.get(file.space, catch_all) for catch_all in _CATCH_ALLS)
+        may_export = facts.get(file.space, WILDCARD) and facts.get(SYMBOLS, name) and not file.rules.is_dynamic
+        is_unknowable = catches_all or may_export or self._may_be_made(evaluator, file, name)
+        return Presence.UNKNOWABLE if is_unknowable else Presence.LACKING
+
+    def _is_on_subtype(self, evaluator: Evaluator, owner: Entity, name: str) -> bool:
+        """Pages about a base class list what its subclasses provide."""
+        members = (each for each in evaluator.facts.get(SYMBOLS, name) if not each.file.is_test)
+        holders = (holder for each in members if (holder := each.file.by_key.get(each.definition.owner or "?")))
+        lineages = (evaluator.members.ancestors(holder) for holder in holders if holder.definition.form is Form.TYPE)
+        return any(isinstance(base, Instance) and base.entity is owner for lineage in lineages for base in lineage)
+
+    def _may_be_made(self, evaluator: Evaluator, file: File, name: str) -> bool:
+        if name.startswith("__"):
+            return True
+        if file.rules.is_dynamic:
+            return self._text.quotes(name, file.place) or self._text.attaches(name)
+        # The compiler or a macro makes members too: those are used, yet defined nowhere.
+        is_built_in = evaluator.facts.builtin(file.rules, SYMBOLS, name)
+        return bool(is_built_in) or (not evaluator.facts.get(SYMBOLS, name) and self._text.has_word(name))
+
+
+def has_member(evaluator: Evaluator, owner: Entity, name: str) -> bool:
+    receivers = Instance(owner), Type(Instance(owner))
+    return any(evaluator.members.inherent(receiver, name, role) for receiver in receivers for role in Role)
+
+
+def is_open_ended(evaluator: Evaluator, owner: Entity) -> bool:
+    """Whether a type can have members that the vault does not define."""
+    bases = evaluator.members.ancestors(owner)
+    if any(base is UNKNOWN or (is_outside(base) and type_name(base) not in _EMPTY_BASES) for base in bases):
+        return True
+    return any(has_member(evaluator, owner, catch_all) for catch_all in _CATCH_ALLS)

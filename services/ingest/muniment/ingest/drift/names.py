@@ -1,0 +1,101 @@
+"""Judge a name that no symbol has for certain: is it this vault's code, gone, or something else altogether?"""
+
+import builtins
+import sys
+from collections.abc import Callable, Container
+from functools import cache
+
+from muniment.ingest.drift.code_text import CodeText
+from muniment.ingest.drift.members import MemberCheck, Presence
+from muniment.ingest.drift.results import Absent
+from muniment.ingest.linkers import VaultLinker
+from muniment.ingest.notes.code_names import Target
+from muniment.ingest.notes.mentions import is_distinctive
+from muniment.shared.links import Place
+from muniment.shared.notes import Mention, MentionForm
+from muniment.shared.outline import qualified_name
+
+_REFERENCES = (MentionForm.ROLE, MentionForm.DEFINITION)
+_SOURCE_FOLDERS = {"src", "lib", "app", "java", "kotlin", "python", "packages", "pkg", "internal"}
+
+
+class NameCheck:
+    def __init__(self, linker: VaultLinker, text: CodeText, departed: Container[str]) -> None:
+        """`departed` holds the bare names that history has seen go."""
+        self._linker = linker
+        self._text = text
+        self._departed = departed
+        self._members: Callable[[Place, str, str], Presence] = cache(MemberCheck(linker.code, text).of)
+        self._owners: Callable[[str, str], list[Target]] = cache(self._find_owners)
+
+    def qualified(self, mention: Mention, name: str) -> Absent | None:
+        """Find the longest start of a dotted name that exists, and ask it for the next part."""
+        parts = name.split(".")
+        for count in range(len(parts) - 1, 0, -1):
+            if owners := self._owners(".".join(parts[:count]), mention.module):
+                return self._in_owners(mention, parts[: count + 1], owners)
+        if parts[0] in sys.stdlib_module_names:
+            return None
+        # Prose calls an instance after its class, so `response.next` may be `Response.next`.
+        owners = self._owners(parts[-2].title().replace("_", ""), "") if parts[-1] in self._departed else []
+        if any(self._members(*owner, parts[-1]) is Presence.PRESENT for owner in owners):
+            return None
+        return self._for_history(mention, name, is_doubtful=bool(owners))
+
+    def in_file(self, mention: Mention, name: str, place: Place) -> Absent | None:
+        """For `path#name`, and for an id."""
+        _, file = self._linker.code.view(place)
+        if any(entity.definition.name == name.rpartition(".")[2] for entity in file.entities) and "." not in name:
+            return None
+        if "." in name and self._owners(name.rpartition(".")[0], ""):
+            return self.qualified(mention, name)
+        return Absent(mention.line, mention.text, name, f"{place.path} does not define it.", owner=place)
+
+    def bare(self, mention: Mention, beside: Place | None) -> Absent | None:
+        """`beside` is a file that the note names as its home."""
+        name = mention.name
+        if (beside is None and name not in self._departed) or name in vars(builtins) or name in sys.stdlib_module_names:
+            return None
+        if self._text.has_word(name, beside):
+            return self._for_history(mention, name, is_doubtful=True)
+        evidence = f"It is named beside {beside.path}, and no code has it." if beside else ""
+        return Absent(mention.line, mention.text, name, evidence, owner=beside)
+
+    def is_member(self, owner: str, mention: Mention) -> bool:
+        owners = self._owners(owner, mention.module)
+        return any(self._members(*each, mention.name) is Presence.PRESENT for each in owners)
+
+    def _in_owners(self, mention: Mention, parts: list[str], owners: list[Target]) -> Absent | None:
+        name, (place, key) = ".".join(parts), owners[0]
+        presence = max(self._members(*owner, parts[-1]) for owner in owners)
+        if presence is Presence.PRESENT:
+            return None
+        if presence is Presence.UNKNOWABLE or not (key or self._is_surely_module(mention, parts, place)):
+            return self._for_history(mention, name, is_doubtful=True)
+        holder = f"{qualified_name(key)} in {place.path}" if key else place.path
+        return Absent(mention.line, mention.text, name, f"{holder} has no {parts[-1]}.", owner=place)
+
+    def _is_surely_module(self, mention: Mention, parts: list[str], place: Place) -> bool:
+        """Variables, loggers, domains and other libraries' modules are spelled like this vault's modules."""
+        member = parts[-1]
+        looks_like_code = mention.kind or mention.form in _REFERENCES or is_distinctive(member) or member[0].isupper()
+        if not looks_like_code or parts[0] in sys.stdlib_module_names or self._text.quotes(".".join(parts)):
+            return False
+        folders = place.path.split("/")[:-1]
+        if parts[0] in folders and _SOURCE_FOLDERS.issuperset(folders[: folders.index(parts[0])][-1:]):
+            return True
+        is_shallow = len(folders) <= 1 or _SOURCE_FOLDERS.issuperset(folders[:-1])
+        return is_shallow and not self._owners(parts[0].title(), "") and not self._text.has_word(member)
+
+    def _for_history(self, mention: Mention, name: str, is_doubtful: bool) -> Absent | None:
+        was_here = name.rpartition(".")[2] in self._departed
+        return Absent(mention.line, mention.text, name, is_doubtful=is_doubtful) if was_here else None
+
+    def _find_owners(self, name: str, module: str) -> list[Target]:
+        """Whatever a dotted name can be, a type before a module."""
+        for kind in ("class", "module") if "." in name or not name[0].islower() else ("module",):
+            mention = Mention(name, 0, name, MentionForm.ROLE, kind, module=module)
+            targets = self._linker.notes.meaning_of_name(mention).targets
+            if found := [each for each in targets if "." in name or "." not in qualified_name(each.key)]:
+                return found
+        return []

@@ -1,0 +1,51 @@
+"""Judge a path that no indexed file has."""
+
+import os
+import posixpath
+from collections.abc import Sequence
+from functools import cached_property
+
+from muniment.graph.catalog import Catalog
+from muniment.ingest.drift.results import Absent
+from muniment.ingest.files.scan import Scanner
+from muniment.shared.links import Place
+from muniment.shared.notes import Mention
+from muniment.shared.sources import Root
+
+_SOURCE_FOLDERS = ("", "src", "lib")
+
+
+class PathCheck:
+    def __init__(self, catalog: Catalog, roots: Sequence[Root]) -> None:
+        self._catalog = catalog
+        self._folders = {root.source: root.folder for root in roots}
+        self._admits = Scanner(roots).admission()
+
+    def absence(self, note: Place, mention: Mention, path: str) -> Absent | None:
+        """None if the file is there after all, unindexed, or is one that a build makes."""
+        places = self._readings(note, path)
+        if path.startswith("/") or any(os.path.lexists(os.path.join(self._folders[s], at)) for s, at in places):
+            return None
+        # Samples borrow common folder names. A folder that holds files of the same kind is really meant.
+        beside_its_kind = [place for place in places if _folder_and_kind(place) in self._kinds and "/" in path]
+        if not all(map(self._admits, beside_its_kind)):
+            return None
+        if not beside_its_kind:
+            return Absent(mention.line, mention.text, path, is_file=True, is_doubtful="/" not in path)
+        place = beside_its_kind[0]
+        evidence = f"The folder {posixpath.dirname(place.path) or '.'} has no such file."
+        return Absent(mention.line, mention.text, place.path, evidence, is_file=True, owner=place)
+
+    def _readings(self, note: Place, path: str) -> list[Place]:
+        starts = [Place(source, folder) for source in self._folders for folder in _SOURCE_FOLDERS]
+        starts.insert(0 if path.startswith(".") else len(starts), Place(note.source, posixpath.dirname(note.path)))
+        places = (Place(source, posixpath.normpath(posixpath.join(folder, path))) for source, folder in starts)
+        return [place for place in places if not place.path.startswith(("../", "/"))]
+
+    @cached_property
+    def _kinds(self) -> set[tuple[str, str, str]]:
+        return {_folder_and_kind(file.place) for file in self._catalog.all()}
+
+
+def _folder_and_kind(place: Place) -> tuple[str, str, str]:
+    return place.source, posixpath.dirname(place.path), posixpath.splitext(place.path)[1]

@@ -1,0 +1,146 @@
+"""Go through the mentions of some notes, and sort them into those that name a symbol and those that name nothing."""
+
+from collections.abc import Iterator
+
+from muniment.graph.catalog import Catalog, File
+from muniment.graph.contents import Contents
+from muniment.ingest.code.catalog import code_reader_for, is_manifest
+from muniment.ingest.drift.code_text import CodeText
+from muniment.ingest.drift.names import NameCheck
+from muniment.ingest.drift.paths import PathCheck
+from muniment.ingest.drift.results import Absent, Named, Surveyed
+from muniment.ingest.drift.wording import Wording
+from muniment.ingest.jobs import MentionsJob
+from muniment.ingest.linkers import VaultLinker
+from muniment.ingest.notes.code_names import Meaning
+from muniment.ingest.notes.mentions import is_distinctive
+from muniment.shared.links import Place
+from muniment.shared.notes import LinkForm, Mention, MentionForm, Note
+from muniment.shared.outline import qualified_name
+
+_MEMBER_MARKS = (".", "def .", "async def .", "self.", "this.", "#")
+
+
+def survey(catalog: Catalog, contents: Contents, linker: VaultLinker, job: MentionsJob) -> list[Surveyed]:
+    files = [catalog[id] for id in job.notes if id in catalog]
+    outlines = contents.outlines({file.version.outline for file in files})
+    passages = contents.passages({contents.reading_of(file.version) for file in files})
+    names = NameCheck(linker, CodeText(catalog, contents), set(job.departed))
+    paths = PathCheck(catalog, job.roots)
+    surveyed = []
+    for file in files:
+        if note := outlines[file.version.outline].note:
+            wording = Wording(passages.get(contents.reading_of(file.version), []))
+            surveyed.append(_NoteSurvey(file, note, wording, linker, names, paths).result())
+    return surveyed
+
+
+class _NoteSurvey:
+    def __init__(
+        self, file: File, note: Note, wording: Wording, linker: VaultLinker, names: NameCheck, paths: PathCheck
+    ) -> None:
+        self._file = file
+        self._note = note
+        self._wording = wording
+        self._linker = linker
+        self._names = names
+        self._paths = paths
+        self._files_by_section: dict[int, list[tuple[Mention, Place]]] = {}
+        self._member_lists: dict[tuple[int, str], bool] = {}
+
+    def result(self) -> Surveyed:
+        result = Surveyed(self._file.id, [], [])
+        for mention, meaning in self._meanings():
+            if meaning.proven:
+                result.named += self._named(mention, meaning)
+            elif (absent := self._absence(mention, meaning)) and not self._wording.says_it_is_gone(mention):
+                if self._wording.says_it_is_made_up(mention) and mention.form is not MentionForm.DEFINITION:
+                    absent.evidence, absent.is_doubtful = "", True
+                result.absent.append(absent)
+        return result
+
+    def _meanings(self) -> Iterator[tuple[Mention, Meaning]]:
+        """Paths come first. A link to a file of code counts as a mention of its path."""
+        links = [link for link in self._note.links if link.form is LinkForm.PATH and code_reader_for(link.target)]
+        mentions = [Mention(link.target, link.line, _relative(link.target), kind="file") for link in links]
+        mentions += [mention for mention in self._note.mentions if mention.form is not MentionForm.SAMPLE]
+        return self._linker.notes.meanings(self._file.place, Note(sections=self._note.sections, mentions=mentions), set())
+
+    def _named(self, mention: Mention, meaning: Meaning) -> list[Named]:
+        place, key = meaning.targets[0]
+        if key:
+            keys = [target.key for target in meaning.targets]
+            return [] if self._wording.is_generated(mention) else [Named(mention.line, mention.text, place, keys)]
+        if mention.kind == "file" and _is_code(place):
+            self._files_by_section.setdefault(self._section(mention), []).append((mention, place))
+        return []
+
+    def _absence(self, mention: Mention, meaning: Meaning) -> Absent | None:
+        if mention.kind == "file" or mention.name.startswith("sym://"):
+            return None if meaning.targets else self._absence_of_path(mention)
+        if mention.form is MentionForm.PROSE and not (mention.kind and "." in mention.name):
+            return None
+        if "." in mention.name:
+            return self._names.qualified(mention, mention.name)
+        if owner := self._implied_owner(mention):
+            return self._names.qualified(mention, f"{owner}.{mention.name}")
+        return None if meaning.targets else self._names.bare(mention, self._file_beside(mention))
+
+    def _absence_of_path(self, mention: Mention) -> Absent | None:
+        path, _, symbol = mention.name.partition("#")
+        is_id = path.startswith("sym://")
+        if symbol and (files := self._files_at(path, mention.line)):
+            name = qualified_name(symbol) if is_id else symbol
+            return self._names.in_file(mention, name, files[0]) if len(files) == 1 and _is_code(files[0]) else None
+        if is_id:
+            source, _, path = path.removeprefix("sym://").partition("/")
+            return Absent(mention.line, mention.text, path, "No file has this id.", True, Place(source, path))
+        return self._paths.absence(self._file.place, mention, path)
+
+    def _files_at(self, path: str, line: int) -> list[Place]:
+        note = Note(sections=self._note.sections, mentions=[Mention(path, line, path, kind="file")])
+        [(_, meaning)] = self._linker.notes.meanings(self._file.place, note, set())
+        return [target.place for target in meaning.targets]
+
+    def _implied_owner(self, mention: Mention) -> str:
+        if mention.form is MentionForm.DEFINITION:
+            return mention.owner or (mention.module if mention.kind != "module" else "")
+        if mention.form is not MentionForm.LISTED or not mention.owner:
+            return ""
+        is_member = mention.text.startswith(_MEMBER_MARKS) or (mention.kind == "fn" and self._lists_members(mention))
+        return mention.owner if is_member else ""
+
+    def _lists_members(self, mention: Mention) -> bool:
+        """Whether enough of a section's list are members of its class to take the rest for members too."""
+        question = self._section(mention), mention.owner
+        if question not in self._member_lists:
+            listed = [each for each in self._note.mentions if each.form is MentionForm.LISTED and each.kind == "fn"]
+            listed = [each for each in listed if (self._section(each), each.owner) == question]
+            members = sum(self._names.is_member(mention.owner, each) for each in listed)
+            self._member_lists[question] = 2 * members >= len(listed)
+        return self._member_lists[question]
+
+    def _file_beside(self, mention: Mention) -> Place | None:
+        """The less a name looks like code, the more closely the words must tie it to the file."""
+        files = self._files_by_section.get(self._section(mention), [])
+        files = sorted(files, key=lambda each: abs(each[0].line - mention.line))
+        wording = self._wording
+        if files and (mention.kind in ("fn", "class") or wording.calls_it_code(mention)):
+            return files[0][1]
+        if not (is_distinctive(mention.name) or mention.name.istitle()):
+            return None
+        if mention.name.isupper() or mention.name.istitle():
+            return next((place for file, place in files if wording.places_it_in(mention, file)), None)
+        return next((place for file, place in files if file.text in wording.sentence(mention)), None)
+
+    def _section(self, mention: Mention) -> int:
+        return self._note.section_at(mention.line).start
+
+
+def _relative(target: str) -> str:
+    return target if target.startswith((".", "/")) else f"./{target}"
+
+
+def _is_code(place: Place) -> bool:
+    reader = code_reader_for(place.path)
+    return reader is not None and not is_manifest(reader)

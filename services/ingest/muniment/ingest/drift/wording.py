@@ -1,0 +1,73 @@
+"""What the words around a mention say about it: that it is gone, made up, or a certain kind of thing."""
+
+import re
+from functools import cached_property
+
+from muniment.shared.notes import Mention
+from muniment.shared.outline import Passage
+
+_LINES_AROUND = 3
+_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?]\s+(?=[A-Z`:*])|\n\s*\n|\n\s*(?:[-*+|#]+|\d+\.)\s")
+_MARKED = re.compile(r"`+[^`]*`+")
+_GONE = re.compile(
+    r"""\b(?:(?:was|were|been|is|are|be|we|now)\ (?:\w+\ )?(?:removed|deleted|dropped|renamed|replaced|retired)
+      |removed\ in|deprecated|no\ longer|formerly|previously|(?<!is\ )(?<!are\ )(?<!be\ )used\ to\ (?:be|have|live)
+      |(?:older|earlier|previous)\ (?:versions?|releases?)|the\ (?:old|former)|there\ is\ no|no\ such
+      |(?:does|do)(?:\ not|n't)\ (?:exist|have|provide|support)|instead\ of|rather\ than|unlike)\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_MADE_UP = re.compile(
+    r"""\b(?:for\ (?:example|instance)|e\.g|such\ as|hypothetical|made-up|imagine|suppose|let's|your|planned|todo
+      |(?:create|add|define|write|make|implement)\ (?:an?|the|new)|(?:called|named)(?=\ `)|would|could|might|not\ yet)\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_PLACEHOLDER = re.compile(
+    r"(?:^|[./_])(?:(?i:foo|bar|baz|xxx+|example|sample)(?![a-z])|(?i:my|your|some)[-_A-Z]|my(?:app|site|project))|FOO"
+)
+_KIND_WORDS = "function|method|class|helper|constant|struct|interface|type"
+
+
+class Wording:
+    def __init__(self, passages: list[Passage]) -> None:
+        self._lines: dict[int, str] = {}
+        for passage in passages:
+            for number, line in enumerate(passage.text.split("\n"), passage.start):
+                self._lines[number] = self._lines.get(number, "") + line
+
+    def is_generated(self, mention: Mention) -> bool:
+        """Whether it only tells a tool to copy the symbol's own documentation here."""
+        return self._lines.get(mention.line, "").lstrip().startswith((":::", ".. auto"))
+
+    def says_it_is_gone(self, mention: Mention) -> bool:
+        is_unlinked = re.search(rf"`!~?{re.escape(mention.text)}`", self._lines.get(mention.line, ""))
+        return bool(is_unlinked or _GONE.search(self._words(mention)))
+
+    def says_it_is_made_up(self, mention: Mention) -> bool:
+        if _PLACEHOLDER.search(mention.name) or _MADE_UP.search(self._words(mention)):
+            return True
+        return not self._defined_in_samples.isdisjoint(mention.name.split("."))
+
+    def calls_it_code(self, mention: Mention) -> bool:
+        """As in "the function `renew`"."""
+        text = rf"`+{re.escape(mention.text)}`+"
+        return bool(re.search(rf"(?:{_KIND_WORDS})s?\s+{text}|{text}\s+(?:{_KIND_WORDS})\b", self.sentence(mention)))
+
+    def places_it_in(self, mention: Mention, file: Mention) -> bool:
+        """As in "`renew` in `loans.py`"."""
+        name, path = (rf"`+{re.escape(each.text)}`+" for each in (mention, file))
+        pattern = rf"{name},?\s+(?:\w+\s+){{0,2}}\(?(?:in|from)\s+{path}|{path}\s+(?:defines|exports|has)\s+{name}"
+        return bool(re.search(pattern, self.sentence(mention)))
+
+    def sentence(self, mention: Mention) -> str:
+        before = "".join(self._lines.get(n, "") + "\n" for n in range(mention.line - _LINES_AROUND, mention.line))
+        rest = "\n".join(self._lines.get(n, "") for n in range(mention.line, mention.line + _LINES_AROUND + 1))
+        head, found, tail = rest.partition(mention.text)
+        return _SENTENCE_END.split(before + head)[-1] + found + _SENTENCE_END.split(tail)[0]
+
+    def _words(self, mention: Mention) -> str:
+        return " ".join(_MARKED.sub("`", self.sentence(mention)).split())
+
+    @cached_property
+    def _defined_in_samples(self) -> set[str]:
+        definition = re.compile(r"\s*(?:>>> |export |pub |async )*(?:def|class|function|fn|func)\s+(\w+)[(:<{]")
+        return {found[1] for line in self._lines.values() if (found := definition.match(line))}
