@@ -1,0 +1,1 @@
+"""What the work tree changes against a revision, and what that breaks or touches."""

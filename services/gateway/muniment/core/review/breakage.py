@@ -1,0 +1,62 @@
+"""Ask a worker which uses a change has broken, and put each into words."""
+
+import msgspec
+from msgspec import Struct
+
+from muniment.core.answers import line_span
+from muniment.core.context import Context
+from muniment.core.history.importing import planner_for
+from muniment.core.history.revisions import Comparison
+from muniment.ingest.jobs import BreakageJob, OldVersion
+from muniment.ingest.readers import reader_for
+from muniment.ingest.review.results import Break
+from muniment.shared.history import Change
+from muniment.shared.links import symbol_id
+
+_decode_breaks = msgspec.msgpack.Decoder(list[Break]).decode
+
+
+class Broken(Struct, omit_defaults=True):
+    source: str
+    lines: str
+    symbol: str
+    reason: str
+    uncertain: bool = False
+
+
+def broken_uses(context: Context, comparison: Comparison, changes: list[Change]) -> list[Broken]:
+    """`changes` are those that the caller may see. Certain breaks come first."""
+    old = [
+        (place, file and OldVersion(*file.stored, reader_for(place.path) or ""))
+        for place, file in comparison.baseline.old.items()
+    ]
+    pairs = [(change.old, change.new) for change in changes if change.old and change.new]
+    signatures = [(a, b) for a, b in pairs if b.key.startswith("fn:") and a.signature_digest != b.signature_digest]
+    if not any(version for _, version in old):
+        return []
+    breaks = _decode_breaks(planner_for(context.vault).ask(BreakageJob(old, signatures)))
+    by_old_identity = {change.old.identity: change for change in changes if change.old}
+    broken = [
+        Broken(
+            each.place.path,
+            line_span(each.line, each.line),
+            symbol_id(each.target, each.target_key),
+            _reason(each, by_old_identity.get((each.target, each.target_key))),
+            not each.is_certain,
+        )
+        for each in breaks
+        if context.caller.sees(each.place) and context.caller.sees(each.target)
+    ]
+    return sorted(broken, key=lambda each: each.uncertain)
+
+
+def _reason(broken: Break, change: Change | None) -> str:
+    if broken.misfit:
+        return f"The signature of `{broken.name}` changed: {broken.misfit}."
+    if change and change.old and change.new is None:
+        return f"`{broken.name}` was removed from {broken.target.path}, and is still used here."
+    if change and change.old and change.new and change.old.identity != change.new.identity:
+        new = change.new
+        fate = f"renamed to `{new.qualified_name}`" if change.detail == "renamed" else f"moved to {new.place.path}"
+        return f"`{broken.name}` was {fate}, and is still used here as before."
+    return f"`{broken.name}` is no longer defined, imported or exported where this looks for it."

@@ -1,0 +1,35 @@
+"""The tool that reviews a change."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from muniment.core.context import Context, Grant
+from muniment.core.registry import Arguments, Endpoint, operation
+from muniment.core.review.review import Review, review
+from muniment.shared.errors import BadInput
+
+
+class ReviewAgainst(Arguments):
+    base: Annotated[str, Meta(min_length=1, description="A git revision. main... is where this branch left main.")] = "HEAD"
+    depth: Annotated[int, Meta(ge=1, description="How many calls away to look for callers.")] = 2
+    limit: Annotated[int, Meta(ge=0, description="List up to this many of each kind, to get a longer answer.")] = 0
+
+
+@operation("code_review", endpoint=Endpoint.CODE, grant=Grant.READ)
+def code_review(context: Context, arguments: ReviewAgainst) -> Review:
+    """After editing, before committing: what the work tree changes, which uses that breaks, which callers it affects,
+    which tests to run, and which docs and decisions to revisit."""
+    return _review(context, arguments, is_sized=True)
+
+
+@operation("review_report", grant=Grant.OWNER)
+def review_report(context: Context, arguments: ReviewAgainst) -> Review:
+    """Like `code_review`, but not cut to the size of a tool's answer."""
+    return _review(context, arguments, is_sized=False)
+
+
+def _review(context: Context, arguments: ReviewAgainst, is_sized: bool) -> Review:
+    if arguments.depth > context.settings.max_depth:
+        raise BadInput(f"depth may be at most {context.settings.max_depth}.")
+    return review(context, arguments.base, arguments.depth, arguments.limit or None, is_sized)

@@ -1,0 +1,18 @@
+"""What a worker tells the engine about a change."""
+
+from msgspec import Struct
+
+from muniment.shared.links import Place
+
+
+class Break(Struct, array_like=True, frozen=True, order=True, gc=False):
+    place: Place
+    line: int
+    target: Place
+    target_key: str
+    """Empty for a file, and for a name that was no symbol."""
+    name: str
+    """As this place spells it."""
+    misfit: str = ""
+    """Why a call does not fit its signature. Empty if the name no longer leads anywhere."""
+    is_certain: bool = True
