@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from msgspec import Struct
 
-from muniment.shared.history import Change, Commit
+from muniment.shared.history import Commit, State
 from muniment.shared.links import Place
 from muniment.shared.sources import Root, Stat
 
@@ -69,15 +69,24 @@ class MentionsJob(Question):
     """Find out what each mention in these notes means, or that it names nothing."""
 
     notes: list[int]
+    departed: list[str]
+    """The bare names of the symbols and files that are known to have gone."""
+    roots: list[Root]
+    only_departed: bool = False
+
+
+class OldVersion(Struct, array_like=True, gc=False):
+    content_hash: bytes
+    outline: bytes
+    reader: str
 
 
 class BreakageJob(Question):
     """Find the uses that worked with these old versions of files, and no longer do."""
 
-    old_outlines: list[tuple[Place, bytes | None]]
-    signatures: list[tuple[Change, str, str]]
-    """Each changed signature, with the work tree and the blob that hold the old one."""
-    roots: list[Root]
+    old: list[tuple[Place, OldVersion | None]]
+    signatures: list[tuple[State, State]]
+    """The functions whose signature changed, before and after."""
 
 
 Job = ReadJob | AnnounceJob | LinkJob | HistoryJob | BlobJob | MentionsJob | BreakageJob

@@ -43,6 +43,10 @@ class LinkTasks:
                 store.edges.add({file.place: links for file, links in linked.items()})
                 store.linking.mark_linked(lookups, failed=[file.id for file in files if file not in linked])
 
+    def current(self) -> tuple[Catalog, VaultLinker]:
+        self._catch_up()
+        return self._catalog, self._linker
+
     def _catch_up(self) -> None:
         changes = self._catalog.refresh()
         interfaces = self._store.contents.interfaces({file.version.outline for file in changes.values() if file})

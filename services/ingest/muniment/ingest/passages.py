@@ -57,6 +57,15 @@ class Lines:
         return start, end
 
 
+def numbered_lines(passages: list[Passage]) -> dict[int, str]:
+    """A file's lines again, but for blank ones between passages."""
+    lines: dict[int, str] = {}
+    for passage in passages:
+        for number, line in enumerate(passage.text.split("\n"), passage.start):
+            lines[number] = lines.get(number, "") + line
+    return lines
+
+
 def cut_passages(text: str, outline: Outline) -> list[Passage]:
     lines = Lines(text)
     if outline.note and outline.note.sections:

@@ -13,7 +13,9 @@ from muniment.ingest.review.misfits import MisfitSearch
 from muniment.ingest.review.results import Break
 
 
-def answer(store: VaultStore, catalog: Catalog, linker: VaultLinker, job_id: int, job: MentionsJob | BreakageJob) -> None:
+def answer(
+    store: VaultStore, catalog: Catalog, linker: VaultLinker, job_id: int, job: MentionsJob | BreakageJob
+) -> None:
     if isinstance(job, MentionsJob):
         result: object = survey(catalog, store.contents, linker, job)
     else:

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from muniment.graph.vault_store import VaultStore
-from muniment.ingest.jobs import AnnounceJob, BlobJob, HistoryJob, Job, LinkJob, ReadJob
+from muniment.ingest.jobs import AnnounceJob, BlobJob, BreakageJob, HistoryJob, Job, LinkJob, MentionsJob, ReadJob
 from muniment.ingest.link_task import LinkTasks
 from muniment.ingest.read_task import run_read_job
 from muniment.shared.errors import MunimentError
@@ -58,6 +58,10 @@ class Worker:
                 from muniment.ingest.history.tasks import run_git_job  # Plain indexing never loads libgit2.
 
                 run_git_job(store, self._settings, job_id, job)
+            case MentionsJob() | BreakageJob():
+                from muniment.ingest.questions import answer
+
+                answer(store, *link_tasks.current(), job_id, job)
 
     def _open(self, vault: str) -> tuple[VaultStore, LinkTasks]:
         if vault in self._vaults:

@@ -122,6 +122,9 @@ class CodeGraph:
         tests.measured = [Step(id, ids[0], 1, Predicate.COVERS, True, 0) for id in measured]
         return Reach(steps(depths <= depth), self._callees(seeds), tests)
 
+    def is_test(self, id: int) -> bool:
+        return bool(self._is_marked[self.table.nodes([id])].any())
+
     def files_using(self, id: int) -> list[int]:
         table = self.table
         sources = table.source[table.into(table.nodes([id]))]

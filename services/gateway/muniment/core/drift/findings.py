@@ -11,11 +11,19 @@ from muniment.core.history.timeline import Timeline
 from muniment.shared.history import State
 from muniment.shared.links import Place
 
+Kind = Literal["Missing", "Stale"]
 CHANGES_BY_RANK = ("removed", "renamed", "moved", "absent", "signature", "body")
+WHAT_HAPPENED = {
+    "removed": "It was removed.",
+    "renamed": "It was renamed.",
+    "moved": "It was moved.",
+    "signature": "Its signature changed after this section was written.",
+    "body": "Its code changed after this section was written.",
+}
 
 
 class Finding(Struct, omit_defaults=True):
-    kind: Literal["Missing", "Stale"]
+    kind: Kind
     source: str
     lines: str
     reference: str

@@ -9,7 +9,7 @@ import msgspec
 
 from muniment.core.answers import line_span
 from muniment.core.context import Context
-from muniment.core.drift.findings import Finding, Judged, Written, dated, section_of, when_written
+from muniment.core.drift.findings import WHAT_HAPPENED, Finding, Judged, Kind, Written, dated, section_of, when_written
 from muniment.core.drift.missing import departure_of, is_missing, successor_of
 from muniment.core.drift.stale import Staleness, staleness
 from muniment.core.history.decisions import facts_of
@@ -24,13 +24,6 @@ from muniment.ingest.jobs import MentionsJob
 from muniment.shared.links import Place
 
 _decode_survey = msgspec.msgpack.Decoder(list[Surveyed]).decode
-_WHAT_HAPPENED = {
-    "removed": "It was removed.",
-    "renamed": "It was renamed.",
-    "moved": "It was moved.",
-    "signature": "Its signature changed after this section was written.",
-    "body": "Its code changed after this section was written.",
-}
 
 
 class Source(NamedTuple):
@@ -49,19 +42,21 @@ class _LastSurvey:
 
 def judge_notes(context: Context, timeline: Timeline) -> list[Judged]:
     facts = facts_of(context, [file for file in context.files() if file.version.is_note])
-    current = {file.id: (file, each) for file, each in facts.items() if _can_drift(each)}
+    current = {file.id: (file, each) for file, each in facts.items() if can_drift(each)}
     judge = Judge(context, timeline)
-    surveys = _survey(context.vault, timeline, sorted(current)) if current else []
+    surveys = survey_notes(context.vault, sorted(current), timeline.departed_names())
     return [judged for survey in surveys for judged in _judge_note(judge, timeline, *current[survey.note], survey)]
 
 
-def _can_drift(facts: NoteFacts) -> bool:
+def can_drift(facts: NoteFacts) -> bool:
     """A changelog or a superseded decision is right about the past, and a proposal about what is yet to come."""
     return facts.standing <= Standing.NOTE and not facts.is_tentative and not facts.ignores_drift
 
 
-def _survey(vault: Vault, timeline: Timeline, notes: list[int]) -> list[Surveyed]:
-    last, job = vault.part(_LastSurvey), MentionsJob(notes, timeline.departed_names(), vault.indexer.roots)
+def survey_notes(vault: Vault, notes: list[int], departed: list[str], only_departed: bool = False) -> list[Surveyed]:
+    if not notes:
+        return []
+    last, job = vault.part(_LastSurvey), MentionsJob(notes, departed, vault.indexer.roots, only_departed)
     with last.lock:
         if (question := (vault.revision, job)) != last.question:
             last.answer, last.question = _decode_survey(planner_for(vault).ask(job)), question
@@ -104,7 +99,7 @@ class Judge:
             finding.symbol, finding.suggestion = old.uri, successor_of(self._timeline, departure, self._is_visible)
             is_renamed = departure.change.detail == "renamed"
             finding.change = "removed" if finding.suggestion is None else "renamed" if is_renamed else "moved"
-            finding.detail = _WHAT_HAPPENED[finding.change]
+            finding.detail = WHAT_HAPPENED[finding.change]
         return Judged(dated(finding, written, departure), source.place, absent.name, owner=absent.owner)
 
     def _stale(self, source: Source, named: Named, written: Written) -> Judged | None:
@@ -112,7 +107,7 @@ class Judge:
         stale = max(found, key=lambda each: each.change == "signature", default=None)
         if stale is None or self._was_indexed_so(stale, written):
             return None
-        finding = self._finding(source, named, "Stale", stale.current.uri, stale.change, _WHAT_HAPPENED[stale.change])
+        finding = self._finding(source, named, "Stale", stale.current.uri, stale.change, WHAT_HAPPENED[stale.change])
         judged = dated(finding, written, stale.culprit)
         return Judged(judged, source.place, stale.current.qualified_name, stale.seen, stale.current)
 
@@ -129,6 +124,8 @@ class Judge:
         self, source: Source, mention: Absent | Named, kind: Kind, symbol: str | None, change: str, detail: str
     ) -> Finding:
         lines = line_span(mention.line, mention.line)
-        finding = Finding(kind, source.place.path, lines, mention.text, symbol, None, None, source.anchor, change, detail)
+        finding = Finding(
+            kind, source.place.path, lines, mention.text, symbol, None, None, source.anchor, change, detail
+        )
         finding.root = (len(self._context.vault.indexer.roots) > 1 and source.place.source) or None
         return finding

@@ -22,7 +22,7 @@ def departure_of(timeline: Timeline, absent: Absent, is_visible: Callable[[Place
     events = [
         event
         for event in timeline.departures(name)
-        if (old := event.change.old) and is_visible(old.place) and _is_meant(old, absent) and _loses_name(event, absent)
+        if (old := event.change.old) and is_visible(old.place) and is_meant(old, absent) and _loses_name(event, absent)
     ]
     in_owner = [event for event in events if event.change.old and event.change.old.place == absent.owner]
     return next(iter(in_owner or events), None)
@@ -51,10 +51,14 @@ def successor_of(timeline: Timeline, departure: Event, is_visible: Callable[[Pla
     (place, key), old = fate, departure.change.old
     if not key:
         return place.path
-    return qualified_name(key) if old and old.qualified_name != qualified_name(key) else f"{place.path}#{qualified_name(key)}"
+    return (
+        qualified_name(key)
+        if old and old.qualified_name != qualified_name(key)
+        else f"{place.path}#{qualified_name(key)}"
+    )
 
 
-def _is_meant(old: State, absent: Absent) -> bool:
+def is_meant(old: State, absent: Absent) -> bool:
     if absent.is_file:
         return not old.key and f"/{old.place.path}".endswith("/" + posixpath.normpath(absent.name).lstrip("./"))
     if not old.key or (is_test_path(old.place.path) and old.place != absent.owner):
@@ -74,7 +78,7 @@ def _loses_name(event: Event, absent: Absent) -> bool:
         return True
     if "." not in absent.name:
         return old.name != new.name or old.place == absent.owner != new.place
-    return old.qualified_name != new.qualified_name or not _is_meant(new, absent) or old.place == absent.owner
+    return old.qualified_name != new.qualified_name or not is_meant(new, absent) or old.place == absent.owner
 
 
 def _folded(name: str) -> list[str]:

@@ -56,4 +56,7 @@ class _Then:
         earlier = self._earlier.get((place, ""))
         version = self._comparison.old.get(earlier.place if earlier else place)
         note = version.outline.note if version else None
-        return note is not None and text in (*(each.text for each in note.mentions), *(each.target for each in note.links))
+        return note is not None and text in (
+            *(each.text for each in note.mentions),
+            *(each.target for each in note.links),
+        )

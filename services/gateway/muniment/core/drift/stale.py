@@ -18,13 +18,12 @@ class Staleness(NamedTuple):
         return "body" if self.seen.signature_digest == self.current.signature_digest else "signature"
 
 
-def staleness(timeline: Timeline, identity: Identity, written: Written, accepted: State | None = None) -> Staleness | None:
-    """An acceptance counts as having read the symbol as it was then."""
+def staleness(timeline: Timeline, identity: Identity, written: Written) -> Staleness | None:
     lineage = timeline.lineage(identity)
     unseen = [event for event in lineage if not written.moment.knows_of(event.moment)]
     current = lineage[0].change.new if unseen else None
     # What was documented before it was written is judged from its first version.
-    seen = accepted or (unseen[-1].change.old or unseen[-1].change.new if unseen else None)
+    seen = unseen[-1].change.old or unseen[-1].change.new if unseen else None
     if seen is None or current is None or seen.digest == current.digest:
         return None
     of_signature = seen.signature_digest != current.signature_digest

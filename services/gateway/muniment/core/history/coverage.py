@@ -1,7 +1,7 @@
 """Measured coverage: which tests ran which symbols. A measurement holds until its symbol changes."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from msgspec import Struct
@@ -33,13 +33,13 @@ class _Presence:
         self.has_any = not vault.store.coverage.is_empty()
 
 
-def measured_tests(context: Context, nodes: Collection[Node]) -> list[int]:
-    """The ids of the tests that ran any of these symbols as they are now."""
+def measured_tests(context: Context, nodes: Collection[Node], earlier: Mapping[int, int] | None = None) -> list[int]:
+    """The ids of the tests that ran any of these symbols as they are now, or with their `earlier` digests."""
     if not context.vault.part(_Presence).has_any:
         return []
-    digests = {node.id: node.symbol.digest for node in nodes if node.symbol}
-    measured = context.vault.store.coverage.of(digests)
-    tests = {test for id, each in measured.items() if each.digest == digests[id] for test in each.tests}
+    versions = {(node.id, node.symbol.digest) for node in nodes if node.symbol}.union((earlier or {}).items())
+    measured = context.vault.store.coverage.of({id for id, _ in versions})
+    tests = {test for id, each in measured.items() if (id, each.digest) in versions for test in each.tests}
     return [node.id for node in sorted(nodes_with_ids(context, tests).values(), key=lambda node: node.uri)]
 
 

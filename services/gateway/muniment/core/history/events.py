@@ -65,7 +65,7 @@ def events_of(context: Context, timeline: Timeline, identity: Identity, limit: i
         detail = None if timeline.starts_at_the_beginning(origin) else "or earlier"
         # The commit that history starts from is not imported, so its receipt is that of the file's first version.
         first_version = timeline.recorded.first_indexed(identity[0])
-        events.append(_at(origin, "defined", detail, first_version and first_version.anchor))
+        events.append(_at(origin, "defined", detail, first_version.anchor if first_version else None))
     return events[:limit][::-1]
 
 

@@ -60,6 +60,9 @@ class Timeline:
         events = [event for chronicle in self._chronicles for event in chronicle.departures.get(name, ())]
         return events[::-1]
 
+    def departed_names(self) -> list[str]:
+        return sorted({name for chronicle in self._chronicles for name in chronicle.departures})
+
     def origin(self, place: Place, oldest: Event | None) -> Moment | None:
         """When something was first seen whose oldest event, if it has any, does not tell of its making."""
         if oldest is None:

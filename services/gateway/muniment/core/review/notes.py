@@ -44,7 +44,9 @@ def notes_to_revisit(
         lines = line_span(line, line) if line else line_span(1, facts.sections[-1].end)
         title = facts.title if facts.standing is Standing.RECORD else None
         symbol = (change.old if change.detail in _RANKS[:3] and change.old else change.state).uri
-        item = ToRevisit(note.place.path, lines, symbol, change.detail, title, _is_new(comparison, note, section.digest))
+        item = ToRevisit(
+            note.place.path, lines, symbol, change.detail, title, _is_new(comparison, note, section.digest)
+        )
         listed.setdefault((note, section.start, symbol), item)
     return sorted(listed.values(), key=lambda each: (each.edited, min(_RANKS.index(each.reason), 3), not each.decision))
 

@@ -11,7 +11,9 @@ from muniment.shared.errors import BadInput
 
 
 class ReviewAgainst(Arguments):
-    base: Annotated[str, Meta(min_length=1, description="A git revision. main... is where this branch left main.")] = "HEAD"
+    base: Annotated[str, Meta(min_length=1, description="A git revision. main... is where this branch left main.")] = (
+        "HEAD"
+    )
     depth: Annotated[int, Meta(ge=1, description="How many calls away to look for callers.")] = 2
     limit: Annotated[int, Meta(ge=0, description="List up to this many of each kind, to get a longer answer.")] = 0
 

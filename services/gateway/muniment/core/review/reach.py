@@ -23,7 +23,12 @@ class Affected(Struct, omit_defaults=True):
 
 
 def affected_by(
-    context: Context, changes: list[Change], nodes: dict[State, Node], broken: list[Broken], depth: int, limit: int | None
+    context: Context,
+    changes: list[Change],
+    nodes: dict[State, Node],
+    broken: list[Broken],
+    depth: int,
+    limit: int | None,
 ) -> tuple[list[Affected], list[Affected], dict[str, int]]:
     """The callers and the tests, nearest first, and how many there are of each."""
     from muniment.core.code.walk import code_graph  # Commands that only index need no numpy.
@@ -74,7 +79,11 @@ def _around(context: Context, broken: list[Broken]) -> dict[int, Node]:
     around = {}
     for each in broken:
         line = int(each.lines.partition("-")[0])
-        spans = {n.symbol.start: n for n in by_path.get(each.source, ()) if n.symbol and n.symbol.start <= line <= n.symbol.end}
+        spans = {
+            n.symbol.start: n
+            for n in by_path.get(each.source, ())
+            if n.symbol and n.symbol.start <= line <= n.symbol.end
+        }
         if spans:
             around[spans[max(spans)].id] = spans[max(spans)]
     return around

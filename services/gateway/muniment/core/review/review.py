@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 
 from muniment.core.answers import fitting, line_span, size_of
 from muniment.core.code.nodes import Node, nodes_with_ids
@@ -11,6 +11,8 @@ from muniment.core.history.revisions import Comparison, compare_with
 from muniment.core.review.breakage import Broken, broken_uses
 from muniment.core.review.notes import ToRevisit, notes_to_revisit
 from muniment.core.review.reach import Affected, affected_by
+from muniment.ingest.code.definitions import Sites
+from muniment.ingest.history.compare import Version
 from muniment.shared.history import Change, State
 
 _SYNC_SECONDS = 20
@@ -59,7 +61,13 @@ def review(context: Context, base: str, depth: int, limit: int | None, is_sized:
         limits=comparison.limits([place for place in comparison.baseline.unreadable if context.caller.sees(place)]),
         index=context.index_state(),
     )
-    lists = {"broken": broken, "changed": changed, "docs": docs, "tests": tests, "callers": callers}
+    lists: dict[str, Sequence[object]] = {
+        "broken": broken,
+        "changed": changed,
+        "docs": docs,
+        "tests": tests,
+        "callers": callers,
+    }
     _fill(answer, lists, limit, _budget(context, len(changed) + len(broken), limit) if is_sized else None)
     return answer
 
@@ -91,9 +99,13 @@ def _telling(changes: list[Change], comparison: Comparison) -> list[Change]:
 
 def _changes_code(file: Change, comparison: Comparison) -> bool:
     old, new = (versions.get(file.state.place) for versions in (comparison.old, comparison.new))
-    return any(version.outline.sites for version in (old, new) if version) and (
-        old is None or new is None or uses_of(old.outline) != uses_of(new.outline)
-    )
+    return _uses(old) != _uses(new)
+
+
+def _uses(version: Version | None) -> set[object]:
+    """What a file calls and imports, on whichever lines."""
+    sites = msgpack.decode(version.outline.sites, type=Sites).sites if version and version.outline.sites else []
+    return {site.expression for site in sites}
 
 
 def _states(change: Change) -> list[State]:
@@ -117,7 +129,7 @@ def _describe(change: Change, nodes: dict[State, Node]) -> Changed:
     is_moved = old and new and old.place != new.place and change.detail != "signature"
     symbol = nodes[new].symbol if new in nodes and new else None
     kind = "renamed" if is_moved or change.detail == "moved" else change.detail
-    return Changed(change.state.uri, kind, symbol and line_span(symbol.start, symbol.end), previous)
+    return Changed(change.state.uri, kind, line_span(symbol.start, symbol.end) if symbol else None, previous)
 
 
 def _budget(context: Context, size_of_change: int, limit: int | None) -> int:

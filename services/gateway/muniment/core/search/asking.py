@@ -88,7 +88,7 @@ def ask_code(context: Context, asked: Ask) -> CodeGrounding:
     search = Search(context, asked, CODE_SHELVES)
     with PRIORITY.answering():
         findings = search_code(asked.question, search.view, search.helpers)
-    passages = cite_code(context, search.library, findings.ranked[: search.k], findings.verdict.confidence)
+    passages = cite_code(context, findings.ranked[: search.k], findings.verdict.confidence)
     return search.answer(CodeGrounding, findings, passages, [])
 
 

@@ -8,7 +8,6 @@ from muniment.core.context import Context
 from muniment.core.history.decisions import governing
 from muniment.core.search.candidates import Candidate
 from muniment.core.search.documents import Shelf
-from muniment.core.search.library import Library
 from muniment.core.search.rank_code import named_symbols
 from muniment.core.search.schemas import Cited, CitedCode
 from muniment.shared.links import symbol_id
@@ -33,7 +32,7 @@ def cite(context: Context, ranked: Sequence[Candidate], confidence: float) -> li
     ]
 
 
-def cite_code(context: Context, library: Library, ranked: Sequence[Candidate], confidence: float) -> list[CitedCode]:
+def cite_code(context: Context, ranked: Sequence[Candidate], confidence: float) -> list[CitedCode]:
     keys = context.vault.store.keys
     symbols = list(map(_symbol_of, ranked))
     nodes = [

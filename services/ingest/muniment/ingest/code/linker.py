@@ -35,6 +35,11 @@ class _Family:
         found = (entity for value in values if isinstance(value, Found) for entity in value.entities)
         return [(e.file.place, e.definition.key) for e in found if e.definition.is_symbol and not e.file.is_prelude]
 
+    def view(self, place: Place) -> tuple[Evaluator, File]:
+        file = self._current_file(place)
+        self._facts.memo.start()
+        return self._evaluator, file
+
     def _current_file(self, place: Place) -> File:
         if self.pending:
             self._facts.update(self.pending)
@@ -76,6 +81,10 @@ class CodeLinker:
     def members_of(self, place: Place, key: str, name: str, asked: set[str]) -> list[tuple[Place, str]]:
         """The symbols that a type has under a name, inherited ones too. The lookups are added to `asked`."""
         return self._family_of[place].members_of(place, key, name, asked)
+
+    def view(self, place: Place) -> tuple[Evaluator, File]:
+        """A code file as the linker holds it, to ask what names mean there. It is good until the next `put`."""
+        return self._family_of[place].view(place)
 
     def changed_lookups(self, place: Place, old: Interface | None, new: Interface | None) -> set[str]:
         if old == new:

@@ -33,7 +33,9 @@ class CodeText:
     def attaches(self, name: str) -> bool:
         """Whether code sets this on some object from outside, as middleware does on a request."""
         word = re.escape(name)
-        pattern = re.compile(rf"""\.{word}(?<!self\.{word})(?<!this\.{word}) ?=[^=]|(?:attr|class)\([^\n]*["']{word}["']""")
+        pattern = re.compile(
+            rf"""\.{word}(?<!self\.{word})(?<!this\.{word}) ?=[^=]|(?:attr|class)\([^\n]*["']{word}["']"""
+        )
         return any(map(pattern.search, self._holding(name)))
 
     def _holding(self, text: str) -> Iterator[str]:
@@ -51,6 +53,8 @@ class CodeText:
         return self._load([file.place for file in files if not (file.version.is_note or is_test_path(file.place.path))])
 
     def _load(self, places: list[Place]) -> dict[Place, str]:
-        readings = {file.place: self._contents.reading_of(file.version) for file in map(self._catalog.at, places) if file}
+        readings = {
+            file.place: self._contents.reading_of(file.version) for file in map(self._catalog.at, places) if file
+        }
         passages = self._contents.passages(set(readings.values()))
         return {place: "\n".join(each.text for each in passages.get(id, ())) for place, id in readings.items()}

@@ -36,7 +36,11 @@ class MemberCheck:
             return Presence.UNKNOWABLE
         if has_member(evaluator, owner, name) or self._is_on_subtype(evaluator, owner, name):
             return Presence.PRESENT
-        return Presence.UNKNOWABLE if is_open_ended(evaluator, owner) or self._may_be_made(evaluator, file, name) else Presence.LACKING
+        return (
+            Presence.UNKNOWABLE
+            if is_open_ended(evaluator, owner) or self._may_be_made(evaluator, file, name)
+            else Presence.LACKING
+        )
 
     def _in_module(self, evaluator: Evaluator, file: File, name: str) -> Presence:
         module, facts = Module((file.space, file.private_space)), evaluator.facts

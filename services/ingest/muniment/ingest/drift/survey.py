@@ -1,5 +1,6 @@
 """Go through the mentions of some notes, and sort them into those that name a symbol and those that name nothing."""
 
+import re
 from collections.abc import Iterator
 
 from muniment.graph.catalog import Catalog, File
@@ -24,6 +25,8 @@ _MEMBER_MARKS = (".", "def .", "async def .", "self.", "this.", "#")
 def survey(catalog: Catalog, contents: Contents, linker: VaultLinker, job: MentionsJob) -> list[Surveyed]:
     files = [catalog[id] for id in job.notes if id in catalog]
     outlines = contents.outlines({file.version.outline for file in files})
+    if job.only_departed:
+        files = [file for file in files if _speaks_of(outlines[file.version.outline].note or Note(), set(job.departed))]
     passages = contents.passages({contents.reading_of(file.version) for file in files})
     names = NameCheck(linker, CodeText(catalog, contents), set(job.departed))
     paths = PathCheck(catalog, job.roots)
@@ -33,6 +36,11 @@ def survey(catalog: Catalog, contents: Contents, linker: VaultLinker, job: Menti
             wording = Wording(passages.get(contents.reading_of(file.version), []))
             surveyed.append(_NoteSurvey(file, note, wording, linker, names, paths).result())
     return surveyed
+
+
+def _speaks_of(note: Note, names: set[str]) -> bool:
+    written = [mention.name for mention in note.mentions] + [link.target for link in note.links]
+    return any(text.rpartition("/")[2] in names or not names.isdisjoint(re.split("[.#:]", text)) for text in written)
 
 
 class _NoteSurvey:
@@ -64,7 +72,9 @@ class _NoteSurvey:
         links = [link for link in self._note.links if link.form is LinkForm.PATH and code_reader_for(link.target)]
         mentions = [Mention(link.target, link.line, _relative(link.target), kind="file") for link in links]
         mentions += [mention for mention in self._note.mentions if mention.form is not MentionForm.SAMPLE]
-        return self._linker.notes.meanings(self._file.place, Note(sections=self._note.sections, mentions=mentions), set())
+        return self._linker.notes.meanings(
+            self._file.place, Note(sections=self._note.sections, mentions=mentions), set()
+        )
 
     def _named(self, mention: Mention, meaning: Meaning) -> list[Named]:
         place, key = meaning.targets[0]

@@ -3,6 +3,7 @@
 import re
 from functools import cached_property
 
+from muniment.ingest.passages import numbered_lines
 from muniment.shared.notes import Mention
 from muniment.shared.outline import Passage
 
@@ -18,7 +19,8 @@ _GONE = re.compile(
 )
 _MADE_UP = re.compile(
     r"""\b(?:for\ (?:example|instance)|e\.g|such\ as|hypothetical|made-up|imagine|suppose|let's|your|planned|todo
-      |(?:create|add|define|write|make|implement)\ (?:an?|the|new)|(?:called|named)(?=\ `)|would|could|might|not\ yet)\b""",
+      |(?:create|add|define|write|make|implement)\ (?:an?|the|new)|(?:called|named)(?=\ `)
+      |would|could|might|not\ yet)\b""",
     re.VERBOSE | re.IGNORECASE,
 )
 _PLACEHOLDER = re.compile(
@@ -29,10 +31,7 @@ _KIND_WORDS = "function|method|class|helper|constant|struct|interface|type"
 
 class Wording:
     def __init__(self, passages: list[Passage]) -> None:
-        self._lines: dict[int, str] = {}
-        for passage in passages:
-            for number, line in enumerate(passage.text.split("\n"), passage.start):
-                self._lines[number] = self._lines.get(number, "") + line
+        self._lines = numbered_lines(passages)
 
     def is_generated(self, mention: Mention) -> bool:
         """Whether it only tells a tool to copy the symbol's own documentation here."""

@@ -63,6 +63,11 @@ class NoteLinker:
                     known[question] = self._symbol_meaning(mention, files_by_section.get(section, ()), asked)
                 yield mention, known[question]
 
+    def meaning_of_name(self, mention: Mention) -> Meaning:
+        """What a name can mean, whatever note it is in."""
+        self._index_waiting()
+        return self._code.resolve(mention, (), set())
+
     def _link_edges(self, place: Place, note: Note, asked: set[str]) -> Iterator[Edge]:
         for link in note.links:
             if (target := self._files.follow(link, place, asked)) and target != place:

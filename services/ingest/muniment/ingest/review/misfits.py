@@ -46,7 +46,9 @@ class MisfitSearch:
         overloads = [symbol for symbol in symbols if symbol.qualified_name == function.qualified_name]
         spellings = (function.name, _owner(function).rpartition(".")[2], "init", "constructor")
         names = spellings if not function.name.isidentifier() else spellings[:1]
-        found = [next(filter(None, (source.signature(n, each.start, each.end) for n in names)), None) for each in overloads]
+        found = [
+            next(filter(None, (source.signature(n, each.start, each.end) for n in names)), None) for each in overloads
+        ]
         return [signature for signature in found if signature] if all(found) else []
 
     def _call_sites(self, function: State, file: File) -> Iterator[tuple[File, int, str]]:

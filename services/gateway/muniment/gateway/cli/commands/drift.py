@@ -73,8 +73,7 @@ def accept(context: click.Context, note: str, name: str, everything: bool, vault
     """
     if bool(note) == everything:
         raise click.UsageError("Name a note, or pass --all.")
-    vault = vault or context.find_root().params.get("vault") or (context.parent and context.parent.params["vault"])
-    with open_vault(vault, history=True) as client:
+    with open_vault(vault or (context.parent.params["vault"] if context.parent else None), history=True) as client:
         sync(client, afterwards=True)
         findings = client.call("drift_accept", source=note, reference=name)["findings"]
     for finding in findings:
