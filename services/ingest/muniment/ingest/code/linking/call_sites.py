@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from muniment.ingest.code.definitions import Form, Site
 from muniment.ingest.code.expressions import Attribute, Call, Expression, Name
+from muniment.ingest.code.linking.dispatch import implementation
 from muniment.ingest.code.linking.evaluator import Evaluator
 from muniment.ingest.code.linking.facts import PRELUDE
 from muniment.ingest.code.linking.files import SYMBOLS, Entity, File
@@ -36,12 +37,14 @@ class CallSites:
         self._evaluator = evaluator
         self._facts = evaluator.facts
         self._file = file
+        self._calls_through_traits = file.rules.calls_through_traits
         self._untyped: list[tuple[Attribute | Name, Site]] = []
 
     def targets(self, site: Site) -> list[Target]:
         call = site.expression if isinstance(site.expression, Call) else None
         callee = call.callee if call else site.expression
-        located = self._evaluator.locate(callee, self._file, CALLEE)
+        located = implementation(self._evaluator, call, self._file) if call and self._calls_through_traits else ()
+        located = located or self._evaluator.locate(callee, self._file, CALLEE)
         if len(located) == 1 and isinstance(located[0], External):
             return []
         if not located or located == ANYTHING:
@@ -134,9 +137,14 @@ class CallSites:
             bodies = (
                 each for each in entities if not each.definition.is_declaration and each.definition.type_name == owner
             )
-            return [min(bodies, key=lambda body: body.is_variant != self._file.is_variant, default=entities[0])]
+            return [min(bodies, key=self._distance, default=entities[0])]
         first_in_file = {entity.file: entity for entity in reversed(nearest(entities, self._file))}
         return list(reversed(first_in_file.values()))[:MAX_RIVALS]
+
+    def _distance(self, method: Entity) -> tuple[bool, bool]:
+        """Two builds may each have a method of this name, and two files may each add one to an outside type."""
+        is_added_elsewhere = method.definition.extends is not None and method.file is not self._file
+        return method.is_variant != self._file.is_variant, is_added_elsewhere
 
 
 def _other_builds(located: Values) -> list[Entity]:

@@ -31,8 +31,6 @@ class Includes:
         if len(entities) == 1 and not entities[0].definition.needs_include:
             return entities
         own = [entity for entity in entities if entity.file is file and entity.definition.needs_include]
-        if any(not entity.definition.is_variant for entity in own):
-            return own
         is_included = file.rules.is_included
         shared = [each for each in entities if each.definition.needs_include and is_included(each.file.place)]
         included = own + self._among(shared, file)
@@ -40,6 +38,8 @@ class Includes:
         macros = [entity for entity in included if _is_macro(entity)]
         if any(not macro.definition.is_variant for macro in macros):
             return macros
+        if any(not entity.definition.is_variant for entity in own):
+            return own
         found = included + [entity for entity in entities if not entity.definition.needs_include]
         # A header may rely on whatever was included before it, and a type can be named without being included.
         return found or [each for each in shared if is_included(file.place) or each.definition.form in _TYPES]

@@ -107,6 +107,8 @@ class Members:
                     found += (Found(entities, receiver),)
             elif isinstance(subject, Row) and name in subject.names:
                 found += subject.items[subject.names.index(name)]
+            elif isinstance(subject, Row) and name.isdecimal() and len(name) < 3:
+                found += union(subject.items[int(name) :][:1])
             elif isinstance(subject, Found):
                 found += self._of_function(subject, name, role)
         return found

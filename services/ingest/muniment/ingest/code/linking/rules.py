@@ -97,6 +97,8 @@ class Rules:
     """Whether any definition has `needs_include`."""
     overrides_inherited: ClassVar[bool] = True
     """Whether a method overrides the one that its type would inherit. If not, only an extension with bases does."""
+    calls_through_traits: ClassVar[bool] = False
+    """Whether `Trait::method(value)` means the implementation that the value's type has."""
     implements_implicitly: ClassVar[bool] = False
     """Whether a type implements every `interface` whose methods it has."""
 

@@ -68,7 +68,7 @@ class Reader(Recorder):
         self.problems: list[str] = []
         if self.root.has_error:
             self.problems = [f"syntax error near line {_first_error(self.root)}"]
-            self._try_repair(masked)
+            self.try_repair(masked)
         super().__init__(source, self.root)
         self.expected: Expression = None
         self._handlers = self._dispatch_table(self.grammar)
@@ -86,7 +86,8 @@ class Reader(Recorder):
         """Like `mask`, for a file with syntax errors: blank out what would make the grammar lose the code after it."""
         return source
 
-    def _try_repair(self, source: bytes) -> None:
+    def try_repair(self, source: bytes) -> None:
+        """Replace the tree of a file with syntax errors, if a small change gives a better one."""
         repaired = self.repair(source)
         for attempt in [repaired] if repaired != source else without_one_line(source, self.root):
             if not (root := parse(self.grammar, attempt)).has_error:

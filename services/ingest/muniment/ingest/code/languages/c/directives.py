@@ -39,6 +39,11 @@ class DirectiveReader(Reader):
     def rewrite(self, source: Source) -> None:
         """Replace idioms that the grammar does not know."""
 
+    def try_repair(self, source: bytes) -> None:
+        # Macros leave errors in many a finished file, and only an open bracket loses more than a statement.
+        if not is_balanced(self.views.bare):
+            super().try_repair(source)
+
     def read(self) -> tuple[Declarations, Outline]:
         for directive, path in self.preprocessor.includes:
             self.add_import(INCLUDES, ex.Import(path), self.views.stretch(directive.start, directive.end))
@@ -47,8 +52,10 @@ class DirectiveReader(Reader):
         self.visit(self.root)
         self.read_unparsed(0, len(self.views.bare))
         # A statement that uses macros may puzzle the grammar, but its calls are found all the same.
-        broken = _first_error(self.root, skips_bodies=is_balanced(self.views.bare))
-        return self.finish([f"syntax error near line {line_of(broken)}"] if broken else [])
+        if is_balanced(self.views.bare):
+            broken = _broken_declaration(self.root)
+            self.problems = [f"syntax error near line {line_of(broken)}"] if broken else []
+        return self.finish(self.problems)
 
     def read_unparsed(self, start: int, end: int) -> None:
         """Record the uses in whatever was hidden from the grammar between these positions."""
@@ -101,12 +108,12 @@ class DirectiveReader(Reader):
         )
 
 
-def _first_error(root: Node, *, skips_bodies: bool) -> Node | None:
+def _broken_declaration(root: Node) -> Node | None:
     waiting = [root] if root.has_error else []
     while waiting:
         node = waiting.pop()
-        if node.is_error or (node.is_missing and not (skips_bodies and node.type == ";")):
+        if node.is_error or (node.is_missing and node.type != ";"):
             return node
-        if not (skips_bodies and node.type in ("compound_statement", "initializer_list", "argument_list")):
+        if node.type not in ("compound_statement", "initializer_list", "argument_list"):
             waiting += [child for child in reversed(node.children) if child.has_error]
     return None

@@ -5,6 +5,7 @@ from tree_sitter import Node
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Use
 from muniment.ingest.code.expressions import Expression
+from muniment.ingest.code.languages.rust.rules import RULES
 from muniment.ingest.code.languages.rust.types import TypeReader
 from muniment.ingest.code.reading.reader import field_text, parts
 from muniment.ingest.code.reading.recorder import text_of
@@ -14,16 +15,11 @@ _HOLDERS = frozenset({"Some", "Ok", "Ready"})
 
 
 def variant_field(variant: str, field: str | int) -> str:
-    """The name under which an enum has the field of one of its variants."""
+    """The name under which a type has the field that a pattern such as `Variant(field)` takes from it."""
     return f"{variant}.{field}"
 
 
 class PatternReader(TypeReader):
-    def __init__(self, text: str) -> None:
-        super().__init__(text)
-        self.variants: dict[str, Expression] = {}
-        """Some value of the enum, for each variant that may be named without it."""
-
     def bind_pattern(self, pattern: Node | None, value: Expression, depth: int = 0) -> None:
         if pattern is None or depth > _MAX_NESTING:
             return
@@ -50,19 +46,19 @@ class PatternReader(TypeReader):
     def _matched_fields(self, pattern: Node, named: Node, value: Expression) -> list[tuple[Node | None, Expression]]:
         items, path = _items(pattern)[1:], self.path(named)
         name = ex.last_name(path)
-        if name in _HOLDERS:
+        holder = path.receiver if isinstance(path, ex.Attribute) and _is_type(path.receiver) else None
+        if name in _HOLDERS and ex.last_name(holder) in ("", *RULES.wrapper_types):
             return [(item, value and ex.Unwrap(value)) for item in items]
-        if name == "Err":
-            return [(item, value and ex.Attribute(value, variant_field(name, 0))) for item in items]
-        is_variant = isinstance(path, ex.Attribute) and _is_type(path.receiver)
-        self.use(Use.FUNCTION if is_variant else Use.TYPE, path, named)
+        self.use(Use.FUNCTION if holder else Use.TYPE, path, named)
         found: list[tuple[Node | None, Expression]] = []
         for position, item in enumerate(items):
             field = field_text(item, "name") if item.type == "field_pattern" else str(position)
-            if isinstance(path, ex.Attribute) and is_variant:
-                held = ex.Attribute(ex.Typed(path.receiver), variant_field(name, field))
-            elif name in self.variants:
-                held = ex.Attribute(self.variants[name], variant_field(name, field))
+            held: Expression
+            if holder:
+                # The value knows the enum's type arguments, but may itself be unknown.
+                held = ex.Name(variant_field(name, field), (value, ex.Typed(holder)))
+            elif field.isdigit() and name:
+                held = ex.Attribute(value or ex.Typed(path), variant_field(name, field))
             else:
                 held = ex.Attribute(ex.Typed(path), field)
             inner = item.child_by_field_name("pattern") or item.child_by_field_name("name")

@@ -20,6 +20,18 @@ _HOISTED = frozenset(
     {"function_item", "struct_item", "enum_item", "trait_item", "type_item", "const_item", "static_item"}
     | {"use_declaration", "mod_item", "macro_definition"}
 )
+_STANDARD_MACROS = (
+    "write",
+    "writeln",
+    "print",
+    "println",
+    "eprintln",
+    "format",
+    "assert",
+    "assert_eq",
+    "vec",
+    "matches",
+)
 
 
 class RustReader(ImportReader):
@@ -108,6 +120,8 @@ class RustReader(ImportReader):
             function.value = self.visit(returns) if returns else ex.Tuple(())
             if function.is_local:
                 self.later(lambda: self.visit(body))
+            elif body and body.named_child_count == 1 and body.named_children[0].type == "call_expression":
+                self.visit_expecting(body.named_child(0), function.value)
             else:
                 self.visit(body)
 
@@ -132,17 +146,19 @@ class RustReader(ImportReader):
             if node.type == "trait_item":
                 definition.bases = tuple(filter(None, self.bounds(node.child_by_field_name("bounds"))))
             if node.type in ("struct_item", "union_item"):
-                self._fields(body, "")
+                self._fields(body, struct=definition.name)
             else:
                 self.visit(body)
 
     on_enum_item = on_union_item = on_trait_item = on_struct_item
 
-    def _fields(self, body: Node | None, variant: str) -> list[Expression]:
+    def _fields(self, body: Node | None, *, struct: str = "", variant: str = "") -> list[Expression]:
         """Declare the fields of a struct or a variant, and return those that have no names."""
         unnamed = [self.visit(written) for written in body.children_by_field_name("type")] if body else []
         for position, value in enumerate(unnamed):
-            self.declare(variant_field(variant, position) if variant else str(position), Form.VARIABLE, value)
+            self.declare(variant_field(variant or struct, position), Form.VARIABLE, value)
+            if struct:
+                self.declare(str(position), Form.VARIABLE, value)
         for node in self._attributed(body) if body and not unnamed else ():
             if variant:
                 self.declare(
@@ -157,11 +173,9 @@ class RustReader(ImportReader):
         body = node.child_by_field_name("body")
         variant = self._add("const", node, None)
         variant.value = ex.Typed(ex.Defined(variant.owner))
-        if f"{variant.type_name}::*".encode() in self.source:
-            self.variants[variant.name] = variant.value
         if body:
             variant.form = Form.FUNCTION
-            variant.parameters = tuple(Parameter("", value) for value in self._fields(body, variant.name))
+            variant.parameters = tuple(Parameter("", value) for value in self._fields(body, variant=variant.name))
         self.visit_field(node, "value")
 
     def on_impl_item(self, node: Node) -> None:
@@ -186,6 +200,16 @@ class RustReader(ImportReader):
         members = self.definitions[first:]
         associated = [each.value for each in members if each.owner == block.key and each.form is Form.TYPE_ALIAS]
         block.bases = _bases(trait, associated)
+        if isinstance(extended, ex.Variable):
+            self._provide(trait, extended)
+
+    def _provide(self, trait: Expression, extended: Expression) -> None:
+        """Give the default methods of a trait in this file to all the types that a blanket `impl` covers."""
+        key = f"trait:{self.scope.context.prefix}{ex.last_name(trait)}"
+        defaults = [
+            each for each in self.definitions if each.owner == key and each.is_method and not each.is_declaration
+        ]
+        self.definitions += [replace(method, owner="", extends=extended) for method in defaults]
 
     def on_type_item(self, node: Node) -> None:
         alias = self._add("type", node, None)
@@ -212,7 +236,8 @@ class RustReader(ImportReader):
         macro = self._add("macro", node, rules[0] if rules else None)
         self.scope.names = outer
         macro.name, macro.namespace, macro.owner, macro.extends = macro_name(name), MACROS, "", None
-        macro.is_local = False
+        # Another file that uses a standard name is likelier to mean the standard macro.
+        macro.is_local, macro.is_private = False, name in _STANDARD_MACROS
         with self.inside(macro):
             for rule in rules:
                 if expansion := rule.child_by_field_name("right"):

@@ -30,6 +30,7 @@ class RustRules(Rules):
     has_extensions = True
     separates_methods = True
     overrides_inherited = False
+    calls_through_traits = True
 
     def is_variant(self, place: Place) -> bool:
         return not _OTHER_PLATFORMS.isdisjoint(place.path.removesuffix(".rs").split("/"))

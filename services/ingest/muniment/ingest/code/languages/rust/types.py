@@ -122,7 +122,10 @@ class TypeReader(Reader):
             bounds = [bound for each in lists for bound in self.bounds(each)]
             known = self.scope.get(f"<{name}>")
             if isinstance(known, ex.TypeOf) and isinstance(known.value, ex.Variable):
-                self.scope.bind(f"<{name}>", ex.TypeOf(ex.Variable(name, _all_of([*bounds, known.value.bound]))))
+                bound = _all_of([*bounds, known.value.bound])
+                # A closure's own type is of no interest, only how it is called.
+                value = bound if isinstance(bound, ex.Lambda) else ex.Variable(name, bound)
+                self.scope.bind(f"<{name}>", ex.TypeOf(value))
         return names
 
 

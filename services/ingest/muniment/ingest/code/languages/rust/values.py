@@ -15,8 +15,7 @@ from muniment.ingest.code.reading.scopes import UNBOUND
 
 _BOOL = builtin("bool")
 _COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">=", "&&", "||"})
-_CONVERSIONS = frozenset({"from", "try_from"})
-"""The methods that a type commonly has several times, once for each type of argument."""
+_DEFAULT = b"Default::default()"
 
 
 class ValueReader(PatternReader):
@@ -66,12 +65,6 @@ class ValueReader(PatternReader):
         self.type_arguments(node)
         return self.visit_field(node, "function")
 
-    def on_field_expression(self, node: Node) -> Expression:
-        value = self.visit_attribute(node)
-        if isinstance(value, ex.Attribute) and isinstance(value.receiver, ex.Tuple) and value.name.isdigit():
-            return ex.Index(value.receiver, int(value.name))
-        return value
-
     def on_call_expression(self, node: Node) -> Expression:
         function, types = node.child_by_field_name("function"), ()
         arguments = [each for each in parts(node.child_by_field_name("arguments")) if each.type != "attribute_item"]
@@ -99,10 +92,23 @@ class ValueReader(PatternReader):
         return function and ex.Call(ex.Either((function,)))
 
     def record_call(self, call: ex.Call, name: Node) -> Expression:
-        if not isinstance(call.callee, ex.Attribute) or call.callee.name not in _CONVERSIONS:
+        if not isinstance(call.callee, ex.Attribute):
             return super().record_call(call, name)
-        self.use(Use.CALL, ex.bounded(call), name)
+        # The number of arguments tells methods apart. Only after a type's name does the first one matter too.
+        holder = call.callee.receiver
+        is_qualified = isinstance(holder, ex.TypeOf) or (isinstance(holder, ex.AsType) and call.callee.name != "new")
+        first = tuple(map(self.share, call.arguments[:1])) if is_qualified else ()
+        self.use(Use.CALL, ex.Call(call.callee, (*first, *[None] * (len(call.arguments) - len(first)))), name)
         return call
+
+    def is_callback(self, argument: Node) -> bool:
+        borrowed = argument.child_by_field_name("value") if argument.type == "reference_expression" else None
+        return (borrowed or argument).type in self.callbacks
+
+    def visit_expecting(self, node: Node | None, declared: Expression) -> Expression:
+        if node and declared and node.end_byte - node.start_byte == len(_DEFAULT) and node.text == _DEFAULT:
+            return self.record_call(ex.Call(ex.Attribute(ex.TypeOf(declared), "default")), node)
+        return super().visit_expecting(node, declared)
 
     def on_struct_expression(self, node: Node) -> Expression:
         named = node.child_by_field_name("name")
@@ -129,7 +135,8 @@ class ValueReader(PatternReader):
     def on_index_expression(self, node: Node) -> Expression:
         children = parts(node)
         container, *_ = map(self.visit, children)
-        return container if children[-1].type == "range_expression" else container and ex.Index(container)
+        is_slice = children[-1].type == "range_expression"
+        return container and (ex.Call(ex.Attribute(container, "sliced")) if is_slice else ex.Index(container))
 
     def on_try_expression(self, node: Node) -> Expression:
         result = self.visit_wrapper(node)
