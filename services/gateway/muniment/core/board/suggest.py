@@ -1,7 +1,11 @@
 """Draft a first map from the code graph: the folders that hold the code, and the dependencies that dominate."""
 
+import heapq
+import math
 import posixpath
 from collections import Counter, defaultdict
+from collections.abc import Mapping
+from functools import partial
 
 import msgspec
 from msgspec import Struct
@@ -19,10 +23,12 @@ _MOST_TARGETS = 3
 _DEEPEST = 3
 _DOMINANT_SHARE = 0.75
 """A folder with this much of the code around it is packaging, such as `src`, and its parts stand in for it."""
-_SMALLEST_SHARE = 0.002
+_SMALLEST_SHARE = 0.001
 _SHARE_WORTH_OPENING = 0.06
 _FILES_WORTH_OPENING = 12
-_ASIDES = {"bench", "benches", "benchmarks", "doc", "docs", "example", "examples", "samples", "third_party", "vendor"}
+_HUB_SHARE = 0.15
+"""A loose file that this share of all files depends on is a part in its own right."""
+_ASIDES = {*("bench", "benches", "benchmarks", "doc", "docs", "example", "examples", "samples"), *("scripts", "third_party", "vendor"),}
 _PACKAGING_NAMES = {"app", "java", "kotlin", "lib", "main", "source", "sources", "src"}
 
 
@@ -61,6 +67,8 @@ class _Folders:
         own = {path: count for path, count in candidates.items() if _ASIDES.isdisjoint(path.lower().split("/")[:-1])}
         self.symbols = {path: count for path, count in (own if any(own.values()) else candidates).items() if count}
         self.sources = set(own) | set(self.symbols)
+        users = Counter(each.target for each in code.dependencies if each.source in self.sources)
+        self.hubs = {path for path, count in users.items() if count >= max(len(self.symbols) * _HUB_SHARE, 3)}
         self.weight: Counter[str] = Counter()
         self.files: dict[str, list[str]] = defaultdict(list)
         self.entries: dict[str, set[str]] = defaultdict(set)
@@ -82,7 +90,7 @@ class _Folders:
                 beside = inner
                 entries = set(folders) - {heaviest}
         elif not is_top or sum(map(self.weight.__getitem__, folders)) >= self.weight[folder] * _DOMINANT_SHARE:
-            entries = set(folders)
+            entries = set(folders) | (entries & self.hubs if is_top else set())
         large = [entry for entry in entries if self.weight[entry] >= self.weight[""] * _SMALLEST_SHARE]
         return sorted(beside + large, key=lambda entry: (-self.weight[entry], entry))[:_MOST_SIBLINGS]
 
@@ -166,7 +174,7 @@ def _describe(survey: Survey, folders: _Folders, path: str) -> str:
 
 
 def _choose_connections(survey: Survey, folders: _Folders, parents: dict[str, str]) -> list[SuggestedConnection]:
-    """Between siblings only, each scope's few strongest, and of two opposite ones the stronger."""
+    """Between siblings only, each scope's few strongest, and no cycle."""
     lineages = {
         path: [around for around in lineage_of_path(path) if around in parents][::-1] for path in folders.sources
     }
@@ -176,13 +184,29 @@ def _choose_connections(survey: Survey, folders: _Folders, parents: dict[str, st
         if ends := next((pair for pair in pairs if pair[0] != pair[1]), None):
             users[ends].add(dependency.source)
 
-    def reliance(origin: str, target: str) -> float:
-        return len(users.get((origin, target), ())) / len(folders.files[origin])
-
-    chosen: list[SuggestedConnection] = []
-    targets: Counter[str] = Counter()
+    commonness = Counter(target for (_, target), files in users.items() for _file in files)
+    chosen: dict[str, list[str]] = defaultdict(list)
+    # The strongest come first, so that what would close a cycle is the weaker, exceptional direction.
     for (origin, target), files in sorted(users.items(), key=lambda pair: (-len(pair[1]), pair[0])):
-        if targets[origin] < _MOST_TARGETS and (reliance(origin, target), origin) > (reliance(target, origin), target):
-            targets[origin] += 1
-            chosen.append(SuggestedConnection(origin, target, len(files)))
-    return chosen
+        is_notable = len(files) > 1 or not chosen[origin]
+        if is_notable and not _leads_to(chosen, target, origin):
+            chosen[origin].append(target)
+
+    def telling(origin: str, target: str) -> float:
+        """Depending on what everything depends on, such as `utils`, says little."""
+        return len(users[origin, target]) / math.sqrt(commonness[target])
+
+    return [
+        SuggestedConnection(origin, target, len(users[origin, target]))
+        for origin in parents
+        for target in heapq.nlargest(_MOST_TARGETS, chosen[origin], key=partial(telling, origin))
+    ]
+
+
+def _leads_to(targets: Mapping[str, list[str]], start: str, goal: str) -> bool:
+    seen, waiting = {start}, [start]
+    while waiting:
+        found = set(targets.get(waiting.pop(), ())) - seen
+        seen |= found
+        waiting += found
+    return goal in seen

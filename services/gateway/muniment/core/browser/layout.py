@@ -43,8 +43,12 @@ def arrange(nodes: Sequence[str], arrows: Collection[Arrow], fixed: Mapping[str,
 
 
 def _from_scratch(graph: _Graph) -> dict[str, Point]:
-    width = max(4, math.ceil(math.sqrt(len(graph.nodes))) + 1)
-    layers = [*_layers(graph), [node for node in graph.nodes if not graph.neighbours(node)]]
+    width = max(4, round(math.sqrt(len(graph.nodes) * 0.8)))
+    layers = _layers(graph)
+    if len(layers) > width + 2:
+        # A long chain would make a tower too tall to read. Neighbouring layers share a row instead.
+        layers = _wrapped([node for layer in layers for node in layer], width)
+    layers.append([node for node in graph.nodes if not graph.neighbours(node)])
     across = {node: place for layer in layers for node, place in _centred(layer)}
 
     def pull(node: str) -> float:

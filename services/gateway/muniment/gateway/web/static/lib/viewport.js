@@ -80,6 +80,7 @@ export class Viewport {
 
   #apply() {
     this.world.style.transform = `translate(${this.x}px, ${this.y}px) scale(${this.scale})`;
+    this.world.style.setProperty("--scale", this.scale);
     this.element.classList.toggle("far", this.scale < 0.55);
   }
 

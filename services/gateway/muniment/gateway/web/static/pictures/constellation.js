@@ -6,8 +6,9 @@ import { Viewport } from "../lib/viewport.js";
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 const SPACING = 30;
 const ROUNDS = 120;
-const HUES = 8;
-const LABEL = { characters: 26, width: 7.2, height: 18 };
+const HUES = 12;
+const LABEL = { characters: 26, width: 6, height: 18 };
+const USUAL_HEIGHT = 720;
 
 export const hueOf = (cluster) => (cluster === null ? "hue-none" : `hue-${cluster % HUES}`);
 
@@ -82,8 +83,11 @@ function pull(a, b, share) {
 /** The best linked notes get their names first, as far as no two names would touch. */
 function withRoomForALabel(dots) {
   const chosen = [];
-  const halfWidth = (dot) => (shortened(dot.label).length * LABEL.width) / 2 + 24;
-  const touch = (a, b) => Math.abs(a.x - b.x) < halfWidth(a) + halfWidth(b) && Math.abs(a.y - b.y) < 3 * LABEL.height;
+  // Names keep their size on the screen, so on a large map each covers more ground.
+  const heights = dots.map((dot) => dot.y);
+  const size = Math.max(1, (Math.max(...heights) - Math.min(...heights)) / USUAL_HEIGHT);
+  const halfWidth = (dot) => size * ((shortened(dot.label).length * LABEL.width) / 2 + 12);
+  const touch = (a, b) => Math.abs(a.x - b.x) < halfWidth(a) + halfWidth(b) && Math.abs(a.y - b.y) < 2 * size * LABEL.height;
   for (const dot of dots.toSorted((a, b) => b.degree - a.degree)) {
     if (!chosen.some((other) => touch(dot, other))) chosen.push(dot);
   }
@@ -104,6 +108,6 @@ function drawn(dot, labelled, onPick) {
     onclick: () => onPick(dot.id),
     onkeydown: ({ key }) => (key === "Enter" || key === " ") && onPick(dot.id),
   };
-  const name = svg("text", { y: dot.radius + 15 }, shortened(dot.label));
+  const name = svg("text", { y: dot.radius + 4 }, shortened(dot.label));
   return svg("g", attributes, svg("title", {}, dot.id), svg("circle", { r: dot.radius }), name);
 }

@@ -7,9 +7,9 @@ import { symbolParts } from "../lib/words.js";
 
 const MOST_ON_A_RING = 12;
 const HALF_WIDTH = 84;
-const STEP = 216;
+const STEP = 228;
 const ROW = 46;
-const ringHeight = (depth) => 400 + 110 * depth;
+const ringHeight = (depth) => 380 + 170 * depth;
 
 export function radiusPicture(impact) {
   const centre = { id: impact.target, x: 0, y: 0, isTarget: true };
@@ -44,7 +44,7 @@ function callerRings(callers, centre) {
       .map((caller) => ({ ...caller, towards: towards(caller) }))
       .sort((a, b) => a.isTest - b.isTest || leadsOn.has(nameOf(b)) - leadsOn.has(nameOf(a)))
       .slice(0, MOST_ON_A_RING)
-      .sort((a, b) => a.towards.y - b.towards.y || a.id.localeCompare(b.id));
+      .sort((a, b) => a.towards.y - b.towards.y || a.isTest - b.isTest);
     if (!ring.length) return rings;
     rings.push((inner = onRing(ring, depth, -1)));
   }
@@ -72,8 +72,10 @@ function wire({ x, y, towards, predicate }) {
 }
 
 function pill(node) {
-  const { name, path } = symbolParts(node.id);
+  const { name, path, kind } = symbolParts(node.id);
   const flags = { target: node.isTarget, test: node.isTest, uncertain: node.predicate?.endsWith("-uncertain") };
   const attributes = { class: classes("pill", flags), href: hrefOf("symbol", { q: node.id }), title: `${name}\n${path}` };
-  return place(h("a", attributes, h("b", {}, h("bdi", {}, name)), h("small", {}, h("bdi", {}, path))), node);
+  const own = kind === "file" ? name : name.split(".").at(-1);
+  const around = name.slice(0, -own.length - 1) || path;
+  return place(h("a", attributes, h("b", {}, own), h("small", {}, h("bdi", {}, around))), node);
 }
