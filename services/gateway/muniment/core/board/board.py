@@ -22,12 +22,14 @@ from muniment.core.board.items import (
 from muniment.shared.errors import BadInput, NotFound
 
 
-class Finding(Struct):
+class Finding(Struct, omit_defaults=True):
     kind: str
     item: str | None
     paths: list[str]
     detail: str
     next_step: str
+    target: str = ""
+    """For an undeclared dependency, the scope that the item depends on."""
 
 
 class Board:

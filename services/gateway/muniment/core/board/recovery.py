@@ -100,6 +100,7 @@ def _undeclared(survey: Survey) -> Iterator[Finding]:
             f"{scopes[origin].name} now depends on {scopes[target].name} with no connection: "
             f"{first.source}:{first.line} uses {first.target}.",
             f"Remove the dependency, or create_connection from {origin} to {target}.",
+            target,
         )
 
 

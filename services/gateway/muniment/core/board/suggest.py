@@ -4,7 +4,6 @@ import heapq
 import math
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Mapping
 from functools import partial
 
 import msgspec
@@ -174,7 +173,7 @@ def _describe(survey: Survey, folders: _Folders, path: str) -> str:
 
 
 def _choose_connections(survey: Survey, folders: _Folders, parents: dict[str, str]) -> list[SuggestedConnection]:
-    """Between siblings only, each scope's few strongest, and no cycle."""
+    """Between siblings only, each scope's few strongest, and of two opposite ones the stronger."""
     lineages = {
         path: [around for around in lineage_of_path(path) if around in parents][::-1] for path in folders.sources
     }
@@ -186,10 +185,9 @@ def _choose_connections(survey: Survey, folders: _Folders, parents: dict[str, st
 
     commonness = Counter(target for (_, target), files in users.items() for _file in files)
     chosen: dict[str, list[str]] = defaultdict(list)
-    # The strongest come first, so that what would close a cycle is the weaker, exceptional direction.
     for (origin, target), files in sorted(users.items(), key=lambda pair: (-len(pair[1]), pair[0])):
         is_notable = len(files) > 1 or not chosen[origin]
-        if is_notable and not _leads_to(chosen, target, origin):
+        if is_notable and origin not in chosen[target]:
             chosen[origin].append(target)
 
     def telling(origin: str, target: str) -> float:
@@ -201,12 +199,3 @@ def _choose_connections(survey: Survey, folders: _Folders, parents: dict[str, st
         for origin in parents
         for target in heapq.nlargest(_MOST_TARGETS, chosen[origin], key=partial(telling, origin))
     ]
-
-
-def _leads_to(targets: Mapping[str, list[str]], start: str, goal: str) -> bool:
-    seen, waiting = {start}, [start]
-    while waiting:
-        found = set(targets.get(waiting.pop(), ())) - seen
-        seen |= found
-        waiting += found
-    return goal in seen

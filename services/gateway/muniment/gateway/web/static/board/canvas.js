@@ -4,7 +4,7 @@ import { classes, fill, h, place, refill, svg } from "../lib/dom.js";
 import { Viewport, drag } from "../lib/viewport.js";
 import { attempt, iconButton } from "../lib/widgets.js";
 import { CARD, router } from "./arrows.js";
-import { cardContent, cardState, stateOf } from "./cards.js";
+import { cardContent, cardState, stateOf, undeclaredArrows } from "./cards.js";
 
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const GRID = 4;
@@ -40,7 +40,7 @@ export class BoardCanvas {
       this.#drawn.scope = level.scope;
       this.#cards.clear();
       fill(this.#cardLayer);
-      this.viewport.isAdjusted = false;
+      this.viewport.startOver();
     }
     this.#drawCards();
     this.#drawArrows();
@@ -83,8 +83,9 @@ export class BoardCanvas {
 
   #drawArrows() {
     const model = this.#model;
-    const { cards, arrows } = model.level;
-    const geometry = JSON.stringify(model.level);
+    const { cards } = model.level;
+    const arrows = [...model.level.arrows, ...undeclaredArrows(model)];
+    const geometry = JSON.stringify([cards, arrows]);
     if (geometry !== this.#drawn.arrows) {
       const [route, at] = [router(cards), new Map(cards.map((card) => [card.id, card]))];
       this.#drawn.arrows = geometry;
@@ -96,16 +97,18 @@ export class BoardCanvas {
     }
     for (const arrow of this.#arrows) {
       const connections = arrow.connections.map((id) => model.connections.get(id));
+      const state = arrow.culprit ? { undeclared: true } : stateOf(model, connections);
       const selected = arrow.connections.some((id) => model.view.selected.includes(id));
-      arrow.element.setAttribute("class", classes("arrow", { ...stateOf(model, connections), selected }));
+      arrow.element.setAttribute("class", classes("arrow", { ...state, selected }));
       const titles = connections.map((each) => `${model.title(each)}: ${each.label || each.template}`);
-      arrow.element.firstChild.textContent = titles.join("\n");
+      arrow.element.firstChild.textContent = titles.join("\n") || "A dependency with no connection";
     }
     this.#highlight(null);
   }
 
   #newArrow(arrow, d) {
-    const onclick = (event) => this.#model.select(arrow.connections, isAdding(event));
+    const onclick = (event) =>
+      arrow.culprit ? this.#model.goTo(arrow.culprit) : this.#model.select(arrow.connections, isAdding(event));
     const paths = [svg("path", { d, class: "grip" }), svg("path", { d, class: "line" })];
     return { ...arrow, element: svg("g", { onclick }, svg("title"), paths) };
   }
@@ -126,8 +129,8 @@ export class BoardCanvas {
   }
 
   async #tidy() {
-    this.viewport.isAdjusted = false;
     await this.#model.act("board_tidy", { id: this.#model.level.scope });
+    this.viewport.fit();
   }
 
   #startMoving(id, event) {

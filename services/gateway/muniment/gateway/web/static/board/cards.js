@@ -23,6 +23,16 @@ export function cardState(model, card) {
   return { ...state, proposed: scope.status === "proposed", outside: card.is_outside };
 }
 
+/** An arrow for each dependency in the code that the board lacks, where both its ends have a card. */
+export function undeclaredArrows(model) {
+  const shown = new Set(model.level.cards.map((card) => card.id));
+  const cardOf = (id) => model.trail(id).findLast((scope) => shown.has(scope.id))?.id;
+  return model.map.drift
+    .filter((finding) => finding.target)
+    .map(({ item, target }) => ({ from: cardOf(item), to: cardOf(target), connections: [], culprit: item }))
+    .filter(({ from, to }) => from && to && from !== to);
+}
+
 export function cardContent(model, scope, state) {
   const inside = model.subtree(scope).slice(1);
   const planned = inside.filter((each) => each.status === "proposed").length;

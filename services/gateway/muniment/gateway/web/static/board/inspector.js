@@ -112,15 +112,20 @@ function details(model, item, kind, particulars) {
     item.description && h("p", { class: "description" }, item.description),
     facts([["Kind", template?.label ?? item.template], ...particulars, ...fields, ["Id", h("code", {}, item.id)]]),
     h("div", { class: "actions" }, actions(model, item, kind)),
-    model.findings(item.id).map((finding) => findingEntry(finding, finding.list)),
+    model.findings(item.id).map((finding) => findingEntry(finding, finding.list, declareButton(model, finding))),
   ];
+}
+
+function declareButton(model, { item, target }) {
+  const declare = () => model.act("create_connection", { from: item, to: target, status: "built" });
+  return target && button("Connect them", declare, { class: "link", "data-id": target });
 }
 
 function actions(model, { id, status, building }, kind) {
   const act = (label, operation, values, attributes) =>
     button(label, () => model.act(operation, { id, ...values }), attributes);
   const isProposed = status === "proposed";
-  const needsFlip = isProposed || building || model.findings(id).some((finding) => finding.list !== "errors");
+  const needsFlip = isProposed || building || model.findings(id).some((finding) => finding.list !== "errors" && !finding.target);
   return [
     needsFlip && act("Mark built", `set_${kind}_status`, { status: "built" }, { class: "primary" }),
     act(building ? "Stop building" : "Start building", `set_${kind}_building`, { building: !building }),

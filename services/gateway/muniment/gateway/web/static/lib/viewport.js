@@ -40,8 +40,14 @@ export class Viewport {
     const [xs, ys] = [points.map((point) => point.x), points.map((point) => point.y)];
     const [left, top] = [Math.min(...xs) - reachX, Math.min(...ys) - reachY];
     const [width, height] = [Math.max(...xs) + reachX - left, Math.max(...ys) + reachY - top];
+    const isFirst = !this.#box;
     this.#box = points.length ? { left, top, width, height } : null;
-    if (!this.isAdjusted) this.fit();
+    if (isFirst || !(this.isAdjusted || this.#showsEverything())) this.fit();
+  }
+
+  /** The next content is unrelated, so it gets fitted whatever the person did before. */
+  startOver() {
+    this.#box = null;
   }
 
   fit() {
@@ -49,7 +55,7 @@ export class Viewport {
     const { clientWidth, clientHeight } = this.element;
     if (!this.#box || !clientWidth) return;
     const { left, top, width, height } = this.#box;
-    const scale = Math.min((clientWidth - 2 * MARGIN) / width, (clientHeight - 2 * MARGIN) / height, 1.1);
+    const scale = Math.min((clientWidth - 2 * MARGIN) / width, (clientHeight - 3 * MARGIN) / height, 1.1);
     this.scale = Math.max(scale, SMALLEST);
     this.x = clientWidth / 2 - (left + width / 2) * this.scale;
     this.y = clientHeight / 2 - (top + height / 2) * this.scale;
@@ -76,6 +82,13 @@ export class Viewport {
     const right = Math.max(outer.left + 16 - inner.left, 0) + Math.min(outer.right - 16 - inner.right, 0);
     const down = Math.max(outer.top + 16 - inner.top, 0) + Math.min(outer.bottom - 16 - inner.bottom, 0);
     if (right || down) this.pan(right, down);
+  }
+
+  #showsEverything() {
+    const { left, top, width, height } = this.#box ?? {};
+    const [x, y] = [this.x + left * this.scale, this.y + top * this.scale];
+    const [right, bottom] = [x + width * this.scale, y + height * this.scale];
+    return x >= 0 && y >= 0 && right <= this.element.clientWidth && bottom <= this.element.clientHeight;
   }
 
   #apply() {
