@@ -27,7 +27,10 @@ _SHARE_WORTH_OPENING = 0.06
 _FILES_WORTH_OPENING = 12
 _HUB_SHARE = 0.15
 """A loose file that this share of all files depends on is a part in its own right."""
-_ASIDES = {*("bench", "benches", "benchmarks", "doc", "docs", "example", "examples", "samples"), *("scripts", "third_party", "vendor"),}
+_ASIDES = {
+    *("bench", "benches", "benchmarks", "doc", "docs", "example", "examples", "samples"),
+    *("scripts", "third_party", "vendor"),
+}
 _PACKAGING_NAMES = {"app", "java", "kotlin", "lib", "main", "source", "sources", "src"}
 
 

@@ -1,0 +1,177 @@
+"""The board in a real browser, with an agent on the other end of MCP."""
+
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.agents import Agent, Refused
+from tests.support.boards import SHOP, USES_MAIL, agreed_shop, connect, propose, with_git
+from tests.support.vaults import eventually
+
+
+@pytest.fixture
+def shop(make_vault):
+    return agreed_shop(with_git(make_vault(SHOP, serve=True)))
+
+
+def agent_of(vault):
+    """The agent gets a thread, since Playwright keeps an event loop running on this one."""
+    agent = Agent(vault.port, vault.token("board"))
+
+    def call(tool, /, **arguments):
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(agent.call, tool, **arguments).result()
+
+    return call
+
+
+def card(page, name):
+    return page.locator(".card").filter(has=page.locator("b").get_by_text(name, exact=True))
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).last.click()
+
+
+def position(page, name):
+    return card(page, name).evaluate("card => card.style.translate")
+
+
+def test_a_person_and_an_agent_plan_build_and_agree(shop, open_app):
+    page = open_app(shop)
+    agent, before = agent_of(shop), position(page, "billing")
+    jobs = agent("create_proposed_scope", name="jobs", path="jobs")["scope"]["id"]
+    link = agent("create_connection", **{"from": jobs, "to": "mail"})["connection"]["id"]
+    expect(card(page, "jobs")).to_contain_class("proposed")
+    expect(page.locator(".arrow.proposed")).to_have_count(1)
+    assert position(page, "billing") == before
+
+    card(page, "jobs").click()
+    card(page, "mail").click(modifiers=["Shift"])
+    press(page, "Add to chat")
+    expect(page.get_by_text("Ready for your agent")).to_be_visible()
+    card(page, "web").click()
+    selection = agent("get_selection")
+    assert sorted(scope["name"] for scope in selection["scopes"]) == ["jobs", "mail"]
+    assert [connection["id"] for connection in selection["connections"]] == [link]
+
+    agent("set_scope_building", id=jobs)
+    expect(card(page, "jobs")).to_contain_class("building")
+    shop.write({"jobs/nightly.py": "from mail.send import send\n"})
+    agent("set_scope_status", id=jobs, status="built")
+    expect(card(page, "jobs")).to_have_class("card")
+    expect(page.locator(".arrow.proposed")).to_have_count(1)
+    agent("set_connection_status", id=link, status="built")
+    expect(page.locator(".arrow.proposed")).to_have_count(0)
+
+    commit = agent("commit_agreement", message="Send mail at night")["commit"]
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("complementary")).to_contain_text(re.compile(f"map agree.*at night.*{commit[:8]}"))
+
+
+def test_an_agent_steers_the_open_tab_and_finds_none_once_it_is_left(shop, open_app):
+    tax = propose(shop, "tax", parent="billing")
+    page = open_app(shop)
+    agent = agent_of(shop)
+    assert [crumb["name"] for crumb in agent("select_scope", id="tax")["breadcrumb"]] == ["billing"]
+    expect(card(page, "tax")).to_have_attribute("aria-pressed", "true")
+    agent("navigate_to_scope")
+    assert agent("set_query", query="TAX")["matches"] == [{"id": tax, "name": "tax"}]
+    expect(page.get_by_role("searchbox")).to_have_value("TAX")
+    expect(card(page, "web")).to_contain_class("dimmed")
+    expect(card(page, "billing")).not_to_contain_class("dimmed")
+
+    card(page, "billing").dblclick()
+    expect(card(page, "tax")).to_be_visible()
+    assert eventually(lambda: agent("get_current_view")["breadcrumb"])[0]["name"] == "billing"
+
+    with page.expect_response("**/tab_leave"):
+        page.get_by_role("link", name="Ask").click()
+    with pytest.raises(Refused, match="no_active_session"):
+        agent("get_current_view")
+
+
+def test_a_person_does_it_all_by_clicking(make_vault, open_app):
+    vault = with_git(make_vault(SHOP, serve=True))
+    page = open_app(vault)
+    press(page, "Draft a map from the code")
+    press(page, "Put it on the board")
+    expect(page.locator(".card")).to_have_count(3)
+
+    press(page, "Add kind")
+    for label, text in {"Id": "queue", "Label": "Queue", "Fields": "size: number, required"}.items():
+        page.get_by_label(label, exact=True).fill(text)
+    press(page, "Add")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    press(page, "Scope")
+    page.get_by_label("Kind", exact=True).select_option("queue")
+    for label, text in {"Name": "outbox", "size": "5", "Folder or file": "../out"}.items():
+        page.get_by_label(label, exact=True).fill(text)
+    press(page, "Propose")
+    expect(page.get_by_role("alert")).to_contain_text("not inside the work tree")
+    page.get_by_label("Folder or file").fill("")
+    press(page, "Propose")
+    expect(card(page, "outbox")).to_have_attribute("aria-pressed", "true")
+    press(page, "Mark built")
+    expect(card(page, "outbox")).to_have_class("card")
+
+    card(page, "mail").click(modifiers=["Shift"])
+    press(page, "Connect")
+    press(page, "Propose")
+    expect(page.get_by_role("heading", name="outbox → mail")).to_be_visible()
+    press(page, "Discard")
+    expect(page.locator(".arrow")).to_have_count(1)
+
+    press(page, "Commit")
+    page.get_by_label("Message").fill("Draw the map")
+    press(page, "Commit")
+    expect(page.get_by_text("Agreed as")).to_be_visible()
+    assert vault.git("log", "-1", "--format=%s") == "Draw the map"
+    assert vault.call("get_scope", id="outbox")["scope"]["fields"] == {"size": 5}
+
+
+def test_drift_and_hand_edits_show_without_a_reload(shop, open_app):
+    page = open_app(shop)
+    shop.write(USES_MAIL | {".muniment/scopes/broken.toml": "id = "})
+    expect(card(page, "billing")).to_contain_class("drifted")
+    expect(page.locator(".arrow.undeclared")).to_have_count(1)
+    expect(page.get_by_role("complementary")).to_contain_text("Edit .muniment/scopes/broken.toml")
+    card(page, "billing").click()
+    press(page, "Connect them")
+    expect(card(page, "billing")).to_have_class("card")
+    page.get_by_role("button", name="billing → mail").click()
+    expect(page.locator(".evidence")).to_contain_text("billing/remind.py:1")
+
+
+def test_the_canvas_answers_to_the_keyboard_and_the_pointer(shop, open_app):
+    connect(shop, propose(shop, "tax", parent="billing"), "mail")
+    page = open_app(shop)
+    card(page, "web").focus()
+    for key in "ArrowDown", "Space":
+        page.keyboard.press(key)
+    expect(card(page, "billing")).to_have_attribute("aria-pressed", "true")
+    page.keyboard.press("Enter")
+    expect(card(page, "mail")).to_contain_class("outside")
+    page.keyboard.press("Backspace")
+    expect(card(page, "web")).to_be_visible()
+
+    width = card(page, "web").bounding_box()["width"]
+    page.keyboard.press("-")
+    assert card(page, "web").bounding_box()["width"] < width
+
+    with page.expect_response("**/board_move"):
+        card(page, "web").drag_to(page.locator(".viewport"), target_position={"x": 200, "y": 200})
+    moved = position(page, "web")
+    page.reload()
+    assert position(page, "web") == moved
+    assert len(list((shop.folder / ".muniment/layout").iterdir())) == 1
+
+    frame = page.locator(".viewport").bounding_box()
+    page.keyboard.down("Shift")
+    page.mouse.move(frame["x"] + 3, frame["y"] + 3)
+    page.mouse.down()
+    page.mouse.move(frame["x"] + frame["width"] - 3, frame["y"] + frame["height"] - 3)
+    page.mouse.up()
+    expect(page.get_by_role("heading", name="3 selected")).to_be_visible()
