@@ -1,10 +1,12 @@
 """What `commit_agreement` commits, what it leaves, and what it never runs."""
 
+import os
+import shutil
 from contextlib import closing
 
 import pytest
 
-from muniment.shared.errors import BadInput
+from muniment.shared.errors import BadInput, Unavailable
 from tests.support.boards import SHOP, agreed_shop, build, edit, findings, propose, with_git
 from tests.support.vaults import ScratchVault
 
@@ -116,3 +118,23 @@ def test_a_vault_inside_a_repository_commits_only_its_own_folder(home, tmp_path)
         assert vault.git("status", "--porcelain") == "?? other.py"
         edit(vault, {"mail/more.py": ""})
         assert findings(vault, "uninstructed") == [("added", "mail/more.py")]
+
+
+def test_odd_file_names_links_and_modes_are_committed_as_git_would(shop):
+    (shop.folder / "web/views.py").chmod(0o755)
+    (shop.folder / "web/outside").symlink_to("/nowhere")
+    shutil.rmtree(shop.folder / "mail")
+    shop.write({"mail": "Now a file.\n", "web/ü [*].py": "", os.fsdecode(b"web/caf\xe9.py"): ""})
+    shop.sync()
+    assert shop.call("get_map")["recovery"]["uninstructed"]
+    shop.call("commit_agreement", message="Odd")
+    assert shop.git("status", "--porcelain") == ""
+    shop.git("fsck", "--strict")
+
+
+def test_the_board_still_works_where_git_cannot_be_read(shop):
+    shop.write({".git/index": "damaged"})
+    assert findings(shop, "notes") == [("git_unreadable",)]
+    build(shop, "queue")
+    with pytest.raises(Unavailable, match="git status"):
+        shop.call("commit_agreement", message="x")

@@ -14,7 +14,7 @@ FILES = {
     "till.test.js": f'import {{ checkout }} from "./till.js";\nit("{MARKUP}", () => {{ checkout(); }});\n',
     f"{MARKUP}.md": f'---\ntitle: "{MARKUP}"\n---\nRounding happens in `total()`, never in `refund()`. {MARKUP}\n',
     "index.md": f"# Index\n\nSee [[{MARKUP}]].\n",
-    "big.min.js": "x",
+    "blob.py": bytes(range(256)) * 8,
 }
 
 
@@ -107,7 +107,7 @@ def test_memory_shows_facts_and_the_command_that_approves(vault, visit):
 def test_settings_show_the_index_and_manage_tokens(vault, visit):
     page = visit("Settings")
     page.get_by_text("Skipped:").click()
-    expect(page.get_by_text("big.min.js")).to_be_visible()
+    expect(page.get_by_text("blob.py")).to_be_visible()
     page.get_by_role("button", name="New token").click()
     page.get_by_label("Name").fill("editor")
     page.get_by_label("May edit the board").check()

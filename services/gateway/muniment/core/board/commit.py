@@ -20,7 +20,7 @@ from muniment.ingest.files.policy import why_private
 from muniment.ingest.files.text import decode
 from muniment.ingest.readers import reader_for
 from muniment.shared import credentials
-from muniment.shared.errors import BadInput, Forbidden
+from muniment.shared.errors import BadInput, Forbidden, Unavailable
 from muniment.shared.git.committing import commit_files, require_committable, skipped_steps
 from muniment.shared.git.worktree import WorkTree
 
@@ -30,17 +30,8 @@ def agree(survey: Survey, message: str, paths: list[str] | None, is_dry_run: boo
     context = survey.context
     tree = _committable_tree(survey)
     new_baselines, old_baselines = _baseline_changes(survey)
-    if not is_dry_run:
-        survey.store.files.prepare()
-        for baseline in new_baselines:
-            survey.store.save(baseline)
-        for baseline in old_baselines:
-            survey.store.delete(baseline)
-
     uncommitted = {path for path in tree.changes_since(tree.head) if not path.startswith(f"{LOCAL_FOLDER}/")}
-    chosen = _chosen(survey, uncommitted, paths)
-    if is_dry_run:
-        chosen.update(map(record_file, new_baselines + old_baselines))
+    chosen = _chosen(survey, uncommitted, paths) | set(map(record_file, new_baselines + old_baselines))
     reasons = {path: reason for path in sorted(chosen) if (reason := _why_left_out(context, tree, path))}
     if stuck := next(filter(is_board_file, reasons), None):
         raise BadInput(f"The board's file {stuck} cannot be committed, as {reasons[stuck]}. Edit it first.")
@@ -53,8 +44,12 @@ def agree(survey: Survey, message: str, paths: list[str] | None, is_dry_run: boo
 
     commit = anchor = None
     if not is_needed:
-        warnings.append("Nothing has changed since the last agreement, so nothing was committed.")
+        warnings.append("There is nothing to commit since the last agreement.")
     elif not is_dry_run:
+        for baseline in new_baselines:
+            survey.store.save(baseline)
+        for baseline in old_baselines:
+            survey.store.delete(baseline)
         commit = commit_files(tree, files, f"{message.strip()}\n\n{TRAILER}: {tree.folder_name}\n")
         anchor = sign_agreement(context.vault, commit, context.caller.name)
         _carry_over_claims(survey, commit, remaining)
@@ -83,6 +78,8 @@ def _committable_tree(survey: Survey) -> WorkTree:
     if tree is None:
         raise BadInput("This vault is not in a git repository. Run `git init` in it first.")
     require_committable(tree)
+    if survey.agreement is None and survey.git_problem:
+        raise Unavailable(survey.git_problem)
     if ignored := next(filter(tree.ignores, sorted(survey.board.files)), None):
         raise BadInput(f"Git ignores {ignored}, so the board would not be in the commit. Change the ignore rule.")
     return tree

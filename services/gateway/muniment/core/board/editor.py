@@ -1,6 +1,5 @@
 """Every change to scopes, connections and templates, with the rules that each must keep."""
 
-import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -86,7 +85,7 @@ class Editor:
         self.save_built(scope, path)
         self._touch(scope)
         warnings = []
-        if path and not self._store.files.holds_content(path):
+        if path and not self.survey.has_code(path):
             warnings.append(f"{path} has no files, so this scope is now drift.")
         for connection in self.board.connections.values():
             if connection.status == "proposed" and scope.id in (connection.origin, connection.target):
@@ -94,9 +93,8 @@ class Editor:
         return warnings
 
     def save_built(self, scope: Scope, path: str) -> None:
-        files = self._store.files
-        has_room = path in self.survey.code.folders and not os.path.lexists(files.folder / path / MANIFEST)
-        in_folder = self.board.has_manifest(scope) or (has_room and files.is_direct(path))
+        has_room = self._store.files.has_room_for(f"{path}/{MANIFEST}") if path else False
+        in_folder = self.board.has_manifest(scope) or (path in self.survey.code.folders and has_room)
         built = replace(scope, status="built", path="" if in_folder else path)
         self._store.save(replace(built, built_as=built.specification), folder=path if in_folder else "")
 

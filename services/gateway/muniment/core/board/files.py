@@ -127,6 +127,11 @@ class WorkFiles:
         location = self.folder / path
         return os.path.realpath(location) == str(location)
 
+    def has_room_for(self, path: str) -> bool:
+        """Whether its folder exists and nothing has its name."""
+        file = self.folder / path
+        return self.is_direct(path) and os.path.isdir(file.parent) and not os.path.lexists(file)
+
     def holds_content(self, path: str) -> bool:
         """Whether this is a file, or a folder with more in it than hidden files and caches."""
         location = self.folder / path

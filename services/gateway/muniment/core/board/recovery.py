@@ -26,14 +26,19 @@ class Recovery(Struct):
 def recovery_of(survey: Survey) -> Recovery:
     rules = _missing_sources, _vanished_manifests, _missing_endpoints, _lost_evidence, _undeclared
     drift = [finding for rule in rules for finding in rule(survey)]
-    return Recovery(drift, list(_notes(survey)), list(_pending(survey)), list(_uninstructed(survey)))
+    uninstructed, notes = list(_uninstructed(survey)), list(_notes(survey))
+    if survey.git_problem:
+        detail = "Git cannot be read, so changes since the agreement are unknown."
+        step = "Ask the owner to run `muniment board show`." if survey.is_partial else survey.git_problem
+        notes.insert(0, Finding("git_unreadable", None, [], detail, step))
+    return Recovery(drift, notes, list(_pending(survey)), uninstructed)
 
 
 def _missing_sources(survey: Survey) -> Iterator[Finding]:
     board = survey.board
     for id, path in board.paths.items():
         scope = board.scopes[id]
-        if scope.status == "built" and not survey.store.files.holds_content(path):
+        if scope.status == "built" and not survey.has_code(path):
             step = "Restore the code, change the path with update_scope, or set the scope to proposed."
             yield Finding("source_missing", id, [path], f"{scope.name} is built, but {path} has no files.", step)
 
@@ -48,12 +53,14 @@ def _vanished_manifests(survey: Survey) -> Iterator[Finding]:
     # A scope that was taken off the board on purpose was flipped first, which left a trace in the activity.
     for id in sorted(agreed.paths.keys() - survey.whole_board.scopes.keys() - survey.activity.keys()):
         scope, path = agreed.scopes[id], agreed.paths[id]
-        if scope.status == "built" and agreed.has_manifest(scope) and not survey.store.files.holds_content(path):
+        if scope.status == "built" and agreed.has_manifest(scope) and not survey.has_code(path):
             step = "Restore the folder, or commit an agreement without it."
             yield Finding("source_missing", id, [path], f"{scope.name} went with its folder {path}.", step)
 
 
 def _missing_endpoints(survey: Survey) -> Iterator[Finding]:
+    if not survey.is_current:
+        return  # A manifest is found once indexing reaches its folder.
     board = survey.board
     for connection in board.connections.values():
         if connection.status == "built" and not board.has_both_ends(connection):

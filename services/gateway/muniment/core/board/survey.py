@@ -13,6 +13,7 @@ from muniment.core.board.history import Agreement, History
 from muniment.core.board.items import Buildable, Connection, Scope
 from muniment.core.board.store import BoardStore
 from muniment.core.context import Context
+from muniment.shared.errors import Unavailable
 
 if TYPE_CHECKING:
     from muniment.shared.git.worktree import Change
@@ -28,6 +29,8 @@ class Survey:
         self.is_current = settle(context.vault, _SETTLING_SECONDS)
         """Whether the graph holds the code as it is. If not, nothing may be concluded from what it lacks."""
         self.is_partial = bool(context.caller.excluded_folders)
+        self.git_problem: str | None = None
+        """Why `agreement` or `changes` came out empty. The rest of the board works without git."""
         with self.store.lock:
             self.code = self.store.code()
             self.whole_board = self.store.load()
@@ -45,6 +48,10 @@ class Survey:
         """Its children's files included."""
         return self._file_counts[self.board.paths.get(scope.id, "")]
 
+    def has_code(self, path: str) -> bool:
+        """Indexed or not: a folder of images counts."""
+        return bool(self._file_counts[path]) or self.store.files.holds_content(path)
+
     @cached_property
     def _file_counts(self) -> Counter[str]:
         if not self.is_partial:
@@ -53,12 +60,20 @@ class Survey:
 
     @cached_property
     def agreement(self) -> Agreement | None:
-        return self.context.vault.part(History).agreement()
+        try:
+            return self.context.vault.part(History).agreement()
+        except Unavailable as error:
+            self.git_problem = str(error)
+            return None
 
     @cached_property
     def changes(self) -> "dict[str, Change]":
         """The code that has changed since the agreement."""
-        changes = self.context.vault.part(History).code_changes(self.agreement) if self.agreement else {}
+        try:
+            changes = self.context.vault.part(History).code_changes(self.agreement) if self.agreement else {}
+        except Unavailable as error:
+            self.git_problem = str(error)
+            return {}
         return {path: change for path, change in changes.items() if self.sees(path)}
 
     @cached_property

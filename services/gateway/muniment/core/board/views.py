@@ -16,6 +16,8 @@ from muniment.core.board.survey import Survey
 from muniment.core.context import IndexState
 
 _LISTED_EVIDENCE = 3
+_AWAITING_MANIFESTS = ("unknown_parent", "unknown_endpoint")
+"""Errors that may only mean that indexing has not reached a manifest's folder yet."""
 
 
 class ShownScope(Struct):
@@ -154,16 +156,17 @@ def whole_map(survey: Survey, scope: str = "", depth: int | None = None) -> Map:
     has_all = len(shown) == len(board.scopes)
     connections = [each for each in board.connections.values() if has_all or shown & {each.origin, each.target}]
     recovery = recovery_of(survey)
+    errors = [error for error in board.errors if survey.is_current or error.kind not in _AWAITING_MANIFESTS]
     return Map(
         scopes=[show_scope(survey, board.scopes[id]) for id in ids],
         connections=[show_connection(survey, connection) for connection in connections],
-        errors=board.errors,
+        errors=errors,
         **msgspec.structs.asdict(recovery),
         recovery=recovery.counts(),
         guide=guide.BUILD_LOOP if board.scopes else guide.SETUP,
         templates=list(board.templates.values()),
         agreement=_show_agreement(survey),
-        totals={"scopes": len(ids), "connections": len(connections), "errors": len(board.errors)},
+        totals={"scopes": len(ids), "connections": len(connections), "errors": len(errors)},
         index=survey.context.index_state(),
     )
 
@@ -204,4 +207,5 @@ def _show_agreement(survey: Survey) -> ShownAgreement | None:
     if (agreement := survey.agreement) is None:
         return None
     time = datetime.fromtimestamp(agreement.time, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-    return ShownAgreement(agreement.commit, agreement.summary, time, receipt_of(survey.context.vault, agreement.commit))
+    summary = "" if survey.is_partial else agreement.summary  # It may tell of a hidden folder.
+    return ShownAgreement(agreement.commit, summary, time, receipt_of(survey.context.vault, agreement.commit))

@@ -44,19 +44,27 @@ async function notesDrift() {
     list.append(more);
   }
   append(first);
-  const total = first.total ?? first.findings.length;
-  return [indexNotice(first.index), section("Notes", total, total ? list : allClear("No note cites code that has changed or gone."))];
+  const total = first.totals.missing + first.totals.stale;
+  const none = first.index.ready && allClear("No note cites code that has changed or gone.");
+  const advice = total > 0 && hint("Edit the note, or if it still holds, run `muniment drift accept`.");
+  return [indexNotice(first.index), section("Notes", total, total ? list : none, advice, first.limits.map(hint))];
 }
 
-function noteFinding({ kind, source, lines, reference, symbol, note_time, culprit_time, provenance_anchor }) {
-  const isMissing = kind === "Missing";
-  const cites = isMissing || !symbol ? h("code", {}, reference) : h("a", { href: hrefOf("symbol", { q: symbol }) }, h("code", {}, reference));
-  const when = culprit_time ? ` on ${day(culprit_time)}` : "";
+function noteFinding(finding) {
+  const { kind, source, lines, symbol, note_time, culprit_time, subject, suggestion } = finding;
+  const name = h("code", {}, finding.reference);
+  const note = h("a", { href: hrefOf("notes", { note: source }) }, cited(source, lines));
+  const cites = kind === "Stale" ? h("a", { href: hrefOf("symbol", { q: symbol }) }, name) : name;
+  const circumstances = [
+    note_time && `Written ${day(note_time)}`,
+    culprit_time && `code changed ${day(culprit_time)}${subject ? ` (${subject})` : ""}`,
+    suggestion && `perhaps now ${suggestion}`,
+  ];
   return h(
     "article",
     { class: "finding" },
-    h("header", {}, badge(kind, isMissing ? "bad" : "busy"), receiptButton(provenance_anchor)),
-    h("p", {}, h("a", { href: hrefOf("notes", { note: source }) }, cited(source, lines)), " cites ", cites, `, which ${isMissing ? "was removed" : "changed"}${when}.`),
-    note_time && hint(`The note was written on ${day(note_time)}.`),
+    h("header", {}, h("div", {}, badge(kind, kind === "Missing" ? "bad" : "busy"), " ", note), receiptButton(finding.provenance_anchor)),
+    h("p", {}, cites, " ", finding.detail),
+    h("p", { class: "hint" }, circumstances.filter(Boolean).join(" · ")),
   );
 }
