@@ -127,8 +127,8 @@ def test_odd_file_names_links_and_modes_are_committed_as_git_would(shop):
     shop.write({"mail": "Now a file.\n", "web/ü [*].py": "", os.fsdecode(b"web/caf\xe9.py"): ""})
     shop.sync()
     assert shop.call("get_map")["recovery"]["uninstructed"]
-    shop.call("commit_agreement", message="Odd")
-    assert shop.git("status", "--porcelain") == ""
+    assert "not valid UTF-8" in shop.call("commit_agreement", message="Odd")["left_out"][0]["reason"]
+    assert shop.git("status", "--porcelain") == r'?? "web/caf\351.py"'
     shop.git("fsck", "--strict")
 
 

@@ -30,6 +30,10 @@ def http(vault):
         yield http
 
 
+async def instructions_of(client):
+    return client.instructions
+
+
 def sign_in(http, code):
     return {"Authorization": f"Session {http.post('/sign-in', json={'code': code}).json()['session']}"}
 
@@ -57,6 +61,7 @@ def test_every_operation_is_reachable_through_the_doors_it_declares_and_no_other
         async def probe_each(client, names=names):
             return [(await client.call_tool(name, PROBE)).content[0].text for name in names]
 
+        assert len(agent.do(instructions_of)) < 1500
         assert set(agent.tools()) == set(names)
         assert [text.partition(":")[0] for text in agent.do(probe_each)] == [f"Wrong arguments for {n}" for n in names]
 

@@ -23,6 +23,7 @@ from muniment.shared import credentials
 from muniment.shared.errors import BadInput, Forbidden, Unavailable
 from muniment.shared.git.committing import commit_files, require_committable, skipped_steps
 from muniment.shared.git.worktree import WorkTree
+from muniment.shared.terminal import printable
 
 
 def agree(survey: Survey, message: str, paths: list[str] | None, is_dry_run: bool) -> Committed:
@@ -57,9 +58,9 @@ def agree(survey: Survey, message: str, paths: list[str] | None, is_dry_run: boo
     return Committed(
         commit=commit,
         provenance_anchor=anchor,
-        files=fitting(files, budget),
-        absorbed=fitting(absorbed, budget),
-        left_out=fitting((LeftOut(*pair) for pair in reasons.items()), budget),
+        files=fitting(map(printable, files), budget),
+        absorbed=fitting(map(printable, absorbed), budget),
+        left_out=fitting((LeftOut(printable(path), reason) for path, reason in reasons.items()), budget),
         totals={"files": len(files), "absorbed": len(absorbed), "left_out": len(reasons)},
         recovery=recovery_of(Survey(context) if commit else survey).counts(),
         warnings=warnings,
@@ -110,6 +111,8 @@ def _chosen(survey: Survey, uncommitted: set[str], paths: list[str] | None) -> s
 
 def _why_left_out(context: Context, tree: WorkTree, path: str) -> str | None:
     file = context.vault.folder / path
+    if os.fsencode(path).decode(errors="replace") != path:
+        return "its name is not valid UTF-8"
     if tree.is_repository(path):
         return "it is a repository of its own"
     if not tree.is_file(path) or file.is_symlink():
@@ -132,7 +135,9 @@ def _why_left_out(context: Context, tree: WorkTree, path: str) -> str | None:
 def _warnings(survey: Survey, tree: WorkTree, left_out: Collection[str]) -> list[str]:
     warnings = ["No git hook is run, and nothing is pushed.", *skipped_steps(tree)]
     if left_out:
-        warnings.append(f"Left unstaged: {', '.join(list(left_out)[:5])}. See left_out, and use git if one is safe.")
+        warnings.append(
+            f"Left unstaged: {printable(', '.join(list(left_out)[:5]))}. Commit one with git if it is safe."
+        )
     if new_dependencies(survey):
         warnings.append("Undeclared dependencies stay drift after this agreement. Connect the scopes, or fix the code.")
     return warnings

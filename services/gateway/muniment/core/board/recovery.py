@@ -9,6 +9,7 @@ from muniment.core.board.board import Finding
 from muniment.core.board.code import Dependency
 from muniment.core.board.items import Buildable, Connection, Scope, kind_of
 from muniment.core.board.survey import Ends, Survey
+from muniment.shared.terminal import printable
 
 _LISTED_PATHS = 10
 
@@ -173,7 +174,7 @@ def unclaimed_changes(survey: Survey) -> list[str]:
 def _uninstructed(survey: Survey) -> Iterator[Finding]:
     groups: dict[tuple[str, str], list[str]] = defaultdict(list)
     for path in unclaimed_changes(survey):
-        groups[survey.board.owner(path) or "", survey.changes[path]].append(path)
+        groups[survey.board.owner(path) or "", survey.changes[path]].append(printable(path))
     for (owner, change), paths in sorted(groups.items()):
         files = "1 file was" if len(paths) == 1 else f"{len(paths)} files were"
         place = f"in {survey.board.scopes[owner].name}" if owner else "outside every scope"

@@ -39,7 +39,11 @@ export function connectionForm(model, connection = null) {
   ];
   const [title, action] = connection ? ["Edit connection", "Save"] : ["Propose a connection", "Propose"];
   openForm(title, action, fields, async (form) => {
-    const values = { id: connection?.id, ...pick(form, "from", "to", "label", "description"), ...template.values(form) };
+    const values = {
+      id: connection?.id,
+      ...pick(form, "from", "to", "label", "description"),
+      ...template.values(form),
+    };
     const saved = await model.act(connection ? "update_connection" : "create_connection", values);
     await model.select([saved.connection.id]);
   });
@@ -68,7 +72,9 @@ export function templateForm(model) {
 export async function suggestionForm(model) {
   const { scopes, connections } = await call("suggest_map");
   if (!scopes.length) return toast("There is no code to draft a map from yet.");
-  const rows = scopes.map((scope) => h("div", { class: "spread" }, h("code", {}, scope.path), counted(scope.files, "file")));
+  const rows = scopes.map((scope) =>
+    h("div", { class: "spread" }, h("code", {}, scope.path), counted(scope.files, "file")),
+  );
   const fields = [
     hint(`${counted(scopes.length, "scope")} and ${counted(connections.length, "connection")}, from the code graph.`),
     h("div", { class: "scrolling", tabindex: 0 }, rows),
@@ -88,7 +94,9 @@ export async function commitForm(model) {
   const leftOut = plan.left_out.map(({ path, reason }) => h("p", {}, h("code", {}, path), ` is left out: ${reason}.`));
   const fields = [
     longField("Message", "message", "", { required: true, placeholder: "What was agreed?" }),
-    hint(`${counted(plan.totals.files, "file")} in all${isComplete ? "" : ", not all listed"}. The whole board always goes in.`),
+    hint(
+      `${counted(plan.totals.files, "file")} in all${isComplete ? "" : ", not all listed"}. The whole board always goes in.`,
+    ),
     code.length > 0 && section("Code", null, h("div", { class: "scrolling" }, code.map(row))),
     leftOut,
     hint(plan.warnings.join(" ")),
@@ -116,7 +124,10 @@ function templateFields(model, kind, item) {
   const options = templates.map((template) => [template.id, template.label]);
   choose(chosen);
   return {
-    elements: [choiceField("Kind", "template", options, chosen, { onchange: (event) => choose(event.target.value) }), inputs],
+    elements: [
+      choiceField("Kind", "template", options, chosen, { onchange: (event) => choose(event.target.value) }),
+      inputs,
+    ],
     values: (form) => ({
       template: form.get("template"),
       fields: Object.fromEntries(fields.map((field) => [field.name, fieldValue(field, form, item)])),
@@ -126,7 +137,11 @@ function templateFields(model, kind, item) {
 
 function fieldInput({ name, type, required }, value) {
   if (type === "boolean") return checkField(name, `field:${name}`, "true", value === true);
-  return textField(name, `field:${name}`, value, { required, type: type === "number" ? "number" : "text", step: "any" });
+  return textField(name, `field:${name}`, value, {
+    required,
+    type: type === "number" ? "number" : "text",
+    step: "any",
+  });
 }
 
 /** Null removes a field. A box that was never set and is not ticked stays unset, so that saving changes nothing. */

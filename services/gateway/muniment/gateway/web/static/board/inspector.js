@@ -14,7 +14,8 @@ const LISTED = 50;
 export function inspect(model) {
   const { selection, view } = model;
   if (selection.length > 1) return several(model, selection);
-  if (selection.length) return model.scopes.has(selection[0].id) ? scope(model, selection[0]) : connection(model, selection[0]);
+  if (selection.length)
+    return model.scopes.has(selection[0].id) ? scope(model, selection[0]) : connection(model, selection[0]);
   return view.query.trim() ? searchResults(model) : overview(model);
 }
 
@@ -125,7 +126,8 @@ function actions(model, { id, status, building }, kind) {
   const act = (label, operation, values, attributes) =>
     button(label, () => model.act(operation, { id, ...values }), attributes);
   const isProposed = status === "proposed";
-  const needsFlip = isProposed || building || model.findings(id).some((finding) => finding.list !== "errors" && !finding.target);
+  const needsFlip =
+    isProposed || building || model.findings(id).some((finding) => finding.list !== "errors" && !finding.target);
   return [
     needsFlip && act("Mark built", `set_${kind}_status`, { status: "built" }, { class: "primary" }),
     act(building ? "Stop building" : "Start building", `set_${kind}_building`, { building: !building }),
@@ -143,7 +145,8 @@ function stateBadge({ status, building }) {
 
 function rows(model, items) {
   const row = (item) => {
-    const mark = item.building || item.status === "proposed" ? stateBadge(item) : h("small", {}, item.path ?? item.label);
+    const mark =
+      item.building || item.status === "proposed" ? stateBadge(item) : h("small", {}, item.path ?? item.label);
     const content = [icon(item.name ? item.template : "connect"), h("span", {}, model.title(item)), mark];
     return button(content, () => model.goTo(item.id), { class: "row", "data-id": item.id });
   };

@@ -26,11 +26,16 @@ export async function show(root, { q: question, in: asked }) {
   root.classList.add("column");
   fill(
     root,
-    pageHeader("Ask", "Passages from the vault, word for word, each with its source and receipt.", h("nav", { class: "segments", "aria-label": "Where to look" }, choices)),
+    pageHeader(
+      "Ask",
+      "Passages from the vault, word for word, each with its source and receipt.",
+      h("nav", { class: "segments", "aria-label": "Where to look" }, choices),
+    ),
     searchForm("Ask a question", question, "Ask", (q) => go("ask", { q, in: shelf })),
     results,
   );
-  if (!question) return fill(results, emptyState("ask", "What do you want to know?", `For example: “${SHELVES[shelf].example}”`));
+  if (!question)
+    return fill(results, emptyState("ask", "What do you want to know?", `For example: “${SHELVES[shelf].example}”`));
   return load(results, async () => answer(await call(SHELVES[shelf].operation, { question })));
 }
 

@@ -60,7 +60,10 @@ function onShortcut(event, model, search) {
 
 function breadcrumb(model) {
   const crumb = (name, id) => button(name, () => model.enter(id), { class: "quiet", "data-id": id });
-  return [crumb("Board", null), model.trail(model.view.scope).map((scope) => [icon("enter"), crumb(scope.name, scope.id)])];
+  return [
+    crumb("Board", null),
+    model.trail(model.view.scope).map((scope) => [icon("enter"), crumb(scope.name, scope.id)]),
+  ];
 }
 
 function toolbar(model) {

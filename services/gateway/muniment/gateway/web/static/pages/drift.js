@@ -26,7 +26,9 @@ async function boardDrift() {
     const link = h("a", { href: hrefOf("board", { select: finding.item }) }, "Show on the board");
     return findingEntry(finding, "drift", link);
   });
-  const none = scopes.length ? allClear("The code matches the board.") : hint("The board is empty, so there is nothing to check.");
+  const none = scopes.length
+    ? allClear("The code matches the board.")
+    : hint("The board is empty, so there is nothing to check.");
   return section("The board", drift.length, entries.length ? entries : none);
 }
 
@@ -46,7 +48,7 @@ async function notesDrift() {
   append(first);
   const total = first.totals.missing + first.totals.stale;
   const none = first.index.ready && allClear("No note cites code that has changed or gone.");
-  const advice = total > 0 && hint("Edit the note, or if it still holds, run `muniment drift accept`.");
+  const advice = total > 0 && hint("Edit the note, or if it still holds, run `muniment drift accept NOTE`.");
   return [indexNotice(first.index), section("Notes", total, total ? list : none, advice, first.limits.map(hint))];
 }
 
@@ -63,8 +65,13 @@ function noteFinding(finding) {
   return h(
     "article",
     { class: "finding" },
-    h("header", {}, h("div", {}, badge(kind, kind === "Missing" ? "bad" : "busy"), " ", note), receiptButton(finding.provenance_anchor)),
-    h("p", {}, cites, " ", finding.detail),
+    h(
+      "header",
+      {},
+      h("div", {}, badge(kind, kind === "Missing" ? "bad" : "busy"), " ", note),
+      receiptButton(finding.provenance_anchor),
+    ),
+    h("p", {}, cites, " – ", finding.detail),
     h("p", { class: "hint" }, circumstances.filter(Boolean).join(" · ")),
   );
 }

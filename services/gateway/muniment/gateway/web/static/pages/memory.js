@@ -10,12 +10,19 @@ const PAGE = 200;
 export async function show(root) {
   const content = h("div", { class: "stack wide" });
   root.classList.add("column");
-  fill(root, pageHeader("Memory", "Agents propose facts. Only you approve them, with your key, at a terminal."), content);
+  fill(
+    root,
+    pageHeader("Memory", "Agents propose facts. Only you approve them, with your key, at a terminal."),
+    content,
+  );
   await load(content, () => memory(content, PAGE));
 }
 
 async function memory(content, limit) {
-  const [queue, { facts, total }] = await Promise.all([call("memory_pending", { limit }), call("memory_facts", { limit })]);
+  const [queue, { facts, total }] = await Promise.all([
+    call("memory_pending", { limit }),
+    call("memory_facts", { limit }),
+  ]);
   if (!queue.total && !total) {
     const text = "Add a fact yourself, or give an agent a token with the `propose` grant.";
     return emptyState("memory", "Nothing is remembered yet", text, command("muniment memory --help"));
@@ -25,7 +32,11 @@ async function memory(content, limit) {
   );
   const more = () => load(content, () => memory(content, limit + PAGE));
   return [
-    section("Waiting for you", queue.total, queue.total ? queue.pending.map(proposal) : hint("No proposal is waiting.")),
+    section(
+      "Waiting for you",
+      queue.total,
+      queue.total ? queue.pending.map(proposal) : hint("No proposal is waiting."),
+    ),
     section("Facts", total, total ? subjects : hint("Nothing has been approved yet.")),
     Math.max(total, queue.total) > limit && button("Show more", more),
   ];
@@ -33,7 +44,12 @@ async function memory(content, limit) {
 
 function statement({ text, type, actor, ts, is_in_conflict }) {
   const origin = h("small", {}, `${capitalised(type.split(".")[0])} · ${actor} · ${day(ts)} `);
-  return h("div", { class: "entry" }, h("p", { class: "statement" }, text), h("div", {}, origin, is_in_conflict && badge("In conflict", "bad")));
+  return h(
+    "div",
+    { class: "entry" },
+    h("p", { class: "statement" }, text),
+    h("div", {}, origin, is_in_conflict && badge("In conflict", "bad")),
+  );
 }
 
 function proposal({ event, replaces, conflicts_with, approve_command }) {

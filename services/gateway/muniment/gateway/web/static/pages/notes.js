@@ -23,14 +23,21 @@ function workspace(map, note) {
   const titles = new Map(map.graph.nodes.map((node) => [node.id, node.label]));
   const [picture, mark] = constellation(map.graph, pick);
   const row = (path, detail) =>
-    button([h("span", {}, titles.get(path) ?? path), h("small", {}, detail)], () => pick(path), { class: "row", title: path });
+    button([h("span", {}, titles.get(path) ?? path), h("small", {}, detail)], () => pick(path), {
+      class: "row",
+      title: path,
+    });
 
   function pick(path) {
     remember("notes", { note: path });
     mark(path);
     if (!path) return fill(inspector, overview(map, row));
     const details = h("div", { class: "stack" });
-    fill(inspector, button("← All notes", () => pick(null), { class: "link" }), details);
+    fill(
+      inspector,
+      button("← All notes", () => pick(null), { class: "link" }),
+      details,
+    );
     return load(details, () => oneNote(path, titles, row, mark));
   }
 
@@ -38,7 +45,15 @@ function workspace(map, note) {
     const matches = ([path, title]) => `${path} ${title}`.toLowerCase().includes(words.toLowerCase());
     const found = [...titles].filter(matches).map(([path]) => path);
     if (found.length < 2) pick(found[0] ?? words);
-    else fill(inspector, section("Matches", found.length, found.map((path) => row(path))));
+    else
+      fill(
+        inspector,
+        section(
+          "Matches",
+          found.length,
+          found.map((path) => row(path)),
+        ),
+      );
   }
 
   pick(note);
@@ -63,23 +78,42 @@ function overview({ entry_points, topics, tags, orphans, totals }, row) {
     fill(row(representative), h("i", { class: `dot ${hueOf(id)}` }), h("span", {}, label), h("small", {}, size));
   const tagBadges = tags.slice(0, 2 * LISTED).map(({ tag, count }) => badge(`#${tag} ${count}`));
   return [
-    listed("Start here", null, entry_points.slice(0, 6).map(({ path, in_links }) => row(path, `${in_links} in`))),
+    listed(
+      "Start here",
+      null,
+      entry_points.slice(0, 6).map(({ path, in_links }) => row(path, `${in_links} in`)),
+    ),
     listed("Topics", totals.clusters, topics.map(topicRow)),
     tags.length > 0 && section("Tags", null, h("div", { class: "badges" }, tagBadges)),
-    listed("Not linked", totals.orphans, orphans.map((path) => row(path))),
+    listed(
+      "Not linked",
+      totals.orphans,
+      orphans.map((path) => row(path)),
+    ),
   ];
 }
 
 async function oneNote(note, titles, row, mark) {
-  const [links, context] = await Promise.all([call("aingle_backlinks", { note }), call("aingle_note_context", { note })]);
+  const [links, context] = await Promise.all([
+    call("aingle_backlinks", { note }),
+    call("aingle_note_context", { note }),
+  ]);
   mark(links.note);
   const quoted = ({ path, context }) => [row(path), h("blockquote", {}, context)];
   const near = context.neighbors.map(({ path, already_linked }) => row(path, already_linked ? "linked" : null));
   const sections = [
     listed("Linked from", links.totals.backlinks, links.backlinks.map(quoted)),
-    listed("Links to", links.totals.outgoing, links.outgoing.map((path) => row(path))),
+    listed(
+      "Links to",
+      links.totals.outgoing,
+      links.outgoing.map((path) => row(path)),
+    ),
     listed("Near in meaning", null, near),
-    listed("Mentioned without a link", links.totals.unlinked, links.unlinked.map((path) => row(path))),
+    listed(
+      "Mentioned without a link",
+      links.totals.unlinked,
+      links.unlinked.map((path) => row(path)),
+    ),
   ].filter(Boolean);
   const heading = h("div", {}, h("h2", {}, titles.get(links.note) ?? links.note), hint(links.note));
   return [heading, sections.length ? sections : hint("Nothing links to it, and it links to nothing.")];

@@ -7,5 +7,10 @@ import { tokensPanel } from "../settings/tokens.js";
 
 export function show(root, _, signal) {
   root.classList.add("column");
-  fill(root, pageHeader("Status and settings", "What is indexed, and who may read it."), indexPanel(signal), tokensPanel());
+  fill(
+    root,
+    pageHeader("Status and settings", "What is indexed, and who may read it."),
+    indexPanel(signal),
+    tokensPanel(),
+  );
 }

@@ -13,7 +13,14 @@ const LISTS = ["callers", "callees", "tests", "decisions"];
 const SHOWN_AT_FIRST = 5;
 
 export async function show(root, { q: query }) {
-  if (!query) return fill(root, chooser("", emptyState("symbol", "What are you about to change?", "Name a function, class or file, such as `Client.send`.")));
+  if (!query)
+    return fill(
+      root,
+      chooser(
+        "",
+        emptyState("symbol", "What are you about to change?", "Name a function, class or file, such as `Client.send`."),
+      ),
+    );
   return load(root, async () => {
     const found = query.startsWith("sym://") ? [] : await call("code_find_symbol", { name: query });
     if (found.length > 1) return chooser(query, section("Symbols with that name", found.length, found.map(choice)));
@@ -63,7 +70,11 @@ function workspace(impact) {
     { class: "inspector", "aria-label": "Details" },
     h("h2", {}, name, " ", badge(kind)),
     h("p", { class: "hint" }, cited(path, impact.span)),
-    h("div", { class: "figures" }, ["callers", "tests", "decisions"].map((list) => figure(totals[list], list))),
+    h(
+      "div",
+      { class: "figures" },
+      ["callers", "tests", "decisions"].map((list) => figure(totals[list], list)),
+    ),
     unresolved > 0 && hint(`${counted(unresolved, "call")} of this name could not be traced, so there may be more.`),
     folded("Tests", totals.tests, impact.tests.map(symbolRow), "No test reaches it."),
     folded("Decisions", totals.decisions, impact.decisions.map(decision), "No note mentions it."),
@@ -106,8 +117,17 @@ function timeline({ events, limits, total }) {
   const entries = events.toReversed().map((event) => {
     const when = h("small", {}, day(event.timestamp), event.commit && ` · ${event.commit.slice(0, 8)}`);
     const what = h("p", {}, h("b", {}, capitalised(event.change)), " ", event.subject ?? event.detail);
-    return h("div", { class: "entry" }, what, h("div", { class: "spread" }, when, receiptButton(event.provenance_anchor)));
+    return h(
+      "div",
+      { class: "entry" },
+      what,
+      h("div", { class: "spread" }, when, receiptButton(event.provenance_anchor)),
+    );
   });
   const isCut = total > events.length;
-  return [entries, isCut && hint(`The first ${events.length} of ${total}. See \`muniment history\`.`), limits.map(hint)];
+  return [
+    entries,
+    isCut && hint(`The first ${events.length} of ${total}. See \`muniment history\`.`),
+    limits.map(hint),
+  ];
 }

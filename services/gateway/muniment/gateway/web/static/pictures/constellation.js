@@ -14,7 +14,9 @@ export const hueOf = (cluster) => (cluster === null ? "hue-none" : `hue-${cluste
 
 /** Returns the picture, and a function that marks one note and its neighbours. */
 export function constellation(graph, onPick) {
-  const dots = new Map(graph.nodes.map((node) => [node.id, { ...node, radius: 4 + Math.min(Math.sqrt(node.degree) * 1.4, 11) }]));
+  const dots = new Map(
+    graph.nodes.map((node) => [node.id, { ...node, radius: 4 + Math.min(Math.sqrt(node.degree) * 1.4, 11) }]),
+  );
   const edges = graph.edges.map((edge) => ({ kind: edge.kind, ends: [dots.get(edge.source), dots.get(edge.target)] }));
   settle([...dots.values()], edges);
   const labelled = withRoomForALabel([...dots.values()]);
@@ -87,7 +89,8 @@ function withRoomForALabel(dots) {
   const heights = dots.map((dot) => dot.y);
   const size = Math.max(1, (Math.max(...heights) - Math.min(...heights)) / USUAL_HEIGHT);
   const halfWidth = (dot) => size * ((shortened(dot.label).length * LABEL.width) / 2 + 12);
-  const touch = (a, b) => Math.abs(a.x - b.x) < halfWidth(a) + halfWidth(b) && Math.abs(a.y - b.y) < 2 * size * LABEL.height;
+  const touch = (a, b) =>
+    Math.abs(a.x - b.x) < halfWidth(a) + halfWidth(b) && Math.abs(a.y - b.y) < 2 * size * LABEL.height;
   for (const dot of dots.toSorted((a, b) => b.degree - a.degree)) {
     if (!chosen.some((other) => touch(dot, other))) chosen.push(dot);
   }

@@ -36,7 +36,7 @@ function callerRings(callers, centre) {
   const leadsOn = new Set(callers.map((caller) => caller.via));
   const nameOf = (node) => symbolParts(node.id).name.replace(/@\d+$/, "");
   const rings = [];
-  for (let inner = [centre]; ; ) {
+  for (let inner = [centre]; ;) {
     const depth = rings.length + 1;
     const towards = (caller) => (depth === 1 ? centre : inner.find((node) => nameOf(node) === caller.via));
     const ring = callers
@@ -74,7 +74,11 @@ function wire({ x, y, towards, predicate }) {
 function pill(node) {
   const { name, path, kind } = symbolParts(node.id);
   const flags = { target: node.isTarget, test: node.isTest, uncertain: node.predicate?.endsWith("-uncertain") };
-  const attributes = { class: classes("pill", flags), href: hrefOf("symbol", { q: node.id }), title: `${name}\n${path}` };
+  const attributes = {
+    class: classes("pill", flags),
+    href: hrefOf("symbol", { q: node.id }),
+    title: `${name}\n${path}`,
+  };
   const own = kind === "file" ? name : name.split(".").at(-1);
   const around = name.slice(0, -own.length - 1) || path;
   return place(h("a", attributes, h("b", {}, own), h("small", {}, h("bdi", {}, around))), node);

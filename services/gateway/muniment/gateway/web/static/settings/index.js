@@ -18,7 +18,8 @@ export function indexPanel(signal) {
       refill(state, stateOf(status));
       // Drawing the lists again would close one that is being read.
       const lists = JSON.stringify([status.summary.skipped, status.summary.partly_read]);
-      if (lists !== listed) fill(leftOut, files("Skipped", status.summary.skipped), files("Partly read", status.summary.partly_read));
+      if (lists !== listed)
+        fill(leftOut, files("Skipped", status.summary.skipped), files("Partly read", status.summary.partly_read));
       listed = lists;
     } catch (error) {
       refill(state, errorState(error, refresh));
@@ -37,12 +38,25 @@ function stateOf({ folder, index, watching, summary, warnings }) {
   const pending = index.pending ?? [];
   const [word, tone] = index.problem ? ["Failed", "bad"] : index.ready ? ["Ready", "good"] : ["Indexing", "busy"];
   const problems = [index.problem, ...Object.values(summary.problems), ...warnings].filter(Boolean);
-  const kinds = Object.entries(summary.readers).map(([reader, count]) => badge(`${reader} ${count.toLocaleString("en")}`));
+  const kinds = Object.entries(summary.readers).map(([reader, count]) =>
+    badge(`${reader} ${count.toLocaleString("en")}`),
+  );
   const figure = (count, noun) => h("div", {}, h("b", {}, count.toLocaleString("en")), h("small", {}, noun));
   return [
-    h("div", { class: "spread" }, h("h2", {}, h("code", {}, folder), " ", badge(word, tone)), button("Rebuild", rebuildForm)),
+    h(
+      "div",
+      { class: "spread" },
+      h("h2", {}, h("code", {}, folder), " ", badge(word, tone)),
+      button("Rebuild", rebuildForm),
+    ),
     !index.ready && h("progress", { value: index.done, max: index.total || 1, "aria-label": "Indexing" }),
-    h("div", { class: "figures" }, figure(summary.files, "files"), figure(summary.notes, "notes"), figure(summary.symbols, "symbols")),
+    h(
+      "div",
+      { class: "figures" },
+      figure(summary.files, "files"),
+      figure(summary.notes, "notes"),
+      figure(summary.symbols, "symbols"),
+    ),
     facts([
       ["Still to do", pending.length ? capitalised(pending.join(", ")) : "Nothing"],
       ["Watching", watching ? "Yes: a saved file is indexed at once" : "No"],
@@ -54,13 +68,16 @@ function stateOf({ folder, index, watching, summary, warnings }) {
 
 function files(title, entries) {
   if (!entries.length) return null;
-  const rows = entries.slice(0, MOST_LISTED).map(({ path, reason }) => h("p", {}, h("code", {}, path), h("small", {}, ` ${reason}`)));
+  const rows = entries
+    .slice(0, MOST_LISTED)
+    .map(({ path, reason }) => h("p", {}, h("code", {}, path), h("small", {}, ` ${reason}`)));
   const rest = entries.length > MOST_LISTED && hint("`muniment status` lists the rest.");
   const summary = h("summary", {}, `${title}: ${counted(entries.length, "file")}`);
   return h("details", {}, summary, h("div", { class: "scrolling", tabindex: 0 }, rows, rest));
 }
 
 function rebuildForm() {
-  const text = "The search vectors are made again with the model that is now chosen. Your files and the log stay as they are.";
+  const text =
+    "The search vectors are made again with the model that is now chosen. Your files and the log stay as they are.";
   openForm("Rebuild the index", "Rebuild", hint(text), () => call("vectors_rebuild"));
 }

@@ -19,8 +19,16 @@ export function tokensPanel() {
 }
 
 function tokenRow({ name, created, grants, excluded_folders, sees_memory }, reload) {
-  const hidden = [...excluded_folders, ...(sees_memory ? [] : ["memory"])].map((what) => badge(`hides ${what}`, "busy"));
-  const access = h("div", { class: "badges" }, badge("read"), grants.map((grant) => badge(grant, "plan")), hidden);
+  const hidden = [...excluded_folders, ...(sees_memory ? [] : ["memory"])].map((what) =>
+    badge(`hides ${what}`, "busy"),
+  );
+  const access = h(
+    "div",
+    { class: "badges" },
+    badge("read"),
+    grants.map((grant) => badge(grant, "plan")),
+    hidden,
+  );
   const revoke = () =>
     openForm(`Revoke ${name}?`, "Revoke", hint("Whatever uses it is refused from its next request."), async () => {
       await call("token_revoke", { name });
@@ -31,7 +39,11 @@ function tokenRow({ name, created, grants, excluded_folders, sees_memory }, relo
 }
 
 function tokenForm(reload) {
-  const rule = { required: true, pattern: "[A-Za-z0-9][A-Za-z0-9._\\-]{0,63}", title: "Letters, digits, dots and dashes" };
+  const rule = {
+    required: true,
+    pattern: "[A-Za-z0-9][A-Za-z0-9._\\-]{0,63}",
+    title: "Letters, digits, dots and dashes",
+  };
   const fields = [
     textField("Name", "name", "", { ...rule, placeholder: "editor" }),
     checkField("May edit the board and commit agreements", "grants", "board"),
