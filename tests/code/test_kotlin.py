@@ -89,6 +89,11 @@ def test_a_property_is_not_hidden_by_a_function_of_its_name():
     assert "A.kt:Shelf.jar -> A.kt:Jar.fill" in calls({"A.kt": code})
 
 
+def test_an_extension_of_one_built_in_type_is_not_taken_for_another():
+    code = 'fun Char.repeat(n: Int) = n\nfun CharSequence.shout() = 1\nfun use() = "a".repeat(2) + "a".shout()\n'
+    assert calls({"A.kt": code}) == ["A.kt:use -> A.kt:shout"]
+
+
 def test_a_private_function_stays_in_its_file():
     files = {"A.kt": "private fun f() {}\nfun a() = f()\n", "B.kt": "fun b() = f()\n"}
     assert calls(files) == ["A.kt:a -> A.kt:f"]

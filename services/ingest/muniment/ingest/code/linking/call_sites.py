@@ -10,7 +10,6 @@ from muniment.ingest.code.linking.evaluator import Evaluator
 from muniment.ingest.code.linking.facts import PRELUDE
 from muniment.ingest.code.linking.files import SYMBOLS, Entity, File
 from muniment.ingest.code.linking.guesses import Guesses
-from muniment.ingest.code.linking.members import subjects
 from muniment.ingest.code.linking.names import nearest
 from muniment.ingest.code.linking.overloads import body_of
 from muniment.ingest.code.linking.targets import Target, in_vault, symbols_among, target
@@ -25,6 +24,7 @@ from muniment.ingest.code.linking.values import (
     Type,
     Value,
     Values,
+    subjects,
 )
 from muniment.shared.links import Predicate
 
@@ -83,7 +83,7 @@ class CallSites:
         first = rivals[0][0] if rivals else None
         if first and first.definition.form is Form.TYPE:
             # The call's target is the class, but a change to the constructor reaches the caller as well.
-            constructors = self._evaluator.members.own(Instance(first), first.file.rules.constructor, first.file)
+            constructors = self._evaluator.types.own(Instance(first), first.file.rules.constructor, first.file)
             return [*used, *self._called(Found(tuple(constructors), Instance(first)), call)] if constructors else used
         if values != located:
             return used + [each for each in symbols_among(located, self._file) if each.definition.form is not Form.TYPE]

@@ -24,7 +24,7 @@ def implemented(evaluator: Evaluator, holder: Entity, method: Entity) -> Iterato
 
 
 def _conforms(evaluator: Evaluator, holder: Entity, interface: Entity) -> bool:
-    for part in evaluator.members.lineage(Instance(interface)):
+    for part in evaluator.types.lineage(Instance(interface)):
         for required in evaluator.facts.get(part.entity.scope, REQUIRED) if isinstance(part, Instance) else ():
             members = evaluator.members.inherent(Instance(holder), required.definition.name, Role.CALLEE)
             if not any(isinstance(found, Found) and _fulfils(found.entities[0], required) for found in members):

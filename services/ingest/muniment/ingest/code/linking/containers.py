@@ -61,7 +61,7 @@ class Containers:
             # Indexing a type gives it arguments.
             return (container,)
         indexed = self._evaluator.calls.result_of_member(container, file.rules.index_member, file)
-        for ancestor in () if indexed else self._evaluator.members.lineage(container):
+        for ancestor in () if indexed else self._evaluator.types.lineage(container):
             if isinstance(ancestor, Row):
                 return self._item(ancestor, position, file)
         if not indexed and file.rules.has_raw_pointers and not is_outside(container):
@@ -70,7 +70,7 @@ class Containers:
 
     def _type_argument(self, container: Value, position: int) -> Values:
         """An outside container is taken to yield its first type argument, and to be indexed for its last."""
-        for ancestor in self._evaluator.members.lineage(container):
+        for ancestor in self._evaluator.types.lineage(container):
             if isinstance(ancestor, Instance | External) and is_outside(ancestor) and ancestor.arguments:
                 return ancestor.arguments[position] if type_name(ancestor) else ANYTHING
         return ANYTHING

@@ -3,8 +3,7 @@
 from muniment.ingest.code.expressions import AsType, Attribute, Call, last_name
 from muniment.ingest.code.linking.evaluator import Evaluator
 from muniment.ingest.code.linking.files import File
-from muniment.ingest.code.linking.members import subjects
-from muniment.ingest.code.linking.values import Found, Values, upper_bounds
+from muniment.ingest.code.linking.values import Found, Values, subjects, upper_bounds
 
 
 def implementation(evaluator: Evaluator, call: Call, file: File) -> Values:
@@ -13,7 +12,7 @@ def implementation(evaluator: Evaluator, call: Call, file: File) -> Values:
         case Call(Attribute(AsType(trait), name), (receiver, *_)) if receiver and evaluator.facts.has_symbols(name):
             for value in upper_bounds(evaluator.evaluate(receiver, file)):
                 for method in (
-                    each for subject in subjects(value) for each in evaluator.members.own(subject, name, file)
+                    each for subject in subjects(value) for each in evaluator.types.own(subject, name, file)
                 ):
                     block = evaluator.facts.defined(method.file, method.definition.owner)
                     if (

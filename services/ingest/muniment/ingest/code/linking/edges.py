@@ -71,7 +71,7 @@ class FileLinker:
             if not symbols and self._file.rules.is_dynamic:
                 located = self._evaluator.evaluate(expression.receiver, self._file)
         if self._file.rules.has_extensions:
-            symbols += self._evaluator.members.imported(expression, self._file)
+            symbols += self._evaluator.extensions.imported(expression, self._file)
         yield from (target(Predicate.IMPORTS, entity) for entity in symbols)
         for module in located:
             for space in module.spaces if isinstance(module, Module) else ():

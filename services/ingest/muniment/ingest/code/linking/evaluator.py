@@ -8,11 +8,13 @@ from muniment.ingest.code.definitions import Form
 from muniment.ingest.code.expressions import Expression
 from muniment.ingest.code.linking.calls import Calls
 from muniment.ingest.code.linking.containers import Containers
+from muniment.ingest.code.linking.extensions import Extensions
 from muniment.ingest.code.linking.facts import Facts
 from muniment.ingest.code.linking.files import Entity, File
 from muniment.ingest.code.linking.generics import Generics
 from muniment.ingest.code.linking.members import Members
 from muniment.ingest.code.linking.names import Names
+from muniment.ingest.code.linking.types import Types
 from muniment.ingest.code.linking.values import (
     ANYTHING,
     CALLEE,
@@ -45,6 +47,8 @@ class Evaluator:
         self.facts = facts
         self.memo = facts.memo
         self.names = Names(self)
+        self.types = Types(self)
+        self.extensions = Extensions(self)
         self.members = Members(self)
         self.generics = Generics(self)
         self.calls = Calls(self)

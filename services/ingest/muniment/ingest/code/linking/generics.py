@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from muniment.ingest.code.linking.files import Entity
-from muniment.ingest.code.linking.members import subjects
 from muniment.ingest.code.linking.values import (
     ANYTHING,
     SELF,
@@ -20,6 +19,7 @@ from muniment.ingest.code.linking.values import (
     Values,
     is_outside,
     same_type,
+    subjects,
     upper_bounds,
 )
 
@@ -79,7 +79,7 @@ class Generics:
 
     def _arguments_as(self, wanted: Value, value: Value) -> tuple[Values, ...]:
         """The type arguments that a value has when it is seen as one of its ancestors."""
-        lineage = [each for each in self._evaluator.members.lineage(value) if isinstance(each, Instance | External)]
+        lineage = [each for each in self._evaluator.types.lineage(value) if isinstance(each, Instance | External)]
         for ancestor in lineage:
             if same_type(ancestor, wanted):
                 return ancestor.arguments

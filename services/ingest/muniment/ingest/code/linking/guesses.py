@@ -107,7 +107,7 @@ def _find_methods(evaluator: Evaluator, name: str, source: str) -> _Methods:
     scopes = {owner.scope for owner in owners.values() if owner}
 
     def overrides(owner: Entity | None) -> bool:
-        ancestors = evaluator.members.ancestors(owner) if owner and owner.definition.form is Form.TYPE else ()
+        ancestors = evaluator.types.ancestors(owner) if owner and owner.definition.form is Form.TYPE else ()
         return any(isinstance(ancestor, Instance) and ancestor.entity.scope in scopes for ancestor in ancestors)
 
     firsts = {(each.file, each.definition.owner): each for each in reversed(methods) if not overrides(owners[each])}

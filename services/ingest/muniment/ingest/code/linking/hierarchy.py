@@ -41,7 +41,7 @@ class Hierarchy:
 
     def _inherited_constructors(self, heir: Entity, base: Entity, source: str, line: int) -> Iterator[Edge]:
         """A type without a constructor uses its base's, and so does whatever makes one."""
-        own, name = self._evaluator.members.own, self._file.rules.constructor
+        own, name = self._evaluator.types.own, self._file.rules.constructor
         if (inherited := own(Instance(base), name, self._file)) and not own(Instance(heir), name, self._file):
             for constructor in filter(in_vault, inherited):
                 yield Edge(source, Predicate.REFERENCES, constructor.file.place, constructor.definition.key, line)
@@ -76,12 +76,12 @@ class Hierarchy:
         """For each base of the type or extension with this key, the vault's types in that base's lineage."""
         if key not in self._bases:
             holder = self._file.by_key[key]
-            members = self._evaluator.members
+            types = self._evaluator.types
             if holder.definition.bases:
                 bases = (base for each in self._evaluator.each(holder.definition.bases, self._file) for base in each)
-                lineages = [members.lineage(base) for base in bases]
+                lineages = [types.lineage(base) for base in bases]
             elif self._file.rules.overrides_inherited:
-                lineages = [members.ancestors(each) for each in self._types(key)]
+                lineages = [types.ancestors(each) for each in self._types(key)]
             else:
                 lineages = []
             self._bases[key] = [
@@ -98,7 +98,7 @@ class Hierarchy:
             return
         for lineage in self._lines_of_descent(definition.owner or definition.key):
             for ancestor in lineage:
-                inherited = self._evaluator.members.own(ancestor, definition.name, self._file)
+                inherited = self._evaluator.types.own(ancestor, definition.name, self._file)
                 if (match := self._same_signature(method, inherited)) and match is not method:
                     yield match
                     break

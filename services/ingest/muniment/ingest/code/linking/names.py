@@ -154,7 +154,8 @@ class Names:
                 return found
         found = self.find(Name(name.name), file, role)
         if is_unsure and found == (External(name.name, is_path=True),) and self._facts.get(SYMBOLS, name.name):
-            return ANYTHING
+            # It may be a member of the receiver whose type is not known, unless the file imports it by name.
+            return found if self._facts.get(file.private_space, name.name) else ANYTHING
         return found
 
     def _find_in_file(self, name: str, file: File, role: Role) -> Values:

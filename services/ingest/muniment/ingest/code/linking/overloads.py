@@ -115,7 +115,7 @@ class Overloads:
             return _UNLIKELY if is_foreign and isinstance(wanted, Instance) and not is_outside(wanted) else _POSSIBLE
         if not isinstance(wanted, Instance | External):
             return _UNLIKELY if isinstance(wanted, Signature) else _POSSIBLE
-        lineage = self._evaluator.members.lineage(value)
+        lineage = self._evaluator.types.lineage(value)
         for distance, ancestor in enumerate(lineage):
             if same_type(ancestor, wanted):
                 return _DERIVED - distance / len(lineage) if distance else _EXACT

@@ -119,6 +119,17 @@ def without_modules(values: Values) -> Values:
     return values if len(values) < 2 else tuple(value for value in values if not isinstance(value, Module))
 
 
+def subjects(value: Value) -> Values:
+    """The instances whose types hold the members of this value."""
+    if isinstance(value, Instance):
+        return (value,)
+    if isinstance(value, Type):
+        return subjects(value.of)
+    if isinstance(value, Inherited):
+        return subjects(value.receiver)
+    return upper_bounds(value.bound) if isinstance(value, TypeVariable) else (value,)
+
+
 def type_name(value: Value) -> str:
     if isinstance(value, Instance):
         return value.entity.definition.name

@@ -1,0 +1,84 @@
+"""Members that are added to an outside type, to any type, or only for the files that import them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from muniment.ingest.code.definitions import Form
+from muniment.ingest.code.expressions import Attribute, Expression, Import
+from muniment.ingest.code.linking.files import EXTENSIONS, SCOPED_EXTENSIONS, Entity, File
+from muniment.ingest.code.linking.values import (
+    UNKNOWN,
+    External,
+    Instance,
+    Module,
+    Value,
+    is_outside,
+    same_type,
+    subjects,
+    upper_bounds,
+)
+
+if TYPE_CHECKING:
+    from muniment.ingest.code.linking.evaluator import Evaluator
+
+
+class Extensions:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+        self._facts = evaluator.facts
+        self._types = evaluator.types
+
+    def of(self, receiver: Value, name: str, file: File) -> Sequence[Entity]:
+        for subject in subjects(receiver):
+            # What a test adds to an outside type is not there for the code under test.
+            added = self._types.own(subject, name, file) if isinstance(subject, External) else ()
+            if visible := [entity for entity in added if file.is_test or not entity.file.is_test]:
+                return visible
+        candidates = [
+            *self._facts.get(EXTENSIONS, name),
+            *self._in_scope(name, file),
+            *self._facts.builtin(file.rules, EXTENSIONS, name),
+            *self._facts.builtin(file.rules, SCOPED_EXTENSIONS, name),
+        ]
+        if not candidates:
+            return ()
+        lineage = [ancestor for subject in subjects(receiver) for ancestor in self._types.lineage(subject)]
+        for holder in lineage:
+            if exact := [entity for entity in candidates if self._types.extends(entity, holder)]:
+                return exact
+        return [entity for entity in candidates if self._fits_loosely(entity, lineage)]
+
+    def imported(self, path: Expression, file: File) -> list[Entity]:
+        """The extensions that an import names."""
+        if not (isinstance(path, Attribute) and isinstance(path.receiver, Import)):
+            return []
+        sources = self._evaluator.names.imported(path.receiver, file)
+        spaces = {space for source in sources if isinstance(source, Module) for space in source.spaces}
+        return self._scoped(path.name, spaces, file)
+
+    def _fits_loosely(self, entity: Entity, lineage: Sequence[Value]) -> bool:
+        for extended in upper_bounds(self._types.extended(entity)):
+            if extended is UNKNOWN or any(same_type(extended, holder) for holder in lineage):
+                return True
+            # How types from outside the vault derive from each other is known only as far as a prelude has both.
+            is_known = isinstance(extended, Instance) and isinstance(lineage[0], Instance) and is_outside(lineage[0])
+            if is_outside(extended) and not (is_known or entity.file.is_prelude) and any(map(is_outside, lineage)):
+                return True
+        return False
+
+    def _in_scope(self, name: str, file: File) -> list[Entity]:
+        """The extensions that this file can call by this name."""
+        aliases = (each.definition for each in self._facts.get(file.private_space, name))
+        found = [each for alias in aliases if alias.form is Form.ALIAS for each in self.imported(alias.value, file)]
+        if self._facts.get(SCOPED_EXTENSIONS, name):
+            found += self._scoped(name, self._evaluator.names.visible_spaces(file), file)
+        return found
+
+    def _scoped(self, name: str, spaces: set[str], file: File) -> list[Entity]:
+        def is_visible(entity: Entity) -> bool:
+            home = entity.file.rules.space(entity.file.place, entity.definition.namespace or entity.file.namespace)
+            return entity.file is file or (home in spaces and not entity.definition.is_private)
+
+        return [entity for entity in self._facts.get(SCOPED_EXTENSIONS, name) if is_visible(entity)]
