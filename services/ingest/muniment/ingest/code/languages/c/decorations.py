@@ -12,7 +12,7 @@ _LOOKBACK = 400
 _NAME = rb"(?:_*[A-Z][A-Z0-9_]{2,}+|__[a-z]\w++)\b"
 _ARGUMENTS = rb"\((?:[^();{}]++|\((?:[^();{}]++|\((?:[^();{}]++|\([^();{}]*+\))*+\))*+\))*+\)"
 _MACRO = rb"%b(?:[ \t]*+%b)?+" % (_NAME, _ARGUMENTS)
-_CANDIDATE = re.compile(rb"(?<![\w.>@])(%b)(?:[ \t]*+(%b))?+(?=\s*+(?:[\w~@;{}=:]|[-+]\s*\(|\Z))" % (_NAME, _ARGUMENTS))
+_CANDIDATE = re.compile(rb"(?<![\w.>@])(%b)(?:[ \t]*+(%b))?+(?=\s*+(?:[\w~@;{}=:>*,]|[-+]\s*\(|\Z))" % (_NAME, _ARGUMENTS))
 
 _SPECIFIERS = b"static extern inline typedef virtual explicit friend constexpr const volatile mutable register typename"
 _TAGS = b"class struct union enum"
@@ -31,6 +31,10 @@ _DECLARATION = re.compile(
 _TYPE_HEAD = re.compile(rb"\s*+(?:%b\s++)*(?!final\b)\w++(?:::\w++)*+\s*+(?:final\b|[:{<])" % _MACRO)
 _DECLARED_NAME = re.compile(rb"\s++(?!%b|(?:in|and|or)\b)\w" % _NAME)
 _DECLARATION_END = re.compile(rb"\s*+(?:[;{=]|:(?!:)|%b|(?:const|override|final|noexcept)\b)" % _NAME)
+_FUNCTION_POINTER = re.compile(rb"\s*+\*\s*+\w*+\s*+\)\s*+\(")
+_TELLING = re.compile(rb"_(?:CONSTEXPR|CONSTEVAL|INLINE|API|EXPORT|EXPLICIT|NODISCARD|DEPRECATED|NORETURN)\d*$")
+_CONSTANT_POINTER = re.compile(rb"\w++\s++tsnoc\s*+\*")
+_IN_TEMPLATE_HEAD = re.compile(rb",[^;{}()]*?<\s*etalpmet\b")
 _LINE_END = re.compile(rb"[ \t]*+(?:\n|\Z)")
 _NEXT = re.compile(rb"\s*+(.?)")
 _LAST_TOKENS = re.compile(rb"(\w+|\S|)\s*+(\w+|\S|)")
@@ -68,6 +72,8 @@ def hide_decorations(source: Source) -> dict[int, Head]:
             source.blank(start, end)
             source.overwrite(start, b"T f(")
             source.overwrite(end - 1, b")")
+        elif match[2] and _next_character(match) == b">" and _IN_TEMPLATE_HEAD.match(context.backwards):
+            source.hide(source.bare.rindex(b",", 0, start), end)
         elif _decorates(match, context):
             source.hide(start, end)
     return heads
@@ -97,6 +103,11 @@ def _decorates(match: re.Match[bytes], context: _Context) -> bool:
     code, end, last = match.string, match.end(), context.last
     if last in TAGS:
         return _TYPE_HEAD.match(code, end) is not None
+    if (_TELLING.search(match[1]) and _DECLARED_NAME.match(code, end)) or _FUNCTION_POINTER.match(code, end):
+        return last not in STATEMENTS and (last == b"(" or _next_character(match) != b"*")
+    if match[2] and context.second_last in (b"{", b",") and _is_word(last) and _next_character(match) in b",=}":
+        # It follows an enumerator.
+        return last not in _NO_TYPE
     if _DECLARATION_END.match(code, end) and _follows_declarator(context):
         return True
     if last in SPECIFIERS or last in (b"", b";", b"{", b"}", b":", b">", b'"', b"(", b",", b"end", b")"):
@@ -109,7 +120,7 @@ def _stands_alone(match: re.Match[bytes], context: _Context) -> bool:
     if not (context.starts_line and _LINE_END.match(match.string, match.end())):
         return False
     following = _next_character(match)
-    if context.last not in (b"", b";", b"{", b"}", b":", b"end") or following in (b";", b"{", b"=", b":"):
+    if context.last not in (b"", b";", b"{", b"}", b":", b"end") or (following and following in b";{=:>*,"):
         return False
     if following == b"}":
         return context.last in (b";", b"}")
@@ -132,7 +143,8 @@ def _follows_declarator(context: _Context) -> bool:
         owner = _word_before_parentheses(context.backwards, position)
         return _is_word(owner) and owner not in STATEMENTS
     is_name = _is_word(context.last) and context.last not in _NO_TYPE and context.last not in TYPES
-    return is_name and (context.second_last in (b">", b")") or _ends_type(context.second_last))
+    follows_type = context.second_last in (b">", b")") or _ends_type(context.second_last)
+    return is_name and (follows_type or _CONSTANT_POINTER.match(context.backwards) is not None)
 
 
 def _word_before_parentheses(backwards: bytes, position: int) -> bytes:

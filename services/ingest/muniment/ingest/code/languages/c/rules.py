@@ -12,7 +12,8 @@ NAMESPACE = "::"
 """What an import path starts with if it names a namespace. Any other starts with the `"` or `<` of an include."""
 
 _OTHER_PLATFORM = re.compile(
-    r"(^|[/_.-])(win|win32|win64|windows|msvc|mingw|cygwin|darwin|macos|osx|(free|net|open)?bsd|solaris|sunos|aix)[/_.-]",
+    r"(^|[/_.-])(win|win32|win64|windows|msvc|mingw|cygwin|darwin|macos|osx|(free|net|open)?bsd|solaris|sunos|aix"
+    r"|os390|zos|ibmi|qnx|haiku|hurd|vms|os2|android|emscripten|wasi)[/_.-]",
     re.IGNORECASE,
 )
 _SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".m", ".mm")

@@ -131,8 +131,12 @@ class CppReader(CppValueReader):
         # A name means the primary template, as nothing here can choose among its specializations.
         definition.is_local |= last.arguments is not None
         made = ex.Typed(ex.Defined(definition.key))
-        outer = self.scope.context.within
-        around = (ex.TypeOf(definition.extends), *outer) if definition.extends else outer
+        around = self.scope.context.within
+        if scopes and (holder := definition.extends):
+            # It is a member of the class in front of its name, but its own members are not.
+            self.declare(last.name, Form.ALIAS, ex.Defined(definition.key)).extends = holder
+            definition.extends, definition.is_local = None, not ex.last_name(holder).islower()
+            around = (ex.TypeOf(holder), *around)
         context = self.context_of(definition)
         with self.block(replace(context, within=around)):
             bases = parts(child_of_type(node, "base_class_clause"))

@@ -27,7 +27,9 @@ _C_DECLARATIONS = ("declaration", "function_definition", "type_definition", "str
 
 
 class ObjectiveCReader(ObjectiveCValueReader):
-    predefined: ClassVar[dict[str, int]] = {"__OBJC__": 1, "__APPLE__": 1, "__clang__": 1, "__has_feature": 1}
+    predefined: ClassVar[dict[str, int]] = dict.fromkeys(
+        ("__OBJC__", "__APPLE__", "__clang__", "__has_feature", "TARGET_OS_IPHONE", "TARGET_OS_IOS"), 1
+    )
 
     def rewrite(self, source: Source) -> None:
         for enum in _ENUM_MACRO.finditer(bytes(source.bare)):
@@ -36,6 +38,12 @@ class ObjectiveCReader(ObjectiveCValueReader):
             source.overwrite(enum.start(1), enum[1])
         for macro in _WEAK_SELF.finditer(bytes(source.bare)):
             source.blank(*macro.span())
+
+    def on_translation_unit(self, node: Node) -> None:
+        for macro in self.definitions:
+            # A macro that gives one platform's class another's name must not hide what is added to that class.
+            macro.is_local |= macro.is_variant and _SYSTEM_CLASS.match(macro.name) is not None
+        self.visit_children(node)
 
     def on_class_interface(self, node: Node) -> None:
         name = text_of(child_of_type(node, "identifier"))

@@ -28,6 +28,11 @@ def setter_of(name: str) -> str:
     return f"set{name[:1].upper()}{name[1:]}:"
 
 
+def _class_of(receiver: Expression) -> Expression:
+    is_class = isinstance(receiver, ex.TypeOf) or (isinstance(receiver, ex.Name) and receiver.name[:1].isupper())
+    return receiver if is_class else receiver and ex.TypeOf(receiver)
+
+
 class ObjectiveCValueReader(CReader):
     grammar = "objc"
     implicit_self = True
@@ -80,7 +85,7 @@ class ObjectiveCValueReader(CReader):
         names = [text_of(keyword) for keyword in keywords]
         selector = "".join(f"{name}:" for name in names) if arguments else names[0]
         if selector == "class":
-            return receiver if isinstance(receiver, ex.Name | ex.TypeOf) else receiver and ex.TypeOf(receiver)
+            return _class_of(receiver)
         result = self.call(ex.Attribute(receiver, selector), keywords[0], arguments)
         if selector in ("alloc", "allocWithZone:", "new"):
             self.use(Use.CALL, receiver if isinstance(receiver, ex.Name | ex.TypeOf) else None, node)
@@ -92,6 +97,10 @@ class ObjectiveCValueReader(CReader):
     def on_selector_expression(self, node: Node) -> None:
         if (selector := _SELECTOR.search(text_of(node))) and self.this():
             self.use(Use.FUNCTION, ex.Attribute(self.this(), selector[1]), node)
+
+    def on_field_expression(self, node: Node) -> Expression:
+        value = super().on_field_expression(node)
+        return _class_of(value.receiver) if isinstance(value, ex.Attribute) and value.name == "class" else value
 
     def on_assignment_expression(self, node: Node) -> Expression:
         assigned, left = super().on_assignment_expression(node), node.child_by_field_name("left")

@@ -18,7 +18,11 @@ from muniment.ingest.code.reading.recorder import text_of
 MAX_NESTING = 12
 
 _QUOTING = frozenset({"quote", "quote_spanned", "parse_quote", "stringify", "cfg", "include", "include_str"})
-_DIVERGING = frozenset({"panic", "unreachable", "todo", "unimplemented", "bail"})
+_RESULTS: dict[str, Expression] = {
+    **dict.fromkeys(("panic", "unreachable", "todo", "unimplemented", "bail"), NOTHING),
+    **dict.fromkeys(("write", "writeln", "format_args", "anyhow"), ex.FOREIGN),
+    **dict.fromkeys(("format", "concat", "env", "include_str", "stringify"), builtin("String")),
+}
 _GROUPS = ("token_tree", "token_repetition")
 _PATH_STARTS = ("identifier", "self", "super", "crate", "metavariable", "primitive_type", "default")
 _DEFINERS = ("fn", "struct", "enum", "#")
@@ -56,7 +60,7 @@ class MacroReader(ValueReader):
             return builtin("Vec", value.arguments[0] if isinstance(value, ex.Typed) and value.arguments else None)
         if name in ("try", "ready", "tri"):
             return value and ex.Unwrap(value)
-        return NOTHING if name in _DIVERGING else builtin("String") if name == "format" else None
+        return _RESULTS.get(name)
 
     def on_token_tree(self, node: Node) -> Expression:
         if self._nesting >= MAX_NESTING:
