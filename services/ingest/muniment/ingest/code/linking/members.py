@@ -60,7 +60,7 @@ class Members:
         if not (file.rules.pointer_types or file.rules.has_extensions):
             return self.inherent(receiver, name, role)
         found = (role is VALUE and self._getter(receiver, name, file)) or self.inherent(receiver, name, role)
-        if file.rules.has_includes and isinstance(receiver, Module):
+        if isinstance(receiver, Module):
             return self._evaluator.names.narrow(found, file, is_qualified=True)
         if found or receiver is UNKNOWN:
             return found
@@ -70,7 +70,7 @@ class Members:
                     subject.arguments[0] if isinstance(subject, Instance | External) and subject.arguments else ()
                 )
                 return union(self.declared(pointee, name, role, file) for pointee in pointees)
-        if file.rules.has_extensions and not isinstance(receiver, Module):
+        if file.rules.has_extensions:
             return self._evaluator.names.follow(self._evaluator.extensions.of(receiver, name, file), role, receiver)
         return ()
 

@@ -12,7 +12,9 @@ _LOOKBACK = 400
 _NAME = rb"(?:_*[A-Z][A-Z0-9_]{2,}+|__[a-z]\w++)\b"
 _ARGUMENTS = rb"\((?:[^();{}]++|\((?:[^();{}]++|\((?:[^();{}]++|\([^();{}]*+\))*+\))*+\))*+\)"
 _MACRO = rb"%b(?:[ \t]*+%b)?+" % (_NAME, _ARGUMENTS)
-_CANDIDATE = re.compile(rb"(?<![\w.>@])(%b)(?:[ \t]*+(%b))?+(?=\s*+(?:[\w~@;{}=:>*,]|[-+]\s*\(|\Z))" % (_NAME, _ARGUMENTS))
+_CANDIDATE = re.compile(
+    rb"(?<![\w.>@])(%b)(?:[ \t]*+(%b))?+(?=\s*+(?:[\w~@;{}=:>*,]|[-+]\s*\(|\Z))" % (_NAME, _ARGUMENTS)
+)
 
 _SPECIFIERS = b"static extern inline typedef virtual explicit friend constexpr const volatile mutable register typename"
 _TAGS = b"class struct union enum"
@@ -81,6 +83,9 @@ def hide_decorations(source: Source) -> dict[int, Head]:
 
 def _context(bare: bytearray, position: int) -> _Context:
     before = bytes(bare[max(position - _LOOKBACK, 0) : position])[::-1]
+    if len(before.split(None, 3)) < 4:
+        # A long comment was here.
+        before = bytes(bare[max(position - 10 * _LOOKBACK, 0) : position])[::-1]
     backwards = before.lstrip()
     tokens = _LAST_TOKENS.match(backwards)
     assert tokens is not None

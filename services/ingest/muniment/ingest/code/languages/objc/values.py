@@ -15,6 +15,8 @@ from muniment.ingest.code.reading.reader import child_of_type, parts
 from muniment.ingest.code.reading.recorder import text_of
 
 _RETURNS_RECEIVER = re.compile(r"init(?![a-z])|(?:retain|autorelease|self|copy)$")
+_INTROSPECTION = ("isKindOfClass:", "isMemberOfClass:", "respondsToSelector:", "conformsToProtocol:")
+"""Every object answers these, so an unknown receiver is no reason to guess at the few classes that override them."""
 _SELECTOR = re.compile(r"\(\s*([\w:]+)")
 _QUALIFIERS = ("type_qualifier", "storage_class_specifier", "protocol_qualifier", "attribute_specifier")
 
@@ -86,6 +88,9 @@ class ObjectiveCValueReader(CReader):
         selector = "".join(f"{name}:" for name in names) if arguments else names[0]
         if selector == "class":
             return _class_of(receiver)
+        if selector in _INTROSPECTION:
+            self.use(Use.FUNCTION, ex.Attribute(receiver, selector), keywords[0])
+            return self.call(None, node, arguments)
         result = self.call(ex.Attribute(receiver, selector), keywords[0], arguments)
         if selector in ("alloc", "allocWithZone:", "new"):
             self.use(Use.CALL, receiver if isinstance(receiver, ex.Name | ex.TypeOf) else None, node)
