@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Callable, Hashable, Sequence
+from functools import cache
 
 from muniment.ingest.code.catalog import code_reader_for
 from muniment.ingest.code.linking.files import CHILD, FILENAMES, FILES, PACKAGES, SETTINGS, SYMBOLS, Entity, File
@@ -18,7 +19,6 @@ class Facts:
         self.files: dict[Place, File] = {}
         self._table: dict[str, list[Entity]] = {}
         self._views: dict[Rules, ProjectView] = {}
-        self._preludes: dict[Rules, dict[str, list[Entity]]] = {}
 
     def update(self, changes: dict[Place, Interface | None]) -> None:
         self.memo.clear()
@@ -65,9 +65,7 @@ class Facts:
 
     def builtin(self, rules: Rules, space: str, name: str) -> Sequence[Entity]:
         """Like `get`, in a prelude, whose top-level names are in the space `PRELUDE`."""
-        if rules not in self._preludes:
-            self._preludes[rules] = _read_prelude(rules)
-        return self._preludes[rules].get(f"{space}|{name}", ())
+        return _read_prelude(rules).get(f"{space}|{name}", ())
 
     def defined(self, file: File, key: str) -> Entity | None:
         if not file.is_prelude:
@@ -114,6 +112,7 @@ _PRELUDE_PLACE = Place("", "")
 PRELUDE = file_space(_PRELUDE_PLACE)
 
 
+@cache
 def _read_prelude(rules: Rules) -> dict[str, list[Entity]]:
     table: dict[str, list[Entity]] = {}
     if rules.prelude and (reader := code_reader_for(rules.prelude.name.removesuffix(".txt"))):
