@@ -243,3 +243,16 @@ def test_a_file_may_add_to_the_window():
         "use.ts": "const { app } = window\napp.open()\nwindow.open()",
     }
     assert (calls(files), uncertain_calls(files)) == (["use.ts -> app.ts:App.open"], [])
+
+
+def test_the_options_of_a_vue_component_are_its_members():
+    text = """
+        <template><a @click="save()" /></template>
+        <script>
+        export default defineComponent({
+          mounted() { this.confirm() },
+          methods: { save() {}, confirm() { confirm("Sure?") } },
+        })
+        </script>
+    """
+    assert calls({"A.vue": text}) == ["A.vue -> A.vue:methods.save", "A.vue:mounted -> A.vue:methods.confirm"]

@@ -143,3 +143,15 @@ def test_a_dynamic_import_and_one_for_its_effects_lead_to_their_files():
     }
     assert calls(files) == ["main.ts:go -> fare.ts:fare"]
     assert edges(files, Predicate.IMPORTS) == ["main.ts -> setup.js", "main.ts:go -> fare.ts"]
+
+
+def test_nuxt_imports_composables_and_components_by_itself():
+    files = {
+        "site/pages/a.vue": "<script setup>fare()</script><template><bus-stop /></template>",
+        "site/components/BusStop.vue": "<template><p /></template>",
+        "site/composables/fare.ts": FARE,
+    }
+    assert calls(files) == []
+    files["site/package.json"] = '{"devDependencies": {"nuxt": "4"}}'
+    assert calls(files) == ["site/pages/a.vue -> site/composables/fare.ts:fare"]
+    assert edges(files, Predicate.IMPORTS) == ["site/pages/a.vue -> site/components/BusStop.vue"]

@@ -5,6 +5,9 @@ Of the markup, only the names in its expressions and its components' tags are ke
 
 import re
 
+MARKUP = "$markup"
+"""The label of the blocks that hold those statements."""
+
 _SCRIPT = re.compile(
     r"<!--.*?(?:-->|\Z)|<(script|style)\b((?:\"[^\"]*\"|'[^']*'|[^>\"'<])*)>(.*?)(?:</\1\s*>|\Z)", re.DOTALL
 )
@@ -49,7 +52,7 @@ def _uses(text: str, markup: re.Pattern[str]) -> str:
         else:
             pieces += map(_statement, _NAME.finditer(match["code"] or match["bound"] or ""))
         position = match.end()
-    return "".join((*pieces, _lines(text[position:])))
+    return "".join((f"{MARKUP}: {{", *pieces, "}", _lines(text[position:])))
 
 
 def _statement(name: re.Match[str]) -> str:

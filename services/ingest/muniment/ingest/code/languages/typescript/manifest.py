@@ -6,6 +6,7 @@ from typing import Any
 
 import json5
 
+_AUTO_IMPORTERS = ("nuxt", "unplugin-auto-import", "unplugin-vue-components")
 _ENTRY_FIELDS = ("source", "module", "main", "types", "typings", "svelte")
 
 
@@ -17,7 +18,9 @@ def read_package(text: str) -> dict[str, Any]:
         exports = {".": exports}
     entries = _table(exports)
     entries["."] = [*entries.get(".", ()), *_strings([document.get(field) for field in _ENTRY_FIELDS])]
+    dependencies = {*document.get("dependencies", ()), *document.get("devDependencies", ())}
     return {
+        "auto_imports": not dependencies.isdisjoint(_AUTO_IMPORTERS),
         "name": next(_strings(document.get("name")), None),
         "exports": entries,
         "imports": _table(document.get("imports")),

@@ -20,6 +20,8 @@ PLAIN_OBJECT = ex.Record((ex.Keyword(""),))
 _METHODS = frozenset({"method_definition", "method_signature", "abstract_method_signature"})
 _FIELDS = frozenset({"public_field_definition", "field_definition", "property_signature"})
 _SIGNATURES = {"call_signature": CALL, "construct_signature": CALL, "index_signature": INDEX}
+_MERGED_OPTIONS = ("methods", "computed", "actions")
+"""Vue and Pinia make the members of these options members of `this`."""
 _PROPERTY_MODIFIERS = ("accessibility_modifier", "readonly", "override_modifier")
 
 
@@ -195,6 +197,7 @@ class ObjectReader(FunctionReader):
             if is_in_function:
                 self.use(Use.REFERENCE, ex.Defined(method.key), member)
         self._add_fields(holder, fields)
+        holder.bases += tuple(fields[name] for name in _MERGED_OPTIONS if fields.get(name))
 
     def _object_method(self, member: Node, expected: Expression) -> Definition:
         function = _function_in(member)
@@ -229,6 +232,7 @@ class ObjectReader(FunctionReader):
             self._add_fields(holder := self.anonymous_type(tuple(spread)), known)
             return ex.Typed(ex.Defined(holder.key))
         record = ex.Record(tuple(ex.Keyword(*field) for field in known.items())) if known else PLAIN_OBJECT
+        spread += [known[name] for name in _MERGED_OPTIONS if name in known]
         return either((record, *spread)) if spread else record
 
     def _add_fields(self, holder: Definition, fields: dict[str, Expression]) -> None:

@@ -8,6 +8,9 @@ _REPAIRS = (
     (re.compile(r"(<|, |\*/ |^[ \t]*)(?:in |out ){1,2}(?=[A-Z]\w*(?: =|[,>\n]| extends))", re.MULTILINE), r"\1"),
     # A generic call signature that follows a member without a semicolon.
     (re.compile(rf"(?<=[\w\])>])(?<!=>)(?=\n{_COMMENT_LINES}[ \t]*<[A-Z][^\n/]{{0,200}}>\()"), ";"),
+    # A member whose name starts like an operator, after one without a semicolon.
+    (re.compile(rf"(?<=[\w\])>'\"])(?=\n{_COMMENT_LINES}[ \t]*in(?:stanceof)?[_$\d]\w*\??:)"), ";"),
+    (re.compile(r"\bimport\([^()\n]*\)\.(?=[A-Z]\w*[\[<])"), ""),
     (re.compile(r"<typeof import\([^()\n]*\)>"), ""),
     (re.compile(r"\bexport type \*"), "export *"),
 )

@@ -21,6 +21,7 @@ WHOLE_EXPORT = "<exports>"
 
 _SUFFIX = re.compile(r"(\.d)?\.([cm]?[jt]s|[jt]sx)$")
 _SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".d.ts", ".mts", ".mjs", ".cts", ".cjs", ".vue")
+_AUTO_IMPORTED = re.compile(r"/(composables|utils|stores)/")
 _ASSETS = (".css", ".scss", ".less", ".json", ".svg", ".png", ".jpg")
 
 
@@ -45,6 +46,17 @@ class ScriptRules(Rules):
     def default_spaces(self, place: Place, namespace: str, project: Project) -> Sequence[str]:
         return (self.space(place, AMBIENT),)
 
+    def auto_imports(self, name: str, place: Place, project: Project) -> Sequence[str]:
+        """Nuxt and its like import what the files in certain folders export."""
+        home = project.remember(_auto_importing_package, Place(place.source, posixpath.dirname(place.path) + "/"))
+        spaces = (self.space(file, "") for file in project.files_defining(name)) if home else ()
+        return [space for space in spaces if space.startswith(home[0]) and _AUTO_IMPORTED.search(space)]
+
+    def implicit_module(self, name: str, place: Place, project: Project) -> Sequence[str]:
+        """A component that is registered for the whole application."""
+        files = project.files_named(f"{name}.vue") if place.path.endswith(".vue") else []
+        return [self.space(file, "") for file in files if file.source == place.source] if len(files) == 1 else ()
+
     def resolve(self, path: str, place: Place, project: Project) -> Sequence[str]:
         if not path:
             return (self.space(place, ""),)
@@ -68,6 +80,12 @@ class ScriptRules(Rules):
         stem, suffix = posixpath.splitext(file.path)
         space = self.space(Place(file.source, f"{stem}.d.ts"), "")
         return [space] if suffix == ".js" and project.files_in(space) else []
+
+
+def _auto_importing_package(project: Project, folder: Place) -> list[str]:
+    """How the spaces start that lie in the package around this folder, if its build adds imports."""
+    nearest = project.manifests_above(folder, "package.json")[:1]
+    return [f"{folder.source}/{each.place.path}".removesuffix("package.json") for each in nearest if each.settings.get("auto_imports")]
 
 
 def _filenames(path: str) -> list[str]:
