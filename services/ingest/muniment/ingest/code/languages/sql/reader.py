@@ -25,6 +25,7 @@ _FILLERS = frozenset({"if", "not", "exists", "only", "body", "lateral", "table",
 _BEFORE_TABLE = frozenset(
     {"from", "join", "into", "update", "table", "view", "references", "truncate", "using", "setof"}
 )
+_ON_A_TABLE = frozenset({"index", "trigger", "policy", "grant", "revoke"})
 _BEFORE_ROUTINE = frozenset({"call", "exec", "execute"})
 _BODY_STARTS = frozenset({"as", "is", "begin"})
 _NAME_PART = re.compile(r'"([^"]+)"|`([^`]+)`|\[([^\]]+)\]|([^.]+)')
@@ -85,27 +86,15 @@ class SqlReader(Recorder):
 
     def _uses(self, tokens: list[Token], start: int) -> None:
         words = [*(token.word for token in tokens), "", ""]
-        own_names = {
-            word for index, word in enumerate(words[:-2]) if words[index + 1] == "as" and words[index + 2] == "("
-        }
-        is_about_a_table = not {"index", "trigger", "policy", "grant", "revoke"}.isdisjoint(words[:4])
+        subqueries = {word for index, word in enumerate(words) if words[index + 1 : index + 3] == ["as", "("]}
+        before_table = _BEFORE_TABLE if _ON_A_TABLE.isdisjoint(words[:4]) else _BEFORE_TABLE | {"on"}
         lead = ""
         for index in range(start, len(tokens)):
             token, word = tokens[index], words[index]
-            if token.kind == "name" and word not in own_names and word not in _FILLERS:
-                is_applied = words[index + 1] == "("
-                if (lead in _BEFORE_TABLE and not (is_applied and lead in ("from", "join"))) or (
-                    lead == "on" and is_about_a_table
-                ):
-                    self.use(Use.TYPE, self._named(token), token)
-                elif words[index - 1] in ("function", "procedure") and lead not in _BEFORE_ROUTINE:
-                    self.use(Use.FUNCTION, self._named(token), token)
-                elif (
-                    is_applied
-                    or lead in _BEFORE_ROUTINE
-                    or ("." in word and words[index + 1] == ";" and lead in (";", "begin"))
-                ):
-                    self.use(Use.CALL, self._named(token), token)
+            if token.kind == "name" and word not in subqueries and word not in _FILLERS:
+                use = _use_of(words, index, lead, before_table)
+                if use is not None:
+                    self.use(use, self._named(token), token)
             if word == "," and "from" in words[max(index - 4, 0) : index - 1]:
                 lead = "from"
             elif word not in _FILLERS or word == "table":
@@ -115,6 +104,19 @@ class SqlReader(Recorder):
         *qualifiers, name = _parts(token.word)
         schema = _schema(qualifiers)
         return ex.Attribute(ex.Import(schema), name) if schema else self.free_name(name)
+
+
+def _use_of(words: list[str], index: int, lead: str, before_table: frozenset[str]) -> Use | None:
+    """How a name is used, going by the keyword that leads up to it and by what follows it."""
+    following = words[index + 1]
+    if lead in before_table:
+        return Use.CALL if following == "(" and lead in ("from", "join") else Use.TYPE
+    if lead in _BEFORE_ROUTINE:
+        return Use.CALL
+    if words[index - 1] in ("function", "procedure"):
+        return Use.FUNCTION
+    is_whole_statement = "." in words[index] and following == ";" and lead in (";", "begin")
+    return Use.CALL if following == "(" or is_whole_statement else None
 
 
 def _created(tokens: list[Token]) -> tuple[str, int]:

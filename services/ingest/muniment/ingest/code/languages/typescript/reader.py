@@ -43,7 +43,7 @@ class JavaScriptReader(ModuleReader):
         if field_text(node, "label") != components.MARKUP:
             self.visit_field(node, "body")
             return
-        # Markup sees the members of the options that its component exports, and may name components that no line imports.
+        # Markup sees the members of the options that are exported, and may name components that no line imports.
         with self.block(replace(self.scope.context, within=(Name("default"),))):
             self.visit_field(node, "body")
         for statement in parts(node.child_by_field_name("body")):

@@ -85,7 +85,11 @@ class ScriptRules(Rules):
 def _auto_importing_package(project: Project, folder: Place) -> list[str]:
     """How the spaces start that lie in the package around this folder, if its build adds imports."""
     nearest = project.manifests_above(folder, "package.json")[:1]
-    return [f"{folder.source}/{each.place.path}".removesuffix("package.json") for each in nearest if each.settings.get("auto_imports")]
+    return [
+        f"{folder.source}/{each.place.path}".removesuffix("package.json")
+        for each in nearest
+        if each.settings.get("auto_imports")
+    ]
 
 
 def _filenames(path: str) -> list[str]:
