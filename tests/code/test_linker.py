@@ -13,6 +13,7 @@ TYPES, METHODS = ["A", "B", "C", "D"], ["f", "g", "h"]
 MODULES = ["one", "two", "pkg", "pkg.three", "pkg.four"]
 PATHS = ["one.py", "one.pyi", "two.py", "pkg/__init__.py", "pkg/three.py", "pkg/four.py", "src/two.py", "tests/t.py"]
 PATHS += ["P.java", "Q.java", "x/R.java", "S.kt", "T.kt"]
+SCRIPT_PATHS = ["one.ts", "one.js", "two.js", "pkg/index.ts", "pkg/three.ts", "U.rb", "V.rb", "W.rb"]
 
 
 def random_chain(pick, starts):
@@ -58,8 +59,39 @@ def random_kotlin(pick):
     return f"{header}class {pick(TYPES)} : {pick(TYPES)}() {{\n{function('')}}}\n{function(pick(TYPES) + '.')}"
 
 
+def random_script(pick):
+    def value():
+        return random_chain(pick, ["this", "this.x", "v", f"new {pick(TYPES)}()", f"{pick(METHODS)}()"])
+
+    def statement():
+        name, module = pick(TYPES + METHODS), f"'{pick(['./one', './two', './pkg', './three', '../one'])}'"
+        method = f"{pick(METHODS)}() {{ this.x = {value()}; return {value()} }}"
+        return pick(
+            [
+                f"import {{ {name} }} from {module}",
+                f"export * from {module}",
+                f"const v = require({module})",
+                f"module.exports = {pick([name, 'v', f'{{ {name}, {method} }}'])}",
+                f"export class {pick(TYPES)} extends {pick(TYPES)} {{ {method} }}",
+                f"{pick(['export', ''])} function {pick(METHODS)}() {{ return {value()} }}",
+            ]
+        )
+
+    return "\n".join(statement() for _ in range(pick([2, 4, 8])))
+
+
+def random_ruby(pick):
+    def method():
+        value = random_chain(pick, ["self", "@x", "super", f"{pick(TYPES)}.new", pick(TYPES), pick(METHODS)])
+        return f"def {pick(['', 'self.'])}{pick(METHODS)}; @x = {value}; end"
+
+    header = f"class {pick(['', 'A::'])}{pick(TYPES)} < {pick(TYPES)}"
+    return f"{header}\n{pick(['include', 'extend'])} {pick(TYPES)}\n{method()}\n{method()}\nend"
+
+
 def random_file(path, pick):
     writers = {"python": random_python, "java": random_java, "kotlin": random_kotlin}
+    writers |= {"typescript": random_script, "javascript": random_script, "ruby": random_ruby}
     return read(path, writers[code_reader_for(path)](pick))
 
 
@@ -67,12 +99,13 @@ def shuffled(items, chance):
     return chance.sample(sorted(items), len(items))
 
 
+@pytest.mark.parametrize("paths", [PATHS, SCRIPT_PATHS])
 @pytest.mark.parametrize("seed", range(8))
-def test_linking_only_what_an_edit_affects_equals_a_clean_build(seed):
+def test_linking_only_what_an_edit_affects_equals_a_clean_build(seed, paths):
     chance = random.Random(seed)
     files, links, linker = {}, {}, CodeLinker()
     for _ in range(40):
-        place = Place("main", chance.choice(PATHS))
+        place = Place("main", chance.choice(paths))
         old, _ = files.pop(place, (None, None))
         links.pop(place, None)
         if chance.random() < 0.85:

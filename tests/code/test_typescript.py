@@ -255,4 +255,4 @@ def test_the_options_of_a_vue_component_are_its_members():
         })
         </script>
     """
-    assert calls({"A.vue": text}) == ["A.vue -> A.vue:methods.save", "A.vue:mounted -> A.vue:methods.confirm"]
+    assert calls({"A.vue": text}) == ["A.vue -> A.vue:save", "A.vue:mounted -> A.vue:confirm"]

@@ -95,6 +95,9 @@ class ProjectView:
     def files_named(self, filename: str) -> list[Place]:
         return [entity.file.place for entity in self._facts.get(FILENAMES, filename)]
 
+    def files_defining(self, name: str) -> list[Place]:
+        return [entity.file.place for entity in self._facts.get(SYMBOLS, name)]
+
     def manifest(self, place: Place) -> Manifest | None:
         found = self._facts.get(file_space(place), SETTINGS)
         return Manifest(place, found[0].file.settings) if found else None

@@ -168,8 +168,9 @@ class Names:
             or self._through_wildcards(file.space, name, role)
         )
         if not found:
-            defaults = file.rules.default_spaces(file.place, file.namespace, self._facts.project(file.rules))
-            found = self.in_module(Module(tuple(defaults)), name, role)
+            project = self._facts.project(file.rules)
+            defaults = file.rules.default_spaces(file.place, file.namespace, project)
+            found = self.in_module(Module((*defaults, *file.rules.auto_imports(name, file.place, project))), name, role)
         if not found and (spaces := file.rules.implicit_module(name, file.place, self._facts.project(file.rules))):
             return (Module(tuple(spaces)),)
         return self.narrow(found, file) or self.outside(name, file.rules, role)

@@ -31,6 +31,9 @@ class Project(Protocol):
     def files_named(self, filename: str) -> list[Place]:
         """The files of this family, in any folder and root, with this last part."""
 
+    def files_defining(self, name: str) -> list[Place]:
+        """The files of this family that have a symbol of this name."""
+
     def manifest(self, place: Place) -> Manifest | None: ...
 
     def manifests_above(self, place: Place, filename: str) -> list[Manifest]:
@@ -117,6 +120,10 @@ class Rules:
     def is_included(self, place: Place) -> bool:
         """Whether this file is meant to be included in others."""
         return False
+
+    def auto_imports(self, name: str, place: Place, project: Project) -> Sequence[str]:
+        """The spaces from which the build imports this name when the file has no other meaning for it."""
+        return ()
 
     def implicit_module(self, name: str, place: Place, project: Project) -> Sequence[str]:
         """The spaces of a module that this file can name without importing it."""

@@ -1,5 +1,6 @@
 """What a reader writes down as it walks: definitions, sites, and the scopes that it is in."""
 
+import re
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,6 +17,9 @@ from muniment.ingest.code.reading.symbols import Extent, SymbolTable
 from muniment.ingest.code.reading.variables import Variables
 from muniment.shared.outline import Outline, Symbol
 
+MAX_STAND_INS = 16
+
+_STAND_IN = re.compile(rb"<value (\d+)>")
 _FORMS = {
     "fn": Form.FUNCTION,
     "macro": Form.FUNCTION,
@@ -129,7 +133,11 @@ class Recorder:
         """A short stand-in for a value that many sites will repeat, or that would be too large to substitute."""
         if is_small(value):
             return value
-        key = self.table.unique_key("", f"{self.scope.context.prefix}<value>")
+        # Each stand-in has its depth in its key. A value that builds on very many others is not worth evaluating.
+        depth = 1 + max(map(int, _STAND_IN.findall(msgpack.encode(value))), default=0)
+        if depth > MAX_STAND_INS:
+            return None
+        key = self.table.unique_key("", f"{self.scope.context.prefix}<value {depth}>")
         self.definitions.append(Definition("", Form.VARIABLE, key, value=value, is_local=True))
         return Defined(key)
 
