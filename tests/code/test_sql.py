@@ -1,7 +1,7 @@
 import pytest
 
 from muniment.shared.links import Predicate
-from tests.support.calls import calls, edges, read, symbols
+from tests.support.calls import calls, edges, read, symbols, uncertain_calls
 
 SCHEMA = """
     -- Who pays.
@@ -77,3 +77,9 @@ def test_a_half_written_statement_ends_where_the_next_begins():
     text = "CREATE TABLE a (id int,\nCREATE TABLE b (id int);"
     assert [(each.name, each.end) for each in symbols("a.sql", text).values()] == [("a", 1), ("b", 2)]
     assert read("a.sql", text)[1].problems == ["syntax error near line 1"]
+
+
+def test_a_routine_that_migrations_define_again_is_an_uncertain_target():
+    files = {f"00{n}.sql": "CREATE OR REPLACE FUNCTION f() RETURNS int RETURN 1;" for n in range(4)}
+    found = uncertain_calls({**files, "use.sql": "SELECT F();"})
+    assert found == ["use.sql -> 001.sql:f", "use.sql -> 002.sql:f", "use.sql -> 003.sql:f"]

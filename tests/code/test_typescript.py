@@ -256,3 +256,8 @@ def test_the_options_of_a_vue_component_are_its_members():
         </script>
     """
     assert calls({"A.vue": text}) == ["A.vue -> A.vue:save", "A.vue:mounted -> A.vue:confirm"]
+
+
+def test_locals_that_each_build_twice_on_the_last_do_not_grow_without_end():
+    steps = "".join(f"const a{n + 1} = [a{n}, {{ a: a{n} }}]; a{n}.grow();" for n in range(1000))
+    assert "a.ts:go -> a.ts:A.grow" in calls({"a.ts": f"class A {{ grow() {{}} }}\nfunction go(a0: A) {{ {steps} }}"})

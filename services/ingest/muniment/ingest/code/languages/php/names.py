@@ -76,13 +76,13 @@ class NameReader(NarrowingReader):
         full = self._imported.get((kind, name.lower()))
         return _absolute(full) if full else self.free_name(name)
 
-    def instance_of(self, node: Node, arguments: tuple[Expression, ...] = ()) -> Expression:
+    def instance_of(self, node: Node) -> Expression:
         """Some value of the class that the node names, with a reference to that class."""
         named = self.class_named(text_of(node))
         if isinstance(named, ex.TypeOf):
             return named.value
         self.use(Use.TYPE, named, node)
-        return named and ex.Typed(named, arguments)
+        return named and ex.Typed(named)
 
     def on_named_type(self, node: Node) -> Expression:
         return self.instance_of(node)
