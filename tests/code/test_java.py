@@ -91,6 +91,11 @@ def test_an_override_matches_its_overload():
     assert edges({"A.java": code}, Predicate.OVERRIDES) == ["A.java:B.f -> A.java:A.f@2"]
 
 
+def test_a_method_uses_the_methods_of_its_anonymous_classes():
+    code = "class A { void f() { start(new Runnable() { public void run() {} }); } void g() {} }"
+    assert edges({"A.java": code}, Predicate.REFERENCES) == ["A.java:A.f -> A.java:A.f.run"]
+
+
 def test_a_method_reference_is_a_reference():
     code = "class A { void f() { run(A::g); } void g() {} }"
     assert "A.java:A.f -> A.java:A.g" in edges({"A.java": code}, Predicate.REFERENCES)

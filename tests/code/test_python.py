@@ -162,10 +162,13 @@ def test_a_fixture_is_a_reference_and_gives_its_type():
     files = {
         "client.py": "class Client:\n  def get(self): ...",
         "tests/conftest.py": "from client import Client\n@pytest.fixture(name='api')\ndef make():\n  yield Client()",
-        "tests/web/test_api.py": "def test_get(api):\n  api.get()",
+        "tests/web/test_api.py": "def test_get(api):\n  api.get()\n@mark.usefixtures('api')\ndef test_up(): ...",
     }
     assert "tests/web/test_api.py:test_get -> client.py:Client.get" in calls(files)
-    assert edges(files, Predicate.REFERENCES) == ["tests/web/test_api.py:test_get -> tests/conftest.py:make"]
+    assert edges(files, Predicate.REFERENCES) == [
+        "tests/web/test_api.py:test_get -> tests/conftest.py:make",
+        "tests/web/test_api.py:test_up -> tests/conftest.py:make",
+    ]
 
 
 def test_symbols_have_kinds_spans_signatures_and_docs():

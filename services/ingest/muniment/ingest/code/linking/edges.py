@@ -17,7 +17,7 @@ from muniment.ingest.code.linking.values import (
     Role,
 )
 from muniment.shared.links import Edge, Links, Predicate
-from muniment.shared.outline import Outline
+from muniment.shared.outline import Outline, Symbol
 
 MAX_IMPORTED_FILES = 40
 
@@ -48,7 +48,26 @@ class FileLinker:
                 if is_call or (pair not in joined and (pair[0] != key or place != self._file.place)):
                     joined.add(pair)
                     edges.append(Edge(pair[0], predicate, place, key, line))
+        edges += (
+            edge
+            for edge in self._nesting(outline.symbols)
+            if (edge.source_key, edge.target, edge.target_key) not in joined
+        )
         return Links(list(dict.fromkeys(edges)), dict(self._calls.unresolved))
+
+    def _nesting(self, symbols: list[Symbol]) -> Iterator[Edge]:
+        """A function uses those written inside it, even if it only hands them on, as a handler or in a local class."""
+        around: list[Symbol] = []
+        for symbol in symbols:
+            if symbol.key.startswith(("fn:", "test:")):
+                while around and around[-1].end < symbol.start:
+                    around.pop()
+                # Two functions on one line need not be nested.
+                while around and not symbol.qualified_name.startswith(f"{around[-1].qualified_name}."):
+                    around.pop()
+                if around:
+                    yield Edge(around[-1].key, Predicate.REFERENCES, self._file.place, symbol.key, symbol.start)
+                around.append(symbol)
 
     def _targets(self, site: Site) -> Sequence[Target]:
         if site.use is Use.CALL:

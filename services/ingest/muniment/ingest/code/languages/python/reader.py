@@ -24,6 +24,7 @@ _CLASS_METHODS = frozenset({"__new__", "__init_subclass__", "__class_getitem__"}
 _ASYNC_TWINS = {"__aenter__": "__enter__", "__aiter__": "__iter__", "__anext__": "__next__"}
 _SET_UP = frozenset({"setUp", "setUpClass", "setUpTestData", "asyncSetUp", "setup_method", "setup_class", "tearDown"})
 _PARAMETRIZE = re.compile(r"""parametrize\(\s*([(\[][^)\]]*|"[^"]*|'[^']*)""")
+_CONFTESTS = ex.Import(CONFTEST)
 _FIXTURE = "fixture "
 """Fixtures are defined under their name with this in front, so that only a test's parameters find them."""
 
@@ -116,6 +117,9 @@ class PythonReader(VariableReader):
         for decorator in decorators:
             if decorator.type == "call":
                 self.visit(decorator)
+                if field_text(decorator, "function").endswith("usefixtures"):
+                    for name in parts(decorator.child_by_field_name("arguments")):
+                        self.use(Use.REFERENCE, self._fixture(text_of(name).strip("\"'")), name)
             else:
                 self.call(*self.callee(decorator), [])
 
@@ -161,7 +165,9 @@ class PythonReader(VariableReader):
             if stars:
                 values[name] = builtin("list", declared) if stars == 1 else builtin("dict", builtin("str"), declared)
             elif wants_fixtures and not default and name not in given:
-                fixture = self._fixture(name, each, function)
+                # A fixture that asks for its own name builds on the one that it overrides.
+                fixture = ex.Attribute(_CONFTESTS, _FIXTURE + name) if name == function.name else self._fixture(name)
+                self.use(Use.REFERENCE, fixture, each)
                 values[name] = declared or fixture
             else:
                 is_telling = isinstance(fallback, ex.Name | ex.Attribute | ex.Call)
@@ -171,16 +177,9 @@ class PythonReader(VariableReader):
             function.parameters = tuple(parameters)
         return values
 
-    def _fixture(self, name: str, node: Node, function: Definition) -> Expression:
-        conftest = ex.Import(CONFTEST)
-        if name == function.name:
-            # A fixture that asks for its own name builds on the one that it overrides.
-            fixture: Expression = ex.Attribute(conftest, _FIXTURE + name)
-        else:
-            holders = (self.this(),) if function.owner else ()
-            fixture = ex.Name(_FIXTURE + name, (*holders, ex.Import(""), conftest))
-        self.use(Use.REFERENCE, fixture, node)
-        return fixture
+    def _fixture(self, name: str) -> Expression:
+        holders = (self.this(), ex.Import(""), _CONFTESTS)
+        return ex.Name(_FIXTURE + name, tuple(holder for holder in holders if holder))
 
     def _read_body(self, function: Definition, body: Node | None, declared: Expression, decorators: Decorators) -> None:
         context = self.scope.context
