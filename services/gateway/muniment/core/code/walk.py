@@ -224,6 +224,7 @@ class _Graphs:
         self._loader = EdgeLoader(vault.store.schema)
         self._lock = threading.Lock()
         self._revision = -1
+        self._table = EdgeTable(b"", b"")
         self._by_exclusions: dict[tuple[str, ...], CodeGraph] = {}
 
     def get(self, context: Context) -> CodeGraph:
@@ -231,9 +232,14 @@ class _Graphs:
         with self._lock:
             revision = context.vault.revision
             if revision != self._revision:
-                self._revision, self._by_exclusions = revision, {}
+                self._table, self._revision = self._loader.load(), revision
+                # A file that the catalog did not have yet was taken to be hidden, so such a graph is not kept.
+                kept = self._by_exclusions.items()
+                self._by_exclusions = {
+                    key: old for key, old in kept if old.table is self._table and old.is_visible.all()
+                }
             if excluded not in self._by_exclusions:
-                self._by_exclusions[excluded] = CodeGraph(self._loader.load(), context)
+                self._by_exclusions[excluded] = CodeGraph(self._table, context)
             return self._by_exclusions[excluded]
 
 
