@@ -1,7 +1,7 @@
 """`suggest_map`, and the layout of cards."""
 
 import random
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from muniment.core.browser.layout import COLUMN, ROW, arrange
 from tests.support.boards import SHOP, USES_MAIL, connect, propose
@@ -35,6 +35,11 @@ def test_a_flat_project_is_drafted_by_its_files(make_vault):
 def test_users_lie_above_what_they_use():
     places = arrange("abcd", [("c", "a"), ("a", "b"), ("c", "b")], {})
     assert places["c"][1] < places["a"][1] < places["b"][1]
+
+
+def test_a_long_chain_is_folded_into_rows():
+    nodes = [str(n) for n in range(16)]
+    assert len({y for _, y in arrange(nodes, list(pairwise(nodes)), {}).values()}) == 4
 
 
 def test_cards_never_overlap_and_never_move_as_a_map_grows():

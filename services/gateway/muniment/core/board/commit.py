@@ -101,8 +101,9 @@ def _chosen(survey: Survey, uncommitted: set[str], paths: list[str] | None) -> s
     if paths is None or any(posixpath.normpath(path) == "." for path in paths if path):
         return set(uncommitted)
     top = survey.store.files.folder
-    wanted = {clean_path(path.removeprefix(f"{top}/")) for path in paths if not is_board_file(f"{path}/")}
     touched = {around for path in uncommitted for around in lineage_of_path(path)}
+    given = (path.removeprefix(f"{top}/") for path in paths if not is_board_file(f"{path}/"))
+    wanted = {path if path in touched else clean_path(path) for path in given}
     for path in sorted(wanted - touched):
         if not os.path.lexists(top / path):
             raise BadInput(f"{path} is not in the work tree, so nothing was committed. Check `paths`.")

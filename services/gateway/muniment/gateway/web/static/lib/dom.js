@@ -17,7 +17,12 @@ export function fill(element, ...children) {
 /** Like `fill`, but only if something differs, so that a refresh keeps the focus and the selected text. */
 export function refill(element, ...children) {
   const draft = fill(element.cloneNode(), children);
-  if (!draft.isEqualNode(element)) element.replaceChildren(...draft.childNodes);
+  if (draft.isEqualNode(element)) return;
+  const controls = () => [...element.querySelectorAll("button, a")];
+  const focused = controls().indexOf(document.activeElement);
+  element.replaceChildren(...draft.childNodes);
+  // The focus stays nearby, or a keyboard would have to start again from the top of the page.
+  if (focused >= 0) (controls()[focused] ?? controls()[0])?.focus({ preventScroll: true });
 }
 
 /** Class names from an object of flags. */

@@ -7,6 +7,7 @@ const SMALLEST = 0.1;
 const LARGEST = 2.5;
 const MARGIN = 44;
 const DRAG_THRESHOLD = 4;
+const REST_MILLISECONDS = 200;
 const KEY_STEPS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 
 export class Viewport {
@@ -16,6 +17,7 @@ export class Viewport {
   /** Whether the person has panned or zoomed since the last fit. */
   isAdjusted = false;
   #box = null;
+  #resting = 0;
 
   constructor(label, ...content) {
     this.world = h("div", { class: "world" }, content);
@@ -60,13 +62,17 @@ export class Viewport {
     this.x = clientWidth / 2 - (left + width / 2) * this.scale;
     this.y = clientHeight / 2 - (top + height / 2) * this.scale;
     this.#apply();
+    this.#rest();
   }
 
   pan(right, down) {
     this.x += right;
     this.y += down;
     this.isAdjusted = true;
+    this.world.style.willChange = "transform";
     this.#apply();
+    clearTimeout(this.#resting);
+    this.#resting = setTimeout(() => this.#rest(), REST_MILLISECONDS);
   }
 
   zoom(factor, aboutX = this.element.clientWidth / 2, aboutY = this.element.clientHeight / 2) {
@@ -93,6 +99,11 @@ export class Viewport {
 
   #apply() {
     this.world.style.transform = `translate(${this.x}px, ${this.y}px) scale(${this.scale})`;
+  }
+
+  /** During a gesture the browser only moves a picture of the surface. This has it drawn sharply again. */
+  #rest() {
+    this.world.style.willChange = "";
     this.world.style.setProperty("--scale", this.scale);
     this.element.classList.toggle("far", this.scale < 0.55);
   }

@@ -4,6 +4,7 @@ import { fill, h } from "./dom.js";
 import { icon } from "./icons.js";
 
 const TOAST_SECONDS = 6;
+const SHOWN_AT_FIRST = 6;
 
 export function badge(text, tone = "") {
   return h("span", { class: `badge ${tone}` }, text);
@@ -84,6 +85,18 @@ export function pageHeader(title, text, ...actions) {
 export function section(title, count, ...content) {
   const heading = h("h3", {}, title, count !== null && h("span", { class: "count" }, count.toLocaleString("en")));
   return h("section", {}, heading, content);
+}
+
+/** A section that shows its first few entries, and the rest on request. With none and no `whenEmpty`, it is absent. */
+export function folded(title, total, entries, whenEmpty = null) {
+  if (!entries.length) return whenEmpty && section(title, total, hint(whenEmpty));
+  const rest = entries.slice(SHOWN_AT_FIRST);
+  const more = rest.length > 0 && h("details", {}, h("summary", {}, `${rest.length} more`), h("section", {}, rest));
+  return section(title, total, entries.slice(0, SHOWN_AT_FIRST), more);
+}
+
+export function figure(count, noun) {
+  return h("div", {}, h("b", {}, count.toLocaleString("en")), h("small", {}, count === 1 ? noun : `${noun}s`));
 }
 
 export function hint(text) {

@@ -12,7 +12,7 @@ const SHELVES = {
   code: { title: "Code", operation: "code_ask", example: "Where are retries handled?" },
 };
 const VERDICTS = {
-  grounded: ["Grounded", "good", "These passages answer the question."],
+  grounded: ["Grounded", "good", "These passages are likely to answer the question."],
   weak: ["Weak", "busy", "These passages are related, but may not answer the question."],
   ungrounded: ["Ungrounded", "bad", "Nothing here answers this. Any passages below are only the nearest."],
 };

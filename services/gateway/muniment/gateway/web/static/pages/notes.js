@@ -3,11 +3,11 @@
 import { call } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { remember } from "../lib/routes.js";
-import { badge, button, emptyState, hint, indexNotice, load, searchForm, section } from "../lib/widgets.js";
+import { badge, button, emptyState, folded, hint, indexNotice, load, searchForm, section } from "../lib/widgets.js";
 import { counted } from "../lib/words.js";
 import { constellation, hueOf } from "../pictures/constellation.js";
 
-const LISTED = 12;
+const MOST_TAGS = 24;
 
 export async function show(root, { note }) {
   await load(root, async () => {
@@ -69,23 +69,19 @@ function workspace(map, note) {
   );
 }
 
-function listed(title, total, entries) {
-  return entries.length > 0 && section(title, total, entries.slice(0, LISTED));
-}
-
 function overview({ entry_points, topics, tags, orphans, totals }, row) {
   const topicRow = ({ id, label, size, representative }) =>
     fill(row(representative), h("i", { class: `dot ${hueOf(id)}` }), h("span", {}, label), h("small", {}, size));
-  const tagBadges = tags.slice(0, 2 * LISTED).map(({ tag, count }) => badge(`#${tag} ${count}`));
+  const tagBadges = tags.slice(0, MOST_TAGS).map(({ tag, count }) => badge(`#${tag} ${count}`));
   return [
-    listed(
+    folded(
       "Start here",
       null,
-      entry_points.slice(0, 6).map(({ path, in_links }) => row(path, `${in_links} in`)),
+      entry_points.map(({ path, in_links }) => row(path, `${in_links} in`)),
     ),
-    listed("Topics", totals.clusters, topics.map(topicRow)),
+    folded("Topics", totals.clusters, topics.map(topicRow)),
     tags.length > 0 && section("Tags", null, h("div", { class: "badges" }, tagBadges)),
-    listed(
+    folded(
       "Not linked",
       totals.orphans,
       orphans.map((path) => row(path)),
@@ -102,14 +98,14 @@ async function oneNote(note, titles, row, mark) {
   const quoted = ({ path, context }) => [row(path), h("blockquote", {}, context)];
   const near = context.neighbors.map(({ path, already_linked }) => row(path, already_linked ? "linked" : null));
   const sections = [
-    listed("Linked from", links.totals.backlinks, links.backlinks.map(quoted)),
-    listed(
+    folded("Linked from", links.totals.backlinks, links.backlinks.map(quoted)),
+    folded(
       "Links to",
       links.totals.outgoing,
       links.outgoing.map((path) => row(path)),
     ),
-    listed("Near in meaning", null, near),
-    listed(
+    folded("Near in meaning", null, near),
+    folded(
       "Mentioned without a link",
       links.totals.unlinked,
       links.unlinked.map((path) => row(path)),

@@ -4,13 +4,23 @@ import { call } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { receiptButton } from "../lib/receipts.js";
 import { go, hrefOf } from "../lib/routes.js";
-import { badge, emptyState, hint, indexNotice, load, pageHeader, searchForm, section } from "../lib/widgets.js";
+import {
+  badge,
+  emptyState,
+  figure,
+  folded,
+  hint,
+  indexNotice,
+  load,
+  pageHeader,
+  searchForm,
+  section,
+} from "../lib/widgets.js";
 import { capitalised, cited, counted, day, symbolParts } from "../lib/words.js";
 import { radiusPicture } from "../pictures/radius.js";
 
 const MOST_PAGES = 6;
 const LISTS = ["callers", "callees", "tests", "decisions"];
-const SHOWN_AT_FIRST = 5;
 
 export async function show(root, { q: query }) {
   if (!query)
@@ -73,7 +83,7 @@ function workspace(impact) {
     h(
       "div",
       { class: "figures" },
-      ["callers", "tests", "decisions"].map((list) => figure(totals[list], list)),
+      ["callers", "tests", "decisions"].map((list) => figure(totals[list], list.slice(0, -1))),
     ),
     unresolved > 0 && hint(`${counted(unresolved, "call")} of this name could not be traced, so there may be more.`),
     folded("Tests", totals.tests, impact.tests.map(symbolRow), "No test reaches it."),
@@ -89,16 +99,6 @@ function workspace(impact) {
     h("div", { class: "stage" }, radiusPicture(impact), h("div", { class: "overlay" }, indexNotice(impact.index))),
     inspector,
   );
-}
-
-function figure(count, noun) {
-  return h("div", {}, h("b", {}, count.toLocaleString("en")), h("small", {}, count === 1 ? noun.slice(0, -1) : noun));
-}
-
-function folded(title, total, entries, whenEmpty) {
-  const rest = entries.slice(SHOWN_AT_FIRST);
-  const more = rest.length > 0 && h("details", {}, h("summary", {}, `${rest.length} more`), h("section", {}, rest));
-  return section(title, total, entries.length ? entries.slice(0, SHOWN_AT_FIRST) : hint(whenEmpty), more);
 }
 
 function symbolRow({ id }) {

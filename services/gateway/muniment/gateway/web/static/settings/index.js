@@ -3,7 +3,7 @@
 import { call } from "../lib/api.js";
 import { openForm } from "../lib/dialogs.js";
 import { fill, h, refill } from "../lib/dom.js";
-import { badge, button, errorState, facts, hint, loadingState, prose, section } from "../lib/widgets.js";
+import { badge, button, errorState, facts, figure, hint, loadingState, prose, section } from "../lib/widgets.js";
 import { capitalised, counted } from "../lib/words.js";
 
 const REFRESH_SECONDS = 2;
@@ -41,7 +41,6 @@ function stateOf({ folder, index, watching, summary, warnings }) {
   const kinds = Object.entries(summary.readers).map(([reader, count]) =>
     badge(`${reader} ${count.toLocaleString("en")}`),
   );
-  const figure = (count, noun) => h("div", {}, h("b", {}, count.toLocaleString("en")), h("small", {}, noun));
   return [
     h(
       "div",
@@ -53,9 +52,9 @@ function stateOf({ folder, index, watching, summary, warnings }) {
     h(
       "div",
       { class: "figures" },
-      figure(summary.files, "files"),
-      figure(summary.notes, "notes"),
-      figure(summary.symbols, "symbols"),
+      figure(summary.files, "file"),
+      figure(summary.notes, "note"),
+      figure(summary.symbols, "symbol"),
     ),
     facts([
       ["Still to do", pending.length ? capitalised(pending.join(", ")) : "Nothing"],
