@@ -56,4 +56,6 @@ def acceptance_of(judged: Judged) -> Acceptance:
 
 
 def _subject(vault: Vault, judged: Judged) -> bytes:
-    return vault.store.keys.digest(msgspec.msgpack.encode([ACCEPTANCE, judged.finding.kind, judged.note, judged.name]))
+    return vault.store.keys.digest(
+        msgspec.msgpack.encode([ACCEPTANCE, judged.finding.kind, judged.note, judged.finding.name])
+    )

@@ -1,6 +1,5 @@
 """What a finding holds, and when the section of a note that it lies in was written."""
 
-from bisect import bisect_right
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -32,6 +31,8 @@ class Finding(Struct, omit_defaults=True):
     culprit_time: str | None
     provenance_anchor: str
     """The receipt of the note as it was judged."""
+    name: str
+    """What the reference stands for, with the owner that its surroundings imply."""
     change: str
     """One of `CHANGES_BY_RANK`. `absent` is for what history never saw."""
     detail: str
@@ -48,8 +49,6 @@ class Judged(NamedTuple):
 
     finding: Finding
     note: Place
-    name: str
-    """What an acceptance is filed under, together with the note."""
     seen: State | None = None
     """For a stale section, the symbol as its writer knew it."""
     current: State | None = None
@@ -67,13 +66,9 @@ class Written(NamedTuple):
     """`git`, `uncommitted edit`, `frontmatter`, `file name`, `indexed edit`, `first indexed` or `approval`."""
 
 
-def section_of(facts: NoteFacts, line: int) -> int:
-    return max(bisect_right(facts.sections, line, key=lambda section: section.start) - 1, 0)
-
-
 def when_written(timeline: Timeline, note: Place, facts: NoteFacts, line: int) -> Written | None:
     """None while the commit that wrote it has not been read."""
-    edited = timeline.section_written(note, facts.sections[section_of(facts, line)].digest)
+    edited = timeline.section_written(note, facts.section_at(line).digest)
     moment = edited or timeline.first_seen(note)
     if moment is None:
         return None

@@ -3,25 +3,31 @@
 import threading
 from collections.abc import Iterator
 from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 import msgspec
 
 from muniment.core.answers import line_span
 from muniment.core.context import Context
-from muniment.core.drift.findings import WHAT_HAPPENED, Finding, Judged, Kind, Written, dated, section_of, when_written
+from muniment.core.drift.findings import WHAT_HAPPENED, Finding, Judged, Kind, Written, dated, when_written
 from muniment.core.drift.missing import departure_of, is_missing, successor_of
 from muniment.core.drift.stale import Staleness, staleness
+from muniment.core.history.approved import meant_by, namings
 from muniment.core.history.decisions import facts_of
 from muniment.core.history.importing import planner_for
+from muniment.core.history.moments import Moment
 from muniment.core.history.past import place_filter
+from muniment.core.history.recorded import seconds_of
 from muniment.core.history.standing import NoteFacts, Standing
 from muniment.core.history.timeline import Timeline
 from muniment.core.vault import Vault
 from muniment.graph.catalog import File
 from muniment.ingest.drift.results import Absent, Named, Surveyed
 from muniment.ingest.jobs import MentionsJob
+from muniment.shared.actions import timestamp
 from muniment.shared.links import Place
+from muniment.shared.outline import qualified_name
 
 _decode_survey = msgspec.msgpack.Decoder(list[Surveyed]).decode
 
@@ -48,6 +54,22 @@ def judge_notes(context: Context, timeline: Timeline) -> list[Judged]:
     return [judged for survey in surveys for judged in _judge_note(judge, timeline, *current[survey.note], survey)]
 
 
+def judge_approved_decisions(context: Context, timeline: Timeline) -> list[Judged]:
+    """Memory spans vaults, so a name is missing only if this vault once had it."""
+    judge, found = Judge(context, timeline), []
+    for naming in chain.from_iterable(namings(context).values()):
+        fact, (line, text) = naming.fact, (naming.mention.line, naming.mention.text)
+        nodes, is_sure = meant_by(context, naming)
+        if (nodes and not is_sure) or naming.is_from_elsewhere(context.vault):
+            continue
+        keys = [node.symbol.key for node in nodes if node.symbol]
+        mention = Named(line, text, nodes[0].file.place, keys) if nodes else Absent(line, text, naming.name)
+        approval = Written(Moment(seconds_of(fact.clock), None), timestamp(fact.clock), "approval")
+        if judged := judge.mention(Source(Place("", fact.uri), fact.anchor), mention, approval):
+            found.append(judged)
+    return found
+
+
 def can_drift(facts: NoteFacts) -> bool:
     """A changelog or a superseded decision is right about the past, and a proposal about what is yet to come."""
     return facts.standing <= Standing.NOTE and not facts.is_tentative and not facts.ignores_drift
@@ -66,11 +88,11 @@ def survey_notes(vault: Vault, notes: list[int], departed: list[str], only_depar
 def _judge_note(judge: "Judge", timeline: Timeline, file: File, facts: NoteFacts, survey: Surveyed) -> Iterator[Judged]:
     """A name is reported once in each section."""
     source = Source(file.place, file.action.hex())
-    written = cache(lambda section: when_written(timeline, file.place, facts, facts.sections[section].start))
+    written = cache(lambda section: when_written(timeline, file.place, facts, section))
     reported: set[object] = set()
     mentions: list[Absent | Named] = [*survey.absent, *survey.named]
     for mention in mentions:
-        section = section_of(facts, mention.line)
+        section = facts.section_at(mention.line).start
         key = section, mention.name if isinstance(mention, Absent) else (mention.place, *mention.keys)
         if key not in reported and (judged := judge.mention(source, mention, written(section))):
             reported.add(key)
@@ -100,16 +122,17 @@ class Judge:
             is_renamed = departure.change.detail == "renamed"
             finding.change = "removed" if finding.suggestion is None else "renamed" if is_renamed else "moved"
             finding.detail = WHAT_HAPPENED[finding.change]
-        return Judged(dated(finding, written, departure), source.place, absent.name, owner=absent.owner)
+        return Judged(dated(finding, written, departure), source.place, owner=absent.owner)
 
     def _stale(self, source: Source, named: Named, written: Written) -> Judged | None:
         found = [stale for key in named.keys if (stale := staleness(self._timeline, (named.place, key), written))]
+        found = [each for each in found if each.change == "signature" or each.current.key not in named.signatures_only]
         stale = max(found, key=lambda each: each.change == "signature", default=None)
         if stale is None or self._was_indexed_so(stale, written):
             return None
         finding = self._finding(source, named, "Stale", stale.current.uri, stale.change, WHAT_HAPPENED[stale.change])
         judged = dated(finding, written, stale.culprit)
-        return Judged(judged, source.place, stale.current.qualified_name, stale.seen, stale.current)
+        return Judged(judged, source.place, stale.seen, stale.current)
 
     def _was_indexed_so(self, stale: Staleness, written: Written) -> bool:
         """A note outside git may have been written about code that was only committed afterwards."""
@@ -124,8 +147,9 @@ class Judge:
         self, source: Source, mention: Absent | Named, kind: Kind, symbol: str | None, change: str, detail: str
     ) -> Finding:
         lines = line_span(mention.line, mention.line)
+        name = mention.name if isinstance(mention, Absent) else qualified_name(mention.keys[0])
         finding = Finding(
-            kind, source.place.path, lines, mention.text, symbol, None, None, source.anchor, change, detail
+            kind, source.place.path, lines, mention.text, symbol, None, None, source.anchor, name, change, detail
         )
         finding.root = (len(self._context.vault.indexer.roots) > 1 and source.place.source) or None
         return finding

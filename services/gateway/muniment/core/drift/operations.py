@@ -49,7 +49,9 @@ def drift_accept(context: Context, arguments: AcceptDrift) -> Accepted:
     """Sign that these findings were read and the notes may stand, until the symbols change again."""
     judged, _, _ = open_findings(context, source=arguments.source)
     if name := arguments.reference:
-        judged = [each for each in judged if name == each.finding.reference or f".{each.name}".endswith(f".{name}")]
+        judged = [
+            each for each in judged if name == each.finding.reference or f".{each.finding.name}".endswith(f".{name}")
+        ]
     if not judged:
         raise NotFound("No open finding matches that. Run `muniment drift` to see the notes and names that have one.")
     return Accepted([each.finding for each in judged], accept(context.vault, judged))

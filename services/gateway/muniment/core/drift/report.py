@@ -9,7 +9,7 @@ from muniment.core.answers import page
 from muniment.core.context import Context, IndexState
 from muniment.core.drift.acceptances import Acceptance, acceptance_of, accepted
 from muniment.core.drift.findings import WHAT_HAPPENED, Finding, Judged
-from muniment.core.drift.judging import judge_notes
+from muniment.core.drift.judging import judge_approved_decisions, judge_notes
 from muniment.core.drift.since import new_since
 from muniment.core.history.past import current_timeline, wait_until_indexed
 
@@ -30,7 +30,7 @@ def open_findings(context: Context, since: str = "", source: str = "") -> tuple[
     if not wait_until_indexed(vault):
         return [], 0, ["The vault is still being indexed, so nothing was checked yet."]
     timeline = current_timeline(vault)
-    judged = judge_notes(context, timeline)
+    judged = judge_notes(context, timeline) + judge_approved_decisions(context, timeline)
     if source := source.removeprefix("./").rstrip("/"):
         judged = [each for each in judged if f"{each.note.path}/".startswith(f"{source}/")]
     remaining = [left for pair in zip(judged, accepted(vault, judged), strict=True) if (left := _left_of(*pair))]

@@ -38,8 +38,9 @@ class _Then:
 
     def was_right(self, missing: Judged) -> bool:
         """Whether the code then had the name, or the note did not yet use it."""
-        name = missing.name.rpartition("/" if "/" in missing.name else ".")[2]
-        if {name, missing.name} & self._departed or (missing.owner and self._defined(missing.owner, name)):
+        whole = missing.finding.name
+        name = whole.rpartition("/" if "/" in whole else ".")[2]
+        if {name, whole} & self._departed or (missing.owner and self._defined(missing.owner, name)):
             return True
         return not self._mentioned(missing.note, missing.finding.reference)
 

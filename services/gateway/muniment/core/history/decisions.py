@@ -8,6 +8,7 @@ from msgspec import Struct
 from muniment.core.answers import line_span
 from muniment.core.code.nodes import Node
 from muniment.core.context import Context
+from muniment.core.history.approved import Naming, naming_of
 from muniment.core.history.standing import NoteFacts, NoteShelf, Standing, is_historical_path
 from muniment.core.vault import Vault
 from muniment.graph.catalog import File
@@ -64,14 +65,29 @@ class _Answers:
 
 
 def decisions_of(context: Context, node: Node) -> list[Decision]:
-    """If no note names the symbol for certain, those that are near it in meaning follow, as `code/relates`."""
-    found = governing(context, [node])[node.id]
-    if not any(each.reference.predicate is Predicate.DOCUMENTS for each in found):
-        named = {each.reference.note for each in found}
-        found = (
-            found + _ranked(context, [near for near in _related(context, node) if near.note not in named])[:_RELATED]
-        )
-    return [each.shown() for each in found]
+    """If nothing names the symbol for certain, the notes that are near it in meaning follow, as `code/relates`."""
+    found = decisions_of_each(context, [node])[node.id]
+    if any(each.predicate == Predicate.DOCUMENTS.label for each in found):
+        return found
+    named = {each.source for each in found}
+    near = [reference for reference in _related(context, node) if reference.note.place.path not in named]
+    return found + [each.shown() for each in _ranked(context, near)[:_RELATED]]
+
+
+def decisions_of_each(context: Context, nodes: Collection[Node]) -> dict[int, list[Decision]]:
+    """What the owner has approved outranks any note."""
+    notes, found = governing(context, nodes), {}
+    for node in nodes:
+        approved = naming_of(context, node)
+        sure, unsure = ([as_decision(*each) for each in approved if each[1] == wanted] for wanted in (True, False))
+        found[node.id] = sure + [each.shown() for each in notes[node.id]] + unsure
+    return found
+
+
+def as_decision(naming: Naming, is_sure: bool) -> Decision:
+    predicate = Predicate.DOCUMENTS if is_sure else Predicate.DOCUMENTS_UNCERTAIN
+    lines = line_span(naming.mention.line, naming.mention.line)
+    return Decision(naming.fact.uri, lines, naming.fact.title, predicate.label, is_record=True, status="approved")
 
 
 def _related(context: Context, node: Node) -> list[Reference]:

@@ -69,6 +69,9 @@ class NoteFacts(NamedTuple):
     ignores_drift: bool
     sections: list[Section]
 
+    def section_at(self, line: int) -> Section:
+        return Note(sections=self.sections).section_at(max(line, 1))
+
     @property
     def is_tentative(self) -> bool:
         return self.status in ("proposed", "draft")

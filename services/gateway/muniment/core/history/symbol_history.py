@@ -2,16 +2,17 @@
 
 import re
 import unicodedata
-from bisect import bisect_right
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from muniment.core.answers import fitting, offset_of
 from muniment.core.code.find import find_target, name_parts
 from muniment.core.code.nodes import Node
 from muniment.core.context import Context, IndexState
+from muniment.core.history.approved import naming_of
 from muniment.core.history.checkouts import find_checkouts
-from muniment.core.history.decisions import Decision, Governing, governing
+from muniment.core.history.decisions import Decision, Governing, as_decision, governing
 from muniment.core.history.events import HistoryEvent, events_of, identity_of
 from muniment.core.history.moments import Identity, Moment
 from muniment.core.history.past import current_timeline, place_filter
@@ -23,6 +24,7 @@ from muniment.shared.links import Place, Predicate, symbol_id
 
 _ENVELOPE_BYTES = 2000
 _CHOICES_SHOWN = 5
+_CITED, _SAME_COMMIT, _APPROVED, _RECORD, _NOTE, _GUESSED = range(6)
 _RECORD_NUMBER = re.compile(r"(?:adr|rfc)?[-_ ]?0*(\d{1,4})[-_ .](?!\d\d-)", re.IGNORECASE)
 
 
@@ -97,13 +99,23 @@ def _behind_newest_change(context: Context, timeline: Timeline, node: Node) -> G
     lineage = timeline.lineage(identity_of(node))
     change = lineage[0].moment if lineage else timeline.origin(node.file.place, None)
     candidates = [each for each in governing(context, [node])[node.id] if each.facts.standing is not Standing.RETIRED]
-    if not candidates:
+    weighed = [
+        (*_evidence(timeline, each, change), each.shown(), each.reference.note.action.hex()) for each in candidates
+    ]
+    weighed += [
+        (
+            _APPROVED,
+            "This is the newest approved decision that names the symbol.",
+            as_decision(naming, True),
+            naming.fact.anchor,
+        )
+        for naming, is_sure in naming_of(context, node)
+        if is_sure
+    ]
+    if not weighed:
         return None
-    weighed = [(*_evidence(timeline, each, change), each) for each in candidates]
-    _, evidence, best = min(weighed, key=lambda entry: entry[0])
-    shown = best.shown()
-    fields = {name: getattr(shown, name) for name in shown.__struct_fields__}
-    return GoverningDecision(**fields, evidence=evidence, provenance_anchor=best.reference.note.action.hex())
+    _, evidence, best, anchor = min(weighed, key=lambda entry: entry[0])
+    return GoverningDecision(**asdict(best), evidence=evidence, provenance_anchor=anchor)
 
 
 def _evidence(timeline: Timeline, candidate: Governing, change: Moment | None) -> tuple[int, str]:
@@ -111,15 +123,14 @@ def _evidence(timeline: Timeline, candidate: Governing, change: Moment | None) -
     (note, line, predicate, via, _), facts = candidate
     names = f"names {via or 'the symbol'}" if line else "is cited by a comment in the code"
     if predicate is not Predicate.DOCUMENTS:
-        return 4, "It may name the symbol, and no note does so for certain."
+        return _GUESSED, "It may name the symbol, and no note does so for certain."
     if change and change.commit and _cites(change.commit.subject, note.place.path):
-        return 0, f"The commit's subject cites it, and it {names}."
-    section = facts.sections[max(bisect_right(facts.sections, line, key=lambda each: each.start) - 1, 0)]
-    written = timeline.section_written(note.place, section.digest) or timeline.first_seen(note.place)
+        return _CITED, f"The commit's subject cites it, and it {names}."
+    written = timeline.section_written(note.place, facts.section_at(line).digest) or timeline.first_seen(note.place)
     kind = "decision record" if facts.standing is Standing.RECORD else "note"
     if change and written and written.commit and written.commit == change.commit and not written.commit.is_base:
-        return 1, f"This {kind} was written in the same commit as the change, and {names}."
-    strength = 2 if facts.standing is Standing.RECORD else 3
+        return _SAME_COMMIT, f"This {kind} was written in the same commit as the change, and {names}."
+    strength = _RECORD if facts.standing is Standing.RECORD else _NOTE
     if change and written and not change.knows_of(written):
         return strength, f"This is the foremost {kind} that {names}, but it is newer than the change."
     return strength, f"This is the foremost {kind} that {names}. Nothing ties it to this very change."

@@ -5,13 +5,14 @@ from msgspec import Struct
 from muniment.core.answers import line_span
 from muniment.core.code.nodes import Node
 from muniment.core.context import Context
-from muniment.core.drift.findings import section_of
 from muniment.core.drift.judging import can_drift, survey_notes
 from muniment.core.drift.missing import is_meant
+from muniment.core.history.approved import naming_of, namings
 from muniment.core.history.decisions import Governing, facts_of, governing, references_to
 from muniment.core.history.revisions import Comparison
 from muniment.core.history.standing import NoteFacts, Standing
 from muniment.graph.catalog import File
+from muniment.ingest.drift.results import Absent
 from muniment.shared.history import Change, State
 from muniment.shared.links import Predicate
 
@@ -40,7 +41,7 @@ def notes_to_revisit(
     found = _naming_what_left(context, changes) + _naming_what_changed(context, changed, by_node)
     listed: dict[object, ToRevisit] = {}
     for note, facts, line, change in found:
-        section = facts.sections[section_of(facts, line)]
+        section = facts.section_at(line)
         lines = line_span(line, line) if line else line_span(1, facts.sections[-1].end)
         title = facts.title if facts.standing is Standing.RECORD else None
         symbol = (change.old if change.detail in _RANKS[:3] and change.old else change.state).uri
@@ -48,7 +49,27 @@ def notes_to_revisit(
             note.place.path, lines, symbol, change.detail, title, _is_new(comparison, note, section.digest)
         )
         listed.setdefault((note, section.start, symbol), item)
-    return sorted(listed.values(), key=lambda each: (each.edited, min(_RANKS.index(each.reason), 3), not each.decision))
+    approved = _approved(context, telling, nodes)
+    return sorted(
+        [*approved, *listed.values()],
+        key=lambda each: (each.edited, min(_RANKS.index(each.reason), 3), not each.decision),
+    )
+
+
+def _approved(context: Context, changes: list[Change], nodes: dict[State, Node]) -> list[ToRevisit]:
+    by_name, found = namings(context), []
+    for change in changes:
+        if (old := change.old) is None or old.name not in by_name or change.detail == "moved":
+            continue
+        if change.new in nodes and change.new and change.detail != "renamed":
+            naming = [each for each, is_sure in naming_of(context, nodes[change.new]) if is_sure]
+        else:
+            naming = [each for each in by_name[old.name] if is_meant(old, Absent(0, "", each.name))]
+        found += [
+            ToRevisit(fact.uri, line_span(mention.line, mention.line), old.uri, change.detail, fact.title)
+            for fact, mention in naming
+        ]
+    return found
 
 
 _Tie = tuple[File, NoteFacts, int, Change]

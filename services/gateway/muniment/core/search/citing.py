@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from muniment.core.answers import line_span
 from muniment.core.code.nodes import Node
 from muniment.core.context import Context
-from muniment.core.history.decisions import governing
+from muniment.core.history.decisions import decisions_of_each
 from muniment.core.search.candidates import Candidate
 from muniment.core.search.documents import Shelf
 from muniment.core.search.rank_code import named_symbols
@@ -41,14 +41,14 @@ def cite_code(context: Context, ranked: Sequence[Candidate], confidence: float) 
         else None
         for each, symbol in zip(ranked, symbols, strict=True)
     ]
-    decisions = governing(context, [node for node in nodes if node])
+    decisions = decisions_of_each(context, [node for node in nodes if node])
     return [
         CitedCode(
             **{name: getattr(cited, name) for name in cited.__struct_fields__},
             kind="note" if candidate.document.shelf is Shelf.NOTES else "code",
             symbol=symbol_id(candidate.document.place, symbol.key) if symbol else None,
             span=line_span(symbol.start, symbol.end) if symbol else None,
-            decisions=[each.shown() for each in decisions[node.id][:MOST_DECISIONS]] if node else [],
+            decisions=decisions[node.id][:MOST_DECISIONS] if node else [],
         )
         for cited, candidate, symbol, node in zip(
             cite(context, ranked, confidence), ranked, symbols, nodes, strict=True

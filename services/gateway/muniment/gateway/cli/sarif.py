@@ -44,8 +44,8 @@ def _result(finding: Any) -> dict[str, Any]:
         "region": {"startLine": int(start), "endLine": int(end)},
     }
     # In a message, brackets would make a link.
-    text = f"{finding['reference']}: {explain(finding)}".replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")
-    identity = "\n".join(finding[field] for field in ("kind", "source", "reference"))
+    text = f"{finding['name']}: {explain(finding)}".replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")
+    identity = "\n".join(finding[field] for field in ("kind", "source", "name"))
     return {
         "ruleId": finding["kind"],
         "level": _LEVELS.get(finding["change"], "error"),

@@ -12,6 +12,11 @@ from muniment.shared.links import Place
 _COMMENT = re.compile(r'"""[\s\S]*?"""|/\*[\s\S]*?\*/|(?<!\S)(?:#(?![a-z\[])|//|-- ).*')
 
 
+def _word(word: str) -> re.Pattern[str]:
+    """The word goes first, as a pattern that starts with plain text is searched for far faster."""
+    return re.compile(rf"{re.escape(word)}(?!\w)(?<!\w{re.escape(word)})")
+
+
 class CodeText:
     """Tests are left out, unless asked for by their place. A name that survives only in a comment does not count."""
 
@@ -20,9 +25,11 @@ class CodeText:
         self._contents = contents
         self._without_comments: dict[Place, str] = {}
 
-    def has_word(self, word: str, also_in: Place | None = None) -> bool:
-        pattern = re.compile(rf"{re.escape(word)}(?!\w)(?<!\w{re.escape(word)})")
-        return any(map(pattern.search, self._holding(word))) or bool(also_in and pattern.search(self._code(also_in)))
+    def has_word(self, word: str) -> bool:
+        return any(map(_word(word).search, self._holding(word)))
+
+    def file_has_word(self, place: Place, word: str) -> bool:
+        return bool(_word(word).search(self._code(place)))
 
     def quotes(self, start: str, place: Place | None = None) -> bool:
         """Whether some string starts so, as the name of a logger or of a member made by `setattr` does."""
@@ -34,7 +41,7 @@ class CodeText:
         """Whether code sets this on some object from outside, as middleware does on a request."""
         word = re.escape(name)
         pattern = re.compile(
-            rf"""\.{word}(?<!self\.{word})(?<!this\.{word}) ?=[^=]|(?:attr|class)\([^\n]*["']{word}["']"""
+            rf"""\.{word}(?<!self\.{word})(?<!this\.{word}) ?=[^=]|(?:attr|class)\([^()]{{0,200}}["']{word}["']"""
         )
         return any(map(pattern.search, self._holding(name)))
 

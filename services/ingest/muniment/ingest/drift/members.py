@@ -54,11 +54,15 @@ class MemberCheck:
         return Presence.UNKNOWABLE if is_unknowable else Presence.LACKING
 
     def _is_on_subtype(self, evaluator: Evaluator, owner: Entity, name: str) -> bool:
-        """Pages about a base class list what its subclasses provide."""
+        """Pages about a base class list what its subclasses and their mixins provide."""
         members = (each for each in evaluator.facts.get(SYMBOLS, name) if not each.file.is_test)
-        holders = (holder for each in members if (holder := each.file.by_key.get(each.definition.owner or "?")))
-        lineages = (evaluator.members.ancestors(holder) for holder in holders if holder.definition.form is Form.TYPE)
-        return any(isinstance(base, Instance) and base.entity is owner for lineage in lineages for base in lineage)
+        for holder in filter(None, (each.file.by_key.get(each.definition.owner or "?") for each in members)):
+            if holder.file is owner.file and holder.definition.name.endswith("Mixin"):
+                return True
+            bases = evaluator.types.ancestors(holder) if holder.definition.form is Form.TYPE else ()
+            if any(isinstance(base, Instance) and base.entity is owner for base in bases):
+                return True
+        return False
 
     def _may_be_made(self, evaluator: Evaluator, file: File, name: str) -> bool:
         if name.startswith("__"):
@@ -77,7 +81,7 @@ def has_member(evaluator: Evaluator, owner: Entity, name: str) -> bool:
 
 def is_open_ended(evaluator: Evaluator, owner: Entity) -> bool:
     """Whether a type can have members that the vault does not define."""
-    bases = evaluator.members.ancestors(owner)
+    bases = evaluator.types.ancestors(owner)
     if any(base is UNKNOWN or (is_outside(base) and type_name(base) not in _EMPTY_BASES) for base in bases):
         return True
     return any(has_member(evaluator, owner, catch_all) for catch_all in _CATCH_ALLS)

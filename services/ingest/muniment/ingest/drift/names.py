@@ -2,9 +2,10 @@
 
 import builtins
 import sys
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterable
 from functools import cache
 
+from muniment.ingest.code.definitions import Form
 from muniment.ingest.drift.code_text import CodeText
 from muniment.ingest.drift.members import MemberCheck, Presence
 from muniment.ingest.drift.results import Absent
@@ -20,12 +21,14 @@ _SOURCE_FOLDERS = {"src", "lib", "app", "java", "kotlin", "python", "packages", 
 
 
 class NameCheck:
-    def __init__(self, linker: VaultLinker, text: CodeText, departed: Container[str]) -> None:
-        """`departed` holds the bare names that history has seen go."""
+    def __init__(self, linker: VaultLinker, text: CodeText, departed: Container[str], labels: Iterable[str]) -> None:
+        """`departed` holds the bare names that history has seen go, and `labels` those that directives define."""
         self._linker = linker
         self._text = text
         self._departed = departed
+        self._labels = {part for label in labels for part in label.split(".")}
         self._members: Callable[[Place, str, str], Presence] = cache(MemberCheck(linker.code, text).of)
+        self.makeup: Callable[[Place, str], tuple[list[str], int]] = cache(self._find_makeup)
         self._owners: Callable[[str, str], list[Target]] = cache(self._find_owners)
 
     def qualified(self, mention: Mention, name: str) -> Absent | None:
@@ -56,7 +59,7 @@ class NameCheck:
         name = mention.name
         if (beside is None and name not in self._departed) or name in vars(builtins) or name in sys.stdlib_module_names:
             return None
-        if self._text.has_word(name, beside):
+        if self._text.has_word(name) or (beside and self._text.file_has_word(beside, name)):
             return self._for_history(mention, name, is_doubtful=True)
         evidence = f"It is named beside {beside.path}, and no code has it." if beside else ""
         return Absent(mention.line, mention.text, name, evidence, owner=beside)
@@ -65,15 +68,37 @@ class NameCheck:
         owners = self._owners(owner, mention.module)
         return any(self._members(*each, mention.name) is Presence.PRESENT for each in owners)
 
+    def _find_makeup(self, place: Place, key: str) -> tuple[list[str], int]:
+        """The keys of a type's constructors, and how many members it has."""
+        _, file = self._linker.code.view(place)
+        owner = file.by_key.get(key)
+        if owner is None or owner.definition.form is not Form.TYPE:
+            return [], 0
+        members = [
+            each.definition for each in file.entities if each.definition.owner == key and each.definition.is_symbol
+        ]
+        return [each.key for each in members if each.name == file.rules.constructor], len(members)
+
     def _in_owners(self, mention: Mention, parts: list[str], owners: list[Target]) -> Absent | None:
         name, (place, key) = ".".join(parts), owners[0]
         presence = max(self._members(*owner, parts[-1]) for owner in owners)
         if presence is Presence.PRESENT:
             return None
-        if presence is Presence.UNKNOWABLE or not (key or self._is_surely_module(mention, parts, place)):
+        is_ours = key or self._is_surely_module(mention, parts, place)
+        if presence is Presence.UNKNOWABLE or not is_ours or self._is_figure_of_speech(mention, parts[-1], owners[0]):
             return self._for_history(mention, name, is_doubtful=True)
         holder = f"{qualified_name(key)} in {place.path}" if key else place.path
         return Absent(mention.line, mention.text, name, f"{holder} has no {parts[-1]}.", owner=place)
+
+    def _is_figure_of_speech(self, mention: Mention, member: str, owner: Target) -> bool:
+        """Sphinx's names are labels first. Manuals file options under a class, and loose things under a module."""
+        if mention.form is MentionForm.ROLE and member in self._labels:
+            return True  # It leads to a directive, and that is judged by itself.
+        if mention.form not in _REFERENCES:
+            return False
+        if not owner.key:
+            return mention.form is MentionForm.DEFINITION and self._text.has_word(member)
+        return mention.kind == "attr" and self._text.file_has_word(owner.place, member)
 
     def _is_surely_module(self, mention: Mention, parts: list[str], place: Place) -> bool:
         """Variables, loggers, domains and other libraries' modules are spelled like this vault's modules."""

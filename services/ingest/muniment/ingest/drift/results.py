@@ -12,7 +12,9 @@ class Named(Struct, array_like=True, gc=False):
     text: str
     place: Place
     keys: list[str]
-    """More than one for overloads."""
+    """The symbol and its overloads, or a class and its constructors."""
+    signatures_only: list[str] = []
+    """Those of the keys for which only a change of signature matters here."""
 
 
 class Absent(Struct, array_like=True, gc=False):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from muniment.graph.catalog import Catalog, File
 from muniment.graph.contents import Contents
-from muniment.ingest.code.catalog import code_reader_for, is_manifest
+from muniment.ingest.code.catalog import code_reader_for, is_manifest, is_test_path
 from muniment.ingest.drift.code_text import CodeText
 from muniment.ingest.drift.names import NameCheck
 from muniment.ingest.drift.paths import PathCheck
@@ -19,16 +19,19 @@ from muniment.shared.links import Place
 from muniment.shared.notes import LinkForm, Mention, MentionForm, Note
 from muniment.shared.outline import qualified_name
 
+_SMALL_CLASS = 8
 _MEMBER_MARKS = (".", "def .", "async def .", "self.", "this.", "#")
 
 
 def survey(catalog: Catalog, contents: Contents, linker: VaultLinker, job: MentionsJob) -> list[Surveyed]:
     files = [catalog[id] for id in job.notes if id in catalog]
     outlines = contents.outlines({file.version.outline for file in files})
+    notes = [outline.note for outline in outlines.values() if outline.note]
+    labels = {each.name for note in notes for each in note.mentions if each.form is MentionForm.DEFINITION}
     if job.only_departed:
         files = [file for file in files if _speaks_of(outlines[file.version.outline].note or Note(), set(job.departed))]
     passages = contents.passages({contents.reading_of(file.version) for file in files})
-    names = NameCheck(linker, CodeText(catalog, contents), set(job.departed))
+    names = NameCheck(linker, CodeText(catalog, contents), set(job.departed), labels)
     paths = PathCheck(catalog, job.roots)
     surveyed = []
     for file in files:
@@ -62,7 +65,7 @@ class _NoteSurvey:
             if meaning.proven:
                 result.named += self._named(mention, meaning)
             elif (absent := self._absence(mention, meaning)) and not self._wording.says_it_is_gone(mention):
-                if self._wording.says_it_is_made_up(mention) and mention.form is not MentionForm.DEFINITION:
+                if self._wording.says_it_is_made_up(mention):
                     absent.evidence, absent.is_doubtful = "", True
                 result.absent.append(absent)
         return result
@@ -80,10 +83,22 @@ class _NoteSurvey:
         place, key = meaning.targets[0]
         if key:
             keys = [target.key for target in meaning.targets]
-            return [] if self._wording.is_generated(mention) else [Named(mention.line, mention.text, place, keys)]
-        if mention.kind == "file" and _is_code(place):
+            return [] if self._wording.is_generated(mention) else [self._with_constructors(mention, place, keys)]
+        # Samples use the same file names that tests do.
+        if mention.kind == "file" and _is_code(place) and ("/" in mention.name or not is_test_path(place.path)):
             self._files_by_section.setdefault(self._section(mention), []).append((mention, place))
         return []
+
+    def _with_constructors(self, mention: Mention, place: Place, keys: list[str]) -> Named:
+        """A large class changes all the time. That matters only to a section which is about it."""
+        constructors, member_count = self._names.makeup(place, keys[0])
+        name = qualified_name(keys[0]).rpartition(".")[2]
+        headings = self._note.section_at(mention.line).headings
+        is_subject = mention.form is MentionForm.DEFINITION or name in re.findall(r"\w+", " ".join(headings[-1:]))
+        is_passing = member_count > _SMALL_CLASS and not is_subject
+        return Named(
+            mention.line, mention.text, place, keys + constructors, constructors + (keys if is_passing else [])
+        )
 
     def _absence(self, mention: Mention, meaning: Meaning) -> Absent | None:
         if mention.kind == "file" or mention.name.startswith("sym://"):
@@ -135,7 +150,9 @@ class _NoteSurvey:
         files = self._files_by_section.get(self._section(mention), [])
         files = sorted(files, key=lambda each: abs(each[0].line - mention.line))
         wording = self._wording
-        if files and (mention.kind in ("fn", "class") or wording.calls_it_code(mention)):
+        if not files or wording.calls_it_something_else(mention):
+            return None
+        if mention.kind in ("fn", "class") or wording.calls_it_code(mention):
             return files[0][1]
         if not (is_distinctive(mention.name) or mention.name.istitle()):
             return None

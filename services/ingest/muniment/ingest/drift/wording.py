@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 
 from muniment.ingest.passages import numbered_lines
-from muniment.shared.notes import Mention
+from muniment.shared.notes import Mention, MentionForm
 from muniment.shared.outline import Passage
 
 _LINES_AROUND = 3
@@ -20,13 +20,15 @@ _GONE = re.compile(
 _MADE_UP = re.compile(
     r"""\b(?:for\ (?:example|instance)|e\.g|such\ as|hypothetical|made-up|imagine|suppose|let's|your|planned|todo
       |(?:create|add|define|write|make|implement)\ (?:an?|the|new)|(?:called|named)(?=\ `)
-      |would|could|might|not\ yet)\b""",
+      |would|could|might|not\ yet|save\ (?:it|this|the)|a\ new|eg)\b""",
     re.VERBOSE | re.IGNORECASE,
 )
 _PLACEHOLDER = re.compile(
     r"(?:^|[./_])(?:(?i:foo|bar|baz|xxx+|example|sample)(?![a-z])|(?i:my|your|some)[-_A-Z]|my(?:app|site|project))|FOO"
+    r"|\b[A-Z]\.[A-Z]\b"
 )
 _KIND_WORDS = "function|method|class|helper|constant|struct|interface|type"
+_OTHER_WORDS = "table|column|setting|key|option|variable|flag|command|package|library|branch|folder|directory|job"
 
 
 class Wording:
@@ -42,14 +44,24 @@ class Wording:
         return bool(is_unlinked or _GONE.search(self._words(mention)))
 
     def says_it_is_made_up(self, mention: Mention) -> bool:
-        if _PLACEHOLDER.search(mention.name) or _MADE_UP.search(self._words(mention)):
+        if _PLACEHOLDER.search(mention.name):
             return True
-        return not self._defined_in_samples.isdisjoint(mention.name.split("."))
+        if mention.form is MentionForm.DEFINITION:
+            return False
+        return bool(_MADE_UP.search(self._words(mention))) or not self._defined_in_samples.isdisjoint(
+            mention.name.split(".")
+        )
 
     def calls_it_code(self, mention: Mention) -> bool:
         """As in "the function `renew`"."""
         text = rf"`+{re.escape(mention.text)}`+"
         return bool(re.search(rf"(?:{_KIND_WORDS})s?\s+{text}|{text}\s+(?:{_KIND_WORDS})\b", self.sentence(mention)))
+
+    def calls_it_something_else(self, mention: Mention) -> bool:
+        """As in "the `auth_user` table"."""
+        text = rf"`+{re.escape(mention.text)}`+"
+        pattern = rf"(?:{_OTHER_WORDS})s?\s+{text}|{text}\s+(?:\w+\s+)?(?:{_OTHER_WORDS})s?\b"
+        return bool(re.search(pattern, self.sentence(mention)))
 
     def places_it_in(self, mention: Mention, file: Mention) -> bool:
         """As in "`renew` in `loans.py`"."""

@@ -13,8 +13,7 @@ from muniment.ingest.code.linker import CodeLinker
 from muniment.ingest.code.linking.evaluator import Evaluator
 from muniment.ingest.code.linking.facts import ProjectView
 from muniment.ingest.code.linking.files import FILES, SYMBOLS, Entity, File
-from muniment.ingest.code.linking.members import subjects
-from muniment.ingest.code.linking.values import ANYTHING, Found, Instance, Module, Role, Values
+from muniment.ingest.code.linking.values import ANYTHING, Found, Instance, Module, Role, Values, subjects
 from muniment.ingest.drift.members import is_open_ended
 from muniment.ingest.notes.mentions import is_distinctive
 from muniment.ingest.review.results import Break

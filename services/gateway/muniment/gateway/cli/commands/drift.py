@@ -57,7 +57,7 @@ def _show(report: Any) -> None:
 
 
 def _name(finding: Any) -> str:
-    return f"{finding['source']}:{finding['lines'].partition('-')[0]}  {finding['kind']}  `{finding['reference']}`"
+    return f"{finding['source']}:{finding['lines'].partition('-')[0]}  {finding['kind']}  {finding['name']}"
 
 
 @drift.command()
