@@ -41,6 +41,10 @@ class Includes:
         if any(not entity.definition.is_variant for entity in own):
             return own
         found = included + [entity for entity in entities if not entity.definition.needs_include]
+        is_foreign = not file.is_variant and all(entity.file.is_variant for entity in found)
+        if is_foreign and not self._among(found, file):
+            # Only another platform defines it, and nothing here declares that one.
+            found = []
         # A header may rely on whatever was included before it, and a type can be named without being included.
         return found or [each for each in shared if is_included(file.place) or each.definition.form in _TYPES]
 

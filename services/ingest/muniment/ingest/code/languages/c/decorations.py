@@ -37,6 +37,14 @@ _FUNCTION_POINTER = re.compile(rb"\s*+\*\s*+\w*+\s*+\)\s*+\(")
 _TELLING = re.compile(rb"_(?:CONSTEXPR|CONSTEVAL|INLINE|API|EXPORT|EXPLICIT|NODISCARD|DEPRECATED|NORETURN)\d*$")
 _CONSTANT_POINTER = re.compile(rb"\w++\s++tsnoc\s*+\*")
 _IN_TEMPLATE_HEAD = re.compile(rb",[^;{}()]*?<\s*etalpmet\b")
+_WRAPPED_PROTOTYPE = re.compile(rb"\(\s*+(?:%b)\b[\w\s*]++(?<=\w)\s*+%b\s*+\)" % (_KEYWORD, _ARGUMENTS))
+_WRAPPED_PARAMETERS = re.compile(rb"\(\((?<=(?:OF|_P)\(\()[^;{}]*+(?<=\)\))(?=;)")
+_LOWER_CASE = re.compile(
+    rb"\n(?:(?:static|extern|inline) )*+(?!(?:%b|%b)\b)([a-z_]\w*+)[ \t]++"
+    rb"(?:(?:const|struct|unsigned|static|inline) )*+(?!operator\b)\w++[ \t*]++\w++ ?\("
+    % (_KEYWORD, b"|".join(_STATEMENTS.split()))
+)
+_FUNCTION_NAME = re.compile(rb"\s*\n\w*[a-z]\w*+\s*+\(")
 _LINE_END = re.compile(rb"[ \t]*+(?:\n|\Z)")
 _NEXT = re.compile(rb"\s*+(.?)")
 _LAST_TOKENS = re.compile(rb"(\w+|\S|)\s*+(\w+|\S|)")
@@ -67,7 +75,10 @@ def hide_decorations(source: Source) -> dict[int, Head]:
     for match in _CANDIDATE.finditer(bytes(source.bare)):
         start, end = match.span()
         context = _context(source.bare, start)
-        if match[2] and _is_head(match, context):
+        if match[2] and _WRAPPED_PROTOTYPE.fullmatch(match[2]) and context.starts_line:
+            source.blank(start, match.start(2) + 1)
+            source.blank(end - 1, end)
+        elif match[2] and _is_head(match, context):
             arguments = source.original[match.start(2) + 1 : end - 1].decode(errors="replace")
             listed = arguments.split('"')[1:2] if arguments.lstrip().startswith('"') else arguments.split(",")
             heads[start] = Head(match[1].decode(), [" ".join(argument.split()) for argument in listed])
@@ -78,6 +89,13 @@ def hide_decorations(source: Source) -> dict[int, Head]:
             source.hide(source.bare.rindex(b",", 0, start), end)
         elif _decorates(match, context):
             source.hide(start, end)
+    bare = bytes(source.bare)
+    for match in _LOWER_CASE.finditer(bare):
+        source.hide(*match.span(1))
+    # Code from before prototypes were standard writes `int f OF((int n));`.
+    for match in _WRAPPED_PARAMETERS.finditer(bare):
+        source.blank(bare.rfind(b" ", max(match.start() - 4, 0), match.start()) + 1 or match.start(), match.start() + 1)
+        source.blank(match.end() - 1, match.end())
     return heads
 
 
@@ -129,8 +147,10 @@ def _stands_alone(match: re.Match[bytes], context: _Context) -> bool:
         return False
     if following == b"}":
         return context.last in (b";", b"}")
-    # Without arguments, and above a name, it may be the type that a function returns.
-    return bool(match[2]) or not (following.isalpha() or following == b"_")
+    # Above a name, it may be the type that a function returns.
+    if match[2]:
+        return not _FUNCTION_NAME.match(match.string, match.end())
+    return not (following.isalpha() or following == b"_")
 
 
 def _ends_type(token: bytes) -> bool:

@@ -31,6 +31,8 @@ _KEYWORD = re.compile(rb"#\s*(\w*)")
 _INCLUDED = re.compile(rb'\s*([<"][^\n>"]+)')
 _MACRO = re.compile(rb"\s*(\w+)(?:\(([^)]*)\))?")
 _DEFINED = re.compile(r"\bdefined\b\s*(?:\(\s*(\w+)\s*\)|(\w+))")
+_COMPARED = re.compile(r"\b[A-Za-z]\w*+(?=\s*[<>])")
+"""A name that is compared is likely to be a limit or a version from a header, and a large one."""
 _CONDITIONS = {b"if": "{}", b"ifdef": "defined {}", b"ifndef": "!defined {}", b"se": "1"}
 """By a directive's keyword, without the `el` of a further branch."""
 
@@ -115,6 +117,7 @@ class Preprocessor:
 
     def _value(self, condition: str) -> int:
         condition = _DEFINED.sub(lambda match: str(int(self._lookup(match[1] or match[2]) is not None)), condition)
+        condition = _COMPARED.sub(lambda match: match[0] if match[0] in self._values else "9999999", condition)
         value = value_of_condition(condition, lambda name: self._lookup(name) or 0)
         return value if abs(value) < 1 << 64 else 0
 

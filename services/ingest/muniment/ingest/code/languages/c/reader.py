@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
-from muniment.ingest.code.definitions import Definition, Form
+from muniment.ingest.code.definitions import Definition, Form, Use
 from muniment.ingest.code.expressions import Expression
 from muniment.ingest.code.languages.c.declarators import Declarator, take_apart
 from muniment.ingest.code.languages.c.decorations import Head
@@ -45,6 +45,10 @@ class CReader(ValueReader):
             self._read_body(self._headed_function(head, node, body), node)
         elif declarator.name and declarator.is_function and not context.is_local:
             self._read_body(self.function(node, declarator, body), node)
+        elif declarator.name and declarator.is_function and node.start_point[1] == 0:
+            # The function above it lacks its closing brace.
+            with self.block(Context(namespace=context.namespace, within=context.within)):
+                self.on_function_definition(node)
         else:
             # It is a macro that opens a block, such as a loop.
             self.recover_calls(node.start_byte, body.start_byte if body else node.end_byte)
@@ -78,6 +82,8 @@ class CReader(ValueReader):
         function.name = f"{head.macro} {function.name}"
         if has_suite and head.macro != "TEST":
             function.extends = ex.Typed(self.free_name(first))
+        with self.inside(function):
+            self.use(Use.CALL, ex.Name(head.macro), node)
         return function
 
     def _read_body(self, function: Definition, node: Node) -> None:

@@ -33,7 +33,8 @@ def is_built_by_default(header: str) -> bool:
     conditions = _CONSTRAINT.findall(header) or [
         "||".join(line.replace(",", "&&").split()) for line in _OLD_CONSTRAINT.findall(header)
     ]
-    return all(value_of_condition(condition, _is_set) for condition in conditions)
+    # The tag `386` must not be taken for a number.
+    return all(value_of_condition(condition.replace("386", "x86"), _is_set) for condition in conditions)
 
 
 def _is_set(tag: str) -> bool:

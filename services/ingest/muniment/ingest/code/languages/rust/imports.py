@@ -50,14 +50,17 @@ class ImportReader(MacroReader):
             if names:
                 self._use_path(names, field_text(tree, "alias") if is_renamed else names[-1], tree)
 
+    def _namesake(self, name: str) -> Expression:
+        """What the path starts with in `use log::log` or `use log`, where the name cannot mean itself."""
+        if self.scope.context.is_local:
+            return self.first_segment(name)
+        return ex.Import(f"mod {name}" if f"mod {name};".encode() in self.source else f"extern {name}")
+
     def _use_path(self, names: list[str], bound: str, node: Node) -> None:
         first, *rest = names[:-1] if bound == WILDCARD and len(names) > 1 else names
-        # In `use log::log` and `use log`, the name cannot mean itself.
-        value = ex.Import(f"extern {first}") if first == bound else self.first_segment(first)
+        value = self._namesake(first) if first == bound else self.first_segment(first)
         for name in rest[:_MAX_SEGMENTS]:
-            holder, value = value, self.member(value, name)
-            if name[:1].isupper() and ex.last_name(holder)[:1].isupper():
-                self.variants[bound] = ex.Typed(holder)
+            value = self.member(value, name)
         if bound == WILDCARD:
             value = ex.AsType(value) if isinstance(value, ex.Name | ex.Attribute) else value
         if bound == "_":

@@ -66,8 +66,8 @@ class MacroReader(ValueReader):
         if self._nesting >= MAX_NESTING:
             return None
         self._nesting += 1
-        # Without brackets inside, there is no call that is worth another parse.
-        parsed = self.parse_again(node) if child_of_type(node, "token_tree") else None
+        # Without brackets inside, there is no call that is worth another parse, but braces may hold items.
+        parsed = self.parse_again(node) if child_of_type(node, "token_tree", "{") else None
         value = self.visit_parsed(parsed) if parsed else self.scan_tokens(node)
         self._nesting -= 1
         return value

@@ -1,0 +1,127 @@
+import pytest
+
+from muniment.shared.links import Predicate
+from tests.support.calls import calls, edges, read, symbols
+
+LOOM = {
+    "loom.h": """
+        namespace loom {
+        class Part { public: virtual int weave(int rows = 1) = 0; };
+        class LOOM_PUBLIC Shuttle : public Part {
+         public:
+          int weave(int rows = 1) override;
+          static Shuttle* make();
+          void reset();
+          struct Rep;
+          Rep* const rep_ GUARDED_BY(mutex_);
+        };
+        struct Shuttle::Rep { Shuttle* owner; };
+        template <class T> class Ptr { public: T* operator->() const; T& get(); };
+        using Shuttles = std::vector<std::unique_ptr<Shuttle>>;
+        namespace parts { Shuttle& spare(); }
+        }
+    """,
+    "loom.cc": '#include "loom.h"\nnamespace loom {\nint Shuttle::weave(int rows) { return rows; }\n}',
+}
+
+
+def program(code):
+    parameters = "Shuttle* raw, Shuttles all, Ptr<Shuttle> own, std::map<int, Shuttle> by_id, Part& part"
+    return LOOM | {"main.cc": f'#include "loom.h"\nusing namespace loom;\nvoid run({parameters}) {{\n  {code}\n}}'}
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "raw->weave();",
+        "raw[1].weave(2);",
+        "raw->rep_->owner->weave();",
+        "::loom::Shuttle::make()->weave();",
+        "parts::spare().weave();",
+        "Shuttle local(raw); local.weave();",
+        "auto made = std::make_unique<Shuttle>(); made->weave();",
+        "(new Shuttle{})->weave();",
+        "for (const auto& each : all) each->weave();",
+        "(*all.begin())->weave();",
+        "for (auto& [id, each] : by_id) each.weave();",
+        "by_id.find(1)->second.weave();",
+        "own->weave();",
+        "own.get().weave();",
+        "static_cast<Shuttle&>(part).weave();",
+        "auto later = [held = raw] { return held->weave(); };",
+        "EXPECT_EQ(1, raw->weave());",
+    ],
+)
+def test_a_receiver_gets_its_type(code):
+    assert [call for call in calls(program(code)) if "weave" in call] == ["main.cc:run -> loom.cc:Shuttle.weave"]
+
+
+def test_a_smart_pointer_has_methods_of_its_own():
+    assert calls(program("all[0].reset();")) == []
+    assert calls(program("all[0]->reset();")) == ["main.cc:run -> loom.h:Shuttle.reset"]
+
+
+def test_a_virtual_call_goes_to_the_base_that_others_override():
+    files = program("part.weave();")
+    assert calls(files) == ["main.cc:run -> loom.h:Part.weave"]
+    assert "loom.cc:Shuttle.weave -> loom.h:Part.weave" in edges(files, Predicate.OVERRIDES)
+    assert edges(files, Predicate.INHERITS) == ["loom.h:Shuttle -> loom.h:Part"]
+
+
+def test_arguments_choose_an_overload():
+    code = """
+        struct Warp {}; struct Weft {};
+        void add(Warp warp) {}
+        void add(const Weft& weft) {}
+        void run(Weft weft) { add(weft); }
+    """
+    assert calls({"a.cc": code}) == ["a.cc:run -> a.cc:add@2"]
+
+
+def test_namespaces_keep_names_apart():
+    files = {
+        "a.h": "namespace a { void go(); }\nnamespace b { inline void go() {} }",
+        "a.cc": '#include "a.h"\nnamespace { void hidden() {} }\nvoid a::go() { hidden(); }',
+        "main.cc": '#include "a.h"\nnamespace b { void in() { go(); hidden(); } }\nvoid out() { a::go(); std::go(); }',
+    }
+    assert calls(files) == ["a.cc:a.go -> a.cc:hidden", "main.cc:in -> a.h:go@2", "main.cc:out -> a.cc:a.go"]
+
+
+def test_a_namespace_may_be_opened_by_a_macro():
+    files = {
+        "a.h": "#define BEGIN_LOOM namespace loom {\nBEGIN_LOOM\nnamespace detail { inline void go() {} }\nEND_LOOM\n",
+        "main.cc": '#include "a.h"\nvoid run() { loom::detail::go(); }',
+    }
+    assert calls(files) == ["main.cc:run -> a.h:go"]
+
+
+def test_a_test_sees_the_members_of_its_fixture():
+    code = 'class LoomTest { void thread() {} };\nTEST_F(LoomTest, thread) { thread(); }\nTEST_CASE("it weaves") {}'
+    assert calls({"a.cc": code}) == ["a.cc:LoomTest.thread@2 -> a.cc:LoomTest.thread"]
+    assert [symbol.name for symbol in symbols("a.cc", code).values() if symbol.is_test] == ["thread", "it weaves"]
+
+
+def test_a_header_with_a_class_is_read_as_cpp():
+    _, outline = read(
+        "window.h",
+        """
+        /// A window.
+        template <typename T, ENABLE_IF(sizeof(T) > 1)>
+        class Window {
+          Q_OBJECT
+         public:
+          UI_CONSTEXPR Window(int width) : width_(width) {}
+          ~Window();
+          bool operator==(const Window& other) const;
+          enum class Mode { Full };
+         signals:
+          void closed();
+        };
+        """,
+    )
+    assert outline.problems == []
+    assert [symbol.key for symbol in outline.symbols] == [
+        *("class:Window", "fn:Window.Window", "fn:Window.~Window", "fn:Window.operator=="),
+        *("enum:Window.Mode", "const:Window.Mode.Full", "fn:Window.closed"),
+    ]
+    assert (outline.symbols[0].start, outline.symbols[0].doc) == (2, "A window.")

@@ -1,0 +1,169 @@
+import pytest
+
+from muniment.shared.links import Predicate
+from tests.support.calls import calls, edges, symbols, uncertain_calls
+
+POT = """
+    pub struct Pot { pub fire: u8, pub lid: Option<Box<Pot>> }
+    pub struct Stack(pub Vec<Pot>);
+    pub struct Wrapped(Pot);
+    pub enum Ware { Plain(Pot), Named { pot: Pot }, Ok(Pot) }
+    impl Pot {
+        pub fn new() -> Self { todo!() }
+        pub async fn load() -> std::io::Result<Pot> { todo!() }
+        pub fn fire(&self) {}
+    }
+    impl std::ops::Deref for Wrapped { type Target = Pot; }
+    impl Iterator for Stack { type Item = Pot; }
+    pub fn each<F>(visit: F) where F: FnMut(&Pot) {}
+"""
+
+
+def program(code):
+    parameters = "pots: &[Pot], ware: Ware, stack: Stack, wrapped: Wrapped, map: HashMap<u8, Arc<Mutex<Pot>>>"
+    return {"src/pot.rs": POT, "src/lib.rs": f"mod pot;\nuse pot::*;\nfn run({parameters}) {{\n{code}\n}}"}
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "Pot::new().fire();",
+        "Pot::load().await?.fire();",
+        "if let Some(lid) = &pots[0].lid { lid.fire() }",
+        "for (_, pot) in pots.iter().enumerate() { pot.fire() }",
+        "pots[1..].iter().filter(|_| true).for_each(|pot| pot.clone().fire());",
+        "match ware { Ware::Plain(pot) => pot.fire(), _ => {} }",
+        "let Ware::Named { pot } = ware else { return }; pot.fire();",
+        "if let Ware::Ok(pot) = ware { pot.fire() }",
+        "use Ware::*; if let Plain(pot) = ware { pot.fire() }",
+        "stack.0.first().unwrap().fire();",
+        "for pot in stack { pot.fire() }",
+        "wrapped.fire();",
+        "map[&1].lock().unwrap().fire();",
+        "map.iter().map(|entry| entry.1.lock().fire());",
+        "each(&mut |pot| pot.fire());",
+        "let pot = if true { panic!() } else { Pot::new() }; pot.fire();",
+        "let all: Vec<_> = pots.iter().collect(); all[0].fire();",
+        "helper().fire(); fn helper() -> Pot { todo!() }",
+        'assert_eq!(format!("{:?}", Pot::new().fire()), "");',
+        "vec![Pot::new()][0].fire();",
+        "dsl! { when ready => { Pot::new().fire() } @ otherwise }",
+    ],
+)
+def test_a_receiver_gets_its_type(code):
+    assert [call for call in calls(program(code)) if "fire" in call] == ["src/lib.rs:run -> src/pot.rs:Pot.fire"]
+
+
+@pytest.mark.parametrize("code", ["Vec::new();", "clay::Pot::new().fire();", "each!(1);", "quote!(Pot::new());"])
+def test_what_is_not_the_vaults_has_no_edge(code):
+    assert calls(program(code)) == uncertain_calls(program(code)) == []
+
+
+def test_paths_follow_the_module_tree():
+    files = {
+        "src/lib.rs": 'mod glaze;\n#[path = "old/x.rs"] mod moved;\npub use glaze::glaze;\nfn root() { moved::go() }',
+        "src/old/x.rs": "pub fn go() { crate::glaze() }",
+        "src/glaze.rs": "only_on_unix! { pub mod mix; }\npub fn glaze() { self::mix::thin() }",
+        "src/glaze/mix.rs": "pub fn thin() {}\nmod tests { use super::*; fn t() { thin(); super::super::glaze() } }",
+    }
+    assert calls(files) == [
+        "src/glaze.rs:glaze -> src/glaze/mix.rs:thin",
+        "src/glaze/mix.rs:tests.t -> src/glaze.rs:glaze",
+        "src/glaze/mix.rs:tests.t -> src/glaze/mix.rs:thin",
+        "src/lib.rs:root -> src/old/x.rs:go",
+        "src/old/x.rs:go -> src/glaze.rs:glaze",
+    ]
+
+
+@pytest.mark.parametrize("dependency", ['oven = { package = "the-kiln", path = "../kiln" }', "oven.workspace = true"])
+def test_a_workspace_links_its_crates(dependency):
+    files = {
+        "Cargo.toml": '[workspace.dependencies]\noven = { package = "the-kiln", path = "kiln" }',
+        "kiln/Cargo.toml": '[package]\nname = "the-kiln"\n[lib]\npath = "kiln.rs"',
+        "kiln/kiln.rs": "pub fn heat() {}",
+        "kiln/tests/heat.rs": "fn check() { the_kiln::heat() }",
+        "app/Cargo.toml": f'[package]\nname = "app"\n[dependencies]\n{dependency}',
+        "app/src/main.rs": "use oven::heat as warm;\nfn main() { warm() }",
+    }
+    assert calls(files) == [
+        "app/src/main.rs:main -> kiln/kiln.rs:heat",
+        "kiln/tests/heat.rs:check -> kiln/kiln.rs:heat",
+    ]
+
+
+TRAITS = """
+    struct Cup; struct Jug;
+    trait Ware { fn pour(&self); fn rinse(&self) {} }
+    trait Extra { fn polish(&self) {} }
+    impl Ware for Cup { fn pour(&self) {} }
+    impl<T: Ware> Extra for T {}
+    impl From<u8> for Jug { fn from(size: u8) -> Self { Jug } }
+    impl From<Cup> for Jug { fn from(cup: Cup) -> Self { Jug } }
+    impl Default for Jug { fn default() -> Self { Jug } }
+    impl Display for Jug { fn fmt(&self, out: &mut Formatter) {} }
+    impl Jug { fn fmt(&mut self) {} }
+"""
+
+
+@pytest.mark.parametrize(
+    ("code", "target"),
+    [
+        ("cup.pour()", "Cup.pour"),
+        ("Ware::pour(&cup)", "Cup.pour"),
+        ("<Cup as Ware>::pour(&cup)", "Cup.pour"),
+        ("any.pour()", "Ware.pour"),
+        ("generic.pour()", "Ware.pour"),
+        ("cup.rinse()", "Ware.rinse"),
+        ("cup.polish()", "Extra.polish"),
+        ("Jug::from(cup)", "Jug.from@2"),
+        ("let made: Jug = Default::default();", "Jug.default"),
+        ("jug.fmt()", "Jug.fmt"),
+        ("jug.fmt(out)", "Jug.fmt@2"),
+    ],
+)
+def test_a_trait_method_is_that_of_the_static_type(code, target):
+    function = f"fn run<W>(cup: Cup, jug: Jug, any: Box<dyn Ware + Send>, generic: W) where W: Ware {{ {code} }}"
+    assert calls({"a.rs": TRAITS + function}) == [f"a.rs:run -> a.rs:{target}"]
+
+
+def test_only_an_impl_of_a_trait_overrides():
+    files = {"a.rs": TRAITS + "impl Cup { fn rinse(&self) {} }"}
+    assert edges(files, Predicate.OVERRIDES) == ["a.rs:Cup.pour -> a.rs:Ware.pour"]
+    assert edges(files, Predicate.INHERITS) == ["a.rs:Cup -> a.rs:Ware", "a.rs:Ware -> a.rs:Extra"]
+
+
+def test_a_macro_is_called_and_calls():
+    files = {
+        "src/lib.rs": "mod a;\nmacro_rules! note { ($x:expr) => { $crate::note($x) }; }\npub fn note(n: u8) {}",
+        "src/a.rs": "fn run() { note!(1); }",
+    }
+    assert calls(files) == ["src/a.rs:run -> src/lib.rs:note", "src/lib.rs:note -> src/lib.rs:note"]
+
+
+def test_a_call_means_the_default_build():
+    code = '#[cfg(windows)] fn nap() {}\n#[cfg(not(any(windows, target_os = "wasi")))] fn nap() {}\nfn a() { nap() }'
+    assert calls({"a.rs": code}) == ["a.rs:a -> a.rs:nap@2"]
+
+
+def test_symbols_have_kinds_signatures_and_docs():
+    found = symbols(
+        "a.rs",
+        """
+        /// A pot.
+        #[derive(Debug)]
+        pub struct Pot<T> { size: T }
+        impl<T> Pot<T> {
+            /// Fires it.
+            pub fn fire(&self) -> u8 { 1 }
+        }
+        mod tests {
+            #[tokio::test]
+            async fn fires() {}
+        }
+        """,
+    )
+    assert list(found) == ["struct:Pot", "field:Pot.size", "fn:Pot.fire", "module:tests", "fn:tests.fires"]
+    pot, fire = found["struct:Pot"], found["fn:Pot.fire"]
+    assert (pot.start, pot.signature, pot.doc) == (2, "pub struct Pot<T>", "A pot.")
+    assert (fire.signature, fire.doc) == ("pub fn fire(&self) -> u8", "Fires it.")
+    assert found["fn:tests.fires"].is_test
