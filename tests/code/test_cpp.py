@@ -12,6 +12,7 @@ LOOM = {
           int weave(int rows = 1) override;
           static Shuttle* make();
           void reset();
+          int operator[](int thread);
           struct Rep;
           Rep* const rep_ GUARDED_BY(mutex_);
         };

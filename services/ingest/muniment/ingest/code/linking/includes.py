@@ -28,7 +28,7 @@ class Includes:
         """Those that the file includes, and those that need no include. A macro lies in no namespace."""
         if is_qualified:
             entities = [entity for entity in entities if not _is_macro(entity)]
-        if len(entities) == 1 and not entities[0].definition.needs_include:
+        if len(entities) == 1 and not (entities[0].definition.needs_include or entities[0].file.is_variant):
             return entities
         own = [entity for entity in entities if entity.file is file and entity.definition.needs_include]
         is_included = file.rules.is_included

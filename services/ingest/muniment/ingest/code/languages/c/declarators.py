@@ -20,20 +20,21 @@ class Declarator(NamedTuple):
     """The part that lists parameters, if it declares a function or a pointer to one."""
     is_function: bool = False
     is_array: bool = False
+    is_pointer: bool = False
     sizes: tuple[Node, ...] = ()
     initializer: Node | None = None
 
 
 def take_apart(node: Node | None) -> Declarator:
     function = initializer = None
-    is_function = is_array = False
+    is_function = is_array = is_pointer = False
     sizes: tuple[Node, ...] = ()
     while node is not None and (kind := node.type).endswith("_declarator") and kind != "structured_binding_declarator":
         if kind in _WITHOUT_FIELD:
             is_function = is_function and kind != "reference_declarator"
             node = next((child for child in parts(node) if child.type not in _NOT_DECLARATORS), None)
             continue
-        is_function = kind in _FUNCTIONS
+        is_function, is_pointer = kind in _FUNCTIONS, kind == "pointer_declarator"
         if is_function:
             function = node
         elif kind == "init_declarator":
@@ -43,5 +44,5 @@ def take_apart(node: Node | None) -> Declarator:
             sizes += tuple(node.children_by_field_name("size"))
         node = node.child_by_field_name("declarator")
     return Declarator(
-        node if node and not node.is_missing else None, function, is_function, is_array, sizes, initializer
+        node if node and not node.is_missing else None, function, is_function, is_array, is_pointer, sizes, initializer
     )

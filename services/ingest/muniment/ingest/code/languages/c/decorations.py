@@ -36,6 +36,7 @@ _DECLARATION_END = re.compile(rb"\s*+(?:[;{=]|:(?!:)|%b|(?:const|override|final|
 _FUNCTION_POINTER = re.compile(rb"\s*+\*\s*+\w*+\s*+\)\s*+\(")
 _TELLING = re.compile(rb"_(?:CONSTEXPR|CONSTEVAL|INLINE|API|EXPORT|EXPLICIT|NODISCARD|DEPRECATED|NORETURN)\d*$")
 _CONSTANT_POINTER = re.compile(rb"\w++\s++tsnoc\s*+\*")
+_ARRAY = re.compile(rb"\][\w:]*+\[\w++\s++\w")
 _IN_TEMPLATE_HEAD = re.compile(rb",[^;{}()]*?<\s*etalpmet\b")
 _WRAPPED_PROTOTYPE = re.compile(rb"\(\s*+(?:%b)\b[\w\s*]++(?<=\w)\s*+%b\s*+\)" % (_KEYWORD, _ARGUMENTS))
 _WRAPPED_PARAMETERS = re.compile(rb"\(\((?<=(?:OF|_P)\(\()[^;{}]*+(?<=\)\))(?=;)")
@@ -72,6 +73,7 @@ class _Context(NamedTuple):
 def hide_decorations(source: Source) -> dict[int, Head]:
     """A head is replaced by a plain one, and returned under its position."""
     heads = {}
+    _unwrap_parameters(source)
     for match in _CANDIDATE.finditer(bytes(source.bare)):
         start, end = match.span()
         context = _context(source.bare, start)
@@ -89,14 +91,17 @@ def hide_decorations(source: Source) -> dict[int, Head]:
             source.hide(source.bare.rindex(b",", 0, start), end)
         elif _decorates(match, context):
             source.hide(start, end)
+    for match in _LOWER_CASE.finditer(b"\n" + source.bare):
+        source.hide(match.start(1) - 1, match.end(1) - 1)
+    return heads
+
+
+def _unwrap_parameters(source: Source) -> None:
+    """Code from before prototypes were standard writes `int f OF((int n));`."""
     bare = bytes(source.bare)
-    for match in _LOWER_CASE.finditer(bare):
-        source.hide(*match.span(1))
-    # Code from before prototypes were standard writes `int f OF((int n));`.
     for match in _WRAPPED_PARAMETERS.finditer(bare):
         source.blank(bare.rfind(b" ", max(match.start() - 4, 0), match.start()) + 1 or match.start(), match.start() + 1)
         source.blank(match.end() - 1, match.end())
-    return heads
 
 
 def _context(bare: bytearray, position: int) -> _Context:
@@ -164,6 +169,8 @@ def _is_word(token: bytes) -> bool:
 def _follows_declarator(context: _Context) -> bool:
     qualifiers = _METHOD_QUALIFIERS.match(context.backwards)
     position = qualifiers.end() if qualifiers else 0
+    if _ARRAY.match(context.backwards):
+        return True
     if context.backwards.startswith(b")", position):
         owner = _word_before_parentheses(context.backwards, position)
         return _is_word(owner) and owner not in STATEMENTS

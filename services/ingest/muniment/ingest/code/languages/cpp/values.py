@@ -60,6 +60,15 @@ class CppValueReader(CReader):
     wrappers: ClassVar[Collection[str]] = (*CReader.wrappers, "decltype", "parameter_pack_expansion")
     blocks: ClassVar[Collection[str]] = (*CReader.blocks, "if_statement", "while_statement", "switch_statement")
 
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self._pointers: set[str] = set()
+        """The names that were last declared as pointers."""
+
+    def value_of(self, declarator: Declarator, base: Expression) -> Expression:
+        (self._pointers.add if declarator.is_pointer else self._pointers.discard)(text_of(declarator.name))
+        return super().value_of(declarator, base)
+
     def pointee(self, pointer: Expression) -> Expression:
         return pointer if not pointer or isinstance(pointer, ex.Self) else ex.Unwrap(pointer)
 
@@ -155,7 +164,8 @@ class CppValueReader(CReader):
 
     def on_subscript_expression(self, node: Node) -> Expression:
         container = super().on_subscript_expression(node)
-        return container and ex.Index(container)
+        # An index after a pointer steps through an array, even if what it points at has an `operator[]`.
+        return container if field_text(node, "argument") in self._pointers else container and ex.Index(container)
 
     def local(self, declarator: Declarator, base: Expression) -> None:
         name, initializer = declarator.name, declarator.initializer

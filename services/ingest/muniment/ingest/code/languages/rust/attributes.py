@@ -13,7 +13,6 @@ _PATH = re.compile(r'#\[path\s*=\s*"([^"]*)"')
 _TOKEN = re.compile(r'(\w+)(?:\s*=\s*"([^"]*)")?(\s*\()?|\)')
 _DEFAULT_VALUES = frozenset({"linux", "unix", "x86_64", "gnu", "little", "64", "ptr", "unwind"})
 _DEFAULT_FLAGS = frozenset({"unix", "test", "debug_assertions", "feature"})
-_COMBINERS = {"any": any, "not": lambda values: not any(values)}
 
 
 class Attributes(NamedTuple):
@@ -45,5 +44,5 @@ def _holds(condition: str) -> bool:
             groups[-1][1].append(name in _DEFAULT_FLAGS or value in _DEFAULT_VALUES)
         elif len(groups) > 1:
             combiner, values = groups.pop()
-            groups[-1][1].append(_COMBINERS.get(combiner, all)(values))
+            groups[-1][1].append({"any": any(values), "not": not any(values)}.get(combiner, all(values)))
     return all(groups[0][1])

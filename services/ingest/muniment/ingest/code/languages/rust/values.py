@@ -66,10 +66,11 @@ class ValueReader(PatternReader):
         return self.visit_field(node, "function")
 
     def on_call_expression(self, node: Node) -> Expression:
-        function, types = node.child_by_field_name("function"), ()
+        function = node.child_by_field_name("function")
+        types: tuple[Expression, ...] = ()
         arguments = [each for each in parts(node.child_by_field_name("arguments")) if each.type != "attribute_item"]
         if function and function.type == "generic_function":
-            function, types = function.child_by_field_name("function"), self.type_arguments(function)
+            types, function = self.type_arguments(function), function.child_by_field_name("function")
         if function is None:
             return self.visit_children(node)
         if function.type == "field_expression":
