@@ -48,3 +48,27 @@ def test_ground_cites_a_fact_only_while_it_is_approved_and_visible(vault, owner)
     assert cited(Agent(vault.listen(), vault.token(sees_memory=False), "/mcp")) == []
     owner.revert(id)
     assert cited(vault) == []
+
+
+def test_an_approved_decision_governs_the_symbol_that_it_names_and_drifts_with_it(vault, owner):
+    def governing(caller, target):
+        return [decision["source"] for decision in caller.call("code_impact", target=target)["decisions"]]
+
+    def drift(caller):
+        vault.sync()
+        return {(each["kind"], each["source"], each["reference"]) for each in caller.call("drift_check")["findings"]}
+
+    id = propose(vault, "decision:retries", "`retry_send` waits nine seconds, and `close_pool` never waits.")
+    propose(vault, "decision:rival", "`retry_send` must not wait.")
+    uri, blind = f"vault://event/{id}", Agent(vault.listen(), vault.token(sees_memory=False))
+    assert governing(vault, "retry_send") == []
+    owner.approve(id)
+    assert (governing(vault, "retry_send"), governing(blind, "retry_send"), drift(vault)) == ([uri], [], set())
+    passages = vault.call("code_ask", question="retry_send")["answer_context"]
+    assert [decision["source"] for decision in passages[0]["decisions"]] == [uri]
+
+    vault.write({"app/net.py": "def retry_send(seconds):\n    return seconds\n"})
+    assert drift(vault) == {("Stale", uri, "retry_send"), ("Missing", uri, "close_pool")}
+    assert drift(blind) == set()
+    owner.add("decision.reversed", "decision:retries", reason="The queue was fixed.")
+    assert (governing(vault, "retry_send"), drift(vault)) == ([], set())
