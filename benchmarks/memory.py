@@ -1,7 +1,8 @@
 """Time approved memory inside the engine's process, on a real Postgres: python -m benchmarks.memory [SIZE ...].
 
-Each size is a number of events. Two in three are facts of about twenty words, drawn by Zipf's law, and the rest are
-the owner's approvals. An operation is timed by the wall clock from its arguments to its JSON, fsyncs included.
+Each size is a number of events. A fact has twenty words, drawn by Zipf's law. Up to 10,000 events, facts are proposed
+and approved two at a time, and after that 200 at a time. An operation is timed from its arguments to its JSON: by the
+wall clock, which includes Postgres and every fsync, and by this process's CPU time, which a busy machine leaves alone.
 """
 
 import random
@@ -30,37 +31,37 @@ def words(count: int) -> str:
 
 
 def grow(local: LocalMemory, size: int) -> None:
-    """Each commit is a real one, with its own checkpoint."""
     memory = local.home.part(Memory)
     while True:
         with memory.held() as state:
             if state.seq >= size:
                 return
-            subject = f"topic:{chance.randrange(size // 10)}"
-            bodies = [
-                Body(actor="agent:filler", device=memory.device, subject=subject, payload={"text": words(20)})
-                for _ in range(2)
-            ]
+            subjects = [f"topic:{chance.randrange(size // 10)}" for _ in range(2 if state.seq < 10_000 else 200)]
+            body = partial(Body, actor="agent:filler", device=memory.device)
+            bodies = [body(subject=subject, payload={"text": words(20)}) for subject in subjects]
             records = memory.propose(state, [(chance.choice(TYPES), body, []) for body in bodies])
         local.owner.approve(*(record.id for record in records))
 
 
 def report(name: str, action: Callable[[], object], runs: int = RUNS, before: Callable[[], object] = tuple) -> None:
-    milliseconds = []
+    wall, cpu = [], []
     for _ in range(runs):
         before()
-        started = time.perf_counter()
+        wall_before, cpu_before = time.perf_counter(), time.process_time()
         action()
-        milliseconds.append((time.perf_counter() - started) * 1000)
-    slow = sorted(milliseconds)[int(runs * 0.95)]
-    print(f"  {name:<28} median {statistics.median(milliseconds):8.2f} ms   95th percentile {slow:8.2f} ms", flush=True)
+        wall.append((time.perf_counter() - wall_before) * 1000)
+        cpu.append((time.process_time() - cpu_before) * 1000)
+    medians = f"wall {statistics.median(wall):8.2f}   CPU {statistics.median(cpu):8.2f}"
+    print(
+        f"  {name:<26} median ms: {medians}   95th percentile, wall {sorted(wall)[int(runs * 0.95)]:8.2f}", flush=True
+    )
 
 
 def measure(local: LocalMemory) -> None:
     def search() -> None:
         local.text("search", AGENT, query=words(2))
 
-    report("open", partial(local.text, "memory_desk"), runs=3, before=local.restart)
+    report("open", partial(local.text, "memory_desk"), runs=1, before=local.restart)
     report("first search", search, runs=1)
     report("search", search)
     report("pack, 24,000 characters", partial(local.text, "export_context_pack", AGENT, profile="full"), runs=20)
