@@ -13,7 +13,7 @@ RIDGE = 3.0
 NEWTON_STEPS = 12
 FALSE_GROUNDED = 0.045
 FALSE_GROUNDED_OFF_TOPIC = 0.005
-FALSE_UNGROUNDED = 0.03
+FALSE_UNGROUNDED = 0.02
 
 
 def fit(trials: Sequence[Trial], features: Sequence[str]) -> Calibration:

@@ -29,7 +29,7 @@ def test_weights_in_a_folder_give_the_vectors_of_an_onnx_export_of_the_same_mode
     assert (built * exported).sum(axis=1).min() > 0.98
 
 
-@pytest.mark.parametrize("name", [Settings().embed_model, "ibm-granite/granite-embedding-small-english-r2"])
+@pytest.mark.parametrize("name", [Settings().embed_model, "ibm-granite/granite-embedding-30m-english"])
 def test_a_question_lies_nearest_to_its_answer_whatever_else_is_in_the_batch(name):
     embedder = LocalEmbedder(name)
     passages = embedder.embed(TEXTS, is_question=False)

@@ -24,7 +24,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     log_to_file: bool = True
     debug: bool = False
 
-    embed_model: str = "ibm-granite/granite-embedding-30m-english"
+    embed_model: str = "ibm-granite/granite-embedding-small-english-r2"
     """A name on the Hugging Face hub, the full path of a folder, or a model of `embed_endpoint`."""
     rerank_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     """A name on the hub, the full path of a folder, or `none`."""

@@ -14,7 +14,7 @@ from muniment.core.search.vector_index import VectorIndex
 from muniment.embed.choice import Vectors, is_default_embedder, unit
 
 # Of passages from Wikipedia, 9 in 10 pairs from one article come this close, and under 1 in 100 from two.
-DEFAULT_RELATED_COSINE = 0.62
+DEFAULT_RELATED_COSINE = 0.775
 # For any other model: this share of the way from the vault's average pair to identical texts.
 RELATED_SHARE = 0.3
 
