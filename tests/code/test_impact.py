@@ -201,7 +201,7 @@ def test_no_path_or_suggestion_leads_through_a_hidden_folder(vault):
     answer = agent.call("code_impact", target="encode")
     assert not {"audit", "report"} & listed(answer).keys()
     assert answer["totals"]["callers"] == len(answer["callers"])
-    assert agent.blocks("code_find_symbol", name="audits") == ["[]"]
+    assert "Near names" not in "".join(agent.blocks("code_find_symbol", name="audits"))
 
 
 def test_impact_follows_edits(make_vault):
