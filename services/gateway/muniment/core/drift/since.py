@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-import msgspec
-
 from muniment.core.drift.findings import Judged
 from muniment.core.history.revisions import compare_with
 from muniment.core.vault import Vault
-from muniment.ingest.code.definitions import Declarations
+from muniment.ingest.code.catalog import is_code_reader
+from muniment.ingest.history.compare import lost_definitions
 from muniment.shared.history import State
 from muniment.shared.links import Place
 
@@ -40,16 +39,18 @@ class _Then:
         """Whether the code then had the name, or the note did not yet use it."""
         whole = missing.finding.name
         name = whole.rpartition("/" if "/" in whole else ".")[2]
-        if {name, whole} & self._departed or (missing.owner and self._defined(missing.owner, name)):
+        if {name, whole} & self._departed or (missing.owner and self._has_lost(missing.owner, name)):
             return True
         return not self._mentioned(missing.note, missing.finding.reference)
 
-    def _defined(self, place: Place, name: str) -> bool:
-        """Fields made by assignment, and exports, are not symbols."""
-        old = self._comparison.baseline.old.get(place)
-        interfaces = self._vault.store.contents.interfaces([old.stored.outline] if old else []).values()
-        declared = (msgspec.msgpack.decode(each.detail, type=Declarations) for each in interfaces if each.symbol_keys)
-        return any(definition.name == name for each in declared for definition in each.definitions)
+    def _has_lost(self, place: Place, name: str) -> bool:
+        """Fields made by assignment, and exports, are not symbols, so the interfaces are asked."""
+        old, file = self._comparison.baseline.old.get(place), self._vault.catalog.at(place)
+        if old is None or file is None or not is_code_reader(file.version.reader):
+            return False
+        interfaces = self._vault.store.contents.interfaces([old.stored.outline, file.version.outline])
+        lost = lost_definitions(interfaces[old.stored.outline], interfaces[file.version.outline])
+        return any(definition.name == name for definition in lost)
 
     def _mentioned(self, place: Place, text: str) -> bool:
         if place not in self._comparison.baseline.old:

@@ -63,9 +63,9 @@ def events_of(context: Context, timeline: Timeline, identity: Identity, limit: i
     oldest = lineage[-1] if lineage else None
     if (oldest is None or oldest.change.old) and (origin := timeline.origin(identity[0], oldest)):
         detail = None if timeline.starts_at_the_beginning(origin) else "or earlier"
-        # The commit that history starts from is not imported, so its receipt is that of the file's first version.
-        first_version = timeline.recorded.first_indexed(identity[0])
-        events.append(_at(origin, "defined", detail, first_version.anchor if first_version else None))
+        # The commit that history starts from is not imported. The next record of the symbol vouches for it.
+        witness = oldest.moment if oldest else timeline.recorded.first_indexed(identity[0])
+        events.append(_at(origin, "defined", detail, witness.anchor if witness else None))
     return events[:limit][::-1]
 
 

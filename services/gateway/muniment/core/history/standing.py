@@ -15,7 +15,7 @@ from muniment.shared.outline import Passage
 _HISTORICAL = r"""change[-_ ]?(?:logs?|sets?)|changes|history|news(?:fragments)?|releases?|rel(?:ease)?[-_ ]?notes
     |what'?s[-_ ]?new|deprecations?|breaking[-_ ]changes|upgrading|migrating|(?:upgrade|migration)[-_ ]guides?"""
 _HISTORICAL_PATH = re.compile(
-    rf"""(?:^|/) (?: (?:{_HISTORICAL}|archived?s?|blog|_?posts|versioned_docs)(?:\.d)?/
+    rf"""(?:^|/) (?: (?:{_HISTORICAL}|archived?s?|blog|_?posts|versioned_docs|proposals|[jkps]eps?)(?:\.d)?/
                    | (?:\d+[-_])?(?:{_HISTORICAL}|migration|upgrade)(?:[-_. ](?:to|from|in|v?\d)[^/]*)?(?:\.\w+)?$ )""",
     re.VERBOSE | re.IGNORECASE,
 )

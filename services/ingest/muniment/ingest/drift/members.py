@@ -49,6 +49,8 @@ class MemberCheck:
         if any(entity.definition.name == name and not entity.definition.owner for entity in file.entities):
             return Presence.PRESENT
         catches_all = any(facts.get(file.space, catch_all) for catch_all in _CATCH_ALLS)
+        if catches_all and self._text.quotes(name, file.place):
+            return Presence.PRESENT  # The usual way to keep a deprecated name working.
         may_export = facts.get(file.space, WILDCARD) and facts.get(SYMBOLS, name) and not file.rules.is_dynamic
         is_unknowable = catches_all or may_export or self._may_be_made(evaluator, file, name)
         return Presence.UNKNOWABLE if is_unknowable else Presence.LACKING

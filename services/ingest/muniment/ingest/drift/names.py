@@ -97,7 +97,8 @@ class NameCheck:
         if mention.form not in _REFERENCES:
             return False
         if not owner.key:
-            return mention.form is MentionForm.DEFINITION and self._text.has_word(member)
+            # A class that is described by hand is often only the shape that users' own classes must have.
+            return mention.form is MentionForm.DEFINITION and (mention.kind == "class" or self._text.has_word(member))
         return mention.kind == "attr" and self._text.file_has_word(owner.place, member)
 
     def _is_surely_module(self, mention: Mention, parts: list[str], place: Place) -> bool:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from muniment.graph.catalog import Catalog, File
 from muniment.graph.contents import Contents
 from muniment.ingest.code.catalog import code_reader_for, is_manifest, is_test_path
@@ -105,10 +107,12 @@ class _NoteSurvey:
             return None if meaning.targets else self._absence_of_path(mention)
         if mention.form is MentionForm.PROSE and not (mention.kind and "." in mention.name):
             return None
-        if "." in mention.name:
-            return self._names.qualified(mention, mention.name)
-        if owner := self._implied_owner(mention):
-            return self._names.qualified(mention, f"{owner}.{mention.name}")
+        owner = "" if "." in mention.name else self._implied_owner(mention)
+        if owner or "." in mention.name:
+            name = f"{owner}.{mention.name}" if owner else mention.name
+            # What a tool copies from the code must really be there, while other directives only make labels.
+            is_literal = self._wording.is_generated(mention)
+            return self._names.qualified(replace(mention, form=MentionForm.CODE) if is_literal else mention, name)
         return None if meaning.targets else self._names.bare(mention, self._file_beside(mention))
 
     def _absence_of_path(self, mention: Mention) -> Absent | None:

@@ -20,7 +20,7 @@ _GONE = re.compile(
 _MADE_UP = re.compile(
     r"""\b(?:for\ (?:example|instance)|e\.g|such\ as|hypothetical|made-up|imagine|suppose|let's|your|planned|todo
       |(?:create|add|define|write|make|implement)\ (?:an?|the|new)|(?:called|named)(?=\ `)
-      |would|could|might|not\ yet|save\ (?:it|this|the)|a\ new|eg)\b""",
+      |would|could|might|not\ yet|save\ (?:it|this|the)|a\ new|eg|(?:we|you)\ (?:\w+\ )?created?)\b""",
     re.VERBOSE | re.IGNORECASE,
 )
 _PLACEHOLDER = re.compile(

@@ -5,9 +5,12 @@ from collections.abc import Callable, Hashable, Mapping
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from msgspec import msgpack
+
+from muniment.ingest.code.definitions import Declarations, Definition
 from muniment.shared.history import Change, Difference, State
 from muniment.shared.links import Place
-from muniment.shared.outline import Outline
+from muniment.shared.outline import Interface, Outline
 
 _SIMILAR_NAMES = 0.6
 
@@ -23,6 +26,16 @@ Versions = Mapping[Place, Version]
 def compare(old: Versions, new: Versions) -> Difference:
     """A file that is on one side only was added or removed."""
     return Difference(_Pairing(old, new).changes(), sorted(_sections(new) - _sections(old)))
+
+
+def lost_definitions(old: Interface, new: Interface | None) -> list[Definition]:
+    """What a file of code no longer defines under the same owner, be it a symbol, a field or an import."""
+    before, after = (
+        msgpack.decode(each.detail, type=Declarations).definitions if each and each.detail else []
+        for each in (old, new)
+    )
+    kept = {(definition.owner, definition.name) for definition in after}
+    return [definition for definition in before if (definition.owner, definition.name) not in kept]
 
 
 def _sections(versions: Versions) -> set[int]:

@@ -7,7 +7,7 @@ from msgspec import msgpack
 
 from muniment.graph.catalog import Catalog
 from muniment.graph.vault_store import VaultStore
-from muniment.ingest.code.definitions import Form, Site, Sites, Use
+from muniment.ingest.code.definitions import Definition, Form, Site, Sites, Use
 from muniment.ingest.code.expressions import Attribute, Call, Expression, Import, Name, last_name
 from muniment.ingest.code.linker import CodeLinker
 from muniment.ingest.code.linking.evaluator import Evaluator
@@ -15,6 +15,7 @@ from muniment.ingest.code.linking.facts import ProjectView
 from muniment.ingest.code.linking.files import FILES, SYMBOLS, Entity, File
 from muniment.ingest.code.linking.values import ANYTHING, Found, Instance, Module, Role, Values, subjects
 from muniment.ingest.drift.members import is_open_ended
+from muniment.ingest.history.compare import lost_definitions
 from muniment.ingest.notes.mentions import is_distinctive
 from muniment.ingest.review.results import Break
 from muniment.shared.links import Place
@@ -46,14 +47,14 @@ def find_dangling(
     present = [file for file in map(catalog.at, old) if file]
     interfaces = store.contents.interfaces({file.version.outline for file in present})
     new = {file.place: interfaces[file.version.outline] for file in present}
-    lost = [entity for place, was in old.items() if was for entity in _lost(place, was, new.get(place))]
+    lost = [(place, each) for place, was in old.items() if was for each in lost_definitions(was, new.get(place))]
     has_lost_files = any(place not in new for place in old)
     if not lost and not has_lost_files:
         return []
     lookups = {lookup for place, was in old.items() for lookup in linker.changed_lookups(place, was, new.get(place))}
     users = {catalog[id] for id in store.linking.askers(lookups) if id in catalog}.union(present)
     outlines = store.contents.outlines({file.version.outline for file in users})
-    names = {entity.definition.name for entity in lost}
+    names = {definition.name for _, definition in lost}
     suspects = [
         suspect
         for file in users
@@ -66,11 +67,6 @@ def find_dangling(
     for place in replaced:
         linker.put(place, new.get(place))
     return breaks
-
-
-def _lost(place: Place, old: Interface, new: Interface | None) -> list[Entity]:
-    kept = {(each.definition.owner, each.definition.name) for each in File(place, new).entities} if new else set()
-    return [each for each in File(place, old).entities if (each.definition.owner, each.definition.name) not in kept]
 
 
 def _suspects(linker: CodeLinker, place: Place, sites: bytes, names: set[str], all_imports: bool) -> Iterator[_Suspect]:
@@ -127,22 +123,22 @@ def _dead_member(evaluator: Evaluator, member: Attribute, file: File, receivers:
     return _DeadEnd(member, file.place, not any(is_open_ended(evaluator, each) for each in types)) if types else None
 
 
-def _breaks(linker: CodeLinker, suspect: _Suspect, lost: list[Entity]) -> Iterator[Break]:
+def _breaks(linker: CodeLinker, suspect: _Suspect, lost: list[tuple[Place, Definition]]) -> Iterator[Break]:
     """The linker holds the old graph."""
     place, site, end = suspect
     evaluator, file = linker.view(end.place)
-    targets = []
+    entities: list[Entity] = []
     for value in _located(evaluator, end.expression, file):
         if isinstance(value, Found):
-            targets += [entity for entity in value.entities if not entity.file.is_prelude]
+            entities += [entity for entity in value.entities if not entity.file.is_prelude]
         elif isinstance(value, Module):
-            targets += [entity for space in value.spaces for entity in evaluator.facts.get(space, FILES)]
+            entities += [entity for space in value.spaces for entity in evaluator.facts.get(space, FILES)]
+    targets = [(entity.file.place, entity.definition) for entity in entities]
     if end.has_unknown_receiver and not targets:
-        members = (each for each in lost if each.definition.owner and each.definition.is_symbol)
-        targets = [each for each in members if each.definition.name == last_name(end.expression)]
-    for target in targets[:1]:
-        used = _used(site)
-        key = target.definition.key if target.definition.is_symbol else ""
-        name = used.path if isinstance(used, Import) else last_name(used)
-        for line in site.places[1::2]:
-            yield Break(place, line, target.file.place, key, name, is_certain=end.is_certain)
+        member = last_name(end.expression)
+        targets = [(at, each) for at, each in lost if each.name == member and each.owner and each.is_symbol]
+    used = _used(site)
+    name = used.path if isinstance(used, Import) else last_name(used)
+    for target, definition in targets[:1]:
+        key = definition.key if definition.is_symbol else ""
+        yield from (Break(place, line, target, key, name, is_certain=end.is_certain) for line in site.places[1::2])

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from muniment.ingest.code.catalog import language_module
-from muniment.ingest.code.reading.reader import field_text, parse
+from muniment.ingest.code.reading.reader import field_text
 
 _GENERICS = rb"\s*(?:::)?(?:<[^();]{0,200}>|\[[^();]{0,200}\])?\s*"
 _ASSIGNED = rb"(?:(?::[^=\n]{0,200})?[=:]\s*(?:async\s*)?(?:function\s*\*?\s*\w*)?" + _GENERICS + rb")?"
@@ -56,8 +56,10 @@ class Arguments(NamedTuple):
 
 class Source:
     def __init__(self, text: str, reader: str) -> None:
-        self._bytes = text.encode(errors="replace")
-        self._root = parse(language_module(reader, "reader").READERS[reader].grammar, self._bytes)
+        # A reader may blank out what its grammar cannot take, so the bytes are taken from its tree.
+        root: Node = language_module(reader, "reader").READERS[reader](text).root
+        self._root = root
+        self._bytes = (b"\n" * root.start_point.row).ljust(root.start_byte) + (root.text or b"")
         self._line_starts = [0, 0, *accumulate(len(line) + 1 for line in self._bytes.split(b"\n"))]
 
     def signature(self, name: str, start: int, end: int) -> Signature | None:
@@ -77,10 +79,10 @@ class Source:
 
     def _lists(self, name: str, between: bytes, first: int, last: int) -> Iterator[tuple[int, list[_Item], Node]]:
         """Each list that follows the name on these lines, with where the name starts and the node that holds it."""
-        if last + 1 >= len(self._line_starts):
-            return
+        starts = self._line_starts
+        start, end = starts[min(first, len(starts) - 1)], starts[min(last + 1, len(starts) - 1)]
         pattern = re.compile(rb"(?<![\w$])" + re.escape(name.encode()) + _GENERICS + between + rb"\(")
-        for found in pattern.finditer(self._bytes, self._line_starts[first], self._line_starts[last + 1]):
+        for found in pattern.finditer(self._bytes, start, end):
             opening = self._root.descendant_for_byte_range(found.end() - 1, found.end())
             if opening and opening.type == "(" and (holder := opening.parent) and not holder.has_error:
                 yield found.start(), self._items(holder, opening), holder

@@ -1,0 +1,232 @@
+import json
+
+import pytest
+
+from muniment.shared.errors import NotFound
+from tests.support.agents import Agent
+
+DESK = """import json
+
+GRACE_DAYS = 3
+
+
+class Base:
+    def close(self):
+        pass
+
+
+class Desk(Base):
+    def __init__(self):
+        self.opened = True
+
+    def lend(self, book, max_days=21):
+        # waive_fee was dropped
+        return json.dumps(book)
+
+
+class Cards:
+    def renew(self):
+        pass
+
+
+class Remote(dict):
+    pass
+"""
+
+
+def fee(name="late_fee", parameters="days", rate=2):
+    return f"def {name}({parameters}):\n    total = days * {rate}\n    return total\n"
+
+
+def guide(first="`late_fee` is charged daily.", second="Ask at the desk."):
+    return f"# Fees\n\n{first}\n\n# Help\n\n{second}\n"
+
+
+def findings(vault, **arguments):
+    vault.sync()
+    return vault.call("drift_check", **arguments)["findings"]
+
+
+def brief(vault, **arguments):
+    return [f"{each['kind']} {each['name']} {each['change']}" for each in findings(vault, **arguments)]
+
+
+MISSING = {
+    "`Desk.renew` extends a loan.": "Desk.renew",
+    "Call `waive_fee` in `library/desk.py`.": "waive_fee",
+    "`MAX_LOANS` in `library/desk.py` is the limit.": "MAX_LOANS",
+    "Letters come from `library/letters.py`.": "library/letters.py",
+    "See [the code](../library/fines.py).": "library/fines.py",
+    "Use `library.desk.open_desk()`.": "library.desk.open_desk",
+    "See `library/desk.py#reserve`.": "reserve",
+    "See sym://main/library/desk.py#fn:Desk.hold for that.": "Desk.hold",
+    "## `Desk`\n\n- `.lend()`\n- `.shelve()`": "Desk.shelve",
+    "## `Desk`\n\n- `lend(book)`\n- `recall(book)`": "Desk.recall",
+}
+NOT_DRIFT = [
+    "`Desk.close` is inherited, `Desk.opened` is assigned, and `Remote.items` comes from a dependency.",
+    "Run `git status` with `PYTHONPATH` set, then open `library/desk.py`.",
+    "`library/desk.py` uses `json.dumps`, takes `max_days`, and never calls `os.getcwd()`.",
+    "`Desk.renew` was removed in version 2.",
+    "For example, create a file `library/plugin.py`.",
+    "`library/desk.py` reads the `loan_history` table.",
+    "The build writes `library/version.py`, and `mysite/settings.py` is yours.",
+    "```python\nDesk.renew()\n```",
+    "---\ndrift: ignore\n---\n`Desk.renew` extends a loan.",
+    "---\nstatus: superseded\n---\n`Desk.renew` extends a loan.",
+]
+
+
+@pytest.fixture(scope="module")
+def without_history(make_module_vault):
+    notes = {f"docs/{number}.md": text for number, text in enumerate([*MISSING, *NOT_DRIFT])}
+    others = {"CHANGELOG.md": "Added `Desk.renew`.", ".gitignore": "version.py\n"}
+    found = findings(make_module_vault({"library/desk.py": DESK, **others, **notes}))
+    assert all(each["source"] in notes and each["culprit_time"] is None for each in found)
+    return {text: [each["name"] for each in found if each["source"] == path] for path, text in notes.items()}
+
+
+@pytest.mark.parametrize("text", MISSING)
+def test_a_name_is_missing_when_its_owner_folder_or_file_exists(without_history, text):
+    assert without_history[text] == [MISSING[text]]
+
+
+@pytest.mark.parametrize("text", NOT_DRIFT)
+def test_this_is_not_drift(without_history, text):
+    assert without_history[text] == []
+
+
+def test_history_says_when_a_name_went_and_what_it_became(repository, open_folder):
+    note = "`late_fee` and `waive_all` are in use."
+    repository.commit({"fees.py": fee() + "def waive_all():\n    pass\n", "guide.md": note})
+    repository.commit({"fees.py": fee("overdue_fee") + "def waive_all():\n    pass\n"})
+    dropped = repository.commit({"fees.py": fee("penalty")})
+    removed, renamed = findings(open_folder(repository.folder))
+    assert (removed["reference"], removed["commit"], removed["culprit_time"]) == (
+        "waive_all",
+        dropped,
+        "2024-01-03T12:00:00Z",
+    )
+    assert (renamed["reference"], renamed["suggestion"]) == ("late_fee", "penalty")
+
+
+def test_a_section_is_stale_until_that_very_section_is_edited(repository, open_folder):
+    repository.commit({"fees.py": fee(), "guide.md": guide()})
+    culprit = repository.commit({"fees.py": fee(rate=3)})
+    repository.commit({"guide.md": guide(first="`late_fee` is\ncharged  daily.", second="Phone us.")})
+    vault = open_folder(repository.folder)
+    [stale] = findings(vault)
+    assert (stale["kind"], stale["lines"], stale["commit"]) == ("Stale", "3-3", culprit)
+    assert (stale["note_time"], stale["note_dated_by"]) == ("2024-01-01T12:00:00Z", "git")
+    vault.write({"guide.md": guide("`late_fee` is 3 a day.")})
+    assert brief(vault) == []
+
+
+def test_reformatting_moving_and_undoing_are_not_drift(repository, open_folder):
+    repository.commit({"fees.py": fee(), "guide.md": guide()})
+    repository.commit({"fees.py": fee(rate=3)})
+    repository.commit({"fees.py": None, "money.py": fee().replace(" * ", "*") + "# Done.\n"})
+    assert brief(open_folder(repository.folder)) == []
+
+
+def test_moving_a_note_does_not_make_it_fresh(repository, open_folder):
+    repository.commit({"fees.py": fee(), "guide.md": guide()})
+    repository.commit({"fees.py": fee(rate=3)})
+    repository.commit({"guide.md": None, "docs/fees.md": guide()})
+    assert brief(open_folder(repository.folder)) == ["Stale late_fee body"]
+
+
+def test_a_note_written_later_on_another_branch_has_not_seen_the_change(repository, open_folder):
+    repository.commit({"fees.py": fee()})
+    repository.git("switch", "-qc", "side")
+    repository.commit({"fees.py": fee(rate=3)})
+    repository.git("switch", "-q", "main")
+    repository.commit({"guide.md": guide()})
+    repository.git("merge", "-q", "side", "-m", "Merge")
+    assert brief(open_folder(repository.folder)) == ["Stale late_fee body"]
+
+
+def test_signatures_rank_above_bodies_and_a_constructor_speaks_for_its_class(repository, open_folder):
+    desk = "class Desk:\n    def __init__(self{}):\n        pass\n"
+    repository.commit({"a.py": fee() + desk.format(""), "guide.md": guide(second="Make a `Desk`.")})
+    repository.commit({"a.py": fee(rate=3) + desk.format(", clerk")})
+    assert brief(open_folder(repository.folder)) == ["Stale Desk signature", "Stale late_fee body"]
+
+
+def test_a_note_outside_git_is_dated_by_what_it_says_or_by_its_indexing(repository, open_folder):
+    repository.commit({"fees.py": fee()})
+    repository.commit({})
+    repository.commit({"fees.py": fee(rate=3)})
+    vault = open_folder(repository.folder)
+    vault.write({"a.md": "---\ndate: 2024-01-01\n---\n" + guide(), "2024-01-02-b.md": guide(), "c.md": guide()})
+    assert {each["source"]: each["note_dated_by"] for each in findings(vault)} == {
+        "a.md": "frontmatter",
+        "2024-01-02-b.md": "file name",
+    }
+    vault.write({"fees.py": fee(rate=4)})
+    assert [each["note_dated_by"] for each in findings(vault, source="c.md")] == ["first indexed"]
+
+
+def test_without_git_the_order_of_edits_decides(make_vault):
+    vault = make_vault({"fees.py": fee(), "guide.md": guide()})
+    vault.write({"fees.py": fee(rate=3)})
+    assert brief(vault) == ["Stale late_fee body"]
+    vault.write({"guide.md": guide("`late_fee` is 3 a day.")})
+    assert brief(vault) == []
+    vault.write({"fees.py": "X = 1\n"})
+    assert brief(vault) == ["Missing late_fee removed"]
+
+
+def test_an_acceptance_is_signed_and_holds_until_the_next_change(repository, open_folder):
+    repository.commit({"fees.py": fee(), "guide.md": guide()})
+    vault = open_folder(repository.folder)
+    vault.write({"fees.py": fee(parameters="days, cap")})
+    vault.sync()
+    [action] = vault.call("drift_accept", source="guide.md", reference="late_fee")["actions"]
+    assert vault.call("aingle_dag_action", hash=action)["payload_type"] == "drift.acceptance"
+    repository.commit({})
+    assert (brief(vault), vault.call("drift_check")["totals"]["accepted"]) == ([], 1)
+    with pytest.raises(NotFound):
+        vault.call("drift_accept", source="guide.md")
+    vault.write({"fees.py": fee(parameters="days, cap", rate=3)})
+    assert brief(vault) == ["Stale late_fee body"]
+    assert "Accepted 1 finding" in vault.run("drift", "accept", "--all").stdout
+    vault.run("verify")
+
+
+def test_the_gate_works_in_a_fresh_clone_and_can_keep_to_what_is_new(repository, home):
+    code = {"fees.py": fee(), "old.py": fee("old_fee", rate=7), "desk.py": DESK}
+    repository.commit({**code, "guide.md": guide(second="`old_fee` and `Desk.renew` and `Desk.opened`.")})
+    base = repository.commit({"old.py": fee("old_fee", rate=8)})
+    repository.commit({"fees.py": fee(rate=3), "new.md": "`Desk.hold`", "desk.py": DESK.replace("opened", "is_open")})
+
+    def run(*words):
+        return home.run("drift", *words, cwd=repository.folder, check=False)
+
+    whole = run()
+    assert (whole.returncode, whole.stdout.splitlines()[-1]) == (1, "3 missing, 2 stale.")
+    new = json.loads(run("--since", base, "--json").stdout)["findings"]
+    assert [each["name"] for each in new] == ["Desk.opened", "Desk.hold", "late_fee"]
+    assert run("--since", "HEAD").returncode == 0
+    sarif = run("--format", "sarif", "--source", "new.md", "--fail-on", "never")
+    [result] = json.loads(sarif.stdout)["runs"][0]["results"]
+    location = {"artifactLocation": {"uri": "new.md"}, "region": {"startLine": 1, "endLine": 1}}
+    assert (sarif.returncode, result["ruleId"], result["locations"]) == (0, "Missing", [{"physicalLocation": location}])
+    assert "no commit 'nowhere'" in run("--since", "nowhere").stderr
+    assert "not a vault yet" in home.run("status", cwd=repository.folder, check=False).stderr
+
+
+def test_a_hidden_folder_shows_in_no_history_drift_or_review(repository, open_folder):
+    secret = "class Vault:\n    def unlock(self):\n        return {}\n" + fee("secret_fee", rate=7)
+    note = "`Vault.unlock`, `Vault.lock`, `secret_fee` and `late_fee`."
+    repository.commit({"classified/a.py": secret.format(1), "classified/b.py": fee(), "guide.md": note})
+    repository.commit({"classified/a.py": secret.format(2), "classified/b.py": None, "fees.py": fee()})
+    vault = open_folder(repository.folder)
+    vault.write({"classified/a.py": secret.format(2).replace("secret_fee", "other_fee")})
+    calls = [("drift_check", {}), ("code_review", {"base": "HEAD~1"})]
+    calls += [("code_history", {"target": name}) for name in ("late_fee", "secret_fee")]
+    vault.sync()
+    agent = Agent(vault.listen(), vault.token(excluded_folders=["classified"]))
+    for tool, arguments in calls:
+        assert "classified" in vault.text(tool, **arguments)
+        assert "classified" not in json.dumps(agent.call(tool, **arguments))

@@ -1,0 +1,145 @@
+import pytest
+
+from muniment.ingest.review.lists import Source, misfit
+from muniment.shared.errors import BadInput, NotFound
+
+UTILS = "def unquote(value):\n    text = value.strip()\n    return text[1:-1]\n\n\ndef keep():\n    return 1\n"
+PROJECT = {
+    "app/__init__.py": "from app.utils import keep\n",
+    "app/utils.py": UTILS,
+    "app/auth.py": "from app.utils import unquote as strip\n\n\ndef parse(header):\n    return strip(header)\n",
+    "app/main.py": "import app\nfrom app import auth\n\n\ndef run():\n    return auth.parse(app.keep())\n",
+    "app/shop.py": "class Cart:\n    def __init__(self, owner):\n        pass\n\n    def add_item(self, item):\n"
+    "        pass\n\n\nclass Basket(Cart):\n    pass\n",
+    "app/till.py": "from app.shop import Basket\n\n\ndef sell(other):\n    Basket('me').add_item(item=1)\n"
+    "    other.add_item(2)\n",
+    "tests/test_auth.py": "from app.auth import parse\n\n\ndef test_parse():\n    parse('x')\n",
+    "docs/guide.md": "# Guide\n\n`unquote` strips quotes.\n",
+    "docs/adr/0001-lenient.md": "# Lenient\n\n`app.auth.parse` never raises.\n",
+}
+
+
+@pytest.fixture
+def review(repository, open_folder):
+    repository.commit(PROJECT)
+    vault = open_folder(repository.folder)
+
+    def after(files):
+        vault.write(files)
+        return vault.call("code_review")
+
+    return after
+
+
+def broken(answer):
+    return [f"{each['source']}:{each['lines'][0]}{'?' * each.get('uncertain', False)}" for each in answer["broken"]]
+
+
+def names(items):
+    return [item["id"].rpartition(":")[2] for item in items]
+
+
+def test_a_deleted_function_that_is_still_used_is_traced_to_callers_tests_and_docs(review):
+    answer = review({"app/utils.py": "def keep():\n    return 1\n"})
+    assert answer["changed"] == [{"id": "sym://main/app/utils.py#fn:unquote", "change": "removed"}]
+    assert broken(answer) == ["app/auth.py:1", "app/auth.py:5"]
+    assert {"parse", "run"} <= set(names(answer["callers"]))
+    assert names(answer["tests"]) == ["test_parse"]
+    assert [(each["source"], each["lines"]) for each in answer["docs"]] == [("docs/guide.md", "3-3")]
+
+
+def test_a_rename_breaks_only_what_was_left_behind(review):
+    answer = review({"app/utils.py": UTILS.replace("unquote", "unwrap")})
+    assert answer["changed"][0]["change"] == "renamed"
+    assert "renamed to `unwrap`" in answer["broken"][0]["reason"]
+    assert broken(review({"app/auth.py": PROJECT["app/auth.py"].replace("unquote", "unwrap")})) == []
+
+
+def test_a_name_that_still_leads_somewhere_is_not_broken(review):
+    rest = "\n\ndef keep():\n    return 1\n"
+    assert broken(review({"app/utils.py": "from urllib.parse import unquote" + rest})) == []
+    assert broken(review({"app/utils.py": "from app.text import unquote" + rest, "app/text.py": UTILS})) == []
+
+
+def test_a_deleted_module_and_a_dropped_export_break_their_users(review):
+    assert broken(review({"app/__init__.py": ""})) == ["app/main.py:6"]
+    found = broken(review({"app/__init__.py": PROJECT["app/__init__.py"], "app/auth.py": None}))
+    assert {"app/main.py:2", "tests/test_auth.py:1"} <= set(found)
+
+
+def test_a_removed_method_is_certain_only_where_the_receiver_is_known(review):
+    shop = PROJECT["app/shop.py"].replace("add_item(self, item):\n        pass", "clear(self):\n        return 0")
+    assert broken(review({"app/shop.py": shop})) == ["app/till.py:5", "app/till.py:6?"]
+
+
+def test_calls_that_no_longer_fit_are_named_with_the_reason(review):
+    shop = PROJECT["app/shop.py"]
+    assert broken(review({"app/shop.py": shop.replace("self, item", "self, item, count=1")})) == []
+    answer = review({"app/shop.py": shop.replace("self, item", "self, article").replace("owner", "owner, currency")})
+    reasons = " ".join(each["reason"] for each in answer["broken"])
+    assert "no parameter `item`" in reasons
+    assert "does not pass `currency`" in reasons
+    assert {each["change"] for each in answer["changed"]} == {"signature"}
+
+
+def test_a_body_change_brings_up_its_decision_and_a_reformat_nothing(review):
+    assert not any(review({"app/auth.py": PROJECT["app/auth.py"].replace("(header)", "( header )")})["totals"].values())
+    answer = review({"app/auth.py": PROJECT["app/auth.py"].replace("strip(header)", "strip(header.lower())")})
+    assert (names(answer["changed"]), answer["broken"], names(answer["tests"])) == (["parse"], [], ["test_parse"])
+    assert [each["decision"] for each in answer["docs"]] == ["Lenient"]
+
+
+def test_a_small_change_to_a_hub_gets_a_small_answer_with_true_totals(repository, open_folder):
+    callers = "from hub import hub\n" + "".join(f"def caller_{number}():\n    hub()\n" for number in range(400))
+    repository.commit({"hub.py": "def hub():\n    return 1\n", "callers.py": callers})
+    vault = open_folder(repository.folder)
+    vault.write({"hub.py": "def hub():\n    return 2\n"})
+    assert len(vault.text("code_review")) < 4500
+    assert vault.call("code_review")["totals"]["callers"] >= 400
+
+
+def test_bad_revisions_and_unfinished_merges_are_explained(repository, open_folder, make_vault):
+    with pytest.raises(BadInput, match="not in a git repository"):
+        make_vault({"a.py": ""}).call("code_review")
+    vault = open_folder(repository.folder)
+    with pytest.raises(BadInput, match="no commit yet"):
+        vault.call("code_review")
+    repository.commit({"a.py": "X = 1\n"})
+    for revision in "nowhere", "HEAD~9", "HEAD:a.py", "\0":
+        with pytest.raises(NotFound, match="knows no commit"):
+            vault.call("code_review", base=revision)
+    repository.git("switch", "-qc", "side")
+    repository.commit({"a.py": "X = 2\n"})
+    repository.git("switch", "-q", "main")
+    repository.commit({"a.py": "X = 3\n"})
+    repository.git("merge", "side", check=False)
+    assert "merge is in progress" in vault.call("code_review")["limits"][0]
+
+
+def test_the_command_needs_no_vault_and_fails_on_a_break(repository, home):
+    repository.commit(PROJECT)
+    assert "No code differs" in home.run("review", cwd=repository.folder).stdout
+    repository.commit({"app/utils.py": "def keep():\n    return 1\n"})
+    done = home.run("review", "HEAD~1", cwd=repository.folder, check=False)
+    assert (done.returncode, "app/auth.py:5" in done.stdout) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("reader", "text", "fits"),
+    [
+        ("python", "def f(a, /, b=1, *, c: dict[str, int]): ...\nf(1, c={}); f(1, 2, 3); f(1); f(*x, **y)", "ynny"),
+        ("python", "def f(self, *rest, **options): ...\nx.f(); x.f(1, 2, k=3)", "yy"),
+        ("typescript", "const f = <T,>(a: T, b?: Map<T, T>, c = () => 1) => a\nf(1); f(); f(1, 2, 3, 4)", "ynn"),
+        ("javascript", "function f({ a = 1 }, ...rest) {}\nf({ a: 1 }, 2, 3); f()", "yn"),
+        ("java", "class A { void f(int a, String... b) {}\nvoid g() { f(1); f(); f(1, x, y); } }", "yny"),
+        ("kotlin", "fun f(a: Int, b: Int = 2) {}\nval x = listOf(f(1), f(b = 1), f(1, c = 2))", "ynn"),
+        ("go", "func (s *S) f(a, b int, c string) {}\nfunc g() { s.f(1, 2, x); s.f(1, x) }", "yn"),
+        ("rust", "impl S { fn f(&mut self, a: u8) {} }\nfn g() { s.f(1); S::f(s, 1); s.f(1, 2); }", "yyn"),
+        ("c", "int f(char *a) { return 0; }\nint g(void) { f(*p); f(); }", "yn"),
+        ("ruby", "def f(a, b:, c: 1, &block) end\nf(1, b: 2); f(1); f(1, 2)", "ynn"),
+    ],
+)
+def test_arguments_are_held_against_parameters_in_any_language(reader, text, fits):
+    source = Source(text, reader)
+    signature = source.signature("f", 1, 1)
+    assert "".join("n" if misfit(signature, call) else "y" for call in source.calls("f", 2)) == fits
