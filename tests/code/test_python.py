@@ -72,6 +72,7 @@ SHAPES = """
         "_, shape = pair(); shape.area()",
         "if isinstance(thing, Circle): thing.area()",
         "name, shape = Named(); shape.area()",
+        "if not isinstance(thing, Circle): return\n    thing.area()",
         "cast(Circle, thing).area()",
         "each(lambda shape: shape.area())",
         "shape = Shape(); shape = Circle(); shape.area()",

@@ -1,6 +1,7 @@
 """Code that runs only under a condition, and what the condition says about the locals that it tests."""
 
 import re
+from collections.abc import Collection
 from typing import ClassVar
 
 from tree_sitter import Node
@@ -19,6 +20,9 @@ class NarrowingReader(Reader):
 
     may_narrow: ClassVar[re.Pattern[bytes]]
     """Most conditions test no type. Those in which this is not found are not looked into."""
+
+    negations: ClassVar[Collection[str]] = ()
+    """Node types that mean `!` without having that field."""
 
     def narrowed_by(self, test: Node) -> Narrowing:
         """The values that locals have if this test holds."""
@@ -42,7 +46,7 @@ class NarrowingReader(Reader):
             return narrowed
         pending = [(condition, outcome)]
         for node, holds in pending:
-            operator = field_text(node, "operator")
+            operator = "!" if node.type in self.negations else field_text(node, "operator")
             if len(pending) > MAX_TESTS:
                 break
             if node.type.startswith("parenthesized") or operator == "!":

@@ -1,21 +1,25 @@
 """Python's imports and control flow. Locals belong to the whole function, so the arms of a branch are joined."""
 
+import re
+
 from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import WILDCARD, Form, Use
 from muniment.ingest.code.expressions import Expression, either
 from muniment.ingest.code.languages.python.values import ValueReader
+from muniment.ingest.code.reading.narrowing import Narrowing, NarrowingReader
 from muniment.ingest.code.reading.reader import child_of_type, field_text, parts
 from muniment.ingest.code.reading.recorder import text_of
 from muniment.ingest.code.reading.scopes import UNBOUND, Scope
 
 _EXITS = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
 
-Narrowing = dict[str, Expression]
 
+class StatementReader(ValueReader, NarrowingReader):
+    may_narrow = re.compile(rb"isinstance")
+    negations = ("not_operator",)
 
-class StatementReader(ValueReader):
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self.imported: dict[str, Expression] = {}
@@ -53,7 +57,7 @@ class StatementReader(ValueReader):
 
     def on_assert_statement(self, node: Node) -> None:
         self.visit_children(node)
-        self.scope.names.update(self._narrowing(node.named_child(0), True))
+        self.scope.names.update(self.narrowing(node.named_child(0), True))
 
     def on_if_statement(self, node: Node) -> None:
         arms: list[Scope | None] = []
@@ -65,9 +69,9 @@ class StatementReader(ValueReader):
                 break
             condition = clause.child_by_field_name("condition")
             self.visit(condition)
-            narrowed = otherwise | self._narrowing(condition, True)
+            narrowed = otherwise | self.narrowing(condition, True)
             arms.append(self._arm(clause.child_by_field_name("consequence"), narrowed))
-            otherwise |= self._narrowing(condition, False)
+            otherwise |= self.narrowing(condition, False)
         arms.append(self._arm(final, otherwise))
         live = [arm for arm in arms if arm]
         if len(live) == 1 and live[0].parent is not self.scope and live[0].parent:
@@ -134,25 +138,12 @@ class StatementReader(ValueReader):
         last = body.named_child(body.named_child_count - 1) if body and body.named_child_count else None
         return None if last and last.type in _EXITS else arm
 
-    def _narrowing(self, condition: Node | None, outcome: bool) -> Narrowing:
-        """What the `isinstance` tests in a condition say about locals, if it has this outcome."""
-        narrowed: Narrowing = {}
-        pending = [(condition, outcome)]
-        while pending:
-            node, outcome = pending.pop()
-            kind = node.type if node else ""
-            if node is None:
-                continue
-            if kind in ("not_operator", "parenthesized_expression"):
-                pending.append((node.named_child(0), outcome != (kind == "not_operator")))
-            elif kind == "boolean_operator" and field_text(node, "operator") == ("and" if outcome else "or"):
-                pending += [(side, outcome) for side in parts(node)]
-            elif kind == "call" and outcome and field_text(node, "function") == "isinstance":
-                match parts(node.child_by_field_name("arguments")):
-                    case [subject, classes] if self._is_narrowable(subject):
-                        tested = self.annotations.value(classes)
-                        narrowed[text_of(subject)] = either(tested.items) if isinstance(tested, ex.Tuple) else tested
-        return narrowed
+    def narrowed_by(self, test: Node) -> Narrowing:
+        match parts(test.child_by_field_name("arguments")):
+            case [subject, classes] if field_text(test, "function") == "isinstance" and self._is_narrowable(subject):
+                tested = self.annotations.value(classes)
+                return {text_of(subject): either(tested.items) if isinstance(tested, ex.Tuple) else tested}
+        return {}
 
     def _is_narrowable(self, subject: Node) -> bool:
         value = self.scope.get(text_of(subject)) if subject.type == "identifier" else UNBOUND
