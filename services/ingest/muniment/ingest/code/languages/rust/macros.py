@@ -23,7 +23,6 @@ _RESULTS: dict[str, Expression] = {
     **dict.fromkeys(("write", "writeln", "format_args", "anyhow"), ex.FOREIGN),
     **dict.fromkeys(("format", "concat", "env", "include_str", "stringify"), builtin("String")),
 }
-_GROUPS = ("token_tree", "token_repetition")
 _PATH_STARTS = ("identifier", "self", "super", "crate", "metavariable", "primitive_type", "default")
 _DEFINERS = ("fn", "struct", "enum", "#")
 
@@ -41,6 +40,8 @@ def _fragment_parser() -> Parser:
 class MacroReader(ValueReader):
     def __init__(self, text: str) -> None:
         super().__init__(text)
+        self.macros: list[str] = []
+        """The names of the macros in whose arguments the walk is."""
         self._nesting = 0
 
     def prepare(self, text: str) -> str:
@@ -55,7 +56,9 @@ class MacroReader(ValueReader):
         name = path.rpartition("::")[2]
         if not path.lstrip(":").startswith(("std::", "core::")):
             self.use(Use.CALL, ex.Name(macro_name(name)), at)
+        self.macros.append(name)
         value = None if name in _QUOTING else self.visit(arguments)
+        self.macros.pop()
         if name == "vec":
             return builtin("Vec", value.arguments[0] if isinstance(value, ex.Typed) and value.arguments else None)
         if name in ("try", "ready", "tri"):
@@ -91,7 +94,7 @@ class MacroReader(ValueReader):
         while position < len(tokens):
             token = tokens[position]
             previous = tokens[position - 1].type if position else ""
-            if token.type in _PATH_STARTS and previous not in (*_DEFINERS, "'"):
+            if (token.type in _PATH_STARTS or token.type in self.literals) and previous not in (*_DEFINERS, "'"):
                 value, position = self._scan_chain(tokens, position, is_member=previous == ".")
                 continue
             if token.type == "token_repetition":
@@ -106,10 +109,7 @@ class MacroReader(ValueReader):
             return tokens[position + offset].type if position + offset < len(tokens) else ""
 
         at = tokens[position]
-        name = text_of(at)
-        is_path = kind(1) == "::" or not (is_member or self.is_variable(name) or name == "self" or name[0] == "$")
-        value = self.first_segment(name) if is_path else ex.Attribute(None, name) if is_member else self.lookup(name)
-        value = None if name.startswith("$") and name != "$crate" else value
+        value, is_path = self._start_of_chain(at, is_member=is_member, is_scope=kind(1) == "::")
         for _ in range(4 * MAX_NESTING):
             if kind(1) == "!" and kind(2) == "token_tree":
                 value, is_path, position = self._invoke(text_of(at), at, tokens[position + 2]), False, position + 2
@@ -129,3 +129,16 @@ class MacroReader(ValueReader):
         if is_path and kind(1) not in (":", "="):
             value = self.named_value(value, at)
         return value, position + 1
+
+    def _start_of_chain(self, token: Node, *, is_member: bool, is_scope: bool) -> tuple[Expression, bool]:
+        """A first token's value, and whether it starts a path."""
+        name = text_of(token)
+        if token.type in self.literals:
+            return self.visit(token), False
+        if name.startswith("$") and name != "$crate":
+            return None, False
+        if is_member:
+            return ex.Attribute(None, name), False
+        if not is_scope and (name == "self" or self.is_variable(name)):
+            return self.lookup(name), False
+        return self.first_segment(name), True

@@ -131,7 +131,7 @@ class RustReader(ImportReader):
         for parameter in parts(listed):
             pattern = parameter.child_by_field_name("pattern")
             if parameter.type == "self_parameter" or (pattern and pattern.type == "self"):
-                self.scope.bind("self", self.this())
+                self.scope.bind("self", self.visit_field(parameter, "type") or self.this())
             elif parameter.type == "parameter":
                 value = self.visit_field(parameter, "type")
                 self.bind_pattern(pattern, value)
@@ -226,6 +226,8 @@ class RustReader(ImportReader):
         with self.inside(constant):
             constant.value = self.visit_field(node, "type")
             self.visit_expecting(value, constant.value)
+        if self.macros[-1:] == ["thread_local"]:
+            constant.value = builtin("LocalKey", constant.value)
 
     on_static_item = on_const_item
 

@@ -77,6 +77,8 @@ class TypeReader(Reader):
         # A future is read as what it yields, just as a call of an `async fn` is.
         if arguments and ex.last_name(generic).endswith("Future") and "Output" in text_of(node)[:80]:
             return arguments[-1]
+        if len(arguments) == 1 and text_of(named).endswith(("io::Result", "anyhow::Result")):
+            arguments += (ex.FOREIGN,)
         return ex.Typed(generic.type, arguments) if isinstance(generic, ex.Typed) else generic
 
     on_generic_type_with_turbofish = on_generic_type
