@@ -14,6 +14,11 @@ def test_a_call_goes_to_the_body_and_a_static_stays_in_its_file():
     assert edges(files, Predicate.IMPORTS) == ["drive.c -> motor.h"]
 
 
+def test_a_prototype_without_a_body_belongs_to_a_library():
+    files = {"a.c": "extern void *malloc(long size);\nvoid a(void) { malloc(1); }"}
+    assert (calls(files), edges(files, Predicate.REFERENCES)) == ([], ["a.c:a -> a.c:malloc"])
+
+
 def test_a_macro_is_seen_only_through_includes():
     files = {
         "include/lib/all.h": '#include "clamp.h"',
@@ -110,6 +115,7 @@ def test_what_only_looks_like_a_call_is_none(code):
         '#ifdef __cplusplus\nextern "C" {\n#endif\nint spin(int n);\n#ifdef __cplusplus\n}\n#endif',
         "#ifdef WIDE\nint spin(long n)\n#else\nint spin(int n)\n#endif\n{ return n; }",
         "int spin(n) int n; { return n; }",
+        "local char FAR * spin(n, m)\n  int n;\n  char FAR *m;\n{ return m; }",
     ],
 )
 def test_decorations_do_not_hide_a_function(code):

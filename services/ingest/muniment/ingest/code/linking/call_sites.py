@@ -85,7 +85,7 @@ class CallSites:
             # The call's target is the class, but a change to the constructor reaches the caller as well.
             constructors = self._evaluator.types.own(Instance(first), first.file.rules.constructor, first.file)
             return [*used, *self._called(Found(tuple(constructors), Instance(first)), call)] if constructors else used
-        if values != located:
+        if values != located or (first is None and self._file.rules.has_includes):
             return used + [each for each in symbols_among(located, self._file) if each.definition.form is not Form.TYPE]
         if call and first and len(values) == 1 and self._file.rules.has_overloads:
             return used + self._other_overloads(values[0], call, first)
@@ -116,10 +116,17 @@ class CallSites:
         return [entity for entity in entities if in_vault(entity) and not self._stands_in(entity)]
 
     def _stands_in(self, function: Entity) -> bool:
-        """Whether it only replaces a function of the standard library, in a build other than the caller's."""
+        """Whether it only announces a library's function, or replaces one in a build other than the caller's."""
+        if self._is_bare_prototype(function):
+            return True
         if not function.is_variant or function.definition.is_method or self._file.is_variant:
             return False
         return bool(self._facts.builtin(self._file.rules, PRELUDE, function.definition.name))
+
+    def _is_bare_prototype(self, function: Entity) -> bool:
+        definition = function.definition
+        is_prototype = definition.is_declaration and definition.key.startswith("fn:") and not definition.is_method
+        return is_prototype and self._file.rules.has_includes
 
     def _choose(self, function: Found, call: Call | None) -> Sequence[Entity]:
         entities: Sequence[Entity] = function.entities

@@ -56,12 +56,19 @@ def closeness(file: File, other: File) -> tuple[bool, bool, int]:
     return other is file, other.place.source == file.place.source and (file.is_test or not other.is_test), shared
 
 
+def _standing(entity: Entity, file: File) -> tuple[bool, bool]:
+    definition = entity.definition
+    # What the default build leaves out does not compete with what it links, however close that is.
+    is_left_out = definition.is_variant and not (definition.needs_include or file.is_variant)
+    return not definition.is_declaration, not is_left_out
+
+
 def nearest(entities: Sequence[Entity], file: File) -> tuple[Entity, ...]:
     """Those that are closest to the file, bodies before declarations."""
     if len(entities) < 2:
         return tuple(entities)
     ranks = [
-        (not entity.definition.is_declaration, closeness(file, entity.file), entity.is_variant == file.is_variant)
+        (_standing(entity, file), closeness(file, entity.file), entity.is_variant == file.is_variant)
         for entity in entities
     ]
     best = max(ranks)

@@ -41,10 +41,11 @@ _IN_TEMPLATE_HEAD = re.compile(rb",[^;{}()]*?<\s*etalpmet\b")
 _WRAPPED_PROTOTYPE = re.compile(rb"\(\s*+(?:%b)\b[\w\s*]++(?<=\w)\s*+%b\s*+\)" % (_KEYWORD, _ARGUMENTS))
 _WRAPPED_PARAMETERS = re.compile(rb"\(\((?<=(?:OF|_P)\(\()[^;{}]*+(?<=\)\))(?=;)")
 _LOWER_CASE = re.compile(
-    rb"\n(?:(?:static|extern|inline) )*+(?!(?:%b|%b)\b)([a-z_]\w*+)[ \t]++"
-    rb"(?:(?:const|struct|unsigned|static|inline) )*+(?!operator\b)\w++[ \t*]++\w++ ?\("
+    rb"\n[ \t]*+(?:(?:static|extern|inline) )*+(?=\w++[ \t]++\w)(?!(?:%b|%b)\b)([a-z_]\w*+)[ \t]++"
+    rb"(?:(?:const|volatile|static|inline) )*+(?!(?:operator|and|or|in)\b)(?:\w++[ \t*]++){1,3}\w++\s*+[(\[=;]"
     % (_KEYWORD, b"|".join(_STATEMENTS.split()))
 )
+_OLD_STYLE_POINTER = re.compile(rb"\*++(?=\s*+\w++ ?\((?:\w++,\s*+)*+\w++\)[ \t]*+\n\s*+\w[\w \t*,\[\]]*+;)")
 _FUNCTION_NAME = re.compile(rb"\s*\n\w*[a-z]\w*+\s*+\(")
 _LINE_END = re.compile(rb"[ \t]*+(?:\n|\Z)")
 _NEXT = re.compile(rb"\s*+(.?)")
@@ -93,6 +94,9 @@ def hide_decorations(source: Source) -> dict[int, Head]:
             source.hide(start, end)
     for match in _LOWER_CASE.finditer(b"\n" + source.bare):
         source.hide(match.start(1) - 1, match.end(1) - 1)
+    # The grammar knows parameters that are declared after the parentheses only if no pointer is returned.
+    for match in _OLD_STYLE_POINTER.finditer(bytes(source.bare)):
+        source.blank(*match.span())
     return heads
 
 
@@ -140,6 +144,8 @@ def _decorates(match: re.Match[bytes], context: _Context) -> bool:
         return True
     if last in SPECIFIERS or last in (b"", b";", b"{", b"}", b":", b">", b'"', b"(", b",", b"end", b")"):
         return _DECLARATION.match(code, end) is not None or _stands_alone(match, context)
+    if _next_character(match) == b"*":
+        return _is_word(last) and _ends_type(last) and not match[2]
     return _ends_type(last) and _DECLARED_NAME.match(code, end) is not None
 
 

@@ -120,7 +120,9 @@ def _crate_roots(place: Place, project: Project) -> list[Place]:
     if _is_root(place, project):
         return [place]
     for depth in range(place.path.count("/") + 1):
-        if roots := _roots_beside(_in_folder(place, "../" * depth + "_"), project):
+        sibling = _in_folder(place, "../" * depth + "_")
+        named_like_folder = _existing([Place(place.source, f"{posixpath.dirname(sibling.path)}.rs")], project)
+        if roots := _roots_beside(sibling, project) or [each for each in named_like_folder if _is_root(each, project)]:
             return roots
     return []
 
