@@ -1,28 +1,32 @@
-"""The `muniment` command: gathers the subcommands, and turns any refusal into one line and an exit code."""
+"""The `muniment` command: runs a subcommand, and turns any refusal into one line and an exit code."""
 
 import os
 import sys
-from importlib import import_module
-from pathlib import Path
 
 import click
 
+from muniment.gateway.cli.contents import Contents
 from muniment.shared.errors import MunimentError
 from muniment.shared.terminal import one_line
 from muniment.shared.version import VERSION
 
 _INTERRUPTED = 130
+_EXAMPLES = """\b
+Examples:
+  muniment up                          Index this folder and serve it
+  muniment connect                     Set up the agents that are installed
+  muniment ask "how do retries work?"  Get cited passages and a verdict
+  muniment impact parse_date           See what a change can break
+  muniment drift --since origin/main   Fail if this branch outdated a note
+"""
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=Contents, epilog=_EXAMPLES, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
 @click.version_option(VERSION, prog_name="muniment")
 def cli() -> None:
     """A signed, encrypted graph of your notes, code and approved facts, served to coding agents over MCP."""
-
-
-for module in sorted((Path(__file__).parent / "commands").glob("[a-z]*.py")):
-    for command in import_module(f"muniment.gateway.cli.commands.{module.stem}").COMMANDS:
-        cli.add_command(command)
 
 
 def main() -> None:

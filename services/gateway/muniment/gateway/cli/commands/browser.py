@@ -47,7 +47,7 @@ def _sign_in(client: EngineClient, port: int, no_browser: bool) -> None:
     link = f"http://127.0.0.1:{port}/?vault={issued['vault']}#sign-in={issued['code']}"
     say(link)
     if not no_browser:
-        import webbrowser  # Slow to import, and every command loads this module.
+        import webbrowser  # Slow to import, and `muniment --help` loads this module.
 
         webbrowser.open(link)
 
