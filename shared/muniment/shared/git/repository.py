@@ -60,7 +60,7 @@ def resolve_commit(repository: pygit2.Repository, revision: str) -> pygit2.Commi
             commit = repository[repository.merge_base(commit.id, repository.head.target)].peel(pygit2.Commit)
     except (*_FAULTS, TypeError):
         advice = "This clone is shallow: fetch more of it" if repository.is_shallow else "See `git log`, or fetch it"
-        raise NotFound(f"Git knows no commit {revision[:80]!r} here. {advice}.") from None
+        raise NotFound(f"Git knows no commit {name[:80]!r} here. {advice}.") from None
     return commit
 
 

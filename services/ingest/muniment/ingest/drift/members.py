@@ -44,8 +44,9 @@ class MemberCheck:
 
     def _in_module(self, evaluator: Evaluator, file: File, name: str) -> Presence:
         module, facts = Module((file.space, file.private_space)), evaluator.facts
-        if any(evaluator.names.in_module(module, name, role) for role in Role):
-            return Presence.PRESENT
+        if found := {value for role in Role for value in evaluator.names.in_module(module, name, role)}:
+            # An import of something that is gone leads to nothing known.
+            return Presence.UNKNOWABLE if found == {UNKNOWN} else Presence.PRESENT
         if any(entity.definition.name == name and not entity.definition.owner for entity in file.entities):
             return Presence.PRESENT
         catches_all = any(facts.get(file.space, catch_all) for catch_all in _CATCH_ALLS)
