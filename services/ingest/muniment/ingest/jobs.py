@@ -71,6 +71,8 @@ class MentionsJob(Question):
     notes: list[int]
     departed: list[str]
     """The bare names of the symbols and files that are known to have gone."""
+    changed: list[str]
+    """Mentions of symbols that exist are reported only for these bare names."""
     roots: list[Root]
     only_departed: bool = False
 

@@ -50,7 +50,7 @@ def judge_notes(context: Context, timeline: Timeline) -> list[Judged]:
     facts = facts_of(context, [file for file in context.files() if file.version.is_note])
     current = {file.id: (file, each) for file, each in facts.items() if can_drift(each)}
     judge = Judge(context, timeline)
-    surveys = survey_notes(context.vault, sorted(current), timeline.departed_names())
+    surveys = survey_notes(context.vault, sorted(current), timeline.departed_names(), timeline.changed_names())
     return [judged for survey in surveys for judged in _judge_note(judge, timeline, *current[survey.note], survey)]
 
 
@@ -75,10 +75,16 @@ def can_drift(facts: NoteFacts) -> bool:
     return facts.standing <= Standing.NOTE and not facts.is_tentative and not facts.ignores_drift
 
 
-def survey_notes(vault: Vault, notes: list[int], departed: list[str], only_departed: bool = False) -> list[Surveyed]:
+def survey_notes(
+    vault: Vault, notes: list[int], departed: list[str], changed: list[str] | None = None
+) -> list[Surveyed]:
+    """Without `changed`, only the notes that speak of something departed are looked at."""
     if not notes:
         return []
-    last, job = vault.part(_LastSurvey), MentionsJob(notes, departed, vault.indexer.roots, only_departed)
+    last, job = (
+        vault.part(_LastSurvey),
+        MentionsJob(notes, departed, changed or [], vault.indexer.roots, changed is None),
+    )
     with last.lock:
         if (question := (vault.revision, job)) != last.question:
             last.answer, last.question = _decode_survey(planner_for(vault).ask(job)), question

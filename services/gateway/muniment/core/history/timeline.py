@@ -7,6 +7,7 @@ from muniment.core.history.committed import Committed
 from muniment.core.history.moments import Baseline, Chronicle, Event, Identity, Moment
 from muniment.core.history.recorded import Recorded
 from muniment.shared.links import Place
+from muniment.shared.outline import qualified_name
 from muniment.shared.sources import Root
 
 
@@ -62,6 +63,10 @@ class Timeline:
 
     def departed_names(self) -> list[str]:
         return sorted({name for chronicle in self._chronicles for name in chronicle.departures})
+
+    def changed_names(self) -> list[str]:
+        keys = {key for chronicle in self._chronicles for _, key in chronicle.events}
+        return sorted({qualified_name(key).rpartition(".")[2] for key in keys})
 
     def origin(self, place: Place, oldest: Event | None) -> Moment | None:
         """When something was first seen whose oldest event, if it has any, does not tell of its making."""

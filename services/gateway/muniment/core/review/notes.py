@@ -86,7 +86,7 @@ def _naming_what_left(context: Context, changes: list[Change]) -> list[_Tie]:
     notes = {file.id: file for file, each in facts.items() if can_drift(each)}
     return [
         (notes[survey.note], facts[notes[survey.note]], absent.line, change)
-        for survey in survey_notes(context.vault, sorted(notes), sorted(left), only_departed=True)
+        for survey in survey_notes(context.vault, sorted(notes), sorted(left))
         for absent in survey.absent
         for change in left.get(absent.name.rpartition("/" if absent.is_file else ".")[2], ())
         if change.old and is_meant(change.old, absent)

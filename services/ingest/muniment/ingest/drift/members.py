@@ -27,7 +27,7 @@ class MemberCheck:
         self._text = text
 
     def of(self, place: Place, key: str, name: str) -> Presence:
-        """The empty key asks about the file as a module."""
+        """By the definitions alone. The empty key asks about the file as a module."""
         evaluator, file = self._linker.view(place)
         if not key:
             return self._in_module(evaluator, file, name)
@@ -36,11 +36,18 @@ class MemberCheck:
             return Presence.UNKNOWABLE
         if has_member(evaluator, owner, name) or self._is_on_subtype(evaluator, owner, name):
             return Presence.PRESENT
-        return (
-            Presence.UNKNOWABLE
-            if is_open_ended(evaluator, owner) or self._may_be_made(evaluator, file, name)
-            else Presence.LACKING
-        )
+        return Presence.UNKNOWABLE if is_open_ended(evaluator, owner) else Presence.LACKING
+
+    def may_be_made(self, place: Place, name: str) -> bool:
+        """Whether a member that nothing defines may exist all the same. This searches all the code, so ask it last."""
+        evaluator, file = self._linker.view(place)
+        if name.startswith("__"):
+            return True
+        if file.rules.is_dynamic:
+            return self._text.quotes(name, place) or self._text.attaches(name)
+        # The compiler or a macro makes members too: those are used, yet defined nowhere.
+        is_built_in = evaluator.facts.builtin(file.rules, SYMBOLS, name)
+        return bool(is_built_in) or (not evaluator.facts.get(SYMBOLS, name) and self._text.has_word(name))
 
     def _in_module(self, evaluator: Evaluator, file: File, name: str) -> Presence:
         module, facts = Module((file.space, file.private_space)), evaluator.facts
@@ -49,12 +56,11 @@ class MemberCheck:
             return Presence.UNKNOWABLE if found == {UNKNOWN} else Presence.PRESENT
         if any(entity.definition.name == name and not entity.definition.owner for entity in file.entities):
             return Presence.PRESENT
-        catches_all = any(facts.get(file.space, catch_all) for catch_all in _CATCH_ALLS)
-        if catches_all and self._text.quotes(name, file.place):
-            return Presence.PRESENT  # The usual way to keep a deprecated name working.
+        if any(facts.get(file.space, catch_all) for catch_all in _CATCH_ALLS):
+            # This is the usual way to keep a deprecated name working.
+            return Presence.PRESENT if self._text.quotes(name, file.place) else Presence.UNKNOWABLE
         may_export = facts.get(file.space, WILDCARD) and facts.get(SYMBOLS, name) and not file.rules.is_dynamic
-        is_unknowable = catches_all or may_export or self._may_be_made(evaluator, file, name)
-        return Presence.UNKNOWABLE if is_unknowable else Presence.LACKING
+        return Presence.UNKNOWABLE if may_export else Presence.LACKING
 
     def _is_on_subtype(self, evaluator: Evaluator, owner: Entity, name: str) -> bool:
         """Pages about a base class list what its subclasses and their mixins provide."""
@@ -66,15 +72,6 @@ class MemberCheck:
             if any(isinstance(base, Instance) and base.entity is owner for base in bases):
                 return True
         return False
-
-    def _may_be_made(self, evaluator: Evaluator, file: File, name: str) -> bool:
-        if name.startswith("__"):
-            return True
-        if file.rules.is_dynamic:
-            return self._text.quotes(name, file.place) or self._text.attaches(name)
-        # The compiler or a macro makes members too: those are used, yet defined nowhere.
-        is_built_in = evaluator.facts.builtin(file.rules, SYMBOLS, name)
-        return bool(is_built_in) or (not evaluator.facts.get(SYMBOLS, name) and self._text.has_word(name))
 
 
 def has_member(evaluator: Evaluator, owner: Entity, name: str) -> bool:

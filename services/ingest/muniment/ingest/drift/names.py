@@ -27,7 +27,8 @@ class NameCheck:
         self._text = text
         self._departed = departed
         self._labels = {part for label in labels for part in label.split(".")}
-        self._members: Callable[[Place, str, str], Presence] = cache(MemberCheck(linker.code, text).of)
+        self._check = MemberCheck(linker.code, text)
+        self._members: Callable[[Place, str, str], Presence] = cache(self._check.of)
         self.makeup: Callable[[Place, str], tuple[list[str], int]] = cache(self._find_makeup)
         self._owners: Callable[[str, str], list[Target]] = cache(self._find_owners)
 
@@ -84,8 +85,9 @@ class NameCheck:
         presence = max(self._members(*owner, parts[-1]) for owner in owners)
         if presence is Presence.PRESENT:
             return None
-        is_ours = key or self._is_surely_module(mention, parts, place)
-        if presence is Presence.UNKNOWABLE or not is_ours or self._is_figure_of_speech(mention, parts[-1], owners[0]):
+        is_unsure = presence is Presence.UNKNOWABLE or self._is_figure_of_speech(mention, parts[-1], owners[0])
+        is_unsure = is_unsure or not (key or self._is_surely_module(mention, parts, place))
+        if is_unsure or self._check.may_be_made(place, parts[-1]) or (not key and self._text.quotes(name)):
             return self._for_history(mention, name, is_doubtful=True)
         holder = f"{qualified_name(key)} in {place.path}" if key else place.path
         return Absent(mention.line, mention.text, name, f"{holder} has no {parts[-1]}.", owner=place)
@@ -105,7 +107,7 @@ class NameCheck:
         """Variables, loggers, domains and other libraries' modules are spelled like this vault's modules."""
         member = parts[-1]
         looks_like_code = mention.kind or mention.form in _REFERENCES or is_distinctive(member) or member[0].isupper()
-        if not looks_like_code or parts[0] in sys.stdlib_module_names or self._text.quotes(".".join(parts)):
+        if not looks_like_code or parts[0] in sys.stdlib_module_names:
             return False
         folders = place.path.split("/")[:-1]
         if parts[0] in folders and _SOURCE_FOLDERS.issuperset(folders[: folders.index(parts[0])][-1:]):

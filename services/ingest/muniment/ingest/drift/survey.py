@@ -1,7 +1,7 @@
 """Go through the mentions of some notes, and sort them into those that name a symbol and those that name nothing."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from msgspec.structs import replace
 
@@ -16,6 +16,7 @@ from muniment.ingest.drift.wording import Wording
 from muniment.ingest.jobs import MentionsJob
 from muniment.ingest.linkers import VaultLinker
 from muniment.ingest.notes.code_names import Meaning
+from muniment.ingest.notes.linker import names_file
 from muniment.ingest.notes.mentions import is_distinctive
 from muniment.shared.links import Place
 from muniment.shared.notes import LinkForm, Mention, MentionForm, Note
@@ -35,11 +36,11 @@ def survey(catalog: Catalog, contents: Contents, linker: VaultLinker, job: Menti
     passages = contents.passages({contents.reading_of(file.version) for file in files})
     names = NameCheck(linker, CodeText(catalog, contents), set(job.departed), labels)
     paths = PathCheck(catalog, job.roots)
-    surveyed = []
+    surveyed, changed = [], set(job.changed)
     for file in files:
         if note := outlines[file.version.outline].note:
             wording = Wording(passages.get(contents.reading_of(file.version), []))
-            surveyed.append(_NoteSurvey(file, note, wording, linker, names, paths).result())
+            surveyed.append(_NoteSurvey(file, note, wording, linker, names, paths).result(changed))
     return surveyed
 
 
@@ -61,25 +62,42 @@ class _NoteSurvey:
         self._files_by_section: dict[int, list[tuple[Mention, Place]]] = {}
         self._member_lists: dict[tuple[int, str], bool] = {}
 
-    def result(self) -> Surveyed:
+    def result(self, changed: Container[str]) -> Surveyed:
         result = Surveyed(self._file.id, [], [])
-        for mention, meaning in self._meanings():
+        for mention, meaning in self._meanings(self._paths_named()):
             if meaning.proven:
                 result.named += self._named(mention, meaning)
-            elif (absent := self._absence(mention, meaning)) and not self._wording.says_it_is_gone(mention):
-                if self._wording.says_it_is_made_up(mention):
-                    absent.evidence, absent.is_doubtful = "", True
-                result.absent.append(absent)
+            elif not meaning.targets and (absent := self._absence_of_path(mention)):
+                result.absent += self._as_worded(mention, absent)
+        # Nearly every name is there and unchanged, which is far cheaper to learn than what exactly it means.
+        names = [each for each in self._note.mentions if each.form is not MentionForm.SAMPLE and not names_file(each)]
+        absences = {id(each): absent for each in names if (absent := self._absence(each))}
+        names = [each for each in names if id(each) in absences or each.name.rpartition(".")[2] in changed]
+        files = [mention for in_section in self._files_by_section.values() for mention, _ in in_section]
+        for mention, meaning in self._meanings(files + names):
+            if meaning.proven and not names_file(mention):
+                result.named += self._named(mention, meaning)
+            elif (absent := absences.get(id(mention))) and not (meaning.targets and "." not in absent.name):
+                result.absent += self._as_worded(mention, absent)
         return result
 
-    def _meanings(self) -> Iterator[tuple[Mention, Meaning]]:
-        """Paths come first. A link to a file of code counts as a mention of its path."""
+    def _paths_named(self) -> list[Mention]:
+        """A link to a file of code counts as a mention of its path."""
         links = [link for link in self._note.links if link.form is LinkForm.PATH and code_reader_for(link.target)]
-        mentions = [Mention(link.target, link.line, _relative(link.target), kind="file") for link in links]
-        mentions += [mention for mention in self._note.mentions if mention.form is not MentionForm.SAMPLE]
+        linked = [Mention(link.target, link.line, _relative(link.target), kind="file") for link in links]
+        return linked + [
+            each for each in self._note.mentions if names_file(each) and each.form is not MentionForm.SAMPLE
+        ]
+
+    def _meanings(self, mentions: list[Mention]) -> Iterator[tuple[Mention, Meaning]]:
         return self._linker.notes.meanings(
             self._file.place, Note(sections=self._note.sections, mentions=mentions), set()
         )
+
+    def _as_worded(self, mention: Mention, absent: Absent) -> list[Absent]:
+        if self._wording.says_it_is_gone(mention):
+            return []
+        return [replace(absent, evidence="", is_doubtful=True) if self._wording.says_it_is_made_up(mention) else absent]
 
     def _named(self, mention: Mention, meaning: Meaning) -> list[Named]:
         place, key = meaning.targets[0]
@@ -102,9 +120,7 @@ class _NoteSurvey:
             mention.line, mention.text, place, keys + constructors, constructors + (keys if is_passing else [])
         )
 
-    def _absence(self, mention: Mention, meaning: Meaning) -> Absent | None:
-        if mention.kind == "file" or mention.name.startswith("sym://"):
-            return None if meaning.targets else self._absence_of_path(mention)
+    def _absence(self, mention: Mention) -> Absent | None:
         if mention.form is MentionForm.PROSE and not (mention.kind and "." in mention.name):
             return None
         owner = "" if "." in mention.name else self._implied_owner(mention)
@@ -113,7 +129,7 @@ class _NoteSurvey:
             # What a tool copies from the code must really be there, while other directives only make labels.
             is_literal = self._wording.is_generated(mention)
             return self._names.qualified(replace(mention, form=MentionForm.CODE) if is_literal else mention, name)
-        return None if meaning.targets else self._names.bare(mention, self._file_beside(mention))
+        return self._names.bare(mention, self._file_beside(mention))
 
     def _absence_of_path(self, mention: Mention) -> Absent | None:
         path, _, symbol = mention.name.partition("#")
@@ -127,8 +143,7 @@ class _NoteSurvey:
         return self._paths.absence(self._file.place, mention, path)
 
     def _files_at(self, path: str, line: int) -> list[Place]:
-        note = Note(sections=self._note.sections, mentions=[Mention(path, line, path, kind="file")])
-        [(_, meaning)] = self._linker.notes.meanings(self._file.place, note, set())
+        [(_, meaning)] = self._meanings([Mention(path, line, path, kind="file")])
         return [target.place for target in meaning.targets]
 
     def _implied_owner(self, mention: Mention) -> str:

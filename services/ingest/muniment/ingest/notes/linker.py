@@ -49,14 +49,14 @@ class NoteLinker:
         self._index_waiting()
         files_by_section: dict[int, set[Place]] = defaultdict(set)
         for mention in note.mentions:
-            if _names_file(mention):
+            if names_file(mention):
                 meaning = self._file_meaning(mention, place, asked)
                 if meaning.proven:
                     files_by_section[note.section_at(mention.line).start].add(meaning.targets[0].place)
                 yield mention, meaning
         known: dict[tuple[object, ...], Meaning] = {}
         for mention in note.mentions:
-            if not _names_file(mention):
+            if not names_file(mention):
                 section = note.section_at(mention.line).start if files_by_section else 0
                 question = (mention.text, mention.form, mention.kind, mention.owner, mention.module, section)
                 if question not in known:
@@ -129,5 +129,5 @@ class NoteLinker:
                 self._indexed[place] = new
 
 
-def _names_file(mention: Mention) -> bool:
+def names_file(mention: Mention) -> bool:
     return mention.kind == "file" or mention.name.startswith("sym://")
