@@ -17,12 +17,14 @@ _TEXT = re.compile(rb"""'[^']*'|"[^"]*"|^\s*(?://|/?\*|#|--).*""")
 
 
 def without_one_line(source: bytes, root: Node) -> Iterator[bytes]:
-    """The source with one suspect line blanked, likeliest first. Every byte stays where it is."""
+    """The source with one suspect line closed or blanked, likeliest first. Every byte stays where it is."""
     errors = list(islice(_errors(root), MAX_ERRORS + 1))
     # Many errors mean a dialect that the grammar does not know, and no single line is to blame.
     if len(source) > MAX_BYTES or not 0 < len(errors) <= MAX_ERRORS:
         return
     lines = source.split(b"\n")
+    if source.count(b"{") == source.count(b"}") + 1:
+        yield from _with_closing_brace(lines)
     first = errors[0].start_point[0]
     near_error = sorted(_left_open(lines), key=lambda row: (row < first - 1, abs(row - first)))
     suspects = [*near_error[:2], *_closed_too_late(root, lines)[:2]]
@@ -54,6 +56,24 @@ def _left_open(lines: list[bytes]) -> Iterator[int]:
         is_open = sum(map(code.count, b"([{")) > sum(map(code.count, b")]}")) or code.endswith(b".")
         if is_open and not (_indent(following) == _indent(line) and following.lstrip()[:1] in b")]}"):
             yield row
+
+
+def _with_closing_brace(lines: list[bytes]) -> Iterator[bytes]:
+    """Close the first indented block that goes on at its opener's indentation. The brace takes the room of a space."""
+    openers: list[int] = []
+    previous = 0
+    for row, line in enumerate(lines):
+        code = _TEXT.sub(b"", line).strip()
+        if not code or code.endswith(b":"):
+            continue
+        if openers and _indent(line) <= _indent(lines[openers[-1]]):
+            opener = openers.pop()
+            if opener < previous and not code.startswith(b"}") and lines[previous][:1].isspace():
+                yield b"\n".join([*lines[:previous], lines[previous][1:] + b"}", *lines[previous + 1 :]])
+                return
+        if code.endswith(b"{"):
+            openers.append(row)
+        previous = row
 
 
 def _closed_too_late(root: Node, lines: list[bytes]) -> list[int]:

@@ -12,8 +12,8 @@ from muniment.ingest.code.languages.c.decorations import SPECIFIERS, STATEMENTS,
 from muniment.ingest.code.languages.c.preprocessor import Macro, Preprocessor
 from muniment.ingest.code.languages.c.rules import NAMESPACE
 from muniment.ingest.code.languages.c.source import Mention, Source, is_balanced, mentions
-from muniment.ingest.code.reading.reader import Reader
-from muniment.ingest.code.reading.recorder import line_of
+from muniment.ingest.code.reading.mending import without_one_line
+from muniment.ingest.code.reading.reader import Reader, parse
 from muniment.shared.outline import Outline
 
 _KEYWORDS = frozenset(word.decode() for word in SPECIFIERS | STATEMENTS | TAGS | TYPES)
@@ -41,8 +41,10 @@ class DirectiveReader(Reader):
 
     def try_repair(self, source: bytes) -> None:
         # Macros leave errors in many a finished file, and only an open bracket loses more than a statement.
-        if not is_balanced(self.views.bare):
-            super().try_repair(source)
+        for attempt in () if is_balanced(self.views.bare) else without_one_line(source, self.root):
+            if is_balanced(Source(attempt).bare):
+                self.root = parse(self.grammar, attempt)
+                return
 
     def read(self) -> tuple[Declarations, Outline]:
         for directive, path in self.preprocessor.includes:
@@ -51,11 +53,13 @@ class DirectiveReader(Reader):
             self._define_macro(macro)
         self.visit(self.root)
         self.read_unparsed(0, len(self.views.bare))
-        # A statement that uses macros may puzzle the grammar, but its calls are found all the same.
-        if is_balanced(self.views.bare):
-            broken = _broken_declaration(self.root)
-            self.problems = [f"syntax error near line {line_of(broken)}"] if broken else []
-        return self.finish(self.problems)
+        return self.finish(self._problems_beyond_macros() if is_balanced(self.views.bare) else self.problems)
+
+    def _problems_beyond_macros(self) -> list[str]:
+        """A statement that uses macros may puzzle the grammar, but its calls are found all the same."""
+        positions = self.views.unfinished() if self.root.has_error else self.views.open_strings
+        broken = self.views.stretch(positions[0], positions[0]) if positions else _broken_declaration(self.root)
+        return [f"syntax error near line {broken.start_point[0] + 1}"] if broken else []
 
     def read_unparsed(self, start: int, end: int) -> None:
         """Record the uses in whatever was hidden from the grammar between these positions."""

@@ -47,6 +47,7 @@ class CReader(ValueReader):
             self._read_body(self.function(node, declarator, body), node)
         elif declarator.name and declarator.is_function and node.start_point[1] == 0:
             # The function above it lacks its closing brace.
+            self.parsed_calls.add(declarator.name.end_byte)
             with self.block(Context(namespace=context.namespace, within=context.within)):
                 self.on_function_definition(node)
         else:

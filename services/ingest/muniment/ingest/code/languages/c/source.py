@@ -13,6 +13,7 @@ _DIRECTIVE = rb"#(?:[^\n\\/\"']++|%b|%b|\\.|[^\n])*+" % (_COMMENT, _QUOTED)
 _NOT_CODE = re.compile(b"|".join((_COMMENT, _RAW_STRING, _QUOTED, _DIRECTIVE)), re.DOTALL)
 _NOT_CODE_IN_DIRECTIVE = re.compile(rb"%b|%b|\\(?=\n)" % (_COMMENT, _QUOTED), re.DOTALL)
 _SPACES = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+_MISSING_MEMBER = re.compile(rb"(?:\.(?<=[a-z_)\]]\.)|->)\s*+[;}]")
 _MENTION = re.compile(rb"(\.|->|#)?\s?\b([A-Za-z_]\w*+(?:::\w++){0,8})(\s*+\(|\s*+##)?")
 
 
@@ -50,6 +51,7 @@ class Source:
         self.directives: list[Directive] = []
         self.unparsed: list[tuple[int, bytes]] = []
         """Bare code that was hidden from the grammar although it may hold calls, and where it starts."""
+        self.open_strings: list[int] = []
         self._line_starts = [0, *accumulate(len(line) + 1 for line in original.split(b"\n"))]
         for match in _NOT_CODE.finditer(original):
             start, end = match.span()
@@ -58,6 +60,11 @@ class Source:
                     Directive(start, end, _NOT_CODE_IN_DIRECTIVE.sub(_emptied_in_directive, match[0]))
                 )
                 self.blank(start, end)
+            elif match[0].startswith(b'"') and not match[0].endswith(b'"', 1):
+                # Left open, a string would swallow the code below.
+                self.open_strings.append(start)
+                self.blank(start, end)
+                self.overwrite(start, b"0;"[: end - start])
             else:
                 self.bare[start:end] = _emptied(match)
 
@@ -70,6 +77,10 @@ class Source:
 
     def overwrite(self, start: int, text: bytes) -> None:
         self.parsed[start : start + len(text)] = self.bare[start : start + len(text)] = text
+
+    def unfinished(self) -> list[int]:
+        """Where a string or a member's name is left half written, which no macro could explain."""
+        return [*self.open_strings, *(match.start() for match in _MISSING_MEMBER.finditer(self.bare))]
 
     def stretch(self, start: int, end: int) -> Stretch:
         return Stretch(start, end, self._point(start), self._point(end))

@@ -10,7 +10,7 @@ from muniment.ingest.code.definitions import Parameter, Use
 from muniment.ingest.code.expressions import Expression, builtin
 from muniment.ingest.code.languages.c.declarators import Declarator, take_apart
 from muniment.ingest.code.languages.c.directives import DirectiveReader
-from muniment.ingest.code.reading.reader import field_text, parts
+from muniment.ingest.code.reading.reader import field_text, first_part, parts
 from muniment.ingest.code.reading.recorder import text_of
 
 _MAX_NESTING = 8
@@ -98,7 +98,7 @@ class ValueReader(DirectiveReader):
         function = node.child_by_field_name("function")
         # Parentheses around a function's name keep a macro of that name from being expanded.
         while function and function.type == "parenthesized_expression" and function.named_child_count == 1:
-            function = function.named_child(0)
+            function = first_part(function)
         if function is None:
             return self.visit_children(node)
         self.parsed_calls.add(function.end_byte)

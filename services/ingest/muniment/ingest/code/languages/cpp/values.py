@@ -12,7 +12,7 @@ from muniment.ingest.code.expressions import Expression, builtin
 from muniment.ingest.code.languages.c.declarators import Declarator, take_apart
 from muniment.ingest.code.languages.c.reader import CReader
 from muniment.ingest.code.languages.c.rules import NAMESPACE
-from muniment.ingest.code.reading.reader import child_of_type, field_text, parts
+from muniment.ingest.code.reading.reader import child_of_type, field_text, first_part, parts
 from muniment.ingest.code.reading.recorder import text_of
 
 GLOBAL = ex.Import(NAMESPACE)
@@ -43,7 +43,7 @@ def segments(node: Node) -> list[Segment]:
 
 def _segment(node: Node) -> Segment:
     if node.type == "dependent_name":
-        node = node.named_child(0) or node
+        node = first_part(node) or node
     if node.type in _TEMPLATES:
         return Segment(field_text(node, "name"), node, node.child_by_field_name("arguments"))
     if node.type == "operator_cast":
@@ -104,7 +104,7 @@ class CppValueReader(CReader):
         return self.type_of(node)
 
     def on_dependent_type(self, node: Node) -> Expression:
-        return self.type_of(node.named_child(0))
+        return self.type_of(first_part(node))
 
     def on_qualified_identifier(self, node: Node) -> Expression:
         names = segments(node)

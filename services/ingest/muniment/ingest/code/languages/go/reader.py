@@ -10,7 +10,7 @@ from muniment.ingest.code.expressions import Expression
 from muniment.ingest.code.languages.go.builds import is_built_by_default, read_go_mod
 from muniment.ingest.code.languages.go.rules import PACKAGE_NAME, RULES
 from muniment.ingest.code.languages.go.values import ValueReader
-from muniment.ingest.code.reading.reader import field_text, parts
+from muniment.ingest.code.reading.reader import field_text, first_part, parts
 from muniment.ingest.code.reading.recorder import text_of
 from muniment.shared.outline import Outline
 
@@ -35,7 +35,7 @@ class GoReader(ValueReader):
         return declarations, outline
 
     def on_package_clause(self, node: Node) -> None:
-        self.package = text_of(node.named_child(0))
+        self.package = text_of(first_part(node))
         self.declare(self.package, Form.ALIAS, ex.Import("")).namespace = PACKAGE_NAME
 
     def on_import_spec(self, node: Node) -> None:

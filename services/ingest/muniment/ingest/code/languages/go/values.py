@@ -9,7 +9,7 @@ from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Parameter, Use
 from muniment.ingest.code.expressions import Expression, builtin
 from muniment.ingest.code.languages.go.types import TypeReader
-from muniment.ingest.code.reading.reader import field_text, parts
+from muniment.ingest.code.reading.reader import field_text, first_part, parts
 from muniment.ingest.code.reading.recorder import text_of
 
 _BOOL, _INT = builtin("bool"), builtin("int")
@@ -83,7 +83,7 @@ class ValueReader(TypeReader):
                 self.use(Use.REFERENCE, ex.Name(name, (made,)), key)
             else:
                 self.visit(key)
-            inner = value.named_child(0) if value.named_child_count else None
+            inner = first_part(value)
             if inner and inner.type == "literal_value":
                 self._elements(inner, ex.bounded(ex.Index(made)))
             else:

@@ -11,7 +11,7 @@ from muniment.ingest.code.definitions import Definition, Form, Side
 from muniment.ingest.code.languages.c.declarators import take_apart
 from muniment.ingest.code.languages.c.source import Source
 from muniment.ingest.code.languages.objc.values import ObjectiveCValueReader, protocol_name, setter_of
-from muniment.ingest.code.reading.reader import child_of_type, parts
+from muniment.ingest.code.reading.reader import child_of_type, first_part, parts
 from muniment.ingest.code.reading.recorder import text_of
 
 _ENUM_MACRO = re.compile(rb"typedef\s+(?:NS|CF)_\w*(?:ENUM|OPTIONS)\s*\([\w\s]+,\s*(\w+)\s*\)")
@@ -81,7 +81,7 @@ class ObjectiveCReader(ObjectiveCValueReader):
 
     def _read_members(self, holder: Definition, node: Node) -> None:
         for child in parts(node):
-            inner = (child.named_child(0) if child.type == "implementation_definition" else None) or child
+            inner = (first_part(child) if child.type == "implementation_definition" else None) or child
             if inner.type in _C_DECLARATIONS:
                 # What is written in C belongs to the file, even between two methods.
                 self.visit(inner)

@@ -12,7 +12,7 @@ from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Use
 from muniment.ingest.code.expressions import NOTHING, Expression, builtin
 from muniment.ingest.code.languages.rust.values import ValueReader
-from muniment.ingest.code.reading.reader import child_of_type
+from muniment.ingest.code.reading.reader import child_of_type, first_part
 from muniment.ingest.code.reading.recorder import text_of
 
 MAX_NESTING = 12
@@ -84,8 +84,8 @@ class MacroReader(ValueReader):
         semicolon = Range((row, column - 1), (row, column), end - 1, end)
         parser.included_ranges = [group.range, semicolon]
         root = parser.parse(self.source).root_node
-        statement = None if root.has_error else root.named_child(0)
-        return statement and statement.named_child(0)
+        statement = None if root.has_error else first_part(root)
+        return first_part(statement)
 
     def scan_tokens(self, group: Node) -> Expression:
         """Record what chains of names and calls there are, and return the value of the last."""

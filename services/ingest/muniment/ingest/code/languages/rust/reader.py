@@ -14,7 +14,7 @@ from muniment.ingest.code.languages.rust.macros import macro_name
 from muniment.ingest.code.languages.rust.manifest import read_cargo_toml
 from muniment.ingest.code.languages.rust.patterns import variant_field
 from muniment.ingest.code.languages.rust.rules import MACROS
-from muniment.ingest.code.reading.reader import field_text, parts
+from muniment.ingest.code.reading.reader import field_text, first_part, parts
 
 _HOISTED = frozenset(
     {"function_item", "struct_item", "enum_item", "trait_item", "type_item", "const_item", "static_item"}
@@ -121,7 +121,7 @@ class RustReader(ImportReader):
             if function.is_local:
                 self.later(lambda: self.visit(body))
             elif body and body.named_child_count == 1 and body.named_children[0].type == "call_expression":
-                self.visit_expecting(body.named_child(0), function.value)
+                self.visit_expecting(first_part(body), function.value)
             else:
                 self.visit(body)
 

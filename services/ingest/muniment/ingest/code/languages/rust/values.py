@@ -9,7 +9,7 @@ from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Use
 from muniment.ingest.code.expressions import NOTHING, Expression, builtin
 from muniment.ingest.code.languages.rust.patterns import PatternReader
-from muniment.ingest.code.reading.reader import field_text, parts
+from muniment.ingest.code.reading.reader import field_text, first_part, parts
 from muniment.ingest.code.reading.recorder import text_of
 from muniment.ingest.code.reading.scopes import UNBOUND
 
@@ -119,10 +119,10 @@ class ValueReader(PatternReader):
             self.use(Use.FUNCTION, path, node)
             made = ex.Typed(path.receiver)
         for field in parts(node.child_by_field_name("body")):
-            name = field_text(field, "field") if field.type == "field_initializer" else text_of(field.named_child(0))
+            name = field_text(field, "field") if field.type == "field_initializer" else text_of(first_part(field))
             declared = ex.Attribute(made, name) if made and field.type != "base_field_initializer" else made
             self.use(Use.REFERENCE, declared if declared is not made else None, field)
-            self.visit_expecting(field.child_by_field_name("value") or field.named_child(0), declared)
+            self.visit_expecting(field.child_by_field_name("value") or first_part(field), declared)
         return made
 
     def on_array_expression(self, node: Node) -> Expression:
