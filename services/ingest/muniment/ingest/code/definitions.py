@@ -49,6 +49,8 @@ class Parameter(Struct, frozen=True, array_like=True, gc=False):
     is_optional: bool = False
     is_variadic: bool = False
     """If so, `value` is one of the arguments that it takes."""
+    needs_label: bool = False
+    """Its argument is always a `Keyword`."""
 
 
 class Definition(Struct, array_like=True, gc=False):
@@ -88,6 +90,8 @@ class Definition(Struct, array_like=True, gc=False):
     is_variant: bool = False
     """It is left out of the default build, so a call means it only if nothing else fits."""
     side: Side = Side.BOTH
+    runs_when_read: bool = False
+    """A function without a list of parameters. Its form is that of a variable, and naming it is a call."""
 
     @property
     def is_symbol(self) -> bool:

@@ -175,6 +175,12 @@ class AsFunction(_Node, frozen=True, tag=31):
     of: Expression
 
 
+class AsValue(_Node, frozen=True, tag=40):
+    """A name or path that means a value, although a type of the same name may stand where it does."""
+
+    of: Expression
+
+
 Expression: TypeAlias = (
     Name
     | Attribute
@@ -200,6 +206,7 @@ Expression: TypeAlias = (
     | Untyped
     | AsType
     | AsFunction
+    | AsValue
     | None
 )
 
@@ -259,7 +266,7 @@ def last_name(value: Expression) -> str:
     match value:
         case Name(name) | Attribute(_, name) | Builtin(name) | Untyped(name):
             return name
-        case Typed(inner) | TypeOf(inner) | AsType(inner):
+        case Typed(inner) | TypeOf(inner) | AsType(inner) | AsValue(inner):
             return last_name(inner)
         case Defined(key) | Self(key):
             return key.partition(":")[2].rpartition(".")[2].partition("@")[0]

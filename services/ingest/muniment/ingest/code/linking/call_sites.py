@@ -11,7 +11,7 @@ from muniment.ingest.code.linking.facts import PRELUDE
 from muniment.ingest.code.linking.files import SYMBOLS, Entity, File
 from muniment.ingest.code.linking.guesses import Guesses
 from muniment.ingest.code.linking.names import nearest
-from muniment.ingest.code.linking.overloads import body_of
+from muniment.ingest.code.linking.overloads import accepts, body_of
 from muniment.ingest.code.linking.targets import Target, in_vault, symbols_among, target
 from muniment.ingest.code.linking.values import (
     ANYTHING,
@@ -111,6 +111,9 @@ class CallSites:
         if not isinstance(callee, Found):
             return ()
         entities: Sequence[Entity] = callee.entities
+        if call and self._file.rules.checks_arguments:
+            entities = [entity for entity in entities if accepts(entity.definition.parameters, call.arguments)]
+            callee = Found(tuple(entities), callee.receiver)
         if len(entities) > 1:
             entities = self._choose(callee, call)
         return [entity for entity in entities if in_vault(entity) and not self._stands_in(entity)]

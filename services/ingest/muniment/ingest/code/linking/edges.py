@@ -80,7 +80,10 @@ class FileLinker:
             return ()
         located = self._evaluator.locate(expression, self._file, _ROLES[site.use])
         predicate = Predicate.OVERRIDES if site.use is Use.OVERRIDE else Predicate.REFERENCES
-        return [target(predicate, entity) for entity in symbols_among(located, self._file)]
+        return [
+            target(Predicate.CALLS if entity.definition.runs_when_read else predicate, entity)
+            for entity in symbols_among(located, self._file)
+        ]
 
     def _import_targets(self, expression: Expression) -> Iterator[Target]:
         located = self._evaluator.locate(expression, self._file, Role.VALUE)

@@ -64,6 +64,7 @@ class Evaluator:
             ex.Typed: self._typed,
             ex.AsType: lambda path, file: self.evaluate(path.of, file, Role.TYPE),
             ex.AsFunction: lambda path, file: self.evaluate(path.of, file, CALLEE),
+            ex.AsValue: lambda path, file: self.evaluate(path.of, file),
             ex.TypeOf: lambda type_of, file: tuple(map(_type_of, self.evaluate(type_of.value, file))),
             ex.Variable: lambda variable, file: (TypeVariable(variable.name, self.evaluate(variable.bound, file)),),
             ex.Either: lambda either, file: union(self.each(either.options, file)),

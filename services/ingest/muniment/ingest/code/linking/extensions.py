@@ -6,13 +6,15 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from muniment.ingest.code.definitions import Form
-from muniment.ingest.code.expressions import Attribute, Expression, Import
+from muniment.ingest.code.expressions import Attribute, Expression, Import, Name
 from muniment.ingest.code.linking.files import EXTENSIONS, SCOPED_EXTENSIONS, Entity, File
 from muniment.ingest.code.linking.values import (
     UNKNOWN,
     External,
+    Found,
     Instance,
     Module,
+    Role,
     Value,
     is_outside,
     same_type,
@@ -76,9 +78,16 @@ class Extensions:
             found += self._scoped(name, self._evaluator.names.visible_spaces(file), file)
         return found
 
+    def _is_named(self, member: Entity, file: File) -> bool:
+        """Whether the file imports, by its name, the extension that has this member."""
+        located = self._evaluator.names.find(Name(member.definition.type_name), file, Role.TYPE)
+        return any(isinstance(each, Found) and each.entities[0].file is member.file for each in located)
+
     def _scoped(self, name: str, spaces: set[str], file: File) -> list[Entity]:
         def is_visible(entity: Entity) -> bool:
             home = entity.file.rules.space(entity.file.place, entity.definition.namespace or entity.file.namespace)
-            return entity.file is file or (home in spaces and not entity.definition.is_private)
+            if entity.file is file or (home in spaces and not entity.definition.is_private):
+                return True
+            return entity.definition.owner.startswith("extension:") and self._is_named(entity, file)
 
         return [entity for entity in self._facts.get(SCOPED_EXTENSIONS, name) if is_visible(entity)]

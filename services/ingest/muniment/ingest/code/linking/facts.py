@@ -100,7 +100,7 @@ class ProjectView:
 
     def manifest(self, place: Place) -> Manifest | None:
         found = self._facts.get(file_space(place), SETTINGS)
-        return Manifest(place, found[0].file.settings) if found else None
+        return Manifest(found[0].file.place, found[0].file.settings) if found else None
 
     def manifests_above(self, place: Place, filename: str) -> list[Manifest]:
         folders = place.path.split("/")[:-1]

@@ -109,6 +109,9 @@ class File:
         whole = Entity(self, Definition("", Form.ALIAS))
         if self.is_manifest:
             yield f"{self.private_space}|{SETTINGS}", whole
+            folder, slash, filename = self.place.path.rpartition("/")
+            any_name = Place(self.place.source, f"{folder}{slash}*.{filename.rpartition('.')[2]}")
+            yield f"{file_space(any_name)}|{SETTINGS}", whole
             if isinstance(name := self.settings.get("name"), str):
                 yield f"{PACKAGES}|{name}", whole
             return

@@ -62,6 +62,8 @@ class Members:
         found = (role is VALUE and self._getter(receiver, name, file)) or self.inherent(receiver, name, role)
         if isinstance(receiver, Module):
             return self._evaluator.names.narrow(found, file, is_qualified=True)
+        if found and file.rules.checks_arguments and role is Role.CALLEE:
+            return self._with_extensions(found, name, file)
         if found or receiver is UNKNOWN:
             return found
         for subject in subjects(receiver):
@@ -95,6 +97,15 @@ class Members:
                 found += union(subject.items[int(name) :][:1])
             elif isinstance(subject, Found):
                 found += self._of_function(subject, name, role)
+        return found
+
+    def _with_extensions(self, found: Values, name: str, file: File) -> Values:
+        """An extension is meant if none of the type's own methods takes the arguments."""
+        match found:
+            case (Found(methods, receiver),) if receiver and methods[0].definition.form is Form.FUNCTION:
+                added = self._evaluator.extensions.of(receiver, name, file)
+                added = [each for each in added if each.definition.needs_import and each.definition.is_method]
+                return (Found((*methods, *added), receiver),)
         return found
 
     def _getter(self, receiver: Value, name: str, file: File) -> Values:

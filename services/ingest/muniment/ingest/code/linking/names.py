@@ -29,7 +29,8 @@ def suited(entities: Sequence[Entity], role: Role) -> tuple[Entity, ...]:
     if not entities:
         return ()
     rules = entities[0].file.rules
-    if rules.separates_methods or (not rules.functions_are_values and role is not CALLEE):
+    is_separate = rules.separates_methods or (rules.separates_types and role is Role.TYPE)
+    if is_separate or (not rules.functions_are_values and role is not CALLEE):
         entities = [entity for entity in entities if entity.definition.form not in _NEVER[role]]
     if len(entities) < 2:
         return tuple(entities)
@@ -142,8 +143,9 @@ class Names:
     def visible_spaces(self, file: File) -> set[str]:
         """The spaces whose names this file can use without a qualifier."""
         project = self._facts.project(file.rules)
-        modules = [source for source in self._wildcards(file.private_space) if isinstance(source, Module)]
         defaults = file.rules.default_spaces(file.place, file.namespace, project)
+        sources = (source for space in (file.private_space, *defaults) for source in self._wildcards(space))
+        modules = [source for source in sources if isinstance(source, Module)]
         return {file.space, *defaults, *(space for module in modules for space in module.spaces)}
 
     def _resolve(self, path: str, file: File) -> Values:

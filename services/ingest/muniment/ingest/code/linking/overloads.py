@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from muniment.ingest.code.linking.evaluator import Evaluator
 
 _EXACT, _DERIVED, _POSSIBLE, _ROOT, _UNLIKELY, _IMPOSSIBLE = 8, 6, 0, -1, -2, -40
+_OWN = 100
 
 
 def parameter_for(parameters: Sequence[Parameter], position: int, argument: Expression) -> Parameter | None:
@@ -46,6 +47,20 @@ def takes(parameters: Sequence[Parameter] | None, count: int) -> bool:
         return True
     required = sum(not (parameter.is_optional or parameter.is_variadic) for parameter in parameters)
     return required <= count and (count <= len(parameters) or any(parameter.is_variadic for parameter in parameters))
+
+
+def accepts(parameters: Sequence[Parameter] | None, arguments: Sequence[Expression]) -> bool:
+    """Whether the number and the labels of the arguments fit."""
+    if parameters is None:
+        return True
+    if not takes(parameters, len(arguments)):
+        return False
+    labels = [each.name for each in arguments if isinstance(each, Keyword)]
+    names = {TRAILING, *(each.name for each in parameters)}
+    missing = sum(each.needs_label and not each.is_optional and each.name not in labels for each in parameters)
+    has_room = len(arguments) - len(labels) <= sum(not each.needs_label for each in parameters)
+    is_open = any(each.is_variadic for each in parameters)
+    return names.issuperset(labels) and (is_open or (has_room and missing <= labels.count(TRAILING)))
 
 
 def body_of(function: Entity, namesakes: Sequence[Entity]) -> Entity:
@@ -70,9 +85,17 @@ class Overloads:
         if len(entities) == 1:
             return entities
         fitting = [entity for entity in entities if takes(entity.definition.parameters, len(arguments))] or entities
+        if file.rules.checks_arguments:
+            fitting = [entity for entity in fitting if accepts(entity.definition.parameters, arguments)] or fitting
         if len(fitting) == 1:
             return fitting
         scores = [self._score(entity, arguments, file) for entity in fitting]
+        if file.rules.checks_arguments:
+            # A type's own method that may fit wins over an extension that fits better.
+            scores = [
+                score + _OWN * (score > 3 * _UNLIKELY and not entity.definition.needs_import)
+                for entity, score in zip(fitting, scores, strict=True)
+            ]
         best = max(scores)
         return [entity for entity, score in zip(fitting, scores, strict=True) if score == best]
 

@@ -37,7 +37,10 @@ class Project(Protocol):
     def manifest(self, place: Place) -> Manifest | None: ...
 
     def manifests_above(self, place: Place, filename: str) -> list[Manifest]:
-        """The manifests of this name in the file's folder and the folders above it, nearest first."""
+        """The manifests of this name in the file's folder and the folders above it, nearest first.
+
+        The name may be `*` and a suffix.
+        """
 
     def packages(self, name: str) -> list[Manifest]:
         """The manifests that give this as their `name`."""
@@ -84,6 +87,10 @@ class Rules:
     """Whether any definition has `extends`."""
     separates_methods: ClassVar[bool] = False
     """Whether a call never means a variable, and a plain name never means a function."""
+    separates_types: ClassVar[bool] = False
+    """Whether the name of a type never means a variable or a function."""
+    checks_arguments: ClassVar[bool] = False
+    """Whether a function that cannot take a call's arguments is passed over, for an extension or an outside one."""
     functions_are_values: ClassVar[bool] = True
     """Whether a plain name can mean a function. Unlike `separates_methods`, this leaves variables callable."""
     is_dynamic: ClassVar[bool] = False

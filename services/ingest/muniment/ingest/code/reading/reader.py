@@ -116,7 +116,7 @@ class Reader(Recorder):
 
     def visit_expecting(self, node: Node | None, declared: Expression) -> Expression:
         """Visit a value whose type is written down, which a callback takes its parameters from."""
-        self.expected = declared if node and node.type in self.callbacks else None
+        self.expected = declared if node and self.is_callback(node) else None
         return self.visit(node)
 
     def visit_children(self, node: Node) -> Expression:

@@ -97,7 +97,8 @@ class Recorder:
         definition = Definition(name, form, key, value=value, is_local=context.is_local, namespace=context.namespace)
         if context.owner:
             definition.owner = context.owner.key
-            definition.extends = context.owner.extends
+            # A type that an extension declares does not pass its own members on to the extended type.
+            definition.extends = None if context.owner.form is Form.TYPE else context.owner.extends
         self.definitions.append(definition)
         self._by_key[key] = definition
         return definition

@@ -1,0 +1,63 @@
+"""C#'s names resolve by namespace. Global usings hold for all the files of one project."""
+
+import posixpath
+from collections.abc import Sequence
+from pathlib import Path
+
+from muniment.ingest.code.linking.rules import Project, Rules, file_space
+from muniment.shared.links import Place
+
+GLOBAL_USINGS = "<global usings>"
+"""The namespace in which a file keeps its global usings. It is a space of that file's own."""
+HAS_GLOBAL_USINGS = "<has global usings>"
+"""The namespace in which all such files leave a mark, so that they can be listed."""
+
+
+class CSharpRules(Rules):
+    family = "dotnet"
+    prelude = Path(__file__).with_name("prelude.cs.txt")
+    root_type = "Object"
+    array_type = "Array`1"
+    call_member = "Invoke"
+    index_member = "this[]"
+    iteration_members = ("GetEnumerator", "NextElement")
+    wrapper_types = ("Task`1", "ValueTask`1")
+    has_overloads = True
+    has_extensions = True
+    separates_types = True
+    checks_arguments = True
+
+    def space(self, place: Place, namespace: str) -> str:
+        return file_space(place) + namespace if namespace == GLOBAL_USINGS else namespace
+
+    def parent(self, space: str) -> tuple[str, str] | None:
+        return None if space.endswith(">") else super().parent(space)
+
+    def resolve(self, path: str, place: Place, project: Project) -> Sequence[str]:
+        """A using inside a namespace lists all that it may mean."""
+        return path.split(",")
+
+    def default_spaces(self, place: Place, namespace: str, project: Project) -> Sequence[str]:
+        folder = Place(place.source, posixpath.join(posixpath.dirname(place.path), "_"))
+        return [*enclosing(namespace), *project.remember(_global_usings, folder)]
+
+
+def enclosing(namespace: str) -> list[str]:
+    """The namespace and those around it, innermost first."""
+    names = namespace.split(".") if namespace else []
+    return [".".join(names[:count]) for count in range(len(names), -1, -1)]
+
+
+def _global_usings(project: Project, place: Place) -> Sequence[str]:
+    manifests = project.manifests_above(place, "*.csproj")[:1] + project.manifests_above(place, "Directory.Build.props")
+    listed = [using for manifest in manifests for using in manifest.settings.get("usings", ())]
+    own = _project_file(project, place)
+    files = [file for file in project.files_in(HAS_GLOBAL_USINGS) if _project_file(project, file) == own]
+    return [*(file_space(file) + GLOBAL_USINGS for file in files), *listed]
+
+
+def _project_file(project: Project, place: Place) -> Place:
+    return next((manifest.place for manifest in project.manifests_above(place, "*.csproj")), Place(place.source, ""))
+
+
+RULES = CSharpRules()
