@@ -1,0 +1,74 @@
+"""Arguments drawn from the indexed folder. None comes twice until all of its kind have been used."""
+
+import json
+import random
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import count, cycle
+from typing import NamedTuple
+
+from benchmarks.speed.clients import Client
+from benchmarks.speed.forms import Form
+from benchmarks.speed.report import Failure
+
+_HUBS = 60
+_NOTE_SUFFIXES = ".md", ".rst", ".txt"
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+
+
+class Callee(NamedTuple):
+    file: str
+    name: str
+
+
+class Samples:
+    def __init__(self, form: Form, client: Client) -> None:
+        self._form, self._client, self._chance = form, client, random.Random(1)
+        sites = map(json.loads, form.run("export", "calls").splitlines())
+        calls = Counter(Callee(site["target_file"], site["target_name"]) for site in sites if site["certain"])
+        self.callees = [callee for callee, _ in calls.most_common() if callee.name.isidentifier()]
+        """The most called come first."""
+        self.note_paths = [path for path in self._indexed_paths() if path.endswith(_NOTE_SUFFIXES)]
+        self.note_paths = [path for path in self.note_paths if self._sentences(path)]
+        if len(self.callees) < 4 or not self.note_paths:
+            raise Failure("The folder needs some code and some notes. Add a source, or `--notes 100`.")
+        third = min(_HUBS, len(self.callees) // 3)
+        # The symbols that are asked about and those that are renamed must not be the same.
+        self.renameable = self.callees[(len(self.callees) + third) // 2 :]
+        asked = self.callees[third : -len(self.renameable)]
+        self.hubs = cycle(self.callees[:third])
+        self.symbols = self._shuffled(asked)
+        self.notes = self._shuffled(self.note_paths)
+        self.numbers = count(1)
+
+    def locate(self, callee: Callee) -> dict[str, str] | None:
+        """Its entry in the answer of `code_find_symbol`."""
+        found = self._client.ask("code_find_symbol", name=f"{callee.file}:{callee.name}").result
+        return next((symbol for symbol in found if symbol["source"] == callee.file), None)
+
+    def id_of(self, callees: Iterator[Callee]) -> str:
+        return next(found["id"] for callee in callees if (found := self.locate(callee)))
+
+    def code_question(self) -> str:
+        callee = next(self.symbols)
+        name, file = (" ".join(_WORD.findall(text)[-4:]).lower() for text in (callee.name, callee.file))
+        return f"how does {name} work in {file}"
+
+    def notes_question(self) -> str:
+        return f"what about {self._chance.choice(self._sentences(next(self.notes)))}"
+
+    def _sentences(self, note: str) -> list[str]:
+        text = (self._form.folder / note).read_text(errors="replace")
+        return re.findall(r"(?:\w+ ){6,9}\w+", text[:4000])
+
+    def _indexed_paths(self) -> Iterator[str]:
+        cursor = ""
+        while cursor is not None:
+            reply = self._client.ask("aingle_sources", cursor=cursor)
+            yield from (source["path"] for source in reply.result)
+            more = re.search(r'cursor "(.+?)"', reply.notice)
+            cursor = more and more[1]
+
+    def _shuffled(self, items: list) -> Iterator:
+        return cycle(self._chance.sample(items, len(items)))
