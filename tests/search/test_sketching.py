@@ -2,7 +2,8 @@ import numpy as np
 
 from muniment.embed.choice import unit
 from muniment.graph.sketching import Sketcher, space_around
-from muniment.shared.keys import KeyMaterial, Keys
+from muniment.shared.key_material import KeyMaterial
+from muniment.shared.keys import Keys
 
 
 def sketches(key, vectors):

@@ -3,7 +3,8 @@ import pytest
 
 from muniment.shared.actions import Action, open_action, open_body, salted
 from muniment.shared.errors import Forbidden, Unavailable, VerificationError
-from muniment.shared.keys import KEY_FILE, Keys
+from muniment.shared.key_material import KEY_FILE
+from muniment.shared.keys import Keys
 
 
 @pytest.fixture

@@ -7,47 +7,49 @@ It opens only with the label that it was sealed with, which names its table and 
 import os
 from pathlib import Path
 
-import msgspec
 from blake3 import blake3
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from muniment.shared.actions import Signer
-from muniment.shared.errors import Unavailable, VerificationError
+from muniment.shared.errors import VerificationError
+from muniment.shared.key_material import KEY_FILE, KeyMaterial, read_material, write_material
 from muniment.shared.links import Place, symbol_id
-from muniment.shared.private_files import require_private, write_private
-
-KEY_FILE = "engine.json"
-
-
-class KeyMaterial(msgspec.Struct):
-    id_key: bytes
-    signing_key: bytes
-    sealing_keys: dict[int, bytes]
 
 
 class Keys:
-    def __init__(self, material: KeyMaterial) -> None:
+    def __init__(self, material: KeyMaterial, folder: Path | None = None, stamp: object = None) -> None:
         self._id_key = material.id_key
-        self._ciphers = {number.to_bytes(2): AESGCM(key) for number, key in material.sealing_keys.items()}
-        self._generation = max(self._ciphers)
+        self._folder = folder
+        self._stamp = stamp
+        self._ciphers: dict[bytes, AESGCM] = {}
+        self._learn(material)
         self.signer = Signer(Ed25519PrivateKey.from_private_bytes(material.signing_key))
 
     @classmethod
     def create(cls, folder: Path) -> "Keys":
-        material = KeyMaterial(os.urandom(32), os.urandom(32), {1: os.urandom(32)})
-        write_private(folder / KEY_FILE, msgspec.json.encode(material))
-        return cls(material)
+        write_material(folder, KeyMaterial(os.urandom(32), os.urandom(32), {1: os.urandom(32)}), None)
+        return cls.load(folder)
 
     @classmethod
     def load(cls, folder: Path) -> "Keys":
-        file = folder / KEY_FILE
-        try:
-            require_private(file)
-            return cls(msgspec.json.decode(file.read_bytes(), type=KeyMaterial))
-        except (OSError, ValueError):
-            raise Unavailable(f"The keys in {file} are missing or damaged. Restore them from a backup.") from None
+        stamp = _stamp_of(folder)
+        return cls(read_material(folder)[0], folder, stamp)
+
+    def refresh(self) -> None:
+        """Take up a new generation of the sealing key, if the file has changed.
+
+        Older ones stay in this process's memory, since a reader may be holding rows that it fetched before.
+        """
+        if self._folder and (stamp := _stamp_of(self._folder)) != self._stamp:
+            self._learn(read_material(self._folder)[0])
+            self._stamp = stamp
+
+    @property
+    def generation(self) -> bytes:
+        """How each value that is sealed from now on begins."""
+        return self._generation
 
     @property
     def fingerprint(self) -> bytes:
@@ -67,11 +69,23 @@ class Keys:
         return self.id(symbol_id(place, key))
 
     def seal(self, label: bytes, plain: bytes) -> bytes:
-        nonce = os.urandom(12)
-        return self._generation + nonce + self._ciphers[self._generation].encrypt(nonce, plain, label)
+        nonce, generation = os.urandom(12), self._generation
+        return generation + nonce + self._ciphers[generation].encrypt(nonce, plain, label)
 
     def open(self, label: bytes, sealed: bytes) -> bytes:
         try:
             return self._ciphers[sealed[:2]].decrypt(sealed[2:14], sealed[14:], label)
         except (InvalidTag, KeyError, ValueError):
             raise VerificationError("A stored value was altered or moved. Run `muniment verify`.") from None
+
+    def _learn(self, material: KeyMaterial) -> None:
+        self._ciphers |= {number.to_bytes(2): AESGCM(key) for number, key in material.sealing_keys.items()}
+        self._generation = max(material.sealing_keys).to_bytes(2)
+
+
+def _stamp_of(folder: Path) -> object:
+    try:
+        status = (folder / KEY_FILE).stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_size

@@ -8,6 +8,8 @@ from blake3 import blake3
 
 from muniment.shared.private_files import make_private_folder, require_private
 
+SETTINGS_FILE = "settings.toml"
+PIN_FILE = "owner.pub"
 # A Unix socket's path holds 103 bytes on macOS, and the longest socket name takes 19 of them.
 _LONGEST_SOCKET_FOLDER = 84
 
@@ -15,6 +17,7 @@ _LONGEST_SOCKET_FOLDER = 84
 class HomePaths(NamedTuple):
     data: Path
     config: Path
+    second_anchors: Path | None = None
 
     @classmethod
     def find(cls) -> "HomePaths":
@@ -29,9 +32,12 @@ class HomePaths(NamedTuple):
     def under(cls, home: Path) -> "HomePaths":
         return cls(home / "data", home / "config")
 
+    def with_second_anchors(self, folder: str) -> "HomePaths":
+        return self._replace(second_anchors=Path(folder).expanduser() if folder else None)
+
     @property
     def settings(self) -> Path:
-        return self.config / "settings.toml"
+        return self.config / SETTINGS_FILE
 
     @property
     def keys(self) -> Path:

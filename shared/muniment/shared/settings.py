@@ -53,6 +53,19 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     max_proposal_bytes: Count = 8192
     max_payload_bytes: Count = 65_536
 
+    key_passphrase_file: str = ""
+    """The full path of a file that holds the passphrase of wrapped keys."""
+    second_anchor_folder: str = ""
+    """The full path of a folder, best on another disk, that gets a copy of each anchor of this home."""
+    backup_days: Count = 30
+    """After this long without a backup, `status` says so."""
+    full_check_days: Count = 30
+    """After this long without `verify`, `status` says so."""
+    shred_grace_days: Annotated[int, msgspec.Meta(ge=0)] = 7
+    """How long a subject stays recoverable after `shred`."""
+    sync_skew_seconds: Count = 300
+    """An event whose clock is further ahead than this is held back from an import."""
+
     building_seconds: Count = 3600
     sign_in_seconds: Count = 300
     session_seconds: Count = 7 * 24 * 3600

@@ -2,6 +2,7 @@
 
 from typing import Literal, NamedTuple
 
+from blake3 import blake3
 from msgspec import Struct
 
 Role = Literal["code", "docs", "both"]
@@ -16,6 +17,12 @@ class Root(Struct, frozen=True):
     include: tuple[str, ...] = ()
     """Patterns, as in `.gitignore`, to index although git or a default would skip them."""
     exclude: tuple[str, ...] = ()
+    forgotten: tuple[bytes, ...] = ()
+    """The `path_digest` of each file or folder that the owner has had forgotten."""
+
+
+def path_digest(path: str) -> bytes:
+    return blake3(path.encode(errors="surrogateescape")).digest(16)
 
 
 class Stat(NamedTuple):

@@ -24,9 +24,13 @@ class Usage(msgspec.Struct):
     passage_prefix: str = ""
 
 
+def folder_for(name: str) -> Path:
+    return platformdirs.user_cache_path("muniment") / "models" / f"{Path(name).name}-{model_identity(name)}"
+
+
 def prepared_folder(name: str) -> Path:
     """A folder with `model.onnx`, `tokenizer.json` and `usage.json`. A name is on the Hugging Face hub."""
-    folder = platformdirs.user_cache_path("muniment") / "models" / f"{Path(name).name}-{model_identity(name)}"
+    folder = folder_for(name)
     if folder.exists():
         return folder
     try:

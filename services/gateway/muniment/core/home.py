@@ -8,10 +8,11 @@ from typing import Literal
 
 from muniment.core.parts import HasParts
 from muniment.core.vault import Use, Vault
+from muniment.graph.anchor import all_anchor_files, anchor_files
 from muniment.graph.home_store import HomeStore, VaultRecord
 from muniment.graph.vault_store import schema_name
 from muniment.ingest.jobs import Runner
-from muniment.shared.errors import BadInput, NotFound, Unconfirmed
+from muniment.shared.errors import BadInput, NotFound, Unconfirmed, VerificationError
 from muniment.shared.git.heads import is_linked_worktree
 from muniment.shared.paths import HomePaths
 from muniment.shared.settings import Settings
@@ -22,7 +23,7 @@ WhenMissing = Literal["refuse", "create", "temporary"]
 class Home(HasParts):
     def __init__(self, paths: HomePaths, settings: Settings, database_url: str, runner: Runner) -> None:
         super().__init__()
-        self.paths = paths
+        self.paths = paths.with_second_anchors(settings.second_anchor_folder)
         self.settings = settings
         self.runner = runner
         self.store = HomeStore(database_url, paths.keys)
@@ -31,7 +32,9 @@ class Home(HasParts):
         """Each is told every operation's name, its outcome and how many seconds it took."""
         self._vaults: dict[str, Vault] = {}
         self._lock = threading.RLock()
-        for record in self.store.vaults():
+        records = self.store.vaults()
+        self._check_none_is_lost(records)
+        for record in records:
             if record.is_temporary:  # Left by an engine that was killed.
                 self.remove_vault(record)
 
@@ -76,7 +79,8 @@ class Home(HasParts):
         with self._lock:
             if record.id in self._vaults:
                 raise BadInput(f"{record.folder} is in use. Stop its clients first.")
-            (self.paths.anchors / f"{schema_name(record.id)}.json").unlink(missing_ok=True)
+            for file in anchor_files(self.paths, schema_name(record.id)):
+                file.unlink(missing_ok=True)
             self.store.drop_vault(record.id)
 
     @contextmanager
@@ -98,6 +102,17 @@ class Home(HasParts):
     def close(self) -> None:
         self.close_parts()
         self.store.close()
+
+    def _check_none_is_lost(self, records: list[VaultRecord]) -> None:
+        """A vault that the database lacks would otherwise start again, empty, as if it had never been."""
+        known = {schema_name(record.id) for record in records}
+        for file in all_anchor_files(self.paths):
+            if file.stem.startswith("vault_") and file.stem not in known:
+                self.store.close()
+                raise VerificationError(
+                    f"The database lacks the vault that {file} anchors, so it was deleted or replaced. "
+                    "Run `muniment restore`, or delete that file to give the vault's history up."
+                )
 
     def _release(self, vault: Vault, use: Use) -> None:
         with self._lock:

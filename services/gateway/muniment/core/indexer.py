@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from muniment.ingest.files.scan import Scanner
 from muniment.ingest.files.sources import awaiting_consent, load_roots, with_notes_folder
@@ -133,6 +134,7 @@ class Indexer:
         roots = with_notes_folder(
             load_roots(vault.folder, vault.record.allowed_roots), vault.home.settings.notes_folder
         )
+        roots = [replace(root, forgotten=tuple(vault.record.forgotten.get(root.source, ()))) for root in roots]
         if self.scanner is None or roots != self.roots:
             self._stop_watching()
             self.roots, self.scanner, hints = roots, Scanner(roots, reader_for), None

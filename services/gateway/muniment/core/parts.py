@@ -21,6 +21,10 @@ class HasParts:
         part: Part = self._parts[make]
         return part
 
+    def drop_part(self, make: Callable[[Self], object]) -> None:
+        """Have it made anew on its next use. It must hold nothing that needs closing."""
+        self._parts.pop(make, None)
+
     def close_parts(self) -> None:
         while self._parts:
             _, part = self._parts.popitem()

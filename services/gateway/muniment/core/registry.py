@@ -120,8 +120,12 @@ def invoke(name: str, context: Context, arguments: Mapping[str, Any]) -> Answer:
         log.exception("An operation failed", extra={"operation": name})
         raise Unavailable(f"{name} failed with {type(error).__name__}. See the engine's log.") from None
     finally:
+        seconds = time.perf_counter() - started
         for observe in context.home.operation_observers:
-            observe(name, outcome, time.perf_counter() - started)
+            observe(name, outcome, seconds)
+        if outcome != "ok" or declared.grant not in (Grant.READ, Grant.SETTINGS):
+            fields = {"operation": name, "outcome": outcome, "milliseconds": round(seconds * 1000)}
+            log.info("An operation ended", extra=fields | {"vault": context.opened_vault and context.vault.id})
 
 
 def _run(declared: Operation, context: Context, arguments: Mapping[str, Any]) -> Any:

@@ -9,6 +9,7 @@ from muniment.core.afterwards import Afterwards
 from muniment.core.indexer import Indexer
 from muniment.core.parts import HasParts
 from muniment.graph.anchor import Anchor
+from muniment.graph.audit import check_sample
 from muniment.graph.catalog import Catalog, File
 from muniment.graph.home_store import VaultRecord
 from muniment.shared.links import Place
@@ -41,12 +42,13 @@ class Vault(HasParts):
         """Grows whenever the graph may have changed, so that what is computed from it can be kept until then."""
 
         self.store = home.store.open_vault(record.id)
-        self.anchor = Anchor(home.paths.anchors, self.store.log)
+        self.anchor = Anchor(home.paths, self.store.log)
         self.catalog = Catalog(self.store.log, self.store.keys)
         self._followers: list[Follower] = []
         self._following = threading.RLock()
         try:
             self.anchor.check()
+            check_sample(self.store.log, {home.keys.signer.public_key})
             self.catalog.refresh()
         except BaseException:
             self.store.close()

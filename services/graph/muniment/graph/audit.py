@@ -1,10 +1,29 @@
 """Check a log from end to end: numbers, signatures, parents and checkpoints. Bodies are their owner's to check."""
 
+import random
 from collections.abc import Container, Iterator
 
+from muniment.graph.guards import check_guards
 from muniment.graph.log import CHECKPOINT, Checkpoint, Entry, Log, checkpoint_body
 from muniment.shared.actions import Action, Header, open_action, open_body
 from muniment.shared.errors import VerificationError
+
+_SAMPLE_SIZE = 16
+
+
+def check_sample(log: Log, trusted: Container[bytes]) -> None:
+    """What a vault can afford at each opening: its guards, its newest checkpoint, and some actions at random."""
+    check_guards(log.schema)
+    if (tip := log.tip()) is None:
+        return
+    open_action(tip.action, trusted)
+    numbers = sorted({tip.last_seq, *random.choices(range(1, tip.last_seq + 1), k=_SAMPLE_SIZE)})
+    entries = iter(log.at(numbers))
+    for seq in numbers:
+        entry = _next(entries, seq)
+        open_action(entry.action, trusted)
+        if entry.sealed_body is not None:
+            log.open_payload(entry)
 
 
 def checked_entries(log: Log, trusted: Container[bytes], is_quick: bool = False) -> Iterator[tuple[Entry, Header]]:

@@ -10,7 +10,8 @@ from muniment.graph.schema import Schema
 from muniment.graph.sealed import SealedColumn
 from muniment.graph.vault_store import MIGRATION_FAMILIES, VaultStore, schema_name
 from muniment.shared.errors import Unavailable
-from muniment.shared.keys import KEY_FILE, Keys
+from muniment.shared.key_material import KEY_FILE
+from muniment.shared.keys import Keys
 
 
 class VaultRecord(Struct, frozen=True):
@@ -19,6 +20,8 @@ class VaultRecord(Struct, frozen=True):
     allowed_roots: list[str] = []
     """The folders outside the vault that its owner lets it read."""
     is_temporary: bool = False
+    forgotten: dict[str, list[bytes]] = {}
+    """By root, the digests of the paths that are never to be indexed again."""
 
 
 class TokenRecord(Struct, frozen=True):

@@ -35,7 +35,8 @@ class Jobs:
     @contextmanager
     def attempt(self, job: int) -> Iterator[bytes | None]:
         """Count an attempt and describe the job, unless it is finished, withdrawn or in another worker's hands."""
-        with self._schema.holding(job) as is_held:
+        with self._schema.working(), self._schema.holding(job) as is_held:
+            self._keys.refresh()
             query = "UPDATE jobs SET attempts = attempts + 1, problem = NULL WHERE id = %s RETURNING sealed"
             sealed = self._schema.value(query, [job]) if is_held else None
             yield None if sealed is None else _SEALED.open(self._keys, job, sealed)

@@ -105,6 +105,12 @@ class Log:
     def tip(self) -> Checkpoint | None:
         return next(iter(self._checkpoints("ORDER BY last_seq DESC LIMIT 1")), None)
 
+    def first(self) -> Action | None:
+        return next((entry.action for entry in self.at([1])), None)
+
+    def at(self, numbers: list[int]) -> list[Entry]:
+        return list(map(_entry, self.schema.rows(f"{_ENTRIES} WHERE seq = ANY(%b::int8[]) ORDER BY seq", [numbers])))
+
     def checkpoints(self) -> list[Checkpoint]:
         return self._checkpoints("ORDER BY last_seq")
 

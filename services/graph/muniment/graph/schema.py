@@ -7,7 +7,7 @@ a thread's statements share one connection; elsewhere each commits by itself. Dr
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Literal
 
 import psycopg
 from psycopg import sql
@@ -18,6 +18,7 @@ from muniment.shared.errors import Unavailable
 Row = tuple[Any, ...]
 Parameters = Sequence[Any] | Mapping[str, Any]
 _CONNECT_SECONDS = 10
+_WORK_LOCK = -1  # Job ids, which are locks too, are never negative.
 
 
 class Schema:
@@ -47,8 +48,7 @@ class Schema:
 
     def copy(self, table: str, columns: Mapping[str, str], rows: Iterable[Row]) -> None:
         """Add rows by binary COPY. `columns` maps each name to its type."""
-        names = sql.SQL(", ").join(map(sql.Identifier, columns))
-        statement = sql.SQL("COPY {} ({}) FROM STDIN (FORMAT BINARY)").format(sql.Identifier(table), names)
+        statement = _copy(table, columns, "FROM STDIN")
         with self._connection() as connection, connection.cursor().copy(statement) as stream:
             stream.set_types(list(columns.values()))
             for row in rows:
@@ -83,6 +83,45 @@ class Schema:
         self.run("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [f"{self.name}.{name}"])
 
     @contextmanager
+    def working(self) -> Iterator[None]:
+        """Workers hold this around each job, in whichever vault."""
+        with self._connection() as connection:
+            self.run(f"SELECT pg_advisory_lock_shared({_WORK_LOCK})")
+            try:
+                yield
+            finally:
+                if not connection.closed:
+                    self.run(f"SELECT pg_advisory_unlock_shared({_WORK_LOCK})")
+
+    @contextmanager
+    def between_jobs(self) -> Iterator[None]:
+        """A transaction that starts when the running jobs have ended, and keeps others from starting."""
+        with self.transaction():
+            self.run(f"SELECT pg_advisory_xact_lock({_WORK_LOCK})")
+            yield
+
+    @contextmanager
+    def within(self, name: str) -> Iterator[None]:
+        """Stand for another schema for a part of a transaction. No other thread may be using this object."""
+        own, self.name = self.name, name
+        self.run(f"SET LOCAL search_path = {name}, public")
+        try:
+            yield
+        finally:
+            self.name = own
+        self.run(f"SET LOCAL search_path = {own}, public")
+
+    def copy_out(self, table: str, columns: Sequence[str]) -> Iterator[bytes]:
+        """A table's rows in the binary form of COPY."""
+        with self._connection() as connection, connection.cursor().copy(_copy(table, columns, "TO STDOUT")) as stream:
+            yield from map(bytes, stream)
+
+    def copy_in(self, table: str, columns: Sequence[str], chunks: Iterable[bytes]) -> None:
+        with self._connection() as connection, connection.cursor().copy(_copy(table, columns, "FROM STDIN")) as stream:
+            for chunk in chunks:
+                stream.write(chunk)
+
+    @contextmanager
     def _connection(self) -> Iterator[psycopg.Connection[Row]]:
         if current := getattr(self._local, "connection", None):
             yield current
@@ -96,7 +135,18 @@ class Schema:
                 self._pool.putconn(connection)
         except psycopg.errors.DiskFull as error:
             raise Unavailable("The disk that holds the database is full. Free some space and try again.") from error
+        except psycopg.errors.CheckViolation as error:
+            raise Unavailable("The sealing key was rotated while this was being written. Try again.") from error
+        except psycopg.errors.InsufficientPrivilege as error:
+            raise Unavailable(f"Postgres says: {error.diag.message_primary}. Grant Muniment's role that.") from error
         except psycopg.OperationalError as error:
             if not self._pool.closed:
                 self._pool.drain()  # After a restart of Postgres, the idle connections are dead too.
             raise Unavailable("The database is not answering. Try again, or run `muniment doctor`.") from error
+
+
+def _copy(table: str, columns: Iterable[str], direction: Literal["FROM STDIN", "TO STDOUT"]) -> sql.Composed:
+    names = sql.SQL(", ").join(map(sql.Identifier, columns))
+    return sql.SQL("COPY {} ({}) {} (FORMAT BINARY)").format(
+        sql.Identifier(*table.split(".")), names, sql.SQL(direction)
+    )

@@ -6,7 +6,10 @@ from msgspec import Meta, Struct
 
 from muniment.core.answers import fitting
 from muniment.core.context import Context, Grant
+from muniment.core.custody.checks import Check
 from muniment.core.custody.dag import file_history, find_action
+from muniment.core.custody.doctor import run_checks
+from muniment.core.custody.journal import note_done
 from muniment.core.custody.receipts import ActionRecord
 from muniment.core.memory.health import verify_memory
 from muniment.core.registry import Arguments, Endpoint, operation
@@ -51,4 +54,12 @@ def verify(context: Context, _: Arguments) -> Verified:
     """Check the whole log, the anchor, the derived tables and the memory."""
     from muniment.core.custody.verify import verify_vault  # It loads the linkers.
 
-    return Verified(verify_vault(context.vault), verify_memory(context))
+    verified = Verified(verify_vault(context.vault), verify_memory(context))
+    note_done(context.home.paths, context.vault.id)
+    return verified
+
+
+@operation("doctor", grant=Grant.OWNER)
+def doctor(context: Context, _: Arguments) -> list[Check]:
+    """Verify everything, and check the keys, the disk, the model, the watcher and the last backup."""
+    return run_checks(context)

@@ -6,6 +6,7 @@ from muniment.core.vault import Vault
 from muniment.graph.audit import checked_entries
 from muniment.graph.catalog import Catalog, open_change, subject_of
 from muniment.graph.edges import edge_rows
+from muniment.graph.guards import check_guards
 from muniment.graph.vault_store import VaultStore
 from muniment.ingest.linkers import VaultLinker
 from muniment.shared.errors import VerificationError
@@ -19,11 +20,10 @@ _REBUILD = "Run `muniment rebuild` to replay it from the log."
 def verify_vault(vault: Vault) -> int:
     """Return how many actions were checked, or raise on the first fault."""
     store = vault.store
-    anchored = vault.anchor.check()
+    vault.anchor.require()
+    check_guards(store.schema)
     with store.schema.snapshot():
         count, versions = _replay_log(store)
-        if count and anchored is None and vault.indexer.is_idle:
-            raise VerificationError(f"The anchor {vault.anchor.file} is missing, so a rollback would go unnoticed.")
         _check_files(store, versions)
         current = list(versions.values())
         outlines = store.contents.outlines({version.outline for version in current})

@@ -81,8 +81,7 @@ class Memory:
         """Check everything stored, and that it replays to what is being served. Return the number of events."""
         with self.held() as served, closing(self._open_store()) as store:
             fresh = _replay(store, self._read_trust(), is_quick=False)
-            if fresh.seq and store.anchor.read() is None:
-                raise VerificationError(f"The anchor {store.anchor.file} is missing, so a rollback would go unnoticed.")
+            store.anchor.require()
             if lost := sum(record.status is Status.UNDECRYPTABLE for record in fresh.records):
                 raise VerificationError(
                     f"{store.keyring.file} lacks the key of {lost:,} of the memory's events. Restore it from a backup."

@@ -7,10 +7,12 @@ from msgspec.structs import replace
 
 from muniment.core.access.tokens import Tokens
 from muniment.core.context import Context, Grant, IndexState
+from muniment.core.custody.doctor import reminders
 from muniment.core.memory.health import memory_warnings
 from muniment.core.registry import Arguments, operation
 from muniment.core.vaults.summary import Summary, summarise
 from muniment.graph.home_store import VaultRecord
+from muniment.graph.tables import database_bytes
 from muniment.shared.errors import BadInput, NotFound
 
 
@@ -21,6 +23,8 @@ class Status(Struct):
     summary: Summary
     tokens: int
     warnings: list[str]
+    disk_bytes: int
+    """Of the whole home's database."""
 
 
 class ListedVault(Struct):
@@ -80,7 +84,14 @@ def status(context: Context, _: Arguments) -> Status:
     tokens = len(context.home.part(Tokens).of_vault(vault.id))
     warnings = [] if tokens else ["This vault has no token, so agents are refused. Run `muniment token create NAME`."]
     warnings += memory_warnings(context)
+    warnings += reminders(context)
     warnings += vault.indexer.warnings
     return Status(
-        str(vault.folder), context.index_state(), vault.indexer.is_watching, summarise(vault), tokens, warnings
+        str(vault.folder),
+        context.index_state(),
+        vault.indexer.is_watching,
+        summarise(vault),
+        tokens,
+        warnings,
+        database_bytes(vault.store.schema),
     )

@@ -41,6 +41,7 @@ SECTIONS: dict[str, dict[str, str]] = {
         "mcp": "mcp",
     },
     "Custody": {
+        "doctor": "verify",
         "verify": "verify",
         "keys": "keys",
     },

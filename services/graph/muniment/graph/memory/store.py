@@ -6,10 +6,10 @@ from typing import NamedTuple
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from muniment.graph.anchor import Anchor
+from muniment.graph.anchor import Anchor, anchor_files
 from muniment.graph.audit import checked_entries
+from muniment.graph.guards import MEMORY_GUARDS, check_guards
 from muniment.graph.log import Draft, Entry, Log
-from muniment.graph.memory.guards import check_guards
 from muniment.graph.memory.keyring import KEYRING_FILE, Keyring
 from muniment.graph.migrate import migrate
 from muniment.graph.schema import Schema
@@ -34,7 +34,7 @@ class Envelope(NamedTuple):
 
 def is_in_use(home_schema: Schema, paths: HomePaths) -> bool:
     """Whether a home has ever opened its memory. Either sign is enough, so that losing the other is noticed."""
-    has_file = (paths.keys / KEYRING_FILE).exists() or (paths.anchors / f"{SCHEMA}.json").exists()
+    has_file = (paths.keys / KEYRING_FILE).exists() or any(file.exists() for file in anchor_files(paths, SCHEMA))
     return has_file or home_schema.value("SELECT to_regnamespace(%s)", [SCHEMA]) is not None
 
 
@@ -44,7 +44,7 @@ class MemoryStore:
         self.keyring = Keyring(paths.keys, keys)
         self.schema = Schema(url, SCHEMA)
         self.log = Log(self.schema, keys)
-        self.anchor = Anchor(paths.anchors, self.log)
+        self.anchor = Anchor(paths, self.log)
         try:
             migrate(self.schema, MIGRATION_FAMILIES)
         except BaseException:
@@ -56,7 +56,7 @@ class MemoryStore:
 
     def checked(self, trusted: Container[bytes], is_quick: bool) -> Iterator[Envelope]:
         """Every event in order, once the guards, the anchor, its signature and its checkpoint have been checked."""
-        check_guards(self.schema)
+        check_guards(self.schema, MEMORY_GUARDS)
         self.anchor.check()
         if self.log.tip() and not self.keyring.file.exists():
             raise VerificationError(

@@ -4,6 +4,7 @@ import msgspec
 
 from muniment.graph.anchor import Anchor
 from muniment.graph.audit import checked_entries
+from muniment.graph.guards import check_guards
 from muniment.graph.log import Log
 from muniment.graph.migrate import migrate
 from muniment.graph.schema import Schema
@@ -26,7 +27,7 @@ class Trail:
         self._signer = keys.signer
         self.schema = Schema(url, SCHEMA)
         self.log = Log(self.schema, keys)
-        self.anchor = Anchor(paths.anchors, self.log)
+        self.anchor = Anchor(paths, self.log)
         try:
             migrate(self.schema, ["log"])
         except BaseException:
@@ -45,6 +46,7 @@ class Trail:
 
     def checked(self, is_quick: bool = True) -> list[tuple[int, Outcome]]:
         """Every outcome with its clock, oldest first."""
+        check_guards(self.schema)
         self.anchor.check()
         with self.schema.snapshot():
             return [

@@ -13,7 +13,7 @@ from muniment.ingest.notes.catalog import is_note
 from muniment.shared.errors import Unavailable
 from muniment.shared.git.heads import is_linked_worktree
 from muniment.shared.links import Place
-from muniment.shared.sources import FoundFile, Root, Stat
+from muniment.shared.sources import FoundFile, Root, Stat, path_digest
 
 Selection = dict[str, "Selection | None"] | None
 """The names to visit in a folder, each with the selection beneath it. None is everything."""
@@ -182,6 +182,8 @@ class Walk:
         return None if self._is_included(path, name, False) else _why_passed_over(folder, path, name, False)
 
     def _why_barred(self, path: str, name: str, is_folder: bool) -> str | None:
+        if self._root.forgotten and path_digest(path) in self._root.forgotten:
+            return "it was forgotten; `muniment forget --undo` lets it in again"
         rule = self._exclude and self._exclude.last_match(path, name, is_folder)
         if rule and not rule.negated:
             return f"sources.json excludes it by `{rule.text}`"

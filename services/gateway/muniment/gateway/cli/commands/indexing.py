@@ -77,6 +77,7 @@ def status(vault: Path | None, as_json: bool) -> None:
     if pending := index.get("pending"):
         say(f"Still to do: {', '.join(pending)}.")
     say(_describe(state["summary"], listed=None))
+    say(f"The database of all vaults takes {state['disk_bytes'] / 1e6:,.0f} MB.")
     for warning in state["warnings"]:
         say(warning)
     return None

@@ -1,4 +1,4 @@
-"""The command that checks everything signed."""
+"""The commands that check a home."""
 
 from pathlib import Path
 
@@ -6,6 +6,8 @@ import click
 
 from muniment.gateway.cli.connection import json_option, open_vault, vault_option
 from muniment.gateway.cli.output import counted, say, say_json
+from muniment.shared.errors import VerificationError
+from muniment.shared.terminal import one_line
 
 
 @click.command()
@@ -19,4 +21,24 @@ def verify(vault: Path | None, as_json: bool) -> None:
     say_json(result) if as_json else say(f"Verified {counted(result['actions'], 'action')}{memory}.")
 
 
-COMMANDS = [verify]
+@click.command()
+@vault_option
+@json_option
+def doctor(vault: Path | None, as_json: bool) -> None:
+    """Check the whole setup, and say how to mend what is wrong. Exits 2 on a fault."""
+    from muniment.gateway.cli.doctor import examine
+
+    checks = list(examine(vault))
+    if as_json:
+        say_json(checks)
+    else:
+        width = max(len(check.name) for check in checks)
+        for check in checks:
+            say(f"{check.state:8} {check.name:{width}}  {one_line(check.detail)}")
+            if check.remedy:
+                say(f"{'':8} {'':{width}}  {one_line(check.remedy)}")
+    if any(check.state == "fault" for check in checks):
+        raise click.exceptions.Exit(VerificationError.exit_code)
+
+
+COMMANDS = [verify, doctor]

@@ -26,6 +26,10 @@ def save_key(file: Path, key: Ed25519PrivateKey, passphrase: str | None) -> None
     write_private(file, msgspec.json.encode(_Stored(secret if passphrase is None else lock(secret, passphrase))))
 
 
+def is_locked(file: Path) -> bool:
+    return b"ciphertext" in file.read_bytes()
+
+
 def load_key(file: Path, ask_passphrase: Callable[[], str]) -> Signer:
     try:
         require_private(file)

@@ -1,0 +1,69 @@
+"""Gather the checks of `muniment doctor`. It must have something to say even when the engine cannot start."""
+
+import socket
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from muniment.core.custody.checks import Check, advised
+from muniment.gateway.cli.owner.key_file import is_locked, key_file
+from muniment.gateway.engine.client import EngineClient
+from muniment.gateway.engine.protocol import Open, OpenPorts
+from muniment.shared.errors import MunimentError, NotFound
+from muniment.shared.paths import PIN_FILE, HomePaths
+from muniment.shared.private_files import require_private
+from muniment.shared.settings import load_settings
+
+
+def examine(vault: Path | None) -> Iterator[Check]:
+    paths = HomePaths.find()
+    yield _permissions(paths)
+    try:
+        with EngineClient(paths) as client:
+            yield Check("engine", "ok", "it runs, and the database answers")
+            yield _open_vault(client, vault)
+            yield from msgspec.convert(client.call("doctor"), list[Check])
+            yield from (check(client) for check in (_owner_key, _port))
+    except MunimentError as error:
+        yield advised("engine", "fault", error)
+
+
+def _permissions(paths: HomePaths) -> Check:
+    folders = [folder for folder in (paths.keys, paths.owner, paths.anchors, paths.tokens) if folder.exists()]
+    try:
+        for folder in folders:
+            for path in folder, *folder.iterdir():
+                require_private(path)
+    except MunimentError as error:
+        return advised("permissions", "fault", error)
+    return Check("permissions", "ok", "keys, anchors and tokens are yours alone")
+
+
+def _open_vault(client: EngineClient, vault: Path | None) -> Check:
+    try:
+        return Check("vault", "ok", client.request(Open(str((vault or Path()).absolute()), vault is None)).text)
+    except MunimentError as error:
+        return advised("vault", "warning" if isinstance(error, NotFound) else "fault", error)
+
+
+def _owner_key(client: EngineClient) -> Check:
+    name, file = "owner key", key_file(client.paths)
+    if not (client.paths.keys / PIN_FILE).exists():
+        return Check(name, "ok", "none yet; `muniment keys init-user` makes one when you want approved memory")
+    if not file.exists():
+        return Check(name, "warning", f"{file} is missing.", "Put your copy back, or run `muniment keys recover`.")
+    if not is_locked(file):
+        return Check(name, "warning", "It has no passphrase.", "Run `muniment keys rotate` to get one that has.")
+    return Check(name, "ok", "locked by a passphrase")
+
+
+def _port(client: EngineClient) -> Check:
+    if ports := msgspec.json.decode(client.request(OpenPorts()).text):
+        return Check("port", "ok", f"serving on {', '.join(map(str, ports))}")
+    settings = load_settings(client.paths.settings)
+    try:
+        socket.create_server((settings.bind_address, settings.port)).close()
+    except OSError:
+        return Check("port", "warning", f"Another program has {settings.port}.", "Use `muniment up --port N`.")
+    return Check("port", "ok", f"{settings.port} is free")
