@@ -96,6 +96,15 @@ def test_a_namespace_may_be_opened_by_a_macro():
     assert calls(files) == ["main.cc:run -> a.h:go"]
 
 
+def test_a_namespace_may_be_named_by_a_macro():
+    files = {
+        "name.h": "#define LOOM_NAMESPACE loom",
+        "a.h": '#include "name.h"\nnamespace LOOM_NAMESPACE { inline void go(Options options = {}) {} }',
+        "main.cc": '#include "a.h"\nvoid one() { LOOM_NAMESPACE::go(); }\nvoid other() { loom::go(); }',
+    }
+    assert calls(files) == ["main.cc:one -> a.h:go", "main.cc:other -> a.h:go"]
+
+
 def test_a_test_sees_the_members_of_its_fixture():
     code = 'class LoomTest { void thread() {} };\nTEST_F(LoomTest, thread) { thread(); }\nTEST_CASE("it weaves") {}'
     assert calls({"a.cc": code}) == ["a.cc:LoomTest.thread@2 -> a.cc:LoomTest.thread"]

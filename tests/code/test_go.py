@@ -43,6 +43,7 @@ def program(code):
         "maker().Open()",
         "pool.Take().Open()",
         "gate.First[*gate.Gate](nil).Open()",
+        "gate.First[gate.Gate](nil, 2).Open()",
         "gate.First([]*gate.Gate{}).Open()",
         "if found, ok := thing.(*gate.Gate); ok { found.Open() }",
         "switch found := thing.(type) { case *gate.Gate: found.Open() }",

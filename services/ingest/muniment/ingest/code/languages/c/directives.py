@@ -6,7 +6,7 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
-from muniment.ingest.code.definitions import INCLUDES, Declarations, Use
+from muniment.ingest.code.definitions import INCLUDES, WILDCARD, Declarations, Form, Use
 from muniment.ingest.code.expressions import Expression
 from muniment.ingest.code.languages.c.decorations import SPECIFIERS, STATEMENTS, TAGS, TYPES, hide_decorations
 from muniment.ingest.code.languages.c.preprocessor import Macro, Preprocessor
@@ -89,6 +89,14 @@ class DirectiveReader(Reader):
         definition.needs_include = True
         definition.is_declaration = macro.is_fallback
         definition.is_variant = self.preprocessor.is_variant(start)
+        if (
+            macro.name.endswith("NAMESPACE")
+            and (real := code[macro.body_start - start :].strip().decode()).isidentifier()
+        ):
+            # Code may open or name the namespace by either name.
+            definition.is_local = True
+            for one, other in ((real, macro.name), (macro.name, real)):
+                self.declare(WILDCARD, Form.ALIAS, ex.Import(NAMESPACE + other)).namespace = one
         with self.inside(definition) as scope:
             scope.names = dict.fromkeys((*(macro.parameters or ()), "__VA_ARGS__"))
             for mention in mentions(code[macro.body_start - start :], macro.body_start):

@@ -19,6 +19,7 @@ from muniment.ingest.code.reading.scopes import Context
 from muniment.ingest.code.reading.symbols import Extent
 
 _QT_KEYWORD = re.compile(rb"(?:signals|slots|Q_SIGNALS|Q_SLOTS)(?=[ \t]*:\s*\n)|emit(?<=\semit)(?= \w)")
+_EMPTY_DEFAULT = re.compile(rb"= \{\}(?=[,)])")
 _OPENED_NAMESPACE = re.compile(rb"(?<!inline )\bnamespace\s+(\w+)\s*\{")
 _TYPE_NAMES = ("type_identifier", "qualified_identifier", "template_type")
 
@@ -37,6 +38,9 @@ class CppReader(CppValueReader):
             source.blank(*keyword.span())
             if keyword[0].lower().endswith(b"signals"):
                 source.overwrite(keyword.start(), b"public")
+        # The grammar does not know this default argument.
+        for braces in _EMPTY_DEFAULT.finditer(bytes(source.bare)):
+            source.overwrite(braces.start(), b"= 0 ")
 
     def on_translation_unit(self, node: Node) -> None:
         for macro in self.preprocessor.macros:

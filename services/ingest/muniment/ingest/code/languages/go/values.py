@@ -14,6 +14,7 @@ from muniment.ingest.code.reading.recorder import text_of
 
 _BOOL, _INT = builtin("bool"), builtin("int")
 _COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">=", "&&", "||"})
+_TYPE_LIKE = ("identifier", "selector_expression", "unary_expression")
 _WITH_OK = ("type_assertion_expression", "index_expression", "unary_expression")
 """Expressions that yield a second value only to say whether there was a first."""
 
@@ -49,11 +50,18 @@ class ValueReader(TypeReader):
         if function.type == "parenthesized_expression":
             # It is a conversion such as `(*T)(x)`, or else a call through a pointer.
             return self.record_call(ex.Call(self.visit(function), tuple(map(self.visit, arguments))), function)
+        types = self.type_arguments(node)
+        if function.type == "index_expression" and not self.scope.holder(field_text(function, "operand")):
+            generic, index = parts(function)[0], parts(function)[-1]
+            # The grammar cannot tell `F[T](x, y)` from `table[key](x, y)`, but a key is mostly a local or a literal.
+            is_local = self.scope.holder(text_of(index)) and not isinstance(self.lookup(text_of(index)), ex.TypeOf)
+            if index.type in _TYPE_LIKE and not is_local:
+                function, types = generic, (ex.Typed(self.visit(index)),)
         callee, name = self.callee(function)
         if arguments and isinstance(callee, ex.Name) and callee.name in ("make", "new", "append"):
             made, *_ = map(self.visit, arguments)
             return made
-        return self.call(callee, name, arguments, self.type_arguments(node))
+        return self.call(callee, name, arguments, types)
 
     def on_type_conversion_expression(self, node: Node) -> Expression:
         # The grammar cannot tell `F[int](x)` from a conversion, nor `table[key](x)`.
