@@ -6,8 +6,8 @@ from collections.abc import Callable
 from muniment.core.drift.findings import Written
 from muniment.core.history.moments import Event
 from muniment.core.history.timeline import Timeline
-from muniment.ingest.code.catalog import is_test_path
 from muniment.ingest.drift.results import Absent
+from muniment.ingest.drift.samples import is_sample_path
 from muniment.ingest.notes.mentions import is_distinctive
 from muniment.shared.history import State
 from muniment.shared.links import Place
@@ -61,7 +61,7 @@ def successor_of(timeline: Timeline, departure: Event, is_visible: Callable[[Pla
 def is_meant(old: State, absent: Absent) -> bool:
     if absent.is_file:
         return not old.key and f"/{old.place.path}".endswith("/" + posixpath.normpath(absent.name).lstrip("./"))
-    if not old.key or (is_test_path(old.place.path) and old.place != absent.owner):
+    if not old.key or (is_sample_path(old.place.path) and old.place != absent.owner):
         return False
     written, had = _folded(absent.name), _folded(old.qualified_name)
     if written == had[-len(written) :]:

@@ -9,6 +9,7 @@ from muniment.ingest.code.definitions import Form
 from muniment.ingest.drift.code_text import CodeText
 from muniment.ingest.drift.members import MemberCheck, Presence
 from muniment.ingest.drift.results import Absent
+from muniment.ingest.drift.samples import is_sample_path
 from muniment.ingest.linkers import VaultLinker
 from muniment.ingest.notes.code_names import Target
 from muniment.ingest.notes.mentions import is_distinctive
@@ -85,12 +86,19 @@ class NameCheck:
         presence = max(self._members(*owner, parts[-1]) for owner in owners)
         if presence is Presence.PRESENT:
             return None
-        is_unsure = presence is Presence.UNKNOWABLE or self._is_figure_of_speech(mention, parts[-1], owners[0])
-        is_unsure = is_unsure or not (key or self._is_surely_module(mention, parts, place))
-        if is_unsure or self._check.may_be_made(place, parts[-1]) or (not key and self._text.quotes(name)):
+        if presence is Presence.UNKNOWABLE or self._has_doubt(mention, parts, owners[0]):
             return self._for_history(mention, name, is_doubtful=True)
         holder = f"{qualified_name(key)} in {place.path}" if key else place.path
         return Absent(mention.line, mention.text, name, f"{holder} has no {parts[-1]}.", owner=place)
+
+    def _has_doubt(self, mention: Mention, parts: list[str], owner: Target) -> bool:
+        """The cheapest reasons are tried first."""
+        place, key = owner
+        if is_sample_path(place.path) or not (key or self._is_surely_module(mention, parts, place)):
+            return True
+        if self._is_figure_of_speech(mention, parts[-1], owner) or self._check.may_be_made(place, parts[-1]):
+            return True
+        return not key and self._text.quotes(".".join(parts))
 
     def _is_figure_of_speech(self, mention: Mention, member: str, owner: Target) -> bool:
         """Sphinx's names are labels first. Manuals file options under a class, and loose things under a module."""

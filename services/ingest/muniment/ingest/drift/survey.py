@@ -7,11 +7,12 @@ from msgspec.structs import replace
 
 from muniment.graph.catalog import Catalog, File
 from muniment.graph.contents import Contents
-from muniment.ingest.code.catalog import code_reader_for, is_manifest, is_test_path
+from muniment.ingest.code.catalog import code_reader_for, is_manifest
 from muniment.ingest.drift.code_text import CodeText
 from muniment.ingest.drift.names import NameCheck
 from muniment.ingest.drift.paths import PathCheck
 from muniment.ingest.drift.results import Absent, Named, Surveyed
+from muniment.ingest.drift.samples import is_sample_path
 from muniment.ingest.drift.wording import Wording
 from muniment.ingest.jobs import MentionsJob
 from muniment.ingest.linkers import VaultLinker
@@ -84,7 +85,9 @@ class _NoteSurvey:
     def _paths_named(self) -> list[Mention]:
         """A link to a file of code counts as a mention of its path."""
         links = [link for link in self._note.links if link.form is LinkForm.PATH and code_reader_for(link.target)]
-        linked = [Mention(link.target, link.line, _relative(link.target), kind="file") for link in links]
+        linked = [
+            Mention(link.target, link.line, _relative(link.target.replace("\\", "/")), kind="file") for link in links
+        ]
         return linked + [
             each for each in self._note.mentions if names_file(each) and each.form is not MentionForm.SAMPLE
         ]
@@ -105,7 +108,7 @@ class _NoteSurvey:
             keys = [target.key for target in meaning.targets]
             return [] if self._wording.is_generated(mention) else [self._with_constructors(mention, place, keys)]
         # Samples use the same file names that tests do.
-        if mention.kind == "file" and _is_code(place) and ("/" in mention.name or not is_test_path(place.path)):
+        if mention.kind == "file" and _is_code(place) and ("/" in mention.name or not is_sample_path(place.path)):
             self._files_by_section.setdefault(self._section(mention), []).append((mention, place))
         return []
 
