@@ -69,12 +69,19 @@ def test_review_lists_the_tests_that_ran_the_old_version(repository, open_folder
     assert [test.get("measured") for test in vault.call("code_review")["tests"]] == [True, None]
 
 
+def test_a_report_without_test_names_still_says_what_ran(make_vault, tmp_path):
+    vault = make_vault({"shop.py": CODE + "def unused():\n    return 0\n"})
+    (tmp_path / "lcov.info").write_text("TN:\nSF:shop.py\nDA:1,1\nDA:2,1\nDA:3,1\nDA:4,0\n")
+    vault.call("coverage_import", file=str(tmp_path / "lcov.info"))
+    assert [vault.call("code_impact", target=name)["covered"] for name in ("total", "unused")] == [True, False]
+
+
 def test_a_useless_report_is_refused_with_the_reason(make_vault, tmp_path):
     vault = make_vault({"shop.py": CODE, "tests/test_shop.py": TESTS})
     reasons = {
         b"hello": "cannot be read",
         b"SQLite format 3\0broken": "cannot be read",
-        b"SF:shop.py\nDA:2,1\n": "does not say which test",
+        b"SF:shop.py\nDA:2,0\n": "no line that was run",
         b"TN:test_by_name\nSF:other.py\nDA:2,1\n": "None of the files",
     }
     for content, reason in reasons.items():

@@ -129,11 +129,12 @@ def test_reformatting_moving_and_undoing_are_not_drift(repository, open_folder):
     assert brief(open_folder(repository.folder)) == []
 
 
-def test_moving_a_note_does_not_make_it_fresh(repository, open_folder):
+def test_moving_or_copying_a_note_does_not_make_it_fresh(repository, open_folder):
     repository.commit({"fees.py": fee(), "guide.md": guide()})
     repository.commit({"fees.py": fee(rate=3)})
-    repository.commit({"guide.md": None, "docs/fees.md": guide()})
-    assert brief(open_folder(repository.folder)) == ["Stale late_fee body"]
+    repository.commit({"guide.md": None, "docs/fees.md": guide(second="Phone us.")})
+    repository.commit({"copy.md": guide()})
+    assert [each["source"] for each in findings(open_folder(repository.folder))] == ["docs/fees.md"]
 
 
 def test_a_note_written_later_on_another_branch_has_not_seen_the_change(repository, open_folder):

@@ -116,11 +116,17 @@ def test_bad_revisions_and_unfinished_merges_are_explained(repository, open_fold
     assert "merge is in progress" in vault.call("code_review")["limits"][0]
 
 
+def test_folders_left_out_of_a_sparse_checkout_are_not_deleted(repository, open_folder):
+    repository.commit(PROJECT)
+    repository.git("sparse-checkout", "set", "app")
+    assert open_folder(repository.folder).call("code_review")["changed"] == []
+
+
 def test_the_command_needs_no_vault_and_fails_on_a_break(repository, home):
     repository.commit(PROJECT)
     assert "No code differs" in home.run("review", cwd=repository.folder).stdout
     repository.commit({"app/utils.py": "def keep():\n    return 1\n"})
-    done = home.run("review", "HEAD~1", cwd=repository.folder, check=False)
+    done = home.run("review", "HEAD~1", "--check", cwd=repository.folder, check=False)
     assert (done.returncode, "app/auth.py:5" in done.stdout) == (1, True)
 
 

@@ -102,8 +102,12 @@ def next_clock(after: int) -> int:
     return max(time.time_ns() // 1_000_000 << _COUNTER_BITS, after + 1)
 
 
+def seconds_of(clock: int) -> float:
+    return (clock >> _COUNTER_BITS) / 1000
+
+
 def timestamp(clock: int) -> str:
-    moment = datetime.fromtimestamp((clock >> _COUNTER_BITS) / 1000, UTC)
+    moment = datetime.fromtimestamp(seconds_of(clock), UTC)
     return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 

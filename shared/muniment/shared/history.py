@@ -81,7 +81,7 @@ class Change(Struct, array_like=True, frozen=True, gc=False):
 
 class Difference(Struct, array_like=True, gc=False):
     changes: list[Change] = []
-    sections: list[int] = []
-    """The digests of the sections of notes that were written or edited."""
+    sections: list[tuple[Place, int]] = []
+    """The sections of notes that were written or edited, by their digests."""
     is_partial: bool = False
     """Some file could not be read."""

@@ -13,6 +13,8 @@ class Measured(Struct, array_like=True, gc=False):
     digest: int
     """The symbol's digest at the time. The measurement holds until that changes."""
     tests: list[int]
+    has_run: bool
+    """A report may say that it ran, and not which test ran it."""
 
 
 _SEALED = SealedColumn("coverage.sealed", Measured)

@@ -42,6 +42,11 @@ def read_shallow(top: Path) -> list[str]:
     return _read(common_folder(top) / "shallow").split()
 
 
+def may_be_sparse(top: Path) -> bool:
+    """Whether some folders may have been left out of the work tree on purpose."""
+    return os.path.exists(_own_folder(top) / "info/sparse-checkout")
+
+
 def unfinished_operation(top: Path) -> str | None:
     """The merge, rebase, cherry-pick or revert that has stopped half way, if any."""
     marks = {

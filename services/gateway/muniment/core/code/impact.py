@@ -13,7 +13,7 @@ from muniment.core.code.find import find_targets
 from muniment.core.code.near_names import near_names
 from muniment.core.code.nodes import Node, nodes_with_ids, visible
 from muniment.core.context import Context, IndexState
-from muniment.core.history.coverage import measured_tests
+from muniment.core.history.coverage import measurements, tests_of
 from muniment.core.history.decisions import Decision, decisions_of
 from muniment.core.history.events import RecentChange, recent_events
 from muniment.shared.errors import BadInput
@@ -48,6 +48,8 @@ class Impact(Struct, kw_only=True):
     callees: list[Reached] = []
     decisions: list[Decision] = []
     tests: list[Reached] = []
+    covered: bool | UnsetType = UNSET
+    """Whether imported coverage saw it run, if it was measured as it is now."""
     history: list[RecentChange] = []
     totals: dict[str, int] = {}
     unresolved: int = 0
@@ -68,7 +70,8 @@ def impact_of(context: Context, target: str, depth: int, cursor: str) -> Impact:
         return Impact(target=target[:200], totals=totals, suggestions=suggestions, index=context.index_state())
     node, graph = targets[0], code_graph(context)
     seeds = [*targets, *_members(context, graph, node)]
-    reach = graph.reach([seed.id for seed in seeds], depth, context.settings.max_depth, measured_tests(context, seeds))
+    measured = measurements(context, seeds)
+    reach = graph.reach([seed.id for seed in seeds], depth, context.settings.max_depth, tests_of(context, measured))
     decisions = decisions_of(context, node)
     unresolved = context.vault.store.edges.unresolved(node.name)
     totals = dict(zip(_LISTS, (*map(len, reach), len(decisions)), strict=True))
@@ -76,6 +79,7 @@ def impact_of(context: Context, target: str, depth: int, cursor: str) -> Impact:
     answer = Impact(
         target=node.uri,
         span=node.lines,
+        covered=any(each.has_run for each in measured) if measured else UNSET,
         history=recent_events(context, node),
         totals=totals | {"proven_callers": reach.callers.proven_count},
         unresolved=sum(calls for file, calls in unresolved.items() if context.file(file)),

@@ -72,6 +72,8 @@ def when_written(timeline: Timeline, note: Place, facts: NoteFacts, line: int) -
     moment = edited or timeline.first_seen(note)
     if moment is None:
         return None
+    if edited and edited.is_first_sight and not edited.top:
+        edited = None
     if moment.top:
         return Written(moment, moment.timestamp, "git" if moment.commit else "uncommitted edit")
     if facts.dated and not (edited and edited.time > facts.dated.end):

@@ -7,6 +7,7 @@ import os
 import threading
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 import pygit2
@@ -20,6 +21,7 @@ from muniment.graph.catalog import File
 from muniment.ingest.files.scan import Scanner
 from muniment.ingest.jobs import BlobJob
 from muniment.ingest.readers import READER_VERSION, reader_for, size_limit
+from muniment.shared.git.heads import may_be_sparse
 from muniment.shared.git.repository import MissingObject, changed_files, folder_in, open_repository, read_small_blob
 from muniment.shared.links import Place
 
@@ -66,12 +68,19 @@ class Baselines:
         return Baseline(old, blobs, unreadable)
 
     def _wanted(self, scanner: Scanner, blobs: dict[Place, _Blob], files: dict[Place, File]) -> dict[Place, _Blob]:
-        """A file that is not indexed was deleted, unless a rule or a limit keeps it out."""
+        """A file that is not indexed was deleted, unless a rule, a limit or a sparse checkout keeps it out."""
         absent = blobs.keys() - files.keys()
         if not absent:
             return blobs
         admits, skipped = scanner.admission(), self._vault.store.sightings.skipped() | self._vault.indexer.unscanned
+        sparse = {top for top in {blobs[place].top for place in absent} if may_be_sparse(Path(top))}
+        folders = {root.source: root.folder for root in scanner.roots}
         left_out = {place for place in absent if place in skipped or not admits(place)}
+        left_out |= {
+            place
+            for place in absent
+            if blobs[place].top in sparse and not Path(folders[place.source], place.path).parent.exists()
+        }
         return {place: blob for place, blob in blobs.items() if place not in left_out}
 
     def _differing(self, blobs: dict[Place, _Blob], files: dict[Place, File]) -> dict[Place, tuple[_Blob, bytes]]:

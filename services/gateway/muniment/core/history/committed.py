@@ -37,9 +37,7 @@ def load_committed(vault: Vault, checkout: Checkout, loaded: dict[bytes, Importe
     chronicle, moments = Chronicle(), _moments(checkout, window, imported)
     for order, commit in enumerate(window.commits):
         if commit.id in imported:
-            moment, difference = moments[commit.id], imported[commit.id].difference
-            chronicle.add(order, difference, lambda _: moment)  # noqa: B023
-            chronicle.sections |= dict.fromkeys(difference.sections, moment)
+            chronicle.add(order, imported[commit.id].difference, moments[commit.id])
     base = moments[window.commits[0].id]
     limits = []
     if len(imported) < len(rows):

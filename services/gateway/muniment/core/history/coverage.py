@@ -33,14 +33,19 @@ class _Presence:
         self.has_any = not vault.store.coverage.is_empty()
 
 
-def measured_tests(context: Context, nodes: Collection[Node], earlier: Mapping[int, int] | None = None) -> list[int]:
-    """The ids of the tests that ran any of these symbols as they are now, or with their `earlier` digests."""
+def measurements(context: Context, nodes: Collection[Node], earlier: Mapping[int, int] | None = None) -> list[Measured]:
+    """What was measured of these symbols as they are now, or as they were with their `earlier` digests."""
     if not context.vault.part(_Presence).has_any:
         return []
     versions = {(node.id, node.symbol.digest) for node in nodes if node.symbol}.union((earlier or {}).items())
-    measured = context.vault.store.coverage.of({id for id, _ in versions})
-    tests = {test for id, each in measured.items() if (id, each.digest) in versions for test in each.tests}
-    return [node.id for node in sorted(nodes_with_ids(context, tests).values(), key=lambda node: node.uri)]
+    stored = context.vault.store.coverage.of({id for id, _ in versions})
+    return [each for id, each in stored.items() if (id, each.digest) in versions]
+
+
+def tests_of(context: Context, measured: list[Measured]) -> list[int]:
+    """Those that still exist, and that the caller may see."""
+    tests = nodes_with_ids(context, {test for each in measured for test in each.tests})
+    return sorted(tests, key=lambda id: tests[id].uri)
 
 
 def import_coverage(context: Context, report: Path) -> CoverageImport:
@@ -49,28 +54,32 @@ def import_coverage(context: Context, report: Path) -> CoverageImport:
     lines = read_report(report)
     files = _Files(context.files())
     matched = {path: file for path in lines if (file := files.at(path))}
-    names = {name for by_test in lines.values() for name in by_test}
-    tests = {name: node for name in names if (node := _find_test(context, files, name))}
-    if not matched or not tests:
-        lacking = "tests" if matched else "files"
-        raise BadInput(f"None of the {lacking} in {report} is in this vault. Measure this project, and import that.")
+    if not matched:
+        raise BadInput(f"None of the files in {report} is in this vault. Measure this project, and import that.")
+    names = {name for by_test in lines.values() for name in by_test if name}
+    tests = {name: node.id for name in names if (node := _find_test(context, files, name))}
     measured: dict[int, Measured] = {}
     for path, file in matched.items():
-        ran: dict[int, set[int]] = defaultdict(set)
-        for name in lines[path].keys() & tests.keys():  # The cases of one test share its id.
-            ran[tests[name].id] |= lines[path][name]
-        measured |= _by_symbol(_symbols(context, file), ran)
-    context.vault.store.coverage.put(measured)
-    context.vault.part(_Presence).has_any = True
+        measured |= _by_symbol(_symbols(context, file), lines[path], tests)
+    _store(context, measured, keeps_tests=not tests)
     lost_files, lost_tests = sorted(lines.keys() - matched.keys()), sorted(names - tests.keys())
     return CoverageImport(
         len(matched),
-        sum(bool(each.tests) for each in measured.values()),
-        len({node.id for node in tests.values()}),
+        sum(each.has_run for each in measured.values()),
+        len(set(tests.values())),
         len(lost_files),
         len(lost_tests),
         lost_files[:_UNMATCHED_SHOWN] + lost_tests[:_UNMATCHED_SHOWN],
     )
+
+
+def _store(context: Context, measured: dict[int, Measured], keeps_tests: bool) -> None:
+    """A report that names no tests leaves alone those that an earlier one named."""
+    coverage = context.vault.store.coverage
+    earlier = coverage.of(measured) if keeps_tests else {}
+    kept = {id: each for id, each in earlier.items() if each.tests and each.digest == measured[id].digest}
+    coverage.put(measured | kept)
+    context.vault.part(_Presence).has_any = True
 
 
 class _Files:
@@ -107,16 +116,17 @@ def _find_test(context: Context, files: _Files, name: str) -> Node | None:
     return named[scores.index(max(scores))] if scores and scores.count(max(scores)) == 1 else None
 
 
-def _by_symbol(nodes: list[Node], ran: dict[int, set[int]]) -> dict[int, Measured]:
-    tests_on_line: dict[int, set[int]] = defaultdict(set)
-    for test, numbers in ran.items():
+def _by_symbol(nodes: list[Node], ran: Mapping[str, set[int]], tests: Mapping[str, int]) -> dict[int, Measured]:
+    names_on_line: dict[int, set[str]] = defaultdict(set)
+    for name, numbers in ran.items():
         for number in numbers:
-            tests_on_line[number].add(test)
+            names_on_line[number].add(name)
     measured = {}
     for node in nodes:
         if symbol := node.symbol:
-            # The first line of a longer definition runs when its file is imported, whether or not it is called.
+            # The first line of a longer definition runs when its file is loaded, whether or not it is called.
             body = range(min(symbol.start + 1, symbol.end), symbol.end + 1)
-            tests = {test for number in body for test in tests_on_line.get(number, ())} - {node.id}
-            measured[node.id] = Measured(symbol.digest, sorted(tests))
+            names = {name for number in body for name in names_on_line.get(number, ())}
+            ids = {tests[name] for name in names if name in tests} - {node.id}
+            measured[node.id] = Measured(symbol.digest, sorted(ids), bool(names))
     return measured

@@ -1,7 +1,7 @@
 """The points in a vault's past, and what happened at them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Container
+from collections.abc import Container, Mapping
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -56,10 +56,16 @@ class Chronicle:
         self.events: dict[Identity, list[Event]] = defaultdict(list)
         self.departures: dict[str, list[Event]] = defaultdict(list)
         """By bare name, the events that removed or renamed a symbol, or removed or moved a file."""
-        self.sections: dict[int, Moment] = {}
-        """By its digest, when a section of a note was last written."""
+        self.sections: dict[tuple[Place, int], Moment] = {}
+        """By its note and its digest, when a section was last written."""
 
-    def add(self, order: int, difference: Difference, moment_of: Callable[[Place], Moment]) -> None:
+    def add(self, order: int, difference: Difference, when: Moment | Mapping[Place, Moment]) -> None:
+        """The files of one step may have been saved at different moments."""
+
+        def moment_of(place: Place) -> Moment:
+            return when if isinstance(when, Moment) else when[place]
+
+        self.sections |= {section: moment_of(section[0]) for section in difference.sections}
         for change in difference.changes:
             old, new = change.old, change.new
             event = Event(order, moment_of(change.state.place), change)

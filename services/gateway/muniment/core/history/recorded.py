@@ -6,7 +6,6 @@ other versions, and those are git's to tell.
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping
-from datetime import datetime
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -16,13 +15,14 @@ from muniment.graph.catalog import File
 from muniment.graph.contents import Contents
 from muniment.graph.history import Logged
 from muniment.ingest.history.compare import Version, compare
-from muniment.shared.actions import timestamp
+from muniment.shared.actions import seconds_of
 from muniment.shared.history import Difference
 from muniment.shared.links import Place
 from muniment.shared.versions import FileVersion
 
 VERSIONS_KEPT = 100
 _SITTING_SECONDS = 2
+_FEW_FILES = 200
 _AFTER_EVERY_COMMIT = 1 << 40
 
 
@@ -31,11 +31,6 @@ class _Edit(NamedTuple):
     old: Stored | None
     new: Stored | None
     moment: Moment
-
-
-class _Compared(NamedTuple):
-    difference: Difference
-    section_places: dict[int, Place]
 
 
 def versions_of(contents: Contents, files: Mapping[Place, Stored | None]) -> dict[Place, Version]:
@@ -55,7 +50,7 @@ class Recorded:
         self._seq = 0
         self._clocks: list[int] = []
         self._logged: dict[Place, list[Logged]] = {}
-        self._compared: dict[tuple[_Edit, ...], _Compared] = {}
+        self._compared: dict[tuple[_Edit, ...], Difference] = {}
 
     def chronicle(self, baseline: Baseline, top_of: Callable[[Place], str]) -> Chronicle:
         self._follow_log()
@@ -63,15 +58,11 @@ class Recorded:
         # A file may have been moved at any time since HEAD, so each file's first step away from it is compared at once.
         from_head = [chain.pop(0) for chain in chains if chain and top_of(chain[0].place)]
         sittings = [tuple(from_head), *_sittings([edit for chain in chains for edit in chain])]
-        # That a file's symbols were defined when it was first indexed goes without saying.
-        sittings = [sitting for sitting in sittings if any(edit.old for edit in sitting)]
+        sittings = [telling for sitting in sittings if (telling := _without_plain_additions(sitting))]
         self._compared = {sitting: self._compared.get(sitting) or self._compare(sitting) for sitting in sittings}
         chronicle = Chronicle()
         for order, sitting in enumerate(sittings, _AFTER_EVERY_COMMIT):
-            moments = {edit.place: edit.moment for edit in sitting}
-            difference, section_places = self._compared[sitting]
-            chronicle.add(order, difference, moments.__getitem__)
-            chronicle.sections |= {digest: moments[place] for digest, place in section_places.items()}
+            chronicle.add(order, self._compared[sitting], {edit.place: edit.moment for edit in sitting})
         return chronicle
 
     def first_indexed(self, place: Place) -> Moment | None:
@@ -127,18 +118,17 @@ class Recorded:
         position = bisect_left(self._clocks, clock)
         return seconds_of(self._clocks[position] if position < len(self._clocks) else clock)
 
-    def _compare(self, sitting: tuple[_Edit, ...]) -> _Compared:
+    def _compare(self, sitting: tuple[_Edit, ...]) -> Difference:
         contents = self._vault.store.contents
-        new = versions_of(contents, {edit.place: edit.new for edit in sitting})
-        difference = compare(versions_of(contents, {edit.place: edit.old for edit in sitting}), new)
-        written = set(difference.sections)
-        edited = [(edit.place, new[edit.place].outline.note) for edit in sitting if edit.old and edit.new]
-        places = {section.digest: place for place, note in edited if note for section in note.sections}
-        return _Compared(difference, {digest: place for digest, place in places.items() if digest in written})
+        old = versions_of(contents, {edit.place: edit.old for edit in sitting})
+        return compare(old, versions_of(contents, {edit.place: edit.new for edit in sitting}))
 
 
-def seconds_of(clock: int) -> float:
-    return datetime.fromisoformat(timestamp(clock)).timestamp()
+def _without_plain_additions(sitting: tuple[_Edit, ...]) -> tuple[_Edit, ...]:
+    """A file's first version says only that it was indexed, unless code may have moved into it."""
+    edits = tuple(edit for edit in sitting if edit.old)
+    has_removal = any(edit.new is None for edit in edits)
+    return sitting if has_removal or (edits and len(sitting) - len(edits) <= _FEW_FILES) else edits
 
 
 def _sittings(edits: list[_Edit]) -> list[tuple[_Edit, ...]]:

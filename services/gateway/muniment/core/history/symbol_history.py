@@ -15,7 +15,7 @@ from muniment.core.history.checkouts import find_checkouts
 from muniment.core.history.decisions import Decision, Governing, as_decision, governing
 from muniment.core.history.events import HistoryEvent, events_of, identity_of
 from muniment.core.history.moments import Identity, Moment
-from muniment.core.history.past import current_timeline, place_filter
+from muniment.core.history.past import current_timeline, place_filter, wait_until_indexed
 from muniment.core.history.standing import Standing
 from muniment.core.history.timeline import Timeline
 from muniment.ingest.code.catalog import is_test_path
@@ -48,7 +48,7 @@ class SymbolHistory(Struct):
 
 def history_of(context: Context, target: str, cursor: str) -> SymbolHistory:
     skipped = offset_of(cursor)
-    timeline = current_timeline(context.vault) if context.vault.indexer.scanner else None
+    timeline = current_timeline(context.vault) if wait_until_indexed(context.vault) else None
     node = find_target(context, target)
     identity = identity_of(node) if node else timeline and _removed(context, timeline, target)
     if timeline is None or not identity:

@@ -90,10 +90,11 @@ class Timeline:
 
     def section_written(self, place: Place, digest: int) -> Moment | None:
         """When a section of a note got its text. None if it has had it since the note was first seen."""
-        committed = self._committed.get(self._top_of(place))
-        return self._uncommitted.sections.get(digest) or (
-            committed.chronicle.sections.get(digest) if committed else None
-        )
+        for event in self.lineage((place, "")):
+            section = event.change.state.place, digest
+            if any(chronicle.sections.get(section) is event.moment for chronicle in self._chronicles):
+                return event.moment
+        return None
 
     def _events_of(self, identity: Identity) -> list[Event]:
         events = [event for chronicle in self._chronicles for event in chronicle.events.get(identity, ())]

@@ -5,7 +5,7 @@ from msgspec import Struct
 from muniment.core.answers import line_span
 from muniment.core.code.nodes import Node, nodes_with_ids, visible
 from muniment.core.context import Context
-from muniment.core.history.coverage import measured_tests
+from muniment.core.history.coverage import measurements, tests_of
 from muniment.core.review.breakage import Broken
 from muniment.shared.history import Change, State
 from muniment.shared.links import Predicate
@@ -40,7 +40,8 @@ def affected_by(
     if not seeds:
         return [], [], {"callers": 0, "tests": 0}
     graph = code_graph(context)
-    measured = [id for id in measured_tests(context, seeds.values(), _old_digests(context, changes)) if id not in seeds]
+    known = measurements(context, seeds.values(), _old_digests(context, changes))
+    measured = [id for id in tests_of(context, known) if id not in seeds]
     reach = graph.reach(list(seeds), depth, context.settings.max_depth, measured)
     steps = [list(each.between(0, limit or _MOST_LISTED)) for each in (reach.callers, reach.tests)]
     found = nodes_with_ids(context, {step.id for each in steps for step in each})

@@ -98,6 +98,11 @@ class NameCheck:
             return True
         if self._is_figure_of_speech(mention, parts[-1], owner) or self._check.may_be_made(place, parts[-1]):
             return True
+        # An instance is often called after its package, and a capitalised member is often a type that goes with it.
+        if len(parts) == 2 and parts[0][0].islower() and parts[1][0].islower() and self._text.has_word(parts[1]):
+            return True
+        if parts[-1][0].isupper() and not parts[-1].isupper() and self._text.file_has_word(place, parts[-1]):
+            return True
         return not key and self._text.quotes(".".join(parts))
 
     def _is_figure_of_speech(self, mention: Mention, member: str, owner: Target) -> bool:

@@ -25,7 +25,14 @@ Versions = Mapping[Place, Version]
 
 def compare(old: Versions, new: Versions) -> Difference:
     """A file that is on one side only was added or removed."""
-    return Difference(_Pairing(old, new).changes(), sorted(_sections(new) - _sections(old)))
+    changes = _Pairing(old, new).changes()
+    written = [
+        (now.place, digest)
+        for change in changes
+        if (now := change.new) and not now.key
+        for digest in sorted(_sections(new[now.place]) - (_sections(old[change.old.place]) if change.old else set()))
+    ]
+    return Difference(changes, written)
 
 
 def lost_definitions(old: Interface, new: Interface | None) -> list[Definition]:
@@ -38,9 +45,8 @@ def lost_definitions(old: Interface, new: Interface | None) -> list[Definition]:
     return [definition for definition in before if (definition.owner, definition.name) not in kept]
 
 
-def _sections(versions: Versions) -> set[int]:
-    notes = (version.outline.note for version in versions.values())
-    return {section.digest for note in notes if note for section in note.sections}
+def _sections(version: Version) -> set[int]:
+    return {section.digest for section in version.outline.note.sections} if version.outline.note else set()
 
 
 def _states(versions: Versions) -> dict[State, int]:
@@ -62,6 +68,7 @@ class _Pairing:
         self._came = {state: lines for state, lines in after.items() if state not in before}
         self._lines = self._gone | self._came
         self._pairs: dict[State, State] = {}
+        self._old, self._new = old, new
 
     def changes(self) -> list[Change]:
         # Inserting an overload renumbers those after it, so content goes before the key.
@@ -80,6 +87,7 @@ class _Pairing:
         self._pair(lambda state: (state.place, _kind(state), _owner(state), state.digest), self._is_same_code)
         self._pair(lambda state: (_kind(state), state.digest), self._has_substance)
         self._pair(lambda state: (state.key, state.signature_digest), lambda old, _: bool(old.key))
+        self._follow_notes()
         self._follow_holders()
         self._pair(lambda state: (state.place, _kind(state), _owner(state), state.signature_digest), _has_similar_name)
         self._follow_holders()
@@ -106,6 +114,16 @@ class _Pairing:
 
     def _is_same_code(self, old: State, new: State) -> bool:
         return _kind(old) == "fn" or self._lines[old] > 1 or _has_similar_name(old, new)
+
+    def _follow_notes(self) -> None:
+        """A note that was renamed and edited at once is known by most of its sections."""
+        gone = {state: _sections(self._old[state.place]) for state in self._gone if not state.key}
+        came = (state for state in self._came if not state.key)
+        homes = {digest: state for state in came for digest in _sections(self._new[state.place])}
+        for old, digests in gone.items():
+            for new, count in Counter(homes[digest] for digest in digests if digest in homes).most_common(1):
+                if 2 * count >= len(digests) and new in self._came:
+                    self._join(old, new)
 
     def _follow_holders(self) -> None:
         """A class or file goes where most of its members went, and takes the others along."""

@@ -12,7 +12,7 @@ from muniment.ingest.files.text import decode
 from muniment.shared.errors import BadInput, NotFound
 
 Lines = dict[str, dict[str, set[int]]]
-"""For each measured file, the lines that each test ran."""
+"""For each measured file, the lines that each test ran. The empty name stands for no known test."""
 _Run = tuple[str, str, int]
 
 _SQLITE = b"SQLite format 3\0"
@@ -20,6 +20,7 @@ _NAMED = "JOIN file ON file.id = file_id JOIN context ON context.id = context_id
 
 
 class _JsonFile(msgspec.Struct):
+    executed_lines: list[int] = []
     contexts: dict[int, list[str]] = {}
 
 
@@ -33,15 +34,11 @@ def read_report(file: Path) -> Lines:
     lines: Lines = defaultdict(lambda: defaultdict(set))
     try:
         for path, test, line in _runs(file):
-            if test:
-                lines[path][test].add(line)
+            lines[path][test].add(line)
     except (sqlite3.Error, ValueError, TypeError, OSError):
         raise BadInput(f"{file} cannot be read as coverage.py data or as LCOV. Make the report again.") from None
     if not lines:
-        raise BadInput(
-            f"{file} does not say which test ran each line. Use `pytest --cov --cov-context=test`, "
-            "or LCOV with a TN: line for each test."
-        )
+        raise BadInput(f"{file} holds no line that was run. Run the tests under coverage, and import their report.")
     return lines
 
 
@@ -65,6 +62,7 @@ def _from_database(file: Path) -> Iterator[_Run]:
 
 def _from_json(text: str) -> Iterator[_Run]:
     for path, file in msgspec.json.decode(text, type=_JsonReport).files.items():
+        yield from ((path, "", line) for line in file.executed_lines)
         yield from ((path, test, line) for line, tests in file.contexts.items() for test in tests)
 
 

@@ -14,6 +14,7 @@ from muniment.shared.git.repository import open_repository, reading_objects, sub
 from muniment.shared.history import Commit, Ending, Window
 
 _MAX_SUBJECT = 120
+_LAST_SECOND = 253_402_300_799  # Git takes dates beyond the year 9999, and Python does not.
 
 
 def find_window(top: Path, head: str, depth: int) -> Window:
@@ -51,6 +52,10 @@ def _newest(repository: pygit2.Repository, head: str, count: int) -> dict[str, p
     return found
 
 
+def _time_of(commit: pygit2.Commit) -> int:
+    return min(max(commit.author.time, 0), _LAST_SECOND)
+
+
 def _parents_first(found: dict[str, pygit2.Commit]) -> list[Commit]:
     """Of the commits that could come next, the oldest does. Clocks alone can be wrong."""
     parents = {id: tuple(map(str, commit.parent_ids)) for id, commit in found.items()}
@@ -63,5 +68,5 @@ def _parents_first(found: dict[str, pygit2.Commit]) -> list[Commit]:
             heapq.heappush(ready, (found[id].commit_time, id))
         _, id = heapq.heappop(ready)
         sorter.done(id)
-        ordered.append(Commit(id, parents[id], found[id].author.time, mask(subject_of(found[id]))[:_MAX_SUBJECT]))
+        ordered.append(Commit(id, parents[id], _time_of(found[id]), mask(subject_of(found[id]))[:_MAX_SUBJECT]))
     return ordered

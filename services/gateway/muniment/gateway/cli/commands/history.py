@@ -64,6 +64,8 @@ def import_report(file: Path, vault: Path | None, as_json: bool) -> None:
         return say_json(result)
     symbols, files = counted(result["symbols"], "symbol"), counted(result["files"], "file")
     say(f"Imported {counted(result['tests'], 'test')}, covering {symbols} in {files}.")
+    if not result["tests"]:
+        tell("The report names no test of this vault. Use `pytest --cov-context=test`, or a TN: line for each test.")
     if examples := result["unmatched_examples"]:
         unmatched = f"{counted(result['unmatched_files'], 'file')} and {counted(result['unmatched_tests'], 'test')}"
         tell(one_line(f"Not in this vault: {unmatched}, such as {', '.join(examples)}."))

@@ -18,19 +18,20 @@ _EVERYTHING = 1_000_000
 @click.argument("revision", metavar="[REV]", default="HEAD")
 @click.option("--depth", type=int, default=2, show_default=True, help="How many calls away to look for callers.")
 @click.option("--all", "everything", is_flag=True, help=f"List everything, not {_LISTED} of each kind.")
+@click.option("--check", is_flag=True, help="Exit with 1 if a use is certainly broken.")
 @vault_option
 @json_option
 @click.pass_context
 def review(
-    context: click.Context, revision: str, depth: int, everything: bool, vault: Path | None, as_json: bool
+    context: click.Context, revision: str, depth: int, everything: bool, check: bool, vault: Path | None, as_json: bool
 ) -> None:
-    """Compare the work tree with a revision. The exit code is 1 if a use is certainly broken."""
+    """Compare the work tree with a revision, and show what that breaks."""
     with open_vault(vault, when_missing="temporary") as client:
         sync(client)
         limit = _EVERYTHING if everything or as_json else _LISTED
         result = client.call("review_report", base=revision, depth=depth, limit=limit)
     say_json(result) if as_json else _show(result)
-    if any(not each.get("uncertain") for each in result["broken"]):
+    if check and any(not each.get("uncertain") for each in result["broken"]):
         context.exit(1)
 
 
