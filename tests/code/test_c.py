@@ -33,6 +33,14 @@ def test_a_macro_is_seen_only_through_includes():
     ]
 
 
+def test_a_generated_header_may_bring_in_any_other():
+    files = {
+        "check.h": "#define check(x) x\n#define assert(x) x",
+        "a.c": '#include "generated.h"\nTEST_BEGIN(one) {}\nTEST_END\n\nTEST_BEGIN(two) { check(1); assert(1); }',
+    }
+    assert calls(files) == ["a.c:two -> check.h:check"]
+
+
 def test_a_macro_hides_the_function_that_it_wraps():
     files = {
         "log.h": "void note(int line);\n#define note() note(__LINE__)",

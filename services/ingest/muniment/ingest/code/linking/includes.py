@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from muniment.ingest.code.definitions import INCLUDES, Form
+from muniment.ingest.code.linking.facts import PRELUDE
 from muniment.ingest.code.linking.files import Entity, File
 from muniment.ingest.code.linking.values import Module
 
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
     from muniment.ingest.code.linking.evaluator import Evaluator
 
 _TYPES = (Form.TYPE, Form.TYPE_ALIAS)
+_MISSING = ""
+"""Among the spaces that a file reaches, it stands for a header of the project's that is not there."""
 
 
 def _is_macro(entity: Entity) -> bool:
@@ -28,11 +31,12 @@ class Includes:
         """Those that the file includes, and those that need no include. A macro lies in no namespace."""
         if is_qualified:
             entities = [entity for entity in entities if not _is_macro(entity)]
-        if len(entities) == 1 and not (entities[0].definition.needs_include or entities[0].file.is_variant):
+        if len(entities) == 1 and _is_seen_anyway(entities[0], file):
             return entities
         own = [entity for entity in entities if entity.file is file and entity.definition.needs_include]
-        is_included = file.rules.is_included
-        shared = [each for each in entities if each.definition.needs_include and is_included(each.file.place)]
+        shared = [
+            each for each in entities if each.definition.needs_include and file.rules.is_included(each.file.place)
+        ]
         included = own + self._among(shared, file)
         # A macro replaces the name before any function of that name is looked for.
         macros = [entity for entity in included if _is_macro(entity)]
@@ -40,31 +44,64 @@ class Includes:
             return macros
         if any(not entity.definition.is_variant for entity in own):
             return own
-        found = included + [entity for entity in entities if not entity.definition.needs_include]
-        is_foreign = not file.is_variant and all(entity.file.is_variant for entity in found)
-        if is_foreign and not self._among(found, file):
-            # Only another platform defines it, and nothing here declares that one.
-            found = []
-        # A header may rely on whatever was included before it, and a type can be named without being included.
-        return found or [each for each in shared if is_included(file.place) or each.definition.form in _TYPES]
+        found = included + self._linked(entities, file)
+        return found or [entity for entity in shared if self._may_be_seen(entity, file)]
+
+    def _linked(self, entities: Sequence[Entity], file: File) -> list[Entity]:
+        """Those that need no include, unless only another platform has them and nothing here declares them."""
+        linked = [entity for entity in entities if not entity.definition.needs_include]
+        is_foreign = not file.is_variant and all(entity.file.is_variant for entity in linked)
+        return [] if is_foreign and not self._among(linked, file) else linked
+
+    def _may_be_seen(self, entity: Entity, file: File) -> bool:
+        """Whether a header that the file is not known to include may come in all the same, through a generated one."""
+        if _needs_no_proof(entity, file):
+            return True
+        is_standard = self._facts.builtin(file.rules, PRELUDE, entity.definition.name)
+        return not (is_standard or entity.is_variant) and _MISSING in self._reached(file)
 
     def _among(self, entities: Sequence[Entity], file: File) -> list[Entity]:
         """Those in other files that this one includes, directly or not."""
         others = [entity for entity in entities if entity.file is not file]
-        if not others:
-            return []
-        reached: frozenset[str] = self._facts.memo.get((self._reach, file), frozenset())
+        direct = self._included_by(file.private_space) if others else ()
+        if all(entity.file.private_space in direct for entity in others):
+            return others
+        reached = self._reached(file)
         return [entity for entity in others if entity.file.private_space in reached]
 
-    def _reach(self, file: File) -> frozenset[str]:
+    def _reached(self, file: File) -> frozenset[str]:
+        return self._facts.memo.get((self._follow_includes, file), frozenset())
+
+    def _included_by(self, space: str) -> frozenset[str]:
+        return self._facts.memo.get((self._resolve_includes, space), frozenset())
+
+    def _follow_includes(self, file: File) -> frozenset[str]:
         spaces, seen = [file.private_space], {file.private_space}
         for space in spaces:
-            direct: tuple[str, ...] = self._facts.memo.get((self._direct, space), ())
-            spaces += [other for other in direct if other not in seen]
-            seen.update(direct)
+            fresh = self._included_by(space) - seen
+            spaces += fresh - {_MISSING}
+            seen |= fresh
         return frozenset(seen)
 
-    def _direct(self, space: str) -> tuple[str, ...]:
-        includes = self._facts.get(space, INCLUDES)
-        values = (value for each in includes for value in self._evaluator.evaluate(each.definition.value, each.file))
-        return tuple(dict.fromkeys(other for value in values if isinstance(value, Module) for other in value.spaces))
+    def _resolve_includes(self, space: str) -> frozenset[str]:
+        found: set[str] = set()
+        for include in self._facts.get(space, INCLUDES):
+            for value in self._evaluator.evaluate(include.definition.value, include.file):
+                if isinstance(value, Module):
+                    found.update(value.spaces)
+                elif not include.definition.is_declaration:
+                    # An include is a mere declaration if it may well name a system header.
+                    found.add(_MISSING)
+        return frozenset(found)
+
+
+def _needs_no_proof(entity: Entity, file: File) -> bool:
+    """A header may rely on whatever was included before it, and a type can be named without being included."""
+    return entity.definition.form in _TYPES or file.rules.is_included(file.place)
+
+
+def _is_seen_anyway(only: Entity, file: File) -> bool:
+    """Following the includes ties a result to every file along them, so it is done only where it can matter."""
+    if not only.definition.needs_include:
+        return not only.file.is_variant
+    return only.file is file or (file.rules.is_included(only.file.place) and _needs_no_proof(only, file))

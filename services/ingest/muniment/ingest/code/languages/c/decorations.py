@@ -46,7 +46,8 @@ _LOWER_CASE = re.compile(
     % (_KEYWORD, b"|".join(_STATEMENTS.split()))
 )
 _OLD_STYLE_POINTER = re.compile(rb"\*++(?=\s*+\w++ ?\((?:\w++,\s*+)*+\w++\)[ \t]*+\n\s*+\w[\w \t*,\[\]]*+;)")
-_FUNCTION_NAME = re.compile(rb"\s*\n\w*[a-z]\w*+\s*+\(")
+_GAP = re.compile(rb"[ \t]*+\n[ \t]*+\n")
+_FUNCTION_NAME = re.compile(rb"[ \t]*+\n\w*[a-z]\w*+\s*+\(")
 _LINE_END = re.compile(rb"[ \t]*+(?:\n|\Z)")
 _NEXT = re.compile(rb"\s*+(.?)")
 _LAST_TOKENS = re.compile(rb"(\w+|\S|)\s*+(\w+|\S|)")
@@ -159,7 +160,7 @@ def _stands_alone(match: re.Match[bytes], context: _Context) -> bool:
     if following == b"}":
         return context.last in (b";", b"}")
     # Above a name, it may be the type that a function returns.
-    if match[2]:
+    if match[2] or _GAP.match(match.string, match.end()):
         return not _FUNCTION_NAME.match(match.string, match.end())
     return not (following.isalpha() or following == b"_")
 

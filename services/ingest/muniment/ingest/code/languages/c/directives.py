@@ -49,6 +49,7 @@ class DirectiveReader(Reader):
     def read(self) -> tuple[Declarations, Outline]:
         for directive, path in self.preprocessor.includes:
             self.add_import(INCLUDES, ex.Import(path), self.views.stretch(directive.start, directive.end))
+            self.definitions[-1].is_declaration = path.startswith("<") or self.preprocessor.is_variant(directive.start)
         for macro in self.preprocessor.macros:
             self._define_macro(macro)
         self.visit(self.root)
