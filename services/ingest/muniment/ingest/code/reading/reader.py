@@ -184,10 +184,13 @@ class Reader(Recorder):
                 so_far = (*values, self.shape_of(argument), *[None] * (len(arguments) - position - 1))
                 partial = bounded(Call(callee, so_far, type_arguments))
                 self.expected = Expected(partial, position) if isinstance(partial, Call) else None
-            value = self.visit(argument)
+            value = self.visit_argument(argument)
             self.expected = None
             values.append(value if position < MAX_ARGUMENTS else None)
         return self.record_call(Call(callee, tuple(values), type_arguments), name)
+
+    def visit_argument(self, argument: Node) -> Expression:
+        return self.visit(argument)
 
     def is_callback(self, argument: Node) -> bool:
         return argument.type in self.callbacks
