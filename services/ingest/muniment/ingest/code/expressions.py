@@ -148,7 +148,7 @@ class Expected(_Node, frozen=True, tag=19):
 
 
 class Input(_Node, frozen=True, tag=20):
-    """A parameter of a function value, or with `RECEIVER` its receiver. With `Expected`, it types callbacks."""
+    """A parameter of a function value, its `RECEIVER`, or what is `RETURNED`. With `Expected`, it types callbacks."""
 
     function: Expression
     position: int
@@ -181,6 +181,12 @@ class AsValue(_Node, frozen=True, tag=40):
     of: Expression
 
 
+class Implied(_Node, frozen=True, tag=41):
+    """An argument that is written as a member of whichever type is expected, as `.red` is."""
+
+    name: str
+
+
 Expression: TypeAlias = (
     Name
     | Attribute
@@ -207,10 +213,12 @@ Expression: TypeAlias = (
     | AsType
     | AsFunction
     | AsValue
+    | Implied
     | None
 )
 
 RECEIVER = -1
+RETURNED = -2
 TRAILING = "<trailing>"
 """The name of a `Keyword` that holds a block written after a call, which fills the last parameter."""
 NOTHING = Either()

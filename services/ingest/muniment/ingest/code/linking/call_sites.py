@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from muniment.ingest.code.definitions import Form, Site
-from muniment.ingest.code.expressions import Attribute, Call, Expression, Name
+from muniment.ingest.code.expressions import Attribute, Call, Expression, Name, last_name
 from muniment.ingest.code.linking.dispatch import implementation
 from muniment.ingest.code.linking.evaluator import Evaluator
 from muniment.ingest.code.linking.facts import PRELUDE
@@ -46,7 +46,7 @@ class CallSites:
         located = implementation(self._evaluator, call, self._file) if call and self._calls_through_traits else ()
         located = located or self._evaluator.locate(callee, self._file, CALLEE)
         if len(located) == 1 and isinstance(located[0], External):
-            return []
+            return self._added_outside(located[0], call) if call and self._file.rules.checks_arguments else []
         if not located or located == ANYTHING:
             self._leave_unresolved(callee, site, guess=True)
             return []
@@ -68,6 +68,14 @@ class CallSites:
         for callee, site in self._untyped:
             for method in guesses.likely(callee):
                 yield site, target(Predicate.CALLS_UNCERTAIN, method)
+
+    def _added_outside(self, outside: External, call: Call) -> list[Target]:
+        """How outside types derive from each other is not known, so an extension of any of them may be meant."""
+        file, evaluator = self._file, self._evaluator
+        constructors = evaluator.types.own(outside, file.rules.constructor, file)
+        added = constructors or evaluator.extensions.of_outside_types(last_name(call.callee), file)
+        fitting = [entity for entity in added if accepts(entity.definition.parameters, call.arguments)]
+        return [target(Predicate.CALLS_UNCERTAIN, entity) for entity in fitting[:MAX_RIVALS]]
 
     def _leave_unresolved(self, callee: Expression, site: Site, *, guess: bool) -> None:
         if isinstance(callee, Attribute | Name) and self._facts.get(SYMBOLS, callee.name):

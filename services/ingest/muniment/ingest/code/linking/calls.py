@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from muniment.ingest.code.definitions import Form
-from muniment.ingest.code.expressions import RECEIVER, Call, Expected, Input
+from muniment.ingest.code.expressions import RECEIVER, RETURNED, Call, Expected, Input
 from muniment.ingest.code.linking.files import Entity, File
 from muniment.ingest.code.linking.generics import Bindings
 from muniment.ingest.code.linking.names import nearest
@@ -59,6 +59,8 @@ class Calls:
             signature = self.signature(function)
             if signature and parameter.position == RECEIVER:
                 found.append(signature.receiver)
+            elif signature and parameter.position == RETURNED:
+                found.append(signature.returns)
             elif signature and parameter.position < len(signature.parameters):
                 found.append(signature.parameters[parameter.position])
         return union(found) if found else ANYTHING

@@ -56,6 +56,7 @@ class Evaluator:
         self._evaluators: dict[type, Callable[[Any, File], Values]] = {
             type(None): lambda _, _file: ANYTHING,
             ex.Untyped: lambda _, _file: ANYTHING,
+            ex.Implied: lambda _, _file: ANYTHING,
             ex.Call: lambda call, file: self.memo.get((self.calls.result, call, file), ()),
             ex.Keyword: lambda keyword, file: self.evaluate(keyword.value, file),
             ex.Import: self.names.imported,

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from muniment.ingest.code.definitions import Form
+from muniment.ingest.code.definitions import BASES, Form
 from muniment.ingest.code.expressions import Attribute, Expression, Import, Name
-from muniment.ingest.code.linking.files import EXTENSIONS, SCOPED_EXTENSIONS, Entity, File
+from muniment.ingest.code.linking.files import EXTENSIONS, SCOPED_EXTENSIONS, SYMBOLS, Entity, File
 from muniment.ingest.code.linking.values import (
     UNKNOWN,
     External,
@@ -38,6 +38,8 @@ class Extensions:
             added = self._types.own(subject, name, file) if isinstance(subject, External) else ()
             if visible := [entity for entity in added if file.is_test or not entity.file.is_test]:
                 return visible
+            if isinstance(subject, External) and (adopted := self._adopted(subject, name, file)):
+                return adopted
         candidates = [
             *self._facts.get(EXTENSIONS, name),
             *self._in_scope(name, file),
@@ -51,6 +53,34 @@ class Extensions:
             if exact := [entity for entity in candidates if self._types.extends(entity, holder)]:
                 return exact
         return [entity for entity in candidates if self._fits_loosely(entity, lineage)]
+
+    def of_outside_types(self, name: str, file: File) -> list[Entity]:
+        """The methods of this name that are added to any outside type, unless the standard library has such a one."""
+        added = [
+            entity
+            for entity in self._facts.get(SYMBOLS, name)
+            if entity.definition.extends and entity.definition.is_method and not entity.definition.needs_import
+        ]
+        if not added or self._facts.builtin(file.rules, SYMBOLS, name):
+            return []
+        # A symbol's fact holds too little of its definition, so it is looked up again by its key.
+        visible = (self._facts.defined(each.file, each.definition.key) for each in added)
+        return [
+            entity
+            for entity in visible
+            if entity
+            and (file.is_test or not entity.file.is_test)
+            and any(map(is_outside, self._types.extended(entity)))
+        ]
+
+    def _adopted(self, outside: External, name: str, file: File) -> Sequence[Entity]:
+        """A member of a base that an extension gives to an outside type."""
+        for block in self._types.own(outside, BASES, file):
+            for bases in self._evaluator.each(block.definition.bases, block.file):
+                for ancestor in (each for base in bases for each in self._types.lineage(base)):
+                    if found := self._types.own(ancestor, name, file):
+                        return found
+        return ()
 
     def imported(self, path: Expression, file: File) -> list[Entity]:
         """The extensions that an import names."""

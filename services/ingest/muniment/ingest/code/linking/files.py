@@ -159,6 +159,7 @@ class File:
                 definition.form,
                 definition.owner,
                 definition.is_method,
+                definition.extends is not None and not definition.needs_import,
                 self.size_of(definition.owner),
             )
             seen = (

@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from muniment.ingest.code.definitions import Parameter
-from muniment.ingest.code.expressions import TRAILING, Expression, Keyword, Lambda, last_name
+from muniment.ingest.code.expressions import TRAILING, Expression, Implied, Keyword, Lambda, last_name
 from muniment.ingest.code.linking.files import Entity, File
 from muniment.ingest.code.linking.rules import Rules
 from muniment.ingest.code.linking.values import (
     UNKNOWN,
     External,
     Instance,
+    Role,
     Signature,
     TypeVariable,
     Unknown,
@@ -110,13 +111,18 @@ class Overloads:
                 score += _IMPOSSIBLE
             elif parameter.value and argument:
                 declared = upper_bounds(self._evaluator.evaluate(parameter.value, entity.file))
-                actual = self._passed(argument, parameter, file)
-                fits = (self._fit(value, wanted, file.rules) for value in actual for wanted in declared)
-                score += max(fits, default=_POSSIBLE)
+                given = argument.value if isinstance(argument, Keyword) else argument
+                score += self._best_fit(given, parameter, declared, file)
         return score
 
-    def _passed(self, argument: Expression, parameter: Parameter, file: File) -> Values:
-        given = argument.value if isinstance(argument, Keyword) else argument
+    def _best_fit(self, given: Expression, parameter: Parameter, declared: Values, file: File) -> float:
+        if isinstance(given, Implied):
+            members = self._evaluator.members
+            return _EXACT * any(members.declared(wanted, given.name, Role.VALUE, file) for wanted in declared)
+        actual = self._passed(given, parameter, file)
+        return max((self._fit(value, wanted, file.rules) for value in actual for wanted in declared), default=_POSSIBLE)
+
+    def _passed(self, given: Expression, parameter: Parameter, file: File) -> Values:
         # A callback's result may depend on this very choice, so only its shape is used.
         values = self._evaluator.evaluate(Lambda(given.parameters) if isinstance(given, Lambda) else given, file)
         match values:

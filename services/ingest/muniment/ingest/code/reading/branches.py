@@ -7,7 +7,7 @@ MAX_NESTING = 16
 MAX_LOOK_BACK = 400
 
 _DIRECTIVE = re.compile(
-    rb"^[ \t]*#[ \t]*(if|elif|elseif|else|endif|region|endregion|pragma|nullable)\b.*", re.MULTILINE
+    rb"^[ \t]*#[ \t]*(if|elif|elseif|else|endif|region|endregion|pragma|nullable|error|warning)\b.*", re.MULTILINE
 )
 _COMMENT = re.compile(rb"(?:^|\s)//.*")
 _SPACES = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))

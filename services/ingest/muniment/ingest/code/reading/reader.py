@@ -72,6 +72,7 @@ class Reader(Recorder):
         super().__init__(source, self.root)
         self.expected: Expression = None
         self._handlers = self._dispatch_table(self.grammar)
+        self._default_handler: Handler = type(self).visit_children
         self._depth = 0
 
     def prepare(self, text: str) -> str:
@@ -107,7 +108,7 @@ class Reader(Recorder):
             self.later(lambda: self.visit(node))
             return None
         self._depth += 1
-        value = self._handlers.get(node.kind_id, Reader.visit_children)(self, node)
+        value = self._handlers.get(node.kind_id, self._default_handler)(self, node)
         self._depth -= 1
         return value
 

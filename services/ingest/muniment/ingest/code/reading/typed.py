@@ -105,7 +105,7 @@ class TypedReader(Reader):
         """Read a function without a name by `read`, which is told what each of its parameters is expected to be."""
         expected, self.expected = self.share(self.expected), None
         with self.block(self.lambda_context()) as scope:
-            scope.names[RESULT] = None
+            scope.names[RESULT] = expected and ex.Input(expected, ex.RETURNED)
             result = read(lambda position: expected and ex.Input(expected, position))
             returns = ex.either(scope.context.returns) if scope.context.returns else result
         return ex.Lambda((None,) * count, self.share(returns))

@@ -71,7 +71,7 @@ class FlowReader(ValueReader):
                     if part.type == "switch_pattern":
                         self.bind_pattern((first_part(part) or part).children, subject, binds=False)
                     else:
-                        result = self.visit(part)
+                        result = self.visit_body(entry) if part.type == "statements" else self.visit(part)
                 results.append(result)
         return either(results)
 

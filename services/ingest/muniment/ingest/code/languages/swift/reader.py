@@ -5,7 +5,7 @@ from itertools import pairwise
 from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
-from muniment.ingest.code.definitions import WILDCARD, Definition, Form
+from muniment.ingest.code.definitions import WILDCARD, Definition, Form, Parameter
 from muniment.ingest.code.expressions import Expression
 from muniment.ingest.code.languages.swift.flow import FlowReader
 from muniment.ingest.code.languages.swift.manifest import read_package
@@ -84,9 +84,18 @@ class SwiftReader(FlowReader):
             case.value = self.own_instance()
             if (listed := name.next_named_sibling) and listed.type == "enum_type_parameters":
                 with self.inside(case):
-                    held = tuple(self.visit(each) for each in parts(listed) if each.type.endswith("_type"))
-                case.form = Form.FUNCTION
-                self.declare(payload_name(case.name), Form.VARIABLE, ex.Tuple(held))
+                    case.form, case.parameters = Form.FUNCTION, self._case_parameters(listed)
+                held = ex.Tuple(tuple(each.value for each in case.parameters))
+                self.declare(payload_name(case.name), Form.VARIABLE, held)
+
+    def _case_parameters(self, listed: Node) -> tuple[Parameter, ...]:
+        parameters, label = [], ""
+        for part in parts(listed):
+            if part.type.endswith("_type"):
+                has_default = (following := part.next_sibling) is not None and following.type == "="
+                parameters.append(Parameter(label, self.visit(part), has_default))
+            label = text_of(part).strip("`") if part.type == "simple_identifier" else ""
+        return tuple(parameters)
 
     def on_function_declaration(self, node: Node) -> None:
         body = child_of_type(node, "function_body", "computed_property")
@@ -111,10 +120,8 @@ class SwiftReader(FlowReader):
         return self.scope.context.owner is not None and self.table.has_word("XCTest")
 
     def on_function_body(self, node: Node) -> None:
-        statements = parts(child_of_type(node, "statements"))
-        if len(statements) == 1:
-            # A body of one expression returns it.
-            self.visit_expecting(statements[0], self.local(RESULT))
+        if child_of_type(node, "statements"):
+            self.visit_body(node)
         else:
             self.visit_children(node)
 

@@ -14,14 +14,17 @@ from muniment.ingest.code.languages.swift.types import TypeReader, name_of
 from muniment.ingest.code.reading.branches import with_all_branches
 from muniment.ingest.code.reading.reader import child_of_type, field_text, first_part, parts
 from muniment.ingest.code.reading.recorder import text_of
-from muniment.ingest.code.reading.typed import children_of_type
+from muniment.ingest.code.reading.typed import RESULT, children_of_type
 
 _OPERATIONS = ("additive_expression", "multiplicative_expression", "prefix_expression")
 """The grammar reads `a + b.c()` as `(a + b).c()`, and `!f()` as `(!f)()`."""
 _UNKNOWN_TO_GRAMMAR = (
-    (re.compile(rb"(?<=[(,] )\(\)(?=[,)])|(?<=\()\(\)(?=[,)])"), b"0"),
-    (re.compile(rb"(?<=[=(] )consume(?= \w)|\bnonisolated\(unsafe\)|(?<=[:>] )sending(?= [\w(\[@])"), b""),
+    (re.compile(rb"\((?:(?<=\(\()|(?<=, \()|(?<=: \())\)(?=[,)])"), b"V"),
+    (re.compile(rb"consume(?<== consume)(?= \w)"), b""),
+    (re.compile(rb"nonisolated\(unsafe\)"), b""),
+    (re.compile(rb"sending(?<=[:>] sending)(?= [\w(\[@])"), b""),
 )
+_IMPLIED = re.compile(rb"\.(\w+)")
 _MAX_SHORTHANDS = 3
 
 
@@ -73,16 +76,19 @@ class ValueReader(TypeReader):
     def is_callback(self, argument: Node) -> bool:
         """Besides closures, `.member` and key paths take their meaning from what is expected."""
         value = argument.child_by_field_name("value") if argument.type == "value_argument" else argument
-        return value is not None and self.source.startswith((b"{", b".", b"\\."), value.start_byte)
+        return value is not None and self.source.startswith((b"{", b".", b"\\.", b"[."), value.start_byte)
 
     def shape_of(self, callback: Node) -> Expression:
         value = callback.child_by_field_name("value") or callback
+        if implied := _IMPLIED.match(self.source, value.start_byte):
+            return _labelled(callback, ex.Implied(implied[1].decode()))
         return _labelled(callback, ex.Lambda() if value.type == "lambda_literal" else None)
 
     def on_value_argument(self, node: Node) -> Expression:
         value = self.visit_field(node, "value")
         # What `.member` stands for depends on the choice of overload, so it must not take part in that choice.
-        return _labelled(node, value if isinstance(value, ex.Lambda) or not self.is_callback(node) else None)
+        is_implied = self.is_callback(node) and not isinstance(value, ex.Lambda)
+        return self.shape_of(node) if is_implied else _labelled(node, value)
 
     def visit_argument(self, argument: Node) -> Expression:
         value = self.visit(argument)
@@ -174,13 +180,21 @@ class ValueReader(TypeReader):
                 self.scope.names[f"${position}"] = expected(position)
             for position, each in enumerate(parameters):
                 self.scope.bind(name_of(each), self.type_after(each, ":") or expected(position))
-            result = self.visit(child_of_type(node, "statements"))
-            return (signature and self.type_after(signature, "->")) or result
+            if written := signature and self.type_after(signature, "->"):
+                self.scope.names[RESULT] = written
+            result = self.visit_body(node)
+            return written or result
 
         return self.read_lambda(read, len(parameters))
 
+    def visit_body(self, node: Node) -> Expression:
+        """A body of one expression returns it."""
+        statements = parts(body := child_of_type(node, "statements"))
+        return self.visit_expecting(statements[0], self.local(RESULT)) if len(statements) == 1 else self.visit(body)
+
     def on_array_literal(self, node: Node) -> Expression:
-        items = [self.visit(each) for each in parts(node)]
+        expected = self.share(self.expected)
+        items = [self.visit_expecting(each, expected and ex.Element(expected)) for each in parts(node)]
         return builtin("Array", items[0] if items else None)
 
     def on_tuple_expression(self, node: Node) -> Expression:

@@ -1,0 +1,27 @@
+"""Scala's names resolve by package, and it shares its packages with Java."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from muniment.ingest.code.linking.rules import Project, Rules
+from muniment.shared.links import Place
+
+
+class ScalaRules(Rules):
+    family = "jvm"
+    prelude = Path(__file__).with_name("prelude.scala.txt")
+    root_type = "Any"
+    call_member = "apply"
+    index_member = "apply"
+    iteration_members = ("nextElement",)
+    has_overloads = True
+    has_extensions = True
+    separates_types = True
+    wildcards_take_spaces = True
+
+    def resolve(self, path: str, place: Place, project: Project) -> Sequence[str]:
+        """An import starts in any of the packages around it, so its path lists them."""
+        return path.split(",")
+
+
+RULES = ScalaRules()
