@@ -4,6 +4,10 @@ A message names the cause and the next step, in one line. Each door turns these 
 any other exception is a bug, and its text never reaches a client.
 """
 
+import errno
+
+DISK_FULL = "The disk is full. Free some space and try again."
+
 
 class MunimentError(Exception):
     """Something went wrong that the user can act on."""
@@ -43,3 +47,10 @@ class VerificationError(MunimentError):
 
     exit_code = 2
     http_status = 500
+
+
+def unexpected(subject: str, error: Exception) -> Unavailable:
+    """What to tell of any other exception. Its text could quote a file, so only its kind is named."""
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return Unavailable(DISK_FULL)
+    return Unavailable(f"{subject} failed with {type(error).__name__}. See the engine's log.")

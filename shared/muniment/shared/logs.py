@@ -6,6 +6,9 @@ since either could quote a file; the `debug` setting lets them in.
 
 import json
 import logging
+import resource
+import sys
+import threading
 import traceback
 from pathlib import Path
 
@@ -37,3 +40,12 @@ def start_logging(debug: bool) -> None:
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.getLogger("muniment").setLevel(logging.INFO)
     logging.captureWarnings(True)
+    # Python itself would print an uncaught exception's text, and a core file would hold the keys and the files.
+    sys.excepthook = lambda _, error, __: _log_uncaught(error)
+    threading.excepthook = lambda uncaught: _log_uncaught(uncaught.exc_value)
+    sys.unraisablehook = lambda uncaught: _log_uncaught(uncaught.exc_value)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+def _log_uncaught(error: BaseException | None) -> None:
+    logging.getLogger(__name__).error("An exception was not caught", exc_info=error)

@@ -1,7 +1,9 @@
 """Owner-only files and folders, written so that a crash leaves the old content or the new."""
 
+import fcntl
 import os
 from pathlib import Path
+from typing import BinaryIO
 
 from muniment.shared.errors import Forbidden
 
@@ -16,6 +18,15 @@ def require_private(path: Path) -> None:
     status = path.lstat()
     if status.st_uid != os.geteuid() or status.st_mode & 0o077:
         raise Forbidden(f"{path} must belong to you alone and not be a link. Fix it with `chmod go= {path}`.")
+
+
+def try_to_lock(file: BinaryIO) -> bool:
+    """The lock lasts until every process that has or inherits this open file has closed it, or has died."""
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
 
 
 def write_private(file: Path, content: bytes) -> None:

@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, NamedTuple
 
 from muniment.core.indexer import Progress
-from muniment.shared.errors import MunimentError
+from muniment.shared.errors import MunimentError, unexpected
 
 if TYPE_CHECKING:
     from muniment.core.vault import Vault
@@ -79,7 +79,7 @@ class Afterwards:
                 self.problems[stage.name] = str(error)
             except Exception as error:
                 log.exception("A stage failed", extra={"operation": stage.name})
-                self.problems[stage.name] = f"Failed with {type(error).__name__}. See the engine's log."
+                self.problems[stage.name] = str(unexpected("This step", error))
 
     def _take(self, stage: Stage) -> bool:
         with self._lock:

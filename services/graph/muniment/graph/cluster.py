@@ -5,22 +5,28 @@ This module imports no driver, so that the engine can load one while Postgres st
 
 import os
 import shutil
+import signal
+import socket
 import subprocess
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
+from typing import BinaryIO
 from urllib.parse import quote
 
-from muniment.shared.errors import Unavailable
+from muniment.shared.errors import DISK_FULL, Unavailable
 from muniment.shared.paths import HomePaths
-from muniment.shared.private_files import make_private_folder
+from muniment.shared.private_files import make_private_folder, try_to_lock
 
 _USER = "muniment"
 _PORT = 5432  # Only a part of the socket's name: nothing listens on a network.
 _NOBODY = 65534
 _START_SECONDS = 120
 _RESTART_SECONDS = 1
+_LEAST_FREE_BYTES = 4_000_000
 
 _SERVER_SETTINGS = {
     "listen_addresses": "",
@@ -39,26 +45,24 @@ _SERVER_SETTINGS = {
     "log_checkpoints": "off",
 }
 
-# The guard asks for a fast shutdown when its input closes, which it does however the engine ends.
-_GUARD = """
+# The shell becomes the server, and leaves a guard behind. That asks for a fast shutdown when its input closes, which
+# it does however the engine ends. The server is no background job, since those start out deaf to this signal.
+_GUARDED = """
 exec 3<&0
-"$@" 3<&- &
-server=$!
-{ read -r _ <&3; kill -INT $server; } &
-waiter=$!
-wait $server
-kill $waiter 2>/dev/null
+( { read -r _ <&3; kill -INT $$ 2>/dev/null; } & )
+exec "$@" 3<&- </dev/null
 """
 
 
 class Cluster:
-    def __init__(self, paths: HomePaths, inherited: tuple[int, ...] = ()) -> None:
-        """Postgres holds the `inherited` descriptors, so that a lock among them lasts until it has really stopped."""
+    """Only the holder of the home's lock may start or stop it."""
+
+    def __init__(self, paths: HomePaths) -> None:
         self._folder = paths.cluster
+        self._pid_file = paths.cluster / "postmaster.pid"
         self._sockets = paths.make_socket_folder()
         self._log = make_private_folder(paths.logs) / "postgres.log"
-        self._inherited = inherited
-        self._guard: subprocess.Popen[bytes] | None = None
+        self._server: subprocess.Popen[bytes] | None = None
         self._first_sync: subprocess.Popen[bytes] | None = None
         self._restarting = threading.Lock()
         self._is_stopped = False
@@ -70,21 +74,21 @@ class Cluster:
 
     def start(self) -> None:
         """Launch the server. It takes connections once `wait_until_ready` returns."""
-        if not self.exists:
-            self._create()
-        if self._guard is None:
-            # The caller's lock shows that no server is alive, even if a reboot gave its old process id to another.
-            (self._folder / "postmaster.pid").unlink(missing_ok=True)
-            (self._sockets / f".s.PGSQL.{_PORT}.lock").unlink(missing_ok=True)
         settings = _SERVER_SETTINGS | {"unix_socket_directories": f'"{self._sockets}"'}
         server = [*_command("postgres"), "-D", str(self._folder), *(f"--{k}={v}" for k, v in settings.items())]
-        self._guard = self._launch(["/bin/sh", "-c", _GUARD, "muniment-postgres", *server])
+        with self._sole_use() as lock:
+            if not self.exists:
+                self._create(lock)
+            # The lock shows that no server is alive, even if a reboot gave its old process id to another.
+            self._pid_file.unlink(missing_ok=True)
+            (self._sockets / f".s.PGSQL.{_PORT}.lock").unlink(missing_ok=True)
+            self._server = self._launch(["/bin/sh", "-c", _GUARDED, "muniment-postgres", *server], lock)
 
     def wait_until_ready(self) -> None:
         deadline = time.monotonic() + _START_SECONDS
         while not self._is_ready():
-            if not self._guard or self._guard.poll() is not None or time.monotonic() > deadline:
-                raise Unavailable(f"Postgres did not start. See {self._log}.")
+            if not self._server or self._server.poll() is not None or time.monotonic() > deadline:
+                raise self._failure("did not start")
             time.sleep(0.002)
 
     def keep_running(self) -> None:
@@ -94,45 +98,74 @@ class Cluster:
     def stop(self) -> None:
         with self._restarting:
             self._is_stopped = True
-        for process in self._guard, self._first_sync:
+        if self._server:
+            self._server.send_signal(signal.SIGINT)  # The guard may have been killed.
+        for process in self._server, self._first_sync:
             if process and process.stdin:
                 process.stdin.close()
                 process.wait()
 
     def _restart_after_deaths(self) -> None:
-        while self._guard:
-            self._guard.wait()
+        while self._server and self._server.stdin:
+            self._server.wait()
+            self._server.stdin.close()
             time.sleep(_RESTART_SECONDS)
             with self._restarting:
                 if self._is_stopped:
                     return
-                self.start()
+                with suppress(OSError, Unavailable):  # A full disk passes.
+                    self.start()
 
-    def _create(self) -> None:
+    @contextmanager
+    def _sole_use(self) -> Iterator[BinaryIO]:
+        """Wait until no process of an earlier server is left. Each inherits this lock, and holds it to its end."""
+        file, deadline = self._folder.with_name("postgres.lock"), time.monotonic() + _START_SECONDS
+        with file.open("ab") as lock:
+            while not try_to_lock(lock):
+                if time.monotonic() > deadline:
+                    raise Unavailable(f"An earlier Postgres still holds {file}. End it and try again.")
+                self._interrupt_orphan()
+                time.sleep(0.02)
+            yield lock
+
+    def _interrupt_orphan(self) -> None:
+        """Stop a server that outlived its engine and guard. If it takes a connection, the process id is its own."""
+        with suppress(OSError, ValueError), socket.socket(socket.AF_UNIX) as probe:
+            probe.setblocking(False)
+            probe.connect(os.fsencode(self._sockets / f".s.PGSQL.{_PORT}"))
+            os.kill(int(self._pid_file.read_bytes().partition(b"\n")[0]), signal.SIGINT)
+
+    def _failure(self, what: str) -> Unavailable:
+        is_full = shutil.disk_usage(self._folder.parent).free < _LEAST_FREE_BYTES
+        return Unavailable(DISK_FULL if is_full else f"Postgres {what}. See {self._log}.")
+
+    def _create(self, lock: BinaryIO) -> None:
         draft = self._folder.with_name("postgres.new")
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir(mode=0o700)
         if os.geteuid() == 0:
             os.chown(draft, _NOBODY, _NOBODY)
-        options = ["--no-sync", "--wal-segsize=1", "--auth=trust", "--encoding=UTF8", "--no-locale"]
-        initdb = self._launch([*_command("initdb"), "-D", str(draft), "--username", _USER, *options])
+        options = ["--no-sync", "--no-clean", "--wal-segsize=1", "--auth=trust", "--encoding=UTF8", "--no-locale"]
+        initdb = self._launch([*_command("initdb"), "-D", str(draft), "--username", _USER, *options], lock)
         initdb.communicate()
         if initdb.returncode:
-            raise Unavailable(f"Postgres could not make its data folder. See {self._log}.")
+            failure = self._failure("could not make its data folder")
+            shutil.rmtree(draft, ignore_errors=True)
+            raise failure
         draft.rename(self._folder)
-        self._first_sync = self._launch([*_command("initdb"), "--sync-only", "-D", str(self._folder)])
+        self._first_sync = self._launch([*_command("initdb"), "--sync-only", "-D", str(self._folder)], lock)
 
-    def _launch(self, command: list[str]) -> subprocess.Popen[bytes]:
+    def _launch(self, command: list[str], lock: BinaryIO) -> subprocess.Popen[bytes]:
         # A user's PG* variables are meant for some other server.
         environment = {"PATH": os.environ.get("PATH", os.defpath), "LC_ALL": "C", "TZ": "UTC"}
         with self._log.open("ab") as log:
             return subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=log, stderr=log, env=environment, pass_fds=self._inherited
+                command, stdin=subprocess.PIPE, stdout=log, stderr=log, env=environment, pass_fds=[lock.fileno()]
             )
 
     def _is_ready(self) -> bool:
         try:
-            return (self._folder / "postmaster.pid").read_bytes().rstrip().endswith(b"ready")
+            return self._pid_file.read_bytes().rstrip().endswith(b"ready")
         except FileNotFoundError:
             return False
 

@@ -36,6 +36,7 @@ from muniment.shared.settings import Settings
 Item = TypeVar("Item")
 
 _ATTEMPTS = 2
+_FALSE_STARTS = 3
 _ASKINGS = 4
 _BATCHES_FOR_EACH_WORKER = 3
 _READ_BATCH_BYTES = range(50_000, 1_500_000)
@@ -65,10 +66,13 @@ class Planner:
         self._settings = settings
         self._stopping = stopping
         self._on_progress = on_progress
+        self._false_starts = 0
+        """How many workers in a row have died before they came to their job."""
 
     def update(self, scan: Scan) -> None:
         if scan.subtrees is None:
             self._store.jobs.withdraw_all()
+            self._on_progress("scanning", 0, 0)  # A job of an interrupted pass may have committed just before.
         self.run("reading", self._plan_reading(scan))
         linking = self._store.linking
         if not linking.stale():
@@ -143,6 +147,7 @@ class Planner:
                     except WorkerLost:
                         running |= self._retry(job_id, job)
                     else:
+                        self._false_starts = 0
                         done += _file_count(job)
                         self._on_progress(step, done, total)
         finally:
@@ -156,9 +161,11 @@ class Planner:
     def _retry(self, job_id: int, job: Job) -> dict[Future[None], tuple[int, Job]]:
         """After a worker's death, try the job's files singly, and set aside one that keeps killing workers."""
         attempts = self._store.jobs.attempts(job_id)
-        if attempts == 0:
-            raise Unavailable("A worker ended before it could start its job. See the engine's log.")
-        if attempts is None or (attempts < _ATTEMPTS and len(_singly(job)) == 1):
+        self._false_starts += attempts == 0
+        if self._false_starts > _FALSE_STARTS * self._runner.width:
+            self._false_starts = 0
+            raise Unavailable("Workers end before they can start a job. See the engine's log.")
+        if not attempts or (attempts < _ATTEMPTS and len(_singly(job)) == 1):
             return {self._runner.submit(self._store.jobs, job_id): (job_id, job)}
         self._store.jobs.finish(job_id)
         singles = _singly(job)

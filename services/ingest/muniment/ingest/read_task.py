@@ -10,7 +10,7 @@ from muniment.graph.sightings import Sighting
 from muniment.graph.vault_store import VaultStore
 from muniment.ingest.jobs import FileToRead, ReadJob
 from muniment.ingest.readers import READER_VERSION
-from muniment.ingest.reading import Skip, load, read
+from muniment.ingest.reading import Skip, Unreadable, load, read
 from muniment.shared.actions import salted
 from muniment.shared.errors import Unavailable
 from muniment.shared.links import Place
@@ -80,7 +80,8 @@ class _Batch:
         except FileNotFoundError:
             return None
         except Skip as skip:
-            self._sightings[file.place] = Sighting(file.place, file.stat, file.rules, str(skip))
+            judged = None if isinstance(skip, Unreadable) else file.stat
+            self._sightings[file.place] = Sighting(file.place, judged, file.rules, str(skip))
             return None
         self._sightings[file.place] = Sighting(file.place, stat, file.rules)
         return content

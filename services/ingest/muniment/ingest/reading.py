@@ -29,6 +29,10 @@ class Skip(Exception):
     """The file is left out of the index, for the reason that this holds."""
 
 
+class Unreadable(Skip):
+    """The reason lies outside the file's content, and may pass without the file changing."""
+
+
 class Loaded(NamedTuple):
     content: bytes
     stat: Stat | None
@@ -42,6 +46,8 @@ def load(file: FileToRead) -> Loaded:
             status = os.fstat(stream.fileno())
             if not file_modes.S_ISREG(status.st_mode):
                 raise Skip("not a regular file")
+            if status.st_ino != file.stat.inode and os.path.realpath(file.location) != file.location:
+                raise FileNotFoundError  # The same has happened to one of its folders.
             if status.st_size > file.size_limit:
                 raise Skip(f"larger than {file.size_limit:,} bytes")
             stat = _stat_that_vouches(status)
@@ -49,7 +55,7 @@ def load(file: FileToRead) -> Loaded:
     except (FileNotFoundError, NotADirectoryError):
         raise FileNotFoundError from None
     except OSError as error:
-        raise Skip(f"unreadable: {error.strerror}") from None
+        raise Unreadable(f"unreadable: {error.strerror}") from None
 
 
 def read(content: bytes, reader: str, seconds: int, with_passages: bool = True) -> Reading:

@@ -10,7 +10,7 @@ from muniment.graph.vault_store import VaultStore
 from muniment.ingest.jobs import AnnounceJob, BlobJob, BreakageJob, HistoryJob, Job, LinkJob, MentionsJob, ReadJob
 from muniment.ingest.link_task import LinkTasks
 from muniment.ingest.read_task import run_read_job
-from muniment.shared.errors import MunimentError
+from muniment.shared.errors import MunimentError, unexpected
 from muniment.shared.keys import Keys
 from muniment.shared.settings import Settings
 
@@ -79,6 +79,4 @@ class Worker:
 
 
 def _describe(error: Exception) -> str:
-    return (
-        str(error) if isinstance(error, MunimentError) else f"A worker failed with {type(error).__name__}. See its log."
-    )
+    return str(error if isinstance(error, MunimentError) else unexpected("A worker", error))

@@ -34,7 +34,9 @@ class ChangedFile(NamedTuple):
 def open_repository(top: Path | str) -> pygit2.Repository:
     """`top` comes from `heads.find_top`. The result is for one thread at a time."""
     try:
-        return pygit2.Repository(os.fspath(top), RepositoryOpenFlag.NO_SEARCH)
+        repository = pygit2.Repository(os.fspath(top), RepositoryOpenFlag.NO_SEARCH)
+        repository.workdir = os.fspath(top)  # Its config may name any folder as the work tree.
+        return repository
     except _FAULTS as error:
         raise Unavailable(
             f"The git repository in {top} cannot be read ({error}). Check it with `git status`."

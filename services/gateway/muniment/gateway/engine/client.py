@@ -1,6 +1,5 @@
 """Reach a home's engine, starting it if there is none."""
 
-import fcntl
 import os
 import socket
 import subprocess
@@ -17,7 +16,7 @@ from muniment.gateway.engine.protocol import SOCKET_NAME, Call, Done, Failed, He
 from muniment.shared import errors
 from muniment.shared.errors import BadInput, MunimentError, Unavailable
 from muniment.shared.paths import HomePaths
-from muniment.shared.private_files import make_private_folder
+from muniment.shared.private_files import make_private_folder, try_to_lock
 from muniment.shared.settings import load_settings
 from muniment.shared.version import VERSION
 
@@ -106,18 +105,16 @@ class EngineClient:
     def _start(self) -> bool:
         """The new engine inherits the lock, and this client as its first, so it is never without one."""
         with self.paths.engine_lock.open("ab") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
+            if not try_to_lock(lock):
                 return False
             ours, theirs = socket.socketpair()
             with theirs:
-                self._spawned = self._spawn(lock.fileno(), theirs.fileno())
+                self._spawned = self._spawn(theirs.fileno(), lock.fileno())
         if not self._greet(ours):
             raise self._engine_gone()
         return True
 
-    def _spawn(self, *descriptors: int) -> subprocess.Popen[bytes]:
+    def _spawn(self, connection: int, lock: int) -> subprocess.Popen[bytes]:
         log_file = make_private_folder(self.paths.logs) / "engine.log"
         if log_file.exists() and log_file.stat().st_size > _LARGEST_LOG_BYTES:
             log_file.replace(log_file.with_suffix(".log.1"))
@@ -128,11 +125,11 @@ class EngineClient:
         with log_file.open("ab") if to_file else nullcontext(sys.stderr) as log:
             # -P and the working folder keep a vault's own Python files from ever being imported.
             return subprocess.Popen(
-                [sys.executable, "-P", "-m", "muniment.gateway.engine.main", *map(str, descriptors)],
+                [sys.executable, "-P", "-m", "muniment.gateway.engine.main", str(connection)],
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                pass_fds=descriptors,
+                pass_fds=[connection, lock],
                 cwd=self.paths.data,
                 env=environment,
                 start_new_session=True,

@@ -1,6 +1,6 @@
 """The engine's process: bring up the database and the workers, serve clients, and take everything down after the last.
 
-It is started by `EngineClient`, with two descriptors: the home's lock, and the connection to that first client.
+It is started by `EngineClient`, with two descriptors: the connection to that first client, and the home's lock.
 """
 
 import logging
@@ -9,7 +9,7 @@ import signal
 import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import msgspec
 
@@ -17,7 +17,7 @@ from muniment.gateway.engine.protocol import Failed
 from muniment.graph.cluster import Cluster
 from muniment.ingest.jobs import Runner
 from muniment.ingest.pool import ProcessPool
-from muniment.shared.errors import MunimentError
+from muniment.shared.errors import MunimentError, unexpected
 from muniment.shared.logs import start_logging
 from muniment.shared.paths import HomePaths
 from muniment.shared.settings import Settings, load_settings
@@ -25,25 +25,34 @@ from muniment.shared.settings import Settings, load_settings
 log = logging.getLogger("muniment.gateway.engine")
 
 
-def main(lock: int, first_client: socket.socket) -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+def main(first_client: socket.socket) -> None:
+    for stop in signal.SIGINT, signal.SIGTERM:  # Were the first left ignored, Postgres would inherit that.
+        signal.signal(stop, signal.default_int_handler)
     sys.setswitchinterval(0.001)  # A short answer should not wait long behind a busy thread.
     try:
         with ExitStack() as running:
-            _run(running, lock, first_client)
+            _run(running, first_client)
     except MunimentError as error:
-        first_client.sendall(msgspec.json.encode(Failed(type(error).__name__, str(error))) + b"\n")
+        _refuse(first_client, error)
     except KeyboardInterrupt:
         pass
-    except Exception:
+    except Exception as error:
         log.exception("The engine failed")
+        _refuse(first_client, unexpected("The engine", error))
 
 
-def _run(running: ExitStack, lock: int, first_client: socket.socket) -> None:
+def _refuse(client: socket.socket, error: MunimentError) -> None:
+    with suppress(OSError):
+        client.sendall(msgspec.json.encode(Failed.of(error)) + b"\n")
+
+
+def _run(running: ExitStack, first_client: socket.socket) -> None:
     paths = HomePaths.find()
     settings = load_settings(paths.settings)
     start_logging(settings.debug)
-    cluster = None if settings.database_url else Cluster(paths, inherited=(lock,))
+    cluster = None if settings.database_url else Cluster(paths)
+    if cluster:
+        _forget_postgres_variables()
     database_url = cluster.url if cluster else settings.database_url
     runner = _make_runner(settings, database_url, is_new_home=bool(cluster and not cluster.exists))
     if cluster:
@@ -64,6 +73,12 @@ def _run(running: ExitStack, lock: int, first_client: socket.socket) -> None:
     Server(home).serve(first_client)
 
 
+def _forget_postgres_variables() -> None:
+    """They are meant for some other server, and libpq would obey them: PGHOSTADDR outranks our own socket."""
+    for name in [name for name in os.environ if name.startswith("PG")]:
+        del os.environ[name]
+
+
 def _make_runner(settings: Settings, database_url: str, is_new_home: bool) -> Runner:
     if settings.broker_url:
         from muniment.ingest.celery_runner import CeleryRunner
@@ -76,6 +91,6 @@ def _make_runner(settings: Settings, database_url: str, is_new_home: bool) -> Ru
 
 
 if __name__ == "__main__":
-    client = socket.socket(fileno=int(sys.argv[2]))
-    main(int(sys.argv[1]), client)
+    client = socket.socket(fileno=int(sys.argv[1]))
+    main(client)
     os._exit(0)  # The last client waits for this process's end, and tearing down the interpreter takes a while.

@@ -9,6 +9,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from muniment.shared.errors import MunimentError
+
 SOCKET_NAME = "engine.sock"
 
 
@@ -76,6 +78,10 @@ class Failed(Struct, tag=True):
     error: str
     """The name of a class in `muniment.shared.errors`."""
     message: str
+
+    @classmethod
+    def of(cls, error: MunimentError) -> "Failed":
+        return cls(type(error).__name__, str(error).encode(errors="replace").decode())
 
 
 Reply = Hello | Working | Done | Failed

@@ -3,11 +3,13 @@
 import os
 import socket
 import threading
-from contextlib import suppress
+import time
 
 from muniment.core.home import Home
 from muniment.gateway.engine.protocol import SOCKET_NAME
 from muniment.gateway.engine.session import Session
+
+_REST_SECONDS = 0.1
 
 
 class Server:
@@ -31,8 +33,10 @@ class Server:
 
     def _accept(self, listener: socket.socket) -> None:
         while True:
-            with suppress(OSError):
+            try:
                 self._admit(listener.accept()[0])
+            except OSError:
+                time.sleep(_REST_SECONDS)  # Out of descriptors, most likely.
 
     def _admit(self, connection: socket.socket) -> None:
         with self._lock:

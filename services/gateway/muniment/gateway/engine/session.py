@@ -30,13 +30,14 @@ from muniment.gateway.engine.protocol import (
     Sync,
     Working,
 )
-from muniment.shared.errors import MunimentError, Unavailable
+from muniment.shared.errors import BadInput, MunimentError, Unavailable, unexpected
 from muniment.shared.version import VERSION
 
 if TYPE_CHECKING:
     from muniment.gateway.http.ports import Ports
 
 _PROGRESS_SECONDS = 0.1
+_GRACE_SECONDS = 1
 _decode_request = msgspec.json.Decoder(Request).decode
 log = logging.getLogger(__name__)
 
@@ -49,6 +50,7 @@ class Session:
         self._held = ExitStack()
         self._holding = threading.Lock()
         self._has_left = False
+        self._answering: threading.Thread | None = None
 
     def run(self) -> None:
         """Requests are answered on other threads, so that this one notices at once when the client leaves."""
@@ -57,15 +59,22 @@ class Session:
             with suppress(OSError), self._connection.makefile("rb") as incoming:
                 self._read_requests(incoming)
         finally:
+            self._has_left = True
+            if self._answering:
+                self._answering.join(_GRACE_SECONDS)  # Ctrl-C should not cut a commit in half.
             with self._holding:
-                self._has_left = True
                 self._held.close()
 
     def _read_requests(self, incoming: BinaryIO) -> None:
         for line in incoming:
-            request = _decode_request(line)
+            try:
+                request = _decode_request(line)
+            except (ValueError, RecursionError):
+                self._send(Failed.of(BadInput("The engine cannot read that request. Check its arguments.")))
+                continue
             if not isinstance(request, ServeMcp):
-                threading.Thread(target=self._answer, args=[request], name="request", daemon=True).start()
+                self._answering = threading.Thread(target=self._answer, args=[request], name="request", daemon=True)
+                self._answering.start()
             elif self._answer(request) and self._vault:
                 from muniment.gateway.engine.stdio_door import serve_mcp
 
@@ -78,10 +87,10 @@ class Session:
             self._send(self._handle(request))
             return True
         except MunimentError as error:
-            self._send(Failed(type(error).__name__, str(error).encode(errors="replace").decode()))
+            self._send(Failed.of(error))
         except Exception as error:
             log.exception("A request failed")
-            self._send(Failed(Unavailable.__name__, f"The engine failed with {type(error).__name__}. See its log."))
+            self._send(Failed.of(unexpected("The request", error)))
         return False
 
     def _handle(self, request: Request) -> Done:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from muniment.core.home import Home
 from muniment.core.vault import Use, Vault
+from muniment.shared.errors import Unavailable
 
 _IDLE_SECONDS = 30 * 60
 
@@ -22,12 +23,15 @@ class Visits:
     def __init__(self, home: Home) -> None:
         self._home = home
         self._visits: dict[str, _Visit] = {}
-        self._lock = threading.Lock()
+        self._turns: dict[str, threading.Lock] = {}
+        """A lock for each vault, so that opening or closing one holds up no request to another."""
         self._closed = threading.Event()
         threading.Thread(target=self._release_idle_vaults, name="visits", daemon=True).start()
 
     def vault(self, vault_id: str) -> Vault:
-        with self._lock:
+        with self._turns.setdefault(vault_id, threading.Lock()):
+            if self._closed.is_set():
+                raise Unavailable("This port is closing. Start `muniment up` again.")
             if vault_id not in self._visits:
                 self._visits[vault_id] = self._begin(vault_id)
             visit = self._visits[vault_id]
@@ -51,6 +55,7 @@ class Visits:
             self._release(used_before=time.monotonic() - _IDLE_SECONDS)
 
     def _release(self, used_before: float) -> None:
-        with self._lock:
-            for vault_id in [id for id, visit in self._visits.items() if visit.last_used < used_before]:
-                self._visits.pop(vault_id).held.close()
+        for vault_id, turn in list(self._turns.items()):
+            with turn:
+                if vault_id in self._visits and self._visits[vault_id].last_used < used_before:
+                    self._visits.pop(vault_id).held.close()

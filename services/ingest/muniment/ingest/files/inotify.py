@@ -6,10 +6,12 @@ Recursive watchers spend watches on ignored folders, miss files in new ones and 
 import contextlib
 import errno
 import os
+import re
 import select
 import threading
 import time
 from collections.abc import Iterator
+from pathlib import PurePath
 from typing import Self
 
 from inotify_simple import Event, INotify, flags
@@ -31,6 +33,7 @@ class FolderWatches:
         self._folders: dict[int, str] = {}
         self._renewed: set[int] = set()
         self._exhausted: OSError | None = None
+        self._mounts = _Mounts([root.folder for root in scanner.roots])
         self._stopped, alarm = os.pipe()
         threading.Thread(target=_close_when_set, args=(alarm, stop), name="watch-stop", daemon=True).start()
 
@@ -39,31 +42,34 @@ class FolderWatches:
 
     def __exit__(self, *_: object) -> None:
         self._inotify.close()
+        self._mounts.close()
         os.close(self._stopped)
 
     def changes(self) -> Iterator[set[str] | None]:
         self._settle(self._scanner.scan_all(self._add))
         yield None
-        while events := self._next_burst():
-            if any(event.mask & flags.Q_OVERFLOW for event in events):
+        while not self._stop.is_set():
+            events, has_mounts_changed = self._next_burst()
+            if has_mounts_changed or any(event.mask & flags.Q_OVERFLOW for event in events):
                 self._settle(self._scanner.scan_all(self._add))
                 yield None
             elif hints := self._follow(events):
                 yield hints
 
-    def _next_burst(self) -> list[Event]:
-        """Sleep until something happens, then gather events until they pause. Empty once stopped."""
+    def _next_burst(self) -> tuple[list[Event], bool]:
+        """Sleep until something happens, then gather events until they pause. Also tell of a mount or an unmount."""
         waiting = select.poll()
         waiting.register(self._inotify, select.POLLIN)
         waiting.register(self._stopped, select.POLLIN)
-        waiting.poll()
+        waiting.register(self._mounts.descriptor, select.POLLPRI)
+        has_mounts_changed = self._mounts.descriptor in dict(waiting.poll()) and self._mounts.has_changed()
         events: list[Event] = []
         deadline = time.monotonic() + _LONGEST_BURST_SECONDS
         while not self._stop.is_set() and (more := self._inotify.read(_QUIET_MILLISECONDS)):
             events += more
             if time.monotonic() > deadline:
                 break
-        return events
+        return events, has_mounts_changed
 
     def _follow(self, events: list[Event]) -> set[str]:
         """The paths that the events name, once any new folders among them are watched."""
@@ -103,6 +109,31 @@ class FolderWatches:
                 with contextlib.suppress(OSError):  # The watch of a deleted folder is gone already.
                     self._inotify.rm_watch(watch)
         self._renewed.clear()
+
+
+class _Mounts:
+    """The mounts in and above the roots. A file system that is mounted over a watched folder sends no event."""
+
+    def __init__(self, roots: list[str]) -> None:
+        self._roots = list(map(PurePath, roots))
+        self._table = open("/proc/self/mountinfo", "rb", buffering=0)  # noqa: SIM115
+        self.descriptor = self._table.fileno()
+        self._known = self._read()
+
+    def close(self) -> None:
+        self._table.close()
+
+    def has_changed(self) -> bool:
+        earlier, self._known = self._known, self._read()
+        return self._known != earlier
+
+    def _read(self) -> list[bytes]:
+        self._table.seek(0)
+        return [line for line in self._table.read().splitlines() if self._touches_a_root(line.split(b" ")[4])]
+
+    def _touches_a_root(self, escaped: bytes) -> bool:
+        point = PurePath(os.fsdecode(re.sub(rb"\\([0-7]{3})", lambda code: bytes([int(code[1], 8)]), escaped)))
+        return any(root.is_relative_to(point) or point.is_relative_to(root) for root in self._roots)
 
 
 def _close_when_set(descriptor: int, event: threading.Event) -> None:

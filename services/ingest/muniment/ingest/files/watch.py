@@ -1,5 +1,6 @@
 """Tell when a vault's files may have changed. What is reported is a hint: the scan looks at the disk."""
 
+import logging
 import sys
 import threading
 import time
@@ -12,6 +13,7 @@ OnChange = Callable[[set[str] | None], None]
 
 _POLL_SECONDS = 1.0
 _POLL_REST_PER_SCAN = 20
+log = logging.getLogger(__name__)
 
 
 def watch(
@@ -32,6 +34,11 @@ def watch(
                 f"Folders cannot be watched ({error.strerror}), so they are polled and edits show later. "
                 "On Linux, raise fs.inotify.max_user_watches and fs.inotify.max_user_instances."
             )
+            poll = True
+        except Exception:  # Were this thread to end, the index would go stale and still claim to be ready.
+            log.exception("Watching failed")
+            on_change(None)
+            stop.wait(_POLL_SECONDS)
             poll = True
 
 
