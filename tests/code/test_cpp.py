@@ -38,7 +38,7 @@ def program(code):
         "raw[1].weave(2);",
         "raw->rep_->owner->weave();",
         "::loom::Shuttle::make()->weave();",
-        "parts::spare().weave();",
+        "int parts = 1; parts::spare().weave();",
         "Shuttle local(raw); local.weave();",
         "auto made = std::make_unique<Shuttle>(); made->weave();",
         "(new Shuttle{})->weave();",
@@ -103,6 +103,23 @@ def test_a_namespace_may_be_named_by_a_macro():
         "main.cc": '#include "a.h"\nvoid one() { LOOM_NAMESPACE::go(); }\nvoid other() { loom::go(); }',
     }
     assert calls(files) == ["main.cc:one -> a.h:go", "main.cc:other -> a.h:go"]
+
+
+def test_a_function_is_found_beside_the_type_of_its_argument():
+    files = {"a.cc": "namespace loom { struct Warp {}; void wind(Warp warp) {} }\nvoid run(loom::Warp w) { wind(w); }"}
+    assert calls(files) == ["a.cc:run -> a.cc:wind"]
+
+
+def test_a_header_may_name_a_class_that_a_source_file_defines():
+    files = {
+        "a.h": "class Inside;\nclass Loom { Inside* inside(); void run(); };",
+        "a.cc": '#include "a.h"\nclass Inside { void go() {} };\nvoid Loom::run() { inside()->go(); }',
+    }
+    assert calls(files) == ["a.cc:Loom.run -> a.cc:Inside.go", "a.cc:Loom.run -> a.h:Loom.inside"]
+
+
+def test_a_macro_sees_the_namespaces_of_its_file():
+    assert calls({"a.cc": "namespace loom {\nvoid step() {}\n#define STEP step()\n}"}) == ["a.cc:STEP -> a.cc:step"]
 
 
 def test_a_test_sees_the_members_of_its_fixture():

@@ -57,6 +57,8 @@ def program(code):
         "[self.spare fire:1 hold:2];",
         "[[self spare] fire:1 hold:2];",
         "[_spare fire:1 hold:2];",
+        "[all.firstObject fire:1 hold:2];",
+        "[[all objectAtIndex:1] fire:1 hold:2];",
         "[all[0] fire:1 hold:2];",
         "[(Kiln *)thing fire:1 hold:2];",
         "for (Kiln *each in thing) { [each fire:1 hold:2]; }",

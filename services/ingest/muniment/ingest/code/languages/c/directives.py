@@ -1,12 +1,13 @@
 """The part of C's reader that works without the grammar: includes, macros, and calls in code that did not parse."""
 
 from bisect import bisect_left
+from functools import cached_property
 from typing import ClassVar
 
 from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
-from muniment.ingest.code.definitions import INCLUDES, WILDCARD, Declarations, Form, Use
+from muniment.ingest.code.definitions import INCLUDES, WILDCARD, Declarations, Definition, Form, Use
 from muniment.ingest.code.expressions import Expression
 from muniment.ingest.code.languages.c.decorations import SPECIFIERS, STATEMENTS, TAGS, TYPES, hide_decorations
 from muniment.ingest.code.languages.c.preprocessor import Macro, Preprocessor
@@ -16,6 +17,7 @@ from muniment.ingest.code.reading.mending import without_one_line
 from muniment.ingest.code.reading.reader import Reader, parse
 from muniment.shared.outline import Outline
 
+_MAX_NAMESPACES = 4
 _KEYWORDS = frozenset(word.decode() for word in SPECIFIERS | STATEMENTS | TAGS | TYPES)
 
 
@@ -98,14 +100,26 @@ class DirectiveReader(Reader):
             definition.is_local = True
             for one, other in ((real, macro.name), (macro.name, real)):
                 self.declare(WILDCARD, Form.ALIAS, ex.Import(NAMESPACE + other)).namespace = one
-        with self.inside(definition) as scope:
+        self.later(lambda: self._read_expansion(definition, macro))
+
+    def _read_expansion(self, definition: Definition, macro: Macro) -> None:
+        start, end, code = macro.directive
+        context = self.context_of(definition)
+        context.within = self._namespaces
+        with self.block(context) as scope:
             scope.names = dict.fromkeys((*(macro.parameters or ()), "__VA_ARGS__"))
             for mention in mentions(code[macro.body_start - start :], macro.body_start):
                 if mention.name != macro.name:
                     self._record(mention)
                 elif mention.is_called:
                     # Named through its namespace, it is the function that the macro wraps.
-                    self.use(Use.CALL, ex.Attribute(ex.Import(NAMESPACE), macro.name), whole)
+                    self.use(Use.CALL, ex.Attribute(ex.Import(NAMESPACE), macro.name), self.views.stretch(start, end))
+
+    @cached_property
+    def _namespaces(self) -> tuple[Expression, ...]:
+        """Those that the file opens, which is where its macros are likely to be used."""
+        names = dict.fromkeys(each.namespace for each in self.definitions if each.namespace and each.is_symbol)
+        return tuple(ex.Import(name) for name in list(names)[:_MAX_NAMESPACES])
 
     def _record(self, mention: Mention) -> None:
         first, *rest = mention.name.split("::")

@@ -132,8 +132,10 @@ class CppReader(CppValueReader):
         *scopes, last = segments(named)
         definition = self._add_qualified(node.type.removesuffix("_specifier"), scopes, last.name, whole, body)
         definition.type_parameters = self._type_parameters(node)
-        # A name means the primary template, as nothing here can choose among its specializations.
-        definition.is_local |= last.arguments is not None
+        # Nothing here can choose among specializations, so one is meant only if the primary template has no body.
+        if last.arguments:
+            definition.is_declaration = True
+            definition.is_local |= f"struct {last.name};".encode() not in self.source
         made = ex.Typed(ex.Defined(definition.key))
         around = self.scope.context.within
         if scopes and (holder := definition.extends):

@@ -21,6 +21,7 @@ _MAX_SEGMENTS = 16
 _TEMPLATES = ("template_type", "template_function", "template_method")
 _PATHS = frozenset({"identifier", "qualified_identifier", "template_function"})
 _CASTS = frozenset({"static_cast", "dynamic_cast", "reinterpret_cast", "const_cast"})
+_SCOPES = (ex.TypeOf, ex.AsType, ex.Defined, ex.Attribute)
 _LISTS = ("argument_list", "initializer_list")
 
 
@@ -78,6 +79,9 @@ class CppValueReader(CReader):
     def path(self, names: list[Segment]) -> Expression:
         """What the last of these names stands for, without its template arguments."""
         value = self.lookup(names[0].name) if names[0].name else GLOBAL
+        if len(names) > 1 and names[0].name and not isinstance(value, _SCOPES):
+            # In front of `::`, a variable does not hide a namespace.
+            value = self.free_name(names[0].name)
         for scope, member in pairwise(names):
             if scope.name and not isinstance(value, ex.TypeOf):
                 self.use(Use.TYPE, value, scope.node)

@@ -17,6 +17,7 @@ from muniment.ingest.code.reading.recorder import text_of
 _RETURNS_RECEIVER = re.compile(r"init(?![a-z])|(?:retain|autorelease|self|copy)$")
 _INTROSPECTION = ("isKindOfClass:", "isMemberOfClass:", "respondsToSelector:", "conformsToProtocol:")
 """Every object answers these, so an unknown receiver is no reason to guess at the few classes that override them."""
+_ITEM_GETTERS = ("firstObject", "lastObject", "anyObject", "objectAtIndex:", "objectForKey:")
 _SELECTOR = re.compile(r"\(\s*([\w:]+)")
 _QUALIFIERS = ("type_qualifier", "storage_class_specifier", "protocol_qualifier", "attribute_specifier")
 
@@ -97,7 +98,7 @@ class ObjectiveCValueReader(CReader):
             return receiver and ex.Typed(receiver)
         if _RETURNS_RECEIVER.match(selector):
             return self.this() if isinstance(receiver, ex.Super) else receiver
-        return self.share(result)
+        return self.share(ex.Index(receiver) if selector in _ITEM_GETTERS and receiver else result)
 
     def on_selector_expression(self, node: Node) -> None:
         if (selector := _SELECTOR.search(text_of(node))) and self.this():
@@ -105,7 +106,11 @@ class ObjectiveCValueReader(CReader):
 
     def on_field_expression(self, node: Node) -> Expression:
         value = super().on_field_expression(node)
-        return _class_of(value.receiver) if isinstance(value, ex.Attribute) and value.name == "class" else value
+        if not isinstance(value, ex.Attribute):
+            return value
+        if value.name in _ITEM_GETTERS:
+            return value.receiver and ex.Index(value.receiver)
+        return _class_of(value.receiver) if value.name == "class" else value
 
     def on_assignment_expression(self, node: Node) -> Expression:
         assigned, left = super().on_assignment_expression(node), node.child_by_field_name("left")
