@@ -1,13 +1,13 @@
-"""Find the implementation that runs when a method is named through its trait, as in `Shape::area(&circle)`."""
+"""Find the function that a call means where its arguments decide, and not its name alone."""
 
-from muniment.ingest.code.expressions import AsType, Attribute, Call, last_name
+from muniment.ingest.code.expressions import AsType, Attribute, Call, Name, last_name
 from muniment.ingest.code.linking.evaluator import Evaluator
 from muniment.ingest.code.linking.files import File
-from muniment.ingest.code.linking.values import Found, Values, subjects, upper_bounds
+from muniment.ingest.code.linking.values import CALLEE, Found, Instance, Module, Values, subjects, upper_bounds
 
 
 def implementation(evaluator: Evaluator, call: Call, file: File) -> Values:
-    """The method that an extension of the first argument's type has for that trait, or else nothing."""
+    """For `Shape::area(&circle)`, the method that the first argument's type has for that trait, or else nothing."""
     match call:
         case Call(Attribute(AsType(trait), name), (receiver, *_)) if receiver and evaluator.facts.has_symbols(name):
             for value in upper_bounds(evaluator.evaluate(receiver, file)):
@@ -21,4 +21,16 @@ def implementation(evaluator: Evaluator, call: Call, file: File) -> Values:
                         and last_name(trait) in map(last_name, block.definition.bases)
                     ):
                         return (Found((method,), value),)
+    return ()
+
+
+def beside_arguments(evaluator: Evaluator, call: Call, file: File) -> Values:
+    """For a bare name that is not in scope, the function of that name in the namespace of an argument's type."""
+    if not isinstance(call.callee, Name) or not evaluator.facts.has_symbols(call.callee.name):
+        return ()
+    for value in (each for values in evaluator.each(call.arguments, file) for each in upper_bounds(values)):
+        if isinstance(value, Instance) and (namespace := value.entity.definition.namespace):
+            module = Module((file.rules.space(value.entity.file.place, namespace),))
+            if found := evaluator.members.declared(module, call.callee.name, CALLEE, file):
+                return found
     return ()

@@ -45,7 +45,8 @@ class Includes:
         if any(not entity.definition.is_variant for entity in own):
             return own
         found = included + self._linked(entities, file)
-        return found or [entity for entity in shared if self._may_be_seen(entity, file)]
+        found = found or [entity for entity in shared if self._may_be_seen(entity, file)]
+        return found or [entity for entity in entities if _may_be_opaque(entity, file)]
 
     def _linked(self, entities: Sequence[Entity], file: File) -> list[Entity]:
         """Those that need no include, unless only another platform has them and nothing here declares them."""
@@ -98,6 +99,12 @@ class Includes:
 def _needs_no_proof(entity: Entity, file: File) -> bool:
     """A header may rely on whatever was included before it, and a type can be named without being included."""
     return entity.definition.form in _TYPES or file.rules.is_included(file.place)
+
+
+def _may_be_opaque(entity: Entity, file: File) -> bool:
+    """A header may name a type that only a source file defines."""
+    is_type = entity.definition.form is Form.TYPE
+    return is_type and file.rules.is_included(file.place) and not (entity.file.is_test or entity.is_variant)
 
 
 def _is_seen_anyway(only: Entity, file: File) -> bool:

@@ -109,6 +109,8 @@ class Rules:
     """Whether a method overrides the one that its type would inherit. If not, only an extension with bases does."""
     calls_through_traits: ClassVar[bool] = False
     """Whether `Trait::method(value)` means the implementation that the value's type has."""
+    looks_beside_arguments: ClassVar[bool] = False
+    """Whether a function is also looked for in the namespaces of its arguments' types."""
     implements_implicitly: ClassVar[bool] = False
     """Whether a type implements every `interface` whose methods it has."""
 
