@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from muniment.ingest.code.definitions import Form, Site
 from muniment.ingest.code.expressions import Attribute, Call, Expression, Name, last_name
-from muniment.ingest.code.linking.dispatch import implementation
+from muniment.ingest.code.linking.dispatch import beside_arguments, implementation
 from muniment.ingest.code.linking.evaluator import Evaluator
 from muniment.ingest.code.linking.facts import PRELUDE
 from muniment.ingest.code.linking.files import SYMBOLS, Entity, File
@@ -45,6 +45,8 @@ class CallSites:
         callee = call.callee if call else site.expression
         located = implementation(self._evaluator, call, self._file) if call and self._calls_through_traits else ()
         located = located or self._evaluator.locate(callee, self._file, CALLEE)
+        if call and self._file.rules.looks_beside_arguments and located and isinstance(located[0], External):
+            located = beside_arguments(self._evaluator, call, self._file) or located
         if len(located) == 1 and isinstance(located[0], External):
             return self._added_outside(located[0], call) if call and self._file.rules.checks_arguments else []
         if not located or located == ANYTHING:

@@ -32,6 +32,7 @@ class CRules(Rules):
     has_overloads = True
     has_extensions = True
     has_includes = True
+    looks_beside_arguments = True
     wildcards_take_spaces = True
 
     def is_variant(self, place: Place) -> bool:
