@@ -31,7 +31,8 @@ class Home(HasParts):
         self.operation_observers: list[Callable[[str, str, float], None]] = []
         """Each is told every operation's name, its outcome and how many seconds it took."""
         self._vaults: dict[str, Vault] = {}
-        self._lock = threading.RLock()
+        self._finding = threading.Lock()
+        self._turns: dict[str, threading.RLock] = {}
         records = self.store.vaults()
         self._check_none_is_lost(records)
         for record in records:
@@ -48,7 +49,7 @@ class Home(HasParts):
         if not folder.is_dir():
             raise NotFound(f"{folder} is not a folder. Name the folder that holds your code or notes.")
         folder = folder.resolve()
-        with self._lock:
+        with self._finding:
             records = {Path(r.folder): r for r in self.store.vaults() if not r.is_temporary}
             for candidate in (folder, *(folder.parents if search_parents else ())):
                 if candidate in records:
@@ -69,14 +70,14 @@ class Home(HasParts):
         raise NotFound("That vault was removed. Run `muniment up` on its folder to make it again.")
 
     def save_vault(self, record: VaultRecord) -> None:
-        with self._lock:
+        with self._turn(record.id):
             self.store.save_vault(record)
             if vault := self._vaults.get(record.id):
                 vault.record = record
 
     def remove_vault(self, record: VaultRecord) -> None:
         """Delete a vault's log, graph and tokens."""
-        with self._lock:
+        with self._turn(record.id):
             if record.id in self._vaults:
                 raise BadInput(f"{record.folder} is in use. Stop its clients first.")
             for file in anchor_files(self.paths, schema_name(record.id)):
@@ -86,9 +87,10 @@ class Home(HasParts):
     @contextmanager
     def use(self, record: VaultRecord, use: Use) -> Iterator[Vault]:
         """Hold a vault open. It is closed when its last user lets go."""
-        with self._lock:
+        with self._turn(record.id):
             if record.id not in self._vaults:
-                self._vaults[record.id] = Vault(self, record)
+                # It may have been changed or removed since the caller found it.
+                self._vaults[record.id] = Vault(self, self.vault_record(record.id))
             vault = self._vaults[record.id]
             starts_serving = use.serve and not vault.is_served
             vault.uses = [*vault.uses, use]
@@ -114,8 +116,12 @@ class Home(HasParts):
                     "Run `muniment restore`, or delete that file to give the vault's history up."
                 )
 
+    def _turn(self, vault_id: str) -> threading.RLock:
+        """Opening or closing a vault can be slow, so each has a lock of its own."""
+        return self._turns.setdefault(vault_id, threading.RLock())
+
     def _release(self, vault: Vault, use: Use) -> None:
-        with self._lock:
+        with self._turn(vault.id):
             position = vault.uses.index(use)
             vault.uses = vault.uses[:position] + vault.uses[position + 1 :]
             if not vault.uses:

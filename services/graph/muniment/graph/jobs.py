@@ -34,11 +34,14 @@ class Jobs:
 
     @contextmanager
     def attempt(self, job: int) -> Iterator[bytes | None]:
-        """Count an attempt and describe the job, unless it is finished, withdrawn or in another worker's hands."""
-        with self._schema.working(), self._schema.holding(job) as is_held:
+        """Count an attempt and describe the job, unless it is finished or withdrawn.
+
+        This waits for any other attempt. A dead worker's lock can outlast it for a moment, and its job is not done.
+        """
+        with self._schema.working(), self._schema.holding(job):
             self._keys.refresh()
             query = "UPDATE jobs SET attempts = attempts + 1, problem = NULL WHERE id = %s RETURNING sealed"
-            sealed = self._schema.value(query, [job]) if is_held else None
+            sealed = self._schema.value(query, [job])
             yield None if sealed is None else _SEALED.open(self._keys, job, sealed)
 
     def attempts(self, job: int) -> int | None:

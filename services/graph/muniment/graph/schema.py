@@ -4,6 +4,7 @@ Statements name no schema, since each connection's search path does. Inside `tra
 a thread's statements share one connection; elsewhere each commits by itself. Driver errors stop at this edge.
 """
 
+import select
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -27,7 +28,15 @@ class Schema:
         self._local = threading.local()
         options = {"autocommit": True, "options": f"-c search_path={name},public", "connect_timeout": _CONNECT_SECONDS}
         self._pool = ConnectionPool(
-            url, kwargs=options, min_size=0, max_size=8, timeout=_CONNECT_SECONDS, num_workers=1, open=True
+            url,
+            kwargs=options,
+            min_size=0,
+            max_size=8,
+            timeout=_CONNECT_SECONDS,
+            # The pool's pauses double until it gives up, and meanwhile it makes no other attempt.
+            reconnect_timeout=_CONNECT_SECONDS,
+            num_workers=1,
+            open=True,
         )
 
     def close(self) -> None:
@@ -68,14 +77,14 @@ class Schema:
             yield
 
     @contextmanager
-    def holding(self, lock: int) -> Iterator[bool]:
-        """Try to hold a lock across transactions. Postgres lets go of it if this process dies."""
+    def holding(self, lock: int) -> Iterator[None]:
+        """Hold a lock across transactions. Postgres lets go of it if this process dies."""
         with self._connection() as connection:
-            is_held = self.value("SELECT pg_try_advisory_lock(%s::int8)", [lock])
+            self.run("SELECT pg_advisory_lock(%s::int8)", [lock])
             try:
-                yield is_held
+                yield
             finally:
-                if is_held and not connection.closed:
+                if not connection.closed:
                     self.run("SELECT pg_advisory_unlock(%s::int8)", [lock])
 
     def lock(self, name: str) -> None:
@@ -127,7 +136,7 @@ class Schema:
             yield current
             return
         try:
-            connection = self._local.connection = self._pool.getconn()
+            connection = self._local.connection = self._take_live_connection()
             try:
                 yield connection
             finally:
@@ -143,6 +152,16 @@ class Schema:
             if not self._pool.closed:
                 self._pool.drain()  # After a restart of Postgres, the idle connections are dead too.
             raise Unavailable("The database is not answering. Try again, or run `muniment doctor`.") from error
+
+    def _take_live_connection(self) -> psycopg.Connection[Row]:
+        """A server speaks on an idle connection only to end it. Looking for that costs no round trip."""
+        while True:
+            connection, waiting = self._pool.getconn(), select.poll()
+            waiting.register(connection.fileno(), select.POLLIN)
+            if not waiting.poll(0):
+                return connection
+            connection.close()
+            self._pool.putconn(connection)
 
 
 def _copy(table: str, columns: Iterable[str], direction: Literal["FROM STDIN", "TO STDOUT"]) -> sql.Composed:

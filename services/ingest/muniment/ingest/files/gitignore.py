@@ -3,8 +3,8 @@
 import codecs
 import os
 import re
-import stat
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,7 +37,11 @@ def why_ignored(files: IgnoreFiles, path: str, name: str, is_folder: bool) -> st
 
 
 def read_ignore_file(location: str, folder: str, way_to_root: str = "") -> IgnoreFiles:
-    patterns = parse_patterns(comparable(_read(location)))
+    """Raises `OSError` if it is there and cannot be read. Going on without it would index what it keeps out."""
+    try:
+        patterns = parse_patterns(comparable(_read(location)))
+    except OSError as error:
+        raise OSError(error.errno, f"{error.strerror} for the ignore file {location}") from None
     return (IgnoreFile(location, patterns, folder, way_to_root),) if patterns else ()
 
 
@@ -76,17 +80,15 @@ def _ignores_root(files: IgnoreFiles) -> bool:
 def _user_excludes() -> str:
     """Only the user's own configuration counts: a repository's could name any file."""
     folder = os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git")
-    configs = (f"{folder}/config", os.path.expanduser("~/.gitconfig"))
+    configs = [file for file in (f"{folder}/config", os.path.expanduser("~/.gitconfig")) if os.access(file, os.R_OK)]
     named = [path for config in configs for path in re.findall(_EXCLUDES_SETTING, _read(os.path.realpath(config)))]
     return os.path.realpath(os.path.expanduser(named[-1]) if named else f"{folder}/ignore")
 
 
 def _read(location: str) -> str:
-    """Empty unless it is a readable, regular file. Like git, this reads bytes as names are read and follows no link."""
-    try:
-        if not stat.S_ISREG(os.lstat(location).st_mode):
-            return ""
-        with open(location, "rb") as file:
-            return os.fsdecode(file.read(_MAX_BYTES).removeprefix(codecs.BOM_UTF8)).replace("\r\n", "\n")
-    except (OSError, ValueError):
+    """Empty unless it is a regular file. Like git, this reads bytes as names are read and follows no link."""
+    if not os.path.isfile(location) or os.path.islink(location):
         return ""
+    with suppress(FileNotFoundError), open(location, "rb") as file:
+        return os.fsdecode(file.read(_MAX_BYTES).removeprefix(codecs.BOM_UTF8)).replace("\r\n", "\n")
+    return ""

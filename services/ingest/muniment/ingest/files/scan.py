@@ -9,6 +9,7 @@ from muniment.ingest.files.patterns import comparable
 from muniment.ingest.files.policy import FOLDER_MARKS
 from muniment.ingest.files.sources import SOURCES_FILE
 from muniment.ingest.files.walk import Findings, Selection, Walk
+from muniment.shared.errors import Unavailable
 from muniment.shared.links import Place
 from muniment.shared.sources import FoundFile, Root
 
@@ -21,9 +22,13 @@ class Scan(NamedTuple):
     """What could not be read, with the reason. What the rules leave out is not listed."""
     subtrees: Collection[Place] | None
     """What was looked at. None is everything, even roots that are gone."""
+    lost_sources: Collection[str] = ()
+    """The roots that could not be looked at after all."""
 
     def covers(self, place: Place) -> bool:
         """Whether absence from `files` means that this file is gone or now excluded."""
+        if place.source in self.lost_sources:
+            return False
         return self.subtrees is None or any(holder in self.subtrees for holder in _upwards(place))
 
 
@@ -48,10 +53,20 @@ class Scanner:
         findings = self._walk(subtrees, before_listing)
         return Scan(findings.files, findings.skipped, subtrees)
 
-    def check_roots(self) -> None:
-        """Raise `Unavailable` unless every root can be read."""
+    def scan_readable_roots(self) -> Scan:
+        """Unlike other scans, this raises `Unavailable` only for the vault's own root, which names the others."""
+        lost = self.lost_sources() - {self.roots[0].source}
+        findings = self._walk([Place(root.source, "") for root in self.roots if root.source not in lost])
+        return Scan(findings.files, findings.skipped, None, lost)
+
+    def lost_sources(self) -> set[str]:
+        lost = set()
         for root in self.roots:
-            Walk(root, (), self._has_reader, Findings()).run({})
+            try:
+                Walk(root, (), self._has_reader, Findings()).run({})
+            except Unavailable:
+                lost.add(root.source)
+        return lost
 
     def place_of(self, absolute_path: str) -> Place | None:
         """The innermost root that holds a path, and the path there."""

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Collection
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -64,10 +63,11 @@ class Walk:
             folder = pending.pop()
             try:
                 entries = self._list(folder)
+                folder = self._with_own_rules(folder, entries)
             except OSError as error:
                 self._note_unreadable_folder(folder, error)
             else:
-                pending += self._visit(self._with_own_rules(folder, entries), entries)
+                pending += self._visit(folder, entries)
 
     def admits(self, path: str) -> bool:
         """Whether the rules would let in a file at this path, where there need not be one."""
@@ -76,8 +76,18 @@ class Walk:
         return folder is not None and not self._why_file_is_out(folder, path, name)
 
     def _top(self, selection: Selection) -> _Folder:
-        inherited = gitignore.inherited_ignore_files(self._root.folder, lambda file: self._note_outer_rule(file, ""))
-        return _Folder(self._root.folder, "", selection, inherited)
+        location = self._root.folder
+        try:
+            inherited = gitignore.inherited_ignore_files(location, lambda file: self._note_outer_rule(file, ""))
+        except OSError as error:
+            raise self._lost(error) from None
+        return _Folder(location, "", selection, inherited)
+
+    def _lost(self, error: OSError) -> Unavailable:
+        return Unavailable(
+            f"The root `{self._root.source}` ({self._root.folder}) cannot be read: {error.strerror}. "
+            "Its files stay as they were indexed; restore the folder or remove it from sources.json."
+        )
 
     def _enter(self, path: str) -> _Folder | None:
         if path not in self._entered:
@@ -89,8 +99,12 @@ class Walk:
             else:
                 folder = None
             if folder and os.path.realpath(folder.location) == folder.location:
-                with suppress(OSError):
+                try:
                     folder = self._with_own_rules(folder, self._list(folder))
+                except (FileNotFoundError, NotADirectoryError):
+                    pass
+                except OSError:
+                    folder = None
             self._entered[path] = folder
         return self._entered[path]
 
@@ -117,10 +131,7 @@ class Walk:
 
     def _note_unreadable_folder(self, folder: _Folder, error: OSError) -> None:
         if not folder.prefix:
-            raise Unavailable(
-                f"The root `{self._root.source}` ({folder.location}) cannot be read: {error.strerror}. "
-                "The index stays as it was; restore the folder or remove it from sources.json."
-            ) from None
+            raise self._lost(error) from None
         if not isinstance(error, FileNotFoundError | NotADirectoryError):
             self._skip(folder.prefix[:-1], f"the folder cannot be read: {error.strerror}")
 

@@ -80,9 +80,5 @@ def _poll(scanner: Scanner, on_change: OnChange, stop: threading.Event) -> None:
 
 
 def _wait_for_roots(scanner: Scanner, stop: threading.Event) -> None:
-    while not stop.wait(_POLL_SECONDS):
-        try:
-            scanner.check_roots()
-        except Unavailable:
-            continue
-        return
+    while not stop.wait(_POLL_SECONDS) and scanner.lost_sources():
+        pass
