@@ -1,13 +1,17 @@
 """What an operation is given: the home, the vault, and who is asking."""
 
-from dataclasses import dataclass, field
+import os
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import cached_property
 
 from msgspec import Struct
 
 from muniment.core.home import Home
+from muniment.core.sources.worktrees import inherited_roots
 from muniment.core.vault import Vault
 from muniment.graph.catalog import File
+from muniment.ingest.files.sources import declared_roots
 from muniment.shared.errors import BadInput
 from muniment.shared.links import Place
 from muniment.shared.settings import Settings
@@ -28,11 +32,29 @@ class Caller:
     name: str
     grants: frozenset[Grant]
     excluded_folders: tuple[str, ...] = ()
-    """Each ends in `/`, and is hidden in every root."""
+    """Each ends in `/`. It is hidden in every root, and may also start with a root's name."""
     sees_memory: bool = True
+    has_token: bool = True
 
     def sees(self, place: Place) -> bool:
-        return not place.path.startswith(self.excluded_folders)
+        if not self.excluded_folders:
+            return True
+        path = place.path.casefold()
+        return not (path.startswith(self._hidden) or f"{place.source.casefold()}/{path}".startswith(self._hidden))
+
+    def within(self, vault: Vault) -> "Caller":
+        """A folder that is named from the vault's top may hold a root, or lie in one whose paths start further down."""
+        hidden = set(self._hidden)
+        for root in declared_roots(vault.folder, inherited_roots(vault)):
+            start = os.path.relpath(root.folder, vault.folder).casefold() + "/"
+            inside = (folder.removeprefix(start) for folder in self._hidden if folder.startswith(start))
+            hidden.update(f"{root.source}/{folder}" for folder in ([""] if start.startswith(self._hidden) else inside))
+        return replace(self, excluded_folders=tuple(sorted(hidden)))
+
+    @cached_property
+    def _hidden(self) -> tuple[str, ...]:
+        """Case is ignored, as it is by many disks and typists."""
+        return tuple(folder.casefold() for folder in self.excluded_folders)
 
 
 OWNER = Caller("owner", frozenset(Grant))
@@ -53,6 +75,10 @@ class Context:
     opened_vault: Vault | None = None
     notices: list[str] = field(default_factory=list)
     """What a result that is a bare array has no field for."""
+
+    def __post_init__(self) -> None:
+        if self.caller.excluded_folders and self.opened_vault:
+            self.caller = self.caller.within(self.opened_vault)
 
     @property
     def vault(self) -> Vault:

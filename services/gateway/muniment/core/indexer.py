@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from msgspec.structs import replace
 
+from muniment.core.sources.worktrees import inherited_roots
 from muniment.ingest.files.scan import Scanner
 from muniment.ingest.files.sources import awaiting_consent, load_roots, with_notes_folder
 from muniment.ingest.planner import Interrupted, Planner
@@ -131,9 +132,8 @@ class Indexer:
     def _pass(self, hints: set[str] | None) -> None:
         vault = self._vault
         self.progress = Progress("scanning")
-        roots = with_notes_folder(
-            load_roots(vault.folder, vault.record.allowed_roots), vault.home.settings.notes_folder
-        )
+        consent = vault.record.allowed_roots, inherited_roots(vault)
+        roots = with_notes_folder(load_roots(vault.folder, *consent), vault.home.settings.notes_folder)
         roots = [replace(root, forgotten=tuple(vault.record.forgotten.get(root.source, ()))) for root in roots]
         if self.scanner is None or roots != self.roots:
             self._stop_watching()
@@ -146,7 +146,7 @@ class Indexer:
         scan = self.scanner.scan_all() if hints is None else self.scanner.scan_paths(hints)
         sources = {root.source for root in roots}
         kept = {at: why for at, why in self.unscanned.items() if at.source in sources and not scan.covers(at)}
-        self.unscanned = kept | scan.skipped | awaiting_consent(vault.folder, vault.record.allowed_roots)
+        self.unscanned = kept | scan.skipped | awaiting_consent(vault.folder, *consent)
         vault.follow_log()
         self._planner.update(scan)
         vault.anchor.advance()

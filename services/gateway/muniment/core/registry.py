@@ -141,9 +141,10 @@ def _require_grant(caller: Caller, declared: Operation) -> None:
     if declared.grant in caller.grants:
         return
     if declared.grant in (Grant.PROPOSE, Grant.BOARD):
+        command = f"token grant {caller.name}" if caller.has_token else "connect --stdio --grant"
         raise Forbidden(
             f"This connection is read-only for {declared.name}. The owner can allow it with "
-            f"`muniment token grant {caller.name} {declared.grant}`."
+            f"`muniment {command} {declared.grant}`."
         )
     raise Forbidden(f"Only the owner can run {declared.name}, from the command line.")
 

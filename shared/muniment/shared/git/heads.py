@@ -25,6 +25,13 @@ def is_linked_worktree(folder: Path) -> bool:
     return os.path.isfile(folder / ".git") and _own_folder(folder).parent.name == "worktrees"
 
 
+def main_checkout(top: Path) -> Path | None:
+    """The work tree that a linked one was made from. Anyone can write a `.git` file, so the repository must agree."""
+    own, common = _own_folder(top), common_folder(top).resolve()
+    is_known = (own / _read(own / "gitdir")).resolve() == top.resolve() / ".git"
+    return common.parent if is_known and own.resolve().parent == common / "worktrees" and common.name == ".git" else None
+
+
 def read_head(top: Path) -> str | None:
     """The id of the checked-out commit. None before the first commit."""
     own, common = _own_folder(top), common_folder(top)

@@ -54,7 +54,7 @@ def list_tokens(context: Context, _: Arguments) -> list[TokenRecord]:
 @operation("token_grant", grant=Grant.SETTINGS)
 def grant_token(context: Context, new: NewGrants) -> TokenRecord:
     """Set what a token may write, with effect from its next request."""
-    return context.home.part(Tokens).grant(context.vault.id, new.name, new.grants)
+    return context.home.part(Tokens).amend(context.vault.id, new.name, new.grants)
 
 
 @operation("token_revoke", grant=Grant.SETTINGS, is_destructive=True)

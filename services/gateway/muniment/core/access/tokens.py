@@ -54,11 +54,24 @@ class Tokens:
             self._records[_digest(token)] = record
         return token
 
-    def grant(self, vault: str, name: str, grants: Iterable[str]) -> TokenRecord:
-        """These replace the grants that it had."""
+    def amend(
+        self,
+        vault: str,
+        name: str,
+        grants: Iterable[str] | None = None,
+        excluded: Iterable[str] | None = None,
+        sees_memory: bool | None = None,
+    ) -> TokenRecord:
+        """Each that is given replaces what the token had."""
         with self._lock:
             digest = self._find(vault, name)
-            record = replace(self._records[digest], grants=sorted(set(grants)))
+            old = self._records[digest]
+            record = replace(
+                old,
+                grants=old.grants if grants is None else sorted(set(grants)),
+                excluded_folders=old.excluded_folders if excluded is None else list(map(_folder, excluded)),
+                sees_memory=old.sees_memory if sees_memory is None else sees_memory,
+            )
             self._store.save_token(digest, record)
             self._records[digest] = record
         return record

@@ -36,6 +36,8 @@ class Client:
     """How a header names a file to take the token from."""
     open_folder: str | None = None
     """How an argument names the folder that is open. Empty where servers are started in it, and None with no way."""
+    skills: str = ""
+    """Its folder of skills, if it does not read the common one."""
 
     def key_in(self, document: Mapping[str, Any]) -> Key:
         return self.newer_key if self.newer_key and table_at(document, self.newer_key) is not None else self.key
@@ -52,6 +54,7 @@ CLIENTS = (
         project_files=(".mcp.json",),
         program="claude",
         open_folder="",
+        skills="{claude}/skills",
     ),
     Client(
         "claude-desktop",

@@ -26,6 +26,7 @@ from muniment.shared.git.heads import find_top
 
 # Some clients put it in front of each tool's name, and cut or hide names that are long or have an underscore.
 ServerName = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9-]{0,17}\Z")]
+_BACKUPS = "client-backups"
 
 
 class OnMachine(Arguments):
@@ -112,7 +113,7 @@ class Connector:
 
     def _write(self, config: ConfigFile, key: Key, entries: dict[str, Entry], result: Connection) -> None:
         config.change(key, {name: entries.get(name) for name in server_names(self._wanted.server).values()})
-        backup = config.save(self._home.paths.client_backups / self._client.id)
+        backup = config.save(self._home.paths.config / _BACKUPS / self._client.id)
         result.backup = str(backup) if backup else None
         replaced = self._tokens.revoke(but_for_vault=self._vault.id)
         result.replaced_vaults = [self._home.vault_record(record.vault).folder for record in replaced]
@@ -164,6 +165,6 @@ def disconnect(context: Context, machine: Machine, wanted: Disconnect) -> Discon
     file = machine.config_file(client)
     config = ConfigFile(file)
     config.change(client.key_in(config.document), dict.fromkeys(server_names(wanted.server).values()))
-    backup = config.save(context.home.paths.client_backups / client.id)
+    backup = config.save(context.home.paths.config / _BACKUPS / client.id)
     revoked = ClientTokens(context.home, client, wanted.server).revoke()
     return Disconnection(client.title, str(file), str(backup) if backup else None, [each.name for each in revoked])

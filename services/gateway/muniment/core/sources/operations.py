@@ -11,7 +11,8 @@ from muniment.core.answers import Cursor, page
 from muniment.core.context import Context, Grant
 from muniment.core.registry import Arguments, Endpoint, operation
 from muniment.core.sources.roots import add_root, remove_root
-from muniment.ingest.files.sources import declared_roots, is_allowed
+from muniment.core.sources.worktrees import inherited_roots
+from muniment.ingest.files.sources import declared_roots, load_roots
 from muniment.shared.errors import Unavailable
 from muniment.shared.sources import Role
 
@@ -81,10 +82,11 @@ def list_roots(context: Context, _: Arguments) -> list[RootInfo]:
     """The vault's roots, and whether each may be read."""
     vault = context.vault
     files = Counter(file.place.source for file in vault.catalog.all())
-    allowed = vault.record.allowed_roots
+    inherited = inherited_roots(vault)
+    allowed = load_roots(vault.folder, vault.record.allowed_roots, inherited)
     return [
-        RootInfo(root.source, root.folder, root.role, is_allowed(root, vault.folder, allowed), files[root.source])
-        for root in declared_roots(vault.folder)
+        RootInfo(root.source, root.folder, root.role, root in allowed, files[root.source])
+        for root in declared_roots(vault.folder, inherited)
     ]
 
 

@@ -67,3 +67,6 @@ def _free_name(vault: Vault, folder: Path) -> str:
 
 def _save_consent(vault: Vault, folders: set[str]) -> None:
     vault.home.save_vault(replace(vault.record, allowed_roots=sorted(folders)))
+    for other in vault.home.vaults_in_use:  # Its worktrees share the consent.
+        if other is not vault and other.is_served:
+            other.indexer.request()

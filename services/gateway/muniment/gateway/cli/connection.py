@@ -1,5 +1,6 @@
 """What most commands share: their options, and reaching a vault through the engine."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,6 +24,11 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the re
 
 def engine() -> EngineClient:
     return EngineClient(HomePaths.find())
+
+
+def own_environment() -> dict[str, str]:
+    """For an operation that acts on this user's programs. What is not valid text cannot be sent."""
+    return {name: value for name, value in os.environ.items() if (name + value).isprintable()}
 
 
 @contextmanager

@@ -11,6 +11,7 @@ import click
 SECTIONS: dict[str, dict[str, str]] = {
     "Get started": {
         "up": "indexing",
+        "connect": "clients",
         "open": "browser",
         "status": "indexing",
     },
@@ -37,6 +38,9 @@ SECTIONS: dict[str, dict[str, str]] = {
         "vault": "vaults",
     },
     "Agents": {
+        "disconnect": "clients",
+        "service": "service",
+        "skill": "skill",
         "token": "tokens",
         "mcp": "mcp",
     },

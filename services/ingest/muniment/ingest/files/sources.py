@@ -5,7 +5,7 @@ The file is content like any other, so it cannot by itself bring in a folder fro
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -28,9 +28,10 @@ class Entry(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     exclude: tuple[str, ...] = ()
 
 
-def load_roots(folder: Path, allowed: Collection[str]) -> list[Root]:
+def load_roots(folder: Path, allowed: Collection[str], inherited: Sequence[Root] = ()) -> list[Root]:
     """The roots that may be read, the vault's own first. `allowed` holds the outside folders with consent."""
-    return [root for root in declared_roots(folder) if is_allowed(root, folder, allowed)]
+    roots = declared_roots(folder, inherited)
+    return [root for root in roots if root in inherited or _is_allowed(root, folder, allowed)]
 
 
 def with_notes_folder(roots: list[Root], notes_folder: str) -> list[Root]:
@@ -47,26 +48,28 @@ def _unused_name(source: str, roots: list[Root]) -> str:
     return source
 
 
-def is_allowed(root: Root, folder: Path, allowed: Collection[str]) -> bool:
+def _is_allowed(root: Root, folder: Path, allowed: Collection[str]) -> bool:
     return root.folder in allowed or Path(root.folder).is_relative_to(folder.resolve())
 
 
-def declared_roots(folder: Path) -> list[Root]:
-    """Every root, with or without consent, the vault's own first."""
-    roots, own = roots_of(folder, read_entries(folder)), str(folder.resolve())
+def declared_roots(folder: Path, inherited: Sequence[Root] = ()) -> list[Root]:
+    """Every root, with or without consent, the vault's own first. An inherited one stands in for its namesake."""
+    own, taken = str(folder.resolve()), {name for root in inherited for name in (root.source, root.folder)}
+    written = roots_of(folder, read_entries(folder))
+    roots = [*(root for root in written if taken.isdisjoint((root.source, root.folder))), *inherited]
     if all(root.folder != own for root in roots):
         roots.append(Root(_unused_name(OWN_SOURCE, roots), own))
     return sorted(roots, key=lambda root: root.folder != own)
 
 
-def awaiting_consent(folder: Path, allowed: Collection[str]) -> dict[Place, str]:
+def awaiting_consent(folder: Path, allowed: Collection[str], inherited: Sequence[Root] = ()) -> dict[Place, str]:
     """The roots that are left out, each with the reason."""
     return {
         Place(root.source, os.path.relpath(root.folder, folder)): (
             f"the root `{root.source}` lies outside the vault; allow it with `muniment source add` and its path"
         )
-        for root in declared_roots(folder)
-        if not is_allowed(root, folder, allowed)
+        for root in declared_roots(folder, inherited)
+        if root not in inherited and not _is_allowed(root, folder, allowed)
     }
 
 

@@ -88,10 +88,12 @@ def _tell_how_to_connect(client: EngineClient, port: int, is_stack: bool) -> Non
     if is_stack:
         tell("Send the header:   Authorization: Bearer TOKEN")
         tell("Get a token with:  docker compose run --rm cli token create NAME")
+        tell("Or an agent's whole config block:  docker compose run --rm cli connect CLIENT --print")
     elif file := client.call("token_first")["file"]:
         tell(f"Send the header:   Authorization: Bearer $(cat {shlex.quote(file)})")
+        tell("Or set up your agents from another terminal, with `muniment connect`.")
     else:
-        tell("Agents need a token. Make one with `muniment token create NAME`.")
+        tell("Agents need a token. Run `muniment connect`, or `muniment token create NAME`.")
 
 
 def _describe(summary: Any, listed: int | None = _LISTED) -> str:

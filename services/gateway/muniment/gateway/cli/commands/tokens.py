@@ -7,6 +7,10 @@ import click
 from muniment.gateway.cli.connection import json_option, open_vault, vault_option
 from muniment.gateway.cli.output import say, say_json, tell
 
+GRANT = click.Choice(["propose", "board"])
+grant_option = click.option("--grant", "grants", multiple=True, type=GRANT, help="Allow these writes.")
+exclude_option = click.option("--exclude", "excluded", multiple=True, metavar="FOLDER", help="Hide this folder.")
+
 
 @click.group()
 def token() -> None:
@@ -15,8 +19,8 @@ def token() -> None:
 
 @token.command()
 @click.argument("name")
-@click.option("--grant", "grants", multiple=True, type=click.Choice(["propose", "board"]), help="Allow these writes.")
-@click.option("--exclude", "excluded", multiple=True, metavar="FOLDER", help="Hide this folder of the vault.")
+@grant_option
+@exclude_option
 @click.option("--no-memory", is_flag=True, help="Hide approved memory.")
 @vault_option
 def create(name: str, grants: tuple[str, ...], excluded: tuple[str, ...], no_memory: bool, vault: Path | None) -> None:
@@ -46,7 +50,7 @@ def list_tokens(vault: Path | None, as_json: bool) -> None:
 
 @token.command()
 @click.argument("name")
-@click.argument("grants", nargs=-1, required=True, type=click.Choice(["propose", "board"]))
+@click.argument("grants", nargs=-1, required=True, type=GRANT)
 @click.option("--remove", is_flag=True, help="Take these grants away instead.")
 @vault_option
 def grant(name: str, grants: tuple[str, ...], remove: bool, vault: Path | None) -> None:

@@ -42,7 +42,7 @@ function clientRow(client, findings, isByHandOnly, changed) {
     grants && action("Disconnect", () => disconnectForm(client, changed), "danger"),
   ];
   const buttons = h("div", { class: "badges" }, actions);
-  return h("div", { class: "token" }, h("b", {}, title), h("div", { class: "badges" }, state), buttons);
+  return h("div", { class: "client" }, h("b", {}, title), h("div", { class: "badges" }, state), buttons);
 }
 
 function connectForm({ client, title, grants }, byHand, changed) {
