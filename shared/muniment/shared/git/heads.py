@@ -29,7 +29,9 @@ def main_checkout(top: Path) -> Path | None:
     """The work tree that a linked one was made from. Anyone can write a `.git` file, so the repository must agree."""
     own, common = _own_folder(top), common_folder(top).resolve()
     is_known = (own / _read(own / "gitdir")).resolve() == top.resolve() / ".git"
-    return common.parent if is_known and own.resolve().parent == common / "worktrees" and common.name == ".git" else None
+    return (
+        common.parent if is_known and own.resolve().parent == common / "worktrees" and common.name == ".git" else None
+    )
 
 
 def read_head(top: Path) -> str | None:

@@ -3,6 +3,7 @@
 import codecs
 import tomllib
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -39,6 +40,11 @@ def block_for(path: Path, key: Key, entries: Mapping[str, Entry]) -> str:
     return text
 
 
+def _apart_from(document: Mapping[str, Any], key: Key) -> dict[str, Any]:
+    rest = {name: value for name, value in document.items() if name != key[0]}
+    return rest | ({key[0]: _apart_from(document.get(key[0], {}), key[1:])} if key[1:] else {})
+
+
 class ConfigFile:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -60,15 +66,17 @@ class ConfigFile:
             if not isinstance((table_at(self.document, key[:depth]) or {}).get(name, {}), dict):
                 raise self._unusable(f"has a `{name}` that is not a table of servers")
         present = table_at(self.document, key) or {}
-        for name, entry in entries.items():
-            if entry is None and name in present:
-                self._text = self._syntax.remove(self._text, (*key, name))
-            elif entry is not None and entry != present.get(name):
-                self._text = self._syntax.put(self._text, (*key, name), entry)
-        try:
-            self.document = self._syntax.parse(self._text)
-        except ValueError:
-            raise self._unusable("is laid out in a way that could not be edited safely") from None
+        servers = {name: entry for name, entry in {**present, **entries}.items() if name not in entries or entry}
+        with suppress(ValueError):
+            for name, entry in entries.items():
+                if entry is None and name in present:
+                    self._text = self._syntax.remove(self._text, (*key, name))
+                elif entry and entry != present.get(name):
+                    self._text = self._syntax.put(self._text, (*key, name), entry)
+            edited = self._syntax.parse(self._text)
+            if (table_at(edited, key) or {}) == servers and _apart_from(edited, key) == _apart_from(self.document, key):
+                return
+        raise self._unusable("is laid out in a way that cannot be edited safely")
 
     def save(self, backups: Path) -> Path | None:
         """Return the backup, if there was something to lose. The file may now hold a token, so it is owner-only."""

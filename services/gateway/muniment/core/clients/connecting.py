@@ -152,7 +152,9 @@ class Connector:
             return probe.list_tools_at(way.url, token.secret).body
         folder = self._vault.folder
         words = [str(folder) if word == self._client.open_folder else word for word in way.command_line]
-        return probe.list_tools_of(Program([*words, "--skip-vectors"], way.variables), self._machine.environment, folder)
+        return probe.list_tools_of(
+            Program([*words, "--skip-vectors"], way.variables), self._machine.environment, folder
+        )
 
 
 def is_stack(context: Context) -> bool:

@@ -8,7 +8,7 @@ import re
 from typing import Any, NamedTuple
 
 _STRING = r'"(?:[^"\\]|\\.)*+"?'
-_COMMENTS = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*.*?(?:\*/|\Z))", re.DOTALL)
+_COMMENTS = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*.*?\*/)|/\*.*", re.DOTALL)
 _TRAILING_COMMAS = re.compile(rf"{_STRING}|[\[{{,]\s*+,|(,)(?=\s*+[\]}}])", re.DOTALL)
 _VALUE_START = re.compile(r"[^\s:,]")
 _INDENT = re.compile(r'^[ \t]+(?=")', re.MULTILINE)
@@ -47,9 +47,9 @@ def put(text: str, path: tuple[str, ...], value: Any) -> str:
 def remove(text: str, path: tuple[str, ...]) -> str:
     """Objects on the way that are left with nothing in them, not even a comment, go too."""
     while found := _Document(text).find(path):
-        opening, member = found
-        text = _Document(text).delete(opening, member)
-        if len(path) > 1 and text.startswith("{}", opening):
+        text = _Document(text).delete(*found)
+        outer = _Document(text).find(path[:-1]) if len(path) > 1 else None
+        if outer and re.fullmatch(rf"{_STRING}\s*:\s*{{}}", text[outer[1].start : outer[1].end]):
             path = path[:-1]
     return text
 
@@ -116,7 +116,7 @@ class _Document:
         if not inside.strip() and after.lstrip().startswith("}"):
             return before[: opening + 1] + after.lstrip()
         # The line break before the member goes with it, unless what follows would then join a comment.
-        if after.startswith(self._newline) or not inside.strip():
+        if after.startswith(self._newline) or "//" not in inside.rstrip().rpartition("\n")[2]:
             before = before.rstrip(" \t").removesuffix(self._newline)
         return before + after
 

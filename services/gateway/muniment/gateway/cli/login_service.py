@@ -35,7 +35,11 @@ class Step(NamedTuple):
 
 class Systemd:
     program = "systemctl"
-    starting = [Step(["--user", "daemon-reload"]), Step(["--user", "enable", _UNIT]), Step(["--user", "restart", _UNIT])]
+    starting = [
+        Step(["--user", "daemon-reload"]),
+        Step(["--user", "enable", _UNIT]),
+        Step(["--user", "restart", _UNIT]),
+    ]
     stopping = [Step(["--user", "disable", "--now", _UNIT])]
 
     def __init__(self, machine: Machine) -> None:

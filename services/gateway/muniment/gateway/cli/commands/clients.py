@@ -141,7 +141,9 @@ def disconnect(clients: tuple[str, ...], server: str) -> None:
             result = client.call("client_disconnect", client=name, server=server, environment=own_environment())
             if not (result["backup"] or result["revoked"]):
                 raise BadInput(f"{result['title']} has no server named {server}. See `muniment doctor`.")
-            revoked = f"Revoked the token {', '.join(result['revoked'])}." if result["revoked"] else "No token was revoked."
+            revoked = (
+                f"Revoked the token {', '.join(result['revoked'])}." if result["revoked"] else "No token was revoked."
+            )
             say(f"{result['title']}: disconnected. {revoked}")
             if result["backup"]:
                 _say_files(result)
