@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import Enum
 
-from tree_sitter import Node
-
 from muniment.ingest.code.definitions import Use
 from muniment.ingest.code.expressions import Defined, Name, Tuple
 from muniment.ingest.code.reading.reader import Reader
+from muniment.ingest.code.reading.symbols import Extent
 
 MAX_TITLE = 160
 MAX_HOOKS = 8
@@ -26,7 +25,7 @@ class Block(Enum):
 
 
 @contextmanager
-def spec_block(reader: Reader, block: Block, title: str, node: Node) -> Iterator[None]:
+def spec_block(reader: Reader, block: Block, title: str, node: Extent) -> Iterator[None]:
     """Read the callback inside this. A test or hook becomes a symbol, named after its suites and its title."""
     suite, hooks = reader.scope.get(_SUITE), reader.scope.get(_HOOKS)
     earlier = hooks.items if isinstance(hooks, Tuple) else ()

@@ -2,7 +2,7 @@
 
 import re
 from functools import cached_property
-from typing import Protocol
+from typing import NamedTuple, Protocol
 from zlib import crc32
 
 from tree_sitter import Node
@@ -30,6 +30,15 @@ class Extent(Protocol):
     def start_point(self) -> tuple[int, int]: ...
     @property
     def end_point(self) -> tuple[int, int]: ...
+
+
+class Stretch(NamedTuple):
+    """An extent that has no node."""
+
+    start_byte: int
+    end_byte: int
+    start_point: tuple[int, int]
+    end_point: tuple[int, int]
 
 
 class SymbolTable:

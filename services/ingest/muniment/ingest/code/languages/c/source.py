@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
+from muniment.ingest.code.reading.symbols import Stretch
+
 _COMMENT = rb"//(?:[^\n\\]++|\\.?)*+|/\*.*?(?:\*/|\Z)"
 _QUOTED = rb""""(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]|\\.[^'\n]{0,8})'"""
 _RAW_STRING = rb'"(?<=R")(?P<delimiter>\w{0,16})\(.*?(?:\)(?P=delimiter)"|\Z)'
@@ -15,13 +17,6 @@ _NOT_CODE_IN_DIRECTIVE = re.compile(rb"%b|%b|\\(?=\n)" % (_COMMENT, _QUOTED), re
 _SPACES = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _MISSING_MEMBER = re.compile(rb"(?:\.(?<=[a-z_)\]]\.)|->)\s*+[;}]")
 _MENTION = re.compile(rb"(\.|->|#)?\s?\b([A-Za-z_]\w*+(?:::\w++){0,8})(\s*+\(|\s*+##)?")
-
-
-class Stretch(NamedTuple):
-    start_byte: int
-    end_byte: int
-    start_point: tuple[int, int]
-    end_point: tuple[int, int]
 
 
 class Directive(NamedTuple):

@@ -24,6 +24,7 @@ _UNKNOWN_TO_GRAMMAR = (
     (re.compile(rb"nonisolated\(unsafe\)"), b""),
     (re.compile(rb"sending(?<=[:>] sending)(?= [\w(\[@])"), b""),
 )
+_CALLS = ("call_expression", "constructor_expression")
 _IMPLIED = re.compile(rb"\.(\w+)")
 _MAX_SHORTHANDS = 3
 
@@ -143,8 +144,13 @@ class ValueReader(TypeReader):
         function, suffix = first_part(node), child_of_type(node, "call_suffix", "constructor_suffix")
         if function is None or suffix is None:
             return self.visit_children(node)
-        listed = child_of_type(suffix, "value_arguments")
-        arguments = [*parts(listed), *children_of_type(suffix, "lambda_literal")]
+        listed, closures = child_of_type(suffix, "value_arguments"), children_of_type(suffix, "lambda_literal")
+        if listed is None and function.type in _CALLS and function.named_child_count == 2:
+            # The grammar may read `f(a) { b }` as two calls.
+            function, suffix = function.named_children
+            listed = child_of_type(suffix, "value_arguments")
+            closures = [*children_of_type(suffix, "lambda_literal"), *closures]
+        arguments = [*parts(listed), *closures]
         if listed and self.source.startswith(b"[", listed.start_byte):
             container = self.visit(function)
             self.visit(listed)

@@ -1,0 +1,234 @@
+"""Dart's declarations. The grammar leaves annotations, a signature and its body as siblings."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+from tree_sitter import Node
+
+from muniment.ingest.code import expressions as ex
+from muniment.ingest.code.definitions import WILDCARD, Definition, Form, Side, Use
+from muniment.ingest.code.expressions import Expression
+from muniment.ingest.code.languages.dart.flow import FlowReader, split
+from muniment.ingest.code.languages.dart.manifest import read_pubspec
+from muniment.ingest.code.languages.dart.rules import NAMED_LIBRARY, RULES
+from muniment.ingest.code.languages.dart.types import name_of
+from muniment.ingest.code.reading.reader import child_of_type, parts
+from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.typed import RESULT, children_of_type, without
+
+_KINDS = {"mixin_declaration": "trait", "enum_declaration": "enum", "extension_declaration": "extension"}
+_BODIES = ("class_body", "enum_body", "extension_body")
+_VARIABLES = ("static_final_declaration_list", "initialized_identifier_list", "identifier_list")
+_SELF_CONTAINED = ("_definition", "_declaration", "_directive", "_export", "_alias", "library_name", "enum_constant")
+_WRAPPERS = ("declaration", "method_signature")
+_SUPERCLASS = "<superclass>"
+
+
+class DartReader(FlowReader):
+    def on_program(self, node: Node) -> None:
+        # A library's own parts come before its imports, and an import that hides a name yields to the others.
+        imports = children_of_type(node, "import_or_export")
+        for directive in (*children_of_type(node, "part_directive"), *sorted(imports, key=_hides)):
+            self.visit(directive)
+        self._members([each for each in node.children if each.type not in ("part_directive", "import_or_export")])
+
+    def on_class_body(self, node: Node) -> None:
+        self._members(node.children[1:])
+
+    on_enum_body = on_extension_body = on_class_body
+
+    def on_library_name(self, node: Node) -> None:
+        name = text_of(child_of_type(node, "dotted_identifier_list"))
+        self.declare("", Form.ALIAS).namespace = NAMED_LIBRARY + name
+
+    def on_part_of_directive(self, node: Node) -> None:
+        self.package = text_of(child_of_type(node, "uri", "dotted_identifier_list")).strip("'\"")
+
+    def on_part_directive(self, node: Node) -> None:
+        for is_private in (True, False):
+            self.add_import(WILDCARD, _library(child_of_type(node, "uri")), node, is_private=is_private)
+
+    def on_import_specification(self, node: Node) -> None:
+        """Each platform may get a library of its own."""
+        uris = child_of_type(node, "configurable_uri") or node
+        for holder in (uris, *children_of_type(uris, "configuration_uri")):
+            self._import(_library(child_of_type(holder, "uri")), node)
+
+    on_library_export = on_import_specification
+
+    def _import(self, library: Expression, node: Node) -> None:
+        is_private = node.type != "library_export"
+        shown = [each for each in children_of_type(node, "combinator") if child_of_type(each, "show")]
+        if name_of(node) or not shown:
+            self.add_import(name_of(node) or WILDCARD, library, node, is_private=is_private)
+            return
+        for name in map(text_of, parts(shown[0])):
+            self.add_import(name, ex.Attribute(library, name), node, is_private=is_private)
+
+    def _members(self, nodes: Sequence[Node]) -> None:
+        pending: list[Node] = []
+        for node in nodes:
+            if node.is_error:
+                self._members(node.children)
+            elif node.type.endswith(_SELF_CONTAINED):
+                self.visit(node)
+                pending = []
+            elif node.type in (";", "function_body"):
+                self._member([*pending, node])
+                pending = []
+            elif not node.is_extra and node.type not in (",", "}"):
+                pending.append(node)
+        self._member(pending)
+
+    def _member(self, nodes: list[Node]) -> None:
+        flat = [each for node in nodes for each in (node.children if node.type in _WRAPPERS else [node])]
+        for node in flat:
+            if node.type.endswith("_signature"):
+                self._function(node, flat)
+                return
+            if node.type in _VARIABLES:
+                self._variables(node, flat)
+                return
+        self.sequence(flat)
+
+    def on_class_definition(self, node: Node) -> None:
+        body, header = child_of_type(node, *_BODIES), child_of_type(node, "mixin_application_class") or node
+        kind = _KINDS.get(node.type, "class")
+        definition = self.define(kind, name_of(header) or "_", node, body, header=without(node, "annotation"))
+        with self.type_header(definition) as members:
+            self.sequence(children_of_type(node, "annotation"))
+            definition.type_parameters = self.type_parameters(header)
+            bases, first_member = self._bases(header), len(self.definitions)
+            if kind == "extension":
+                definition.value = bases[0] if bases else None
+            else:
+                definition.bases = bases
+            with self.block(members):
+                self._implied_members(node)
+                if kind == "extension":
+                    self._enter_extension(definition)
+                self.visit(body)
+        if kind == "extension":
+            self._extend(definition, self.definitions[first_member:])
+
+    on_mixin_declaration = on_enum_declaration = on_class_definition
+    on_extension_declaration = on_extension_type_declaration = on_class_definition
+
+    def _bases(self, node: Node) -> tuple[Expression, ...]:
+        """Mixins win over the superclass, and the last one over the others."""
+        superclass = child_of_type(node, "superclass", "mixin_application") or node
+        mixins, interfaces = child_of_type(superclass, "mixins"), child_of_type(node, "interfaces")
+        mixed = self.types(mixins.children)[::-1] if mixins else ()
+        inherited = self.types(superclass.children)
+        self.scope.names[_SUPERCLASS] = inherited[0] if inherited else None
+        return (*mixed, *inherited, *(self.types(interfaces.children) if interfaces else ()))
+
+    def _implied_members(self, node: Node) -> None:
+        if node.type == "enum_declaration":
+            self.declare("values", Form.VARIABLE, ex.builtin("List", self.own_instance()))
+        if held := child_of_type(node, "representation_declaration"):
+            self.define("field", name_of(held), held).value = self.written_type(held.children)
+
+    def _enter_extension(self, extension: Definition) -> None:
+        """Inside it, `this` is the extended value."""
+        context, block = self.scope.context, self.extension(extension.name, extension.value)
+        context.self_key, context.within = block.key, (ex.Self(block.key), *context.within)
+
+    def _extend(self, extension: Definition, definitions: list[Definition]) -> None:
+        """Each member stays one of the extension, and is also one of the extended type where that is imported."""
+        members = (each for each in definitions if each.owner == extension.key and each.is_symbol)
+        self.definitions += [replace(each, extends=extension.value, needs_import=True) for each in members]
+
+    def on_enum_constant(self, node: Node) -> None:
+        constant = self.define("const", name_of(node), node)
+        constant.value = self.own_instance()
+        with self.inside(constant):
+            self.visit(child_of_type(node, "argument_part"))
+
+    def on_type_alias(self, node: Node) -> None:
+        names, aliased = split(node.children, "=")
+        name = next((each for each in reversed(names) if each.type == "type_identifier"), None)
+        alias = self.define("type", text_of(name), node)
+        with self.inside(alias):
+            alias.type_parameters = self.type_parameters(node)
+            alias.value = self.written_type(aliased)
+
+    def _variables(self, listed: Node, nodes: list[Node]) -> None:
+        is_constant = any(each.type == "const_builtin" for each in nodes)
+        kind = "const" if is_constant else "field" if self.scope.context.owner else "var"
+        for each in parts(listed):
+            value = split(each.children, "=")[1]
+            first, last = (nodes[0], nodes[-1]) if listed.named_child_count == 1 else (each, each)
+            name, header = name_of(each) or text_of(each), _header(nodes) if first is not each else each
+            variable = self.define(kind, name, first, value[0] if value else None, header=header, last=last)
+            with self.inside(variable):
+                self.sequence([node for node in nodes if node.type == "annotation"])
+                declared = self.written_type(nodes)
+                found = self.value_of(value, declared)
+                variable.value = declared or found
+
+    def on_lambda_expression(self, node: Node) -> None:
+        """The grammar's name for a local function."""
+        self._member(node.children)
+
+    def _function(self, signature: Node, nodes: list[Node]) -> None:
+        is_constructor = "constructor" in signature.type
+        is_accessor = signature.type in ("getter_signature", "setter_signature")
+        names = [text_of(each) for each in children_of_type(signature, "identifier")]
+        name = names[-1] if names else _operator(signature)
+        body = next((each for each in nodes if each.type in ("initializers", "redirection", "function_body")), None)
+        kind = "property" if is_accessor else "fn"
+        function = self.define(kind, name, nodes[0], body, header=_header(nodes), last=nodes[-1])
+        instance = self.this()
+        with self.inside(function) as scope:
+            function.type_parameters = self.type_parameters(signature)
+            parameters = self.parameters(child_of_type(signature, "formal_parameter_list"))
+            written, redirected = split(signature.children, "=")
+            declared = scope.names[RESULT] = instance if is_constructor else self.written_type(written)
+            if redirected:
+                path = self.dotted_type([text_of(each) for each in redirected if each.type.endswith("identifier")])
+                self.call(path, redirected[0], [])
+            rest = [
+                each for each in nodes if each.type in ("annotation", "initializers", "redirection", "function_body")
+            ]
+            result = self.value_of(rest)
+        function.value = parameters[0].value if is_accessor and parameters else declared or result
+        if not is_accessor:
+            function.parameters = parameters
+        if is_constructor and len(names) == 1:
+            function.name = RULES.constructor
+        elif is_constructor:
+            function.side = Side.TYPE
+
+    def on_initializer_list_entry(self, node: Node) -> None:
+        if not (arguments := child_of_type(node, "arguments")):
+            self.visit_children(node)
+            return
+        made = ex.TypeOf(self.local(_SUPERCLASS) if child_of_type(node, "super") else self.this())
+        self.call(ex.Attribute(made, name) if (name := name_of(node)) else made, node, parts(arguments))
+
+    on_redirection = on_initializer_list_entry
+
+    def on_field_initializer(self, node: Node) -> None:
+        field = ex.Attribute(self.this(), name_of(node))
+        self.use(Use.REFERENCE, field, node)
+        self.sequence(split(node.children, "=")[1], field)
+
+
+def _library(uri: Node | None) -> Expression:
+    return ex.Import(text_of(uri).strip("'\""))
+
+
+def _hides(directive: Node) -> bool:
+    return b" hide " in b" ".join((directive.text or b"").split())
+
+
+def _header(nodes: list[Node]) -> Node:
+    return next((each for each in nodes if each.type != "annotation"), nodes[0])
+
+
+def _operator(signature: Node) -> str:
+    return "".join(map(text_of, split(split(signature.children, "operator")[1], "formal_parameter_list")[0]))
+
+
+READERS = {"dart": DartReader, "pubspec.yaml": read_pubspec}
