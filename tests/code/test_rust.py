@@ -47,6 +47,7 @@ def program(code):
         "helper().fire(); fn helper() -> Pot { todo!() }",
         'assert_eq!(format!("{:?}", Pot::new().fire()), "");',
         "vec![Pot::new()][0].fire();",
+        "let mut all = vec![]; if true { all.push(Pot::new()); } for pot in all { pot.fire() }",
         "dsl! { when ready => { Pot::new().fire() } @ otherwise }",
     ],
 )
@@ -124,6 +125,15 @@ TRAITS = """
 def test_a_trait_method_is_that_of_the_static_type(code, target):
     function = f"fn run<W>(cup: Cup, jug: Jug, any: Box<dyn Ware + Send>, generic: W) where W: Ware {{ {code} }}"
     assert calls({"a.rs": TRAITS + function}) == [f"a.rs:run -> a.rs:{target}"]
+
+
+def test_an_extension_trait_applies_to_what_a_dependency_returns():
+    code = """
+        trait Explain { fn explain(self); }
+        impl<T> Explain for io::Result<T> { fn explain(self) {} }
+        fn run() { std::fs::remove_file("a").explain() }
+    """
+    assert calls({"a.rs": code}) == ["a.rs:run -> a.rs:Result.explain"]
 
 
 def test_only_an_impl_of_a_trait_overrides():

@@ -59,6 +59,8 @@ class MacroReader(ValueReader):
         self.macros.append(name)
         value = None if name in _QUOTING else self.visit(arguments)
         self.macros.pop()
+        if name == "vec" and not arguments.named_child_count:
+            return ex.Call(ex.Attribute(ex.Builtin("Vec"), "new"))
         if name == "vec":
             return builtin("Vec", value.arguments[0] if isinstance(value, ex.Typed) and value.arguments else None)
         if name in ("try", "ready", "tri"):

@@ -9,7 +9,7 @@ from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Definition, Form, Parameter
 from muniment.ingest.code.expressions import Expression, builtin
 from muniment.ingest.code.languages.rust.attributes import NO_ATTRIBUTES, Attributes, read_attributes
-from muniment.ingest.code.languages.rust.imports import ImportReader
+from muniment.ingest.code.languages.rust.impls import ImplReader
 from muniment.ingest.code.languages.rust.macros import macro_name
 from muniment.ingest.code.languages.rust.manifest import read_cargo_toml
 from muniment.ingest.code.languages.rust.patterns import variant_field
@@ -34,23 +34,22 @@ _STANDARD_MACROS = (
 )
 
 
-class RustReader(ImportReader):
+class RustReader(ImplReader):
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self._attributes: dict[int, Attributes] = {}
         """By the position of the item that they stand in front of."""
-        self._is_variant = False
 
     def on_source_file(self, node: Node) -> Expression:
         # An item is in scope in the whole of its block, so those of a function are read first.
         children = list(self._attributed(node))
         if self.scope.context.is_local:
             children.sort(key=lambda child: child.type not in _HOISTED)
-        value, was_variant = None, self._is_variant
+        value, was_variant = None, self.is_variant
         for child in children:
-            self._is_variant = was_variant or self._attributes_of(child).is_variant
+            self.is_variant = was_variant or self._attributes_of(child).is_variant
             value = self.visit(child)
-        self._is_variant = was_variant
+        self.is_variant = was_variant
         return value
 
     on_declaration_list = on_enum_variant_list = on_source_file
@@ -82,7 +81,7 @@ class RustReader(ImportReader):
     def _add(self, kind: str, node: Node, body: Node | None, name: str = "") -> Definition:
         first = self._attributes_of(node).first or node
         definition = self.define(kind, name or field_text(node, "name"), first, body, header=node, last=node)
-        definition.is_variant = self._is_variant
+        definition.is_variant = self.is_variant
         if definition.is_local:
             self.bind_item(definition.name, ex.Defined(definition.key))
         return definition
@@ -92,7 +91,7 @@ class RustReader(ImportReader):
         if body is None:
             path = self._attributes_of(node).path
             folders = "/".join(filter(None, (*context.namespace.split("."), name)))
-            if not (path and self._is_variant):
+            if not (path and self.is_variant):
                 self.import_name(name, ex.Import(f"path {path}" if path else f"mod {folders}"), node)
             return
         namespace = f"{context.namespace}.{name}".lstrip(".")
@@ -178,39 +177,6 @@ class RustReader(ImportReader):
             variant.parameters = tuple(Parameter("", value) for value in self._fields(body, variant=variant.name))
         self.visit_field(node, "value")
 
-    def on_impl_item(self, node: Node) -> None:
-        # A type's own method wins over a trait's of the same name, so those are read first.
-        if node.child_by_field_name("trait"):
-            is_variant = self._is_variant
-            self.later(lambda: self._read_impl(node, is_variant=is_variant))
-        else:
-            self._read_impl(node, is_variant=self._is_variant)
-
-    def _read_impl(self, node: Node, *, is_variant: bool) -> None:
-        self._is_variant = is_variant
-        body = node.child_by_field_name("body")
-        with self.block():
-            self.type_parameters(node)
-            extended, trait = self.visit_field(node, "type"), self.visit_field(node, "trait")
-            name = ex.last_name(extended) or "".join(field_text(node, "type").replace("mut ", "").split()).strip("&")
-            block = self.extension(name.replace(".", "").replace("@", ""), extended or builtin(name))
-            first = len(self.definitions)
-            with self.inside(block):
-                self.visit(body)
-        members = self.definitions[first:]
-        associated = [each.value for each in members if each.owner == block.key and each.form is Form.TYPE_ALIAS]
-        block.bases = _bases(trait, associated)
-        if isinstance(extended, ex.Variable):
-            self._provide(trait, extended)
-
-    def _provide(self, trait: Expression, extended: Expression) -> None:
-        """Give the default methods of a trait in this file to all the types that a blanket `impl` covers."""
-        key = f"trait:{self.scope.context.prefix}{ex.last_name(trait)}"
-        defaults = [
-            each for each in self.definitions if each.owner == key and each.is_method and not each.is_declaration
-        ]
-        self.definitions += [replace(method, owner="", extends=extended) for method in defaults]
-
     def on_type_item(self, node: Node) -> None:
         alias = self._add("type", node, None)
         with self.inside(alias):
@@ -244,15 +210,6 @@ class RustReader(ImportReader):
             for rule in rules:
                 if expansion := rule.child_by_field_name("right"):
                     self.scan_tokens(expansion)
-
-
-def _bases(trait: Expression, associated: list[Expression]) -> tuple[Expression, ...]:
-    """What an `impl` adds to its type's lineage. Associated types count as further arguments of the trait."""
-    if not isinstance(trait, ex.Typed):
-        return ()
-    if ex.last_name(trait) == "Deref":
-        return tuple(associated[:1])
-    return (ex.Typed(trait.type, (*trait.arguments, *associated)),)
 
 
 READERS = {"rust": RustReader, "Cargo.toml": read_cargo_toml}

@@ -74,12 +74,24 @@ class ValueReader(PatternReader):
         if function is None:
             return self.visit_children(node)
         if function.type == "field_expression":
-            return self.share(self.call(*self.callee(function), arguments, types))
+            result = self.call(*self.callee(function), arguments, types)
+            self._learn_items(function, result)
+            return self.share(result)
         if function.type == "scoped_identifier":
             return self.call(self.path(function), function.child_by_field_name("name") or function, arguments, types)
         if function.type == "identifier" and not self.is_variable(name := text_of(function)):
             return self.call(self.first_segment(name), function, arguments, types)
         return self._call_value(self.visit(function), function, arguments)
+
+    def _learn_items(self, method: Node, call: Expression) -> None:
+        """A local that starts as `Vec::new()` takes the type of the first item that is pushed."""
+        match call:
+            case ex.Call(
+                ex.Attribute(ex.Call(ex.Attribute(made, "new" | "with_capacity")), "push" | "push_back"), (item,)
+            ):
+                holder = self.scope.holder(name := field_text(method, "value"))
+                if holder and item and ex.last_name(made) in ("Vec", "VecDeque"):
+                    holder.bind(name, builtin("Vec", self.share(item)))
 
     def is_variable(self, name: str) -> bool:
         value = self.scope.get(name)
