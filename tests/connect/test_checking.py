@@ -69,3 +69,12 @@ def test_another_program_on_the_port_is_sent_no_token(owner):
         assert "Pick another" in owner.run("connect", "zed", "--port", server.server_port, check=False).stderr
         server.shutdown()
     assert received == [None]
+
+
+def test_doctor_names_the_fault_and_the_remedy(owner):
+    owner.connect("cursor")
+    owner.run("token", "revoke", "cursor")
+    done = owner.run("doctor", "--json", check=False)
+    checks = [check for check in json.loads(done.stdout) if check["name"] == "Cursor"]
+    assert (done.returncode, [check["state"] for check in checks]) == (2, ["fault", "fault"])
+    assert checks[0]["detail"].startswith("revoked token") and "muniment connect cursor" in checks[0]["remedy"]

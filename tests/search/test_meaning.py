@@ -1,14 +1,9 @@
 """Search with the real default models, and with an endpoint in their place."""
 
-import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from zlib import crc32
-
-import numpy as np
 import pytest
 
 from muniment.graph.vectors import Sketches
+from tests.support.endpoints import embedding_endpoint
 from tests.support.vaults import ScratchHome, ScratchVault, eventually
 
 NOTES = {
@@ -51,34 +46,10 @@ def test_verdicts_are_honest_in_a_three_note_vault(vault, question, allowed):
     assert ground(vault, question)["groundedness"] in allowed
 
 
-class Endpoint(BaseHTTPRequestHandler):
-    """Speaks OpenAI's protocol, with a bag of words for a model."""
-
-    def do_POST(self):
-        texts = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["input"]
-        self.server.texts += texts
-        self.server.keys.add(self.headers["Authorization"])
-        data = [{"index": index, "embedding": bag_of_words(text)} for index, text in enumerate(texts)]
-        self.send_response(500 if self.server.is_broken else 200)
-        self.end_headers()
-        self.wfile.write(json.dumps({"data": data[::-1]}).encode())
-
-    def log_message(self, *_):
-        pass
-
-
-def bag_of_words(text):
-    words = text.lower().replace("sofa", "couch").split()
-    return sum(np.random.default_rng(crc32(word.encode())).normal(size=48) for word in words).tolist()
-
-
 @pytest.fixture
 def endpoint():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Endpoint) as server:
-        server.texts, server.keys, server.is_broken = [], set(), False
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+    with embedding_endpoint() as server:
         yield server
-        server.shutdown()
 
 
 @pytest.fixture

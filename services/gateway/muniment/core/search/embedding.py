@@ -105,8 +105,12 @@ class Builder:
             pass  # The graph comes first.
         self._stop_if_unwanted()
         embedder = self._models.embedder.wait(self._vault.closing)
-        vectors = dict(zip(texts, embedder.embed(list(texts.values()), is_question=False), strict=True))
-        self._cache.put(vectors)
+        with self._models.building:
+            vectors = self._cache.get(list(texts))
+            if missing := {id: text for id, text in texts.items() if id not in vectors}:
+                fresh = dict(zip(missing, embedder.embed(list(missing.values()), is_question=False), strict=True))
+                self._cache.put(fresh)
+                vectors |= fresh
         return vectors
 
     def _stop_if_unwanted(self) -> None:

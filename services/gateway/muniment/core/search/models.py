@@ -56,3 +56,5 @@ class Models:
     def __init__(self, home: Home) -> None:
         self.embedder = Loader(lambda: open_embedder(home.settings))
         self.reranker = Loader(lambda: open_reranker(home.settings))
+        self.building = threading.Lock()
+        """Held for a batch of passages, so that worktrees which open together embed each text once."""

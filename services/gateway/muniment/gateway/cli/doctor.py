@@ -3,10 +3,12 @@
 import socket
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 
 from muniment.core.custody.checks import Check, advised
+from muniment.gateway.cli.connection import own_environment
 from muniment.gateway.cli.owner.key_file import is_locked, key_file
 from muniment.gateway.engine.client import EngineClient
 from muniment.gateway.engine.protocol import Open, OpenPorts
@@ -25,6 +27,7 @@ def examine(vault: Path | None) -> Iterator[Check]:
             yield _open_vault(client, vault)
             yield from msgspec.convert(client.call("doctor"), list[Check])
             yield from (check(client) for check in (_owner_key, _port))
+            yield from _clients(client, vault)
     except MunimentError as error:
         yield advised("engine", "fault", error)
 
@@ -67,3 +70,13 @@ def _port(client: EngineClient) -> Check:
     except OSError:
         return Check("port", "warning", f"Another program has {settings.port}.", "Use `muniment up --port N`.")
     return Check("port", "ok", f"{settings.port} is free")
+
+
+def _clients(client: EngineClient, vault: Path | None) -> Iterator[Check]:
+    findings = client.call("client_check", environment=own_environment(), folder=str((vault or Path()).absolute()))
+    for finding in findings:
+        where = f" ({finding['server']} in {finding['file']})" if finding["server"] else ""
+        state: Literal["ok", "fault"] = "fault" if finding["is_fault"] else "ok"
+        yield Check(finding["title"], state, finding["state"] + where, finding["detail"])
+    if not findings:
+        yield Check("clients", "ok", "none found; `muniment connect CLIENT --print` shows how to set one up by hand")

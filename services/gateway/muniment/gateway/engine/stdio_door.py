@@ -22,7 +22,7 @@ def caller_for(vault: Vault, request: ServeMcp) -> Caller:
     """The folder picks the vault, and a token only its grants and limits. Without one, the socket is the proof."""
     extra = {Grant.BOARD} if request.allow_board else set()
     if not request.token:
-        return Caller("stdio", frozenset({Grant.READ, *extra}))
+        return Caller("stdio", frozenset({Grant.READ, *extra}), has_token=False)
     record = vault.home.part(Tokens).check(request.token)
     if record is None:
         raise Forbidden("The token in MUNIMENT_TOKEN_FILE is unknown or revoked. Run `muniment connect` again.")

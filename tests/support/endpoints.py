@@ -1,0 +1,39 @@
+"""An embedding endpoint that remembers what it was sent."""
+
+import json
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from zlib import crc32
+
+import numpy as np
+
+
+class Endpoint(BaseHTTPRequestHandler):
+    """Speaks OpenAI's protocol, with a bag of words for a model."""
+
+    def do_POST(self):
+        texts = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["input"]
+        self.server.texts += texts
+        self.server.keys.add(self.headers["Authorization"])
+        data = [{"index": index, "embedding": bag_of_words(text)} for index, text in enumerate(texts)]
+        self.send_response(500 if self.server.is_broken else 200)
+        self.end_headers()
+        self.wfile.write(json.dumps({"data": data[::-1]}).encode())
+
+    def log_message(self, *_):
+        pass
+
+
+def bag_of_words(text):
+    words = text.lower().replace("sofa", "couch").split()
+    return sum(np.random.default_rng(crc32(word.encode())).normal(size=48) for word in words).tolist()
+
+
+@contextmanager
+def embedding_endpoint():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Endpoint) as server:
+        server.texts, server.keys, server.is_broken = [], set(), False
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
