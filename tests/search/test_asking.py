@@ -172,3 +172,11 @@ def test_the_command_turns_to_code_when_the_notes_have_no_answer(vault):
 def test_a_superseded_decision_is_cited_with_a_warning(make_vault):
     vault = make_vault({"adr/1-queue.md": "---\nstatus: superseded\n---\n# Queue\n\nJobs go through RabbitMQ.\n"})
     assert "adr/1-queue.md is marked superseded, and may no longer hold." in ground(vault, "RabbitMQ jobs")["gaps"]
+
+
+def test_tests_changelogs_and_vendored_code_come_last_unless_asked_for(make_vault):
+    code = "def tune_harp():\n    return 1\n"
+    files = {"z.py": code, "tests/a.py": code, "vendor/a.py": code, "CHANGELOG.md": "Harp: tune the harp, tune.\n"}
+    vault = make_vault(files)
+    assert cited(vault.call("code_ask", question="tune the harp"))[0] == "z.py:1-2"
+    assert cited(vault.call("code_ask", question="tests that tune the harp"))[0] == "tests/a.py:1-2"

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from pathlib import PurePosixPath
 
 from muniment.core.history.standing import is_historical_path
@@ -16,6 +16,7 @@ from muniment.shared.outline import Outline, Passage, Symbol
 
 LANGUAGE_SAMPLE_PASSAGES = 4
 LABEL_CHARS = 200
+_VENDORED = re.compile(r"(?:^|/)(?:_?vendor(?:ed)?|third[-_]?party)/")
 _FRONTMATTER = re.compile(r"\A---\n.*?\n---\n+", re.DOTALL)
 
 
@@ -25,6 +26,14 @@ class Shelf(StrEnum):
     TEXT = "text"
     """Configuration, and code that yields no symbols."""
     MEMORY = "memory"
+
+
+class Aside(Enum):
+    """What a question about code is seldom after."""
+
+    TEST = auto()
+    HISTORY = auto()
+    VENDORED = auto()
 
 
 @dataclass(eq=False)
@@ -39,9 +48,7 @@ class Document:
     properties: dict[str, list[str]] = field(default_factory=dict)
     definitions: dict[int, list[Symbol]] = field(default_factory=dict)
     """The symbols that start in each passage, by its position."""
-    is_test: bool = False
-    is_historical: bool = False
-    """A changelog or the like, which tells of code as it once was."""
+    aside: Aside | None = None
     anchor: str | None = None
     recorded_at: str | None = None
     language: str = field(init=False)
@@ -74,8 +81,7 @@ def shelf_of(is_note: bool, symbol_count: int) -> Shelf:
 
 
 def file_document(id: int, place: Place, shelf: Shelf, outline: Outline, passages: list[Passage]) -> Document:
-    document = Document(id, place, shelf, passages, is_test=shelf is not Shelf.NOTES and is_test_path(place.path))
-    document.is_historical = shelf is Shelf.NOTES and is_historical_path(place.path)
+    document = Document(id, place, shelf, passages, aside=_aside(place.path, shelf))
     if note := outline.note:
         document.title, document.aliases = note.title, note.aliases
         document.tags, document.properties = note.tags, note.properties
@@ -83,6 +89,14 @@ def file_document(id: int, place: Place, shelf: Shelf, outline: Outline, passage
     for symbol in outline.symbols:
         document.definitions.setdefault(bisect_left(ends, symbol.start), []).append(symbol)
     return document
+
+
+def _aside(path: str, shelf: Shelf) -> Aside | None:
+    if _VENDORED.search(path):
+        return Aside.VENDORED
+    if shelf is Shelf.NOTES:
+        return Aside.HISTORY if is_historical_path(path) else None
+    return Aside.TEST if is_test_path(path) else None
 
 
 def fact_document(uri: str, title: str, text: str, anchor: str, approved_at: str) -> Document:

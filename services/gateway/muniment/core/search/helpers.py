@@ -30,12 +30,12 @@ class VaultHelpers:
         self._patience = SERVED_PATIENCE_SECONDS if vault.is_served else COMMAND_PATIENCE_SECONDS
         self._uses_models = vault.wants_vectors or not (vault.is_served or self._index.is_empty)
         self._lacking = self._index.lacking()
-        lacking = sum(bool(document and document.passages) for document in map(view.document, self._lacking))
-        self.is_stale = bool(lacking) or self._index.is_of_another_model
+        is_lacking = any(document and document.passages for document in map(view.document, self._lacking))
+        self.is_stale = is_lacking or self._index.is_of_another_model
         if self._index.is_of_another_model:
             self.shortfalls.append(f"Searched by keyword only. {OTHER_MODEL}")
-        elif lacking and self._uses_models:
-            self.shortfalls.append(f"{lacking:,} files have no vectors yet, and were searched by keyword only.")
+        elif is_lacking and self._uses_models:
+            self.shortfalls.append("Some files have no vectors yet, and were searched by keyword only.")
         elif not self._uses_models and view.contents.by_id:
             self.shortfalls.append("Searched by keyword only, as vectors are skipped or not built.")
 

@@ -15,6 +15,8 @@ from muniment.graph.keywords.languages import FUNCTION_WORDS, KOREAN_PARTICLE, U
 from muniment.graph.keywords.terms import LONGEST_WORD, analyzer, fold, is_unspaced, language_of, parts, words
 
 MOST_WORDS = 64
+# An abbreviation has at least this many of its word's letters.
+OPENING_CHARS = 4
 # Counts from a handful of passages say nothing of rarity, so a small vault is weighed as if it held this many more.
 IMAGINED_PASSAGES = 100
 _UNSPACED_FUNCTION_WORD = re.compile("|".join([*UNSPACED_FUNCTION_WORDS.split(), KOREAN_PARTICLE]))
@@ -47,6 +49,14 @@ class Question:
     @cached_property
     def weight(self) -> float:
         return sum(word.weight for word in self.words)
+
+    @cached_property
+    def words_by_opening(self) -> dict[str, list[Word]]:
+        found: dict[str, list[Word]] = {}
+        for word in self.words:
+            for opening in {form[:OPENING_CHARS] for form in word.forms}:
+                found.setdefault(opening, []).append(word)
+        return found
 
     @property
     def is_latin(self) -> bool:

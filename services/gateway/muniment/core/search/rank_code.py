@@ -3,12 +3,14 @@
 A reranker trained on prose ranks code worse than this does, so none is asked.
 """
 
+import math
 from collections import Counter, defaultdict
+from functools import lru_cache
 
 from muniment.core.search.candidates import POOL, Candidate, Meanings, best_first, fuse
-from muniment.core.search.documents import Document, Shelf
+from muniment.core.search.documents import Aside, Document, Shelf
 from muniment.core.search.library import View
-from muniment.core.search.question import Question
+from muniment.core.search.question import OPENING_CHARS, Question
 from muniment.graph.keywords.terms import analyzer, fold, parts, words
 from muniment.shared.outline import Symbol
 
@@ -21,11 +23,13 @@ REPEAT_FACTOR = 0.5
 ASIDE_FACTOR = 0.5
 SHELF_FACTORS = {Shelf.CODE: 1.0, Shelf.NOTES: 0.8, Shelf.TEXT: 0.7}
 DEFINITIONS = 20
-SHORTEST_ABBREVIATION = 4
 MEMBER_KINDS = ("field", "property")
-# These are stems.
-TEST_WORDS = frozenset({"test", "spec", "fixtur"})
-HISTORY_WORDS = frozenset({"changelog", "releas", "version", "deprec", "upgrad", "introduc"})
+# An aside counts in full when the question has one of these stems.
+ASKING_FOR = {
+    Aside.TEST: {"test", "spec", "fixtur"},
+    Aside.HISTORY: {"changelog", "releas", "version", "deprec", "upgrad", "introduc"},
+    Aside.VENDORED: {"vendor"},
+}
 
 
 def rank_code(question: Question, view: View, meanings: Meanings | None) -> list[Candidate]:
@@ -39,12 +43,11 @@ def rank_code(question: Question, view: View, meanings: Meanings | None) -> list
         by_document[candidate.document].append(candidate)
     totals = {document: sum(each.score for each in found) for document, found in by_document.items()}
     highest_total = max(totals.values(), default=0) or 1
-    asks_for_tests = any(word.is_in(TEST_WORDS) for word in question.words)
-    asks_for_history = any(word.is_in(HISTORY_WORDS) for word in question.words)
+    asked_for = (aside for aside, stems in ASKING_FOR.items() if any(word.is_in(stems) for word in question.words))
+    wanted = {None, *asked_for}
     for document, found in by_document.items():
         lift = FILE_NAME_WEIGHT * name_match(question, document.name) + FILE_WEIGHT * totals[document] / highest_total
-        is_aside = (document.is_test and not asks_for_tests) or (document.is_historical and not asks_for_history)
-        factor = SHELF_FACTORS[document.shelf] * (ASIDE_FACTOR if is_aside else 1)
+        factor = SHELF_FACTORS[document.shelf] * (1 if document.aside in wanted else ASIDE_FACTOR)
         for candidate in found:
             own = DEFINITION_WEIGHT * definition_match(candidate) + SYMBOL_NAME_WEIGHT * symbol_match(candidate)
             candidate.score = (candidate.score + own + lift) * factor
@@ -78,21 +81,23 @@ def symbol_match(candidate: Candidate) -> float:
 
 def name_match(question: Question, name: str) -> float:
     """How well a name in code and the question spell each other out. `config` stands for `configuration`."""
-    stem = analyzer("english").stem
-    pieces = [stem(piece) for word in words(name) for piece in parts(word)]
+    pieces = _pieces(name)
     pairs = [
-        (piece, word) for piece in pieces for word in question.words if any(_alike(piece, form) for form in word.forms)
+        (piece, word)
+        for piece in pieces
+        for word in question.words_by_opening.get(piece[:OPENING_CHARS], ())
+        if any(form.startswith(piece) or piece.startswith(form) for form in word.forms)
     ]
     if not pairs:
         return 0
-    of_name = len({piece for piece, _ in pairs}) / len(set(pieces))
-    of_question = sum(word.weight for word in dict.fromkeys(word for _, word in pairs)) / question.weight
-    return float(of_name * of_question**0.5)
+    of_name = len({piece for piece, _ in pairs}) / len(pieces)
+    of_question = math.fsum(word.weight for word in {word for _, word in pairs}) / question.weight
+    return of_name * math.sqrt(of_question)
 
 
-def _alike(first: str, second: str) -> bool:
-    shared = max(min(len(first), len(second)), SHORTEST_ABBREVIATION)
-    return first[:shared] == second[:shared]
+@lru_cache(10_000)
+def _pieces(name: str) -> frozenset[str]:
+    return frozenset(analyzer("english").stem(piece) for word in words(name) for piece in parts(word))
 
 
 def _spread(ranked: list[Candidate]) -> list[Candidate]:

@@ -26,6 +26,7 @@ PART_BOUNDARY = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2
 ACCENTS = re.compile("[\u0300-\u036f]")
 UNACCENTED = str.maketrans("ıøłđ", "iold")
 LONGEST_WORD = 64
+LANGUAGE_SAMPLE_CHARS = 1200
 REMEMBERED_WORDS = 300_000
 # Turkish endings depend on the vowels that folding removes. A fixed prefix serves as well as a stemmer there.
 TURKISH_STEM_LENGTH = 5
@@ -58,7 +59,8 @@ def parts(word: str) -> list[str]:
 
 def language_of(text: str, candidates: Iterable[str] = FUNCTION_WORDS) -> str:
     """The language with the most of its commonest words in the text. The first candidate wins a tie."""
-    seen = {fold(word) for word in set(words(text)) if len(word) > 1}
+    sample = set(words(text[:LANGUAGE_SAMPLE_CHARS].lower()))
+    seen = {word if word.isascii() else fold(word) for word in sample if len(word) > 1}
     return max(candidates, key=lambda language: len(seen & FUNCTION_WORDS[language]))
 
 
