@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 from muniment.gateway.engine.protocol import SOCKET_NAME
+from tests.support.processes import processes_of
 from tests.support.vaults import ScratchHome, eventually, free_port, write_files
 
 
@@ -20,16 +21,6 @@ from tests.support.vaults import ScratchHome, eventually, free_port, write_files
 def folder(tmp_path):
     write_files(tmp_path, {"quillwort/net.py": "def zebrafinch():\n    'Marmalade.'\n", "why.md": "# Tamarind\n"})
     return tmp_path
-
-
-def processes_of(home):
-    """The engine, its workers, Postgres and its guard all work in the home's data folder."""
-    found = []
-    for process in psutil.process_iter():
-        with suppress(psutil.Error):
-            if process.cwd().startswith(str(home.folder)):
-                found.append(process)
-    return found
 
 
 def serve(home, folder):

@@ -78,13 +78,13 @@ class ScratchHome:
 class ScratchVault:
     """A folder, held open in an engine. `serve`, `vectors` and `history` are as in `Open`."""
 
-    def __init__(self, home, folder, files, **use):
+    def __init__(self, home, folder, files, when_missing="create", **use):
         self.home = home
         self.folder = folder
         folder.mkdir(parents=True, exist_ok=True)
         write_files(folder, files)
         self.client = home.connect()
-        self.client.request(Open(str(folder), search_parents=False, when_missing="create", **use))
+        self.client.request(Open(str(folder), search_parents=False, when_missing=when_missing, **use))
 
     def close(self):
         self.client.close()

@@ -18,7 +18,7 @@ import msgspec
 
 from muniment.core.context import Caller, Context, Grant
 from muniment.shared.credentials import mask
-from muniment.shared.errors import BadInput, Forbidden, MunimentError, NotFound, Unavailable
+from muniment.shared.errors import BadInput, Forbidden, MunimentError, NotFound, unexpected
 
 Function = TypeVar("Function", bound=Callable[[Context, Any], Any])
 OnRefusal = Callable[[Context, MunimentError], None]
@@ -118,7 +118,7 @@ def invoke(name: str, context: Context, arguments: Mapping[str, Any]) -> Answer:
     except Exception as error:
         outcome = "failed"
         log.exception("An operation failed", extra={"operation": name})
-        raise Unavailable(f"{name} failed with {type(error).__name__}. See the engine's log.") from None
+        raise unexpected(name, error) from None
     finally:
         seconds = time.perf_counter() - started
         for observe in context.home.operation_observers:
@@ -130,7 +130,7 @@ def invoke(name: str, context: Context, arguments: Mapping[str, Any]) -> Answer:
 
 def _run(declared: Operation, context: Context, arguments: Mapping[str, Any]) -> Any:
     try:
-        return declared.function(context, _parse(declared, arguments))
+        return declared.function(context, _parse(context, declared, arguments))
     except (BadInput, Forbidden, NotFound) as error:
         if declared.on_refusal:
             declared.on_refusal(context, error)
@@ -149,11 +149,14 @@ def _require_grant(caller: Caller, declared: Operation) -> None:
     raise Forbidden(f"Only the owner can run {declared.name}, from the command line.")
 
 
-def _parse(declared: Operation, arguments: Mapping[str, Any]) -> Arguments:
+def _parse(context: Context, declared: Operation, arguments: Mapping[str, Any]) -> Arguments:
     # Some clients send null for an argument that they mean to leave out, and numbers as strings.
     given = {name: value for name, value in arguments.items() if value is not None}
     try:
-        return msgspec.json.decode(msgspec.json.encode(given), type=declared.arguments, strict=False)
+        encoded, limit = msgspec.json.encode(given), context.settings.max_request_bytes
+        if len(encoded) > limit and declared.grant is not Grant.OWNER:  # The owner imports whole folders.
+            raise BadInput(f"A request may hold at most {limit:,} bytes. Send less.")
+        return msgspec.json.decode(encoded, type=declared.arguments, strict=False)
     except (ValueError, OverflowError, RecursionError) as error:
         names = ", ".join(field.encode_name for field in msgspec.structs.fields(declared.arguments)) or "no arguments"
         raise BadInput(f"Wrong arguments for {declared.name}: {mask(str(error))[:200]}. It takes: {names}.") from None
