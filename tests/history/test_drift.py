@@ -71,6 +71,7 @@ NOT_DRIFT = [
     "For example, create a file `library/plugin.py`.",
     "`library/desk.py` reads the `loan_history` table.",
     "The build writes `library/version.py`, and `mysite/settings.py` is yours.",
+    "# Desk\n\n## Removed in 2.0\n\n- `Desk.renew`",
     "```python\nDesk.renew()\n```",
     "---\ndrift: ignore\n---\n`Desk.renew` extends a loan.",
     "---\nstatus: superseded\n---\n`Desk.renew` extends a loan.",

@@ -96,7 +96,7 @@ def _judge_note(judge: "Judge", timeline: Timeline, file: File, facts: NoteFacts
     written = cache(lambda section: when_written(timeline, file.place, facts, section))
     reported: set[object] = set()
     mentions: list[Absent | Named] = [*survey.absent, *survey.named]
-    for mention in mentions:
+    for mention in (each for each in mentions if not facts.tells_of_the_past(each.line)):
         section = facts.section_at(mention.line).start
         key = section, mention.name if isinstance(mention, Absent) else (mention.place, *mention.keys)
         if key not in reported and (judged := judge.mention(source, mention, written(section))):

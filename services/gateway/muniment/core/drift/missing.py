@@ -13,6 +13,7 @@ from muniment.shared.history import State
 from muniment.shared.links import Place
 from muniment.shared.outline import qualified_name
 
+_SHORTEST_NAME = 3
 _MINOR_KINDS = ("var:", "field:", "property:")
 
 
@@ -36,6 +37,8 @@ def is_missing(absent: Absent, departure: Event | None, written: Written | None)
     predates = written is None or not written.moment.knows_of(departure.moment)
     if absent.is_file or "." in absent.name:
         return predates or not absent.is_doubtful
+    if len(absent.name) < _SHORTEST_NAME:
+        return False
     is_major = not old.key.startswith(_MINOR_KINDS)
     is_telling = is_distinctive(absent.name) or absent.text.endswith(")") or absent.name[0].isupper()
     if absent.is_doubtful:

@@ -157,7 +157,8 @@ def _governs(each: Governing) -> bool:
     """A decision about a class or a file binds what is in it. A page that merely mentions them does not."""
     (_, line, predicate, via, _), standing = each.reference, each.facts.standing
     is_binding = predicate is Predicate.DOCUMENTS and (standing is Standing.RECORD or not line)
-    return standing is not Standing.HISTORICAL and (is_binding or not via)
+    is_historical = standing is Standing.HISTORICAL or each.facts.tells_of_the_past(line)
+    return not is_historical and (is_binding or not via)
 
 
 def _rank(each: Governing) -> tuple[object, ...]:

@@ -13,13 +13,20 @@ from muniment.shared.notes import Note, Section
 from muniment.shared.outline import Passage
 
 _HISTORICAL = r"""change[-_ ]?(?:logs?|sets?)|changes|history|news(?:fragments)?|releases?|rel(?:ease)?[-_ ]?notes
-    |what'?s[-_ ]?new|deprecations?|breaking[-_ ]changes|upgrading|migrating|(?:upgrade|migration)[-_ ]guides?"""
+    |what'?s[-_ ]?new|deprecat(?:ions?|ed)(?:[-_ ](?:apis?|features?))?
+    |breaking[-_ ]changes|upgrading|migrating|(?:upgrade|migration)[-_ ]guides?"""
 _HISTORICAL_PATH = re.compile(
     rf"""(?:^|/) (?: (?:{_HISTORICAL}|archived?s?|blog|_?posts|versioned_docs|proposals|[jkps]eps?)(?:\.d)?/
                    | (?:\d+[-_])?(?:{_HISTORICAL}|migration|upgrade)(?:[-_. ](?:to|from|in|v?\d)[^/]*)?(?:\.\w+)?$ )""",
     re.VERBOSE | re.IGNORECASE,
 )
 _HISTORICAL_TITLE = re.compile(rf"(?:v?[\d.]+\ )?(?:{_HISTORICAL})", re.VERBOSE | re.IGNORECASE)
+_HISTORICAL_HEADING = re.compile(
+    rf"{_HISTORICAL}|(?:deprecated|removed|(?:migrating|upgrading)\ (?:from|to)"
+    r"|(?:alternatives|options)\ considered)\b.*",
+    re.VERBOSE | re.IGNORECASE,
+)
+_TEST_DATA = re.compile(r"(?:^|/)(?:tests?/[^/]+|_*(?:testdata|test_data|\w*fixtures)_*)/")
 _RECORD_PATH = re.compile(
     r"(?:^|/)(?:(?:[\w-]*[-_])?(?:adrs?|decisions?|decision[-_](?:records|log)|rfcs?)/"
     r"|(?:adr|rfc)[-_ ]?\d|decisions\.\w+$)",
@@ -71,6 +78,10 @@ class NoteFacts(NamedTuple):
 
     def section_at(self, line: int) -> Section:
         return Note(sections=self.sections).section_at(max(line, 1))
+
+    def tells_of_the_past(self, line: int) -> bool:
+        """A page about today may have a section that is a changelog."""
+        return any(map(_HISTORICAL_HEADING.fullmatch, self.section_at(line).headings[1:]))
 
     @property
     def is_tentative(self) -> bool:
@@ -129,9 +140,13 @@ def _facts(file: File, note: Note, passages: list[Passage]) -> NoteFacts:
         _label(successor),
         frozenset(number for number, line in lines if _SUPERSEDES.match(line)),
         _date(file, note),
-        _property(note, "drift").lower() in ("ignore", "false", "off"),
+        _property(note, "drift").lower() in ("ignore", "false", "off") or _is_test_data(file.place.path),
         note.sections,
     )
+
+
+def _is_test_data(path: str) -> bool:
+    return bool(_TEST_DATA.search(path)) and "readme" not in path.lower()
 
 
 def _standing(file: File, note: Note, status: str) -> Standing:

@@ -12,7 +12,8 @@ _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?]\s+(?=[A-Z`:*])|\n\s*\n|\n\s
 _MARKED = re.compile(r"`+[^`]*`+")
 _GONE = re.compile(
     r"""\b(?:(?:was|were|been|is|are|be|we|now)\ (?:\w+\ )?(?:removed|deleted|dropped|renamed|replaced|retired)
-      |removed\ in|deprecated|no\ longer|formerly|previously|(?<!is\ )(?<!are\ )(?<!be\ )used\ to\ (?:be|have|live)
+      |removed\ in|until\ (?:\w+\ )?v?\d
+      |deprecated|no\ longer|formerly|previously|(?<!is\ )(?<!are\ )(?<!be\ )used\ to\ (?:be|have|live)
       |(?:older|earlier|previous)\ (?:versions?|releases?)|the\ (?:old|former)|there\ is\ no|no\ such
       |(?:does|do)(?:\ not|n't)\ (?:exist|have|provide|support)|instead\ of|rather\ than|unlike)\b""",
     re.VERBOSE | re.IGNORECASE,
