@@ -18,7 +18,7 @@ from muniment.core.history.decisions import facts_of
 from muniment.core.history.importing import planner_for
 from muniment.core.history.moments import Moment
 from muniment.core.history.past import place_filter
-from muniment.core.history.standing import NoteFacts, Standing
+from muniment.core.history.standing import NoteFacts, Standing, is_historical_path
 from muniment.core.history.timeline import Timeline
 from muniment.core.vault import Vault
 from muniment.graph.catalog import File
@@ -46,8 +46,7 @@ class _LastSurvey:
 
 
 def judge_notes(context: Context, timeline: Timeline) -> list[Judged]:
-    facts = facts_of(context, [file for file in context.files() if file.version.is_note])
-    current = {file.id: (file, each) for file, each in facts.items() if can_drift(each)}
+    current = notes_that_can_drift(context)
     judge = Judge(context, timeline)
     surveys = survey_notes(context.vault, sorted(current), timeline.departed_names(), timeline.changed_names())
     return [judged for survey in surveys for judged in _judge_note(judge, timeline, *current[survey.note], survey)]
@@ -67,6 +66,11 @@ def judge_approved_decisions(context: Context, timeline: Timeline) -> list[Judge
         if judged := judge.mention(Source(Place("", fact.uri), fact.anchor), mention, approval):
             found.append(judged)
     return found
+
+
+def notes_that_can_drift(context: Context) -> dict[int, tuple[File, NoteFacts]]:
+    notes = [file for file in context.files() if file.version.is_note and not is_historical_path(file.place.path)]
+    return {file.id: (file, facts) for file, facts in facts_of(context, notes).items() if can_drift(facts)}
 
 
 def can_drift(facts: NoteFacts) -> bool:

@@ -1,6 +1,7 @@
 """Keep a vault's timeline, and make it anew when files, HEAD or the imported commits have changed."""
 
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -18,11 +19,14 @@ from muniment.shared.errors import Unavailable
 from muniment.shared.links import Place
 
 _PATIENCE_SECONDS = 3
+_LOOK_SECONDS = 1
 
 
 class Past:
     def __init__(self, vault: Vault) -> None:
         self.latest: Timeline | None = None
+        self.next_look = 0.0
+        """When quick answers next check whether HEAD has moved."""
         self._vault = vault
         self._lock = threading.Lock()
         self._recorded = Recorded(vault)
@@ -81,9 +85,12 @@ def timeline_at_hand(vault: Vault) -> Timeline | None:
     """For answers in which history is a side dish. It never waits for an import, and may be a moment behind."""
     if not (vault.is_served and vault.wants_history):
         return vault.part(Past).timeline() if vault.indexer.is_ready else None
-    if vault.indexer.is_ready and not vault.part(Importer).is_current():
-        vault.afterwards.start()
-    return vault.part(Past).latest
+    past = vault.part(Past)
+    if time.monotonic() > past.next_look and vault.indexer.is_ready:
+        past.next_look = time.monotonic() + _LOOK_SECONDS
+        if not vault.part(Importer).is_current():
+            vault.afterwards.start()
+    return past.latest
 
 
 def wait_until_indexed(vault: Vault) -> bool:

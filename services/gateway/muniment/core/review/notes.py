@@ -5,10 +5,10 @@ from msgspec import Struct
 from muniment.core.answers import line_span
 from muniment.core.code.nodes import Node
 from muniment.core.context import Context
-from muniment.core.drift.judging import can_drift, survey_notes
+from muniment.core.drift.judging import can_drift, notes_that_can_drift, survey_notes
 from muniment.core.drift.missing import is_meant
 from muniment.core.history.approved import naming_of, namings
-from muniment.core.history.decisions import Governing, facts_of, governing, references_to
+from muniment.core.history.decisions import Governing, governing, references_to
 from muniment.core.history.revisions import Comparison
 from muniment.core.history.standing import NoteFacts, Standing
 from muniment.graph.catalog import File
@@ -41,6 +41,8 @@ def notes_to_revisit(
     found = _naming_what_left(context, changes) + _naming_what_changed(context, changed, by_node)
     listed: dict[object, ToRevisit] = {}
     for note, facts, line, change in found:
+        if facts.tells_of_the_past(line):
+            continue
         section = facts.section_at(line)
         lines = line_span(line, line) if line else line_span(1, facts.sections[-1].end)
         title = facts.title if facts.standing is Standing.RECORD else None
@@ -82,10 +84,9 @@ def _naming_what_left(context: Context, changes: list[Change]) -> list[_Tie]:
             left.setdefault(change.old.name, []).append(change)
     if not left:
         return []
-    facts = facts_of(context, [file for file in context.files() if file.version.is_note])
-    notes = {file.id: file for file, each in facts.items() if can_drift(each)}
+    notes = notes_that_can_drift(context)
     return [
-        (notes[survey.note], facts[notes[survey.note]], absent.line, change)
+        (*notes[survey.note], absent.line, change)
         for survey in survey_notes(context.vault, sorted(notes), sorted(left))
         for absent in survey.absent
         for change in left.get(absent.name.rpartition("/" if absent.is_file else ".")[2], ())
