@@ -59,6 +59,16 @@ def test_the_decision_behind_a_change_comes_with_its_evidence(repository, open_f
     assert "Nothing ties it" in behind({"jobs.py": CODE.format(4)}, "Four")["evidence"]
 
 
+def test_a_note_that_is_near_in_meaning_relates_where_none_names_the_symbol(make_vault):
+    code = 'def f(password):\n    """Hash a password with a salt before storing it."""\n    return kdf(password)\n'
+    notes = {
+        "storage.md": "# Passwords\n\nEvery password is hashed with a random salt before it is stored.\n",
+        "garden.md": "# Garden\n\nThe tomatoes are watered every morning in July.\n",
+    }
+    decisions = make_vault({"a.py": code, **notes}, vectors=True).call("code_impact", target="f")["decisions"]
+    assert [(each["source"], each["predicate"]) for each in decisions] == [("storage.md", "code/relates")]
+
+
 @pytest.mark.parametrize("path", ["CHANGES.rst", "docs/releases/5.2.txt", "docs/whatsnew-4.0.rst", "UPGRADING.md"])
 def test_these_tell_of_the_past(path):
     assert is_historical_path(path)

@@ -27,6 +27,16 @@ class Window(Struct, array_like=True, gc=False):
     ending: Ending
 
 
+class Blob(Struct, array_like=True, frozen=True, gc=False):
+    """A file in a commit. Its hashes are empty if it is too large, or missing from the repository."""
+
+    id: str
+    reader: str
+    content_hash: bytes = b""
+    crlf_hash: bytes = b""
+    """Of the file as git checks it out where it converts line ends."""
+
+
 class State(Struct, array_like=True, frozen=True, gc=False):
     """A symbol or, with the empty key, a file, as it was at some time."""
 

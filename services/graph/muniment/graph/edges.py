@@ -67,6 +67,13 @@ class Edges:
     def from_files(self, files: Collection[int], predicates: Iterable[int]) -> list[StoredEdge]:
         return self._select("file = ANY(%b::int8[])", predicates, list(files))
 
+    def documenting(self, nodes: Collection[int]) -> list[StoredEdge]:
+        """The edges that tie notes to these nodes, from either end. The numbers are spelled out to meet two indexes."""
+        columns = ", ".join(_COLUMNS)
+        query = f"""SELECT {columns} FROM edges WHERE target = ANY(%(nodes)b::int8[]) AND predicate IN (7, 8)
+                    UNION ALL SELECT {columns} FROM edges WHERE source = ANY(%(nodes)b::int8[]) AND predicate = 11"""
+        return list(map(StoredEdge._make, self._schema.rows(query, {"nodes": list(nodes)})))
+
     def all(self, predicates: Iterable[int]) -> list[StoredEdge]:
         return self._select("true", predicates)
 

@@ -65,6 +65,15 @@ class Question(Struct, tag=True, kw_only=True):
     ticket: int = 0
 
 
+class ListingJob(Question):
+    """List and hash the files of a commit."""
+
+    top: str
+    folder: str
+    commit: str
+    roots: list[Root]
+
+
 class MentionsJob(Question):
     """Find out what each mention in these notes means, or that it names nothing."""
 
@@ -91,7 +100,7 @@ class BreakageJob(Question):
     """The functions whose signature changed, before and after."""
 
 
-Job = ReadJob | AnnounceJob | LinkJob | HistoryJob | BlobJob | MentionsJob | BreakageJob
+Job = ReadJob | AnnounceJob | LinkJob | HistoryJob | BlobJob | ListingJob | MentionsJob | BreakageJob
 
 
 class WorkerLost(Exception):

@@ -24,6 +24,7 @@ from muniment.ingest.jobs import (
     HistoryJob,
     Job,
     LinkJob,
+    ListingJob,
     MentionsJob,
     ReadJob,
     Runner,
@@ -121,7 +122,7 @@ class Planner:
         if batch:
             yield batch
 
-    def ask(self, question: MentionsJob | BreakageJob) -> bytes:
+    def ask(self, question: ListingJob | MentionsJob | BreakageJob) -> bytes:
         for _ in range(_ASKINGS):  # A pass over the whole vault withdraws every job that it finds.
             ticket = secrets.randbits(63)
             self.run("asking", [replace(question, ticket=ticket)])

@@ -7,7 +7,17 @@ from pathlib import Path
 import msgspec
 
 from muniment.graph.vault_store import VaultStore
-from muniment.ingest.jobs import AnnounceJob, BlobJob, BreakageJob, HistoryJob, Job, LinkJob, MentionsJob, ReadJob
+from muniment.ingest.jobs import (
+    AnnounceJob,
+    BlobJob,
+    BreakageJob,
+    HistoryJob,
+    Job,
+    LinkJob,
+    ListingJob,
+    MentionsJob,
+    ReadJob,
+)
 from muniment.ingest.link_task import LinkTasks
 from muniment.ingest.read_task import run_read_job
 from muniment.shared.errors import MunimentError, unexpected
@@ -54,7 +64,7 @@ class Worker:
                 link_tasks.announce(job_id)
             case LinkJob():
                 link_tasks.link(job_id, job)
-            case HistoryJob() | BlobJob():
+            case HistoryJob() | BlobJob() | ListingJob():
                 from muniment.ingest.history.tasks import run_git_job  # Plain indexing never loads libgit2.
 
                 run_git_job(store, self._settings, job_id, job)

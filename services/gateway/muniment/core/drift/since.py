@@ -48,8 +48,8 @@ class _Then:
         old, file = self._comparison.baseline.old.get(place), self._vault.catalog.at(place)
         if old is None or file is None or not is_code_reader(file.version.reader):
             return False
-        interfaces = self._vault.store.contents.interfaces([old.stored.outline, file.version.outline])
-        lost = lost_definitions(interfaces[old.stored.outline], interfaces[file.version.outline])
+        interfaces = self._vault.store.contents.interfaces([old.outline, file.version.outline])
+        lost = lost_definitions(interfaces[old.outline], interfaces[file.version.outline])
         return any(definition.name == name for definition in lost)
 
     def _mentioned(self, place: Place, text: str) -> bool:

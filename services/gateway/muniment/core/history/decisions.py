@@ -14,7 +14,7 @@ from muniment.core.vault import Vault
 from muniment.graph.catalog import File
 from muniment.shared.links import Predicate
 
-DOCUMENTS = (Predicate.DOCUMENTS, Predicate.DOCUMENTS_UNCERTAIN)
+_PREDICATES = {int(predicate): predicate for predicate in Predicate}
 _ANSWERS_KEPT = 2000
 _RELATED = 3
 _NEAREST_PASSAGES = 12
@@ -119,17 +119,25 @@ def governing(context: Context, nodes: Collection[Node]) -> dict[int, list[Gover
 
 
 def references_to(context: Context, nodes: Collection[Node]) -> dict[int, list[Reference]]:
-    edges = context.vault.store.edges
+    """A decision about a class or a file binds what is in it. A page that merely mentions them does not."""
     holders = {node.id: _holders(context, node) for node in nodes}
-    ties: dict[int, list[Reference]] = {id: [] for of_node in holders.values() for id in of_node}
-    for edge in edges.into(ties, DOCUMENTS):
-        if note := context.file(edge.file):
-            ties[edge.target].append(Reference(note, edge.line, Predicate(edge.predicate)))
-    for edge in edges.from_files({node.file.id for node in nodes}, [Predicate.DOCUMENTED_BY]):
-        if edge.source in ties and (note := context.file(edge.target)):
-            ties[edge.source].append(Reference(note, 0, Predicate.DOCUMENTS))
+    ties: dict[int, list[tuple[int, int, int]]] = {id: [] for of_node in holders.values() for id in of_node}
+    for file, source, _, target, line, predicate in context.vault.store.edges.documenting(ties):
+        if predicate == Predicate.DOCUMENTED_BY:
+            ties[source].append((target, 0, Predicate.DOCUMENTS))
+        else:
+            ties[target].append((file, line, predicate))
+    files = (context.file(id) for id in {id for of_holder in ties.values() for id, _, _ in of_holder})
+    notes = {file.id: file for file in files if file and not is_historical_path(file.place.path)}
+    facts = context.vault.part(NoteShelf).facts(notes.values())
+    records = {note.id for note, each in facts.items() if each.standing is Standing.RECORD}
     return {
-        id: [tie._replace(via=name) for holder, name in of_node.items() for tie in ties[holder]]
+        id: [
+            Reference(notes[note], line, _PREDICATES[predicate], via)
+            for holder, via in of_node.items()
+            for note, line, predicate in ties[holder]
+            if note in notes and (not via or not line or (note in records and predicate == Predicate.DOCUMENTS))
+        ]
         for id, of_node in holders.items()
     }
 
@@ -144,21 +152,17 @@ def _holders(context: Context, node: Node) -> dict[int, str]:
 
 
 def _ranked(context: Context, references: list[Reference]) -> list[Governing]:
-    references = [each for each in references if not is_historical_path(each.note.place.path)]
-    facts = facts_of(context, {reference.note for reference in references})
-    best: dict[File, Governing] = {}
-    candidates = [Governing(reference, facts[reference.note]) for reference in references if reference.note in facts]
-    for each in sorted(filter(_governs, candidates), key=_rank):
-        best.setdefault(each.reference.note, each)
-    return list(best.values())
-
-
-def _governs(each: Governing) -> bool:
-    """A decision about a class or a file binds what is in it. A page that merely mentions them does not."""
-    (_, line, predicate, via, _), standing = each.reference, each.facts.standing
-    is_binding = predicate is Predicate.DOCUMENTS and (standing is Standing.RECORD or not line)
-    is_historical = standing is Standing.HISTORICAL or each.facts.tells_of_the_past(line)
-    return not is_historical and (is_binding or not via)
+    by_note: dict[int, list[Reference]] = {}
+    for reference in references:
+        by_note.setdefault(reference.note.id, []).append(reference)
+    found = []
+    for note, facts in facts_of(context, [of_note[0].note for of_note in by_note.values()]).items():
+        current = (each for each in by_note[note.id] if not facts.tells_of_the_past(each.line))
+        if best := min(
+            current, key=lambda each: (each.predicate, bool(each.via), -each.cosine, each.line), default=None
+        ):
+            found.append(Governing(best, facts))
+    return sorted((each for each in found if each.facts.standing is not Standing.HISTORICAL), key=_rank)
 
 
 def _rank(each: Governing) -> tuple[object, ...]:

@@ -31,9 +31,9 @@ def _prepare_answers(vault: Vault) -> None:
     from muniment.core.history.past import Past  # Indexing alone has no use for these.
     from muniment.core.history.standing import NoteShelf, is_historical_path
 
-    vault.part(Past).timeline()
     notes = (file for file in vault.catalog.all() if file.version.is_note)
     vault.part(NoteShelf).facts(file for file in notes if not is_historical_path(file.place.path))
+    vault.part(Past).timeline()
 
 
 def planner_for(vault: Vault, on_progress: Callable[[], None] = lambda: None) -> Planner:

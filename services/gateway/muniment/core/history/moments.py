@@ -83,14 +83,8 @@ class Stored(NamedTuple):
     outline: bytes
 
 
-class OldFile(NamedTuple):
-    stored: Stored
-    top: str
-    blob: str
-
-
 class Baseline(NamedTuple):
-    old: dict[Place, OldFile | None]
+    old: dict[Place, Stored | None]
     """The files that differ from a commit, as they are in it. None for one that it lacks."""
     tracked: Container[Place]
     """The files that the commit holds."""

@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cache
 
 from muniment.core.context import Context
+from muniment.core.history.baseline import Baselines
 from muniment.core.history.checkouts import Checkout, find_checkouts
 from muniment.core.history.committed import Committed, load_committed
 from muniment.core.history.importing import Importer
@@ -61,11 +62,7 @@ class Past:
 
 
 def baseline_at(vault: Vault, commits: dict[Checkout, str]) -> Baseline:
-    if not commits:
-        return Baseline({}, (), [])
-    from muniment.core.history.baseline import Baselines  # A vault outside git needs no git library.
-
-    return vault.part(Baselines).at(commits)
+    return vault.part(Baselines).at(commits) if commits else Baseline({}, (), [])
 
 
 def current_timeline(vault: Vault) -> Timeline:

@@ -95,9 +95,8 @@ class Recorded:
         return self._logged.get(place) or ([Logged(file.version, file.action, file.clock)] if file else [])
 
     def _edits(self, place: Place, baseline: Baseline, top: str) -> list[_Edit]:
-        old_file = baseline.old.get(place)
-        start = old_file.stored if old_file else None
-        tracked_by = top if old_file else ""
+        start = baseline.old.get(place)
+        tracked_by = top if start else ""
         logged = self._versions(place)
         if not logged:
             first_look = Moment(seconds_of(self._clocks[0]) if self._clocks else 0, None, top=top, is_first_sight=True)

@@ -38,7 +38,7 @@ class Comparison(NamedTuple):
 def compare_with(vault: Vault, revision: str) -> Comparison:
     commits = _resolve(vault, revision)
     baseline, contents = baseline_at(vault, commits), vault.store.contents
-    old = versions_of(contents, {place: file.stored for place, file in baseline.old.items() if file})
+    old = versions_of(contents, baseline.old)
     files = filter(None, map(vault.catalog.at, baseline.old))
     new = versions_of(contents, {file.place: stored_of(file.version) for file in files})
     return Comparison(commits, baseline, old, new, compare(old, new).changes)

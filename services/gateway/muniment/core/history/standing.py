@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from enum import IntEnum
+from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -75,19 +76,21 @@ class NoteFacts(NamedTuple):
     dated: Dated | None
     ignores_drift: bool
     sections: list[Section]
+    past_sections: list[Section]
+    """A page about today may have a section that is a changelog."""
 
     def section_at(self, line: int) -> Section:
         return Note(sections=self.sections).section_at(max(line, 1))
 
     def tells_of_the_past(self, line: int) -> bool:
-        """A page about today may have a section that is a changelog."""
-        return any(map(_HISTORICAL_HEADING.fullmatch, self.section_at(line).headings[1:]))
+        return bool(self.past_sections) and any(each.start <= line <= each.end for each in self.past_sections)
 
     @property
     def is_tentative(self) -> bool:
         return self.status in ("proposed", "draft")
 
 
+@lru_cache(1 << 16)
 def is_historical_path(path: str) -> bool:
     return bool(_HISTORICAL_PATH.search(path)) and not _RECORD_PATH.search(path)
 
@@ -142,6 +145,7 @@ def _facts(file: File, note: Note, passages: list[Passage]) -> NoteFacts:
         _date(file, note),
         _property(note, "drift").lower() in ("ignore", "false", "off") or _is_test_data(file.place.path),
         note.sections,
+        [section for section in note.sections if any(map(_HISTORICAL_HEADING.fullmatch, section.headings[1:]))],
     )
 
 

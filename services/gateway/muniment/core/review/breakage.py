@@ -27,7 +27,7 @@ class Broken(Struct, omit_defaults=True):
 def broken_uses(context: Context, comparison: Comparison, changes: list[Change]) -> list[Broken]:
     """`changes` are those that the caller may see. Certain breaks come first."""
     old = [
-        (place, file and OldVersion(*file.stored, reader_for(place.path) or ""))
+        (place, file and OldVersion(*file, reader_for(place.path) or ""))
         for place, file in comparison.baseline.old.items()
     ]
     pairs = [(change.old, change.new) for change in changes if change.old and change.new]

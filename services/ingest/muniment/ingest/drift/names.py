@@ -17,6 +17,7 @@ from muniment.shared.links import Place
 from muniment.shared.notes import Mention, MentionForm
 from muniment.shared.outline import qualified_name
 
+_FILE_ENDINGS = {"com", "lock", "mod", "org", "xml"}
 _REFERENCES = (MentionForm.ROLE, MentionForm.DEFINITION)
 _SOURCE_FOLDERS = {"src", "lib", "app", "java", "kotlin", "python", "packages", "pkg", "internal"}
 
@@ -36,6 +37,8 @@ class NameCheck:
     def qualified(self, mention: Mention, name: str) -> Absent | None:
         """Find the longest start of a dotted name that exists, and ask it for the next part."""
         parts = name.split(".")
+        if parts[-1] in _FILE_ENDINGS and mention.text == name and not mention.kind:
+            return None
         for count in range(len(parts) - 1, 0, -1):
             if owners := self._owners(".".join(parts[:count]), mention.module):
                 return self._in_owners(mention, parts[: count + 1], owners)
@@ -94,7 +97,8 @@ class NameCheck:
     def _has_doubt(self, mention: Mention, parts: list[str], owner: Target) -> bool:
         """The cheapest reasons are tried first."""
         place, key = owner
-        if is_sample_path(place.path) or not (key or self._is_surely_module(mention, parts, place)):
+        is_type = key and parts[-2].lstrip("_")[:1].isupper()
+        if is_sample_path(place.path) or not (is_type or self._is_surely_module(mention, parts, place)):
             return True
         if self._is_figure_of_speech(mention, parts[-1], owner) or self._check.may_be_made(place, parts[-1]):
             return True

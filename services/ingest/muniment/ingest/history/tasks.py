@@ -10,7 +10,8 @@ from muniment.graph.contents import Reading
 from muniment.graph.vault_store import VaultStore
 from muniment.ingest.files.scan import Scanner
 from muniment.ingest.history.compare import Version, compare
-from muniment.ingest.jobs import BlobJob, HistoryJob
+from muniment.ingest.history.listing import list_commit
+from muniment.ingest.jobs import BlobJob, HistoryJob, ListingJob
 from muniment.ingest.readers import READER_VERSION, reader_for, size_limit
 from muniment.ingest.reading import Skip, read
 from muniment.shared.git.repository import MissingObject, changed_files, folder_in, open_repository, read_small_blob
@@ -24,14 +25,16 @@ _VERSIONS_KEPT = 400
 _recent_versions: OrderedDict[tuple[str, str], Version] = OrderedDict()
 
 
-def run_git_job(store: VaultStore, settings: Settings, job_id: int, job: HistoryJob | BlobJob) -> None:
+def run_git_job(store: VaultStore, settings: Settings, job_id: int, job: HistoryJob | BlobJob | ListingJob) -> None:
     if isinstance(job, HistoryJob):
         _read_commits(store, settings, job_id, job)
+    elif isinstance(job, ListingJob):
+        store.jobs.answer(job_id, job.ticket, msgspec.msgpack.encode(list_commit(job, settings)))
     else:
-        _read_small_blobs(store, settings, job_id, job)
+        _read_blobs(store, settings, job_id, job)
 
 
-def _read_small_blobs(store: VaultStore, settings: Settings, job_id: int, job: BlobJob) -> None:
+def _read_blobs(store: VaultStore, settings: Settings, job_id: int, job: BlobJob) -> None:
     """A blob that cannot be read stays out of the cache."""
     repository = open_repository(job.top)
     readings: dict[bytes, Reading] = {}
