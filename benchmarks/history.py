@@ -68,7 +68,8 @@ def main(repository, *paths):
             vault.sync()
             wall, processor = time.monotonic(), processor_seconds()
             vault.call("code_history", target="sym://any")
-            print(f"History: {time.monotonic() - wall:.1f} s, {processor_seconds() - processor:.1f} s of processor time")
+            wall, processor = time.monotonic() - wall, processor_seconds() - processor
+            print(f"History: {wall:.1f} s, and {processor:.1f} s of processor time")
             for path in paths:
                 print("{}: {} changes agree, {} are missed, {} are extra".format(path, *compare(vault, path)))
 

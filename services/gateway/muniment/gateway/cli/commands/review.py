@@ -51,7 +51,7 @@ def _show(result: Any) -> None:
                 say(one_line(f"  {describe(item)}"))
             if more := totals[name] - len(result[name]):
                 say(f"  and {more:,} more, which --all lists")
-    if totals and not any(totals.values()):
+    if not any(totals.values()) and not result["limits"]:
         say(f"No code differs from {result['base'][:8]}.")
     for limit in result["limits"]:
         tell(one_line(limit))
