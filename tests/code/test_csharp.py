@@ -23,6 +23,7 @@ LIBRARY = {
 
         public class Box { public void Open() {} }
         public class Box<T> : Box { public T Take() => default; }
+        public class Gallery { public void Add(Painter painter) {} }
         public record Frame(Circle Inner);
         public delegate void Painter(Circle circle);
 
@@ -30,6 +31,7 @@ LIBRARY = {
         {
             public static T Scaled<T>(this T shape) where T : IShape => shape;
             public static void Grow(this Circle circle, int x, int y) {}
+            public static void Check(this object value) {}
             public static void Paint(Painter painter) {}
         }
     """
@@ -38,7 +40,9 @@ LIBRARY = {
 
 def targets(body, files=LIBRARY):
     source = "using Art;\nclass App { async void Run(Circle c, object o, List<Circle> all) {\n" + body + "\n} }"
-    return [line.partition(":")[2].partition(":")[2] for line in calls({**files, "App.cs": source}) if line[:3] == "App"]
+    return [
+        line.partition(":")[2].partition(":")[2] for line in calls({**files, "App.cs": source}) if line[:3] == "App"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -53,7 +57,7 @@ def targets(body, files=LIBRARY):
         "all.Where(each => each != null).Select(each => each.Area());",
         "all[0].Area();",
         "var q = from each in all select each.Area();",
-        "Dictionary<string, Circle> map = null; if (map.TryGetValue(\"a\", out var held)) held.Area();",
+        'Dictionary<string, Circle> map = null; if (map.TryGetValue("a", out var held)) held.Area();',
         "Dictionary<string, Circle> map = null; foreach (var pair in map) pair.Value.Area();",
         "var (first, second) = (1, c); second.Area();",
         "var made = new { Shape = c }; made.Shape.Area();",
@@ -74,7 +78,13 @@ def test_a_receiver_gets_its_type(body):
         ("Shapes.Scaled(c);", ["Shapes.Scaled"]),
         ("Shapes.Paint(each => each.Area());", ["Circle.Area", "Shapes.Paint"]),
         ("Circle made = new(1);", ["Circle"]),
-        ("var box = new Box<Circle>(); box.Open(); box.Take().Area();", ["Box.Open", "Box.Take", "Box@2", "Circle.Area"]),
+        (
+            "var box = new Box<Circle>(); box.Open(); box.Take().Area();",
+            ["Box.Open", "Box.Take", "Box@2", "Circle.Area"],
+        ),
+        ("new Gallery { each => each.Area() };", ["Circle.Area", "Gallery", "Gallery.Add"]),
+        ("c.Check();", ["Shapes.Check"]),
+        ("all.Count().Check();", ["Shapes.Check"]),
         ("Later(); void Later() {}", ["App.Run.Later"]),
         ("all.Add(c); Math.Max(1, 2);", []),
     ],

@@ -66,6 +66,8 @@ def test_a_receiver_gets_its_type(body):
         ("Circle(onDraw: (drawn) => drawn.area());", ["Circle", "Circle.area"]),
         ("c.scaled();", ["Scaling.scaled"]),
         ("int local() => 1; local();", ["run.local"]),
+        ("print(() => Circle()..area());", ["Circle", "Circle.area"]),
+        ("final n = switch (o) {\n Circle() => c.area(),\n _ => 0 };", ["Circle.area"]),
         ("all.add(c);", []),
     ],
 )
@@ -117,6 +119,12 @@ def test_symbols_span_their_annotations_and_bodies():
 def test_inheritance_and_overrides():
     assert [line.rpartition(":")[2] for line in edges(LIBRARY, Predicate.INHERITS)] == ["Named", "Shape"]
     assert [line.rpartition(":")[2] for line in edges(LIBRARY, Predicate.OVERRIDES)] == ["Shape.area"]
+
+
+def test_a_function_that_declares_tests_types_its_callbacks():
+    source = "void blocTest<B>(String title, {void Function(B)? act}) {}\nclass Cart { void add() {} }\n"
+    source += "void main() { blocTest<Cart>('adds', act: (cart) => cart.add()); }"
+    assert "a_test.dart:main.adds -> a_test.dart:Cart.add" in calls({"a_test.dart": source})
 
 
 def test_a_spec_is_a_test():

@@ -107,7 +107,10 @@ def test_packages_nest_and_imports_rename():
 
 
 def test_scala_calls_java():
-    files = {"Tool.java": "package a; class Tool { static void go() {} }", "B.scala": "import a.Tool\nclass B { Tool.go() }"}
+    files = {
+        "Tool.java": "package a; class Tool { static void go() {} }",
+        "B.scala": "import a.Tool\nclass B { Tool.go() }",
+    }
     assert calls(files) == ["B.scala:B -> Tool.java:Tool.go"]
 
 

@@ -74,6 +74,7 @@ def test_a_receiver_gets_its_type(body):
         ("let made: Circle = .init(radius: 2)", ["Circle"]),
         ("let next: Event = .drawn(shape: .unit())", ["Circle.unit", "Event.drawn"]),
         ("all.append(scaled: c)", ["Array.append"]),
+        ("let next: Circle = true ? .unit() : c", ["Circle.unit"]),
         ("all.append(c)", []),
     ],
 )
@@ -83,7 +84,10 @@ def test_labels_and_expected_types_choose_the_target(body, expected):
 
 def test_symbols_have_kinds_signatures_and_docs():
     found = symbols("Art.swift", LIBRARY["Art.swift"])
-    assert (found["class:Circle"].signature, found["class:Circle"].doc) == ("final class Circle: Shape", "A round shape.")
+    assert (found["class:Circle"].signature, found["class:Circle"].doc) == (
+        "final class Circle: Shape",
+        "A round shape.",
+    )
     assert {"interface:Shape", "fn:Shape.scaled", "property:Circle.twin", "const:Event.cleared"} <= set(found)
 
 
@@ -139,6 +143,27 @@ def test_what_the_grammar_does_not_know_is_no_error():
     assert list(symbols("A.swift", source)) == ["class:A", "fn:A.f", "fn:A.g"]
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "func f() throws(Fault) -> Int { 1 }",
+        "func f(at place: Place = #_place) {}",
+        "struct A {\n@Flag()\nvar on: Bool\n}",
+        "func f() async { for try await line in try a.lines { g() } }",
+    ],
+)
+def test_newer_syntax_is_no_error(source):
+    assert read("A.swift", source)[1].problems == []
+
+
+def test_a_property_wrapper_is_called_with_its_arguments():
+    source = "struct Framed { init(in shape: Circle) {} }\nstruct A { @Framed(in: .unit()) var size: Int }"
+    assert calls({**LIBRARY, "A.swift": source}) == [
+        "A.swift:A.size -> A.swift:Framed",
+        "A.swift:A.size -> Art.swift:Circle.unit",
+    ]
+
+
 def test_both_kinds_of_test_are_known():
-    source = "import XCTest\nclass A: XCTestCase {\nfunc testOne() {}\nfunc help() {}\n}\n@Test(\"x\") func two() {}"
+    source = 'import XCTest\nclass A: XCTestCase {\nfunc testOne() {}\nfunc help() {}\n}\n@Test("x") func two() {}'
     assert [symbol.name for symbol in symbols("A.swift", source).values() if symbol.is_test] == ["testOne", "two"]

@@ -19,6 +19,7 @@ from muniment.ingest.code.linking.values import (
     is_outside,
     same_type,
     subjects,
+    type_name,
     upper_bounds,
 )
 
@@ -93,6 +94,8 @@ class Extensions:
     def _fits_loosely(self, entity: Entity, lineage: Sequence[Value]) -> bool:
         for extended in upper_bounds(self._types.extended(entity)):
             if extended is UNKNOWN or any(same_type(extended, holder) for holder in lineage):
+                return True
+            if is_outside(extended) and type_name(extended) == entity.file.rules.root_type != "":
                 return True
             # How types from outside the vault derive from each other is known only as far as a prelude has both.
             is_known = isinstance(extended, Instance) and isinstance(lineage[0], Instance) and is_outside(lineage[0])

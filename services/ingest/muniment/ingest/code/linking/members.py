@@ -102,10 +102,12 @@ class Members:
     def _with_extensions(self, found: Values, name: str, file: File) -> Values:
         """An extension is meant if none of the type's own methods takes the arguments."""
         match found:
-            case (Found(methods, receiver),) if receiver and methods[0].definition.form is Form.FUNCTION:
+            case (Found(own, receiver),) if receiver:
                 added = self._evaluator.extensions.of(receiver, name, file)
                 added = [each for each in added if each.definition.needs_import and each.definition.is_method]
-                return (Found((*methods, *added), receiver),)
+                # A property of this name, such as a count, is not what is called.
+                methods = own if own[0].definition.form is Form.FUNCTION else ()
+                return (Found((*methods, *added), receiver),) if added else found
         return found
 
     def _getter(self, receiver: Value, name: str, file: File) -> Values:

@@ -89,7 +89,7 @@ class TypedReader(Reader):
     def delegated_type(self, *, is_base: bool) -> Expression:
         """The callee in one constructor's call of another."""
         owner = self.find_definition(self.scope.context.self_key)
-        return owner and ex.TypeOf(next(iter(owner.bases), None) if is_base else self.this())
+        return ex.TypeOf(next(iter(owner.bases), None) if is_base else self.this()) if owner else None
 
     def mark_test(self, function: Definition, node: Node, *, is_test: bool, is_set_up: bool) -> None:
         """A method that sets up or tears down runs for every test of its class, so the class refers to it."""

@@ -134,6 +134,9 @@ class ValueReader(TypeReader):
                 member = made and ex.Attribute(made, text_of(name))
                 self.use(Use.REFERENCE, member, name)
                 self.visit_expecting(parts(entry)[-1], member)
+            elif made and not is_member and ex.last_name(made) != self.array_type:
+                items = parts(entry) if entry.type == "initializer_expression" else [entry]
+                self.call(ex.Attribute(made, "Add"), entry, items)
             else:
                 self.visit_expecting(entry, made and ex.Element(made))
 

@@ -1,6 +1,8 @@
 """Dart's expressions. The grammar gives `a.b(c)` no node: its start and its selectors are siblings."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import ClassVar
 
 from tree_sitter import Node
@@ -9,6 +11,7 @@ from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Use
 from muniment.ingest.code.expressions import Expression, builtin
 from muniment.ingest.code.languages.dart.types import TypeReader, name_of
+from muniment.ingest.code.reading.masks import overwritten
 from muniment.ingest.code.reading.reader import child_of_type, first_part, parts
 from muniment.ingest.code.reading.recorder import text_of
 from muniment.ingest.code.reading.specs import Block, spec_block
@@ -18,6 +21,8 @@ from muniment.ingest.code.reading.typed import RESULT, children_of_type
 _MEMBERS = frozenset({"unconditional_assignable_selector", "conditional_assignable_selector", "cascade_selector"})
 _SELECTORS = _MEMBERS | {"selector", "argument_part", "cascade_section"}
 _NAMES = ("identifier", "identifier_dollar_escaped")
+_EMPTY_PATTERN = re.compile(rb"\) \{\s++[A-Z]\w*+(\(\)) =>")
+"""At the start of a switch expression, the grammar takes it for a function."""
 _SPECS = {
     "group": Block.SUITE,
     **dict.fromkeys(("test", "testWidgets", "blocTest"), Block.TEST),
@@ -38,6 +43,9 @@ class ValueReader(TypeReader):
     nulls = ("null_literal",)
     callbacks = ("function_expression",)
     skipped = ("comment", "documentation_comment", "label", "break_statement", "continue_statement")
+
+    def mask(self, source: bytes) -> bytes:
+        return overwritten(source, [(_EMPTY_PATTERN, b" _")])
 
     def visit_children(self, node: Node) -> Expression:
         self.sequence(node.children)
@@ -61,19 +69,23 @@ class ValueReader(TypeReader):
             elif node.is_named and (node.is_error or not node.is_extra):
                 while end < len(nodes) and (nodes[end].type in _SELECTORS or nodes[end].is_extra):
                     end += 1
-                is_alone = end == position + 1
-                values.append(self.visit_expecting(node, expected) if is_alone else self._chain(nodes[position:end]))
+                chain = nodes[position:end]
+                values.append(self._chain(chain, expected) if chain[1:] else self.visit_expecting(node, expected))
             position = end
         return values
 
-    def _chain(self, nodes: Sequence[Node]) -> Expression:
+    def _chain(self, nodes: Sequence[Node], expected: Expression) -> Expression:
         start, *selectors = nodes
         if start.type not in _NAMES:
-            return self._select(self.visit(start), None, selectors)
+            value = self.visit_expecting(start, expected)
+            if not (isinstance(value, ex.Lambda) and selectors[0].type == "cascade_section"):
+                return self._select(value, None, selectors)
+            # The grammar reads `() => a..b()` as a cascade on the function.
+            self._select(value.returns, None, selectors)
+            return value
         value = self.lookup(text_of(start))
-        if isinstance(value, ex.Name) and value.name in _SPECS and self._read_spec(start, selectors[0]):
-            return None
-        return self._select(value, start, selectors, is_local=not isinstance(value, ex.Name | ex.Defined))
+        with self._spec(start, selectors[0]) if isinstance(value, ex.Name) and value.name in _SPECS else nullcontext():
+            return self._select(value, start, selectors, is_local=not isinstance(value, ex.Name | ex.Defined))
 
     def _select(
         self, value: Expression, name: Node | None, selectors: Sequence[Node], *, is_local: bool = False
@@ -97,7 +109,8 @@ class ValueReader(TypeReader):
                 value, name = self.share(value), None
                 self._cascade(value, step)
             elif name:
-                value = ex.Attribute(ex.bounded(value), text_of(name))
+                # `f.call()` is `f()`.
+                value = value if text_of(name) == "call" else ex.Attribute(ex.bounded(value), text_of(name))
             else:
                 self.visit_children(step)
                 value = value and ex.Index(value)
@@ -110,22 +123,21 @@ class ValueReader(TypeReader):
         end = next((at for at, child in enumerate(children) if child.type not in _SELECTORS), len(children))
         self.sequence(children[end:], self._select(receiver, None, children[:end]))
 
-    def _read_spec(self, name: Node, selector: Node) -> bool:
+    def _spec(self, name: Node, selector: Node) -> AbstractContextManager[None]:
+        """The test, suite or hook that a call declares, if it has a title and a callback."""
         arguments = parts(child_of_type(first_part(selector), "arguments"))
         block = _SPECS[text_of(name)]
         is_titled = bool(arguments) and child_of_type(arguments[0], "string_literal") is not None
         if not (is_titled or block is Block.HOOK) or not any(map(self.is_callback, arguments)):
-            return False
-        title = text_of(arguments[0]).strip("'\"") if is_titled else text_of(name)
+            return nullcontext()
+        title = re.sub(r"""['"]\s*['"]""", "", text_of(arguments[0])).strip("'\"") if is_titled else text_of(name)
         whole = Stretch(name.start_byte, selector.end_byte, name.start_point, selector.end_point)
-        with spec_block(self, block, title, whole):
-            for argument in arguments:
-                self.visit(argument)
-        return True
+        return spec_block(self, block, title, whole)
 
     def is_callback(self, argument: Node) -> bool:
-        is_wrapped = argument.type.endswith("argument") and argument.child_count
-        return super().is_callback(argument.children[-1] if is_wrapped else argument)
+        if argument.type.endswith("argument"):
+            return child_of_type(argument, *self.callbacks) is not None
+        return super().is_callback(argument)
 
     def shape_of(self, callback: Node) -> Expression:
         return ex.Keyword(label, ex.Lambda()) if (label := name_of(child_of_type(callback, "label"))) else ex.Lambda()

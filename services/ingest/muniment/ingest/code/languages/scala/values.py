@@ -1,5 +1,6 @@
 """Scala's expressions."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar
 
@@ -9,6 +10,7 @@ from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Use
 from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.scala.types import TypeReader, name_of
+from muniment.ingest.code.reading.masks import overwritten
 from muniment.ingest.code.reading.reader import child_of_type, field_text, first_part, parts
 from muniment.ingest.code.reading.recorder import text_of
 from muniment.ingest.code.reading.typed import after, children_of_type
@@ -17,6 +19,7 @@ _BLOCKS = ("block", "indented_block")
 _FUNCTIONS = ("lambda_expression", "case_block", "indented_cases")
 _COMPARISONS = frozenset({"==", "!=", "&&", "||", "eq", "ne"})
 _HOLDS_PLACEHOLDER = ("field_expression", "call_expression", "infix_expression", "generic_function")
+_TRAILING_COMMA = re.compile(rb"(,)\n\s*+\)")
 _MAX_CHAIN = 12
 
 
@@ -34,6 +37,9 @@ class ValueReader(TypeReader):
     nulls = ("null_literal",)
     wrappers = ("parenthesized_expression", "prefix_expression", "lazy_parameter_type", "repeated_parameter_type")
     skipped = ("comment", "block_comment", "modifiers")
+
+    def mask(self, source: bytes) -> bytes:
+        return overwritten(source, [(_TRAILING_COMMA, b"")])
 
     def lookup(self, name: str) -> Expression:
         if name in ("this", "super"):

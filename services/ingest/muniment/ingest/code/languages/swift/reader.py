@@ -11,7 +11,7 @@ from muniment.ingest.code.languages.swift.flow import FlowReader
 from muniment.ingest.code.languages.swift.manifest import read_package
 from muniment.ingest.code.languages.swift.rules import RULES
 from muniment.ingest.code.languages.swift.types import name_of, payload_name
-from muniment.ingest.code.reading.reader import child_of_type, field_text, first_part, parts
+from muniment.ingest.code.reading.reader import child_of_type, field_text, parts
 from muniment.ingest.code.reading.recorder import text_of
 from muniment.ingest.code.reading.typed import RESULT, children_of_type
 
@@ -168,12 +168,6 @@ class SwiftReader(FlowReader):
                 found = self.visit_expecting(node, value)
                 value = value or found
         return value
-
-    def on_attribute(self, node: Node) -> None:
-        self.visit(first_part(node))
-        for argument in parts(node)[1:]:
-            if argument.type != "simple_identifier":
-                self.visit(argument)
 
     def _define(self, kind: str, name: str, node: Node, body: Node | None) -> Definition:
         modifiers, words = child_of_type(node, "modifiers"), _modifiers(node)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Mapping
-from functools import partial
 from typing import ClassVar
 
 from tree_sitter import Node
@@ -12,6 +11,7 @@ from muniment.ingest.code.definitions import Use
 from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.swift.types import TypeReader, name_of
 from muniment.ingest.code.reading.branches import with_all_branches
+from muniment.ingest.code.reading.masks import overwritten
 from muniment.ingest.code.reading.reader import child_of_type, field_text, first_part, parts
 from muniment.ingest.code.reading.recorder import text_of
 from muniment.ingest.code.reading.typed import RESULT, children_of_type
@@ -19,11 +19,17 @@ from muniment.ingest.code.reading.typed import RESULT, children_of_type
 _OPERATIONS = ("additive_expression", "multiplicative_expression", "prefix_expression")
 """The grammar reads `a + b.c()` as `(a + b).c()`, and `!f()` as `(!f)()`."""
 _UNKNOWN_TO_GRAMMAR = (
-    (re.compile(rb"\((?:(?<=\(\()|(?<=, \()|(?<=: \())\)(?=[,)])"), b"V"),
-    (re.compile(rb"consume(?<== consume)(?= \w)"), b""),
-    (re.compile(rb"nonisolated\(unsafe\)"), b""),
-    (re.compile(rb"sending(?<=[:>] sending)(?= [\w(\[@])"), b""),
+    (re.compile(rb"(\(\))(?=[,)])(?:(?<=\(\(\))|(?<=[,:] \(\)))"), b"V"),
+    (re.compile(rb"= (consume) \w"), b""),
+    (re.compile(rb"= (#)\w++(?!\()"), b""),
+    (re.compile(rb"@\w++(\(\))"), b""),
+    (re.compile(rb"throws(\([\w. ]++\))"), b""),
+    (re.compile(rb" in (try) "), b""),
+    (re.compile(rb"nonisolated(\(\w++\))"), b""),
+    (re.compile(rb"(sending)(?<=[:>] sending) [\w(\[@]"), b""),
 )
+_PASS_ON = ("array_literal", "ternary_expression")
+"""What is expected of these says what is expected of their parts."""
 _CALLS = ("call_expression", "constructor_expression")
 _IMPLIED = re.compile(rb"\.(\w+)")
 _MAX_SHORTHANDS = 3
@@ -47,9 +53,7 @@ class ValueReader(TypeReader):
     skipped = ("comment", "multiline_comment", "statement_label", "value_binding_pattern", "tuple_type_item")
 
     def mask(self, source: bytes) -> bytes:
-        for pattern, stand_in in _UNKNOWN_TO_GRAMMAR:
-            source = pattern.sub(partial(_padded, stand_in), source)
-        return with_all_branches(source)
+        return with_all_branches(overwritten(source, _UNKNOWN_TO_GRAMMAR))
 
     def on_line_string_literal(self, node: Node) -> Expression:
         self.visit_children(node)
@@ -76,24 +80,30 @@ class ValueReader(TypeReader):
 
     def is_callback(self, argument: Node) -> bool:
         """Besides closures, `.member` and key paths take their meaning from what is expected."""
-        value = argument.child_by_field_name("value") if argument.type == "value_argument" else argument
-        return value is not None and self.source.startswith((b"{", b".", b"\\.", b"[."), value.start_byte)
+        value = _value_of(argument)
+        return value.type in _PASS_ON or self.source.startswith((b"{", b".", b"\\."), value.start_byte)
 
     def shape_of(self, callback: Node) -> Expression:
-        value = callback.child_by_field_name("value") or callback
+        value = _value_of(callback)
         if implied := _IMPLIED.match(self.source, value.start_byte):
             return _labelled(callback, ex.Implied(implied[1].decode()))
         return _labelled(callback, ex.Lambda() if value.type == "lambda_literal" else None)
 
-    def on_value_argument(self, node: Node) -> Expression:
-        value = self.visit_field(node, "value")
-        # What `.member` stands for depends on the choice of overload, so it must not take part in that choice.
-        is_implied = self.is_callback(node) and not isinstance(value, ex.Lambda)
-        return self.shape_of(node) if is_implied else _labelled(node, value)
-
     def visit_argument(self, argument: Node) -> Expression:
-        value = self.visit(argument)
-        return _labelled(argument, value) if argument.type == "lambda_literal" else value
+        value = self.visit(_value_of(argument))
+        # What `.member` stands for depends on the choice of overload, so only its name takes part in that choice.
+        is_implied = self.is_callback(argument) and not isinstance(value, ex.Lambda | ex.Typed)
+        return self.shape_of(argument) if is_implied else _labelled(argument, value)
+
+    def on_value_argument(self, node: Node) -> Expression:
+        return self.visit_field(node, "value")
+
+    def on_attribute(self, node: Node) -> None:
+        """One with arguments makes a property wrapper."""
+        named, *rest = parts(node) or [node.children[0]]
+        wrapper = self.visit(named)
+        if arguments := [each for each in rest if not ((after := each.next_sibling) and after.type == ":")]:
+            self.call(ex.TypeOf(wrapper), named, arguments)
 
     def callee(self, node: Node) -> tuple[Expression, Node]:
         if node.type == "prefix_expression" and field_text(node, "operation") == ".":
@@ -199,9 +209,9 @@ class ValueReader(TypeReader):
         return self.visit_expecting(statements[0], self.local(RESULT)) if len(statements) == 1 else self.visit(body)
 
     def on_array_literal(self, node: Node) -> Expression:
-        expected = self.share(self.expected)
+        expected, self.expected = self.share(self.expected), None
         items = [self.visit_expecting(each, expected and ex.Element(expected)) for each in parts(node)]
-        return builtin("Array", items[0] if items else None)
+        return builtin("Array", items[0] if items and not self.is_callback(parts(node)[0]) else None)
 
     def on_tuple_expression(self, node: Node) -> Expression:
         items = [self.visit(each) for each in node.children_by_field_name("value")]
@@ -217,8 +227,11 @@ class ValueReader(TypeReader):
         return value or other
 
     def on_ternary_expression(self, node: Node) -> Expression:
+        expected, self.expected = self.share(self.expected), None
         self.visit_field(node, "condition")
-        return either((self.visit_field(node, "if_true"), self.visit_field(node, "if_false")))
+        return either(
+            [self.visit_expecting(node.child_by_field_name(side), expected) for side in ("if_true", "if_false")]
+        )
 
     def on_equality_expression(self, node: Node) -> Expression:
         self.visit_expecting(node.child_by_field_name("rhs"), self.visit_field(node, "lhs"))
@@ -228,15 +241,21 @@ class ValueReader(TypeReader):
         self.visit_expecting(node.child_by_field_name("result"), self.visit_field(node, "target"))
 
 
-def _padded(stand_in: bytes, match: re.Match[bytes]) -> bytes:
-    return stand_in.ljust(len(match[0]))
-
-
 def _member(receiver: Expression, name: str) -> Expression:
     return receiver if name in ("self", "init") else ex.Attribute(receiver, name.strip("`"))
 
 
+def _value_of(argument: Node) -> Node:
+    return (argument.child_by_field_name("value") if argument.type == "value_argument" else None) or argument
+
+
 def _labelled(argument: Node, value: Expression) -> Expression:
-    """The value as an argument. A closure that stands among the arguments by itself is a trailing one."""
-    label = ex.TRAILING if argument.type == "lambda_literal" else field_text(argument, "name").strip("`")
+    """The value as an argument. Only a trailing closure and an attribute's arguments have no node around them."""
+    if argument.type == "value_argument":
+        label = field_text(argument, "name").strip("`")
+    elif argument.type == "lambda_literal":
+        label = ex.TRAILING
+    else:
+        colon = argument.prev_sibling
+        label = text_of(colon.prev_sibling) if colon and colon.type == ":" else ""
     return ex.Keyword(label, value) if label else value
