@@ -52,6 +52,8 @@ def brief(vault, **arguments):
 
 
 MISSING = {
+    "Rows that are no longer valid are removed by `Desk.purge`, instead of a trigger.": "Desk.purge",
+    "`Desk.extend` saves your fine, for example.": "Desk.extend",
     "`Desk.renew` extends a loan.": "Desk.renew",
     "Call `waive_fee` in `library/desk.py`.": "waive_fee",
     "`MAX_LOANS` in `library/desk.py` is the limit.": "MAX_LOANS",
@@ -64,6 +66,7 @@ MISSING = {
     "## `Desk`\n\n- `lend(book)`\n- `recall(book)`": "Desk.recall",
 }
 NOT_DRIFT = [
+    "Use `Desk.lend` instead of `Desk.borrow`. `Desk.a_b` and `Desk.c_d` are deprecated.",
     "`Desk.close` is inherited, `Desk.opened` is assigned, and `Remote.items` comes from a dependency.",
     "Run `git status` with `PYTHONPATH` set, then open `library/desk.py`.",
     "`library/desk.py` uses `json.dumps`, takes `max_days`, and never calls `os.getcwd()`.",
@@ -166,6 +169,7 @@ def test_a_note_outside_git_is_dated_by_what_it_says_or_by_its_indexing(reposito
         "2024-01-02-b.md": "file name",
     }
     vault.write({"fees.py": fee(rate=4)})
+    repository.git("commit", "-qam", "Dated long before the note was indexed")
     assert [each["note_dated_by"] for each in findings(vault, source="c.md")] == ["first indexed"]
 
 

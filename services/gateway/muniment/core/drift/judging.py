@@ -12,7 +12,7 @@ from muniment.core.answers import line_span
 from muniment.core.context import Context
 from muniment.core.drift.findings import WHAT_HAPPENED, Finding, Judged, Kind, Written, dated, when_written
 from muniment.core.drift.missing import departure_of, is_missing, successor_of
-from muniment.core.drift.stale import Staleness, staleness
+from muniment.core.drift.stale import staleness
 from muniment.core.history.approved import meant_by, namings
 from muniment.core.history.decisions import facts_of
 from muniment.core.history.importing import planner_for
@@ -113,6 +113,7 @@ class Judge:
         self._context = context
         self._timeline = timeline
         self._is_visible = place_filter(context)
+        self._digests = cache(self._read_digests)
 
     def mention(self, source: Source, mention: Absent | Named, written: Written | None) -> Judged | None:
         if isinstance(mention, Absent):
@@ -134,23 +135,21 @@ class Judge:
         return Judged(dated(finding, written, departure), source.place, owner=absent.owner)
 
     def _stale(self, source: Source, named: Named, written: Written) -> Judged | None:
-        found = [stale for key in named.keys if (stale := staleness(self._timeline, (named.place, key), written))]
+        then = None if written.moment.top else self._timeline.recorded.indexed_at(named.place, written.moment.time)
+        indexed = self._digests(then.outline) if then else {}
+        judged_keys = (staleness(self._timeline, (named.place, key), written, indexed.get(key)) for key in named.keys)
+        found = [each for each in judged_keys if each]
         found = [each for each in found if each.change == "signature" or each.current.key not in named.signatures_only]
         stale = max(found, key=lambda each: each.change == "signature", default=None)
-        if stale is None or self._was_indexed_so(stale, written):
+        if stale is None:
             return None
         finding = self._finding(source, named, "Stale", stale.current.uri, stale.change, WHAT_HAPPENED[stale.change])
         judged = dated(finding, written, stale.culprit)
         return Judged(judged, source.place, stale.seen, stale.current)
 
-    def _was_indexed_so(self, stale: Staleness, written: Written) -> bool:
-        """A note outside git may have been written about code that was only committed afterwards."""
-        if written.moment.top or not stale.culprit.moment.commit:
-            return False
-        then = self._timeline.recorded.indexed_at(stale.current.place, written.moment.time)
-        outlines = self._context.vault.store.contents.outlines([then.outline] if then else [])
-        states = ((symbol.key, symbol.digest) for outline in outlines.values() for symbol in outline.symbols)
-        return (stale.current.key, stale.current.digest) in states
+    def _read_digests(self, outline: bytes) -> dict[str, int]:
+        symbols = self._context.vault.store.contents.outlines([outline])[outline].symbols
+        return {symbol.key: symbol.digest for symbol in symbols}
 
     def _finding(
         self, source: Source, mention: Absent | Named, kind: Kind, symbol: str | None, change: str, detail: str

@@ -9,19 +9,27 @@ from muniment.shared.outline import Passage
 
 _LINES_AROUND = 3
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?]\s+(?=[A-Z`:*])|\n\s*\n|\n\s*(?:[-*+|#]+|\d+\.)\s")
-_MARKED = re.compile(r"`+[^`]*`+")
+_MARKED = re.compile(r"(?::[\w:]+:)?`+[^`]*`+")
+# In these, § is the mention, and a backtick is any other code span. "Rows are removed by §" must not match.
 _GONE = re.compile(
-    r"""\b(?:(?:was|were|been|is|are|be|we|now)\ (?:\w+\ )?(?:removed|deleted|dropped|renamed|replaced|retired)
-      |removed\ in|until\ (?:\w+\ )?v?\d
-      |deprecated|no\ longer|formerly|previously|(?<!is\ )(?<!are\ )(?<!be\ )used\ to\ (?:be|have|live)
-      |(?:older|earlier|previous)\ (?:versions?|releases?)|the\ (?:old|former)|there\ is\ no|no\ such
-      |(?:does|do)(?:\ not|n't)\ (?:exist|have|provide|support)|instead\ of|rather\ than|unlike)\b""",
+    r"""§(?:,?\ (?:`|and|or|which|method|function|class|module|file))*,?\ \(?
+        (?: (?:(?:was|were|is|are|has|have|been|will|be|now|since|also|later)\ )*
+            (?:removed|deleted|dropped|renamed|replaced|retired|deprecated|gone|no\ longer|never\ existed)
+          | (?:does|do)(?:\ not|n't)\ exist | used\ to )
+      | \b(?: removed|deleted|dropped|renamed(?:\ from)?|replace[sd]|deprecated|formerly|previously|old|former
+            | no(?:\ such)?|instead\ of|rather\ than|unlike|(?:not|n't|longer)\ (?:have|provide|support|use)s? )
+        (?:,?\ (?:`|and|or|the|an?|as|known|called|named|using|calling|method|function|class|module|file))*\ \(?§
+      | \b(?: (?:removed|deprecated)\ (?:in|since)\ (?:version\ |v)?\d | until\ (?:\w+\ )?v?\d
+            | (?:older|earlier|previous)\ (?:versions?|releases?) | ^previously | ^formerly )""",
     re.VERBOSE | re.IGNORECASE,
 )
-_MADE_UP = re.compile(
-    r"""\b(?:for\ (?:example|instance)|e\.g|such\ as|hypothetical|made-up|imagine|suppose|let's|your|planned|todo
-      |(?:create|add|define|write|make|implement)\ (?:an?|the|new)|(?:called|named)(?=\ `)
-      |would|could|might|not\ yet|save\ (?:it|this|the)|a\ new|eg|(?:we|you)\ (?:\w+\ )?created?)\b""",
+_IMAGINED = re.compile(
+    r"\b(?:hypothetical|made-up|imagine|suppose|planned|todo|not yet)\b|§ (?:would|could|might)\b", re.IGNORECASE
+)
+_OFFERED = re.compile(
+    r"""\b(?: for\ (?:example|instance)|e\.?g|such\ as|let's|your|would|could|might|a\ new|save\ (?:it|this|the)
+            | (?:create|add|define|write|make|implement)\ (?:an?|the|new)|(?:we|you)\ (?:\w+\ )?created? )\b.*§
+      | \b(?:called|named|create)\ §""",
     re.VERBOSE | re.IGNORECASE,
 )
 _PLACEHOLDER = re.compile(
@@ -45,11 +53,14 @@ class Wording:
         return bool(is_unlinked or _GONE.search(self._words(mention)))
 
     def says_it_is_made_up(self, mention: Mention) -> bool:
+        """An example may well cite a real member of a real class, so for a dotted name that is not enough."""
         if _PLACEHOLDER.search(mention.name):
             return True
         if mention.form is MentionForm.DEFINITION:
             return False
-        return bool(_MADE_UP.search(self._words(mention))) or not self._defined_in_samples.isdisjoint(
+        words = self._words(mention)
+        is_offered = (mention.kind == "file" or "." not in mention.name) and _OFFERED.search(words)
+        return bool(is_offered or _IMAGINED.search(words)) or not self._defined_in_samples.isdisjoint(
             mention.name.split(".")
         )
 
@@ -77,7 +88,8 @@ class Wording:
         return _SENTENCE_END.split(before + head)[-1] + found + _SENTENCE_END.split(tail)[0]
 
     def _words(self, mention: Mention) -> str:
-        return " ".join(_MARKED.sub("`", self.sentence(mention)).split())
+        marked = _MARKED.sub(lambda span: "§" if mention.text in span[0] else "`", self.sentence(mention))
+        return " ".join(marked.replace(mention.text, "§").replace("*", "").split())
 
     @cached_property
     def _defined_in_samples(self) -> set[str]:
