@@ -8,16 +8,20 @@ import pytest
 from muniment.core.registry import operations
 from tests.support.agents import Agent
 from tests.support.boards import build, connect, edit, with_git
+from tests.support.endpoints import embedding_endpoint, settings_for
 from tests.support.vaults import ScratchHome
 
 SOURCES = '{"sources": [{"source_id": "wiki", "path": "docs/wiki", "role": "docs"}]}'
-HIDDEN = ["zebra", "docs/wiki/Zebra-notes"]
+HIDDEN = ["zebra", "mail/inner", "docs/wiki/Zebra-notes"]
+MOVED = "def discount(price, share):\n    kept = 1 - share\n    return round(price * kept, 2)\n"
 OPEN = {
     "sources.json": SOURCES,
     "shop/cart.py": "class Cart:\n    def total(self):\n        return 1\n\ndef checkout():\n    return Cart().total()\n",
     "mail/send.py": "from shop.cart import checkout\n\ndef send():\n    checkout()\n",
     "docs/wiki/carts.md": "---\ntags: [shop]\n---\n# Carts\n\n`Cart.total` adds up the prices. See [[mail]].\n",
     "docs/wiki/mail.md": "# Mail\n\nReceipts are sent by `send()` after checkout.\n",
+    "shop/till.py": "from zebra.pay import zebra_pay\n\ndef ring():\n    # See [[zebra]].\n    return zebra_pay(1)\n",
+    "docs/wiki/till.md": "# Till\n\n`ring()` calls `zebra_pay()` and `zebra_old()` in `zebra/pay.py`. See [[zebra]].\n",
     "docs/wiki/alone.md": "# Alone\n\nNothing links here.\n",
 }
 SECRET = {
@@ -27,17 +31,19 @@ SECRET = {
     ),
     "zebra/test_pay.py": "from shop.cart import checkout\n\ndef test_zebra():\n    checkout()\n",
     "zebra/old.py": "def zebra_old(): ...\n",
+    "zebra/moving.py": MOVED,
+    "mail/inner/hook.py": "from shop.till import ring\n\ndef zebra_hook():\n    ring()\n",
     "zebra/blob.py": bytes(range(256)) * 8,
     "docs/wiki/zebra-notes/zebra.md": (
         "---\ntags: [zebra, shop, skill]\naliases: [zebra plan]\nstatus: accepted\n---\n# Decision: zebra prices\n\n"
         "`Cart.total` adds up zebra prices, as `zebra_old()` and `checkout()` do. See [[carts]] and [[alone]]. Mail.\n"
     ),
 }
-OPEN_EDIT = {"shop/cart.py": OPEN["shop/cart.py"].replace("checkout()", "checkout(user)")}
-SECRET_EDIT = {"zebra/old.py": None, "zebra/new.py": "from mail.send import send\n\ndef zebra_new():\n    send()\n"}
+OPEN_EDIT = {"shop/cart.py": OPEN["shop/cart.py"].replace("checkout()", "checkout(user)"), "shop/moved.py": MOVED}
+SECRET_EDIT = {"zebra/moving.py": None, "mail/inner/more.py": "import shop.cart\n", "zebra/old.py": None, "zebra/new.py": "from mail.send import send\n\ndef zebra_new():\n    send()\n"}
 
-NOTES = "carts", "mail", "alone", "zebra", "zebra plan", "zebra-notes/zebra.md"
-TARGETS = "checkout", "Cart.total", "total", "send", "shop/cart.py", "zebra_pay", "zebra_pa", "zebra_old", "zebra/pay.py"
+NOTES = "till", "carts", "mail", "alone", "zebra", "zebra plan", "zebra-notes/zebra.md"
+TARGETS = ("ring", "discount", "checkout", "Cart.total", "total", "send", "shop/cart.py", "zebra_pay", "zebra_pa", "zebra_old", "zebra/pay.py")
 QUESTIONS = "What adds up the prices?", "zebra", "zebra_pay"
 CALLS = {
     "aingle_ground": [{"question": each} for each in QUESTIONS] + [{"question": "prices", "tag": "zebra"}],
@@ -82,9 +88,10 @@ _VARYING = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+Z|(?<![a-z])[0-9a-f]{6,}\b|\d\.\d
 
 
 def prepared(make, home, secret, secret_edit):
-    vault = with_git(make(OPEN | secret, home=home, serve=True, history=True))
+    vault = with_git(make(OPEN | secret, home=home, serve=True, history=True, vectors=True))
     for name in "shop", "mail", *(["zebra"] if secret else []):
         build(vault, name, path=name)
+    connect(vault, "mail", "shop", status="built")
     vault.call("commit_agreement", message="Draw the map")
     edit(vault, OPEN_EDIT | secret_edit)
     vault.port, vault.limited = vault.listen(), vault.token("board", excluded_folders=HIDDEN)
@@ -93,13 +100,15 @@ def prepared(make, home, secret, secret_edit):
 
 @pytest.fixture(scope="module")
 def twins(make_module_vault, tmp_path_factory):
-    home = ScratchHome(tmp_path_factory.mktemp("home"))
-    whole = prepared(make_module_vault, home, SECRET, SECRET_EDIT)
-    whole.handles = {
-        "<link>": connect(whole, "zebra", "shop"),
-        "<action>": whole.call("aingle_dag_history", subject="zebra/pay.py")[0]["hash"],
-    }
-    return whole, prepared(make_module_vault, home, {}, {})
+    with embedding_endpoint() as endpoint:
+        models = settings_for(endpoint)
+        home = ScratchHome(tmp_path_factory.mktemp("home"), **models)
+        whole = prepared(make_module_vault, home, SECRET, SECRET_EDIT)
+        whole.handles = {
+            "<link>": connect(whole, "zebra", "shop"),
+            "<action>": whole.call("aingle_dag_history", subject="zebra/pay.py")[0]["hash"],
+        }
+        yield whole, prepared(make_module_vault, home, {}, {})
 
 
 def answers(vault, token, tool, calls):

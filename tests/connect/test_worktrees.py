@@ -4,7 +4,7 @@ from contextlib import closing
 
 from mcp import Client, StdioServerParameters
 
-from tests.support.endpoints import embedding_endpoint
+from tests.support.endpoints import embedding_endpoint, settings_for
 from tests.support.memory import Owner
 from tests.support.repositories import ScratchRepository
 from tests.support.vaults import MUNIMENT, ScratchHome, ScratchVault, write_files
@@ -39,8 +39,7 @@ def test_three_agents_in_three_worktrees_share_notes_memory_and_vectors(tmp_path
     repository = ScratchRepository(tmp_path / "shop")
     folders = [tmp_path / "far/away/a", tmp_path / "shop/.worktrees/b", tmp_path / "c"]
     with embedding_endpoint() as endpoint:
-        address = f"http://127.0.0.1:{endpoint.server_port}/v1"
-        home = ScratchHome(tmp_path / "home", embed_endpoint=address, embed_model="bag", rerank_model="none")
+        home = ScratchHome(tmp_path / "home", **settings_for(endpoint))
         with closing(ScratchVault(home, repository.folder, CODE)) as main:
             main.call("source_add", folder=str(tmp_path / "notes"), role="docs")
             assert '"../notes"' in (main.folder / "sources.json").read_text()

@@ -37,3 +37,8 @@ def embedding_endpoint():
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()
+
+
+def settings_for(server):
+    address = f"http://127.0.0.1:{server.server_port}/v1"
+    return {"embed_endpoint": address, "embed_model": "bag", "rerank_model": "none"}
