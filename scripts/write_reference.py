@@ -111,7 +111,9 @@ def _describe_command(command: click.Command, path: str) -> Iterator[str]:
 
 
 def _table(headings: list[str], rows: list[list[str]]) -> str:
-    lines = [" | ".join(" ".join((cell or "").split()).replace("|", "\\|") for cell in row) for row in (headings, *rows)]
+    lines = [
+        " | ".join(" ".join((cell or "").split()).replace("|", "\\|") for cell in row) for row in (headings, *rows)
+    ]
     head, *body = (f"| {line} |" for line in lines)
     return "\n".join([head, "|" + "---|" * len(headings), *body]) if rows else ""
 

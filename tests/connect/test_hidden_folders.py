@@ -40,13 +40,30 @@ SECRET = {
     ),
 }
 OPEN_EDIT = {"shop/cart.py": OPEN["shop/cart.py"].replace("checkout()", "checkout(user)"), "shop/moved.py": MOVED}
-SECRET_EDIT = {"zebra/moving.py": None, "mail/inner/more.py": "import shop.cart\n", "zebra/old.py": None, "zebra/new.py": "from mail.send import send\n\ndef zebra_new():\n    send()\n"}
+SECRET_EDIT = {
+    "zebra/moving.py": None,
+    "mail/inner/more.py": "import shop.cart\n",
+    "zebra/old.py": None,
+    "zebra/new.py": "from mail.send import send\n\ndef zebra_new():\n    send()\n",
+}
 
 NOTES = "till", "carts", "mail", "alone", "zebra", "zebra plan", "zebra-notes/zebra.md"
-TARGETS = ("ring", "discount", "checkout", "Cart.total", "total", "send", "shop/cart.py", "zebra_pay", "zebra_pa", "zebra_old", "zebra/pay.py")
+TARGETS = (
+    "ring",
+    "discount",
+    "checkout",
+    "Cart.total",
+    "total",
+    "send",
+    "shop/cart.py",
+    "zebra_pay",
+    "zebra_pa",
+    "zebra_old",
+    "zebra/pay.py",
+)
 QUESTIONS = "What adds up the prices?", "zebra", "zebra_pay"
 CALLS = {
-    "aingle_ground": [{"question": each} for each in QUESTIONS] + [{"question": "prices", "tag": "zebra"}],
+    "aingle_ground": [{"question": each, "k": 30} for each in QUESTIONS] + [{"question": "prices", "tag": "zebra"}],
     "aingle_vault_map": [{}, {"list": "orphans"}, {"list": "skills"}, {"list": "tags"}, {"list": "tag:zebra"}],
     "aingle_note_context": [{"note": each} for each in NOTES],
     "aingle_backlinks": [{"note": each} for each in NOTES],
@@ -56,7 +73,7 @@ CALLS = {
     "code_find_symbol": [{"name": each} for each in TARGETS],
     "code_impact": [{"target": each} for each in TARGETS],
     "code_history": [{"target": each} for each in TARGETS],
-    "code_ask": [{"question": each} for each in QUESTIONS] + [{"question": "pay", "folder": "zebra"}],
+    "code_ask": [{"question": each, "k": 30} for each in QUESTIONS] + [{"question": "pay", "folder": "zebra"}],
     "code_map": [{}],
     "code_review": [{}, {"base": "HEAD~1"}],
     "drift_check": [{}, {"since": "HEAD"}, {"source": "zebra-notes"}],
@@ -84,6 +101,8 @@ CALLS = {
     "commit_agreement": [{"message": "Agree", "dry_run": True}],
 }
 MEMORY_TOOLS = {"get_summary", "search", "export_context_pack", "get_event", "propose_event"}
+RANKED = {"aingle_ground", "code_ask"}
+"""Scores rest on word counts over the whole vault, so only the verdict and the passages are compared."""
 _VARYING = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+Z|(?<![a-z])[0-9a-f]{6,}\b|\d\.\d+")
 
 
@@ -111,6 +130,12 @@ def twins(make_module_vault, tmp_path_factory):
         yield whole, prepared(make_module_vault, home, {}, {})
 
 
+def unranked(text):
+    answer = json.loads(text)
+    answer["answer_context"].sort(key=lambda passage: (passage["source"], passage["lines"]))
+    return json.dumps(answer)
+
+
 def answers(vault, token, tool, calls):
     agent = Agent(vault.port, token, operations()[tool].endpoint)
 
@@ -118,6 +143,8 @@ def answers(vault, token, tool, calls):
         return [await client.call_tool(tool, arguments) for arguments in calls]
 
     texts = ["\n".join(block.text for block in result.content) for result in agent.do(ask)]
+    if tool in RANKED:
+        texts = list(map(unranked, texts))
     return [_VARYING.sub("#", text).replace(vault.folder.name, "vault") for text in texts]
 
 

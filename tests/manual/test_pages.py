@@ -38,7 +38,7 @@ def problem_with(words, is_whole):
             if not words[0].islower():
                 return None  # A placeholder.
             _, command, words = command.resolve_command(context, words)
-        values, extra, _ = command.make_parser(context).parse_args(list(words))
+        values, extra, _ = command.make_parser(click.Context(command)).parse_args(list(words))
     except click.UsageError as error:
         return None if isinstance(error, click.BadOptionUsage) and not is_whole else error.format_message()
     for parameter in command.params:

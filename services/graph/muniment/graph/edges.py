@@ -85,14 +85,16 @@ class Edges:
         )
         return list(map(FileEdge._make, rows))
 
-    def most_used(self, files: Collection[int], predicates: Iterable[int], limit: int) -> list[int]:
-        """The symbols in these files that the most other files use, in that order."""
+    def most_used(
+        self, files: Collection[int], predicates: Iterable[int], limit: int, ignored: Collection[int] = ()
+    ) -> list[int]:
+        """The symbols in these files that the most other files use, in that order. Uses by ignored files do not count."""
         rows = self._schema.rows(
             """SELECT target FROM edges
                WHERE target_file = ANY(%(files)b::int8[]) AND target <> target_file AND file <> target_file
-                 AND predicate = ANY(%(predicates)s::int2[])
+                 AND predicate = ANY(%(predicates)s::int2[]) AND file <> ALL(%(ignored)b::int8[])
                GROUP BY target ORDER BY count(DISTINCT file) DESC, count(*) DESC, target LIMIT %(limit)s""",
-            {"files": list(files), "predicates": [int(predicate) for predicate in predicates], "limit": limit},
+            {"files": list(files), "predicates": list(map(int, predicates)), "limit": limit, "ignored": list(ignored)},
         )
         return [target for (target,) in rows]
 

@@ -59,7 +59,7 @@ def _connection_now(context: Context, id: str, warnings: list[str] | None = None
 
 @operation("get_map", endpoint=Endpoint.CODE, grant=Grant.READ)
 def get_map(context: Context, asked: takes.MapOf) -> Map:
-    """Start here: the architecture map, where it and the code disagree, and a guide to what to do next."""
+    """Start here for the architecture board: its map, where that and the code disagree, and what to do next."""
     whole = whole_map(Survey(context), asked.scope, asked.depth)
     return page_of_map(whole, asked.cursor, context.settings.max_answer_bytes)
 
@@ -97,7 +97,7 @@ def create_proposed_scope(context: Context, new: takes.NewScope) -> ScopeResult:
         return _scope_now(context, editor.propose_scope(new.name, new.given()).id)
 
 
-@operation("update_scope", endpoint=Endpoint.CODE, grant=Grant.BOARD)
+@operation("update_scope", endpoint=Endpoint.CODE, grant=Grant.BOARD, is_destructive=True)
 def update_scope(context: Context, change: takes.ScopeChange) -> ScopeResult:
     """Rename, move or respecify a scope. A built one that is respecified is pending until flipped again."""
     with editing(context) as editor:
@@ -138,7 +138,7 @@ def create_connection(context: Context, new: takes.NewConnection) -> ConnectionR
         return _connection_now(context, connection.id)
 
 
-@operation("update_connection", endpoint=Endpoint.CODE, grant=Grant.BOARD)
+@operation("update_connection", endpoint=Endpoint.CODE, grant=Grant.BOARD, is_destructive=True)
 def update_connection(context: Context, change: takes.ConnectionChange) -> ConnectionResult:
     """Relabel or respecify a connection, or move an end."""
     with editing(context) as editor:
