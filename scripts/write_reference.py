@@ -23,7 +23,7 @@ _TOOLS_INTRODUCTION = """\
 A token's list leaves out the tools that it may not call. See [connecting.md](connecting.md).
 
 A result is one block of compact JSON, unless it says Markdown. A result that is a bare array gets a second block when
-there is a cursor, or when indexing is not finished. Below, `[]` marks a list, and braces hold the fields of an object."""
+there is a cursor, or when indexing is not finished. Below, `[]` marks a list, and braces hold an object's fields."""
 _COMMANDS_INTRODUCTION = """\
 A command acts on the vault in the current folder, on its nearest parent that is one, or on `--vault FOLDER`. With
 `--json` it prints its result as JSON. Results go to standard output, and progress and advice to standard error. Only

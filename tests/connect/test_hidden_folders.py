@@ -16,7 +16,7 @@ HIDDEN = ["zebra", "mail/inner", "docs/wiki/Zebra-notes"]
 MOVED = "def discount(price, share):\n    kept = 1 - share\n    return round(price * kept, 2)\n"
 OPEN = {
     "sources.json": SOURCES,
-    "shop/cart.py": "class Cart:\n    def total(self):\n        return 1\n\ndef checkout():\n    return Cart().total()\n",
+    "shop/cart.py": "class Cart:\n    def total(self): ...\n\ndef checkout():\n    return Cart().total()\n",
     "mail/send.py": "from shop.cart import checkout\n\ndef send():\n    checkout()\n",
     "docs/wiki/carts.md": "---\ntags: [shop]\n---\n# Carts\n\n`Cart.total` adds up the prices. See [[mail]].\n",
     "docs/wiki/mail.md": "# Mail\n\nReceipts are sent by `send()` after checkout.\n",

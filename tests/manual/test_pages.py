@@ -64,7 +64,7 @@ def test_every_command_in_a_page_parses(page):
 
 def test_every_command_in_a_help_text_or_a_message_parses():
     assert problems_in((TOP / "docs/commands.md").read_text(), _WHOLE_LINE) == {}
-    text = re.sub(r'"\n\s*f?"', "", "\n".join(file.read_text() for file in SOURCES))
+    text = re.sub(r'"\n\s*f?"|\\(?=`)', "", "\n".join(file.read_text() for file in SOURCES))
     assert problems_in(text, _IN_PROSE) == {}
 
 
