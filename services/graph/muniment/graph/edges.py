@@ -88,7 +88,7 @@ class Edges:
     def most_used(
         self, files: Collection[int], predicates: Iterable[int], limit: int, ignored: Collection[int] = ()
     ) -> list[int]:
-        """The symbols in these files that the most other files use, in that order. Uses by ignored files do not count."""
+        """The symbols in these files that the most other files use, in that order. Ignored files are no users."""
         rows = self._schema.rows(
             """SELECT target FROM edges
                WHERE target_file = ANY(%(files)b::int8[]) AND target <> target_file AND file <> target_file
