@@ -1,7 +1,7 @@
 import pytest
 
 from muniment.shared.links import Predicate
-from tests.support.calls import calls, edges, symbols
+from tests.support.calls import calls, edges, read, symbols
 
 LIBRARY = {
     "art/pubspec.yaml": "name: art",
@@ -81,6 +81,12 @@ def test_show_and_prefixes_limit_what_is_imported():
     assert targets("art.Circle.unit(); Circle();", "import 'package:art/art.dart' as art;") == ["Circle.unit"]
 
 
+def test_a_hidden_name_comes_from_elsewhere():
+    files = {"a.dart": "void log() {}\nvoid ring() {}", "b.dart": "void log() {}"}
+    files["app.dart"] = "import 'a.dart' hide log, ring;\nimport 'b.dart';\nvoid run() { log(); ring(); }"
+    assert calls(files) == ["app.dart:run -> b.dart:log"]
+
+
 def test_an_extension_sees_the_members_of_its_type():
     assert calls(LIBRARY) == ["art/lib/src/shapes.dart:Scaling.scaled -> art/lib/src/shapes.dart:Circle.area"]
 
@@ -125,6 +131,11 @@ def test_a_function_that_declares_tests_types_its_callbacks():
     source = "void blocTest<B>(String title, {void Function(B)? act}) {}\nclass Cart { void add() {} }\n"
     source += "void main() { blocTest<Cart>('adds', act: (cart) => cart.add()); }"
     assert "a_test.dart:main.adds -> a_test.dart:Cart.add" in calls({"a_test.dart": source})
+
+
+def test_an_empty_object_pattern_is_no_error():
+    source = "int f(Object o) => switch (o) {\n  Idle() => 0,\n  Busy() || Done() => 1,\n};"
+    assert read("a.dart", source)[1].problems == []
 
 
 def test_a_spec_is_a_test():

@@ -1,7 +1,7 @@
 import pytest
 
 from muniment.shared.links import Predicate
-from tests.support.calls import calls, edges, symbols
+from tests.support.calls import calls, edges, read, symbols
 
 LIBRARY = {
     "Art.scala": """
@@ -97,6 +97,10 @@ def test_the_last_trait_wins():
     assert calls({"A.scala": source}) == ["A.scala:C.g -> A.scala:B.f"]
 
 
+def test_a_trailing_comma_is_no_error():
+    assert read("A.scala", "val f = g(\n  x => if (x) 1 else 2,\n)")[1].problems == []
+
+
 def test_packages_nest_and_imports_rename():
     files = {
         "package.scala": "package object shop { def open() = 1 }",
@@ -118,6 +122,7 @@ def test_scala_calls_java():
     ("spec", "name"),
     [
         ('test("adds") { f() }', "adds"),
+        ('test("adds".ignore)(f())', "adds.ignore"),
         ('test("adds") - f()', "adds"),
         ('"A cart" should "add" in { f() }', "A cart should add"),
         ('"A cart" should { "add" in { f() } }', "A cart > add"),

@@ -164,6 +164,17 @@ def test_a_property_wrapper_is_called_with_its_arguments():
     ]
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "struct Frame { var inner: Circle }\nfunc run() { Frame(inner: .unit()) }",
+        "struct Row { init(arrayLiteral items: Circle...) {} }\nfunc run() { let row: Row = [.unit()] }",
+    ],
+)
+def test_an_initializer_that_is_not_named_says_what_is_expected(source):
+    assert "A.swift:run -> Art.swift:Circle.unit" in calls({**LIBRARY, "A.swift": source})
+
+
 def test_both_kinds_of_test_are_known():
     source = 'import XCTest\nclass A: XCTestCase {\nfunc testOne() {}\nfunc help() {}\n}\n@Test("x") func two() {}'
     assert [symbol.name for symbol in symbols("A.swift", source).values() if symbol.is_test] == ["testOne", "two"]

@@ -16,6 +16,8 @@ from muniment.ingest.code.reading.reader import child_of_type, parts
 from muniment.ingest.code.reading.recorder import text_of
 from muniment.ingest.code.reading.typed import RESULT, children_of_type, without
 
+MAX_HIDDEN = 100
+
 _KINDS = {"mixin_declaration": "trait", "enum_declaration": "enum", "extension_declaration": "extension"}
 _BODIES = ("class_body", "enum_body", "extension_body")
 _VARIABLES = ("static_final_declaration_list", "initialized_identifier_list", "identifier_list")
@@ -25,11 +27,16 @@ _SUPERCLASS = "<superclass>"
 
 
 class DartReader(FlowReader):
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self._hidden_from: dict[str, list[str]] = {}
+        """For each library that is imported whole, the names that are left out."""
+
     def on_program(self, node: Node) -> None:
-        # A library's own parts come before its imports, and an import that hides a name yields to the others.
-        imports = children_of_type(node, "import_or_export")
-        for directive in (*children_of_type(node, "part_directive"), *sorted(imports, key=_hides)):
+        # A library's own parts come before its imports.
+        for directive in (*children_of_type(node, "part_directive"), *children_of_type(node, "import_or_export")):
             self.visit(directive)
+        self._hide_names()
         self._members([each for each in node.children if each.type not in ("part_directive", "import_or_export")])
 
     def on_class_body(self, node: Node) -> None:
@@ -56,14 +63,22 @@ class DartReader(FlowReader):
 
     on_library_export = on_import_specification
 
-    def _import(self, library: Expression, node: Node) -> None:
-        is_private = node.type != "library_export"
-        shown = [each for each in children_of_type(node, "combinator") if child_of_type(each, "show")]
-        if name_of(node) or not shown:
-            self.add_import(name_of(node) or WILDCARD, library, node, is_private=is_private)
-            return
-        for name in map(text_of, parts(shown[0])):
+    def _import(self, library: ex.Import, node: Node) -> None:
+        is_private, prefix, shown = node.type != "library_export", name_of(node), _listed(node, "show")
+        if prefix or not shown:
+            self.add_import(prefix or WILDCARD, library, node, is_private=is_private)
+        for name in () if prefix else shown:
             self.add_import(name, ex.Attribute(library, name), node, is_private=is_private)
+        if is_private and not (prefix or shown):
+            self._hidden_from[library.path] = _listed(node, "hide")
+
+    def _hide_names(self) -> None:
+        """A name that one import hides is looked for in this file and in the other imports alone."""
+        shown = {definition.name for definition in self.definitions}
+        hidden = dict.fromkeys(name for names in self._hidden_from.values() for name in names if name not in shown)
+        for name in list(hidden)[:MAX_HIDDEN]:
+            others = (uri for uri, names in self._hidden_from.items() if name not in names)
+            self.declare(name, Form.ALIAS, ex.Attribute(ex.Import(",".join(("", *others))), name)).is_private = True
 
     def _members(self, nodes: Sequence[Node]) -> None:
         pending: list[Node] = []
@@ -215,12 +230,14 @@ class DartReader(FlowReader):
         self.sequence(split(node.children, "=")[1], field)
 
 
-def _library(uri: Node | None) -> Expression:
+def _library(uri: Node | None) -> ex.Import:
     return ex.Import(text_of(uri).strip("'\""))
 
 
-def _hides(directive: Node) -> bool:
-    return b" hide " in b" ".join((directive.text or b"").split())
+def _listed(directive: Node, word: str) -> list[str]:
+    """The names after `show` or `hide`."""
+    combinators = (each for each in children_of_type(directive, "combinator") if child_of_type(each, word))
+    return [text_of(name) for each in combinators for name in parts(each)]
 
 
 def _header(nodes: list[Node]) -> Node:

@@ -31,8 +31,9 @@ class DartRules(Rules):
         return None
 
     def resolve(self, path: str, place: Place, project: Project) -> Sequence[str]:
-        file = _file_at(path, place, project)
-        return [self.space(file, "")] if file else ()
+        """A path may list several libraries. An empty one is the file itself."""
+        files = (_file_at(uri, place, project) if uri else place for uri in path.split(","))
+        return [self.space(file, "") for file in files if file]
 
     def default_spaces(self, place: Place, namespace: str, project: Project) -> Sequence[str]:
         if not namespace:

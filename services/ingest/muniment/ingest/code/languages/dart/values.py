@@ -21,8 +21,8 @@ from muniment.ingest.code.reading.typed import RESULT, children_of_type
 _MEMBERS = frozenset({"unconditional_assignable_selector", "conditional_assignable_selector", "cascade_selector"})
 _SELECTORS = _MEMBERS | {"selector", "argument_part", "cascade_section"}
 _NAMES = ("identifier", "identifier_dollar_escaped")
-_EMPTY_PATTERN = re.compile(rb"\) \{\s++[A-Z]\w*+(\(\)) =>")
-"""At the start of a switch expression, the grammar takes it for a function."""
+_EMPTY_PATTERN = re.compile(rb"(?:[{,|]\s++|case )[A-Z]\w*+(\(\))(?= =>| \|\|| when|:)")
+"""The grammar wants something between its parentheses."""
 _SPECS = {
     "group": Block.SUITE,
     **dict.fromkeys(("test", "testWidgets", "blocTest"), Block.TEST),
@@ -78,10 +78,11 @@ class ValueReader(TypeReader):
         start, *selectors = nodes
         if start.type not in _NAMES:
             value = self.visit_expecting(start, expected)
-            if not (isinstance(value, ex.Lambda) and selectors[0].type == "cascade_section"):
+            if start.type != "function_expression" or not isinstance(value, ex.Lambda):
                 return self._select(value, None, selectors)
-            # The grammar reads `() => a..b()` as a cascade on the function.
-            self._select(value.returns, None, selectors)
+            # The grammar ends the function in `() => a..b()..c()` after `b`.
+            self._select(None, None, selectors[:1])
+            self._select(value.returns, None, selectors[1:])
             return value
         value = self.lookup(text_of(start))
         with self._spec(start, selectors[0]) if isinstance(value, ex.Name) and value.name in _SPECS else nullcontext():
@@ -121,7 +122,11 @@ class ValueReader(TypeReader):
     def _cascade(self, receiver: Expression, section: Node) -> None:
         children = section.children[1:]
         end = next((at for at, child in enumerate(children) if child.type not in _SELECTORS), len(children))
-        self.sequence(children[end:], self._select(receiver, None, children[:end]))
+        if len(children) == 1 and (name := child_of_type(children[0], "identifier")):
+            # Only reading a member would be pointless, so the grammar has cut off the arguments.
+            self.call(ex.Attribute(receiver, text_of(name)), name, [])
+        else:
+            self.sequence(children[end:], self._select(receiver, None, children[:end]))
 
     def _spec(self, name: Node, selector: Node) -> AbstractContextManager[None]:
         """The test, suite or hook that a call declares, if it has a title and a callback."""

@@ -4,12 +4,13 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
-from muniment.ingest.code.definitions import WILDCARD, Definition, Form, Use
+from muniment.ingest.code.definitions import WILDCARD, Definition, Form
 from muniment.ingest.code.expressions import Expression, builtin
 from muniment.ingest.code.languages.java.rules import RULES
-from muniment.ingest.code.languages.java.values import RESULT, ValueReader, with_dimensions
+from muniment.ingest.code.languages.java.values import ValueReader, with_dimensions
 from muniment.ingest.code.reading.reader import child_of_type, field_text, parts
 from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.typed import RESULT
 
 TEST_ANNOTATIONS = frozenset({"Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate"})
 SET_UP_ANNOTATIONS = frozenset({"Before", "BeforeEach", "BeforeAll", "BeforeClass", "BeforeTest", "After", "AfterEach"})
@@ -41,11 +42,7 @@ class JavaReader(ValueReader):
     def on_class_declaration(self, node: Node) -> None:
         body = node.child_by_field_name("body")
         definition = self._define(_KINDS.get(node.type, "class"), node, body)
-        if definition.is_local:
-            self.scope.bind(f"<{definition.name}>", ex.Defined(definition.key))
-        context = self.context_of(definition)
-        # A type's own members are not in scope in its header.
-        with self.block(replace(context, within=self.scope.context.within)):
+        with self.type_header(definition) as context:
             self.visit(child_of_type(node, "modifiers"))
             definition.type_parameters = self._type_parameters(node)
             definition.bases = self._bases(node)
@@ -63,16 +60,14 @@ class JavaReader(ValueReader):
         method = self._define("fn", node, body)
         modifiers = child_of_type(node, "modifiers")
         annotations = {field_text(each, "name").rpartition(".")[2] for each in parts(modifiers)}
-        self.symbol(method).is_test = not annotations.isdisjoint(TEST_ANNOTATIONS)
-        if not annotations.isdisjoint(SET_UP_ANNOTATIONS):
-            self.use(Use.FUNCTION, ex.Defined(method.key), node)
+        is_test, is_set_up = bool(annotations & TEST_ANNOTATIONS), bool(annotations & SET_UP_ANNOTATIONS)
+        self.mark_test(method, node, is_test=is_test, is_set_up=is_set_up)
         with self.inside(method):
             self.visit(modifiers)
             method.type_parameters = self._type_parameters(node)
             method.parameters = self.parameters(node.child_by_field_name("parameters"))
             for parameter in method.parameters:
-                value = builtin("Array", parameter.value) if parameter.is_variadic else parameter.value
-                self.scope.bind(parameter.name, value)
+                self.bind_parameter(parameter)
             method.value = self.visit_field(node, "type")
             self.scope.names[RESULT] = method.value
             self.visit(child_of_type(node, "throws"))
@@ -104,12 +99,12 @@ class JavaReader(ValueReader):
     on_constant_declaration = on_field_declaration
 
     def on_enum_constant(self, node: Node) -> None:
-        body, owner = node.child_by_field_name("body"), self.scope.context.owner
+        body = node.child_by_field_name("body")
         constant = self._define("const", node, body)
-        constant.value = ex.Typed(ex.Defined(owner.key)) if owner else None
+        constant.value = self.own_instance()
         with self.inside(constant):
             self.visit_field(node, "arguments")
-            self._anonymous_class(constant.value, body)
+            self.anonymous_class((constant.value,), body)
 
     def on_object_creation_expression(self, node: Node) -> Expression:
         named = node.child_by_field_name("type")
@@ -121,14 +116,12 @@ class JavaReader(ValueReader):
             made = self.visit(named)
         result = self.call(ex.TypeOf(made), named, parts(node.child_by_field_name("arguments")))
         is_inferred = text_of(named).endswith("<>")
-        return self._anonymous_class(made, child_of_type(node, "class_body")) or (result if is_inferred else made)
+        return self.anonymous_class((made,), child_of_type(node, "class_body")) or (result if is_inferred else made)
 
     def on_explicit_constructor_invocation(self, node: Node) -> None:
-        keyword = node.child_by_field_name("constructor")
-        owner = self.find_definition(self.scope.context.self_key)
-        if keyword and owner:
-            made = self.this() if keyword.type == "this" else next(iter(owner.bases), None)
-            self.call(ex.TypeOf(made), keyword, parts(node.child_by_field_name("arguments")))
+        if keyword := node.child_by_field_name("constructor"):
+            made = self.delegated_type(is_base=keyword.type != "this")
+            self.call(made, keyword, parts(node.child_by_field_name("arguments")))
 
     def on_block(self, node: Node) -> Expression:
         # An initializer block stands among members, but what it declares is local.
@@ -146,13 +139,9 @@ class JavaReader(ValueReader):
     def _type_parameters(self, node: Node) -> tuple[str, ...]:
         parameters = parts(node.child_by_field_name("type_parameters"))
         names = tuple(text_of(child_of_type(parameter, "type_identifier")) for parameter in parameters)
-        for name in names:
-            self.scope.bind(f"<{name}>", ex.TypeOf(ex.Variable(name)))
-        for name, parameter in zip(names, parameters, strict=True):
-            if bounds := parts(child_of_type(parameter, "type_bound")):
-                bound = ex.either([self.visit(each) for each in bounds])
-                self.scope.bind(f"<{name}>", ex.TypeOf(ex.Variable(name, bound)))
-        return names
+        bounds = (parts(child_of_type(parameter, "type_bound")) for parameter in parameters)
+        pairs = zip(names, bounds, strict=True)
+        return self.bind_type_parameters(names, ((name, bound) for name, listed in pairs for bound in listed))
 
     def _bases(self, node: Node) -> tuple[Expression, ...]:
         interfaces = child_of_type(child_of_type(node, "super_interfaces", "extends_interfaces"), "type_list")
@@ -169,14 +158,6 @@ class JavaReader(ValueReader):
         constant = ex.Typed(ex.Defined(enum.key))
         self.declare("values", Form.FUNCTION, builtin("Array", constant)).parameters = ()
         self.declare("valueOf", Form.FUNCTION, constant)
-
-    def _anonymous_class(self, base: Expression, body: Node | None) -> Expression:
-        if body is None:
-            return None
-        anonymous = self.anonymous_type((base,))
-        with self.inside(anonymous):
-            self.visit(body)
-        return ex.Typed(ex.Defined(anonymous.key))
 
 
 READERS = {"java": JavaReader}

@@ -8,22 +8,19 @@ from tree_sitter import Node
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Parameter, Use
 from muniment.ingest.code.expressions import Expression, builtin, either
-from muniment.ingest.code.reading.reader import Reader, child_of_type, field_text, parts
+from muniment.ingest.code.reading.reader import child_of_type, field_text, parts
 from muniment.ingest.code.reading.recorder import text_of
-from muniment.ingest.code.reading.scopes import UNBOUND
+from muniment.ingest.code.reading.typed import TypedReader
 
-RESULT = "<result>"
-"""The local that holds a method's return type, which a lambda that it returns takes its parameters from."""
 _BOOLEAN, _STRING, _NUMBER = builtin("Boolean"), builtin("String"), builtin("Integer")
 _BOXES = {"int": "Integer", "char": "Character"}
 _ARITHMETIC = frozenset({"+", "-", "*", "/", "%", "<<", ">>", ">>>", "&", "|", "^"})
 
 
-class ValueReader(Reader):
+class ValueReader(TypedReader):
     """Visiting a type gives some value of that type."""
 
     grammar = "java"
-    implicit_self = True
     has_overloads = True
     literals: ClassVar[Mapping[str, str]] = {
         **dict.fromkeys(("decimal_integer_literal", "hex_integer_literal", "binary_integer_literal"), "Integer"),
@@ -41,13 +38,7 @@ class ValueReader(Reader):
 
     def type_path(self, node: Node) -> Expression:
         """What a type's name, or a dotted name in an annotation, stands for."""
-        first, *rest = "".join(text_of(node).split()).split(".")[:20]
-        # Type parameters are bound with a mark, as a variable may have the same name.
-        path = self.scope.get(f"<{first}>") if self.scope.holder(f"<{first}>") else None
-        if not isinstance(path, ex.TypeOf | ex.Defined):
-            path = self.free_name(first)
-        for name in rest:
-            path = ex.Attribute(path, name)
+        path = self.dotted_type("".join(text_of(node).split()).split("."))
         if not isinstance(path, ex.TypeOf):
             self.use(Use.TYPE, path, node)
         return path
@@ -224,9 +215,7 @@ class ValueReader(Reader):
             self.visit(statement)
 
     def on_return_statement(self, node: Node) -> None:
-        declared = self.scope.get(RESULT)
-        value = self.visit_expecting(next(iter(parts(node)), None), None if declared is UNBOUND else declared)
-        self.scope.context.returns.append(value)
+        self.visit_returned(node)
 
 
 def with_dimensions(element: Expression, node: Node) -> Expression:

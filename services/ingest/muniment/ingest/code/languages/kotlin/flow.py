@@ -4,11 +4,12 @@ from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.expressions import Expression, builtin, either
-from muniment.ingest.code.languages.kotlin.types import after, name_of
+from muniment.ingest.code.languages.kotlin.types import name_of
 from muniment.ingest.code.languages.kotlin.values import ValueReader
 from muniment.ingest.code.reading.narrowing import Narrowing
 from muniment.ingest.code.reading.reader import child_of_type, parts
 from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.typed import after
 
 
 class FlowReader(ValueReader):

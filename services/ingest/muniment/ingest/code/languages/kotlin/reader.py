@@ -4,15 +4,16 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
-from muniment.ingest.code.definitions import WILDCARD, Definition, Form, Parameter, Use
+from muniment.ingest.code.definitions import WILDCARD, Definition, Form, Parameter
 from muniment.ingest.code.expressions import Expression, builtin
 from muniment.ingest.code.languages.java.reader import SET_UP_ANNOTATIONS, TEST_ANNOTATIONS, imported
 from muniment.ingest.code.languages.kotlin.flow import FlowReader
 from muniment.ingest.code.languages.kotlin.rules import RULES
-from muniment.ingest.code.languages.kotlin.types import after, name_of
+from muniment.ingest.code.languages.kotlin.types import name_of
 from muniment.ingest.code.reading.reader import child_of_type, parts
 from muniment.ingest.code.reading.recorder import text_of
 from muniment.ingest.code.reading.scopes import Context
+from muniment.ingest.code.reading.typed import after
 
 
 class KotlinReader(FlowReader):
@@ -67,15 +68,15 @@ class KotlinReader(FlowReader):
         self.visit(child_of_type(node, "class_body"))
 
     def on_object_literal(self, node: Node) -> Expression:
-        return self._anonymous_class(self._bases(node), child_of_type(node, "class_body"))
+        return self.anonymous_class(self._bases(node), child_of_type(node, "class_body"))
 
     def on_enum_entry(self, node: Node) -> None:
-        body, owner = child_of_type(node, "class_body"), self.scope.context.owner
+        body = child_of_type(node, "class_body")
         entry = self._define("const", name_of(node), node, body)
-        entry.value = ex.Typed(ex.Defined(owner.key)) if owner else None
+        entry.value = self.own_instance()
         with self.inside(entry):
             self.visit(child_of_type(node, "value_arguments"))
-            self._anonymous_class((entry.value,), body)
+            self.anonymous_class((entry.value,), body)
 
     def on_type_alias(self, node: Node) -> None:
         alias = self._define("type", name_of(node), node, None)
@@ -87,9 +88,8 @@ class KotlinReader(FlowReader):
         body = child_of_type(node, "function_body")
         function = self._define("fn", name_of(node), node, body)
         annotations = {text_of(each).lstrip("@").partition("(")[0] for each in parts(child_of_type(node, "modifiers"))}
-        self.symbol(function).is_test = not TEST_ANNOTATIONS.isdisjoint(annotations)
-        if not SET_UP_ANNOTATIONS.isdisjoint(annotations):
-            self.use(Use.FUNCTION, ex.Defined(function.key), node)
+        is_test, is_set_up = bool(annotations & TEST_ANNOTATIONS), bool(annotations & SET_UP_ANNOTATIONS)
+        self.mark_test(function, node, is_test=is_test, is_set_up=is_set_up)
         with self.inside(function):
             self._read_header(node, function)
             function.parameters = self.parameters(child_of_type(node, "function_value_parameters"))
@@ -226,15 +226,6 @@ class KotlinReader(FlowReader):
         if child_of_type(node, "fun"):
             methods = [each for each in members if each.form is Form.FUNCTION and each.owner == definition.key]
             self.definitions += [replace(method, name=RULES.call_member, key="") for method in methods[:1]]
-
-    def _anonymous_class(self, bases: tuple[Expression, ...], body: Node | None) -> Expression:
-        if body is None:
-            return None
-        anonymous = self.anonymous_type(bases)
-        with self.inside(anonymous) as scope:
-            scope.bind("this", self.this())
-            self.visit(body)
-        return ex.Typed(ex.Defined(anonymous.key))
 
 
 def _has(node: Node, modifier: str) -> bool:

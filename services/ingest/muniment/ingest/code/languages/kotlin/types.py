@@ -5,8 +5,9 @@ from tree_sitter import Node
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Parameter, Use
 from muniment.ingest.code.expressions import Expression
-from muniment.ingest.code.reading.reader import Reader, child_of_type, parts
+from muniment.ingest.code.reading.reader import child_of_type, parts
 from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.typed import TypedReader
 
 TYPES = ("user_type", "nullable_type", "function_type", "parenthesized_type", "not_nullable_type")
 
@@ -15,13 +16,7 @@ def name_of(node: Node | None) -> str:
     return text_of(child_of_type(node, "simple_identifier", "type_identifier")).strip("`")
 
 
-def after(node: Node, token: str) -> Node | None:
-    """The named child that follows a token such as `=`."""
-    mark = child_of_type(node, token)
-    return mark and next((child for child in parts(node) if child.start_byte >= mark.end_byte), None)
-
-
-class TypeReader(Reader):
+class TypeReader(TypedReader):
     def written_type(self, node: Node | None) -> Expression:
         return self.visit(child_of_type(node, *TYPES))
 
@@ -77,9 +72,3 @@ class TypeReader(Reader):
                 self.visit_expecting(node, parameters[-1].value)
                 parameters[-1] = Parameter(parameters[-1].name, parameters[-1].value, is_optional=True)
         return tuple(parameters)
-
-    def bind_parameter(self, parameter: Parameter) -> Parameter:
-        self.scope.bind(
-            parameter.name, ex.builtin("Array", parameter.value) if parameter.is_variadic else parameter.value
-        )
-        return parameter

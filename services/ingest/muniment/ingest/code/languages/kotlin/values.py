@@ -9,10 +9,11 @@ from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Use
 from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.kotlin.mask import masked
-from muniment.ingest.code.languages.kotlin.types import TypeReader, after, name_of
+from muniment.ingest.code.languages.kotlin.types import TypeReader, name_of
 from muniment.ingest.code.reading.reader import child_of_type, parts
 from muniment.ingest.code.reading.recorder import text_of
 from muniment.ingest.code.reading.scopes import UNBOUND
+from muniment.ingest.code.reading.typed import after
 
 _STRING = builtin("String")
 _OPERATORS = {"+": "plus", "-": "minus", "*": "times", "/": "div", "%": "rem"}
@@ -22,7 +23,6 @@ _SCOPE_FUNCTIONS = frozenset({"apply", "run", "with", "buildString", "buildList"
 
 class ValueReader(TypeReader):
     grammar = "kotlin"
-    implicit_self = True
     has_overloads = True
     names = ("simple_identifier", "interpolated_identifier")
     literals: ClassVar[Mapping[str, str]] = {

@@ -4,6 +4,7 @@ An object is a variable that holds the one instance of a type of its own, so it 
 """
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 from msgspec.structs import replace
 from tree_sitter import Node
@@ -14,7 +15,7 @@ from muniment.ingest.code.expressions import Expression
 from muniment.ingest.code.languages.java.reader import SET_UP_ANNOTATIONS, TEST_ANNOTATIONS
 from muniment.ingest.code.languages.scala.imports import ImportReader
 from muniment.ingest.code.languages.scala.rules import RULES
-from muniment.ingest.code.languages.scala.specs import read_spec
+from muniment.ingest.code.languages.scala.specs import spec_of
 from muniment.ingest.code.languages.scala.types import EXTRACTED, is_implicit, name_of
 from muniment.ingest.code.reading.reader import child_of_type, parts
 from muniment.ingest.code.reading.recorder import text_of
@@ -196,10 +197,14 @@ class ScalaReader(ImportReader):
             self.on_val_definition(node)
 
     def on_call_expression(self, node: Node) -> Expression:
-        return None if read_spec(self, node) else super().on_call_expression(node)
+        with spec_of(self, node) or nullcontext():
+            return super().on_call_expression(node)
 
     def on_infix_expression(self, node: Node) -> Expression:
-        return None if read_spec(self, node) else super().on_infix_expression(node)
+        if not (spec := spec_of(self, node)):
+            return super().on_infix_expression(node)
+        with spec:
+            return self.visit_field(node, "right")
 
     def _define(self, kind: str, name: str, node: Node, body: Node | None) -> Definition:
         return self.define(kind, name, node, body, header=without(node, "annotation"))

@@ -44,10 +44,21 @@ class SwiftReader(FlowReader):
             self.visit(child_of_type(node, "modifiers"))
             definition.type_parameters = self.type_parameters(node)
             definition.bases = self._bases(node)
+            first_member = len(self.definitions)
             with self.block(members):
                 self.visit(body)
+                if kind == "struct":
+                    self._memberwise_initializer(definition, self.definitions[first_member:])
 
     on_protocol_declaration = on_class_declaration
+
+    def _memberwise_initializer(self, struct: Definition, definitions: list[Definition]) -> None:
+        """A struct that declares no initializer gets one with a label for each property."""
+        members = [each for each in definitions if each.owner == struct.key]
+        if all(each.name != RULES.constructor for each in members):
+            properties = (each for each in members if each.form is Form.VARIABLE)
+            parameters = tuple(Parameter(each.name, each.value, True, needs_label=True) for each in properties)
+            self.declare(RULES.constructor, Form.FUNCTION).parameters = parameters
 
     def _extension(self, node: Node, body: Node | None) -> None:
         named = node.child_by_field_name("name")
@@ -112,6 +123,10 @@ class SwiftReader(FlowReader):
             function.parameters = self.parameters(node)
             function.value = scope.names[RESULT] = self.type_after(node, "->")
             self.visit(body)
+        for parameter in function.parameters[:1]:
+            if parameter.name == "arrayLiteral":
+                # Where this type is expected, a literal's items are expected to be its elements.
+                self.declare(RULES.iteration_members[0], Form.FUNCTION, ex.builtin("IteratorOf", parameter.value))
 
     on_protocol_function_declaration = on_init_declaration = on_function_declaration
     on_deinit_declaration = on_subscript_declaration = on_function_declaration
