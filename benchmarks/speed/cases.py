@@ -12,6 +12,7 @@ Call = Callable[..., Any]
 def read_code(call: Call, served: Served) -> None:
     samples = served.samples
     call("code_find_symbol", name=next(samples.symbols).name)
+    call("code_find_symbol", name=next(samples.symbols).name + "q", case="misspelt")
     call("code_impact", target=samples.id_of(samples.hubs), case="a hub")
     call("code_impact", target=samples.id_of(samples.symbols))
     call("code_history", target=samples.id_of(samples.symbols))

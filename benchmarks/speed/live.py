@@ -8,11 +8,9 @@ from contextlib import closing
 from http.client import HTTPException
 
 from benchmarks.speed.clients import HttpClient
-from benchmarks.speed.edits import Condition
 from benchmarks.speed.forms import Form
 from benchmarks.speed.inputs import git
 from benchmarks.speed.report import Failure, megabytes, milliseconds, print_table, seconds, spread, wait_for
-from benchmarks.speed.samples import Callee
 from benchmarks.speed.served import Served
 from benchmarks.speed.usage import memory
 
@@ -30,10 +28,10 @@ def time_edits(served: Served) -> None:
 def _edit_rows(served: Served) -> Iterator[tuple[str, ...]]:
     editor, samples = served.editor, served.samples
 
-    def row(name: str, edit: Callable[[], Condition], repeats: int = served.repeats) -> tuple[str, ...]:
+    def row(name: str, edit: Callable[[], str], repeats: int = served.repeats) -> tuple[str, ...]:
         before, waits = served.form.cpu_seconds(), []
         for _ in range(repeats):
-            waits.append(wait_for(edit()))
+            waits.append(editor.wait_until_answered(edit()))
             time.sleep(_PAUSE_SECONDS)
         return name, *spread(waits), milliseconds((served.form.cpu_seconds() - before) / repeats)
 
@@ -41,19 +39,20 @@ def _edit_rows(served: Served) -> Iterator[tuple[str, ...]]:
     yield row("Edit the body of an ordinary symbol", lambda: editor.lengthen(next(samples.symbols)))
     yield row("Edit the body of the most called symbol", lambda: editor.lengthen(samples.callees[0]))
     yield row("Add to a note", editor.extend_note)
-    files, marker = editor.make_branch("switched", _BRANCH_FILES)
-    yield row(f"Switch to a branch that differs in {files} files", lambda: _switch(served, "switched", marker), 1)
-    yield row("Switch back", lambda: _switch(served, "-", marker), 1)
+    files = editor.make_branch("switched", _BRANCH_FILES)
+    yield row(f"Switch to a branch that differs in {len(files)} files", lambda: _switch(served, "switched", files), 1)
+    yield row("Switch back", lambda: _switch(served, "-", files), 1)
 
 
-def _switch(served: Served, branch: str, marker: Callee) -> Condition:
+def _switch(served: Served, branch: str, files: list[str]) -> str:
+    """Returns the file that git writes last."""
     git(served.form.folder, "switch", branch)
-    return lambda: served.editor.knows(marker, is_there=branch != "-")
+    return files[-1]
 
 
 def time_crowd(served: Served) -> None:
     """Each client asks again as soon as it is answered."""
-    files, marker = served.editor.make_branch("crowded", _CROWD_FILES)
+    files = served.editor.make_branch("crowded", _CROWD_FILES)
     targets = [served.samples.id_of(served.samples.symbols) for _ in range(200)]
     names = [next(served.samples.symbols).name for _ in range(2000)]
     times: dict[str, list[float]] = {"code_find_symbol": [], "code_impact": []}
@@ -71,16 +70,16 @@ def time_crowd(served: Served) -> None:
                     errors.append(error)
                     client.close()
 
-    condition = _switch(served, "crowded", marker)
+    last_file = _switch(served, "crowded", files)
     with ThreadPoolExecutor(_CROWD) as crowd:
         asking = crowd.map(keep_asking, range(_CROWD))
         try:
-            duration = wait_for(condition)
+            duration = served.editor.wait_until_answered(last_file)
         finally:
             is_indexed.set()
         list(asking)
-    wait_for(_switch(served, "-", marker))
-    title = f"{_CROWD} clients while {files:,} files are indexed ({duration:.1f} s, {len(errors)} errors), in ms"
+    served.editor.wait_until_answered(_switch(served, "-", files))
+    title = f"{_CROWD} clients while {len(files):,} files are indexed ({duration:.1f} s, {len(errors)} errors), in ms"
     rows = [(f"`{tool}`", *spread(durations), f"{len(durations):,}") for tool, durations in times.items()]
     print_table(title, ["Tool", "Median", "95%", "Calls"], rows)
 
@@ -88,7 +87,7 @@ def time_crowd(served: Served) -> None:
 def time_saves(served: Served) -> None:
     """Each save is indexed before the next, so that none are merged."""
     callee, before = next(served.samples.symbols), served.form.store_size()
-    waits = [wait_for(served.editor.lengthen(callee)) for _ in range(_SAVES)]
+    waits = [served.editor.wait_until_answered(served.editor.lengthen(callee)) for _ in range(_SAVES)]
     after = served.form.store_size()
     growth = megabytes(after.whole - after.wal - before.whole + before.wal)
     lines = len((served.form.folder / callee.file).read_bytes().splitlines()) - _SAVES

@@ -29,9 +29,9 @@ class Samples:
         calls = Counter(Callee(site["target_file"], site["target_name"]) for site in sites if site["certain"])
         self.callees = [callee for callee, _ in calls.most_common() if callee.name.isidentifier()]
         """The most called come first."""
-        self.note_paths = [path for path in self._indexed_paths() if path.endswith(_NOTE_SUFFIXES)]
-        self.note_paths = [path for path in self.note_paths if self._sentences(path)]
-        if len(self.callees) < 4 or not self.note_paths:
+        self.paths = list(self._indexed_paths())
+        note_paths = [path for path in self.paths if path.endswith(_NOTE_SUFFIXES) and self._sentences(path)]
+        if len(self.callees) < 4 or not note_paths:
             raise Failure("The folder needs some code and some notes. Add a source, or `--notes 100`.")
         third = min(_HUBS, len(self.callees) // 3)
         # The symbols that are asked about and those that are renamed must not be the same.
@@ -39,7 +39,7 @@ class Samples:
         asked = self.callees[third : -len(self.renameable)]
         self.hubs = cycle(self.callees[:third])
         self.symbols = self._shuffled(asked)
-        self.notes = self._shuffled(self.note_paths)
+        self.notes = self._shuffled(note_paths)
         self.numbers = count(1)
 
     def locate(self, callee: Callee) -> dict[str, str] | None:

@@ -135,7 +135,8 @@ class Indexer:
         consent = vault.record.allowed_roots, inherited_roots(vault)
         roots = with_notes_folder(load_roots(vault.folder, *consent), vault.home.settings.notes_folder)
         roots = [replace(root, forgotten=tuple(vault.record.forgotten.get(root.source, ()))) for root in roots]
-        if self.scanner is None or roots != self.roots:
+        has_new_roots = roots != self.roots
+        if self.scanner is None or has_new_roots:
             self._stop_watching()
             self.roots, self.scanner, hints = roots, Scanner(roots, reader_for), None
         if vault.is_served and not self.is_watching:
@@ -147,7 +148,7 @@ class Indexer:
         sources = {root.source for root in roots}
         kept = {at: why for at, why in self.unscanned.items() if at.source in sources and not scan.covers(at)}
         self.unscanned = kept | scan.skipped | awaiting_consent(vault.folder, *consent)
-        vault.follow_log()
+        vault.follow_log(may_have_changed=has_new_roots or self.problem is not None)
         self._planner.update(scan)
         vault.anchor.advance()
 

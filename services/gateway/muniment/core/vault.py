@@ -92,13 +92,14 @@ class Vault(HasParts):
             self._followers.append(follower)
             return self.catalog.all()
 
-    def follow_log(self) -> None:
-        """Take in what workers have committed."""
+    def follow_log(self, may_have_changed: bool = True) -> None:
+        """Take in what workers have committed. The log does not tell of new edges or roots, so the caller does."""
         with self._following:
             if changes := self.catalog.refresh():
                 for follower in self._followers:
                     follower(changes)
-            self.revision += 1
+            if changes or may_have_changed:
+                self.revision += 1
 
     def close(self) -> None:
         self.closing.set()

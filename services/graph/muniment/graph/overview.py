@@ -1,8 +1,18 @@
 """Questions about the edges of a whole vault, answered without bringing each edge out of the database."""
 
 from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 from muniment.graph.schema import Schema
+
+
+class Usage(NamedTuple):
+    """How much one symbol is used from other files."""
+
+    symbol: int
+    file: int
+    users: int
+    edges: int
 
 
 def linked_files(schema: Schema, predicate: int) -> list[tuple[int, int]]:
@@ -11,14 +21,15 @@ def linked_files(schema: Schema, predicate: int) -> list[tuple[int, int]]:
     return [(file, target) for file, targets in schema.rows(query, [int(predicate)]) for target in targets]
 
 
-def most_used(schema: Schema, files: Collection[int], predicates: Iterable[int], limit: int) -> dict[int, int]:
-    """Among these files, the symbols that the most other files use, with the number of those. Ties all come back."""
+def usage(schema: Schema, files: Collection[int], users: Collection[int], predicates: Iterable[int]) -> list[Usage]:
+    """The symbols of these files that those use. The ones that the most files use come first."""
     rows = schema.rows(
-        """WITH seen AS (SELECT unnest(%b::int8[]) AS id)
-           SELECT target, count(DISTINCT file) FROM edges
-           WHERE predicate = ANY(%s::int2[]) AND file <> target_file AND target <> target_file
-             AND file IN (SELECT id FROM seen) AND target_file IN (SELECT id FROM seen)
-           GROUP BY target ORDER BY 2 DESC FETCH FIRST (%s) ROWS WITH TIES""",
-        [list(files), [int(predicate) for predicate in predicates], limit],
+        """SELECT target, target_file, count(*), sum(edges)::int8 FROM (
+               SELECT target, target_file, count(*) AS edges FROM edges
+               WHERE predicate = ANY(%s::int2[]) AND file <> target_file AND target <> target_file
+                 AND target_file IN (SELECT unnest(%b::int8[])) AND file IN (SELECT unnest(%b::int8[]))
+               GROUP BY target, target_file, file) AS by_user
+           GROUP BY target, target_file ORDER BY 3 DESC, 4 DESC, target""",
+        [[int(predicate) for predicate in predicates], list(files), list(users)],
     )
-    return dict(rows)
+    return list(map(Usage._make, rows))

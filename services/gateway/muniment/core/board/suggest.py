@@ -4,6 +4,7 @@ import heapq
 import math
 import posixpath
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from functools import partial
 
 import msgspec
@@ -15,11 +16,14 @@ from muniment.core.board.files import lineage_of_path
 from muniment.core.board.items import Connection, Scope, new_id
 from muniment.core.board.survey import Ends, Survey
 from muniment.core.context import IndexState
+from muniment.graph.overview import usage
+from muniment.shared.outline import Symbol
 
 _MOST_SIBLINGS = 16
 _MOST_SCOPES = 70
 _MOST_TARGETS = 3
 _DEEPEST = 3
+_SYMBOLS_CONSIDERED = 40
 _DOMINANT_SHARE = 0.75
 """A folder with this much of the code around it is packaging, such as `src`, and its parts stand in for it."""
 _SMALLEST_SHARE = 0.001
@@ -105,8 +109,9 @@ def suggest(survey: Survey) -> Suggestion:
     folders = _Folders(survey)
     parents = _choose_scopes(folders)
     names = _names(parents, folders)
+    used = _most_used(survey, folders, parents)
     scopes = [
-        SuggestedScope(names[path], path, parent or None, _describe(survey, folders, path), len(folders.files[path]))
+        SuggestedScope(names[path], path, parent or None, _describe(used[path]), len(folders.files[path]))
         for path, parent in parents.items()
     ]
     return Suggestion(scopes, _choose_connections(survey, folders, parents), survey.context.index_state())
@@ -165,11 +170,23 @@ def _names(parents: dict[str, str], folders: _Folders) -> dict[str, str]:
     }
 
 
-def _describe(survey: Survey, folders: _Folders, path: str) -> str:
-    store = survey.context.vault.store
-    ids = store.edges.most_used([survey.code.files[file].id for file in folders.files[path]], PROVEN, limit=40)
-    symbols = {stored.id: stored.symbol for stored in store.symbols.with_ids(ids)}
-    ranked = [symbols[id] for id in ids if id in symbols and not symbols[id].name.startswith("_")]
+def _most_used(survey: Survey, folders: _Folders, scopes: Collection[str]) -> dict[str, list[Symbol]]:
+    store, files = survey.context.vault.store, survey.code.files
+    holders = defaultdict(list)
+    for scope in scopes:
+        for path in folders.files[scope]:
+            holders[files[path].id].append(scope)
+    ids: dict[str, list[int]] = {scope: [] for scope in scopes}
+    for used in usage(store.schema, holders, [file.id for path, file in files.items() if survey.sees(path)], PROVEN):
+        for scope in holders[used.file]:
+            if len(ids[scope]) < _SYMBOLS_CONSIDERED:
+                ids[scope].append(used.symbol)
+    symbols = {stored.id: stored.symbol for stored in store.symbols.with_ids(set().union(*ids.values()))}
+    return {scope: [symbols[id] for id in ranked if id in symbols] for scope, ranked in ids.items()}
+
+
+def _describe(most_used: list[Symbol]) -> str:
+    ranked = [symbol for symbol in most_used if not symbol.name.startswith("_")]
     outermost = [symbol for symbol in ranked if symbol.name == symbol.qualified_name] or ranked
     names = list(dict.fromkeys(symbol.name[:60] for symbol in outermost))[:4]
     return f"Provides {', '.join(names)}." if names else ""

@@ -68,6 +68,7 @@ def impact_of(context: Context, target: str, depth: int, cursor: str) -> Impact:
         totals = dict.fromkeys((*_LISTS, "proven_callers"), 0)
         suggestions = near_names(context, target)
         return Impact(target=target[:200], totals=totals, suggestions=suggestions, index=context.index_state())
+    state = context.index_state()  # Taken first, so that a graph from before the index's end is not called ready.
     node, graph = targets[0], code_graph(context)
     seeds = [*targets, *_members(context, graph, node)]
     measured = measurements(context, seeds)
@@ -83,7 +84,7 @@ def impact_of(context: Context, target: str, depth: int, cursor: str) -> Impact:
         history=recent_events(context, node),
         totals=totals | {"proven_callers": reach.callers.proven_count},
         unresolved=sum(calls for file, calls in unresolved.items() if context.file(file)),
-        index=context.index_state(),
+        index=state,
     )
     _fill(context, answer, reach, decisions, starts, node)
     return answer

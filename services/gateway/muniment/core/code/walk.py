@@ -1,6 +1,8 @@
 """Walk the code graph backwards from a change, and rank what it reaches. It works on numbers, and opens no symbol."""
 
+import math
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,7 +12,7 @@ from numpy.typing import NDArray
 
 from muniment.core.context import Context
 from muniment.core.vault import Vault
-from muniment.graph.edge_table import EdgeLoader, EdgeTable, Numbers
+from muniment.graph.edge_table import EdgeLoader, EdgeTable, Numbers, positions_in
 from muniment.ingest.code.catalog import is_test_path
 from muniment.shared.links import Predicate
 from muniment.shared.outline import TestMark
@@ -22,6 +24,8 @@ _STRENGTH[[Predicate.OVERRIDES, Predicate.INHERITS, Predicate.REFERENCES]] = 1, 
 _STRENGTH[[Predicate.CALLS_UNCERTAIN, Predicate.IMPORTS]] = 4, 5
 """Of several edges between two nodes, the one with the lowest number here is shown."""
 _LINES = 1 << 24
+_GUESS_COST = 1 << 62
+_REST_PER_BUILD = 20
 _is_test_path = lru_cache(1 << 17)(is_test_path)
 
 
@@ -86,10 +90,14 @@ class CodeGraph:
         self.has_base = np.zeros(len(table.node_ids), bool)
         self.has_base[table.source[self.is_override]] = True
         pairs = table.source * len(table.node_ids) + table.target
-        self.joins_override_to_base = np.isin(pairs, pairs[self.is_override])
+        self.joins_override_to_base = positions_in(pairs[self.is_override], pairs) >= 0
         self.is_guess = table.predicate == Predicate.CALLS_UNCERTAIN
-        self.preference = np.argsort(np.lexsort((table.source, table.line, _STRENGTH[table.predicate])))
-        """Each edge's place when all are ordered by strength and then by line."""
+        self.preference = _packed(
+            (_STRENGTH[table.predicate], len(_STRENGTH)),
+            (table.line % _LINES, _LINES),
+            (np.arange(len(pairs)), len(pairs)),
+        )
+        """A number for each edge that orders them by strength and then by line."""
 
     def reach(self, ids: Sequence[int], depth: int, test_depth: int, measured: Sequence[int] = ()) -> Reach:
         """What depends on these nodes. Beyond `depth` the walk goes on among tests, to pass helpers and fixtures.
@@ -200,7 +208,7 @@ class _Walk:
         nodes = far[edges]
         is_news = self._state[nodes] < (self._PROVEN - is_guess if may_upgrade else self._LIKELY)
         edges, nodes, is_guess = edges[is_news], nodes[is_news], is_guess[is_news]
-        cost = self._graph.preference[edges] + is_guess * len(near)
+        cost = self._graph.preference[edges] + is_guess * _GUESS_COST
         self._best[nodes] = cost
         np.minimum.at(self._best, nodes, cost)
         is_best = self._best[nodes] == cost
@@ -224,23 +232,35 @@ class _Graphs:
         self._loader = EdgeLoader(vault.store.schema)
         self._lock = threading.Lock()
         self._revision = -1
-        self._table = EdgeTable(b"", b"")
+        self._resting_until = 0.0
         self._by_exclusions: dict[tuple[str, ...], CodeGraph] = {}
 
     def get(self, context: Context) -> CodeGraph:
         excluded = context.caller.excluded_folders
+        # During an index every commit changes the edges, and answers already say that they may be incomplete.
+        may_lag = not context.vault.indexer.is_ready and time.monotonic() < self._resting_until
+        if may_lag and (graph := self._by_exclusions.get(excluded)):
+            return graph
         with self._lock:
-            revision = context.vault.revision
-            if revision != self._revision:
-                self._table, self._revision = self._loader.load(), revision
-                # A file that the catalog did not have yet was taken to be hidden, so such a graph is not kept.
-                kept = self._by_exclusions.items()
-                self._by_exclusions = {
-                    key: old for key, old in kept if old.table is self._table and old.is_visible.all()
-                }
-            if excluded not in self._by_exclusions:
-                self._by_exclusions[excluded] = CodeGraph(self._table, context)
+            if context.vault.revision != self._revision or excluded not in self._by_exclusions:
+                start, self._resting_until = time.monotonic(), math.inf
+                try:
+                    self._build(context)
+                finally:
+                    self._resting_until = start + (time.monotonic() - start) * _REST_PER_BUILD
             return self._by_exclusions[excluded]
+
+    def _build(self, context: Context) -> None:
+        revision, excluded = context.vault.revision, context.caller.excluded_folders
+        table = self._loader.load()
+        # A file that the catalog did not have yet was taken to be hidden, so such a graph is not kept.
+        graphs = {
+            key: old
+            for key, old in self._by_exclusions.items()
+            if old.table is table and (revision == self._revision or old.is_visible.all())
+        }
+        graphs[excluded] = graphs.get(excluded) or CodeGraph(table, context)
+        self._by_exclusions, self._revision = graphs, revision
 
 
 def code_graph(context: Context) -> CodeGraph:

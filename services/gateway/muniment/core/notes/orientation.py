@@ -7,7 +7,7 @@ from muniment.core.code.nodes import nodes_with_ids
 from muniment.core.context import Context
 from muniment.core.notes.schemas import CodeOrientation, Package, UsedSymbol
 from muniment.graph.catalog import File
-from muniment.graph.overview import most_used
+from muniment.graph.overview import usage
 from muniment.ingest.code.catalog import is_code_reader, is_manifest, is_test_path
 from muniment.shared.links import Place, Predicate, symbol_id
 
@@ -59,7 +59,10 @@ def _entry_points(context: Context, files: list[File]) -> list[str]:
 
 
 def _most_used(context: Context, files: list[File]) -> list[UsedSymbol]:
-    users = most_used(context.vault.store.schema, [file.id for file in files], _USES, 3 * _SHOWN)
+    ids = [file.id for file in files]
+    ranked = usage(context.vault.store.schema, ids, ids, _USES)
+    fewest = min((each.users for each in ranked[: 3 * _SHOWN]), default=0)  # Ties are settled by name, further on.
+    users = {each.symbol: each.users for each in ranked if each.users >= fewest}
     nodes = [(node, node.symbol.qualified_name) for node in nodes_with_ids(context, users).values() if node.symbol]
     names = {(node.file.id, name) for node, name in nodes}
     # A class stands for its constructor and its methods.

@@ -3,6 +3,7 @@
 It is started by `EngineClient`, with two descriptors: the connection to that first client, and the home's lock.
 """
 
+import gc
 import logging
 import os
 import signal
@@ -29,6 +30,7 @@ def main(first_client: socket.socket) -> None:
     for stop in signal.SIGINT, signal.SIGTERM:  # Were the first left ignored, Postgres would inherit that.
         signal.signal(stop, signal.default_int_handler)
     sys.setswitchinterval(0.001)  # A short answer should not wait long behind a busy thread.
+    gc.set_threshold(20_000)  # The heap is large and has few cycles, and every collection holds up all answers.
     try:
         with ExitStack() as running:
             _run(running, first_client)
