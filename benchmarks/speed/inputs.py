@@ -42,7 +42,9 @@ def assemble(folder: Path, sources: list[Path], notes: int = 0) -> None:
 def _copy(source: Path, destination: Path) -> None:
     is_bare = (source / "HEAD").is_file() and (source / "objects").is_dir()
     if is_bare or (source / ".git").exists():
-        git(source, "clone", "--quiet", ".", destination)
+        git(source, "clone", "--quiet", "--no-checkout", ".", destination)
+        # A partial clone lacks some files. Git names them, and the rest are measured.
+        subprocess.run(["git", "checkout", "--quiet", "HEAD", "--", "."], cwd=destination)
     else:
         shutil.copytree(source, destination, symlinks=True)
 

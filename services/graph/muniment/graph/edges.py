@@ -85,19 +85,6 @@ class Edges:
         )
         return list(map(FileEdge._make, rows))
 
-    def most_used(
-        self, files: Collection[int], predicates: Iterable[int], limit: int, ignored: Collection[int] = ()
-    ) -> list[int]:
-        """The symbols in these files that the most other files use, in that order. Ignored files are no users."""
-        rows = self._schema.rows(
-            """SELECT target FROM edges
-               WHERE target_file = ANY(%(files)b::int8[]) AND target <> target_file AND file <> target_file
-                 AND predicate = ANY(%(predicates)s::int2[]) AND file <> ALL(%(ignored)b::int8[])
-               GROUP BY target ORDER BY count(DISTINCT file) DESC, count(*) DESC, target LIMIT %(limit)s""",
-            {"files": list(files), "predicates": list(map(int, predicates)), "limit": limit, "ignored": list(ignored)},
-        )
-        return [target for (target,) in rows]
-
     def unresolved(self, name: str) -> dict[int, int]:
         """For each file, how many of its calls of this name have no proven target."""
         return dict(self._schema.rows("SELECT file, calls FROM unresolved WHERE name = %s", [self._keys.id(name)]))

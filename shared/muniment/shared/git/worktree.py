@@ -61,10 +61,10 @@ class WorkTree:
                 if (found := self.repository.get(parent)) is not None:  # A shallow clone ends somewhere.
                     heapq.heappush(queue, (-found.peel(pygit2.Commit).commit_time, str(parent)))
 
-    def files_in(self, commit: str, is_wanted: Callable[[str], bool]) -> Iterator[tuple[str, bytes]]:
-        for file in changed_files(None, self._tree(commit)):
-            if file.new and is_wanted(file.path):
-                yield file.path, read_blob(self.repository, file.new)
+    def files_between(self, old: str | None, new: str, is_wanted: Callable[[str], bool]) -> dict[str, bytes | None]:
+        """The new content of each file that differs between two commits. None stands for a removed file."""
+        files = (file for file in changed_files(self._tree(old), self._tree(new)) if is_wanted(file.path))
+        return {file.path: read_blob(self.repository, file.new) if file.new else None for file in files}
 
     def changes_since(self, commit: str | None) -> dict[str, Change]:
         """By content, whether committed, staged or neither. What git ignores is left out."""

@@ -55,7 +55,12 @@ class History:
                 continue
             if self._agreement and self._agreement.commit == str(commit.id):
                 return self._agreement
-            files = tree.files_in(str(commit.id), lambda path: item_type(path) is not None)
-            board = Board({path: parse(path, data) for path, data in files})
-            return Agreement(str(commit.id), lines[0][:200], commit.commit_time, board)
+            return Agreement(str(commit.id), lines[0][:200], commit.commit_time, self._board_at(tree, str(commit.id)))
         return None
+
+    def _board_at(self, tree: "WorkTree", commit: str) -> Board:
+        """Manifests lie anywhere, so starting from the last agreement spares a walk of the whole tree."""
+        last = self._agreement if self._agreement and self._agreement.commit in tree.repository else None
+        changed = tree.files_between(last.commit if last else None, commit, lambda path: item_type(path) is not None)
+        kept = {path: item for path, item in last.board.files.items() if path not in changed} if last else {}
+        return Board(kept | {path: parse(path, data) for path, data in changed.items() if data is not None})
