@@ -17,6 +17,7 @@ LIBRARY = {
             public int Area() => radius;
             public void Grow(int by) {}
             public void Grow(string to) {}
+            public void Wait(CancellationToken token) {}
             public static Circle Unit() => null;
             public static Task<Circle> Load() => null;
         }
@@ -32,6 +33,7 @@ LIBRARY = {
             public static T Scaled<T>(this T shape) where T : IShape => shape;
             public static void Grow(this Circle circle, int x, int y) {}
             public static void Check(this object value) {}
+            public static void Wait(this Circle circle, Expression<Func<Circle, int>> until) {}
             public static void Paint(Painter painter) {}
         }
     """
@@ -83,6 +85,7 @@ def test_a_receiver_gets_its_type(body):
             ["Box.Open", "Box.Take", "Box@2", "Circle.Area"],
         ),
         ("new Gallery { each => each.Area() };", ["Circle.Area", "Gallery", "Gallery.Add"]),
+        ("c.Wait(each => each.Area());", ["Circle.Area", "Shapes.Wait"]),
         ("c.Check();", ["Shapes.Check"]),
         ("all.Count().Check();", ["Shapes.Check"]),
         ("Later(); void Later() {}", ["App.Run.Later"]),

@@ -47,6 +47,7 @@ def targets(body, imports="import 'package:art/art.dart';"):
         "for (final each in all) each.area();",
         "all.where((each) => true).map((each) => each.area());",
         "all[0].area();",
+        "final n = Provider.of<Circle>(o).area();",
         "(await soon).area();",
         "soon.then((made) { made.area(); });",
         "c..twin = null..area();",

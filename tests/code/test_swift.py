@@ -168,11 +168,17 @@ def test_a_property_wrapper_is_called_with_its_arguments():
     "source",
     [
         "struct Frame { var inner: Circle }\nfunc run() { Frame(inner: .unit()) }",
+        "struct Cell { init(_ c: Circle) {} }\nextension Cell { static func make() { Self(.unit()) } }",
         "struct Row { init(arrayLiteral items: Circle...) {} }\nfunc run() { let row: Row = [.unit()] }",
     ],
 )
 def test_an_initializer_that_is_not_named_says_what_is_expected(source):
-    assert "A.swift:run -> Art.swift:Circle.unit" in calls({**LIBRARY, "A.swift": source})
+    assert any(line.endswith("Circle.unit") for line in calls({**LIBRARY, "A.swift": source}))
+
+
+def test_a_generic_type_is_not_a_comparison():
+    source = "struct Box<T> { static func make() {} }\nfunc run() { Box<Int>.make() }"
+    assert calls({"A.swift": source}) == ["A.swift:run -> A.swift:Box.make"]
 
 
 def test_both_kinds_of_test_are_known():

@@ -22,6 +22,7 @@ from muniment.ingest.code.linking.values import (
     Value,
     Values,
     has_variables,
+    subjects,
     substitute,
     union,
     upper_bounds,
@@ -121,8 +122,7 @@ class Calls:
 
     def _expected_by(self, callee: Value, call: Call, position: int, file: File) -> Values:
         function: Value | None = callee
-        if isinstance(callee, Type) and isinstance(callee.of, Instance):
-            made = callee.of
+        if isinstance(callee, Type) and isinstance(made := next(iter(subjects(callee)), None), Instance):
             if call.type_arguments:
                 made = Instance(made.entity, self._evaluator.each(call.type_arguments, file))
             # A type with one method and no constructor is made from a function for that method.

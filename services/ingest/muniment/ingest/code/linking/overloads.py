@@ -91,12 +91,6 @@ class Overloads:
         if len(fitting) == 1:
             return fitting
         scores = [self._score(entity, arguments, file) for entity in fitting]
-        if file.rules.checks_arguments:
-            # A type's own method that may fit wins over an extension that fits better.
-            scores = [
-                score + _OWN * (score > 3 * _UNLIKELY and not entity.definition.needs_import)
-                for entity, score in zip(fitting, scores, strict=True)
-            ]
         best = max(scores)
         return [entity for entity, score in zip(fitting, scores, strict=True) if score == best]
 
@@ -104,16 +98,19 @@ class Overloads:
         parameters = entity.definition.parameters
         if parameters is None:
             return _POSSIBLE
-        score = -0.5 * any(parameter.is_variadic for parameter in parameters)
+        fits: list[float] = []
         for position, argument in enumerate(arguments):
             parameter = parameter_for(parameters, position, argument)
             if parameter is None:
-                score += _IMPOSSIBLE
+                fits.append(_IMPOSSIBLE)
             elif parameter.value and argument:
                 declared = upper_bounds(self._evaluator.evaluate(parameter.value, entity.file))
                 given = argument.value if isinstance(argument, Keyword) else argument
-                score += self._best_fit(given, parameter, declared, file)
-        return score
+                fits.append(self._best_fit(given, parameter, declared, file))
+        # A type's own method that may fit wins over an extension that fits better.
+        is_own = file.rules.checks_arguments and not entity.definition.needs_import
+        bonus = _OWN if is_own and min(fits, default=_POSSIBLE) >= _UNLIKELY else 0
+        return sum(fits) + bonus - 0.5 * any(parameter.is_variadic for parameter in parameters)
 
     def _best_fit(self, given: Expression, parameter: Parameter, declared: Values, file: File) -> float:
         if isinstance(given, Implied):
@@ -138,6 +135,8 @@ class Overloads:
         if isinstance(value, Signature):
             if signature := self._evaluator.calls.signature(wanted):
                 return _EXACT if len(signature.parameters) == len(value.parameters) else _DERIVED
+            if rules.checks_arguments and isinstance(wanted, External):
+                return 2 * _UNLIKELY
             return _IMPOSSIBLE if isinstance(wanted, Instance) else _POSSIBLE
         if not isinstance(value, Instance | External) or not type_name(value):
             is_foreign = isinstance(value, External) and not value.arguments

@@ -10,8 +10,8 @@ from tree_sitter import Node
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Use
 from muniment.ingest.code.expressions import Expression, builtin
+from muniment.ingest.code.languages.dart.mask import TYPE_ARGUMENT, masked
 from muniment.ingest.code.languages.dart.types import TypeReader, name_of
-from muniment.ingest.code.reading.masks import overwritten
 from muniment.ingest.code.reading.reader import child_of_type, first_part, parts
 from muniment.ingest.code.reading.recorder import text_of
 from muniment.ingest.code.reading.specs import Block, spec_block
@@ -21,8 +21,6 @@ from muniment.ingest.code.reading.typed import RESULT, children_of_type
 _MEMBERS = frozenset({"unconditional_assignable_selector", "conditional_assignable_selector", "cascade_selector"})
 _SELECTORS = _MEMBERS | {"selector", "argument_part", "cascade_section"}
 _NAMES = ("identifier", "identifier_dollar_escaped")
-_EMPTY_PATTERN = re.compile(rb"(?:[{,|]\s++|case )[A-Z]\w*+(\(\))(?= =>| \|\|| when|:)")
-"""The grammar wants something between its parentheses."""
 _SPECS = {
     "group": Block.SUITE,
     **dict.fromkeys(("test", "testWidgets", "blocTest"), Block.TEST),
@@ -45,7 +43,7 @@ class ValueReader(TypeReader):
     skipped = ("comment", "documentation_comment", "label", "break_statement", "continue_statement")
 
     def mask(self, source: bytes) -> bytes:
-        return overwritten(source, [(_EMPTY_PATTERN, b" _")])
+        return masked(source)
 
     def visit_children(self, node: Node) -> Expression:
         self.sequence(node.children)
@@ -95,9 +93,8 @@ class ValueReader(TypeReader):
         for selector in selectors:
             step = (first_part(selector) if selector.type == "selector" else selector) or selector
             if step.type == "argument_part":
-                listed = child_of_type(step, "type_arguments")
                 arguments = parts(child_of_type(step, "arguments"))
-                value = self.call(value, name or step, arguments, self.types(listed.children) if listed else ())
+                value = self.call(value, name or step, arguments, self._type_arguments(step, name))
                 name = None
                 continue
             if step.type not in _MEMBERS and step.type != "cascade_section":
@@ -118,6 +115,13 @@ class ValueReader(TypeReader):
         if name and not is_local:
             self.use(Use.REFERENCE, value, name)
         return value
+
+    def _type_arguments(self, call: Node, name: Node | None) -> tuple[Expression, ...]:
+        if listed := child_of_type(call, "type_arguments"):
+            return self.types(listed.children)
+        if name and (hidden := TYPE_ARGUMENT.match(self.source, name.end_byte)):
+            return (self.named_type(self.dotted_type(hidden[1].decode().split(".")), name),)
+        return ()
 
     def _cascade(self, receiver: Expression, section: Node) -> None:
         children = section.children[1:]

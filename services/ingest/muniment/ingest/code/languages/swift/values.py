@@ -20,6 +20,7 @@ _OPERATIONS = ("additive_expression", "multiplicative_expression", "prefix_expre
 """The grammar reads `a + b.c()` as `(a + b).c()`, and `!f()` as `(!f)()`."""
 _UNKNOWN_TO_GRAMMAR = (
     (re.compile(rb"(\(\))(?=[,)])(?:(?<=\(\(\))|(?<=[,:] \(\)))"), b"V"),
+    (re.compile(rb"(<(?<=\w<)[A-Z][\w, ]{0,80}+>)\.[a-z]"), b""),
     (re.compile(rb"= (consume) \w"), b""),
     (re.compile(rb"= (#)\w++(?!\()"), b""),
     (re.compile(rb"@\w++(\(\))"), b""),
