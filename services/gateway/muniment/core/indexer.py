@@ -11,11 +11,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from muniment.core.sources.worktrees import inherited_roots
-from muniment.ingest.files.scan import Scanner
+from muniment.ingest.files.scan import Scan, Scanner
 from muniment.ingest.files.sources import awaiting_consent, load_roots, with_notes_folder
 from muniment.ingest.planner import Interrupted, Planner
 from muniment.ingest.readers import reader_for
-from muniment.shared.errors import MunimentError, Unavailable
+from muniment.shared.errors import MunimentError, Unavailable, unexpected
 from muniment.shared.links import Place
 from muniment.shared.sources import Root
 
@@ -126,7 +126,7 @@ class Indexer:
             return Unavailable("Indexing was interrupted.")
         except Exception as error:
             log.exception("Indexing failed", extra={"vault": self._vault.id})
-            return Unavailable(f"Indexing failed with {type(error).__name__}. See the engine's log.")
+            return unexpected("Indexing", error)
         return None
 
     def _pass(self, hints: set[str] | None) -> None:
@@ -144,13 +144,22 @@ class Indexer:
         elif not vault.is_served:
             self._stop_watching()
 
-        scan = self.scanner.scan_all() if hints is None else self.scanner.scan_paths(hints)
-        sources = {root.source for root in roots}
-        kept = {at: why for at, why in self.unscanned.items() if at.source in sources and not scan.covers(at)}
-        self.unscanned = kept | scan.skipped | awaiting_consent(vault.folder, *consent)
         vault.follow_log(may_have_changed=has_new_roots or self.problem is not None)
+        awaiting = awaiting_consent(vault.folder, *consent)
+        try:
+            scan = self.scanner.scan_all() if hints is None else self.scanner.scan_paths(hints)
+        except Unavailable:
+            # A drive that is away must not keep a deleted or newly ignored file of another root in the answers.
+            self._take_in(self.scanner.scan_readable_roots(), awaiting)
+            raise
+        self._take_in(scan, awaiting)
+
+    def _take_in(self, scan: Scan, awaiting: dict[Place, str]) -> None:
+        sources = {root.source for root in self.roots}
+        kept = {at: why for at, why in self.unscanned.items() if at.source in sources and not scan.covers(at)}
+        self.unscanned = kept | scan.skipped | awaiting
         self._planner.update(scan)
-        vault.anchor.advance()
+        self._vault.anchor.advance()
 
     def _show(self, step: str, done: int, total: int) -> None:
         self._vault.follow_log()

@@ -11,7 +11,8 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
-_TOKEN = re.compile(r"\\.|\*+|\[[!^]?+\]?+(?:\[:\w+:\]|\\.|[^\]\\])*+\]|.", re.DOTALL)
+# A set that is never closed takes the rest of the pattern with it, and gives the empty token.
+_TOKEN = re.compile(r"(\\.|\*+|\[[!^]?+\]?+(?:\[:\w+:\]|\\.|[^\]\\])*+\]|[^\[])|.+", re.DOTALL)
 _MEMBER = re.compile(r"\[:(\w+):\]|\\?(.)(?:-\\?(.))?", re.DOTALL)
 _WITHOUT_TRAILING_SPACES = re.compile(r"(?: *+(?:\\.|[^ ]))*+", re.DOTALL)
 _NOTHING = "(?!)"
@@ -114,7 +115,7 @@ def _is_any_depth(tokens: list[str]) -> bool:
 
 def _segment_regex(tokens: list[str]) -> str:
     runs = [""]
-    for is_star, group in groupby(tokens, key=lambda token: token[0] == "*"):
+    for is_star, group in groupby(tokens, key=lambda token: token.startswith("*")):
         if is_star:
             runs.append("")
         else:
@@ -131,7 +132,7 @@ def _join_by_wildcard(runs: list[str], wildcard: str) -> str:
 
 
 def _character_regex(token: str) -> str:
-    if token in ("[", "\\"):
+    if token in ("", "\\"):
         return _NOTHING  # Git lets an unfinished pattern match nothing.
     if token[0] == "[":
         return _set_regex(token[1:-1])

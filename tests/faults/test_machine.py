@@ -1,0 +1,150 @@
+"""One engine on a machine that misbehaves: files that cannot be read, drives that leave, a clock that goes back."""
+
+import json
+from contextlib import closing, contextmanager
+
+import pytest
+
+from muniment.shared.errors import MunimentError, Unavailable
+from tests.support.machine import Machine
+from tests.support.memory import Owner
+from tests.support.processes import processes_of
+from tests.support.vaults import ScratchHome, eventually, free_port, write_files
+
+DAY = 24 * 3600
+
+
+@pytest.fixture(scope="module")
+def inner_home(tmp_path_factory):
+    return ScratchHome(tmp_path_factory.mktemp("inner"), workers=1, debug=True)
+
+
+@pytest.fixture(scope="module")
+def machine(inner_home, tmp_path_factory):
+    """The home's data lies on a small disk. Only its sockets are shared with the tests."""
+    data, sockets = inner_home.paths.data, inner_home.paths.make_socket_folder()
+    with closing(Machine(inner_home)) as machine:
+        aside, served = tmp_path_factory.mktemp("aside"), tmp_path_factory.mktemp("served")
+        machine.do("mount --bind {} {}", sockets, aside)
+        machine.do("mount -t tmpfs -o size=80m,mode=700 none {} && mkdir {}", data, sockets)
+        machine.do("mount --bind {} {}", aside, sockets)
+        machine.muniment(f"up {{}} --skip-vectors --port {free_port()} >/dev/null 2>&1 & up=$!", served)
+        eventually((sockets / "engine.sock").exists)
+        yield machine
+        machine.do("kill $up; wait $up")
+        eventually(lambda: not processes_of(inner_home))
+
+
+@pytest.fixture
+def make(machine, inner_home, make_vault):
+    return lambda files, **use: make_vault(files, home=inner_home, **use)
+
+
+@pytest.fixture
+def owner(make):
+    return Owner(make({}).call)
+
+
+def paths(vault):
+    return sorted(file["path"] for file in vault.call("aingle_sources"))
+
+
+def test_what_cannot_be_read_is_listed_and_what_its_rules_might_hide_stays_out(make):
+    vault = make({"a.md": "A", "shut.md": "B", "shut/c.md": "C", "ruled/.gitignore": "d.md", "ruled/d.md": "D"})
+    shut = [vault.folder / name for name in ("shut.md", "shut", "ruled/.gitignore")]
+    for path in shut:
+        path.chmod(0)
+    skipped = {file["path"]: file["reason"] for file in vault.sync()["skipped"]}
+    assert skipped.keys() == {"shut.md", "shut", "ruled"} and all("denied" in why for why in skipped.values())
+    assert paths(vault) == ["a.md"]
+    for path in shut:
+        path.chmod(0o700)
+    assert (vault.sync()["skipped"], paths(vault)) == ([], ["a.md", "shut.md", "shut/c.md"])
+
+
+def test_a_lost_root_keeps_its_files_and_holds_up_no_other(make, machine, tmp_path):
+    machine.do("mount -t tmpfs none {} && cd {} && mkdir notes && echo N >notes/n.md; cd /", tmp_path, tmp_path)
+    vault = make({"a.md": "A", "private.md": "P"}, serve=True)
+    vault.call("source_add", folder=str(tmp_path / "notes"))
+    eventually(lambda: "n.md" in paths(vault))
+    machine.do("umount -l {}", tmp_path)
+    vault.write({".gitignore": "private.md", "b.md": "B"})
+    eventually(lambda: paths(vault) == ["a.md", "b.md", "n.md"])
+    assert "cannot be read" in eventually(lambda: vault.call("status")["index"].get("problem"))
+    write_files(tmp_path, {"notes/back.md": "Back"})
+    eventually(lambda: paths(vault) == ["a.md", "b.md", "back.md"] and vault.call("status")["index"]["ready"])
+
+
+def test_a_drive_that_is_mounted_over_a_watched_folder_is_noticed(make, machine, tmp_path):
+    vault = make({"a drive/under.md": "Under"}, serve=True)
+    vault.write({"seen.md": "The watcher is at work."})
+    eventually(lambda: "seen.md" in paths(vault))
+    write_files(tmp_path, {"over.md": "Over"})
+    machine.do("mount --bind {} {}", tmp_path, vault.folder / "a drive")
+    eventually(lambda: paths(vault) == ["a drive/over.md", "seen.md"])
+    machine.do("umount {}", vault.folder / "a drive")
+    eventually(lambda: paths(vault) == ["a drive/under.md", "seen.md"])
+
+
+def test_without_watches_edits_still_show_and_the_owner_is_told(make, machine):
+    limit = "/proc/sys/user/max_inotify_watches"  # Each user namespace has its own.
+    before = machine.do("cat {}", limit)
+    machine.do("echo 3 >{}", limit)
+    vault = make({f"{number}/a.md": "A" for number in range(6)}, serve=True)
+    eventually(lambda: any("polled" in warning for warning in vault.call("status")["warnings"]))
+    vault.write({"5/b.md": "B"})
+    eventually(lambda: "5/b.md" in paths(vault))
+    machine.do("echo {} >{}", before, limit)
+
+
+@contextmanager
+def full_disk(machine, home):
+    machine.do("cat /dev/zero >{}", home.paths.data / "filler", check=False)
+    try:
+        yield
+    finally:
+        machine.do("rm {}", home.paths.data / "filler")
+
+
+def succeeds(action):
+    try:
+        action()
+    except Unavailable:
+        return False
+    return True
+
+
+def test_neither_a_clock_that_goes_back_nor_a_full_disk_loses_a_write(make, machine, inner_home, owner):
+    vault = make({"a.py": "def first(): ...\n"})
+    machine.shift_clock(400 * DAY)
+    vault.write({"a.py": "def second(): ...\n"})
+    vault.sync()
+    proposal = {"type": "note.added", "subject": "project:x", "payload": {"text": "Soon."}, "idempotency_key": "k"}
+    proposed = vault.call("propose_event", **proposal)["event_id"]
+    machine.shift_clock(-400 * DAY)
+    vault.write({"a.py": "def third(): ...\n"})
+    vault.sync()
+    times = [action["timestamp"] for action in vault.call("aingle_dag_history", subject="a.py")]
+    assert len(times) == 3 and times == sorted(times, reverse=True)
+    owner.pen.desk.clock = vault.call("memory_desk")["clock"]
+    owner.approve(proposed)
+    machine.shift_clock(0)
+
+    vault.write({f"{number}.py": "".join(f"def f{number}_{n}(): ...\n" for n in range(200)) for number in range(20)})
+    with full_disk(machine, inner_home), pytest.raises(MunimentError, match=r"disk.* full"):
+        vault.sync()
+    eventually(lambda: succeeds(vault.sync))
+    assert vault.sync()["symbols"] == 4001
+    assert vault.call("verify")["memory_events"] == 3
+    assert "Soon." in json.dumps(vault.call("get_summary"))
+
+
+def test_a_new_home_on_a_full_disk_says_so_and_starts_once_there_is_room(machine, tmp_path):
+    write_files(tmp_path, {"vault/a.md": "A", "disk/.keep": ""})
+    machine.do("mount -t tmpfs -o size=5m none {}; inner=$MUNIMENT_HOME", tmp_path / "disk")
+    machine.do("MUNIMENT_HOME={}", tmp_path / "disk")
+    index = "index {} --skip-vectors", tmp_path / "vault"
+    assert machine.muniment(*index, check=False) == "muniment: The disk is full. Free some space and try again."
+    machine.do("mount -o remount,size=80m none {}", tmp_path / "disk")
+    assert "Indexed 1 file" in machine.muniment(*index)
+    machine.do("MUNIMENT_HOME=$inner")
