@@ -26,36 +26,34 @@ class _Family:
         self._evaluator = Evaluator(self._facts)
 
     def members_of(self, place: Place, key: str, name: str, asked: set[str]) -> list[tuple[Place, str]]:
-        file = self._current_file(place)
-        lookups = self._facts.memo.start()
+        file = self._start_on(place)
         holder = self._facts.defined(file, key)
         roles, inherent = (Role.VALUE, Role.CALLEE), self._evaluator.members.inherent
         values = [value for role in roles for value in inherent(Instance(holder), name, role)] if holder else []
-        asked.update(f"{file.rules.family} {lookup}" for lookup in lookups)
+        asked.update(f"{file.rules.family} {lookup}" for lookup in self._facts.memo.recorded())
         found = (entity for value in values if isinstance(value, Found) for entity in value.entities)
         return [(e.file.place, e.definition.key) for e in found if e.definition.is_symbol and not e.file.is_prelude]
 
     def view(self, place: Place) -> tuple[Evaluator, File]:
-        file = self._current_file(place)
-        self._facts.memo.start()
-        return self._evaluator, file
+        return self._evaluator, self._start_on(place)
 
-    def _current_file(self, place: Place) -> File:
+    def _start_on(self, place: Place) -> File:
+        """Take in the pending changes, and begin a new record of lookups."""
         if self.pending:
             self._facts.update(self.pending)
             self.pending = {}
+        self._facts.memo.start()
         return self._facts.files[place]
 
     def link(self, place: Place, outline: Outline) -> Links:
-        file = self._current_file(place)
-        lookups = self._facts.memo.start()
+        file = self._start_on(place)
         links = FileLinker(self._evaluator, file).link(outline)
         # A file is linked again whenever it changes, so what it asked about itself needs no record.
         own: tuple[str, ...] = (f"{file.private_space}|", f"{file.private_space}#")
         shared: tuple[str, ...] = ()
         if len(self._facts.get(file.space, FILES)) == 1:
             own, shared = (*own, f"{file.space}|"), (f"{file.space}|{FILES}", f"{file.space}|{CHILD}")
-        family = f"{file.rules.family} "
+        family, lookups = f"{file.rules.family} ", self._facts.memo.recorded()
         links.lookups = {family + key for key in lookups if not key.startswith(own) or key.startswith(shared)}
         return links
 

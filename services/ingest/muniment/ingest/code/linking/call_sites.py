@@ -24,6 +24,7 @@ from muniment.ingest.code.linking.values import (
     Type,
     Value,
     Values,
+    is_crowd,
     subjects,
 )
 from muniment.shared.links import Predicate
@@ -53,6 +54,10 @@ class CallSites:
             self._leave_unresolved(callee, site, guess=True)
             return []
         values = self._evaluator.contents(located)
+        for value in values:
+            if isinstance(value, Found) and is_crowd(value.entities):
+                self._leave_unresolved(callee, site, guess=False)
+                return _some_of(value.entities)
         # Each value is one that can really arrive here, so its target is proven even if others may arrive too.
         rivals = [entities for value in values if (entities := self._called(value, call))]
         targets = [
@@ -76,8 +81,9 @@ class CallSites:
         file, evaluator = self._file, self._evaluator
         constructors = evaluator.types.own(outside, file.rules.constructor, file)
         added = constructors or evaluator.extensions.of_outside_types(last_name(call.callee), file)
-        fitting = [entity for entity in added if accepts(entity.definition.parameters, call.arguments)]
-        return [target(Predicate.CALLS_UNCERTAIN, entity) for entity in fitting[:MAX_RIVALS]]
+        if not is_crowd(added):
+            added = [entity for entity in added if accepts(entity.definition.parameters, call.arguments)]
+        return _some_of(added)
 
     def _leave_unresolved(self, callee: Expression, site: Site, *, guess: bool) -> None:
         if isinstance(callee, Attribute | Name) and self._facts.get(SYMBOLS, callee.name):
@@ -121,6 +127,8 @@ class CallSites:
         if not isinstance(callee, Found):
             return ()
         entities: Sequence[Entity] = callee.entities
+        if is_crowd(entities):
+            return list(filter(in_vault, entities[:MAX_RIVALS]))
         if call and self._file.rules.checks_arguments:
             entities = [entity for entity in entities if accepts(entity.definition.parameters, call.arguments)]
             callee = Found(tuple(entities), callee.receiver)
@@ -165,6 +173,10 @@ class CallSites:
         """Two builds may each have a method of this name, and two files may each add one to an outside type."""
         is_added_elsewhere = method.definition.extends is not None and method.file is not self._file
         return method.is_variant != self._file.is_variant, is_added_elsewhere
+
+
+def _some_of(rivals: Sequence[Entity]) -> list[Target]:
+    return [target(Predicate.CALLS_UNCERTAIN, entity) for entity in rivals[:MAX_RIVALS] if in_vault(entity)]
 
 
 def _other_builds(located: Values) -> list[Entity]:

@@ -8,7 +8,7 @@ from muniment.ingest.code.definitions import Form
 from muniment.ingest.code.expressions import RECEIVER, RETURNED, Call, Expected, Input
 from muniment.ingest.code.linking.files import Entity, File
 from muniment.ingest.code.linking.generics import Bindings
-from muniment.ingest.code.linking.names import nearest
+from muniment.ingest.code.linking.namesakes import nearest
 from muniment.ingest.code.linking.overloads import Overloads, parameter_for
 from muniment.ingest.code.linking.values import (
     ANYTHING,
@@ -22,6 +22,7 @@ from muniment.ingest.code.linking.values import (
     Value,
     Values,
     has_variables,
+    is_crowd,
     subjects,
     substitute,
     union,
@@ -84,7 +85,7 @@ class Calls:
 
     def _result_of(self, callee: Value, call: Call, file: File) -> Values:
         match callee:
-            case Found():
+            case Found(entities) if not is_crowd(entities):
                 entity = self._choose(callee, call, file)
                 returns = self._evaluator.value_of(entity)
                 if has_variables(returns):
@@ -110,7 +111,9 @@ class Calls:
         if call.type_arguments:
             return Instance(made.entity, self._evaluator.each(call.type_arguments, file))
         constructor = self.constructor(made)
-        bindings = self._bindings(self._choose(constructor, call, file), None, call, file) if constructor else {}
+        bindings: Bindings = {}
+        if constructor and not is_crowd(constructor.entities):
+            bindings = self._bindings(self._choose(constructor, call, file), None, call, file)
         names = made.entity.definition.type_parameters
         return Instance(made.entity, tuple(bindings.get(name, ANYTHING) for name in names))
 
@@ -132,6 +135,8 @@ class Calls:
         if not isinstance(function, Found):
             signature = self.signature(callee)
             return signature.parameters[position] if signature and position < len(signature.parameters) else ()
+        if is_crowd(function.entities):
+            return ANYTHING
         entity = self._choose(function, call, file)
         parameter = parameter_for(entity.definition.parameters or (), position, call.arguments[position])
         declared = self._evaluator.evaluate(parameter.value, entity.file) if parameter else ()

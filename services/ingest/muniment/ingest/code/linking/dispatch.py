@@ -1,9 +1,20 @@
 """Find the function that a call means where its arguments decide, and not its name alone."""
 
+from itertools import islice
+
 from muniment.ingest.code.expressions import AsType, Attribute, Call, Name, last_name
 from muniment.ingest.code.linking.evaluator import Evaluator
-from muniment.ingest.code.linking.files import File
-from muniment.ingest.code.linking.values import CALLEE, Found, Instance, Module, Values, subjects, upper_bounds
+from muniment.ingest.code.linking.files import Entity, File
+from muniment.ingest.code.linking.values import (
+    CALLEE,
+    MAX_NAMESAKES,
+    Found,
+    Instance,
+    Module,
+    Values,
+    subjects,
+    upper_bounds,
+)
 
 
 def implementation(evaluator: Evaluator, call: Call, file: File) -> Values:
@@ -11,17 +22,16 @@ def implementation(evaluator: Evaluator, call: Call, file: File) -> Values:
     match call:
         case Call(Attribute(AsType(trait), name), (receiver, *_)) if receiver and evaluator.facts.has_symbols(name):
             for value in upper_bounds(evaluator.evaluate(receiver, file)):
-                for method in (
-                    each for subject in subjects(value) for each in evaluator.types.own(subject, name, file)
-                ):
-                    block = evaluator.facts.defined(method.file, method.definition.owner)
-                    if (
-                        block
-                        and block.definition.extends
-                        and last_name(trait) in map(last_name, block.definition.bases)
-                    ):
+                methods = (each for subject in subjects(value) for each in evaluator.types.own(subject, name, file))
+                for method in islice(methods, MAX_NAMESAKES):
+                    if last_name(trait) in _traits_of(evaluator, method):
                         return (Found((method,), value),)
     return ()
+
+
+def _traits_of(evaluator: Evaluator, method: Entity) -> list[str]:
+    block = evaluator.facts.defined(method.file, method.definition.owner)
+    return list(map(last_name, block.definition.bases)) if block and block.definition.extends else []
 
 
 def beside_arguments(evaluator: Evaluator, call: Call, file: File) -> Values:

@@ -62,7 +62,7 @@ class Evaluator:
             ex.Import: self.names.imported,
             ex.Self: lambda this, file: self.memo.get((self._self, this.key, file), ANYTHING),
             ex.Super: lambda this, file: tuple(map(Inherited, self.evaluate(ex.Self(this.key), file))),
-            ex.Typed: self._typed,
+            ex.Typed: lambda typed, file: self.memo.get((self._typed, typed, file), ANYTHING),
             ex.AsType: lambda path, file: self.evaluate(path.of, file, Role.TYPE),
             ex.AsFunction: lambda path, file: self.evaluate(path.of, file, CALLEE),
             ex.AsValue: lambda path, file: self.evaluate(path.of, file),
@@ -86,7 +86,7 @@ class Evaluator:
         return self.contents(self.locate(expression, file, role))
 
     def each(self, expressions: tuple[Expression, ...], file: File) -> tuple[Values, ...]:
-        return tuple([self.evaluate(expression, file) for expression in expressions])
+        return tuple([self.evaluate(expression, file) for expression in expressions]) if expressions else ()
 
     def locate(self, expression: Expression, file: File, role: Role) -> Values:
         """Like `evaluate`, but a name stops at the definitions that it leads to."""

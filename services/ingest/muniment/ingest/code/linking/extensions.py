@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from muniment.ingest.code.definitions import BASES, Form
 from muniment.ingest.code.expressions import Attribute, Expression, Import, Name
 from muniment.ingest.code.linking.files import EXTENSIONS, SCOPED_EXTENSIONS, SYMBOLS, Entity, File
+from muniment.ingest.code.linking.types import MAX_ANCESTORS, ByType
 from muniment.ingest.code.linking.values import (
     UNKNOWN,
     External,
@@ -16,9 +17,11 @@ from muniment.ingest.code.linking.values import (
     Module,
     Role,
     Value,
+    is_crowd,
     is_outside,
     same_type,
     subjects,
+    type_identity,
     type_name,
     upper_bounds,
 )
@@ -27,36 +30,73 @@ if TYPE_CHECKING:
     from muniment.ingest.code.linking.evaluator import Evaluator
 
 
+class _Candidates(NamedTuple):
+    """The extensions that a file can call by one name."""
+
+    by_type: ByType
+    loose: list[Entity]
+    """Those that may also fit another type than the one that they name."""
+
+
+_NO_CANDIDATES = _Candidates({}, [])
+
+
+def _is_in_vault(value: Value) -> bool:
+    return isinstance(value, Instance) and not is_outside(value)
+
+
 class Extensions:
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
         self._facts = evaluator.facts
+        self._memo = evaluator.memo
         self._types = evaluator.types
 
     def of(self, receiver: Value, name: str, file: File) -> Sequence[Entity]:
         for subject in subjects(receiver):
-            # What a test adds to an outside type is not there for the code under test.
-            added = self._types.own(subject, name, file) if isinstance(subject, External) else ()
-            if visible := [entity for entity in added if file.is_test or not entity.file.is_test]:
-                return visible
-            if isinstance(subject, External) and (adopted := self._adopted(subject, name, file)):
-                return adopted
-        candidates = [
+            if isinstance(subject, External) and subject.name and (added := self._of_outside(subject, name, file)):
+                return added
+        if not self._may_have_candidates(name, file):
+            return ()
+        candidates = self._memo.get((self._candidates, name, file), _NO_CANDIDATES)
+        lineage = [ancestor for subject in subjects(receiver) for ancestor in self._types.lineage(subject)]
+        for holder in lineage:
+            if exact := candidates.by_type.get(type_identity(holder)):
+                return exact
+        if is_crowd(candidates.loose):
+            return candidates.loose
+        return [entity for entity in candidates.loose if self._fits_loosely(entity, lineage)]
+
+    def of_outside_types(self, name: str, file: File) -> Sequence[Entity]:
+        """The methods of this name that are added to any outside type, unless the standard library has such a one."""
+        return self._memo.get((self._of_outside_types, name, file), ())
+
+    def _of_outside(self, outside: External, name: str, file: File) -> Sequence[Entity]:
+        added = self._types.own(outside, name, file)
+        if is_crowd(added):
+            return added
+        # What a test adds to an outside type is not there for the code under test.
+        visible = [entity for entity in added if file.is_test or not entity.file.is_test]
+        return visible or self._adopted(outside, name, file)
+
+    def _may_have_candidates(self, name: str, file: File) -> bool:
+        facts = self._facts
+        is_added = facts.get(EXTENSIONS, name) or facts.get(SCOPED_EXTENSIONS, name)
+        is_builtin = facts.builtin(file.rules, EXTENSIONS, name) or facts.builtin(file.rules, SCOPED_EXTENSIONS, name)
+        # An import may give an extension another name.
+        return bool(is_added or is_builtin or facts.get(file.private_space, name))
+
+    def _candidates(self, name: str, file: File) -> _Candidates:
+        found = [
             *self._facts.get(EXTENSIONS, name),
             *self._in_scope(name, file),
             *self._facts.builtin(file.rules, EXTENSIONS, name),
             *self._facts.builtin(file.rules, SCOPED_EXTENSIONS, name),
         ]
-        if not candidates:
-            return ()
-        lineage = [ancestor for subject in subjects(receiver) for ancestor in self._types.lineage(subject)]
-        for holder in lineage:
-            if exact := [entity for entity in candidates if self._types.extends(entity, holder)]:
-                return exact
-        return [entity for entity in candidates if self._fits_loosely(entity, lineage)]
+        loose = [entity for entity in found if not all(map(_is_in_vault, self._types.extended(entity)))]
+        return _Candidates(self._types.by_extended_type(found), loose)
 
-    def of_outside_types(self, name: str, file: File) -> list[Entity]:
-        """The methods of this name that are added to any outside type, unless the standard library has such a one."""
+    def _of_outside_types(self, name: str, file: File) -> list[Entity]:
         added = [
             entity
             for entity in self._facts.get(SYMBOLS, name)
@@ -76,7 +116,7 @@ class Extensions:
 
     def _adopted(self, outside: External, name: str, file: File) -> Sequence[Entity]:
         """A member of a base that an extension gives to an outside type."""
-        for block in self._types.own(outside, BASES, file):
+        for block in self._types.own(outside, BASES, file)[:MAX_ANCESTORS]:
             for bases in self._evaluator.each(block.definition.bases, block.file):
                 for ancestor in (each for base in bases for each in self._types.lineage(base)):
                     if found := self._types.own(ancestor, name, file):

@@ -94,6 +94,15 @@ class File:
         return found
 
     @cached_property
+    def method_names(self) -> dict[str, dict[str, None]]:
+        """For the name of each type, the names of the methods that it gets here."""
+        found: dict[str, dict[str, None]] = {}
+        for name, methods in self.methods.items():
+            for method in methods:
+                found.setdefault(method.definition.type_name, {})[name] = None
+        return found
+
+    @cached_property
     def _member_counts(self) -> Counter[str]:
         return Counter(method.definition.owner for methods in self.methods.values() for method in methods)
 

@@ -13,7 +13,7 @@ from muniment.ingest.code.expressions import Attribute, Call, Element, Expressio
 from muniment.ingest.code.linking.evaluator import Evaluator
 from muniment.ingest.code.linking.files import SYMBOLS, Entity, File
 from muniment.ingest.code.linking.rules import Rules
-from muniment.ingest.code.linking.values import Instance
+from muniment.ingest.code.linking.values import MAX_NAMESAKES, Instance
 
 MAX_GUESSES = 3
 MAX_CANDIDATES = 60
@@ -62,7 +62,7 @@ class Guesses:
         candidates = list(self._methods(name).candidates)
         if file.is_test:
             # A stand-in in some other test is never what a call means.
-            candidates += [_candidate(entity) for entity in file.methods.get(name, ())]
+            candidates += [_candidate(entity) for entity in file.methods.get(name, [])[:MAX_NAMESAKES]]
         is_common = self._is_common(name)
         companions = self._count_companions(receiver)
         hint = receiver.replace("_", "").lower()

@@ -9,7 +9,7 @@ from muniment.ingest.code.linking.evaluator import Evaluator
 from muniment.ingest.code.linking.files import Entity, File
 from muniment.ingest.code.linking.overloads import body_of
 from muniment.ingest.code.linking.targets import in_vault
-from muniment.ingest.code.linking.values import Instance, Values, upper_bounds
+from muniment.ingest.code.linking.values import Instance, Values, is_crowd, upper_bounds
 from muniment.shared.links import Edge, Predicate
 from muniment.shared.outline import Symbol
 
@@ -104,6 +104,8 @@ class Hierarchy:
                     break
 
     def _same_signature(self, method: Entity, inherited: Sequence[Entity]) -> Entity | None:
+        if is_crowd(inherited):
+            return None
         candidates = [each for each in inherited if each.definition.is_symbol and each.definition.form is not Form.TYPE]
         parameters = method.definition.parameters
         if candidates and self._file.rules.has_overloads and parameters is not None:

@@ -24,6 +24,7 @@ from muniment.ingest.code.linking.values import (
     Type,
     Value,
     Values,
+    is_crowd,
     is_outside,
     subjects,
     type_name,
@@ -104,6 +105,8 @@ class Members:
         match found:
             case (Found(own, receiver),) if receiver:
                 added = self._evaluator.extensions.of(receiver, name, file)
+                if is_crowd(added):
+                    return found
                 added = [each for each in added if each.definition.needs_import and each.definition.is_method]
                 # A property of this name, such as a count, is not what is called.
                 methods = own if own[0].definition.form is Form.FUNCTION else ()

@@ -3,20 +3,32 @@
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
+from msgspec import Struct
+
 MAX_DEPTH = 120
 MAX_ENTRIES = 60_000
+MAX_LOOSE_LOOKUPS = 24
 _UNCUT = MAX_DEPTH + 1
 
 T = TypeVar("T")
 
 
+class _Bundle(Struct, eq=False, gc=False):
+    """Many lookups as one, so that whatever builds on a result need not copy all that lies behind it."""
+
+    lookups: "tuple[str | _Bundle, ...]"
+
+
+_Entry = tuple[Any, tuple[str | _Bundle, ...], int]
+
+
 class Memo:
     def __init__(self) -> None:
-        self.lookups: set[str] = set()
+        self.lookups: set[str | _Bundle] = set()
         """What the computation in progress has asked about files."""
-        self._results: dict[Hashable, tuple[Any, tuple[str, ...], int]] = {}
+        self._results: dict[Hashable, _Entry] = {}
         # A result that a cycle cut short depends on where the cycle was entered, so it lasts only until that is left.
-        self._provisional: dict[Hashable, tuple[Any, tuple[str, ...], int]] = {}
+        self._provisional: dict[Hashable, _Entry] = {}
         self._open: dict[Hashable, int] = {}
         self._cut_at = _UNCUT
         self._reached = 0
@@ -24,7 +36,7 @@ class Memo:
     def clear(self) -> None:
         self._results.clear()
 
-    def start(self) -> set[str]:
+    def start(self) -> None:
         """Begin a new record of lookups."""
         if len(self._results) > MAX_ENTRIES:
             self.clear()
@@ -32,7 +44,16 @@ class Memo:
         self._provisional.clear()
         self._cut_at = _UNCUT
         self.lookups = set()
-        return self.lookups
+
+    def recorded(self) -> set[str]:
+        """The lookups since `start`."""
+        seen = set(self.lookups)
+        bundles = [each for each in seen if isinstance(each, _Bundle)]
+        for bundle in bundles:
+            fresh = set(bundle.lookups) - seen
+            seen |= fresh
+            bundles += [each for each in fresh if isinstance(each, _Bundle)]
+        return {each for each in seen if isinstance(each, str)}
 
     def get(self, key: tuple[Any, ...], on_cycle: T) -> T:
         """The result of calling `key[0]` with the rest of `key`, or `on_cycle` if that is already under way."""
@@ -63,14 +84,17 @@ class Memo:
         self._open[key] = depth
         result = compute(*key[1:])
         del self._open[key]
+        lookups = tuple(self.lookups)
+        if len(lookups) > MAX_LOOSE_LOOKUPS:
+            lookups = (_Bundle(lookups),)
         if self._cut_at == _UNCUT:
-            self._results[key] = (result, tuple(self.lookups), self._reached - depth)
+            self._results[key] = (result, lookups, self._reached - depth)
         elif self._cut_at < depth:
-            self._provisional[key] = (result, tuple(self.lookups), self._cut_at)
+            self._provisional[key] = (result, lookups, self._cut_at)
             outer_cut_at = min(outer_cut_at, self._cut_at)
         elif outer_cut_at == _UNCUT:
             self._provisional.clear()
-        outer_lookups |= self.lookups
+        outer_lookups.update(lookups)
         self.lookups, self._cut_at = outer_lookups, outer_cut_at
         if outer_reached > self._reached:
             self._reached = outer_reached

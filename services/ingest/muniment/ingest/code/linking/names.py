@@ -10,8 +10,20 @@ from muniment.ingest.code.expressions import Import, Name
 from muniment.ingest.code.linking.facts import PRELUDE
 from muniment.ingest.code.linking.files import CHILD, FILES, SYMBOLS, Entity, File
 from muniment.ingest.code.linking.includes import Includes
+from muniment.ingest.code.linking.overloads import shape_of
 from muniment.ingest.code.linking.rules import Rules
-from muniment.ingest.code.linking.values import ANYTHING, CALLEE, External, Found, Module, Role, Value, Values, union
+from muniment.ingest.code.linking.values import (
+    ANYTHING,
+    CALLEE,
+    External,
+    Found,
+    Module,
+    Role,
+    Value,
+    Values,
+    is_crowd,
+    union,
+)
 
 if TYPE_CHECKING:
     from muniment.ingest.code.linking.evaluator import Evaluator
@@ -121,6 +133,8 @@ class Names:
         """Where definitions of one name lead. An alias leads on to its original."""
         if not entities:
             return ()
+        if is_crowd(entities) and entities[0].definition.is_method:
+            return (Found(tuple(entities), receiver),) if role is CALLEE else ANYTHING
         if len(entities) == 1:
             if entities[0].definition.form is Form.ALIAS:
                 return self._original(entities[0], role)
@@ -192,7 +206,12 @@ class Names:
         if file.rules.has_includes and not only.receiver:
             entities = self._includes.visible(entities, file, is_qualified=is_qualified)
         form = only.entities[0].definition.form
-        if form is Form.TYPE or (form is not Form.FUNCTION and any(entity.is_variant for entity in entities)):
+        if form is Form.FUNCTION:
+            # If many programs each have a `main`, there are no overloads for arguments to decide between.
+            has_twins = is_crowd(entities) and not (file.rules.has_overloads and len(set(map(shape_of, entities))) > 1)
+        else:
+            has_twins = form is Form.TYPE or any(entity.is_variant for entity in entities)
+        if has_twins:
             entities = nearest(entities, file)
         return (Found(tuple(entities), only.receiver),) if entities else ()
 

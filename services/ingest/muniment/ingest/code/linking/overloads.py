@@ -19,6 +19,7 @@ from muniment.ingest.code.linking.values import (
     Unknown,
     Value,
     Values,
+    is_crowd,
     is_outside,
     same_type,
     type_name,
@@ -68,13 +69,15 @@ def body_of(function: Entity, namesakes: Sequence[Entity]) -> Entity:
     """The definition that belongs to a prototype, or else the function itself."""
     if not function.definition.is_declaration:
         return function
-    bodies = [each for each in namesakes if not each.definition.is_declaration and _shape(each) == _shape(function)]
+    shape = shape_of(function)
+    bodies = [each for each in namesakes if not each.definition.is_declaration and shape_of(each) == shape]
     return min(bodies, key=lambda body: body.is_variant, default=function)
 
 
-def _shape(function: Entity) -> list[str]:
+def shape_of(function: Entity) -> tuple[str, ...]:
+    """What tells an overload from the others, and is the same for a prototype and its body."""
     definition = function.definition
-    return [definition.type_name, *(last_name(parameter.value) for parameter in definition.parameters or ())]
+    return definition.type_name, *[last_name(parameter.value) for parameter in definition.parameters or ()]
 
 
 class Overloads:
@@ -82,8 +85,8 @@ class Overloads:
         self._evaluator = evaluator
 
     def best(self, entities: Sequence[Entity], arguments: Sequence[Expression], file: File) -> Sequence[Entity]:
-        """The functions that suit the arguments best, in the order given."""
-        if len(entities) == 1:
+        """The functions that suit the arguments best, in the order given. A crowd is not weighed."""
+        if len(entities) == 1 or is_crowd(entities):
             return entities
         fitting = [entity for entity in entities if takes(entity.definition.parameters, len(arguments))] or entities
         if file.rules.checks_arguments:

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from muniment.ingest.code.definitions import BASES
 from muniment.ingest.code.linking.files import EXTENSIONS, PARTS, Entity, File
+from muniment.ingest.code.linking.rules import Rules
 from muniment.ingest.code.linking.values import (
     Instance,
     Value,
     Values,
-    same_type,
     substitute,
+    type_identity,
     type_name,
 )
 
@@ -20,6 +21,9 @@ if TYPE_CHECKING:
     from muniment.ingest.code.linking.evaluator import Evaluator
 
 MAX_ANCESTORS = 64
+
+ByType = dict[str, list[Entity]]
+"""Extensions under the `type_identity` of what they extend."""
 
 
 class Types:
@@ -34,25 +38,41 @@ class Types:
 
     def lineage(self, value: Value) -> Values:
         """An instance, followed by what it is as each of its ancestors."""
-        return (value, *_as_seen_from(value, self.ancestors(value.entity))) if isinstance(value, Instance) else (value,)
+        if not isinstance(value, Instance):
+            return (value,)
+        if not value.arguments:
+            return (value, *self.ancestors(value.entity))
+        return self._memo.get((self._generic_lineage, value), (value,))
 
     def own(self, holder: Value, name: str, file: File) -> Sequence[Entity]:
         """The members of this name that a type has without inheriting them."""
         found: Sequence[Entity] = ()
         if isinstance(holder, Instance):
             found = self._facts.seen_from(holder.entity.file, holder.entity.scope, name)
-        if file.rules.has_extensions and type_name(holder):
-            added = self._facts.get(EXTENSIONS + type_name(holder), name)
-            if file.is_prelude:
-                added = [*added, *self._facts.builtin(file.rules, EXTENSIONS + type_name(holder), name)]
-            found = [*found, *(entity for entity in added if self.extends(entity, holder))]
+        if file.rules.has_extensions and (holder_name := type_name(holder)):
+            space = EXTENSIONS + holder_name
+            prelude = file.rules if file.is_prelude else None
+            if self._facts.get(space, name) or (prelude and self._facts.builtin(prelude, space, name)):
+                added: ByType = self._memo.get((self._added, space, name, prelude), {})
+                found = (*found, *added.get(type_identity(holder), ()))
         return found
 
     def extended(self, entity: Entity) -> Values:
         return self._memo.get((self._evaluator.evaluate, entity.definition.extends, entity.file), ())
 
-    def extends(self, entity: Entity, holder: Value) -> bool:
-        return any(same_type(extended, holder) for extended in self.extended(entity))
+    def by_extended_type(self, extensions: Iterable[Entity]) -> ByType:
+        groups: ByType = {}
+        for entity in extensions:
+            for identity in set(map(type_identity, self.extended(entity))) - {""}:
+                groups.setdefault(identity, []).append(entity)
+        return groups
+
+    def _added(self, space: str, name: str, prelude: Rules | None) -> ByType:
+        builtin = self._facts.builtin(prelude, space, name) if prelude else ()
+        return self.by_extended_type((*self._facts.get(space, name), *builtin))
+
+    def _generic_lineage(self, value: Instance) -> Values:
+        return (value, *_as_seen_from(value, self.ancestors(value.entity)))
 
     def _linearize(self, entity: Entity) -> Values:
         """Depth first and left to right, except that a base which several others share comes after all of them.

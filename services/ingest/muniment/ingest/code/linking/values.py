@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sized
 from enum import IntEnum
 from typing import TypeAlias
 
@@ -12,6 +12,7 @@ from muniment.ingest.code.linking.files import Entity
 
 MAX_VALUES = 8
 MAX_NESTING = 5
+MAX_NAMESAKES = 128
 SELF = "Self"
 """The type variable that stands for the receiver's own type."""
 
@@ -27,7 +28,7 @@ class Role(IntEnum):
 VALUE, CALLEE = Role.VALUE, Role.CALLEE
 
 
-class _Value(Struct, frozen=True, gc=False):
+class _Value(Struct, frozen=True, cache_hash=True, gc=False):
     pass
 
 
@@ -97,10 +98,15 @@ ANYTHING: Values = (UNKNOWN,)
 OUTSIDE: Values = (External(),)
 
 
+def is_crowd(namesakes: Sized) -> bool:
+    """Whether there are too many definitions of a name to weigh them all at each use, as in generated code."""
+    return len(namesakes) > MAX_NAMESAKES
+
+
 def union(groups: Iterable[Values]) -> Values:
     merged: Values = ()
     for group in groups:
-        merged = merged + group if merged else group
+        merged += group
     if len(merged) < 2:
         return merged
     merged = tuple(dict.fromkeys(merged))
@@ -140,48 +146,59 @@ def is_outside(value: Value) -> bool:
     return isinstance(value, External) or (isinstance(value, Instance) and value.entity.file.is_prelude)
 
 
+def type_identity(value: Value) -> str:
+    """What all instances of one type share: its scope, or just its name if it is an outside type."""
+    if isinstance(value, Instance):
+        return value.entity.definition.name if value.entity.file.is_prelude else value.entity.scope
+    return value.name if isinstance(value, External) else ""
+
+
 def same_type(one: Value, other: Value) -> bool:
-    if is_outside(one) and is_outside(other):
-        return type_name(one) == type_name(other) != ""
-    return isinstance(one, Instance) and isinstance(other, Instance) and one.entity.scope == other.entity.scope
+    identity = type_identity(one)
+    return identity != "" and identity == type_identity(other)
 
 
 def has_variables(values: Values) -> bool:
-    for value in values:
-        match value:
-            case TypeVariable():
-                return True
-            case Instance(_, groups) | External(_, groups) | Row(groups) if any(map(has_variables, groups)):
-                return True
-            case Type(of) if has_variables((of,)):
-                return True
-            case Signature(parameters, returns, receiver) if any(map(has_variables, (*parameters, returns, receiver))):
-                return True
-    return False
+    return any(map(_has_variable, values))
+
+
+def _has_variable(value: Value) -> bool:
+    return isinstance(value, TypeVariable) or any(map(has_variables, _parts(value)))
+
+
+def _parts(value: Value) -> tuple[Values, ...]:
+    if isinstance(value, (Instance, External)):
+        return value.arguments
+    if isinstance(value, Row):
+        return value.items
+    if isinstance(value, Signature):
+        return (*value.parameters, value.returns, value.receiver)
+    return ((value.of,),) if isinstance(value, Type) else ()
 
 
 def substitute(values: Values, bindings: Mapping[str, Values], depth: int = 0) -> Values:
     """Fill in type variables. Nesting is cut off, since a chain of generic calls can deepen a type without end."""
     if depth > MAX_NESTING:
         return ANYTHING
-    return union(_substitute(value, bindings, depth) for value in values)
+    return union([_substitute(value, bindings, depth) for value in values])
 
 
 def _substitute(value: Value, bindings: Mapping[str, Values], depth: int) -> Values:
-    def each(groups: tuple[Values, ...]) -> tuple[Values, ...]:
-        return tuple(substitute(group, bindings, depth + 1) for group in groups)
-
-    match value:
-        case TypeVariable(name) if name in bindings:
-            return substitute(bindings[name], {}, depth)
-        case Instance(entity, arguments) if arguments:
-            return (Instance(entity, each(arguments)),)
-        case External(name, arguments) if arguments:
-            return (External(name, each(arguments)),)
-        case Row(items, names):
-            return (Row(each(items), names),)
-        case Type(of):
-            return tuple(map(Type, substitute((of,), bindings, depth + 1)))
-        case Signature(parameters, returns, receiver):
-            return (Signature(each(parameters), *each((returns, receiver))),)
+    if isinstance(value, TypeVariable) and value.name in bindings:
+        return substitute(bindings[value.name], {}, depth)
+    if isinstance(value, Instance) and value.arguments:
+        return (Instance(value.entity, _substitute_each(value.arguments, bindings, depth)),)
+    if isinstance(value, External) and value.arguments:
+        return (External(value.name, _substitute_each(value.arguments, bindings, depth)),)
+    if isinstance(value, Row):
+        return (Row(_substitute_each(value.items, bindings, depth), value.names),)
+    if isinstance(value, Type):
+        return tuple(map(Type, substitute((value.of,), bindings, depth + 1)))
+    if isinstance(value, Signature):
+        *parameters, returns, receiver = _substitute_each(_parts(value), bindings, depth)
+        return (Signature(tuple(parameters), returns, receiver),)
     return (value,)
+
+
+def _substitute_each(groups: tuple[Values, ...], bindings: Mapping[str, Values], depth: int) -> tuple[Values, ...]:
+    return tuple([substitute(group, bindings, depth + 1) for group in groups])

@@ -1,0 +1,71 @@
+"""Generated code may give one name more definitions than are worth weighing at each use."""
+
+import sys
+
+import pytest
+
+from muniment.ingest.code.linking.values import MAX_NAMESAKES
+from muniment.shared.links import Predicate
+from tests.support.calls import calls, edges, link, uncertain_calls
+
+CROWD = MAX_NAMESAKES + 2
+OVERLOADS = {
+    "A.java": ("class A {", "class T# {} void f(T# x) {} void g#(T# x) { f(x); }", "}"),
+    "a.kt": ("", "class T#\nfun f(x: T#) = x\nfun g#(x: T#) { f(x) }", ""),
+    "a.cc": ("", "struct T# {}; void f(T# x) {} void g#(T# x) { f(x); }", ""),
+    "a.rs": ("struct E;", "struct T#; impl F<T#> for E { fn f(x: T#) {} } fn g#(x: T#) { E::f(x); }", ""),
+}
+EXTENSIONS = {"a.kt": ("", "class T#\nfun T#.f() = this\nfun g#(x: T#) { x.f() }", "")}
+INTERFACES = {
+    "a.go": ("package a", "type T# int\ntype I# interface { F(); G#() }\nfunc (T#) F() {}\nfunc (T#) G#() {}", "")
+}
+
+
+def generated(shapes, count):
+    return {
+        path: "\n".join([start, *(part.replace("#", str(number)) for number in range(count)), end, ""])
+        for path, (start, part, end) in shapes.items()
+    }
+
+
+def steps_to_link(files):
+    events = []
+    sys.setprofile(lambda *_: events.append(None))
+    try:
+        link(files)
+    finally:
+        sys.setprofile(None)
+    return len(events)
+
+
+@pytest.mark.parametrize("path", OVERLOADS)
+def test_a_call_of_one_among_too_many_overloads_is_uncertain_and_counted(path):
+    files = generated({path: OVERLOADS[path]}, CROWD)
+    assert calls(files) == []
+    assert len(uncertain_calls(files)) == 3 * CROWD
+    assert link(files)[path].unresolved == {"f": CROWD}
+
+
+def test_a_crowd_of_extensions_is_still_told_apart_by_the_receiver():
+    found = calls(generated(EXTENSIONS, CROWD))
+    assert len(found) == CROWD
+    assert f"a.kt:g{CROWD - 1} -> a.kt:f@{CROWD}" in found
+
+
+def test_a_type_implements_the_right_one_in_a_crowd_of_interfaces():
+    found = edges(generated(INTERFACES, CROWD), Predicate.OVERRIDES)
+    assert len(found) == 2 * CROWD
+    assert "a.go:T7.F -> a.go:I7.F" in found
+
+
+def test_each_of_many_programs_calls_its_own_function():
+    files = {f"p{number}.c": "void run() {}\nint main() { run(); }" for number in range(CROWD)}
+    assert calls(files) == sorted(f"{path}:main -> {path}:run" for path in files)
+
+
+@pytest.mark.parametrize(
+    "shapes", [{"A.java": OVERLOADS["A.java"]}, {"a.rs": OVERLOADS["a.rs"]}, EXTENSIONS, INTERFACES]
+)
+def test_twice_the_crowd_takes_twice_the_steps(shapes):
+    link(generated(shapes, 1))  # The prelude is read only once.
+    assert steps_to_link(generated(shapes, 2 * CROWD)) < 2.2 * steps_to_link(generated(shapes, CROWD))
