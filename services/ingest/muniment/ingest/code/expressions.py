@@ -258,6 +258,12 @@ def bounded(value: Expression) -> Expression:
     return value if len(_encode(value)) <= MAX_BYTES else None
 
 
+def with_bounded_arguments(call: Call) -> Call:
+    if len(_encode(call.arguments)) <= MAX_BYTES:
+        return call
+    return Call(call.callee, tuple(map(bounded, call.arguments)), call.type_arguments)
+
+
 def _without_arguments(value: Expression) -> Expression:
     match value:
         case Call(callee, arguments, type_arguments):
@@ -271,9 +277,9 @@ def _without_arguments(value: Expression) -> Expression:
 
 def last_name(value: Expression) -> str:
     """The name that a path or a type ends in: `c` for `a.b.c<T>`. It is empty if there is none."""
+    if isinstance(value, (Name, Attribute, Builtin, Untyped)):
+        return value.name
     match value:
-        case Name(name) | Attribute(_, name) | Builtin(name) | Untyped(name):
-            return name
         case Typed(inner) | TypeOf(inner) | AsType(inner) | AsValue(inner):
             return last_name(inner)
         case Defined(key) | Self(key):

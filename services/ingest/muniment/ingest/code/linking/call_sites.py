@@ -10,7 +10,7 @@ from muniment.ingest.code.linking.evaluator import Evaluator
 from muniment.ingest.code.linking.facts import PRELUDE
 from muniment.ingest.code.linking.files import SYMBOLS, Entity, File
 from muniment.ingest.code.linking.guesses import Guesses
-from muniment.ingest.code.linking.names import nearest
+from muniment.ingest.code.linking.namesakes import nearest
 from muniment.ingest.code.linking.overloads import accepts, body_of
 from muniment.ingest.code.linking.targets import Target, in_vault, symbols_among, target
 from muniment.ingest.code.linking.values import (

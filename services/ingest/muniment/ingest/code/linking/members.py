@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from muniment.ingest.code.definitions import Form, Side
 from muniment.ingest.code.linking.facts import PRELUDE
 from muniment.ingest.code.linking.files import SYMBOLS, Entity, File
-from muniment.ingest.code.linking.names import suited
+from muniment.ingest.code.linking.namesakes import suited
 from muniment.ingest.code.linking.values import (
     ANYTHING,
     OUTSIDE,

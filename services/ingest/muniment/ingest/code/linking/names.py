@@ -10,6 +10,7 @@ from muniment.ingest.code.expressions import Import, Name
 from muniment.ingest.code.linking.facts import PRELUDE
 from muniment.ingest.code.linking.files import CHILD, FILES, SYMBOLS, Entity, File
 from muniment.ingest.code.linking.includes import Includes
+from muniment.ingest.code.linking.namesakes import nearest, suited
 from muniment.ingest.code.linking.overloads import shape_of
 from muniment.ingest.code.linking.rules import Rules
 from muniment.ingest.code.linking.values import (
@@ -27,65 +28,6 @@ from muniment.ingest.code.linking.values import (
 
 if TYPE_CHECKING:
     from muniment.ingest.code.linking.evaluator import Evaluator
-
-_PREFERRED = {
-    Role.VALUE: (Form.VARIABLE, Form.FUNCTION, Form.TYPE, Form.TYPE_ALIAS),
-    Role.CALLEE: (Form.FUNCTION, Form.VARIABLE, Form.TYPE, Form.TYPE_ALIAS),
-    Role.TYPE: (Form.TYPE, Form.TYPE_ALIAS, Form.VARIABLE, Form.FUNCTION),
-}
-_NEVER = {Role.VALUE: (Form.FUNCTION,), Role.CALLEE: (Form.VARIABLE,), Role.TYPE: (Form.FUNCTION, Form.VARIABLE)}
-
-
-def suited(entities: Sequence[Entity], role: Role) -> tuple[Entity, ...]:
-    """Of the definitions that share a name, those that this use means. They are all of one form."""
-    if not entities:
-        return ()
-    rules = entities[0].file.rules
-    is_separate = rules.separates_methods or (rules.separates_types and role is Role.TYPE)
-    if is_separate or (not rules.functions_are_values and role is not CALLEE):
-        entities = [entity for entity in entities if entity.definition.form not in _NEVER[role]]
-    if len(entities) < 2:
-        return tuple(entities)
-    # Where a name can be bound again, a variable of the same name is mostly a wrapper or a fallback.
-    is_rebound = rules.is_dynamic and role is not Role.TYPE and not any(map(_is_only_a_type, entities))
-    preferred = (Form.TYPE, Form.FUNCTION, Form.VARIABLE) if is_rebound else ()
-    for form in (*preferred, *_PREFERRED[role], Form.ALIAS):
-        if chosen := tuple(entity for entity in entities if entity.definition.form is form):
-            return chosen
-    return ()
-
-
-def _is_only_a_type(entity: Entity) -> bool:
-    return entity.definition.form is Form.TYPE and entity.definition.is_declaration
-
-
-def closeness(file: File, other: File) -> tuple[bool, bool, int]:
-    """Higher for a file that is likelier to be built together with this one."""
-    shared = 0
-    for one, another in zip(file.place.path.split("/"), other.place.path.split("/"), strict=False):
-        if one != another:
-            break
-        shared += 1
-    return other is file, other.place.source == file.place.source and (file.is_test or not other.is_test), shared
-
-
-def _standing(entity: Entity, file: File) -> tuple[bool, bool]:
-    definition = entity.definition
-    # What the default build leaves out does not compete with what it links, however close that is.
-    is_left_out = definition.is_variant and not (definition.needs_include or file.is_variant)
-    return not definition.is_declaration, not is_left_out
-
-
-def nearest(entities: Sequence[Entity], file: File) -> tuple[Entity, ...]:
-    """Those that are closest to the file, bodies before declarations."""
-    if len(entities) < 2:
-        return tuple(entities)
-    ranks = [
-        (_standing(entity, file), closeness(file, entity.file), entity.is_variant == file.is_variant)
-        for entity in entities
-    ]
-    best = max(ranks)
-    return tuple(entity for entity, rank in zip(entities, ranks, strict=True) if rank == best)
 
 
 class Names:

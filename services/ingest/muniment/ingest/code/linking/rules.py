@@ -60,6 +60,8 @@ class Rules:
 
     A name from outside the vault is looked for here by its last part. Name it like `prelude.java.txt`.
     """
+    separator: ClassVar[str] = "."
+    """What joins the name of a space to the space that it lies in. It is empty if spaces do not nest."""
     constructor: ClassVar[str] = "<init>"
     """The member whose parameters a call of the type fills."""
     root_type: ClassVar[str] = ""
@@ -144,7 +146,9 @@ class Rules:
 
     def parent(self, space: str) -> tuple[str, str] | None:
         """The space of which this one is a member, and its name there."""
-        parent, _, name = space.rpartition(".")
+        if not self.separator:
+            return None
+        parent, _, name = space.rpartition(self.separator)
         return (parent, name) if name else None
 
     def resolve(self, path: str, place: Place, project: Project) -> Sequence[str]:

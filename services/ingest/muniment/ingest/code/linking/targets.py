@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from muniment.ingest.code.linking.files import Entity, File
-from muniment.ingest.code.linking.names import nearest
+from muniment.ingest.code.linking.namesakes import nearest
 from muniment.ingest.code.linking.values import Found, Values
 from muniment.shared.links import Place, Predicate
 

@@ -27,6 +27,7 @@ from muniment.ingest.code.expressions import (
     bounded,
     builtin,
     either,
+    with_bounded_arguments,
 )
 from muniment.ingest.code.reading.mending import without_one_line
 from muniment.ingest.code.reading.recorder import CALL, REFERENCE, Recorder, line_of, text_of
@@ -113,7 +114,8 @@ class Reader(Recorder):
         return value
 
     def visit_field(self, node: Node, field: str) -> Expression:
-        return self.visit(node.child_by_field_name(field))
+        child = node.child_by_field_name(field)
+        return child and self.visit(child)
 
     def visit_expecting(self, node: Node | None, declared: Expression) -> Expression:
         """Visit a value whose type is written down, which a callback takes its parameters from."""
@@ -205,8 +207,7 @@ class Reader(Recorder):
         if not call.callee:
             return None
         if self.has_overloads:
-            arguments = tuple(map(bounded, call.arguments))
-            self.use(CALL, Call(call.callee, arguments, call.type_arguments), name)
+            self.use(CALL, with_bounded_arguments(call), name)
         else:
             self.use(CALL, Call(call.callee) if isinstance(call.callee, Call) else call.callee, name)
         return call
@@ -268,7 +269,10 @@ def first_part(node: Node | None) -> Node | None:
 
 
 def child_of_type(node: Node | None, *types: str) -> Node | None:
-    return next((child for child in node.children if child.type in types), None) if node else None
+    for child in node.children if node else ():
+        if child.type in types:
+            return child
+    return None
 
 
 def field_text(node: Node, field: str) -> str:

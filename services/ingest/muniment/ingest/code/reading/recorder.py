@@ -2,15 +2,14 @@
 
 import re
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import ClassVar
 
-from msgspec import msgpack
+from msgspec import Struct, msgpack
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from muniment.ingest.code.definitions import BASES, Declarations, Definition, Form, Site, Sites, Use
+from muniment.ingest.code.definitions import BASES, WILDCARD, Declarations, Definition, Form, Site, Sites, Use
 from muniment.ingest.code.expressions import Defined, Expression, Import, Name, Self, Super, bounded, is_small
 from muniment.ingest.code.reading.scopes import Context, Scope
 from muniment.ingest.code.reading.symbols import Extent, SymbolTable
@@ -41,6 +40,21 @@ def text_of(node: Node | None) -> str:
 
 def line_of(node: Node) -> int:
     return node.start_point[0] + 1
+
+
+class _Block(Struct, gc=False):
+    """A generator would do the same, at several times the cost for every block of every file."""
+
+    recorder: "Recorder"
+    outer: Scope
+    context: Context
+
+    def __enter__(self) -> Scope:
+        scope = self.recorder.scope = Scope(self.outer, self.context)
+        return scope
+
+    def __exit__(self, *_: object) -> None:
+        self.recorder.scope = self.outer
 
 
 class Recorder:
@@ -125,7 +139,7 @@ class Recorder:
         self.use(Use.IMPORT, value, node)
         if not self.scope.context.is_local:
             self.declare(name, Form.ALIAS, value).is_private = is_private
-        elif name == "*":
+        elif name == WILDCARD:
             self.scope.context = replace(self.scope.context, within=(value, *self.scope.context.within))
         else:
             self.scope.bind(name, value)
@@ -155,7 +169,7 @@ class Recorder:
             return
         source = self.scope.context.source
         places = self._sites[use].setdefault(expression, [])
-        if not places or places[-2] != source or use is CALL:
+        if use is CALL or not places or places[-2] != source:
             places += (source, node.start_point[0] + 1)
 
     def free_name(self, name: str) -> Name:
@@ -170,13 +184,9 @@ class Recorder:
         key = self.scope.context.self_key
         return Super(key) if key else None
 
-    @contextmanager
-    def block(self, context: Context | None = None) -> Iterator[Scope]:
-        """A scope for locals, optionally with a changed context."""
-        outer = self.scope
-        self.scope = Scope(outer, context or outer.context)
-        yield self.scope
-        self.scope = outer
+    def block(self, context: Context | None = None) -> _Block:
+        """A scope for locals, for `with`, optionally with a changed context."""
+        return _Block(self, self.scope, context or self.scope.context)
 
     def members_of(self, holder: Definition) -> Context:
         """The context, for `block`, in which members are added to a type or to a function."""
@@ -204,12 +214,8 @@ class Recorder:
                 context.within = (Self(definition.key), *outer.within)
         return context
 
-    @contextmanager
-    def inside(self, definition: Definition) -> Iterator[Scope]:
-        outer = self.scope
-        self.scope = Scope(outer, self.context_of(definition))
-        yield self.scope
-        self.scope = outer
+    def inside(self, definition: Definition) -> _Block:
+        return _Block(self, self.scope, self.context_of(definition))
 
     def namespace_context(self, name: str) -> Context:
         """The context in a namespace block, for `block`. Its dotted name continues that of the block around it."""

@@ -13,6 +13,7 @@ MAX_SIGNATURE = 300
 MAX_DOC = 1000
 
 _COMMENT_START = re.compile(rb"#|//|/\*|--|=begin")
+_SLASHED_LINES = re.compile(rb"//.*(?:\n[ \t]*//.*)*")
 _COMMENT_MARKS = re.compile(r"^[ \t]*(?:/\*+!?|//+!?|\*+(?!/)|#+'?|--+(?:\[\[)?)[ \t]?|[ \t]*\*+/[ \t]*$", re.MULTILINE)
 # A formatter may change quotes, and add or drop any of the layout characters.
 _SAME_QUOTES = bytes.maketrans(b"'", b'"')
@@ -47,7 +48,7 @@ class SymbolTable:
         self.symbols: list[Symbol] = []
         self._source = source
         self._code = bytearray(source)
-        self._comment_ending_on: dict[int, tuple[int, str]] = {}
+        self._comment_ending_on: dict[int, Extent] = {}
         self._repeats: dict[str, int] = {}
         if root:
             self._find_comments(root)
@@ -116,24 +117,35 @@ class SymbolTable:
             node = root.named_descendant_for_byte_range(start, position)
             if node is None or "comment" not in node.type:
                 continue
-            position = max(position, node.end_byte)
             column = node.start_point[1]
             is_alone = column < 200 and not self._source[node.start_byte - column : node.start_byte].strip()
-            self.add_comment(node, is_alone=is_alone)
+            comment = self._with_lines_below(node) if is_alone else node
+            self.add_comment(comment, is_alone=is_alone)
+            position = max(position, comment.end_byte)
+
+    def _with_lines_below(self, comment: Node) -> Extent:
+        """Below a line that starts with `//`, the next such line is a comment too, without asking the tree."""
+        lines = _SLASHED_LINES.match(self._source, comment.start_byte)
+        if lines is None or lines.end() <= comment.end_byte:
+            return comment
+        end_point = comment.start_point[0] + lines[0].count(b"\n"), len(lines[0].rpartition(b"\n")[2])
+        return Stretch(comment.start_byte, lines.end(), comment.start_point, end_point)
 
     def add_comment(self, comment: Extent, *, is_alone: bool) -> None:
         """Only a comment with no code before it on its line can document the symbol below."""
         self.ignore(comment)
         if is_alone:
-            text = self._source[comment.start_byte : comment.end_byte].decode(errors="ignore")
-            self._comment_ending_on[_last_line(comment)] = (comment.start_point[0] + 1, text.rstrip())
+            self._comment_ending_on[_last_line(comment)] = comment
 
     def _comment_above(self, line: int) -> str:
         parts = []
         while comment := self._comment_ending_on.pop(line - 1, None):
-            line, text = comment
-            parts.append(text)
-        return _COMMENT_MARKS.sub("", "\n".join(reversed(parts))).strip()[:MAX_DOC] if parts else ""
+            line = comment.start_point[0] + 1
+            parts.append(self._source[comment.start_byte : comment.end_byte].rstrip())
+        if not parts:
+            return ""
+        lines = b"\n".join(reversed(parts)).decode(errors="ignore").split("\n")
+        return _COMMENT_MARKS.sub("", "\n".join(map(str.rstrip, lines))).strip()[:MAX_DOC]
 
 
 def _last_line(node: Extent) -> int:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from muniment.ingest.code.linking.paths import file_beside, files_ending_in
 from muniment.ingest.code.linking.rules import Project, Rules, file_space
 from muniment.shared.links import Place
 
@@ -60,16 +61,14 @@ class CRules(Rules):
 def _included(path: str, place: Place, project: Project, *, is_quoted: bool) -> list[Place]:
     """The include path is known only to the build, so any folder may be on it."""
     folder, filename = posixpath.split(path)
-    named = [each for each in project.files_named(filename) if each != place]
-    beside = Place(place.source, posixpath.normpath(posixpath.join(posixpath.dirname(place.path), path)))
-    if is_quoted and beside in named:
-        return [beside]
-    ending = "/" + posixpath.normpath(path).rpartition("../")[2]
-    found = [each for each in named if f"/{each.path}".endswith(ending)]
-    # A framework's headers are named after it, wherever in it they lie.
-    found = found or [each for each in named if folder[:1].isupper() and folder in each.path.split("/")]
+    if is_quoted and (exact := file_beside(path, place, project)):
+        return [exact]
     if not is_quoted and not folder and filename.removesuffix(".h") in _STANDARD_HEADERS:
         return []
+    found = files_ending_in(posixpath.normpath(path).rpartition("../")[2], place, project)
+    if not found and folder[:1].isupper():
+        # A framework's headers are named after it, wherever in it they lie.
+        found = [each for each in files_ending_in(filename, place, project) if folder in each.path.split("/")]
     ranks = [_rank(each, place) for each in found]
     best = max(ranks, default=None)
     return [each for each, rank in zip(found, ranks, strict=True) if rank == best][:_MAX_RIVALS]

@@ -15,6 +15,7 @@ PACKAGE_NAME = "#name"
 class GoRules(Rules):
     family = "go"
     prelude = Path(__file__).with_name("prelude.go.txt")
+    separator = ""
     call_member = "<call>"
     has_extensions = True
     overrides_inherited = False
@@ -29,9 +30,6 @@ class GoRules(Rules):
             return folder + PACKAGE_NAME
         # A generator may lie beside the package that it writes, as a program that no build includes.
         return f"{folder}#{namespace}" if namespace == "main" or namespace.endswith("_test") else folder
-
-    def parent(self, space: str) -> tuple[str, str] | None:
-        return None
 
     def default_spaces(self, place: Place, namespace: str, project: Project) -> Sequence[str]:
         return ()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from muniment.ingest.code.linking.paths import file_ending_in
+from muniment.ingest.code.linking.paths import nearest_file
 from muniment.ingest.code.linking.rules import Project, Rules, file_space
 from muniment.shared.links import Place
 
@@ -20,15 +20,13 @@ STANDARD_TABLES = frozenset(
 class LuaRules(Rules):
     family = "lua"
     prelude = Path(__file__).with_name("prelude.lua.txt")
+    separator = ""
     whole_export = RETURNED
     has_extensions = True
     is_dynamic = True
 
     def space(self, place: Place, namespace: str) -> str:
         return f"{place.source}/{place.path}" if namespace == RETURNED else f"{place.source}<{namespace}>"
-
-    def parent(self, space: str) -> tuple[str, str] | None:
-        return None
 
     def default_spaces(self, place: Place, namespace: str, project: Project) -> Sequence[str]:
         return ()
@@ -37,7 +35,7 @@ class LuaRules(Rules):
         if path == CLASSES:
             return (self.space(place, CLASSES),)
         stem = path.replace(".", "/").strip("/")
-        file = None if path in STANDARD_TABLES else file_ending_in([f"{stem}.lua", f"{stem}/init.lua"], place, project)
+        file = None if path in STANDARD_TABLES else nearest_file([f"{stem}.lua", f"{stem}/init.lua"], place, project)
         if file is None:
             return ()
         space = self.space(file, RETURNED)

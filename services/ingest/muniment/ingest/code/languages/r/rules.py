@@ -15,14 +15,12 @@ NAMES_OF = "names:"
 
 class RRules(Rules):
     family = "r"
+    separator = ""
     constructor = "initialize"
     is_dynamic = True
 
     def space(self, place: Place, namespace: str) -> str:
         return posixpath.dirname(f"{place.source}/{place.path}")
-
-    def parent(self, space: str) -> tuple[str, str] | None:
-        return None
 
     def default_spaces(self, place: Place, namespace: str, project: Project) -> Sequence[str]:
         folders = [place.source, *place.path.split("/")[:-1]]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from muniment.ingest.code.linking.paths import beside, file_ending_in
+from muniment.ingest.code.linking.paths import beside, nearest_file
 from muniment.ingest.code.linking.rules import Project, Rules, file_space
 from muniment.shared.links import Place
 
@@ -11,6 +11,7 @@ from muniment.shared.links import Place
 class RubyRules(Rules):
     family = "ruby"
     prelude = Path(__file__).with_name("prelude.rb.txt")
+    separator = "#"
     constructor = "initialize"
     index_member = "[]"
     is_dynamic = True
@@ -19,16 +20,12 @@ class RubyRules(Rules):
     def space(self, place: Place, namespace: str) -> str:
         return f"#{namespace.replace('.', '#')}" if namespace else ""
 
-    def parent(self, space: str) -> tuple[str, str] | None:
-        parent, _, name = space.rpartition("#")
-        return (parent, name) if name else None
-
     def resolve(self, path: str, place: Place, project: Project) -> Sequence[str]:
         """`./x.rb` is a file beside this one, `/x.rb` one on the load path, and anything else a namespace."""
         if path.startswith("./"):
             return (file_space(beside(place, path)),)
         if path.startswith("/"):
-            file = file_ending_in([f"{folder}{path}" for folder in ("lib", "test", "spec")], place, project)
+            file = nearest_file([f"{folder}{path}" for folder in ("lib", "test", "spec")], place, project)
             return (file_space(file),) if file else ()
         return (self.space(place, path),)
 

@@ -8,6 +8,7 @@ import posixpath
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from muniment.ingest.code.linking.paths import beside
 from muniment.ingest.code.linking.rules import Manifest, Project, Rules
 from muniment.shared.links import Place
 
@@ -22,6 +23,7 @@ _OTHER_PLATFORMS = frozenset({"windows", "win", "wasm", "wasi", "macos", "darwin
 class RustRules(Rules):
     family = "rust"
     prelude = Path(__file__).with_name("prelude.rs.txt")
+    separator = ""
     index_member = "index"
     iteration_members = ("into_iter", "next", "unwrap")
     wrapper_types = ("Option", "Result", "Poll", "Guard")
@@ -43,14 +45,11 @@ class RustRules(Rules):
         end = folders.index("src") if "src" in folders else ends[0] if ends else 0
         return "/".join((place.source, *folders[:end], MACROS))
 
-    def parent(self, space: str) -> tuple[str, str] | None:
-        return None
-
     def default_spaces(self, place: Place, namespace: str, project: Project) -> Sequence[str]:
-        return (self.space(place, MACROS), *project.remember(_macros_of_dependencies, _in_folder(place, "_")))
+        return (self.space(place, MACROS), *project.remember(_macros_of_dependencies, beside(place, "_")))
 
     def implicit_module(self, name: str, place: Place, project: Project) -> Sequence[str]:
-        return project.remember(_extern_crate, name, _in_folder(place, "_")) if name[:1].islower() else ()
+        return project.remember(_extern_crate, name, beside(place, "_")) if name[:1].islower() else ()
 
     def resolve(self, path: str, place: Place, project: Project) -> Sequence[str]:
         keyword, _, argument = path.partition(" ")
@@ -61,16 +60,12 @@ class RustRules(Rules):
         if keyword == "mod":
             return _spaces(_declared_module(argument, place, project)[:1])
         if keyword == "path":
-            return _spaces(_existing([_in_folder(place, argument)], project))
+            return _spaces(_existing([beside(place, argument)], project))
         return _spaces(_crate_roots(place, project) if keyword == "crate" else _parents(place, project))
 
 
 def _spaces(places: Iterable[Place]) -> list[str]:
     return [RULES.space(place, "") for place in places]
-
-
-def _in_folder(place: Place, path: str) -> Place:
-    return Place(place.source, posixpath.normpath(posixpath.join(posixpath.dirname(place.path), path)))
 
 
 def _existing(places: Iterable[Place], project: Project) -> list[Place]:
@@ -82,14 +77,14 @@ def _declared_module(path: str, place: Place, project: Project) -> list[Place]:
     # The root of a crate keeps its modules beside it, whatever it is called.
     folders = ("",) if stem == "mod" else (f"{stem}/", "")
     return _existing(
-        (_in_folder(place, f"{folder}{path}{end}") for folder in folders for end in (".rs", "/mod.rs")), project
+        (beside(place, f"{folder}{path}{end}") for folder in folders for end in (".rs", "/mod.rs")), project
     )
 
 
 def _listed_roots(place: Place, project: Project) -> list[Place]:
     manifests = project.manifests_above(place, "Cargo.toml")[:1]
     return [
-        _in_folder(manifest.place, path)
+        beside(manifest.place, path)
         for manifest in manifests
         for path in (manifest.settings.get("library", ""), *manifest.settings.get("roots", ()))
     ]
@@ -106,21 +101,21 @@ def _is_root(place: Place, project: Project) -> bool:
 def _roots_beside(place: Place, project: Project) -> list[Place]:
     folder = posixpath.dirname(place.path)
     listed = [root for root in _listed_roots(place, project) if posixpath.dirname(root.path) == folder]
-    return _existing(dict.fromkeys([*(_in_folder(place, name) for name in _ROOT_FILES), *listed]), project)
+    return _existing(dict.fromkeys([*(beside(place, name) for name in _ROOT_FILES), *listed]), project)
 
 
 def _parents(place: Place, project: Project) -> list[Place]:
     """The files that may declare this one as a module."""
-    sibling = _in_folder(place, "../_") if place.path.endswith("/mod.rs") else place
+    sibling = beside(place, "../_") if place.path.endswith("/mod.rs") else place
     folder = Place(place.source, f"{posixpath.dirname(sibling.path)}.rs")
-    return _existing((_in_folder(sibling, "mod.rs"), folder), project)[:1] or _roots_beside(sibling, project)
+    return _existing((beside(sibling, "mod.rs"), folder), project)[:1] or _roots_beside(sibling, project)
 
 
 def _crate_roots(place: Place, project: Project) -> list[Place]:
     if _is_root(place, project):
         return [place]
     for depth in range(place.path.count("/") + 1):
-        sibling = _in_folder(place, "../" * depth + "_")
+        sibling = beside(place, "../" * depth + "_")
         named_like_folder = _existing([Place(place.source, f"{posixpath.dirname(sibling.path)}.rs")], project)
         if roots := _roots_beside(sibling, project) or [each for each in named_like_folder if _is_root(each, project)]:
             return roots
@@ -139,13 +134,13 @@ def _dependency(name: str, manifests: list[Manifest], project: Project) -> Manif
         (own, dependency) if dependency["path"] else next(((m, d) for m, d in shared if d), (own, dependency))
     )
     if details["path"]:
-        return project.manifest(_in_folder(holder.place, f"{details['path']}/Cargo.toml"))
+        return project.manifest(beside(holder.place, f"{details['path']}/Cargo.toml"))
     # A package in the vault is taken to be the one that is published under its name.
     return next(iter(project.packages(details["package"])), None)
 
 
 def _library(manifest: Manifest) -> Place:
-    return _in_folder(manifest.place, manifest.settings.get("library", ""))
+    return beside(manifest.place, manifest.settings.get("library", ""))
 
 
 def _extern_crate(project: Project, name: str, place: Place) -> Sequence[str]:

@@ -9,15 +9,13 @@ from muniment.shared.links import Place
 
 class ShellRules(Rules):
     family = "shell"
+    separator = ""
     separates_methods = True
     is_dynamic = True
     guesses_functions = True
 
     def space(self, place: Place, namespace: str) -> str:
         return file_space(place)
-
-    def parent(self, space: str) -> tuple[str, str] | None:
-        return None
 
     def default_spaces(self, place: Place, namespace: str, project: Project) -> Sequence[str]:
         return ()

@@ -11,13 +11,11 @@ ANY_SCHEMA = "*"
 
 class SqlRules(Rules):
     family = "sql"
+    separator = ""
     is_dynamic = True
 
     def space(self, place: Place, namespace: str) -> str:
         return f"{place.source}<{namespace}>"
-
-    def parent(self, space: str) -> tuple[str, str] | None:
-        return None
 
     def resolve(self, path: str, place: Place, project: Project) -> Sequence[str]:
         return (self.space(place, path),)

@@ -28,6 +28,7 @@ _ASSETS = (".css", ".scss", ".less", ".json", ".svg", ".png", ".jpg")
 class ScriptRules(Rules):
     family = "javascript"
     prelude = Path(__file__).with_name("prelude.ts.txt")
+    separator = ""
     constructor = "constructor"
     call_member = CALL
     index_member = INDEX
@@ -39,9 +40,6 @@ class ScriptRules(Rules):
 
     def space(self, place: Place, namespace: str) -> str:
         return f"{place.source}<{namespace}>" if namespace else f"{place.source}/{place.path}"
-
-    def parent(self, space: str) -> tuple[str, str] | None:
-        return None
 
     def default_spaces(self, place: Place, namespace: str, project: Project) -> Sequence[str]:
         return (self.space(place, AMBIENT),)

@@ -1,11 +1,10 @@
 """The paths that a module specifier may stand for, best first, by the rules of Node and the TypeScript compiler."""
 
-import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from muniment.ingest.code.catalog import is_test_path
-from muniment.ingest.code.linking.paths import beside
+from muniment.ingest.code.linking.paths import beside, inside
 from muniment.ingest.code.linking.rules import Manifest, Project
 from muniment.shared.links import Place
 
@@ -32,13 +31,9 @@ def candidates(specifier: str, importer: Place, project: Project) -> Iterator[Pl
             yield from _in_package(package, match[2])
 
 
-def _inside(folder: Place, path: str) -> Place:
-    return Place(folder.source, posixpath.normpath(posixpath.join(folder.path, path)))
-
-
 def _file_or_folder(place: Place, project: Project) -> Iterator[Place]:
     yield place
-    if package := project.manifest(_inside(place, "package.json")):
+    if package := project.manifest(inside(place, "package.json")):
         yield from _in_package(package, "")
 
 
@@ -95,9 +90,9 @@ def _through_options(specifier: str, configs: list[Manifest]) -> Iterator[Place]
             if path.startswith("${configDir}"):
                 yield beside(configs[0].place, path.replace("${configDir}", "."))
             else:
-                yield _inside(base, path) if base else beside(config.place, path)
+                yield inside(base, path) if base else beside(config.place, path)
     if base:
-        yield _inside(base, specifier)
+        yield inside(base, specifier)
 
 
 def _with_extended(config: Manifest, project: Project) -> list[Manifest]:
