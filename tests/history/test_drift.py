@@ -114,6 +114,13 @@ def test_history_says_when_a_name_went_and_what_it_became(repository, open_folde
     assert (renamed["reference"], renamed["suggestion"]) == ("late_fee", "penalty")
 
 
+def test_a_namesake_elsewhere_does_not_hide_a_removal(repository, open_folder):
+    note = "Fees\n====\n\n.. module:: shop.fees\n\n.. function:: late_fee(days)\n"
+    repository.commit({"shop/fees.py": fee(), "shop/other.py": fee(rate=9), "guide.rst": note})
+    repository.commit({"shop/fees.py": "X = 1\n"})
+    assert brief(open_folder(repository.folder)) == ["Missing shop.fees.late_fee removed"]
+
+
 def test_a_section_is_stale_until_that_very_section_is_edited(repository, open_folder):
     repository.commit({"fees.py": fee(), "guide.md": guide()})
     culprit = repository.commit({"fees.py": fee(rate=3)})

@@ -62,9 +62,12 @@ def successor_of(timeline: Timeline, departure: Event, is_visible: Callable[[Pla
 
 
 def is_meant(old: State, absent: Absent) -> bool:
+    is_sample = is_sample_path(old.place.path) and old.place != absent.owner
     if absent.is_file:
+        if is_sample and "/" not in absent.name:
+            return False
         return not old.key and f"/{old.place.path}".endswith("/" + posixpath.normpath(absent.name).lstrip("./"))
-    if not old.key or (is_sample_path(old.place.path) and old.place != absent.owner):
+    if not old.key or is_sample:
         return False
     written, had = _folded(absent.name), _folded(old.qualified_name)
     if written == had[-len(written) :]:

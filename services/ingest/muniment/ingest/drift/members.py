@@ -63,15 +63,19 @@ class MemberCheck:
         return Presence.UNKNOWABLE if may_export else Presence.LACKING
 
     def _is_on_subtype(self, evaluator: Evaluator, owner: Entity, name: str) -> bool:
-        """Pages about a base class list what its subclasses and their mixins provide."""
+        """Pages about a base class list what its subclasses, their mixins and its metaclass provide."""
         members = (each for each in evaluator.facts.get(SYMBOLS, name) if not each.file.is_test)
         for holder in filter(None, (each.file.by_key.get(each.definition.owner or "?") for each in members)):
-            if holder.file is owner.file and holder.definition.name.endswith("Mixin"):
+            lender = holder.definition.name
+            if holder.file is owner.file and (lender.endswith("Mixin") or self._is_metaclass(lender, owner.file)):
                 return True
             bases = evaluator.types.ancestors(holder) if holder.definition.form is Form.TYPE else ()
             if any(isinstance(base, Instance) and base.entity is owner for base in bases):
                 return True
         return False
+
+    def _is_metaclass(self, name: str, file: File) -> bool:
+        return self._text.file_has_word(file.place, f"metaclass={name}")
 
 
 def has_member(evaluator: Evaluator, owner: Entity, name: str) -> bool:

@@ -28,12 +28,13 @@ class PathCheck:
             return None
         # Samples borrow common folder names. A folder that holds files of the same kind is really meant.
         beside_its_kind = [place for place in places if _folder_and_kind(place) in self._kinds and "/" in path]
-        if not all(map(self._admits, beside_its_kind)):
+        if not all(map(self._admits, beside_its_kind or places[:1])):
             return None
         if not beside_its_kind:
-            return Absent(mention.line, mention.text, path, is_file=True, is_doubtful="/" not in path)
+            nearby = places[-1] if places else None
+            return Absent(mention.line, mention.text, path, is_file=True, owner=nearby, is_doubtful="/" not in path)
         place = beside_its_kind[0]
-        evidence = f"The folder {posixpath.dirname(place.path) or '.'} has no such file."
+        evidence = "Its folder has no such file."
         return Absent(mention.line, mention.text, place.path, evidence, is_file=True, owner=place)
 
     def _readings(self, note: Place, path: str) -> list[Place]:

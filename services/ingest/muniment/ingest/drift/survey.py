@@ -76,9 +76,12 @@ class _NoteSurvey:
         names = [each for each in names if id(each) in absences or each.name.rpartition(".")[2] in changed]
         files = [mention for in_section in self._files_by_section.values() for mention, _ in in_section]
         for mention, meaning in self._meanings(files + names):
+            absent = absences.get(id(mention))
             if meaning.proven and not names_file(mention):
                 result.named += self._named(mention, meaning)
-            elif (absent := absences.get(id(mention))) and not (meaning.targets and "." not in absent.name):
+                # It may have fallen back on a namesake. History can tell whether the one that was meant has gone.
+                absent = absent and replace(absent, evidence="", is_doubtful=True)
+            if absent and ("." in absent.name or not meaning.targets):
                 result.absent += self._as_worded(mention, absent)
         return result
 

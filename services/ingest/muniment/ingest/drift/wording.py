@@ -33,7 +33,7 @@ _OFFERED = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _PLACEHOLDER = re.compile(
-    r"(?:^|[./_])(?:(?i:foo|bar|baz|xxx+|example|sample)(?![a-z])|(?i:my|your|some)[-_A-Z]|my(?:app|site|project))|FOO"
+    r"(?:^|[./_])(?:(?i:foo|bar|baz|xxx+|example|sample)(?![a-z])|(?i:my|your|some)[-_A-Z]|custom_|my(?:app|site|project))|FOO"
     r"|\b[A-Z]\.[A-Z]\b"
 )
 _KIND_WORDS = "function|method|class|helper|constant|struct|interface|type"
