@@ -34,6 +34,7 @@ LIBRARY = {
             public static void Grow(this Circle circle, int x, int y) {}
             public static void Check(this object value) {}
             public static void Wait(this Circle circle, Expression<Func<Circle, int>> until) {}
+            public static void Describe(this LambdaExpression tree) {}
             public static void Paint(Painter painter) {}
         }
     """
@@ -86,6 +87,7 @@ def test_a_receiver_gets_its_type(body):
         ),
         ("new Gallery { each => each.Area() };", ["Circle.Area", "Gallery", "Gallery.Add"]),
         ("c.Wait(each => each.Area());", ["Circle.Area", "Shapes.Wait"]),
+        ("Expression<Func<Circle, int>> tree = null; tree.Describe();", ["Shapes.Describe"]),
         ("c.Check();", ["Shapes.Check"]),
         ("all.Count().Check();", ["Shapes.Check"]),
         ("Later(); void Later() {}", ["App.Run.Later"]),

@@ -50,9 +50,7 @@ class TypeReader(TypedReader):
         if names == ["dynamic"]:
             return None
         path = self.dotted_type(names) if names[0] else attributes(ex.Import(""), names[1:])
-        arguments = self.type_arguments(node.child_by_field_name("name") or node)
-        # An expression tree is written like the function that it describes.
-        return arguments[0] if names[-1] == "Expression`1" and arguments else self.named_type(path, node, arguments)
+        return self.named_type(path, node, self.type_arguments(node.child_by_field_name("name") or node))
 
     def written_type(self, node: Node) -> Expression:
         return self.type_value(node.child_by_field_name("type"))
