@@ -2,10 +2,13 @@
 
 import fcntl
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from muniment.shared.errors import Forbidden
+
+DRAFT_ENDING = ".muniment-draft"
 
 
 def make_private_folder(folder: Path) -> Path:
@@ -36,16 +39,27 @@ def write_private(file: Path, content: bytes) -> None:
 
 def replace_file(file: Path, content: bytes, mode: int = 0o666) -> None:
     """Readers see the old content or the new, never a mix. The umask narrows the mode as usual."""
-    draft = file.with_name(f".{file.name}.{os.urandom(4).hex()}")
+    _remove_abandoned_drafts(file.parent)
+    draft = file.with_name(f".{os.urandom(8).hex()}{DRAFT_ENDING}")
     try:
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as stream:
+            with suppress(OSError):  # Where nothing can be locked, no draft is taken for abandoned either.
+                fcntl.flock(stream, fcntl.LOCK_EX)
             stream.write(content)
             stream.flush()
             os.fsync(stream.fileno())
-        draft.replace(file)
+            draft.replace(file)
     finally:
         draft.unlink(missing_ok=True)
     sync_folder(file.parent)
+
+
+def _remove_abandoned_drafts(folder: Path) -> None:
+    """A writer that was killed leaves its draft, which may hold a key that is about to be destroyed."""
+    for draft in folder.glob(f".*{DRAFT_ENDING}"):
+        with suppress(OSError), open(os.open(draft, os.O_RDWR | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as stream:
+            if os.fstat(stream.fileno()).st_size and try_to_lock(stream):  # An empty one may not be locked yet.
+                draft.unlink()
 
 
 def sync_folder(folder: Path) -> None:

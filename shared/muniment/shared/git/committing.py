@@ -1,13 +1,18 @@
 """Commit chosen files, as `git commit --only` would, without running a hook, a filter or a signing program."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import pygit2
 
 from muniment.shared.errors import BadInput
-from muniment.shared.git.heads import unfinished_operation
+from muniment.shared.git.heads import common_folder, unfinished_operation
 from muniment.shared.git.worktree import WorkTree, git_errors
+
+_MARK = "muniment-is-locking"
+_OUR_LOCK_SECONDS = 1
 
 
 def require_committable(tree: WorkTree) -> None:
@@ -50,9 +55,29 @@ def commit_files(tree: WorkTree, paths: Collection[str], message: str) -> str:
             staged.add(name)
             committed.add(staged[name])
         # A crash after this leaves the files staged. In the other order it would leave the commit staged as undone.
-        staged.write()
-        parents = [head] if head else []
-        return str(repository.create_commit("HEAD", author, author, message, committed.write_tree(repository), parents))
+        with _about_to_lock(tree):
+            staged.write()
+        contents = committed.write_tree(repository)
+        with _about_to_lock(tree):
+            return str(repository.create_commit("HEAD", author, author, message, contents, [head] if head else []))
+
+
+@contextmanager
+def _about_to_lock(tree: WorkTree) -> Iterator[None]:
+    """A kill leaves git's lock file in everyone's way. A mark made just before shows later that the lock was ours."""
+    own = Path(tree.repository.path)
+    mark, branch = own / _MARK, tree.repository.references["HEAD"].target
+    with suppress(FileNotFoundError):
+        marked = mark.lstat().st_mtime
+        for lock in own / "index.lock", own / "HEAD.lock", common_folder(tree.top) / f"{branch}.lock":
+            if lock.exists() and 0 <= lock.stat().st_mtime - marked < _OUR_LOCK_SECONDS:
+                lock.unlink()
+        mark.unlink()
+    mark.touch(exist_ok=False)
+    try:
+        yield
+    finally:
+        mark.unlink(missing_ok=True)
 
 
 def _author(tree: WorkTree) -> pygit2.Signature:

@@ -3,6 +3,7 @@
 import os
 import posixpath
 from collections.abc import Collection
+from itertools import filterfalse
 
 from msgspec.structs import replace
 
@@ -23,6 +24,7 @@ from muniment.shared import credentials
 from muniment.shared.errors import BadInput, Forbidden, Unavailable
 from muniment.shared.git.committing import commit_files, require_committable, skipped_steps
 from muniment.shared.git.worktree import WorkTree
+from muniment.shared.private_files import DRAFT_ENDING
 from muniment.shared.terminal import printable
 
 
@@ -31,7 +33,7 @@ def agree(survey: Survey, message: str, paths: list[str] | None, is_dry_run: boo
     context = survey.context
     tree = _committable_tree(survey)
     new_baselines, old_baselines = _baseline_changes(survey)
-    uncommitted = {path for path in tree.changes_since(tree.head) if not path.startswith(f"{LOCAL_FOLDER}/")}
+    uncommitted = set(filterfalse(_is_local, tree.changes_since(tree.head)))
     chosen = _chosen(survey, uncommitted, paths) | set(map(record_file, new_baselines + old_baselines))
     reasons = {path: reason for path in sorted(chosen) if (reason := _why_left_out(context, tree, path))}
     if stuck := next(filter(is_board_file, reasons), None):
@@ -65,6 +67,10 @@ def agree(survey: Survey, message: str, paths: list[str] | None, is_dry_run: boo
         recovery=recovery_of(Survey(context) if commit else survey).counts(),
         warnings=warnings,
     )
+
+
+def _is_local(path: str) -> bool:
+    return path.startswith(f"{LOCAL_FOLDER}/") or path.endswith(DRAFT_ENDING)
 
 
 def _committable_tree(survey: Survey) -> WorkTree:
