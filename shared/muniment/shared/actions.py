@@ -74,11 +74,17 @@ def open_action(action: Action, trusted: Container[bytes]) -> Header:
     header = action.claimed
     if header.author not in trusted:
         raise VerificationError(f"Action {action.hash.hex()} is signed by a key that this home does not trust.")
-    try:
-        Ed25519PublicKey.from_public_bytes(header.author).verify(action.signature, action.hash)
-    except InvalidSignature:
-        raise VerificationError(f"Action {action.hash.hex()} does not match its signature.") from None
+    if not is_signed(header.author, action.signature, action.hash):
+        raise VerificationError(f"Action {action.hash.hex()} does not match its signature.")
     return header
+
+
+def is_signed(public_key: bytes, signature: bytes, message: bytes) -> bool:
+    try:
+        Ed25519PublicKey.from_public_bytes(public_key).verify(signature, message)
+    except (InvalidSignature, ValueError):
+        return False
+    return True
 
 
 def salted(payload: bytes) -> bytes:

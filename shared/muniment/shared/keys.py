@@ -60,6 +60,10 @@ class Keys:
         """A hash that nobody without the key can confirm a guess against."""
         return blake3(data, key=self._id_key).digest(length)
 
+    def derive(self, purpose: str) -> bytes:
+        """A key for one purpose, which lasts as long as the home."""
+        return blake3(self._id_key, derive_key_context=f"muniment {purpose} 1").digest()
+
     def id(self, text: str) -> int:
         """The number that stands for a name in SQL."""
         return int.from_bytes(blake3(text.encode(), key=self._id_key).digest(8), signed=True)

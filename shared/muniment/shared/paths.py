@@ -53,6 +53,10 @@ class HomePaths(NamedTuple):
         return self.config / "anchors"
 
     @property
+    def quarantine(self) -> Path:
+        return self.config / "quarantine"
+
+    @property
     def tokens(self) -> Path:
         return self.config / "tokens"
 

@@ -6,6 +6,8 @@ from muniment.shared.links import Place
 
 FILE_VERSION = "file.version"
 FILE_RETRACTION = "file.retraction"
+FILE_FORGOTTEN = "file.forgotten"
+"""The bodies of all earlier actions on the file are erased. Its own body is empty."""
 
 
 class FileVersion(msgspec.Struct, array_like=True, frozen=True, gc=False, tag=FILE_VERSION):

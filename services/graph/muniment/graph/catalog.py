@@ -8,7 +8,14 @@ from muniment.graph.log import Entry, Log
 from muniment.shared.actions import Action
 from muniment.shared.keys import Keys
 from muniment.shared.links import Place
-from muniment.shared.versions import FILE_RETRACTION, FILE_VERSION, FileChange, FileVersion, decode_change
+from muniment.shared.versions import (
+    FILE_FORGOTTEN,
+    FILE_RETRACTION,
+    FILE_VERSION,
+    FileChange,
+    FileVersion,
+    decode_change,
+)
 
 
 class File(NamedTuple):
@@ -66,10 +73,14 @@ class Catalog(Mapping[int, File]):
             seq, entries = self._current() if self._seq is None else self._since(self._seq)
             files = dict(self._files) if entries else self._files
             changes: dict[Place, File | None] = {}
+            forgotten = {h.subject: e.seq for e in entries if (h := e.action.claimed).kind == FILE_FORGOTTEN}
             for entry in entries:
-                if change := open_change(self._log, entry):
-                    header = entry.action.claimed
-                    id = int.from_bytes(header.subject, signed=True)
+                header = entry.action.claimed
+                id = int.from_bytes(header.subject, signed=True)
+                if header.subject in forgotten and entry.seq <= forgotten[header.subject]:
+                    if gone := files.pop(id, None):
+                        changes[gone.place] = None
+                elif change := open_change(self._log, entry):
                     if isinstance(change, FileVersion):
                         changes[change.place] = files[id] = File(id, change, entry.action.hash, header.clock)
                     else:

@@ -52,10 +52,13 @@ class Log:
 
     def open_payload(self, entry: Entry) -> bytes:
         """The payload of an entry that `draft` made."""
+        return open_body(entry.action.claimed, self.open_salted(entry))
+
+    def open_salted(self, entry: Entry) -> bytes:
+        """The body as its header's digest covers it, unchecked."""
         if entry.sealed_body is None:
             raise VerificationError(f"The body of action {entry.seq} is missing. Run `muniment verify`.")
-        body = self._keys.open(b"bodies.sealed" + entry.action.hash, entry.sealed_body)
-        return open_body(entry.action.claimed, body)
+        return self._keys.open(b"bodies.sealed" + entry.action.hash, entry.sealed_body)
 
     def commit(self, drafts: Sequence[Draft]) -> list[Entry]:
         """Append the drafts that continue their subject's newest action, and drop the others."""

@@ -6,7 +6,7 @@ a thread's statements share one connection; elsewhere each commits by itself. Dr
 
 import select
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal
 
@@ -120,7 +120,7 @@ class Schema:
             self.name = own
         self.run(f"SET LOCAL search_path = {own}, public")
 
-    def copy_out(self, table: str, columns: Sequence[str]) -> Iterator[bytes]:
+    def copy_out(self, table: str, columns: Sequence[str]) -> Generator[bytes, None, None]:
         """A table's rows in the binary form of COPY."""
         with self._connection() as connection, connection.cursor().copy(_copy(table, columns, "TO STDOUT")) as stream:
             yield from map(bytes, stream)

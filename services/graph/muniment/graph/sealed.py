@@ -32,4 +32,8 @@ class SealedColumn(Generic[Value]):
         return zstandard.decompress(plain) if self._compressed else plain
 
     def label(self, row: int | bytes) -> bytes:
-        return self._name + (row.to_bytes(8, signed=True) if isinstance(row, int) else row)
+        return label_of(self._name, row)
+
+
+def label_of(column: bytes, row: int | bytes) -> bytes:
+    return column + (row.to_bytes(8, signed=True) if isinstance(row, int) else row)

@@ -4,13 +4,13 @@ import unicodedata
 
 from muniment.core.board.receipts import AGREEMENT, describe_agreement
 from muniment.core.context import Context
-from muniment.core.custody.receipts import ActionRecord, record_of
+from muniment.core.custody.receipts import ActionRecord, record_of, record_of_change
 from muniment.core.memory.memory import visible_state
 from muniment.graph.catalog import open_change, subject_of
 from muniment.graph.log import Entry
 from muniment.shared.actions import open_action
 from muniment.shared.links import Place
-from muniment.shared.versions import FileVersion
+from muniment.shared.versions import FILE_FORGOTTEN
 
 
 def find_action(context: Context, action_hash: bytes) -> ActionRecord | None:
@@ -43,12 +43,13 @@ def file_history(context: Context, subject: str, limit: int) -> list[ActionRecor
 
 def _describe(context: Context, entry: Entry, with_proof: bool) -> ActionRecord | None:
     header = open_action(entry.action, {context.home.keys.signer.public_key})
+    if entry.sealed_body is None or header.kind == FILE_FORGOTTEN:
+        # Whoever has the hash may check it, but a guessed path finds nothing.
+        return record_of(entry.action, "Forgotten", None, with_proof) if with_proof else None
     change = open_change(context.vault.store.log, entry)
     if change is None:
         summary = describe_agreement(context.vault.store.log, entry) if header.kind == AGREEMENT else header.kind
         return record_of(entry.action, summary, None, with_proof)
     if not context.caller.sees(change.place):
         return None
-    if isinstance(change, FileVersion):
-        return record_of(entry.action, f"Indexed {change.place.path}", change.content_hash, with_proof)
-    return record_of(entry.action, f"Removed {change.place.path}", None, with_proof)
+    return record_of_change(entry.action, context.vault.store.log.open_salted(entry), with_proof)

@@ -10,9 +10,9 @@ from muniment.graph.guards import check_guards
 from muniment.graph.vault_store import VaultStore
 from muniment.ingest.linkers import VaultLinker
 from muniment.shared.errors import VerificationError
-from muniment.shared.links import Place, Predicate
+from muniment.shared.links import Predicate
 from muniment.shared.outline import Outline
-from muniment.shared.versions import FileVersion
+from muniment.shared.versions import FILE_FORGOTTEN, FileVersion
 
 _REBUILD = "Run `muniment rebuild` to replay it from the log."
 
@@ -23,7 +23,7 @@ def verify_vault(vault: Vault) -> int:
     vault.anchor.require()
     check_guards(store.schema)
     with store.schema.snapshot():
-        count, versions = _replay_log(store)
+        count, versions = replay_log(store)
         _check_files(store, versions)
         current = list(versions.values())
         outlines = store.contents.outlines({version.outline for version in current})
@@ -32,26 +32,34 @@ def verify_vault(vault: Vault) -> int:
     return count
 
 
-def _replay_log(store: VaultStore) -> tuple[int, dict[bytes, FileVersion]]:
+def replay_log(store: VaultStore) -> tuple[int, dict[bytes, FileVersion]]:
     """The number of actions, and each file's newest version by its action's hash."""
     count = 0
     heads: dict[bytes, bytes] = {}
-    current: dict[Place, tuple[bytes, FileVersion]] = {}
+    current: dict[bytes, tuple[bytes, FileVersion]] = {}
     outlines: set[bytes] = set()
+    unexplained: dict[bytes, int] = {}
     for count, (entry, header) in enumerate(checked_entries(store.log, {store.keys.signer.public_key}), 1):
         if heads.get(header.subject) != next(iter(header.parents), None):
             raise VerificationError(f"Action {count} does not follow the previous action on its subject.")
         heads[header.subject] = entry.action.hash
-        change = open_change(store.log, entry)
-        if change is None:
+        current.pop(header.subject, None)
+        if entry.sealed_body is None:
+            unexplained[header.subject] = count
+        elif (change := open_change(store.log, entry)) is None:
             store.log.open_payload(entry)
+            if header.kind == FILE_FORGOTTEN:
+                unexplained.pop(header.subject, None)
         elif header.subject != subject_of(store.keys.node(change.place)):
             raise VerificationError(f"Action {count} is filed under another file.")
         elif isinstance(change, FileVersion):
-            current[change.place] = entry.action.hash, change
+            current[header.subject] = entry.action.hash, change
             outlines.add(change.outline)
-        else:
-            current.pop(change.place, None)
+    if unexplained:
+        raise VerificationError(
+            f"The body of action {min(unexplained.values())} is gone, and no signed erasure explains that. "
+            "Restore the database from a backup."
+        )
     store.contents.check(outlines)
     return count, dict(current.values())
 

@@ -1,8 +1,8 @@
 """Import commits in the background, newest first, leaving a worker free for the next save."""
 
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from muniment.core.afterwards import Report
@@ -67,6 +67,16 @@ class Importer:
                     self._import(checkout, report)
         with self._ended:
             self._ended.notify_all()
+
+    @contextmanager
+    def starting_over(self) -> Iterator[None]:
+        """Hold importing back while the stored commits are deleted. The next pass imports them again."""
+        with self._running:
+            try:
+                yield
+            finally:
+                self._finished = self._vault.store.history.finished_states()
+                self.revision += 1
 
     def _import(self, checkout: Checkout, report: Report) -> None:
         from muniment.ingest.history.window import find_window  # An unchanged HEAD needs no git library.

@@ -16,9 +16,12 @@ def memory_warnings(context: Context) -> list[str]:
     try:
         with visible_state(context) as state:
             lost = sum(record.status is Status.UNDECRYPTABLE for record in state.records)
+            doomed = (record for shred in state.shreds for record in shred.parents if record.awaits_shred)
+            hidden = {record.content.subject for record in doomed if record.content}
             counts = {
                 "Proposals that await you: {:,}. Run `muniment memory review`.": len(state.pending),
                 "Conflicts in memory: {:,}. Run `muniment memory conflicts`.": len(state.conflicts()),
+                "Subjects hidden for shredding: {:,}. Finish with `muniment shred SUBJECT --finalize`.": len(hidden),
                 "Memory events whose key is missing: {:,}. Restore the keys from a backup.": lost,
             }
     except MunimentError as error:

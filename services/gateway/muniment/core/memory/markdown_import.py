@@ -13,7 +13,7 @@ from muniment.core.memory.events import Body
 from muniment.core.memory.markdown_blocks import Statement, statements_in
 from muniment.core.memory.memory import Memory, open_trail
 from muniment.core.memory.payloads import MAX_ID, Refused
-from muniment.core.memory.proposals import screen
+from muniment.core.memory.proposals import is_erased, screen
 from muniment.core.memory.records import Status
 from muniment.core.memory.rules import check_statement
 from muniment.core.memory.state import State
@@ -117,7 +117,9 @@ def _without_duplicates(
     new: dict[str, tuple[Statement, Body]] = {}
     for statement, body in screened:
         earlier = state.earlier_write(body)
-        if body.idempotency_key in new or (earlier and earlier.status is not Status.REVERTED):
+        if is_erased(state, body):
+            report.errors.append(Problem("BLOCKED", **_place(body), message="You erased it earlier, so it is skipped."))
+        elif body.idempotency_key in new or (earlier and earlier.status is not Status.REVERTED):
             report.errors.append(Problem(_DUPLICATE, **_place(body), message="It is there already, and is skipped."))
         else:
             new[body.idempotency_key] = statement, body

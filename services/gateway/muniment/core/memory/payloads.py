@@ -19,6 +19,13 @@ RESOLVED = "conflict.resolved"
 BATCH_APPROVED = "import.batch_approved"
 ATTESTED = "attestation.recorded"
 KEY_REGISTERED = "key.registered"
+KEY_ROTATED = "key.rotated"
+KEY_REVOKED = "key.revoked"
+KEY_RECOVERED = "key.recovered"
+RECOVERY_SET = "key.recovery_set"
+DEVICE_PAIRED = "device.paired"
+SHRED_SCHEDULED = "subject.shred_scheduled"
+SHRED_CANCELLED = "subject.shred_cancelled"
 
 MAX_STRING = 20_000
 MAX_ID = 200
@@ -47,7 +54,9 @@ _COMMON_FIELDS = {"text": str, "sources": list[str], "source_id": str, "source_i
 DERIVED_TYPES = frozenset({CORRECTED, RESOLVED})
 """Each restates its first parent: with one field changed, or as the winner of a conflict."""
 PROPOSABLE_TYPES = frozenset({*CONTENT_FIELDS, CORRECTED})
-CONTROL_TYPES = frozenset({APPROVED, REJECTED, REVERTED, REDACTED, BATCH_APPROVED, ATTESTED, KEY_REGISTERED})
+KEY_TYPES = frozenset({KEY_REGISTERED, KEY_ROTATED, KEY_REVOKED, KEY_RECOVERED, RECOVERY_SET, DEVICE_PAIRED})
+ERASURE_TYPES = frozenset({REDACTED, SHRED_SCHEDULED, SHRED_CANCELLED})
+CONTROL_TYPES = KEY_TYPES | ERASURE_TYPES | {APPROVED, REJECTED, REVERTED, BATCH_APPROVED, ATTESTED}
 KNOWN_TYPES = PROPOSABLE_TYPES | DERIVED_TYPES | CONTROL_TYPES
 
 UPGRADES: list[Callable[[str, Payload], Payload]] = []

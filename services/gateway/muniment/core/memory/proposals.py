@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from muniment.core.context import Context
+from muniment.core.memory.blocklist import fingerprint
 from muniment.core.memory.events import URI_PREFIX, Body
 from muniment.core.memory.memory import Memory, open_trail
 from muniment.core.memory.payloads import CONTENT_FIELDS, CORRECTED, Payload, Refused, check_size, walk
@@ -69,12 +70,18 @@ def screen(event_type: str, body: Body, max_bytes: int) -> None:
 
 def check_proposal(context: Context, state: State, event_type: str, body: Body, parents: list[Record]) -> None:
     check_statement(state, event_type, body, parents)
+    if is_erased(state, body):
+        raise Refused("erased", "the owner erased this content. Do not propose it again.")
     payload = body.payload
     if event_type == CORRECTED and (base := parents[0].content):
         payload = payload | {payload["field"]: payload.get("new_value")}
         event_type = base.type
     _check_no_reserved_name(event_type, payload)
     _check_sources(context, state, payload)
+
+
+def is_erased(state: State, body: Body) -> bool:
+    return bool(state.blocklist) and fingerprint(body) in state.blocklist
 
 
 def check_repeat(earlier: Record, event_type: str, body: Body, parents: list[Record]) -> None:

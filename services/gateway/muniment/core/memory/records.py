@@ -17,6 +17,7 @@ class Status(StrEnum):
     ACTIVE = "active"
     REJECTED = "rejected"
     REVERTED = "reverted"
+    SHRED_PENDING = "shred_pending"
     REDACTED = "redacted"
     UNDECRYPTABLE = "undecryptable"
     UNKNOWN_VERSION = "unknown_version"
@@ -35,6 +36,8 @@ class Record:
     is_rejected: bool = False
     is_reverted: bool = False
     is_redacted: bool = False
+    shreds: tuple["Record", ...] = ()
+    """The shreds that were scheduled for it. One that was cancelled counts as reverted."""
     replaced_by: tuple["Record", ...] = ()
     """The successors that hold, or that lead to one that does."""
 
@@ -56,8 +59,12 @@ class Record:
         return self.approved_at is not None and not self.is_rejected and not self.is_reverted
 
     @property
+    def awaits_shred(self) -> bool:
+        return bool(self.shreds) and not self.is_redacted and not all(shred.is_reverted for shred in self.shreds)
+
+    @property
     def is_head(self) -> bool:
-        return self.holds and self.content is not None and not self.replaced_by
+        return self.holds and self.content is not None and not self.replaced_by and not self.awaits_shred
 
     @property
     def is_pending(self) -> bool:
@@ -67,6 +74,8 @@ class Record:
     def status(self) -> Status:
         if self.is_redacted:
             return Status.REDACTED
+        if self.awaits_shred:
+            return Status.SHRED_PENDING
         if self.event.body is None or (self.content is None and not self.is_control):
             is_newer = any(record.event.is_from_the_future for record in self.lineage())
             return Status.UNKNOWN_VERSION if is_newer else Status.UNDECRYPTABLE

@@ -37,6 +37,12 @@ class State:
         self.by_actor: dict[tuple[str, str], list[Record]] = defaultdict(list)
         """By actor and vault, since tokens of two vaults may share a name."""
         self.newest_on_subject: dict[str, int] = {}
+        self.blocklist: dict[str, int] = {}
+        """By the fingerprint of erased content, the clock of its newest erasure."""
+        self.shreds: list[Record] = []
+        self.newly_erased: list[bytes] = []
+        self.newly_lasting: list[bytes] = []
+        """Erasures and key changes. The memory empties this list and the one above, as it acts on them."""
         self._by_suffix: dict[str, list[Record]] = defaultdict(list)
         self._by_idempotency: dict[tuple[str, str, str], Record] = {}
         self._heads: dict[Topic, set[Record]] = defaultdict(set)
@@ -110,13 +116,17 @@ class State:
         if is_by_owner:
             record.approved_at = event.clock
         if record.is_control:
-            for target in record.parents if is_by_owner else ():
-                self._decide(target, event)
+            if is_by_owner:
+                self._note_control(record)
+                for target in record.parents:
+                    self._decide(target, record)
             return
         if base := record.base:
             record.is_reverted, record.is_rejected = base.is_reverted, base.is_rejected
-            record.is_redacted = base.is_redacted
-        record.content = content_of(event, base.content if base else None)
+            record.shreds = base.shreds
+            if base.is_redacted:
+                self._forget(record)
+        record.content = content_of(record.event, base.content if base else None)
         self._settle(record)
 
     def _file(self, record: Record) -> None:
@@ -130,7 +140,17 @@ class State:
             if body.idempotency_key:
                 self._by_idempotency[body.actor, body.vault, body.idempotency_key] = record
 
-    def _decide(self, target: Record, decision: Event) -> None:
+    def _note_control(self, record: Record) -> None:
+        event = record.event
+        if event.type in payloads.KEY_TYPES | payloads.ERASURE_TYPES:
+            self.newly_lasting.append(event.hash)
+        if event.type == payloads.SHRED_SCHEDULED:
+            self.shreds.append(record)
+        if event.type == payloads.REDACTED and event.body and (erased := event.body.payload.get("fingerprint")):
+            self.blocklist[str(erased)] = max(event.clock, self.blocklist.get(str(erased), 0))
+
+    def _decide(self, target: Record, control: Record) -> None:
+        decision = control.event
         if decision.type in (payloads.APPROVED, payloads.BATCH_APPROVED):
             target.approved_at = min(target.approved_at or decision.clock, decision.clock)
             self._settle(target)
@@ -140,16 +160,24 @@ class State:
                 record.is_rejected |= decision.type == payloads.REJECTED
                 record.is_reverted |= decision.type == payloads.REVERTED
                 if decision.type == payloads.REDACTED:
-                    self._forget(record, is_target=record is target)
+                    self._forget(record)
+                self._settle(record)
+        elif decision.type == payloads.SHRED_SCHEDULED:
+            for record in target.restatements():
+                record.shreds += (control,)
+                self._settle(record)
+        elif decision.type == payloads.SHRED_CANCELLED and target in self.shreds:
+            target.is_reverted = True
+            for record in (record for hidden in target.parents for record in hidden.restatements()):
                 self._settle(record)
 
-    def _forget(self, record: Record, is_target: bool) -> None:
+    def _forget(self, record: Record) -> None:
         content, record.content, record.is_redacted = record.content, None, True
         if content:
             self._heads[topic_of(content)].discard(record)
             self._touched.add(topic_of(content))
-        if is_target:
-            record.event = replace(record.event, body=None)
+        record.event = replace(record.event, body=None)
+        self.newly_erased.append(record.event.hash)
 
     def _settle(self, changed: Record) -> None:
         """Bring the queue, the heads and what this event supersedes in line with its flags."""

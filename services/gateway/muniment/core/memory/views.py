@@ -101,7 +101,7 @@ def event_view(state: State, record: Record) -> EventView:
     return EventView(
         id=record.id,
         type=event.type,
-        subject=record.content.subject if record.content else None,
+        subject=record.content.subject if record.content and not record.awaits_shred else None,
         status=record.status,
         trust="verified" if record.status is Status.ACTIVE else "unverified",
         ts=timestamp(event.clock),

@@ -19,6 +19,9 @@ from muniment.shared.terminal import one_line
 
 FOLDER = click.Path(path_type=Path, readable=False)
 vault_option = click.option("--vault", type=FOLDER, metavar="FOLDER", help="The vault, if not the one around here.")
+yes_option = click.option(
+    "--yes", is_flag=True, help="Do not ask first. An owner key, if you have one, still must sign."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
 

@@ -47,7 +47,13 @@ SECTIONS: dict[str, dict[str, str]] = {
     "Custody": {
         "doctor": "verify",
         "verify": "verify",
+        "receipt": "receipt",
         "keys": "keys",
+        "erase": "erase",
+        "backup": "backup",
+        "restore": "backup",
+        "sync": "sync",
+        "store": "store",
     },
     "Scripts and shells": {
         "call": "call",
@@ -55,10 +61,15 @@ SECTIONS: dict[str, dict[str, str]] = {
         "completion": "completion",
     },
 }
-SHORTCUTS = dict.fromkeys(
-    ["export-context", "import-update", "import-markdown", "import-approve", "revert-import"], "context"
-)
-"""Commands of `memory` that also work at the top, where the help leaves them out."""
+SHORTCUTS = {
+    **dict.fromkeys(
+        ["export-context", "import-update", "import-markdown", "import-approve", "revert-import"], "context"
+    ),
+    **dict.fromkeys(["redact", "shred", "forget"], "erase"),
+    **dict.fromkeys(["backup-keys", "backup-kek"], "backup"),
+    **dict.fromkeys(["rebuild", "gc", "migrate"], "store"),
+}
+"""Commands that work at the top, where the help leaves them out. Each is also a part of a listed command."""
 
 _MODULES = {name: module for section in (*SECTIONS.values(), SHORTCUTS) for name, module in section.items()}
 

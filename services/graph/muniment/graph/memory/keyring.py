@@ -55,6 +55,11 @@ class Keyring:
     def erase(self, action_hashes: Sequence[bytes]) -> None:
         self._write(dict.fromkeys(action_hashes, b""))
 
+    def rewrap(self) -> None:
+        """Wrap each key by the newest generation of the sealing key."""
+        keys = {at: key for at in self._starts if (key := self.key_of(at))}
+        self._write({at: self._keys.seal(_LABEL + at, key) for at, key in keys.items()})
+
     def _write(self, wrapped: dict[bytes, bytes]) -> None:
         """An action keeps its slot, so that a retried commit leaves no second key behind."""
         with self._durably() as stream:

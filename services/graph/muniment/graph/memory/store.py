@@ -69,12 +69,11 @@ class MemoryStore:
     def find(self, action_hashes: list[bytes]) -> dict[bytes, Envelope]:
         return {action_hash: self._open(entry) for action_hash, entry in self.log.find(action_hashes).items()}
 
-    def append(self, events: Sequence[tuple[Action, bytes]]) -> None:
+    def append(self, events: Sequence[tuple[Action, bytes | None]]) -> None:
         """Write all the events or none. Keys go first: a stray key is litter, but an event without one is loss."""
-        keys = self.keyring.issue([action.hash for action, _ in events])
+        keys = iter(self.keyring.issue([action.hash for action, body in events if body]))
         drafts = [
-            Draft(action, AESGCM(key).encrypt(_NONCE, body, action.hash))
-            for (action, body), key in zip(events, keys, strict=True)
+            Draft(action, body and AESGCM(next(keys)).encrypt(_NONCE, body, action.hash)) for action, body in events
         ]
         with self.schema.transaction():
             self.schema.lock("log")

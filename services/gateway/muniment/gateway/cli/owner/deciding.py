@@ -132,11 +132,15 @@ def _new_key(file: Path, wants_passphrase: bool) -> Signer:
     if not wants_passphrase:
         say("With no passphrase, any program that runs as you can approve in your name.")
     confirm("Register it?")
-    passphrase = click.prompt("New passphrase", hide_input=True, confirmation_prompt=True) if wants_passphrase else None
-    if passphrase is not None and len(passphrase) < _SHORTEST_PASSPHRASE:
-        raise BadInput(f"A passphrase needs {_SHORTEST_PASSPHRASE} characters or more. Nothing was changed.")
-    save_key(file, key, passphrase)
+    save_key(file, key, new_passphrase() if wants_passphrase else None)
     return signer
+
+
+def new_passphrase() -> str:
+    passphrase = str(click.prompt("New passphrase", hide_input=True, confirmation_prompt=True))
+    if len(passphrase) < _SHORTEST_PASSPHRASE:
+        raise BadInput(f"A passphrase needs {_SHORTEST_PASSPHRASE} characters or more. Nothing was changed.")
+    return passphrase
 
 
 def _state(pen: Pen, event_type: str, body: Body, supersedes: Sequence[str]) -> None:

@@ -10,7 +10,7 @@ from muniment.shared.actions import Signer
 from muniment.shared.errors import Unavailable
 from muniment.shared.passphrases import Locked, lock, unlock
 from muniment.shared.paths import HomePaths
-from muniment.shared.private_files import require_private, write_private
+from muniment.shared.private_files import require_private, sync_folder, write_private
 
 
 class _Stored(msgspec.Struct):
@@ -19,6 +19,18 @@ class _Stored(msgspec.Struct):
 
 def key_file(paths: HomePaths) -> Path:
     return paths.owner / "owner.json"
+
+
+def successor_file(paths: HomePaths, public_key: bytes) -> Path:
+    """Where a new key waits until the log names it."""
+    return paths.owner / f"next-{public_key.hex()}.json"
+
+
+def adopt_successor(paths: HomePaths, current_keys: list[bytes]) -> None:
+    for key in current_keys:
+        if (file := successor_file(paths, key)).exists():
+            file.replace(key_file(paths))
+            sync_folder(paths.owner)
 
 
 def save_key(file: Path, key: Ed25519PrivateKey, passphrase: str | None) -> None:
@@ -37,4 +49,6 @@ def load_key(file: Path, ask_passphrase: Callable[[], str]) -> Signer:
         secret = unlock(stored, ask_passphrase()) if isinstance(stored, Locked) else stored
         return Signer(Ed25519PrivateKey.from_private_bytes(secret))
     except (OSError, ValueError):
-        raise Unavailable(f"The owner key {file} is missing or damaged. Put your copy of it back.") from None
+        raise Unavailable(
+            f"The owner key {file} is missing or damaged. Put your copy back, or run `muniment keys recover`."
+        ) from None

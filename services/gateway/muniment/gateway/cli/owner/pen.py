@@ -36,6 +36,10 @@ class Pen:
     def _signer(self) -> Signer:
         return self._load_key()
 
+    def unlock(self) -> bytes:
+        """Load the key now, and return its public half."""
+        return self._signer.public_key
+
     def body(self, **fields: Any) -> Body:
         return Body(actor=self.desk.actor, device=self.desk.device, **fields)
 
@@ -46,15 +50,15 @@ class Pen:
         key = self._signer.public_key
         payload = {"key_id": key_id(key), "alg": "ed25519", "pubkey_b64": b64encode(key).decode(), "role": "user"}
         body = self.body(payload=payload | {"certified_by": key_id(key)})
-        self.call("memory_register_owner", event=self._sign(KEY_REGISTERED, body, []))
+        self.call("memory_register_owner", event=self.sign(KEY_REGISTERED, body, []))
 
     def write(self, event_type: str, body: Body, parents: Sequence[Case]) -> Line:
-        return msgspec.convert(self.call("memory_commit", event=self._sign(event_type, body, parents)), Line)
+        return msgspec.convert(self.call("memory_commit", event=self.sign(event_type, body, parents)), Line)
 
     def decide(self, event_type: str, cases: Sequence[Case], **payload: Any) -> Line:
         return self.write(event_type, self.body(payload={k: v for k, v in payload.items() if v}), cases)
 
-    def _sign(self, event_type: str, body: Body, parents: Sequence[Case]) -> Signed:
+    def sign(self, event_type: str, body: Body, parents: Sequence[Case]) -> Signed:
         actions = [parent.event.action for parent in parents]
         action, encoded = sign_event(self._signer, event_type, body, actions, self.desk.clock)
         self.desk.clock = action.claimed.clock

@@ -8,8 +8,9 @@ from pathlib import Path
 import click
 
 from muniment.gateway.cli.connection import engine
-from muniment.gateway.cli.owner.key_file import key_file, load_key
+from muniment.gateway.cli.owner.key_file import adopt_successor, key_file, load_key
 from muniment.gateway.cli.owner.pen import Pen
+from muniment.gateway.engine.client import EngineClient
 from muniment.shared.errors import Forbidden, MunimentError
 
 
@@ -34,4 +35,21 @@ def owner_session() -> Iterator[Pen]:
         pen = Pen(client.call, lambda: load_key(key_file(client.paths), ask_passphrase), str(Path.cwd()))
         if not pen.desk.is_registered:
             raise Forbidden("You have no owner key yet. Run `muniment keys init-user` first.")
+        adopt_successor(client.paths, own_keys(pen, "owner"))  # A rotation may have been cut short.
         yield pen
+
+
+def own_keys(pen: Pen, *roles: str) -> list[bytes]:
+    """This device's public keys that are in force."""
+    listed = (key for key in pen.call("keys_show")["keys"] if not (key["device"] or key["is_retired"]))
+    return [bytes.fromhex(key["public_key"]) for key in listed if key["role"] in roles]
+
+
+def consent(client: EngineClient, question: str, is_confirmed: bool) -> bytes:
+    """Ask, and sign the engine's challenge. Only in a home with no owner key does `--yes` stand in for the terminal."""
+    challenges = client.call("custody_challenge")
+    if challenges or not is_confirmed:
+        require_terminal()
+    if not is_confirmed:
+        confirm(question)
+    return load_key(key_file(client.paths), ask_passphrase).sign(challenges[0].encode()) if challenges else b""

@@ -1,0 +1,176 @@
+"""Restore a backup. It is loaded into a staging database and checked in full there before the home is touched.
+
+No engine may be running on the home meanwhile.
+"""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from muniment.core.custody.backup import FILES_BESIDE_THE_KEYS, KeySet
+from muniment.core.custody.forgetting import erase_forgotten
+from muniment.core.custody.manifests import Manifest, chunks_of, read_manifest
+from muniment.core.custody.merging import sift
+from muniment.core.custody.rotation import rotate_sealing_key
+from muniment.core.custody.sync_operations import empty_quarantine
+from muniment.core.custody.upkeep import collect_garbage, replay_derived
+from muniment.core.home import Home
+from muniment.core.memory.memory import Memory, open_trail
+from muniment.core.memory.records import Status
+from muniment.graph.anchor import Anchor, all_anchor_files, anchor_files
+from muniment.graph.memory.ledger import Ledger
+from muniment.graph.schema import Schema
+from muniment.graph.tables import all_tables
+from muniment.graph.transfer import holds_a_log, replace_database, staging_database
+from muniment.ingest.pool import ProcessPool
+from muniment.shared.errors import BadInput, NotFound, VerificationError
+from muniment.shared.key_material import KEY_FILE, write_material
+from muniment.shared.keys import Keys
+from muniment.shared.paths import HomePaths
+from muniment.shared.private_files import make_private_folder, write_private
+from muniment.shared.settings import Settings
+
+
+class Wishes(Struct):
+    force: bool = False
+    allow_missing_keys: bool = False
+    moves: dict[str, str] = {}
+    """The new folder of each vault that has one."""
+
+
+class Restored(Struct):
+    created: str
+    vaults: list[str]
+    memory_events: int
+    erasures_repeated: int
+
+
+def restore(
+    paths: HomePaths, url: str, data: Path, key_set: KeySet, passphrase: str | None, wishes: Wishes
+) -> Restored:
+    manifest = read_manifest(data, "data")
+    _check_keys_fit(manifest, key_set, data)
+    with closing(Schema(url, "public")) as target:
+        if not wishes.force and (holds_a_log(target) or any(map(_anchors_something, all_anchor_files(paths)))):
+            raise BadInput("This home is not empty. Restore into a new MUNIMENT_HOME, or replace it all with --force.")
+        with staging_database(target, url) as staging_url, _staging_paths(paths, key_set, passphrase) as staging_paths:
+            with closing(Schema(staging_url, "public")) as staging:
+                replace_database(staging, [(table, chunks_of(data / f"{table}.copy")) for table in manifest.tables])
+            with _staged_home(staging_paths, staging_url) as home:
+                ledger = _ledger_of_both(paths, staging_paths)
+                repeated = _settle_memory(home, ledger, wishes) + _settle_vaults(home, ledger, wishes)
+                _install(home, target, paths)
+                folders = sorted(record.folder for record in home.store.vaults())
+                return Restored(manifest.created, folders, _memory_events(home), repeated)
+
+
+def _check_keys_fit(manifest: Manifest, key_set: KeySet, data: Path) -> None:
+    if manifest.public_key != Keys(key_set.material).signer.public_key.hex():
+        raise VerificationError(f"{data} is from another home than these keys. Name its own with --keys and --kek.")
+    if not key_set.material.sealing_keys.keys() >= set(manifest.generations):
+        raise VerificationError(
+            f"The sealing key was rotated between {data} and these keys. Use data and keys from the same side of that."
+        )
+
+
+def _anchors_something(file: Path) -> bool:
+    return file.read_bytes() != b"null"
+
+
+@contextmanager
+def _staging_paths(paths: HomePaths, key_set: KeySet, passphrase: str | None) -> Iterator[HomePaths]:
+    with tempfile.TemporaryDirectory(prefix="staging-", dir=make_private_folder(paths.keys)) as folder:
+        staging = HomePaths.under(Path(folder))
+        if paths.settings.exists():  # It may say where the passphrase is.
+            write_private(staging.settings, paths.settings.read_bytes())
+        write_material(staging.keys, key_set.material, passphrase)
+        for name in key_set.files.keys() & FILES_BESIDE_THE_KEYS:
+            write_private(staging.keys / name, key_set.files[name])
+        yield staging
+
+
+@contextmanager
+def _staged_home(paths: HomePaths, url: str) -> Iterator[Home]:
+    with ExitStack() as held:
+        idle_workers = held.enter_context(closing(ProcessPool(url, 1)))
+        yield held.enter_context(closing(Home(paths, Settings(), url, idle_workers)))
+
+
+def _ledger_of_both(paths: HomePaths, staging: HomePaths) -> Ledger:
+    """The home that is being replaced may know of later erasures. Those of another home fit nothing here."""
+    ledger = Ledger.read(staging.keys)
+    with suppress(VerificationError):
+        current = Ledger.read(paths.keys)
+        ledger.extend(current.events)
+        ledger.forgotten |= current.forgotten
+    return ledger
+
+
+def _settle_memory(home: Home, ledger: Ledger, wishes: Wishes) -> int:
+    """Open every event, apply the ledger, and check every signature. Return how many erasures were repeated."""
+    memory = home.part(Memory)
+    if not memory.is_in_use:
+        return 0
+    with memory.held() as state:
+        erased = sum(record.is_redacted for record in state.records)
+        memory.commit(state, sift(state, memory.trust, ledger.events, home.settings.sync_skew_seconds).accepted)
+        memory.store.anchor.advance()
+        lost = sum(record.status is Status.UNDECRYPTABLE for record in state.records)
+    if lost and not wishes.allow_missing_keys:
+        raise VerificationError(
+            f"{lost:,} memory events have no key. Use newer keys, or give them up with --allow-missing-keys."
+        )
+    home.part(open_trail).anchor.advance()
+    memory.verify(allow_missing_keys=True)
+    return sum(record.is_redacted for record in state.records) - erased
+
+
+def _settle_vaults(home: Home, ledger: Ledger, wishes: Wishes) -> int:
+    """Check and replay each log. Return how many files had to be forgotten again."""
+    records = home.store.vaults()
+    if unknown := wishes.moves.keys() - {record.folder for record in records}:
+        folders = ", ".join(record.folder for record in records)
+        raise NotFound(f"The backup has no vault at {min(unknown)}. It has: {folders}.")
+    repeated = 0
+    for stored in records:
+        forgotten = ledger.forgotten.get(stored.id, stored.forgotten)
+        record = replace(stored, folder=wishes.moves.get(stored.folder, stored.folder), forgotten=forgotten)
+        home.save_vault(record)
+        repeated += erase_forgotten(home, record) if forgotten else 0
+        with closing(home.store.open_vault(record.id)) as store:
+            replay_derived(store)
+            Anchor(home.paths, store.log).advance()
+    with home.part(Memory).ledger() as kept:
+        kept.forgotten = {record.id: record.forgotten for record in home.store.vaults() if record.forgotten}
+    if repeated:
+        collect_garbage(home)
+        rotate_sealing_key(home)
+    return repeated
+
+
+def _install(staged: Home, target: Schema, paths: HomePaths) -> None:
+    """The files follow the commit. After a crash in between, the home refuses to open until this is run again."""
+    source = staged.store.schema
+    replace_database(target, [(table, source.copy_out(str(table), table.columns)) for table in all_tables(source)])
+    for name in KEY_FILE, *FILES_BESIDE_THE_KEYS:
+        if (file := staged.paths.keys / name).exists():
+            write_private(paths.keys / name, file.read_bytes())
+        else:
+            (paths.keys / name).unlink(missing_ok=True)
+    for file in all_anchor_files(paths):
+        file.unlink()
+    for file in all_anchor_files(staged.paths):
+        for destination in anchor_files(paths, file.stem):
+            write_private(destination, file.read_bytes())
+    empty_quarantine(paths)
+
+
+def _memory_events(home: Home) -> int:
+    if not (memory := home.part(Memory)).is_in_use:
+        return 0
+    with memory.held() as state:
+        return state.seq

@@ -1,0 +1,50 @@
+"""Commands that keep the database in order."""
+
+from pathlib import Path
+
+import click
+
+from muniment.gateway.cli.connection import FOLDER, engine, open_vault, sync, vault_option
+from muniment.gateway.cli.output import counted, say
+
+
+@click.group()
+def store() -> None:
+    """Rebuild, tidy and migrate what is stored."""
+
+
+@store.command()
+@vault_option
+@click.option("--skip-vectors", is_flag=True, help="Leave the vectors as they are, and load no model.")
+def rebuild(vault: Path | None, skip_vectors: bool) -> None:
+    """Replay a vault's tables from its log, and its caches from its files. Answers go on meanwhile."""
+    with engine() as client:
+        client.call("rebuild", folder=str((vault or Path()).absolute()), search_parents=vault is None)
+        with open_vault(vault, vectors=not skip_vectors, history=True) as opened:
+            if not skip_vectors:
+                opened.call("vectors_rebuild")
+            summary = sync(opened, afterwards=True)
+    say(f"Rebuilt {counted(summary['files'], 'file')}.")
+    for stage, problem in summary["problems"].items():
+        say(f"{stage.capitalize()}: {problem}")
+
+
+@store.command()
+def gc() -> None:
+    """Drop the cache that no vault uses. The log is never touched."""
+    with engine() as client:
+        dropped = client.call("gc")
+    what = f"the passages of {counted(dropped['readings'], 'old version')} and {counted(dropped['vectors'], 'vector')}"
+    say(f"Dropped {what}, which freed {dropped['freed_bytes'] / 1e6:,.1f} MB.")
+
+
+@store.command()
+@click.argument("new_home", type=FOLDER)
+def migrate(new_home: Path) -> None:
+    """Copy this home to a new one in this release's format, and verify the copy. The old one is left alone."""
+    from muniment.gateway.cli.backups import migrate_to
+
+    migrate_to(new_home)
+
+
+COMMANDS = [store, rebuild, gc, migrate]

@@ -1,0 +1,118 @@
+"""Change the owner's keys, and the devices that are trusted."""
+
+import os
+from base64 import b32decode, b32encode
+from textwrap import wrap
+
+import click
+import msgspec
+from blake3 import blake3
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from muniment.core.custody.packages import read_card
+from muniment.core.memory import payloads
+from muniment.core.memory.trust import SUCCESSION_LABEL, KeyChange
+from muniment.gateway.cli.output import say
+from muniment.gateway.cli.owner.deciding import new_passphrase
+from muniment.gateway.cli.owner.key_file import adopt_successor, key_file, save_key, successor_file
+from muniment.gateway.cli.owner.pen import Pen
+from muniment.gateway.cli.owner.session import confirm, own_keys, owner_session
+from muniment.shared.actions import Signer, key_id
+from muniment.shared.errors import BadInput, Forbidden, NotFound
+from muniment.shared.paths import HomePaths
+
+_CODE_BYTES = 20
+_LONGEST_NAME = 60
+# Base32 has no such digits, so they can only be these letters, misread.
+_MISREADINGS = str.maketrans("018", "OIB", "- \t")
+
+
+def rotate(wants_passphrase: bool) -> None:
+    with owner_session() as pen:
+        confirm("Replace your owner key? What the old one signed stays valid.")
+        _succeed(pen, payloads.KEY_ROTATED, KeyChange(), wants_passphrase)
+
+
+def recover(wants_passphrase: bool) -> None:
+    with owner_session() as session:
+        pen = _pen_of_code(session)
+        confirm("Retire your owner key and this code, and make new ones?")
+        _succeed(pen, payloads.KEY_RECOVERED, KeyChange(recovery_key=_new_code()), wants_passphrase)
+
+
+def set_recovery_code(replace: bool) -> None:
+    with owner_session() as pen:
+        if own_keys(pen, "recovery") and not replace:
+            raise BadInput("You have a recovery code already. Use --replace, which asks for it.")
+        signing = _pen_of_code(pen) if replace else pen
+        signing.unlock()
+        change_keys(signing, payloads.RECOVERY_SET, KeyChange(recovery_key=_new_code()))
+    say("The code is in force. Keep it away from this machine: it can replace your owner key.")
+
+
+def revoke(named: str, reason: str) -> None:
+    with owner_session() as pen:
+        if any(key_id(key).endswith(named) for key in own_keys(pen, "owner", "device", "recovery")):
+            raise BadInput("That key is this device's own. Replace it with `muniment keys rotate` or `keys recover`.")
+        name, key = pen.call("keys_find_device", device=named)
+        device = bytes.fromhex(key)
+        confirm(f"Take nothing more from {name!r} ({key_id(device)}), for good? What is here stays valid.")
+        change_keys(pen, payloads.KEY_REVOKED, KeyChange(device=device, reason=reason))
+    say("Revoked. Your other devices learn of it with their next import.")
+
+
+def pair(card_text: str, name: str) -> None:
+    card = read_card(card_text)
+    if not (0 < len(name) <= _LONGEST_NAME and name.isprintable()):
+        raise BadInput(f"A device's name is one line of up to {_LONGEST_NAME} characters. Choose another.")
+    with owner_session() as pen:
+        for known in pen.call("keys_show")["keys"]:
+            if known["public_key"] == card.device.hex():
+                state = "was revoked" if known["is_retired"] else "is paired" if known["device"] else "is this one"
+                raise BadInput(f"That device {state}. See `muniment keys show`.")
+        say(f"`muniment sync id` on the other device must show {key_id(card.device)}.")
+        confirm("Its owner key, and any device that it pairs with, can then make and erase facts here. Pair?")
+        change = KeyChange(card.owner_key, device=card.device, exchange_key=card.exchange_key, name=name)
+        change_keys(pen, payloads.DEVICE_PAIRED, change)
+    say("Paired. Do the same on the other device, with this one's card.")
+
+
+def change_keys(pen: Pen, event_type: str, change: KeyChange) -> None:
+    pen.call("custody_commit", events=[pen.sign(event_type, pen.body(payload=msgspec.to_builtins(change)), [])])
+
+
+def _succeed(pen: Pen, event_type: str, change: KeyChange, wants_passphrase: bool) -> None:
+    """The new key is on disk before the log names it, and takes the old one's place only afterwards."""
+    paths, key = HomePaths.find(), Ed25519PrivateKey.generate()
+    successor = Signer(key)
+    change.owner_key, change.proof = successor.public_key, successor.sign(SUCCESSION_LABEL + pen.unlock())
+    save_key(successor_file(paths, successor.public_key), key, new_passphrase() if wants_passphrase else None)
+    change_keys(pen, event_type, change)
+    adopt_successor(paths, [successor.public_key])
+    say(f"Your owner key is now {key_id(successor.public_key)}. Keep a copy of {key_file(paths)} elsewhere.")
+
+
+def _new_code() -> bytes:
+    """Show a code, once, and return its public key."""
+    code = os.urandom(_CODE_BYTES)
+    say(f"Your new recovery code:\n\n    {'-'.join(wrap(b32encode(code).decode(), 4))}\n")
+    confirm("It is never shown again. Have you written it down?")
+    return _signer_of(code).public_key
+
+
+def _pen_of_code(pen: Pen) -> Pen:
+    if not (registered := own_keys(pen, "recovery")):
+        raise NotFound("This home has no recovery code. Make one with `muniment keys recovery-code`.")
+    typed = click.prompt("Recovery code", hide_input=True)
+    try:
+        signer = _signer_of(b32decode(typed.upper().translate(_MISREADINGS)))
+    except ValueError:
+        raise BadInput("A recovery code has 32 letters and digits. Nothing was changed; try again.") from None
+    if signer.public_key not in registered:
+        raise Forbidden("That is not the recovery code. Nothing was changed; try again.")
+    return Pen(pen.call, lambda: signer)
+
+
+def _signer_of(code: bytes) -> Signer:
+    seed = blake3(code, derive_key_context="muniment recovery code 1").digest()
+    return Signer(Ed25519PrivateKey.from_private_bytes(seed))

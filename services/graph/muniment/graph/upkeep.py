@@ -1,0 +1,54 @@
+"""Delete what is derived, cached or erased. Nothing here can touch a signed header."""
+
+from collections.abc import Collection
+
+from muniment.graph.schema import Schema
+from muniment.graph.tables import all_tables
+
+
+def drop_unused_contents(home: Schema, logged_outlines: Collection[bytes]) -> int:
+    """Return how many readings went. Call this between jobs: a worker stores an outline before its log names it."""
+    count = home.run(f"DELETE FROM readings WHERE NOT EXISTS ({_named_by(home, 'files', 'reading', 'readings.id')})")
+    home.run(
+        """DELETE FROM outlines WHERE id IN (
+               SELECT id FROM outlines EXCEPT SELECT outline FROM readings EXCEPT SELECT unnest(%b::bytea[]))""",
+        [list(logged_outlines)],
+    )
+    return count
+
+
+def drop_unused_vectors(home: Schema) -> int:
+    return home.run(f"DELETE FROM vectors WHERE NOT EXISTS ({_named_by(home, 'sketches', 'vector', 'vectors.id')})")
+
+
+def reclaim_space(home: Schema) -> None:
+    """Give the room of deleted cache back to the disk. Each table is closed to readers while it is rewritten."""
+    home.run("VACUUM FULL readings, vectors")
+    home.run("VACUUM")
+
+
+def erase_bodies(vault: Schema, action_hashes: list[bytes]) -> None:
+    vault.run("DELETE FROM bodies WHERE id = ANY(%b)", [action_hashes])
+
+
+def imported_commits(vault: Schema) -> list[bytes]:
+    return [id for (id,) in vault.rows("SELECT id FROM commits")]
+
+
+def drop_git_history(vault: Schema) -> None:
+    """It is imported again, by the rules of the day."""
+    vault.run("DELETE FROM commits; DELETE FROM commit_windows; DELETE FROM answers")
+
+
+def drop_derived(vault: Schema, current_files: list[int]) -> None:
+    """Each current file keeps its edges until it is linked again, and is read again from the disk."""
+    vault.run("UPDATE readings SET reader_version = -1 WHERE id IN (SELECT reading FROM files)")
+    vault.run("DELETE FROM files; DELETE FROM symbols; DELETE FROM linking; DELETE FROM sightings")
+    for table in "edges", "unresolved":
+        vault.run(f"DELETE FROM {table} WHERE file NOT IN (SELECT unnest(%b::int8[]))", [current_files])
+
+
+def _named_by(home: Schema, table: str, column: str, value: str) -> str:
+    """A query for the rows of that table, in any vault, whose column holds the value."""
+    selects = [f"SELECT {column} FROM {each}" for each in all_tables(home) if each.name == table]
+    return f"SELECT FROM ({' UNION ALL '.join(selects or ['SELECT NULL::bytea'])}) AS used (id) WHERE used.id = {value}"

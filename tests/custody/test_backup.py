@@ -1,0 +1,189 @@
+"""Backups are made and restored by the real commands. Refusals are tried in this process, which is quicker."""
+
+import errno
+import os
+import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from itertools import count
+
+import pytest
+
+from muniment.core.custody import backup, manifests
+from muniment.core.custody.backup import KeySet, read_keys
+from muniment.core.custody.restore import Wishes, restore
+from muniment.core.custody.rotation import rotate_sealing_key
+from muniment.core.home import Home
+from muniment.core.memory.memory import Memory
+from muniment.graph.schema import Schema
+from muniment.graph.tables import IRREPLACEABLE, all_tables
+from muniment.shared.errors import BadInput, MunimentError, Unavailable, VerificationError
+from muniment.shared.paths import HomePaths
+from muniment.shared.settings import Settings
+from tests.support.custody import can_recover, consent, copy_of_database, redact, rotate_owner_key
+from tests.support.memory import Owner
+from tests.support.vaults import ScratchHome, ScratchVault
+
+FILES = {"a.py": "def one(): ...", "b.py": "from a import one\ndef two(): one()", "note.md": "# One\n\nSee `one`."}
+REBUILT = {
+    *("files", "symbols", "edges", "unresolved", "linking", "sightings", "jobs", "answers", "readings"),
+    *("vectors", "sketches", "sketch_spaces", "sketched_files", "commits", "commit_windows", "coverage"),
+}
+
+
+def answers(vault):
+    digest = vault.call("code_map")["verification"]["digest"]
+    return digest, vault.call("aingle_dag_history", subject="a.py"), vault.text("export_context_pack", profile="full")
+
+
+def test_each_table_is_either_backed_up_or_known_to_be_rebuilt(device):
+    with closing(device.home.store.open_vault(device.home.store.add_vault("/code").id)):
+        names = {table.name for table in all_tables(device.home.store.schema)}
+    assert names - REBUILT == set(IRREPLACEABLE)
+
+
+def test_a_backup_under_load_restores_elsewhere_with_the_same_answers(own_home, tmp_path):
+    data, keys, kek = (tmp_path / name for name in ("data", "keys", "kek"))
+    with (
+        closing(ScratchVault(own_home, tmp_path / "code", FILES)) as vault,
+        closing(ScratchVault(own_home, tmp_path / "busy", {})) as busy,
+    ):
+        vault.sync()
+        vault.write({"a.py": "def one(): return 1", "quillwort.md": "# Marmalade"})
+        vault.sync()
+        owner = Owner(vault.call)
+        owner.add("decision.made", "decision:one", decision="Keep it small.")
+        done = threading.Event()
+
+        def keep_writing():
+            for number in count():
+                busy.write({"busy.py": f"def version_{number}(): ..."})
+                busy.sync()
+                if done.is_set():
+                    return number
+
+        with ThreadPoolExecutor(1) as thread:
+            writing = thread.submit(keep_writing)
+            try:
+                own_home.run("backup", data, "--keys", keys, "--kek", kek)
+            finally:
+                done.set()
+        assert writing.result() > 0
+        expected = answers(vault)
+        assert "in use" in own_home.run("restore", data, "--force", check=False).stderr
+        vault.call("forget", path=str(vault.folder / "quillwort.md"), consent=consent(owner))
+    assert not any(b"Marmalade" in file.read_bytes() for folder in (data, keys, kek) for file in folder.iterdir())
+
+    fresh, moved = ScratchHome(tmp_path / "fresh"), shutil.copytree(tmp_path / "code", tmp_path / "moved")
+    fresh.run("restore", data, "--keys", keys, "--kek", kek, "--move", tmp_path / "code", moved)
+    with closing(ScratchVault(fresh, moved, {})) as restored:
+        restored.sync()
+        assert answers(restored) == expected
+        assert restored.call("verify") == {"actions": 5, "memory_events": 2}
+
+    assert "1 later erasure" in own_home.run("restore", data, "--keys", keys, "--kek", kek, "--force").stdout
+    with closing(ScratchVault(own_home, tmp_path / "code", {})) as vault, own_home.store() as store:
+        assert (vault.sync()["files"], vault.call("verify")["memory_events"]) == (3, 2)
+        assert not can_recover(own_home.paths.keys, copy_of_database(store.schema), "quillwort", "Marmalade")
+
+
+class Place:
+    """A home with no engine, to restore into."""
+
+    def __init__(self, folder, url):
+        self.paths, self.url = HomePaths.under(folder), url
+
+    def restore(self, data, key_set, **wishes):
+        return restore(self.paths, self.url, data, key_set, None, Wishes(**wishes))
+
+    def facts(self):
+        with closing(Home(self.paths, Settings(), self.url, None)) as home, home.part(Memory).held() as state:
+            home.part(Memory).verify(allow_missing_keys=True)
+            return sorted(fact.text for fact in state.facts.values())
+
+    def is_untouched(self):
+        with closing(Schema(self.url, "public")) as schema:
+            return not all_tables(schema) and not list(self.paths.keys.glob("*"))
+
+
+@pytest.fixture
+def place(tmp_path, new_database):
+    return Place(tmp_path / "place", new_database())
+
+
+def data_of(device, folder):
+    backup.write_data(device.home.store.schema, device.home.paths.keys, folder)
+    return folder
+
+
+def keys_of(device):
+    return KeySet.read(device.home.paths.keys)[0]
+
+
+def test_newer_keys_apply_later_erasures_to_older_data(device, place, tmp_path):
+    doomed = device.owner.add("note.added", "user:ada", text="Erased later.")
+    device.owner.add("note.added", "user:ada", text="Kept.")
+    data, older_keys = data_of(device, tmp_path / "data"), keys_of(device)
+    rotate_owner_key(device.owner)
+    redact(device.owner, doomed, device.propose())
+    assert (place.restore(data, keys_of(device)).erasures_repeated, place.facts()) == (1, ["Kept."])
+    with pytest.raises(BadInput, match="--force"):
+        place.restore(data, older_keys)
+    assert (place.restore(data, older_keys, force=True).erasures_repeated, place.facts()) == (1, ["Kept."])
+
+
+def test_keys_that_do_not_fit_are_refused_with_the_reason(make_device, place, tmp_path):
+    device, stranger = make_device(), make_device()
+    too_old = keys_of(device)
+    device.owner.add("note.added", "user:ada", text="Newer than the keys.")
+    data = data_of(device, tmp_path / "data")
+    rotate_sealing_key(device.home)
+    for key_set, reason in (keys_of(stranger), "another home"), (too_old, "no key"), (keys_of(device), "rotated"):
+        with pytest.raises(VerificationError, match=reason):
+            place.restore(data, key_set)
+        assert place.is_untouched()
+    assert (place.restore(data, too_old, allow_missing_keys=True).memory_events, place.facts()) == (2, [])
+
+
+def test_any_cut_altered_or_missing_file_refuses_the_whole_backup(device, place, tmp_path):
+    data, keys, kek = data_of(device, tmp_path / "data"), tmp_path / "keys", tmp_path / "kek"
+    backup.write_keys(device.home.paths.keys, keys)
+    backup.write_wrapping_key(device.home.paths.keys, kek)
+    for file in [*data.iterdir(), *keys.iterdir(), *kek.iterdir()]:
+        whole = file.read_bytes()
+        middle = len(whole) // 2
+        for bad in whole[:-1], whole[:middle] + bytes([whole[middle] ^ 1]) + whole[middle + 1 :], None:
+            file.unlink() if bad is None else file.write_bytes(bad)
+            with pytest.raises(MunimentError):
+                place.restore(data, read_keys(keys, kek, place.paths.keys)[0])
+        file.write_bytes(whole)
+    assert place.is_untouched()
+    assert place.restore(data, read_keys(keys, kek, place.paths.keys)[0]).memory_events == 1
+
+
+def test_a_backup_of_a_tampered_database_fails_in_staging(device, place, tmp_path):
+    device.propose()
+    with device.store() as store, store.schema.transaction():
+        store.schema.run("SET LOCAL session_replication_role = replica")
+        store.schema.run("UPDATE actions SET signature = sha512(signature) WHERE seq = 2")
+    with pytest.raises(VerificationError, match="signature"):
+        place.restore(data_of(device, tmp_path / "data"), keys_of(device))
+    assert place.is_untouched()
+
+
+def test_a_full_disk_leaves_no_half_backup(device, tmp_path, monkeypatch):
+    def fail(_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(manifests, "fsync", fail)
+    with pytest.raises(Unavailable, match="No space left"):
+        data_of(device, tmp_path / "data")
+    assert (list((tmp_path / "data").iterdir()), device.call("memory_verify")) == ([], 1)
+
+
+def test_the_three_backups_must_lie_apart(device, tmp_path):
+    data = data_of(device, tmp_path / "data")
+    for folder in data, data / "keys", device.home.paths.config / "backup":
+        with pytest.raises(BadInput):
+            manifests.check_destination(folder, [device.home.paths.config])

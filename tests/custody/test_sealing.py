@@ -1,0 +1,138 @@
+"""Rotating and wrapping the sealing key, forgetting files, and dropping cache. The tests share one home."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import muniment.graph
+from muniment.graph.tables import all_tables
+from muniment.shared.errors import Forbidden, NotFound, Unavailable
+from muniment.shared.keys import Keys
+from tests.support.custody import can_recover, consent, copy_of_database, opened_by
+from tests.support.memory import Owner
+from tests.support.repositories import ScratchRepository
+from tests.support.vaults import ScratchHome, write_files
+
+PAYROLL = 'def zebrafinch_salary():\n    """Marmalade earns the most."""\n'
+WORDS = "zebrafinch", "Marmalade", "quillwort", "draftwage", "earlier_figure"
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    home = ScratchHome(tmp_path_factory.mktemp("home"), debug=True, workers=1)
+    with home.connect():
+        yield home
+
+
+@pytest.fixture(scope="module")
+def owner(home):
+    with home.connect() as client:
+        yield Owner(client.call)
+
+
+def copy_of(home):
+    with home.store() as store:
+        return copy_of_database(store.schema)
+
+
+def test_every_sealed_column_in_the_source_is_known_to_rotation(make_vault, home):
+    make_vault({})
+    source = "".join(file.read_text() for file in Path(muniment.graph.__file__).parents[3].rglob("*.py"))
+    with home.store() as store:
+        known = {f"{table.name}.{name}" for table in all_tables(store.schema) for name in table.sealed_columns}
+    assert set(re.findall(r'SealedColumn\(\s*"([^"]+)"', source)) | {"bodies.sealed"} == known
+
+
+def test_rotation_covers_every_table_and_workers_follow_it(make_vault, home, owner):
+    vault = make_vault({"a.py": "def one(): ...", "note.md": "# One\n\nSee `one`."})
+    vault.token()
+    owner.add("note.added", "user:ada", text="Kept.")
+    with vault.store() as store:
+        [job] = store.jobs.add([b"queued"])
+        store.jobs.fail(job, "A problem.")
+        before = copy_of(home)
+        readable = opened_by(home.paths.keys, before)
+        with pytest.raises(Forbidden):
+            vault.call("keys_rotate_sealing")
+        vault.call("keys_rotate_sealing", consent=consent(owner))
+        with pytest.raises(Unavailable, match="rotated"):
+            store.jobs.add([b"sealed with the old key"])
+    after = copy_of(home)
+    assert opened_by(home.paths.keys, after) == readable
+    assert {table for table, _, _ in opened_by(home.paths.keys, before)} == {"memory.bodies"}
+    old_generation = next(value[:2] for table, column, _, value in before if column == "sealed")
+    assert not [(table, column) for table, column, _, value in after if len(value) > 32 and value[:2] == old_generation]
+
+    vault.write({"b.py": "from a import one\none()"})
+    vault.sync()
+    assert vault.call("code_impact", target="one")["callers"]
+    assert vault.call("verify")["actions"] == 3
+
+
+def test_a_forgotten_file_is_gone_from_every_table_and_does_not_come_back(make_vault, home, owner):
+    vault = make_vault({}, history=True)
+    repository = ScratchRepository(vault.folder)
+    repository.commit({"draftwage.py": PAYROLL + "def earlier_figure(): ...\n", "kept.py": "def kept(): ..."})
+    repository.git("mv", "draftwage.py", "quillwort.py")
+    repository.commit({})
+    vault.sync()
+    repository.commit({"quillwort.py": PAYROLL})
+    vault.sync()
+    receipt = vault.call("aingle_dag_history", subject="quillwort.py")[0]["hash"]
+    vault.call("code_history", target="zebrafinch_salary")
+    before, path = copy_of(home), str(vault.folder / "quillwort.py")
+    assert can_recover(home.paths.keys, before, *WORDS) == list(WORDS)
+
+    plan = vault.call("forget", path=path, consent=consent(owner))
+    assert (plan["files"], plan["former_names"]) == ([["main", "quillwort.py"]], [["main", "draftwage.py"]])
+    repository.commit({"quillwort.py": PAYROLL + "# Edited.\n", "kept.py": "def kept(): return 1"})
+    assert vault.sync()["files"] == 1
+    assert vault.call("code_history", target="kept")
+    for gone in "zebrafinch_salary", "earlier_figure":
+        with pytest.raises(NotFound):
+            vault.call("code_history", target=gone)
+    assert can_recover(home.paths.keys, before + copy_of(home), *WORDS, "kept") == ["kept"]
+    assert vault.call("aingle_dag_history", subject="quillwort.py") == []
+    assert vault.call("aingle_dag_action", hash=receipt)["payload_summary"] == "Forgotten"
+    vault.call("verify")
+
+    vault.call("forget_undo", path=path, consent=consent(owner))
+    assert vault.sync()["files"] == 2
+    vault.call("verify")
+
+
+def test_forgetting_a_folder_names_the_copies_that_stay(make_vault, owner):
+    files = {"private/a.md": "# Plans\n\nAbroad.", "private/b.md": "# B", "copy.md": "# Plans\n\nAbroad."}
+    vault, other = make_vault(files), make_vault({"same.md": files["copy.md"]})
+    with pytest.raises(NotFound, match="never held"):
+        vault.call("forget", path=str(vault.folder / "privte"), dry_run=True)
+    plan = vault.call("forget", path=str(vault.folder / "private"), consent=consent(owner))
+    assert plan["copies"] == ["copy.md", f"same.md in the vault {other.folder}"]
+    vault.write({"private/new.md": "# New"})
+    assert (vault.sync()["files"], vault.call("verify")["actions"], other.call("verify")["actions"]) == (1, 7, 1)
+
+
+def test_gc_drops_old_passages_and_keeps_the_log(make_vault, home):
+    vault = make_vault({"a.py": "def first():\n    return 'gooseberry'\n"})
+    vault.write({"a.py": "def second():\n    return 'damson'\n"})
+    vault.sync()
+    assert vault.call("gc")["readings"] >= 1
+    assert can_recover(home.paths.keys, copy_of(home), "gooseberry", "damson", "first") == ["damson", "first"]
+    assert vault.call("verify")["actions"] == 2
+
+
+def test_wrapped_keys_need_their_passphrase_and_are_never_replaced(tmp_path):
+    write_files(tmp_path, {"code/a.py": "def one(): ...", "passphrase": "\ufeffcorrect horse\r\n"})
+    home = ScratchHome(tmp_path / "home", key_passphrase_file=tmp_path / "passphrase", workers=1)
+    with home.connect():
+        home.run("keys", "wrap", "--yes")
+        home.run("keys", "rotate-sealing", "--yes")
+        assert "1 symbol" in home.run("index", "--skip-vectors", tmp_path / "code").stdout
+    wrapped = (home.paths.keys / "engine.json").read_bytes()
+    with pytest.raises(Forbidden, match="need a passphrase"):
+        Keys.load(home.paths.keys)
+    wrong = ScratchHome(tmp_path / "home", key_passphrase="wrong").run("vault", "list", check=False)
+    assert "passphrase does not open" in wrong.stderr
+    assert (home.paths.keys / "engine.json").read_bytes() == wrapped
+    assert "code" in ScratchHome(tmp_path / "home", key_passphrase="correct horse").run("vault", "list").stdout

@@ -1,0 +1,104 @@
+"""A device that erases, changes keys and syncs as the command line does, and the tools of someone with a copy."""
+
+from base64 import b64decode
+from contextlib import suppress
+
+import msgspec
+import zstandard
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+from muniment.core.custody.owner_operations import ErasurePlan
+from muniment.core.custody.packages import read_card
+from muniment.core.memory.memory import Memory
+from muniment.core.memory.trust import SUCCESSION_LABEL, KeyChange
+from muniment.gateway.cli.owner.erasing import erase
+from muniment.gateway.cli.owner.keying import change_keys
+from muniment.gateway.cli.owner.pen import Pen
+from muniment.graph.memory.keyring import Keyring
+from muniment.graph.sealed import label_of
+from muniment.graph.tables import all_tables
+from muniment.shared.actions import Signer
+from muniment.shared.errors import VerificationError
+from muniment.shared.keys import Keys
+from tests.support.memory import LocalMemory
+
+
+def new_signer():
+    return Signer(Ed25519PrivateKey.generate())
+
+
+def redact(owner, *ids, **doomed):
+    erase(owner.pen, msgspec.convert(owner.call("erasure_plan", ids=ids, **doomed), ErasurePlan).targets)
+
+
+def rotate_owner_key(owner):
+    successor = new_signer()
+    proof = successor.sign(SUCCESSION_LABEL + owner.signer.public_key)
+    change_keys(owner.pen, "key.rotated", KeyChange(successor.public_key, proof))
+    owner.signer, owner.pen = successor, Pen(owner.call, lambda: successor)
+
+
+def consent(owner):
+    return owner.signer.sign(owner.call("custody_challenge")[0].encode())
+
+
+class Device(LocalMemory):
+    @property
+    def key(self):
+        return self.home.keys.signer.public_key
+
+    def trust(self, other):
+        card = read_card(other.call("sync_id")["card"])
+        change = KeyChange(card.owner_key, device=card.device, exchange_key=card.exchange_key, name=other.key.hex()[:8])
+        change_keys(self.owner.pen, "device.paired", change)
+
+    def pair(self, other):
+        self.trust(other)
+        other.trust(self)
+
+    def package_for(self, other):
+        return b64decode(self.call("sync_export", device=other.key.hex()[:8])["content"])
+
+    def take(self, package):
+        merged = self.call("sync_import", content=package)
+        self.owner.pen.desk.clock = self.call("memory_desk")["clock"]
+        return merged
+
+    def send(self, other):
+        return other.take(self.package_for(other))
+
+    def statuses(self):
+        with self.home.part(Memory).held() as state:
+            return {record.id: record.status for record in state.records}
+
+
+def copy_of_database(schema):
+    """Every binary value of every table, with its column and its row's id."""
+    return [
+        (table, column, row.get("id"), value)
+        for table in all_tables(schema)
+        for row in (dict(zip(table.columns, row, strict=True)) for row in schema.rows(f"SELECT * FROM {table}"))
+        for column, value in row.items()
+        if isinstance(value, bytes)
+    ]
+
+
+def opened_by(key_folder, copy):
+    """By column, all of a copy that the keys in this folder can open, whatever the product would make of it."""
+    keys = Keys.load(key_folder)
+    keyring, opened = Keyring(key_folder, keys), {}
+    for table, column, id, value in (cell for cell in copy if cell[2] is not None):
+        with suppress(VerificationError, InvalidTag):
+            if str(table) == "memory.bodies" and (key := keyring.key_of(id)):
+                plain = AESGCM(key).decrypt(bytes(12), value, id)
+            else:
+                plain = keys.open(label_of(f"{table.name}.{column}".encode(), id), value)
+            is_compressed = plain.startswith(zstandard.FRAME_HEADER)
+            opened[str(table), column, id] = zstandard.decompress(plain) if is_compressed else plain
+    return opened
+
+
+def can_recover(key_folder, copy, *words):
+    return [word for word in words if any(word.encode() in plain for plain in opened_by(key_folder, copy).values())]
