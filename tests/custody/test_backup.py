@@ -6,7 +6,6 @@ import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from itertools import count
 
 import pytest
 
@@ -57,11 +56,12 @@ def test_a_backup_under_load_restores_elsewhere_with_the_same_answers(own_home, 
         done = threading.Event()
 
         def keep_writing():
-            for number in count():
+            number = 0
+            while not done.is_set():
+                number += 1
                 busy.write({"busy.py": f"def version_{number}(): ..."})
                 busy.sync()
-                if done.is_set():
-                    return number
+            return number
 
         with ThreadPoolExecutor(1) as thread:
             writing = thread.submit(keep_writing)
@@ -69,7 +69,7 @@ def test_a_backup_under_load_restores_elsewhere_with_the_same_answers(own_home, 
                 own_home.run("backup", data, "--keys", keys, "--kek", kek)
             finally:
                 done.set()
-        assert writing.result() > 0
+        assert writing.result() > 1
         expected = answers(vault)
         assert "in use" in own_home.run("restore", data, "--force", check=False).stderr
         vault.call("forget", path=str(vault.folder / "quillwort.md"), consent=consent(owner))

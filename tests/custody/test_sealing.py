@@ -80,7 +80,7 @@ def test_a_forgotten_file_is_gone_from_every_table_and_does_not_come_back(make_v
     repository.commit({"quillwort.py": PAYROLL})
     vault.sync()
     receipt = vault.call("aingle_dag_history", subject="quillwort.py")[0]["hash"]
-    vault.call("code_history", target="zebrafinch_salary")
+    assert vault.call("code_history", target="earlier_figure")["total"]
     before, path = copy_of(home), str(vault.folder / "quillwort.py")
     assert can_recover(home.paths.keys, before, *WORDS) == list(WORDS)
 
@@ -88,10 +88,8 @@ def test_a_forgotten_file_is_gone_from_every_table_and_does_not_come_back(make_v
     assert (plan["files"], plan["former_names"]) == ([["main", "quillwort.py"]], [["main", "draftwage.py"]])
     repository.commit({"quillwort.py": PAYROLL + "# Edited.\n", "kept.py": "def kept(): return 1"})
     assert vault.sync()["files"] == 1
-    assert vault.call("code_history", target="kept")
-    for gone in "zebrafinch_salary", "earlier_figure":
-        with pytest.raises(NotFound):
-            vault.call("code_history", target=gone)
+    histories = [vault.call("code_history", target=name) for name in ("kept", "zebrafinch_salary", "earlier_figure")]
+    assert [history["total"] for history in histories] == [2, 0, 0]
     assert can_recover(home.paths.keys, before + copy_of(home), *WORDS, "kept") == ["kept"]
     assert vault.call("aingle_dag_history", subject="quillwort.py") == []
     assert vault.call("aingle_dag_action", hash=receipt)["payload_summary"] == "Forgotten"

@@ -4,6 +4,7 @@ An engine cannot prompt, so the passphrase comes from the environment or from a 
 """
 
 import os
+import shutil
 from pathlib import Path
 
 import msgspec
@@ -15,6 +16,7 @@ from muniment.shared.private_files import require_private, write_private
 from muniment.shared.settings import load_settings
 
 KEY_FILE = "engine.json"
+STAGING_FOLDER = "staging"
 _PASSPHRASE_VARIABLE = "MUNIMENT_KEY_PASSPHRASE"
 
 
@@ -48,6 +50,13 @@ def write_material(folder: Path, material: KeyMaterial, passphrase: str | None) 
     if passphrase is not None:
         content = msgspec.json.encode(_Wrapping(lock(content, passphrase)))
     write_private(folder / KEY_FILE, content)
+
+
+def discard_stray_keys(folder: Path) -> None:
+    """A restore or a rotation that was killed leaves copies of keys, which would undo later erasures."""
+    shutil.rmtree(folder / STAGING_FOLDER, ignore_errors=True)
+    for draft in folder.glob(f".{KEY_FILE}.*"):
+        draft.unlink()
 
 
 def key_passphrase(folder: Path) -> str:

@@ -14,6 +14,7 @@ from muniment.graph.vault_store import schema_name
 from muniment.ingest.jobs import Runner
 from muniment.shared.errors import BadInput, NotFound, Unconfirmed, VerificationError
 from muniment.shared.git.heads import is_linked_worktree
+from muniment.shared.key_material import discard_stray_keys
 from muniment.shared.paths import HomePaths
 from muniment.shared.settings import Settings
 
@@ -26,6 +27,7 @@ class Home(HasParts):
         self.paths = paths.with_second_anchors(settings.second_anchor_folder)
         self.settings = settings
         self.runner = runner
+        discard_stray_keys(paths.keys)
         self.store = HomeStore(database_url, paths.keys)
         self.keys = self.store.keys
         self.operation_observers: list[Callable[[str, str, float], None]] = []

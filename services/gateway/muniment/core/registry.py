@@ -123,7 +123,8 @@ def invoke(name: str, context: Context, arguments: Mapping[str, Any]) -> Answer:
         seconds = time.perf_counter() - started
         for observe in context.home.operation_observers:
             observe(name, outcome, seconds)
-        if outcome != "ok" or declared.grant not in (Grant.READ, Grant.SETTINGS):
+        is_poll = declared.grant is Grant.SETTINGS and not arguments  # The web app asks these over and over.
+        if outcome != "ok" or not (declared.grant is Grant.READ or is_poll):
             fields = {"operation": name, "outcome": outcome, "milliseconds": round(seconds * 1000)}
             log.info("An operation ended", extra=fields | {"vault": context.opened_vault and context.vault.id})
 

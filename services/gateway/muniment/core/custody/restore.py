@@ -3,7 +3,6 @@
 No engine may be running on the home meanwhile.
 """
 
-import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
@@ -28,7 +27,7 @@ from muniment.graph.tables import all_tables
 from muniment.graph.transfer import holds_a_log, replace_database, staging_database
 from muniment.ingest.pool import ProcessPool
 from muniment.shared.errors import BadInput, NotFound, VerificationError
-from muniment.shared.key_material import KEY_FILE, write_material
+from muniment.shared.key_material import KEY_FILE, STAGING_FOLDER, discard_stray_keys, write_material
 from muniment.shared.keys import Keys
 from muniment.shared.paths import HomePaths
 from muniment.shared.private_files import make_private_folder, write_private
@@ -83,14 +82,17 @@ def _anchors_something(file: Path) -> bool:
 
 @contextmanager
 def _staging_paths(paths: HomePaths, key_set: KeySet, passphrase: str | None) -> Iterator[HomePaths]:
-    with tempfile.TemporaryDirectory(prefix="staging-", dir=make_private_folder(paths.keys)) as folder:
-        staging = HomePaths.under(Path(folder))
+    discard_stray_keys(paths.keys)
+    staging = HomePaths.under(make_private_folder(make_private_folder(paths.keys) / STAGING_FOLDER))
+    try:
         if paths.settings.exists():  # It may say where the passphrase is.
             write_private(staging.settings, paths.settings.read_bytes())
         write_material(staging.keys, key_set.material, passphrase)
         for name in key_set.files.keys() & FILES_BESIDE_THE_KEYS:
             write_private(staging.keys / name, key_set.files[name])
         yield staging
+    finally:
+        discard_stray_keys(paths.keys)
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from muniment.core.custody.rotation import sole_custody
 from muniment.gateway.cli.connection import engine
 from muniment.gateway.cli.output import counted, say, tell
 from muniment.gateway.engine.absence import without_engine
+from muniment.graph.cluster import Cluster, forget_postgres_variables
 from muniment.graph.schema import Schema
 from muniment.shared.errors import BadInput, NotFound
 from muniment.shared.key_material import KEY_FILE
@@ -28,6 +29,8 @@ def back_up(data: Path | None = None, keys: Path | None = None, kek: Path | None
         check_destination(folder, [paths.data, paths.config, *folders[:position]])
     with engine() as client:
         [url] = client.call("custody_database")
+        if url == Cluster(paths).url:
+            forget_postgres_variables()
         with closing(Schema(url, "public")) as home, sole_custody(home):
             if data:
                 backup.write_data(home, paths.keys, data)
@@ -63,13 +66,19 @@ def restore_from(data: Path, keys: Path | None, kek: Path | None, wishes: Wishes
 def migrate_to(folder: Path) -> None:
     """No engine starts on the old home, since that would upgrade it where it lies."""
     old, new = _existing_home(), HomePaths.under(folder.resolve())
+    settings = load_settings(old.settings)
+    if settings.database_url or settings.second_anchor_folder:
+        raise BadInput(
+            "The copy would share this home's outside database or second anchors. "
+            "Use `muniment backup`, and restore that into a home with settings of its own."
+        )
     check_destination(folder.resolve(), [old.data, old.config])
     for file in old.settings, *old.owner.glob("*"), *old.tokens.glob("*"):
         if file.is_file():
             write_private(new.config / file.relative_to(old.config), file.read_bytes())
     with tempfile.TemporaryDirectory(dir=make_private_folder(new.data)) as data:
         with (
-            without_engine(old, load_settings(old.settings).database_url) as url,
+            without_engine(old, "") as url,
             closing(Schema(url, "public")) as home,
         ):
             backup.write_data(home, old.keys, Path(data))

@@ -15,7 +15,7 @@ from contextlib import ExitStack, suppress
 import msgspec
 
 from muniment.gateway.engine.protocol import Failed
-from muniment.graph.cluster import Cluster
+from muniment.graph.cluster import Cluster, forget_postgres_variables
 from muniment.ingest.jobs import Runner
 from muniment.ingest.pool import ProcessPool
 from muniment.shared.errors import MunimentError, unexpected
@@ -54,7 +54,7 @@ def _run(running: ExitStack, first_client: socket.socket) -> None:
     start_logging(settings.debug)
     cluster = None if settings.database_url else Cluster(paths)
     if cluster:
-        _forget_postgres_variables()
+        forget_postgres_variables()
     database_url = cluster.url if cluster else settings.database_url
     runner = _make_runner(settings, database_url, is_new_home=bool(cluster and not cluster.exists))
     if cluster:
@@ -73,12 +73,6 @@ def _run(running: ExitStack, first_client: socket.socket) -> None:
     home = Home(paths, settings, database_url, runner)
     running.callback(home.close)
     Server(home).serve(first_client)
-
-
-def _forget_postgres_variables() -> None:
-    """They are meant for some other server, and libpq would obey them: PGHOSTADDR outranks our own socket."""
-    for name in [name for name in os.environ if name.startswith("PG")]:
-        del os.environ[name]
 
 
 def _make_runner(settings: Settings, database_url: str, is_new_home: bool) -> Runner:
