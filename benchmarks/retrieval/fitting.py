@@ -13,6 +13,8 @@ RIDGE = 3.0
 NEWTON_STEPS = 12
 FALSE_GROUNDED = 0.045
 FALSE_GROUNDED_OFF_TOPIC = 0.005
+# That share is about one question, and a threshold right at one question's score turns on rounding.
+OFF_TOPIC_MARGIN = 0.025
 FALSE_UNGROUNDED = 0.02
 
 
@@ -34,10 +36,11 @@ def fit(trials: Sequence[Trial], features: Sequence[str]) -> Calibration:
     whole = [trial for trial in trials if not trial.is_small]
     answerable, unanswerable = ([each for each in whole if each.question.answerable == can] for can in (True, False))
     off_topic = [trial for trial in unanswerable if trial.question.kind == "off-topic"] or unanswerable
-    calibration.grounded_from = max(
+    grounded_from = max(
         _quantile(calibration, unanswerable, 1 - FALSE_GROUNDED),
-        _quantile(calibration, off_topic, 1 - FALSE_GROUNDED_OFF_TOPIC),
+        _quantile(calibration, off_topic, 1 - FALSE_GROUNDED_OFF_TOPIC) + OFF_TOPIC_MARGIN,
     )
+    calibration.grounded_from = round(grounded_from, 4)
     calibration.weak_from = min(_quantile(calibration, answerable, FALSE_UNGROUNDED), calibration.grounded_from)
     return calibration
 
