@@ -78,6 +78,20 @@ def test_no_arguments_make_an_operation_fail(shop):
     shop.call("verify")
 
 
+def test_huge_lines_and_names_break_no_answer_s_limit(make_vault):
+    long = "x" * 30_000
+    note = f"---\ntitle: {long}\ntags: [{long}]\n---\n# Walrus {long}\n\nWalrus {long} `deep_dive()` [[{long}]]\n"
+    code = f"def deep_dive(depth='{long}'):\n    'Walrus {long}'\n"
+    vault = make_vault({"a.md": note, "a.py": code, "b.py": f"from a import *\ndef {long}(): deep_dive()\n"})
+    assert [file["path"] for file in vault.sync()["skipped"]] == ["b.py"]
+    asked = {
+        "code_ask": {"question": "walrus", "k": 50},
+        "code_impact": {"target": "deep_dive"},
+        "aingle_vault_map": {},
+    }
+    assert {outcome_of(vault, name, arguments) for name, arguments in asked.items()} == {"answered"}
+
+
 @pytest.mark.parametrize(
     ("tool", "arguments", "limit"),
     [

@@ -22,6 +22,7 @@ from muniment.shared.credentials import mask
 from muniment.shared.sources import Stat
 
 _SECOND_NS = 10**9
+_LONGEST_KEY = 2000
 log = logging.getLogger(__name__)
 
 
@@ -65,10 +66,13 @@ def read(content: bytes, reader: str, seconds: int, with_passages: bool = True) 
             interface, outline = (outline_code if is_code_reader(reader) else outline_note)(text, reader)
             if is_code_reader(reader):
                 outline.pointers = find_pointers(text, outline.symbols)
-            return Reading(interface, outline, cut_passages(text, outline) if with_passages else [])
+            passages = cut_passages(text, outline) if with_passages else []
         except Exception as error:
             log.exception("A reader failed")
             raise Skip(f"its reader failed with {type(error).__name__}") from None
+    if any(len(symbol.key) > _LONGEST_KEY for symbol in outline.symbols):
+        raise Skip(f"it defines a name of over {_LONGEST_KEY:,} characters, which no answer has room for")
+    return Reading(interface, outline, passages)
 
 
 def text_of(content: bytes, reader: str) -> str:
