@@ -33,6 +33,7 @@ def assemble(folder: Path, sources: list[Path], notes: int = 0) -> None:
     folder.mkdir(exist_ok=True)
     write_notes(folder / "made-up-notes", notes)
     git(folder, "init", "--quiet")
+    write_files(folder, {".git/info/attributes": "* -text -filter -working-tree-encoding\n"})  # Bytes stay as they are.
     settings = {"user.name": "Benchmark", "user.email": "benchmark@example.invalid", "gc.auto": 0, "commit.gpgsign": 0}
     for name, value in settings.items():
         git(folder, "config", name, value)
