@@ -144,7 +144,7 @@ class Indexer:
         elif not vault.is_served:
             self._stop_watching()
 
-        vault.follow_log(may_have_changed=has_new_roots or self.problem is not None)
+        vault.follow_log(may_have_changed=has_new_roots)
         awaiting = awaiting_consent(vault.folder, *consent)
         try:
             scan = self.scanner.scan_all() if hints is None else self.scanner.scan_paths(hints)
@@ -162,7 +162,8 @@ class Indexer:
         self._vault.anchor.advance()
 
     def _show(self, step: str, done: int, total: int) -> None:
-        self._vault.follow_log()
+        follows_whole_pass = self._served > 0 and self.problem is None
+        self._vault.follow_log(may_have_changed=step != "scanning" or not follows_whole_pass)
         self.progress = Progress(step, done, total)
 
     def _start_watching(self, scanner: Scanner) -> None:

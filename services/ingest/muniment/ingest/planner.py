@@ -32,6 +32,7 @@ from muniment.ingest.jobs import (
 )
 from muniment.ingest.readers import READER_VERSION, reader_for, size_limit
 from muniment.shared.errors import Unavailable
+from muniment.shared.links import Place
 from muniment.shared.settings import Settings
 
 Item = TypeVar("Item")
@@ -98,13 +99,22 @@ class Planner:
                 last = sightings.get(place)
                 if last is None or (last.stat, last.rules) != (stat, rules):
                     to_read.append(FileToRead(place, location, stat, reader, limit, rules))
-        known = sightings.keys() | (file.place for file in self._catalog.all())
+        known = sightings.keys() | self._indexed_places(scan)
         removed = [place for place in known.difference(scan.files) if scan.covers(place)]
 
         # The largest go first, so that no worker is left alone with one at the end.
         to_read.sort(key=_cost_of_reading, reverse=True)
         jobs: list[Job] = [ReadJob(batch) for batch in self._batches(to_read, _cost_of_reading, _READ_BATCH_BYTES)]
         return [ReadJob(removed=removed), *jobs] if removed else jobs
+
+    def _indexed_places(self, scan: Scan) -> list[Place]:
+        """At least those that the scan covers. Saving a file that is indexed already takes no look at the others."""
+        if scan.subtrees is None:
+            return [file.place for file in self._catalog.all()]
+        files = {place for place in scan.subtrees if self._catalog.at(place)}
+        folders = tuple(place.path for place in scan.subtrees if place not in files)
+        inside = (file.place for file in self._catalog.all() if file.place.path.startswith(folders)) if folders else ()
+        return [*files, *inside]
 
     def _batches(self, items: Sequence[Item], cost: Callable[[Item], int], bounds: range) -> Iterator[list[Item]]:
         """Batches shrink towards the end, so that the workers finish together."""

@@ -35,6 +35,7 @@ class Library:
     def __init__(self) -> None:
         self._index = KeywordIndex()
         self._numbers: dict[int, int] = {}
+        self._languages: Counter[str] = Counter()
         self._next_number = count()
         self._state = Contents({}, {}, [DEFAULT_LANGUAGE]), self._index.snapshot()
 
@@ -44,12 +45,14 @@ class Library:
 
     def update(self, documents: Iterable[Document], removed: Iterable[int] = ()) -> None:
         """Add or replace documents and remove others, as one change."""
-        by_number, numbers = dict(self._state[0].by_number), dict(self._numbers)
+        by_id, by_number = self._state[0].by_id.copy(), self._state[0].by_number.copy()
+        numbers, languages = self._numbers.copy(), self._languages.copy()
 
         def remove(id: int) -> None:
             if (number := numbers.pop(id, None)) is not None:
                 self._index.remove(number)
                 del by_number[number]
+                languages[by_id.pop(id).language] -= 1
 
         with self._index.changing():
             for id in removed:
@@ -57,12 +60,11 @@ class Library:
             for document in documents:
                 remove(document.id)
                 number = numbers[document.id] = next(self._next_number)
-                by_number[number] = document
+                by_id[document.id] = by_number[number] = document
+                languages[document.language] += 1
                 self._index.add(number, document.shelf, _entries(document))
-        languages = Counter(document.language for document in by_number.values())
-        by_id = {document.id: document for document in by_number.values()}
-        contents = Contents(by_id, by_number, [name for name, _ in languages.most_common()] or [DEFAULT_LANGUAGE])
-        self._numbers, self._state = numbers, (contents, self._index.snapshot())
+        contents = Contents(by_id, by_number, [name for name, _ in (+languages).most_common()] or [DEFAULT_LANGUAGE])
+        self._numbers, self._languages, self._state = numbers, languages, (contents, self._index.snapshot())
 
     def view(self, shelves: Collection[Shelf], admits: Admits | None = None) -> "View":
         contents, snapshot = self._state
