@@ -61,6 +61,7 @@ def measure(local: LocalMemory) -> None:
     def search() -> None:
         local.text("search", AGENT, query=words(2))
 
+    report("verify, every signature", partial(local.text, "memory_verify"), runs=3, before=local.restart)
     report("open", partial(local.text, "memory_desk"), runs=1, before=local.restart)
     report("first search", search, runs=1)
     report("search", search)

@@ -2,12 +2,13 @@
 
 import os
 import subprocess
+from contextlib import closing
 
 import pytest
 
 from tests.support.agents import Agent
 from tests.support.compose import Compose
-from tests.support.vaults import eventually, write_files
+from tests.support.vaults import ScratchVault, eventually, write_files
 
 pytestmark = pytest.mark.timeout(1200)
 
@@ -18,6 +19,7 @@ CODE = {
 NOTES = {
     "decisions/quillwort.md": "# Retries\n\n`zebrafinch_retry` waits nine seconds, as the marmalade queue stalls.\n"
 }
+FACT = "Releases go out on Tuesdays."
 QUESTION = "How many seconds does the retry wait when the queue stalls?"
 
 
@@ -130,4 +132,43 @@ def test_everything_survives_down_and_up(stack, code):
     stack.run("up", "--detach", "--wait")
     eventually(lambda: stack.health().get("ready"))
     assert code.call("code_map")["verification"] == before
+    assert "Verified" in stack.cli("verify")
+
+
+def test_an_agent_proposes_and_the_owner_approves_at_a_terminal(stack, notes):
+    stack.cli_at_terminal(["keys", "init-user", "--no-passphrase"], ("[y/N]", "y"))
+    arguments = {"type": "note.added", "subject": "project:app", "payload": {"text": FACT}, "idempotency_key": "1"}
+    proposal = notes.call("propose_event", **arguments)["event_id"]
+    assert notes.call("get_summary")["items"] == []
+    stack.cli_at_terminal(["memory", "approve", proposal], ("[y/N]", "y"))
+    assert [item["text"] for item in notes.call("get_summary")["items"]] == [FACT]
+
+
+def test_workers_follow_a_rotation_of_the_sealing_key(stack, folder, code):
+    stack.cli_at_terminal(["keys", "rotate-sealing"], ("[y/N]", "y"))
+    write_files(
+        folder, {"app/late.py": "from app.net import zebrafinch_retry\n\n\ndef late():\n    zebrafinch_retry()\n"}
+    )
+    eventually(lambda: "late" in callers(code))
+
+
+def test_a_backup_restores_into_both_forms(stack, folder, code, notes, own_home, tmp_path):
+    digest = code.call("code_map", source_id="main")["verification"]["digest"]
+    out = private_folder(tmp_path, {}, owner=1234)
+    cli = "run", "--rm", "--no-TTY", "--no-deps", "--volume", f"{out}:/out", "cli"
+    parts = "/out/data", "--keys", "/out/keys", "--kek", "/out/kek"
+    stack.run(*cli, "backup", *parts)
+
+    own_home.run("restore", out / "data", "--keys", out / "keys", "--kek", out / "kek", "--move", "/vault", folder)
+    with closing(ScratchVault(own_home, folder, {})) as embedded:
+        embedded.sync()
+        assert embedded.call("code_map", source_id="main")["verification"]["digest"] == digest
+        assert FACT in embedded.text("export_context_pack", profile="full")
+
+    stack.run("stop", "gateway", "ingest")
+    stack.run(*cli, "restore", *parts, "--force")
+    stack.run("up", "--detach", "--wait")
+    eventually(lambda: stack.health().get("ready"))
+    assert code.call("code_map", source_id="main")["verification"]["digest"] == digest
+    assert [item["text"] for item in notes.call("get_summary")["items"]] == [FACT]
     assert "Verified" in stack.cli("verify")

@@ -7,6 +7,7 @@ import urllib.request
 from contextlib import suppress
 from pathlib import Path
 
+from tests.support.terminal import at_terminal
 from tests.support.vaults import free_port
 
 PROJECT = Path(__file__).parents[2]
@@ -43,6 +44,10 @@ class Compose:
 
     def cli(self, *words):
         return self.run("run", "--rm", "--no-TTY", "--no-deps", "cli", *words)
+
+    def cli_at_terminal(self, words, *answers):
+        program = "docker", "compose", "run", "--rm", "--no-deps", "cli"
+        return at_terminal(self, words, *answers, cwd=PROJECT, program=program).screen
 
     def containers(self):
         inspect = ["docker", "inspect", *self.run("ps", "--quiet").split()]

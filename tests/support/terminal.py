@@ -14,7 +14,7 @@ class Transcript(NamedTuple):
     screen: str
 
 
-def at_terminal(home, words, *answers, cwd=None, piped=None, check=True):
+def at_terminal(home, words, *answers, cwd=None, piped=None, check=True, program=(MUNIMENT,)):
     """Each answer is the text to wait for, and the line to type then. `piped` is a file to use as standard input."""
     ours, theirs = os.openpty()
 
@@ -24,7 +24,7 @@ def at_terminal(home, words, *answers, cwd=None, piped=None, check=True):
             os.dup2(os.open(piped, os.O_RDONLY), 0)
             os.set_inheritable(0, True)
 
-    command = [MUNIMENT, *map(str, words)]
+    command = [*program, *map(str, words)]
     with subprocess.Popen(command, cwd=cwd, env=home.environment, preexec_fn=sit_down) as process:
         os.close(theirs)
         screen, answered, waiting = b"", 0, list(answers)

@@ -1,7 +1,9 @@
 """Check a log from end to end: numbers, signatures, parents and checkpoints. Bodies are their owner's to check."""
 
+import os
 import random
 from collections.abc import Container, Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 from muniment.graph.guards import check_guards
 from muniment.graph.log import CHECKPOINT, Checkpoint, Entry, Log, checkpoint_body
@@ -9,6 +11,7 @@ from muniment.shared.actions import Action, Header, open_action, open_body
 from muniment.shared.errors import VerificationError
 
 _SAMPLE_SIZE = 16
+_SIGNATURES_AT_ONCE = 250
 
 
 def check_sample(log: Log, trusted: Container[bytes]) -> None:
@@ -32,12 +35,13 @@ def checked_entries(log: Log, trusted: Container[bytes], is_quick: bool = False)
     The newest checkpoint covers every header by a chain of hashes. So a quick check takes its author's word for that
     author's other signatures, and misses only damage to those signatures themselves.
     """
-    _check_lookup_columns(log)
     tip = log.tip() if is_quick else None
     voucher = open_action(tip.action, trusted).author if tip else None
+    _check_signatures([action for action, author in _stored_actions(log) if author != voucher])
 
     def believed(action: Action) -> Header:
-        return header if (header := action.claimed).author == voucher else open_action(action, trusted)
+        # What is trusted may grow as the caller takes in entries, so this waits for each one's turn.
+        return header if (header := action.claimed).author in trusted else open_action(action, trusted)
 
     entries = log.entries()
     known: set[bytes] = set()
@@ -77,12 +81,27 @@ def _check_checkpoint(
         raise VerificationError(f"Actions up to {checkpoint.last_seq} were changed or reordered.") from None
 
 
-def _check_lookup_columns(log: Log) -> None:
-    """The columns that queries go by are copies from the signed bytes, and no signature covers them."""
-    for seq, hashed, subject, canonical in log.schema.rows("SELECT seq, hash, subject, canonical FROM actions"):
-        action = Action(canonical, b"")
-        if (hashed, subject) != (action.hash, action.claimed.subject):
+def _stored_actions(log: Log) -> Iterator[tuple[Action, bytes]]:
+    """Each action and checkpoint, with its author. This checks the columns that queries go by, which nothing signs."""
+    query = "SELECT seq, hash, subject, canonical, signature FROM actions"
+    for seq, hashed, subject, canonical, signature in log.schema.rows(query):
+        header = (action := Action(canonical, signature)).claimed
+        if (hashed, subject) != (action.hash, header.subject):
             raise VerificationError(f"Action {seq} was changed.")
-    for last_seq, hashed, canonical in log.schema.rows("SELECT last_seq, hash, canonical FROM checkpoints"):
-        if hashed != Action(canonical, b"").hash:
+        yield action, header.author
+    query = "SELECT last_seq, hash, canonical, signature FROM checkpoints"
+    for last_seq, hashed, canonical, signature in log.schema.rows(query):
+        if hashed != (action := Action(canonical, signature)).hash:
             raise VerificationError(f"The checkpoint at action {last_seq} was changed.")
+        yield action, action.claimed.author
+
+
+def _check_signatures(actions: list[Action]) -> None:
+    """On every core: a signature takes several times as long as all else, and is checked without Python's lock."""
+
+    def check(start: int) -> None:
+        for action in actions[start : start + _SIGNATURES_AT_ONCE]:
+            open_action(action, {action.claimed.author})
+
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        list(threads.map(check, range(0, len(actions), _SIGNATURES_AT_ONCE)))
