@@ -75,3 +75,15 @@ def test_only_a_real_worktree_inherits_and_only_while_the_consent_lasts(make_vau
         assert (real.sync()["notes"], make_vault(claim).sync()["notes"]) == (len(NOTES), 0)
         main.call("source_remove", source_id="notes")
         assert real.sync()["notes"] == 0
+
+
+def test_with_no_token_a_refusal_names_a_command_that_needs_none(make_vault):
+    vault = make_vault(CODE)
+
+    async def refusal():
+        words = ["mcp", "--skip-vectors", "--cwd", str(vault.folder)]
+        async with Client(StdioServerParameters(command=MUNIMENT, args=words, env=vault.home.environment)) as client:
+            return (await client.call_tool("adopt_map", {})).content[0].text
+
+    text = asyncio.run(refusal())
+    assert text.startswith("This connection is read-only") and "`muniment connect --stdio --grant board`" in text

@@ -10,6 +10,7 @@ from muniment.shared.private_files import make_private_folder, require_private
 
 SETTINGS_FILE = "settings.toml"
 PIN_FILE = "owner.pub"
+TOKEN_FILE_VARIABLE = "MUNIMENT_TOKEN_FILE"
 # A Unix socket's path holds 103 bytes on macOS, and the longest socket name takes 19 of them.
 _LONGEST_SOCKET_FOLDER = 84
 
@@ -59,6 +60,10 @@ class HomePaths(NamedTuple):
     @property
     def tokens(self) -> Path:
         return self.config / "tokens"
+
+    @property
+    def client_backups(self) -> Path:
+        return self.config / "client-backups"
 
     @property
     def cluster(self) -> Path:

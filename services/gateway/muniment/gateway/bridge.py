@@ -13,12 +13,12 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 from pydantic import BaseModel
 
+from muniment.gateway.instructions import BY_ENDPOINT, instructions_for
 from muniment.shared.errors import BadInput
 from muniment.shared.version import VERSION
 
 Result = TypeVar("Result", bound=BaseModel)
 
-_ENDPOINTS = "/mcp", "/mcp-code"
 _ANSWER_SECONDS = 120
 
 
@@ -29,7 +29,7 @@ class Bridge:
         if parts.scheme not in ("http", "https") or not parts.hostname:
             raise BadInput(f"{url} is not an address such as http://127.0.0.1:19191.")
         url = url.rstrip("/")
-        self._urls = [url] if parts.path.strip("/") else [url + endpoint for endpoint in _ENDPOINTS]
+        self._urls = [url] if parts.path.strip("/") else [url + endpoint for endpoint in BY_ENDPOINT]
         self._token = token
         self._url_of_tool: dict[str, str] = {}
         # With neither proxies nor redirects, the token goes to the address that was given and nowhere else.
@@ -40,6 +40,7 @@ class Bridge:
         server: Server[Any] = Server(
             "muniment",
             version=VERSION,
+            instructions=instructions_for(path for path in BY_ENDPOINT for url in self._urls if url.endswith(path)),
             on_list_tools=lambda *_: asyncio.to_thread(self._list_tools),
             on_call_tool=lambda _, call: asyncio.to_thread(self._call_tool, call),
             on_list_resources=self._forward("resources/list", types.ListResourcesResult),

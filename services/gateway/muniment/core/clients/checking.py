@@ -17,10 +17,11 @@ from muniment.core.access.tokens import PREFIX, Tokens
 from muniment.core.clients import probe
 from muniment.core.clients.catalog import CLIENTS, Client, Key, table_at
 from muniment.core.clients.config_file import ConfigFile, UnusableConfig
-from muniment.core.clients.entries import TOKEN_FILE_VARIABLE, fields_of
+from muniment.core.clients.entries import fields_of
 from muniment.core.clients.machine import Machine
 from muniment.core.context import Grant
 from muniment.core.registry import Endpoint, operations
+from muniment.shared.paths import TOKEN_FILE_VARIABLE
 
 _REFERENCE = re.compile(r"\$?\{file:(?P<file>[^}]+)\}|\$?\{(?:env:)?(?P<braced>\w+)\}|\$(?P<bare>\w+)")
 _TOKEN = re.compile(rf"{PREFIX}[\w-]+", re.ASCII)
@@ -125,7 +126,7 @@ class Checker:
         token = self._read(str(file)) if file else ""
         if "--url" in words[:-1]:
             url = words[words.index("--url") + 1].rstrip("/")
-            return self._judge_address(url if urlsplit(url).path else url + Endpoint.NOTES, token)
+            return self._judge_address(url if url.count("/") > 2 else url + Endpoint.NOTES, token)
         if not file:
             is_board = "--allow-ui-control" in words
             return (State.WORKS, "It may edit the board.") if is_board else (State.READ_ONLY, "It has no token.")

@@ -10,7 +10,6 @@ from muniment.core.clients.catalog import Entry, Key, find_client
 from muniment.core.clients.client_tokens import DEFAULT_SERVER, ClientTokens
 from muniment.core.clients.config_file import ConfigFile, UnusableConfig, block_for
 from muniment.core.clients.entries import (
-    TOKEN_FILE_VARIABLE,
     Address,
     Program,
     Token,
@@ -23,10 +22,10 @@ from muniment.core.context import Context
 from muniment.core.registry import Arguments
 from muniment.shared.errors import BadInput, Unavailable
 from muniment.shared.git.heads import find_top
+from muniment.shared.paths import TOKEN_FILE_VARIABLE
 
 # Some clients put it in front of each tool's name, and cut or hide names that are long or have an underscore.
 ServerName = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9-]{0,17}\Z")]
-_BACKUPS = "client-backups"
 
 
 class OnMachine(Arguments):
@@ -113,7 +112,7 @@ class Connector:
 
     def _write(self, config: ConfigFile, key: Key, entries: dict[str, Entry], result: Connection) -> None:
         config.change(key, {name: entries.get(name) for name in server_names(self._wanted.server).values()})
-        backup = config.save(self._home.paths.config / _BACKUPS / self._client.id)
+        backup = config.save(self._home.paths.client_backups / self._client.id)
         result.backup = str(backup) if backup else None
         replaced = self._tokens.revoke(but_for_vault=self._vault.id)
         result.replaced_vaults = [self._home.vault_record(record.vault).folder for record in replaced]
@@ -165,8 +164,11 @@ def disconnect(context: Context, machine: Machine, wanted: Disconnect) -> Discon
     """The entries go before the token's file, which a client may fail to start without."""
     client = find_client(wanted.client)
     file = machine.config_file(client)
-    config = ConfigFile(file)
-    config.change(client.key_in(config.document), dict.fromkeys(server_names(wanted.server).values()))
-    backup = config.save(context.home.paths.config / _BACKUPS / client.id)
+    try:
+        config = ConfigFile(file)
+        config.change(client.key_in(config.document), dict.fromkeys(server_names(wanted.server).values()))
+        backup = config.save(context.home.paths.client_backups / client.id)
+    except UnusableConfig as problem:
+        raise BadInput(f"{problem} Its token still works: fix the file, or use `muniment token revoke`.") from None
     revoked = ClientTokens(context.home, client, wanted.server).revoke()
     return Disconnection(client.title, str(file), str(backup) if backup else None, [each.name for each in revoked])

@@ -6,8 +6,6 @@ from typing import Any, NamedTuple
 from muniment.core.clients.catalog import Client, Entry
 from muniment.core.registry import Endpoint
 
-TOKEN_FILE_VARIABLE = "MUNIMENT_TOKEN_FILE"
-
 
 class Token(NamedTuple):
     name: str

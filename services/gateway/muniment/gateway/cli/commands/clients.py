@@ -49,6 +49,7 @@ server_option = click.option(
 @click.pass_context
 def connect(
     context: click.Context,
+    /,
     clients: tuple[str, ...],
     grants: tuple[str, ...],
     read_only: bool,

@@ -9,8 +9,7 @@ import click
 from muniment.gateway.cli.connection import FOLDER, open_vault
 from muniment.gateway.engine.protocol import ServeMcp
 from muniment.shared.errors import BadInput
-
-TOKEN_FILE_VARIABLE = "MUNIMENT_TOKEN_FILE"
+from muniment.shared.paths import TOKEN_FILE_VARIABLE
 
 
 @click.command()
