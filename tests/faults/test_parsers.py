@@ -2,10 +2,12 @@
 
 import random
 from contextlib import suppress
+from functools import partial
 
 import pytest
 
 from muniment.core.board import files as board_files
+from muniment.core.custody import manifests, packages
 from muniment.core.memory.markdown_blocks import statements_in
 from muniment.core.memory.updates import parse_block
 from muniment.ingest.code.catalog import is_code_reader
@@ -19,9 +21,10 @@ from muniment.ingest.notes.pointers import find_pointers
 from muniment.ingest.passages import cut_passages
 from muniment.ingest.readers import reader_for
 from muniment.ingest.reading import Skip, text_of
-from muniment.shared.errors import BadInput
+from muniment.shared.errors import BadInput, VerificationError
+from muniment.shared.keys import Keys
 from muniment.shared.links import Place
-from tests.support.fuzzing import damaged
+from tests.support.fuzzing import damaged, damaged_bytes
 from tests.support.projects import RULES, random_files
 from tests.support.seeds import seeds
 
@@ -59,8 +62,8 @@ def read_and_link(files):
 def test_notes_manifests_and_code():
     for seed in seeds(30, 1500):
         rng = random.Random(seed)
-        manifests = {path: rng.choice(texts) for path, texts in RULES.items() if reader_for(path)}
-        files = NOTES | manifests | random_files(rng, 8)
+        rules = {path: rng.choice(texts) for path, texts in RULES.items() if reader_for(path)}
+        files = NOTES | rules | random_files(rng, 8)
         read_and_link({path: damaged(rng, text) for path, text in files.items()})
 
 
@@ -105,3 +108,20 @@ def test_other_formats(name, tmp_path):
     for seed in seeds(100, 5000):
         with suppress(BadInput):
             parse(damaged(random.Random(seed), good), tmp_path)
+
+
+def test_a_damaged_sync_package_or_backup_is_refused_or_read_as_it_was(tmp_path):
+    keys, file = Keys.create(tmp_path), tmp_path / "backup" / manifests.MANIFEST_FILE
+    card = packages.read_card(packages.write_card(keys, bytes(32)))
+    package = packages.seal_package(keys, card.device, card.exchange_key, [])
+    manifests.write_folder(file.parent, keys.signer, manifests.Manifest("data"), {"a.copy": [b"rows"]})
+
+    def read_backup(content):
+        file.write_bytes(content)
+        return manifests.read_manifest(file.parent, "data")
+
+    for read, good in (partial(packages.open_package, keys), package), (read_backup, file.read_bytes()):
+        whole = read(good)
+        for seed in seeds(100, 5000):
+            with suppress(BadInput, VerificationError):
+                assert read(damaged_bytes(random.Random(seed), good)) == whole

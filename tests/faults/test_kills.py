@@ -1,0 +1,57 @@
+"""A few of the kills that `python -m benchmarks.kills` makes by the hundred."""
+
+import os
+import time
+from contextlib import closing
+
+import pytest
+
+from muniment.shared.errors import Unavailable
+from muniment.shared.private_files import DRAFT_ENDING, try_to_lock, write_private
+from tests.support.boards import SHOP, agreed_shop, with_git
+from tests.support.crashes import Trial
+from tests.support.processes import kill, processes_of
+from tests.support.vaults import eventually
+
+MOMENTS = [
+    ("indexing", "worker"),
+    ("indexing", "everything"),
+    ("erasing", "postgres"),
+    ("agreeing", "engine and guard"),
+]
+
+
+def test_the_next_start_recovers_unaided_and_loses_nothing(home, tmp_path):
+    with closing(Trial(tmp_path, home)) as trial:
+        for seed, (activity, victim) in enumerate(MOMENTS):
+            trial.survive(seed, activity, victim)
+
+
+def test_an_engine_that_is_killed_while_postgres_starts_leaves_nothing(own_home, tmp_path):
+    with own_home.start("index", tmp_path, "--skip-vectors") as command:
+        [engine] = eventually(lambda: processes_of(own_home, "engine"))
+        eventually(lambda: processes_of(own_home, "guard"))
+        kill([engine])
+        assert "stopped unexpectedly" in command.communicate()[1]
+    eventually(lambda: not processes_of(own_home))
+
+
+def test_what_a_kill_leaves_in_a_repository_is_cleared_but_another_s_lock_is_not(make_vault):
+    vault = agreed_shop(with_git(make_vault(SHOP)))
+    left = [".git/muniment-is-locking", ".git/index.lock", ".git/refs/heads/main.lock", f"web/.1{DRAFT_ENDING}"]
+    vault.write(dict.fromkeys(left, "") | {"mail/more.py": ""})
+    os.utime(vault.folder / left[2], (time.time() + 5,) * 2)
+    with pytest.raises(Unavailable, match="lock"):
+        vault.call("commit_agreement", message="Another git is at work")
+    vault.write({left[2]: None})
+    vault.write(dict.fromkeys(left, ""))
+    assert vault.call("commit_agreement", message="Again")["files"] == ["mail/more.py"]
+
+
+def test_a_killed_writer_s_draft_goes_with_the_next_write(tmp_path):
+    abandoned, in_use = tmp_path / f".1{DRAFT_ENDING}", tmp_path / f".2{DRAFT_ENDING}"
+    abandoned.write_text("an old key")
+    with in_use.open("wb", buffering=0) as stream:
+        assert try_to_lock(stream) and stream.write(b"half")
+        write_private(tmp_path / "keys", b"a new key")
+    assert set(tmp_path.iterdir()) == {in_use, tmp_path / "keys"}
