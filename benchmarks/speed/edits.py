@@ -1,5 +1,6 @@
 """Edits that suit any language. Each returns the path that it changed."""
 
+import random
 import re
 from pathlib import Path
 
@@ -52,17 +53,18 @@ class Editor:
             self.wait_until_answered(edit())
 
     def make_branch(self, name: str, size: int) -> list[str]:
-        """Change up to `size` files on a new branch: by a renamed symbol where there is one, else by a first line."""
+        """Change up to `size` code files, drawn at random: rename a symbol where one is called, or else add a line."""
         commit_all(self._folder)
         aside = self._folder.with_name(name)
         git(self._folder, "worktree", "add", "-b", name, aside)
-        chosen = list({callee.file: callee for callee in self._renameable}.values())[:size]
-        renamed = [self._rename_in(aside, callee).file for callee in chosen]
-        suffixes = {Path(path).suffix for path in renamed}
-        code = {path for path in self._samples.paths if Path(path).suffix in suffixes}
-        others = sorted(code.difference(renamed))[: size - len(renamed)]
-        for path in others:
-            (aside / path).write_bytes(b" " * len(name) + b"\n" + (aside / path).read_bytes())
+        renameable = {callee.file: callee for callee in self._renameable}
+        suffixes = {Path(path).suffix for path in renameable}
+        code = [path for path in self._samples.paths if Path(path).suffix in suffixes and (aside / path).stat().st_size]
+        for path in random.Random(name).sample(code, min(size, len(code))):
+            if path in renameable:
+                self._rename_in(aside, renameable[path])
+            else:
+                (aside / path).write_bytes(b" " * len(name) + b"\n" + (aside / path).read_bytes())
         commit_all(aside)
         git(self._folder, "worktree", "remove", "--force", aside)
         return git(self._folder, "diff", "--name-only", "-z", "HEAD", name).split("\0")[:-1]

@@ -85,8 +85,10 @@ def time_crowd(served: Served) -> None:
 
 
 def time_saves(served: Served) -> None:
-    """Each save is indexed before the next, so that none are merged."""
-    callee, before = next(served.samples.symbols), served.form.store_size()
+    """Each save is indexed before the next, so that none are merged. The file is of middling size."""
+    callees = sorted(served.samples.callees, key=lambda each: (served.form.folder / each.file).stat().st_size)
+    by_file = list({callee.file: callee for callee in callees}.values())
+    callee, before = by_file[len(by_file) // 2], served.form.store_size()
     waits = [served.editor.wait_until_answered(served.editor.lengthen(callee)) for _ in range(_SAVES)]
     after = served.form.store_size()
     growth = megabytes(after.whole - after.wal - before.whole + before.wal)

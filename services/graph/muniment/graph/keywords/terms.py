@@ -25,6 +25,7 @@ UNSPACED_RUN = re.compile(f"([{UNSPACED}]+)")
 PART_BOUNDARY = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|^v(?=\d+\.)")
 ACCENTS = re.compile("[\u0300-\u036f]")
 UNACCENTED = str.maketrans("ıøłđ", "iold")
+_SEPARATORS = {code: " " for code in range(128) if not re.match(r"[\w.+#]", chr(code))}
 LONGEST_WORD = 64
 LANGUAGE_SAMPLE_CHARS = 1200
 REMEMBERED_WORDS = 300_000
@@ -47,7 +48,7 @@ def fold(word: str) -> str:
 
 
 def is_unspaced(word: str) -> bool:
-    return bool(UNSPACED_RUN.match(word))
+    return not word.isascii() and bool(UNSPACED_RUN.match(word))
 
 
 def parts(word: str) -> list[str]:
@@ -65,7 +66,10 @@ def language_of(text: str, candidates: Iterable[str] = FUNCTION_WORDS) -> str:
 
 
 class Analyzer(dict[str, str]):
-    """Maps a word to its terms, joined by spaces. Words repeat so much that remembering them is most of the speed."""
+    """Maps a word, or a run such as `os.path`, to its terms, joined by spaces.
+
+    They repeat so much that remembering them is most of the speed.
+    """
 
     def __init__(self, language: str) -> None:
         self._language = language
@@ -73,7 +77,8 @@ class Analyzer(dict[str, str]):
         self._stemming = Lock()
 
     def terms(self, text: str) -> str:
-        return " ".join(map(self.__getitem__, words(text)))
+        # Cutting at what no word can hold is far quicker than finding each word, and the runs repeat as words do.
+        return " ".join(map(self.__getitem__, text.translate(_SEPARATORS).split() if text.isascii() else words(text)))
 
     def stem(self, word: str) -> str:
         folded = fold(word).replace("_", "")
@@ -84,15 +89,19 @@ class Analyzer(dict[str, str]):
         with self._stemming:
             return str(self._stemmer.stemWord(folded))
 
-    def __missing__(self, word: str) -> str:
-        if is_unspaced(word):
-            return " ".join([*word, *parts(word)] if len(word) > 1 else word)
-        if len(word) > LONGEST_WORD:
+    def __missing__(self, run: str) -> str:
+        if is_unspaced(run):
+            return " ".join([*run, *parts(run)] if len(run) > 1 else run)
+        if run.isascii() and (inside := words(run)) != [run]:
+            terms = " ".join(map(self.__getitem__, inside))
+        elif len(run) > LONGEST_WORD:
             return ""
+        else:
+            pieces = parts(run)
+            terms = " ".join(map(self.stem, [*pieces, run] if len(pieces) > 1 else pieces))
         if len(self) > REMEMBERED_WORDS:
             self.clear()
-        pieces = parts(word)
-        self[word] = terms = " ".join(map(self.stem, [*pieces, word] if len(pieces) > 1 else pieces))
+        self[run] = terms
         return terms
 
 
