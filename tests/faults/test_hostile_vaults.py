@@ -5,10 +5,12 @@ import re
 
 import pytest
 
-from muniment.ingest.jobs import FileToRead
+from muniment.ingest.jobs import FileToRead, ReadJob
+from muniment.ingest.read_task import run_read_job
 from muniment.ingest.reading import load
 from muniment.shared.errors import BadInput
 from muniment.shared.links import Place
+from muniment.shared.settings import Settings
 from muniment.shared.sources import Stat
 from tests.support.boards import SHOP, agreed_shop, edit, with_git
 from tests.support.vaults import write_files
@@ -54,6 +56,17 @@ def test_a_folder_that_becomes_a_link_after_the_scan_is_not_followed(tmp_path):
     file.parent.symlink_to(tmp_path / "outside")
     with pytest.raises(FileNotFoundError):
         load(scanned)
+
+
+def test_a_failure_to_read_is_not_held_against_the_file(make_vault):
+    vault = make_vault({"a.md": "A"})
+    with vault.store() as store:
+        gone = FileToRead(Place("main", "a.md"), b"/" + b"x" * 5000, Stat(1, 2, 3, 4), "markdown", 99, "")
+        [job] = store.jobs.add([b""])
+        run_read_job(store, Settings(), job, ReadJob([gone]))
+        [sighting] = store.sightings.all().values()
+    assert sighting.skip_reason.startswith("unreadable") and sighting.stat is None
+    assert vault.sync()["files"] == 1
 
 
 def test_the_board_writes_nothing_outside(make_vault, tmp_path):

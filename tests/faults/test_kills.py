@@ -2,6 +2,7 @@
 
 import os
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -55,3 +56,16 @@ def test_a_killed_writer_s_draft_goes_with_the_next_write(tmp_path):
         assert try_to_lock(stream) and stream.write(b"half")
         write_private(tmp_path / "keys", b"a new key")
     assert set(tmp_path.iterdir()) == {in_use, tmp_path / "keys"}
+
+
+def test_a_retry_waits_for_the_dead_worker_s_lock_instead_of_passing_the_job_by(make_vault):
+    def retry():
+        with store.jobs.attempt(job) as description:
+            return description
+
+    with make_vault({}).store() as store, ThreadPoolExecutor(1) as thread:
+        [job] = store.jobs.add([b"work"])
+        with store.jobs.attempt(job):
+            retried = thread.submit(retry)
+            eventually(lambda: retried.done() or store.schema.value("SELECT count(*) FROM pg_locks WHERE NOT granted"))
+        assert retried.result() == b"work"

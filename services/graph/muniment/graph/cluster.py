@@ -106,6 +106,7 @@ class Cluster:
                 process.wait()
 
     def _restart_after_deaths(self) -> None:
+        ours = os.fstat(os.open(self._folder, os.O_RDONLY))  # While it is open, no other folder gets its number.
         while self._server and self._server.stdin:
             self._server.wait()
             self._server.stdin.close()
@@ -114,7 +115,8 @@ class Cluster:
                 if self._is_stopped:
                     return
                 with suppress(OSError, Unavailable):  # A full disk passes.
-                    self.start()
+                    if os.path.samestat(ours, self._folder.stat()):  # A home made anew in this place has its own.
+                        self.start()
 
     @contextmanager
     def _sole_use(self) -> Iterator[BinaryIO]:

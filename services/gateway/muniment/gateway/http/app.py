@@ -1,6 +1,8 @@
 """The routes of a port."""
 
+import asyncio
 from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from fastapi import FastAPI
@@ -19,6 +21,8 @@ from muniment.gateway.http.visits import Visits
 from muniment.gateway.mcp_server import Request, make_server
 from muniment.gateway.web.routes import refusal, web_routes
 from muniment.shared.errors import MunimentError
+
+_CALLS_AT_ONCE = 32
 
 
 def make_app(home: Home, visits: Visits) -> ASGIApp:
@@ -39,6 +43,8 @@ def make_app(home: Home, visits: Visits) -> ASGIApp:
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        # The default is six threads on two cores, and six slow calls would then hold up every other.
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_CALLS_AT_ONCE, "call"))
         async with AsyncExitStack() as running:
             for manager in managers.values():
                 await running.enter_async_context(manager.run())
