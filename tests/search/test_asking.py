@@ -174,6 +174,12 @@ def test_a_superseded_decision_is_cited_with_a_warning(make_vault):
     assert "adr/1-queue.md is marked superseded, and may no longer hold." in ground(vault, "RabbitMQ jobs")["gaps"]
 
 
+def test_the_warning_also_comes_when_only_the_successor_says_so(make_vault):
+    successor = "# Streams\n\nSupersedes [the queue](1-queue.md).\n"
+    vault = make_vault({"adr/1-queue.md": "# Queue\n\nJobs go through RabbitMQ.\n", "adr/2-streams.md": successor})
+    assert "adr/1-queue.md is marked superseded, and may no longer hold." in ground(vault, "RabbitMQ jobs")["gaps"]
+
+
 def test_tests_changelogs_and_vendored_code_come_last_unless_asked_for(make_vault):
     code = "def tune_harp():\n    return 1\n"
     files = {"z.py": code, "tests/a.py": code, "vendor/a.py": code, "CHANGELOG.md": "Harp: tune the harp, tune.\n"}

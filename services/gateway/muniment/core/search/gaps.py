@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from muniment.core.context import Context
-from muniment.core.history.standing import NoteShelf, Standing
+from muniment.core.history.decisions import facts_of
+from muniment.core.history.standing import Standing
 from muniment.core.search.candidates import Candidate
 from muniment.core.search.evidence import missing_words, unknown_words
 from muniment.core.search.question import Word
@@ -37,7 +38,7 @@ def retired_sources(context: Context, best: Sequence[Candidate]) -> list[str]:
     files = [file for candidate in best if (file := context.file(candidate.document.id))]
     return [
         f"{one_line(file.place.path)} is marked {facts.status}, and may no longer hold."
-        for file, facts in context.vault.part(NoteShelf).facts(files).items()
+        for file, facts in facts_of(context, files).items()
         if facts.standing is Standing.RETIRED
     ]
 
