@@ -12,7 +12,7 @@ import msgspec
 from muniment.shared.errors import Forbidden, Unavailable
 from muniment.shared.passphrases import Locked, lock, unlock
 from muniment.shared.paths import SETTINGS_FILE
-from muniment.shared.private_files import require_private, write_private
+from muniment.shared.private_files import remove_abandoned_drafts, require_private, write_private
 from muniment.shared.settings import load_settings
 
 KEY_FILE = "engine.json"
@@ -55,8 +55,7 @@ def write_material(folder: Path, material: KeyMaterial, passphrase: str | None) 
 def discard_stray_keys(folder: Path) -> None:
     """A restore or a rotation that was killed leaves copies of keys, which would undo later erasures."""
     shutil.rmtree(folder / STAGING_FOLDER, ignore_errors=True)
-    for draft in folder.glob(f".{KEY_FILE}.*"):
-        draft.unlink()
+    remove_abandoned_drafts(folder)
 
 
 def key_passphrase(folder: Path) -> str:

@@ -39,7 +39,7 @@ def write_private(file: Path, content: bytes) -> None:
 
 def replace_file(file: Path, content: bytes, mode: int = 0o666) -> None:
     """Readers see the old content or the new, never a mix. The umask narrows the mode as usual."""
-    _remove_abandoned_drafts(file.parent)
+    remove_abandoned_drafts(file.parent)
     draft = file.with_name(f".{os.urandom(8).hex()}{DRAFT_ENDING}")
     try:
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as stream:
@@ -54,7 +54,7 @@ def replace_file(file: Path, content: bytes, mode: int = 0o666) -> None:
     sync_folder(file.parent)
 
 
-def _remove_abandoned_drafts(folder: Path) -> None:
+def remove_abandoned_drafts(folder: Path) -> None:
     """A writer that was killed leaves its draft, which may hold a key that is about to be destroyed."""
     for draft in folder.glob(f".*{DRAFT_ENDING}"):
         with suppress(OSError), open(os.open(draft, os.O_RDWR | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as stream:
