@@ -81,7 +81,9 @@ class Failed(Struct, tag=True):
 
     @classmethod
     def of(cls, error: MunimentError) -> "Failed":
-        return cls(type(error).__name__, str(error).encode(errors="replace").decode())
+        # A feature's own kind of error keeps the exit code of the kind that it is derived from.
+        kind = next(kind for kind in type(error).__mro__ if kind.__module__ == MunimentError.__module__)
+        return cls(kind.__name__, str(error).encode(errors="replace").decode())
 
 
 Reply = Hello | Working | Done | Failed
