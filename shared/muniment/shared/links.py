@@ -21,6 +21,12 @@ def symbol_id(place: Place, key: str) -> str:
     return f"{file}#{key}" if key else file
 
 
+def place_in_id(id: str) -> Place:
+    """The file that a `sym://` id names. A path may hold `#`, so any key is the caller's to cut off."""
+    source, _, path = id.removeprefix("sym://").partition("/")
+    return Place(source, path)
+
+
 class Predicate(IntEnum):
     """The kind of an edge. The numbers are stored."""
 

@@ -12,8 +12,9 @@ from msgspec import Struct, field
 
 from muniment.core.answers import fitting, offset_of, size_of
 from muniment.core.context import Context, IndexState
+from muniment.core.naming import require_source
 from muniment.core.vault import Vault
-from muniment.shared.errors import BadInput, NotFound
+from muniment.shared.errors import BadInput
 
 if TYPE_CHECKING:
     from muniment.core.code.whole_map import WholeMap
@@ -86,8 +87,7 @@ def _whole_map(context: Context, source_id: str) -> WholeMap:
     from muniment.core.code.whole_map import WholeMap  # Commands that only index need no numpy.
 
     vault = context.vault
-    if source_id and source_id not in (sources := [root.source for root in vault.indexer.roots]):
-        raise NotFound(f"This vault has no source {source_id[:80]!r}. It has: {', '.join(sources)}.")
+    require_source(context, source_id)
     last, key = vault.part(_LastMap), (vault.revision, source_id, context.caller.excluded_folders)
     entry = last.entry
     if entry is None or entry[0] != key:

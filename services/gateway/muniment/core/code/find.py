@@ -4,6 +4,7 @@ import re
 
 from muniment.core.code.nodes import Node, nodes_with_ids, visible
 from muniment.core.context import Context
+from muniment.core.naming import files_named
 from muniment.shared.errors import BadInput
 from muniment.shared.links import Place
 
@@ -36,9 +37,7 @@ def find_targets(context: Context, target: str) -> list[Node]:
     """What an id, a file's path or an unambiguous name stands for: one node, or the overloads of one function."""
     found = find_symbols(context, target)
     if not found:
-        places = (Place(root.source, target) for root in context.vault.indexer.roots)
-        files = nodes_with_ids(context, [context.home.keys.node(place) for place in places])
-        return list(files.values())[:1]
+        return [Node(file.id, file, None) for file in files_named(context, target)[:1]]
     found = [node for node in found if not node.is_in_tests] or found
     first = found[0]
     # A constructor may be named after its class, and is part of it.

@@ -1,15 +1,13 @@
 """Look up a vault's actions on a caller's behalf."""
 
-import unicodedata
-
 from muniment.core.board.receipts import AGREEMENT, describe_agreement
 from muniment.core.context import Context
 from muniment.core.custody.receipts import ActionRecord, record_of, record_of_change
 from muniment.core.memory.memory import visible_state
+from muniment.core.naming import places_named
 from muniment.graph.catalog import open_change, subject_of
 from muniment.graph.log import Entry
 from muniment.shared.actions import open_action
-from muniment.shared.links import Place
 from muniment.shared.versions import FILE_FORGOTTEN
 
 
@@ -29,12 +27,9 @@ def find_action(context: Context, action_hash: bytes) -> ActionRecord | None:
 
 def file_history(context: Context, subject: str, limit: int) -> list[ActionRecord]:
     """Newest first. The subject is a path in any root, or a `sym://` id, and the file may be long gone."""
-    subject = unicodedata.normalize("NFC", subject)
-    if subject.startswith("sym://"):
-        source, _, path = subject.removeprefix("sym://").partition("/")
-        places = [Place(source, path), Place(source, path.rpartition("#")[0])]
-    else:
-        places = [Place(root.source, subject.removeprefix("./")) for root in context.vault.indexer.roots]
+    places = places_named(context, subject)
+    if subject.startswith("sym://") and "#" in subject:
+        places += places_named(context, subject.rpartition("#")[0])
     store = context.vault.store
     entries = [entry for place in places for entry in store.log.history(subject_of(store.keys.node(place)), limit)]
     records = (_describe(context, entry, with_proof=False) for entry in sorted(entries, reverse=True)[:limit])

@@ -12,6 +12,9 @@ from muniment.core.drift.findings import WHAT_HAPPENED, Finding, Judged
 from muniment.core.drift.judging import judge_approved_decisions, judge_notes
 from muniment.core.drift.since import new_since
 from muniment.core.history.past import current_timeline, wait_until_indexed
+from muniment.core.memory.events import URI_PREFIX
+from muniment.core.naming import lies_in, plain_path
+from muniment.shared.errors import NotFound
 
 _ENVELOPE_BYTES = 1500
 
@@ -31,8 +34,7 @@ def open_findings(context: Context, since: str = "", source: str = "") -> tuple[
         return [], 0, ["The vault is still being indexed, so nothing was checked yet."]
     timeline = current_timeline(vault)
     judged = judge_notes(context, timeline) + judge_approved_decisions(context, timeline)
-    if source := source.removeprefix("./").rstrip("/"):
-        judged = [each for each in judged if f"{each.note.path}/".startswith(f"{source}/")]
+    judged = _within(context, judged, source)
     remaining = [left for pair in zip(judged, accepted(vault, judged), strict=True) if (left := _left_of(*pair))]
     shown = new_since(vault, remaining, since) if since else remaining
     return sorted(shown, key=lambda each: each.rank), len(judged) - len(remaining), timeline.limits
@@ -45,6 +47,15 @@ def report(context: Context, since: str, source: str, cursor: str, budget: int |
     totals = {"missing": counts["Missing"], "stale": counts["Stale"], "accepted": accepted_count}
     shown, next_cursor = page(findings, cursor, budget - _ENVELOPE_BYTES) if budget else (findings, None)
     return DriftReport(shown, totals, next_cursor, limits, context.index_state())
+
+
+def _within(context: Context, judged: list[Judged], source: str) -> list[Judged]:
+    """A misspelt note must not pass a gate for having no findings."""
+    path = source if source.startswith(URI_PREFIX) else plain_path(source)
+    is_known = source.startswith(URI_PREFIX) or any(lies_in(file.place.path, path) for file in context.files())
+    if path and not is_known:
+        raise NotFound("Nothing is indexed at that source. Give a note's or a folder's path from its root.")
+    return [each for each in judged if lies_in(each.note.path, path)]
 
 
 def _left_of(judged: Judged, acceptance: Acceptance | None) -> Judged | None:

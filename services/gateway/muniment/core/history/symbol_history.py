@@ -52,7 +52,7 @@ def history_of(context: Context, target: str, cursor: str) -> SymbolHistory:
     node = find_target(context, target)
     identity = identity_of(node) if node else timeline and _removed(context, timeline, target)
     if timeline is None or not identity:
-        limits = timeline.limits if timeline else []
+        limits = timeline.limits if timeline else ["The vault is still being indexed, so its history was not read yet."]
         return SymbolHistory(target[:200], False, [], None, 0, None, limits, context.index_state())
     events = events_of(context, timeline, identity)
     shown = fitting(events[::-1][skipped:], context.settings.max_answer_bytes - _ENVELOPE_BYTES)
@@ -78,7 +78,7 @@ def _outside_git(context: Context, timeline: Timeline, place: Place, events: lis
 
 def _removed(context: Context, timeline: Timeline, target: str) -> Identity | None:
     """The one symbol or file that used to go by this id, name or path."""
-    target, is_visible = unicodedata.normalize("NFC", target), place_filter(context)
+    target, is_visible = unicodedata.normalize("NFC", target).removeprefix("./"), place_filter(context)
     parts = name_parts(target.rpartition("@")[0] if re.search(r"@\d+$", target) else target)
     names = {*parts[-1:], target.rpartition("/")[2]}
     departures = sorted((event for name in names for event in timeline.departures(name)), key=lambda e: -e.order)

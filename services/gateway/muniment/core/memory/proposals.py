@@ -13,6 +13,7 @@ from muniment.core.memory.records import Record
 from muniment.core.memory.rules import check_statement, check_type
 from muniment.core.memory.screening import check_no_orders, check_no_secret
 from muniment.core.memory.state import State
+from muniment.core.naming import files_named
 from muniment.graph.catalog import File
 from muniment.graph.memory.trail import Outcome
 from muniment.shared.actions import next_clock
@@ -108,9 +109,8 @@ def cited_lines(source: str) -> CitedLines:
 
 
 def cited_file(context: Context, source: str) -> File | None:
-    path = cited_lines(source).path
-    files = context.files() if context.opened_vault else []
-    return next((file for file in files if file.place.path == path), None)
+    files = files_named(context, cited_lines(source).path) if context.opened_vault else []
+    return next(iter(files), None)
 
 
 def _check_no_reserved_name(event_type: str, payload: Payload) -> None:

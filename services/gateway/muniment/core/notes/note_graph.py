@@ -8,12 +8,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from muniment.core.context import Caller, Context
+from muniment.core.naming import files_named
 from muniment.core.vault import Vault
 from muniment.graph.catalog import File
 from muniment.graph.overview import linked_files
 from muniment.ingest.notes.note_names import fold
 from muniment.shared.errors import BadInput, NotFound
-from muniment.shared.links import Place, Predicate, symbol_id
+from muniment.shared.links import Predicate, symbol_id
 from muniment.shared.notes import Note
 
 MAP_PROPERTY = "muniment_map"
@@ -130,11 +131,8 @@ def find_note(context: Context, name: str) -> Card | None:
 
 def _at_path(context: Context, name: str) -> list[Card]:
     """An exact path needs no graph. The vault's own root comes first."""
-    source, _, path = name.removeprefix("sym://").partition("/")
-    places = [Place(root.source, name) for root in context.vault.indexer.roots]
-    for place in [Place(source, path)] if name.startswith("sym://") else places:
-        file = context.vault.catalog.at(place)
-        if file and file.version.is_note and context.caller.sees(place):
+    for file in files_named(context, name):
+        if file.version.is_note:
             [outline] = context.vault.store.contents.outlines([file.version.outline]).values()
             return [Card(file, _facts_of(outline.note or Note()))]
     return []

@@ -4,9 +4,9 @@ import unicodedata
 from collections.abc import Mapping
 
 from muniment.core.context import Context
+from muniment.core.naming import lies_in, plain_path, require_source
 from muniment.core.search.documents import Document
 from muniment.core.search.library import Admits
-from muniment.shared.errors import NotFound
 
 PropertyValue = str | int | float | bool
 
@@ -18,14 +18,14 @@ def admitting(
     tests: list[Admits] = []
     if context.caller.excluded_folders:
         tests.append(lambda document: context.caller.sees(document.place))
-    if folder := "/".join(part for part in _normal(folder).split("/") if part not in ("", ".")):
-        tests.append(lambda document: f"{document.place.path}/".startswith(f"{folder}/"))
+    if folder := plain_path(folder.strip()):
+        tests.append(lambda document: lies_in(document.place.path, folder))
     if tag := _normal(tag).lower().strip("#/ "):
         tests.append(lambda document: any(f"{each}/".startswith(f"{tag}/") for each in document.tags))
     if wanted := {_normal(name).lower(): _spelled(value) for name, value in properties.items()}:
         tests.append(lambda document: all(_has_property(document, *each) for each in wanted.items()))
     if source:
-        _require_source(context, source)
+        require_source(context, source)
         tests.append(lambda document: document.place.source == source)
     return (lambda document: all(test(document) for test in tests)) if tests else None
 
@@ -33,12 +33,6 @@ def admitting(
 def _has_property(document: Document, name: str, value: str) -> bool:
     """An empty value asks only that the property is there."""
     return name in document.properties and (not value or value in map(_spelled, document.properties[name]))
-
-
-def _require_source(context: Context, source: str) -> None:
-    known = [root.source for root in context.vault.indexer.roots]
-    if known and source not in known:
-        raise NotFound(f"There is no source named {source[:80]!r}. This vault has: {', '.join(known)}.")
 
 
 def _spelled(value: PropertyValue) -> str:

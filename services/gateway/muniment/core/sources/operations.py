@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 
 from muniment.core.answers import Cursor, page
 from muniment.core.context import Context, Grant
+from muniment.core.naming import lies_in, plain_path, require_source
 from muniment.core.registry import Arguments, Endpoint, operation
 from muniment.core.sources.roots import add_root, remove_root
 from muniment.core.sources.worktrees import inherited_roots
@@ -62,9 +63,9 @@ class Explanation(Struct):
 def sources(context: Context, arguments: ListSources) -> list[Source]:
     """List the indexed files, each with the BLAKE3 hash of its content."""
     context.notice_if_not_ready()
-    folder = os.path.normpath(arguments.folder).strip("/")
-    prefix = "" if folder in ("", ".") else folder + "/"
-    versions = [file.version for file in context.files() if file.place.path.startswith(prefix)]
+    require_source(context, arguments.source_id)
+    folder = plain_path(arguments.folder)
+    versions = [file.version for file in context.files() if lies_in(file.place.path, folder)]
     has_many_roots = len(context.vault.indexer.roots) > 1
     listed = [
         Source(version.place.path, version.content_hash.hex(), version.place.source if has_many_roots else "")

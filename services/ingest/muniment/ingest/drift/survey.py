@@ -19,7 +19,7 @@ from muniment.ingest.linkers import VaultLinker
 from muniment.ingest.notes.code_names import Meaning
 from muniment.ingest.notes.linker import names_file
 from muniment.ingest.notes.mentions import is_distinctive
-from muniment.shared.links import Place
+from muniment.shared.links import Place, place_in_id
 from muniment.shared.notes import LinkForm, Mention, MentionForm, Note
 from muniment.shared.outline import qualified_name
 
@@ -144,8 +144,8 @@ class _NoteSurvey:
             name = qualified_name(symbol) if is_id else symbol
             return self._names.in_file(mention, name, files[0]) if len(files) == 1 and _is_code(files[0]) else None
         if is_id:
-            source, _, path = path.removeprefix("sym://").partition("/")
-            return Absent(mention.line, mention.text, path, "No file has this id.", True, Place(source, path))
+            place = place_in_id(path)
+            return Absent(mention.line, mention.text, place.path, "No file has this id.", True, place)
         return self._paths.absence(self._file.place, mention, path)
 
     def _files_at(self, path: str, line: int) -> list[Place]:

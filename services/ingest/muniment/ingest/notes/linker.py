@@ -7,7 +7,7 @@ from muniment.ingest.notes import code_names, note_names
 from muniment.ingest.notes.catalog import NOTE_READERS
 from muniment.ingest.notes.code_names import NOTHING, CodeNames, Meaning, MembersOf, Target, meaning_of
 from muniment.ingest.notes.note_names import NoteNames
-from muniment.shared.links import Edge, Links, Place, Predicate
+from muniment.shared.links import Edge, Links, Place, Predicate, place_in_id
 from muniment.shared.notes import Mention, MentionForm, Note, Pointer
 from muniment.shared.outline import Interface, Outline, qualified_name
 
@@ -102,8 +102,7 @@ class NoteLinker:
     def _file_meaning(self, mention: Mention, origin: Place, asked: set[str]) -> Meaning:
         path, _, symbol = mention.name.partition("#")
         if path.startswith("sym://"):
-            source, _, path = path.removeprefix("sym://").partition("/")
-            return self._id_meaning(Target(Place(source, path), symbol), asked)
+            return self._id_meaning(Target(place_in_id(path), symbol), asked)
         files = self._files.files_at(path, origin, asked)
         if symbol:
             return meaning_of(self._code.in_files(symbol, files, asked), True)

@@ -1,0 +1,39 @@
+"""What a caller means by a path, a folder or a source. Every tool reads them alike."""
+
+import unicodedata
+
+from muniment.core.context import Context
+from muniment.graph.catalog import File
+from muniment.shared.errors import NotFound
+from muniment.shared.links import Place, place_in_id
+
+
+def plain_path(path: str) -> str:
+    """As places spell it: in the form NFC, and with no `./` or spare slash. The top of a root is empty."""
+    return "/".join(part for part in unicodedata.normalize("NFC", path).split("/") if part not in ("", "."))
+
+
+def lies_in(path: str, folder: str) -> bool:
+    """Whether a path is this plain one, or is below it."""
+    return not folder or f"{path}/".startswith(f"{folder}/")
+
+
+def places_named(context: Context, name: str) -> list[Place]:
+    """A `sym://` id names one place, and a path one in each root, the vault's own first. None need hold a file."""
+    if name.startswith("sym://"):
+        return [place_in_id(unicodedata.normalize("NFC", name))]
+    roots = [] if name.startswith("/") else context.vault.indexer.roots
+    return [Place(root.source, plain_path(name)) for root in roots]
+
+
+def files_named(context: Context, name: str) -> list[File]:
+    """Those that the caller may see."""
+    ids = map(context.home.keys.node, places_named(context, name))
+    return [file for id in ids if (file := context.file(id))]
+
+
+def require_source(context: Context, source: str) -> None:
+    """A misspelt source must not pass for an empty one. Before the first scan, none is known."""
+    known = [root.source for root in context.vault.indexer.roots]
+    if source and known and source not in known:
+        raise NotFound(f"There is no source named {source[:80]!r}. This vault has: {', '.join(known)}.")
