@@ -99,3 +99,11 @@ def test_a_half_written_file_loses_only_the_broken_part():
     text = "<?php\nfunction a() {}\nfunction b() { $x = ; }\nfunction c() { a(); }"
     assert calls({"a.php": text}) == ["a.php:c -> a.php:a"]
     assert read("a.php", text)[1].problems == ["syntax error near line 3"]
+
+
+def test_functions_methods_and_classes_match_in_any_case():
+    files = {
+        "a.php": "<?php namespace App; class Kiln { function fireUp() {} } function Cool() {} class Count {}",
+        "b.php": "<?php namespace App; function go(KILN $kiln) { $kiln->fireup(); cool(); new kiln(); count([]); }",
+    }
+    assert calls(files) == ["b.php:go -> a.php:Cool", "b.php:go -> a.php:Kiln", "b.php:go -> a.php:Kiln.fireUp"]

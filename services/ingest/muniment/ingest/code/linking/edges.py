@@ -11,11 +11,7 @@ from muniment.ingest.code.linking.evaluator import Evaluator
 from muniment.ingest.code.linking.files import FILES, File
 from muniment.ingest.code.linking.hierarchy import Hierarchy
 from muniment.ingest.code.linking.targets import Target, symbols_among, target
-from muniment.ingest.code.linking.values import (
-    CALLEE,
-    Module,
-    Role,
-)
+from muniment.ingest.code.linking.values import CALLEE, Module, Role
 from muniment.shared.links import Edge, Links, Predicate
 from muniment.shared.outline import Outline, Symbol
 
@@ -76,7 +72,8 @@ class FileLinker:
             return list(self._import_targets(site.expression))
         expression = site.expression
         # Most attributes name no symbol at all, and that is much cheaper to learn than their receiver's type.
-        if isinstance(expression, Attribute) and not self._facts.has_symbols(expression.name):
+        is_nowhere = isinstance(expression, Attribute) and not self._facts.has_symbols(expression.name)
+        if is_nowhere and not self._file.rules.ignores_case:
             return ()
         located = self._evaluator.locate(expression, self._file, _ROLES[site.use])
         predicate = Predicate.OVERRIDES if site.use is Use.OVERRIDE else Predicate.REFERENCES

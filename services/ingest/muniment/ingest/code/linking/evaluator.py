@@ -14,6 +14,7 @@ from muniment.ingest.code.linking.files import Entity, File
 from muniment.ingest.code.linking.generics import Generics
 from muniment.ingest.code.linking.members import Members
 from muniment.ingest.code.linking.names import Names
+from muniment.ingest.code.linking.spellings import function_in_other_case, is_found, member_in_other_case
 from muniment.ingest.code.linking.types import Types
 from muniment.ingest.code.linking.values import (
     ANYTHING,
@@ -94,9 +95,15 @@ class Evaluator:
             receivers = self.evaluate(expression.receiver, file, VALUE if role is CALLEE else role)
             if receivers is ANYTHING:
                 return ANYTHING
-            return self.members.of_each(receivers, expression.name, role, file)
+            located = self.members.of_each(receivers, expression.name, role, file)
+            if file.rules.ignores_case and not is_found(located):
+                return member_in_other_case(self, receivers, expression.name, role, file) or located
+            return located
         if isinstance(expression, ex.Name):
-            return self.names.find(expression, file, role)
+            located = self.names.find(expression, file, role)
+            if file.rules.ignores_case and role is CALLEE and not is_found(located):
+                return function_in_other_case(self, expression, file) or located
+            return located
         if isinstance(expression, ex.Defined):
             entity = self.facts.defined(file, expression.key)
             return (Found((entity,)),) if entity else ANYTHING

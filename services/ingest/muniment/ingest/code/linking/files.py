@@ -18,6 +18,8 @@ from muniment.shared.outline import Interface
 # A fact's key is `space|name`. Besides the real spaces and the scopes of types, there are these.
 SYMBOLS = "?"
 """Every symbol, by its name."""
+SPELLINGS = "?spelling"
+"""Functions and types by their names in lower case, in a language that ignores case."""
 FILENAMES = "?file"
 PACKAGES = "?package"
 EXTENSIONS = "+"
@@ -134,6 +136,8 @@ class File:
                 yield f"{SYMBOLS}|{name}", entity
             if definition.is_local:
                 continue
+            if self.rules.ignores_case and definition.form in (Form.FUNCTION, Form.TYPE):
+                yield f"{SPELLINGS}|{name.lower()}", entity
             if self.rules.implements_implicitly and definition.is_method and definition.owner.startswith("interface:"):
                 yield f"{REQUIRED}|{name}", entity
                 yield f"{self.space_of(definition)}|{REQUIRED}", entity
@@ -164,6 +168,7 @@ class File:
             definition = entity.definition
             # Guesses by name read only this much, so that editing a body relinks none of the files that guessed.
             outward = (
+                definition.name,
                 definition.key,
                 definition.form,
                 definition.owner,
@@ -171,8 +176,7 @@ class File:
                 definition.extends is not None and not definition.needs_import,
                 self.size_of(definition.owner),
             )
-            seen = (
-                outward if key.startswith(f"{SYMBOLS}|") else (definition, entity.scope, self.namespace, self.settings)
-            )
+            is_by_name = key.startswith((f"{SYMBOLS}|", f"{SPELLINGS}|"))
+            seen = outward if is_by_name else (definition, entity.scope, self.namespace, self.settings)
             answers.setdefault(key, []).append(seen)
         return answers

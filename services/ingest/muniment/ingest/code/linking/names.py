@@ -109,16 +109,17 @@ class Names:
         return (Module(tuple(spaces)),) if spaces else (External(path, is_path=True),)
 
     def _find_within(self, name: Name, file: File, role: Role) -> Values:
-        is_unsure = False
-        for holder in name.within:
-            receivers = self._evaluator.evaluate(holder, file)
-            is_unsure = is_unsure or receivers == ANYTHING
-            members = self._evaluator.members
-            found = union(members.declared(receiver, name.name, role, file) for receiver in receivers)
-            if found and (found := self.narrow(found, file)):
-                return found
-        found = self.find(Name(name.name), file, role)
-        if is_unsure and found == (External(name.name, is_path=True),) and self._facts.get(SYMBOLS, name.name):
+        """Look in the innermost holder. The search through the outer ones is shared by all the code in them."""
+        receivers, declared = self._evaluator.evaluate(name.within[0], file), self._evaluator.members.declared
+        found = union([declared(receiver, name.name, role, file) for receiver in receivers])
+        if found and (found := self.narrow(found, file)):
+            return found
+        found = self.find(Name(name.name, name.within[1:]), file, role)
+        if (
+            receivers == ANYTHING
+            and found == (External(name.name, is_path=True),)
+            and self._facts.get(SYMBOLS, name.name)
+        ):
             # It may be a member of the receiver whose type is not known, unless the file imports it by name.
             return found if self._facts.get(file.private_space, name.name) else ANYTHING
         return found

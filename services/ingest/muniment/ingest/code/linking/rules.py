@@ -113,6 +113,8 @@ class Rules:
     """Whether `Trait::method(value)` means the implementation that the value's type has."""
     looks_beside_arguments: ClassVar[bool] = False
     """Whether a function is also looked for in the namespaces of its arguments' types."""
+    ignores_case: ClassVar[bool] = False
+    """Whether the name of a function or a type may be written in another case than it was defined in."""
     implements_implicitly: ClassVar[bool] = False
     """Whether a type implements every `interface` whose methods it has."""
 

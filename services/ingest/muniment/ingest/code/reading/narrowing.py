@@ -1,7 +1,7 @@
 """Code that runs only under a condition, and what the condition says about the locals that it tests."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Mapping
 from typing import ClassVar
 
 from tree_sitter import Node
@@ -16,17 +16,19 @@ Narrowing = dict[str, Expression]
 
 
 class NarrowingReader(Reader):
-    """For grammars that keep `!`, `&&` and `||` in a field called `operator`."""
-
     may_narrow: ClassVar[re.Pattern[bytes]]
     """Most conditions test no type. Those in which this is not found are not looked into."""
 
-    negations: ClassVar[Collection[str]] = ()
-    """Node types that mean `!` without having that field."""
+    operators: ClassVar[Mapping[str, str]] = {}
+    """For a node type that has no field called `operator`, whether it means `!`, `&&` or `||`."""
 
     def narrowed_by(self, test: Node) -> Narrowing:
         """The values that locals have if this test holds."""
         raise NotImplementedError
+
+    def narrowed_by_failing(self, test: Node) -> Narrowing:
+        """The values that locals have if a test such as `x !is T` does not hold."""
+        return {}
 
     def visit_if(self, node: Node | None, condition: Node | None, outcome: bool) -> Expression:
         """Visit code that runs only if the condition has this outcome."""
@@ -46,15 +48,15 @@ class NarrowingReader(Reader):
             return narrowed
         pending = [(condition, outcome)]
         for node, holds in pending:
-            operator = "!" if node.type in self.negations else field_text(node, "operator")
+            operator = self.operators.get(node.type) or field_text(node, "operator")
             if len(pending) > MAX_TESTS:
                 break
             if node.type.startswith("parenthesized") or operator == "!":
                 pending += [(inner, holds != (operator == "!")) for inner in parts(node)[-1:]]
             elif operator in (("&&", "and") if holds else ("||", "or")):
                 pending += [(side, holds) for side in parts(node)]
-            elif holds:
-                narrowed |= self.narrowed_by(node)
+            else:
+                narrowed |= self.narrowed_by(node) if holds else self.narrowed_by_failing(node)
         return narrowed
 
 

@@ -23,7 +23,9 @@ from muniment.ingest.code.expressions import (
     Expression,
     Input,
     Lambda,
+    Name,
     Untyped,
+    Unwrap,
     bounded,
     builtin,
     either,
@@ -138,6 +140,28 @@ class Reader(Recorder):
         with self.block():
             return self.visit_wrapper(node)
 
+    def visit_alternatives(self, node: Node) -> Expression:
+        return either([self.visit(child) for child in parts(node)])
+
+    def visit_conditional(self, node: Node) -> Expression:
+        self.visit_field(node, "condition")
+        return either((self.visit_field(node, "consequence"), self.visit_field(node, "alternative")))
+
+    def visit_await(self, node: Node) -> Expression:
+        value = self.visit_wrapper(node)
+        return value and Unwrap(value)
+
+    def visit_return(self, node: Node) -> Expression:
+        self.scope.context.returns.append(self.visit_wrapper(node) if node.named_child_count else NOTHING)
+        return NOTHING
+
+    def visit_looked_up(self, node: Node) -> Expression:
+        """Like `visit_name`, for a language that has a `lookup` of its own."""
+        value = self.lookup(text_of(node))
+        if isinstance(value, (Name, Defined)):
+            self.use(REFERENCE, value, node)
+        return value
+
     def visit_name(self, node: Node) -> Expression:
         name = text_of(node)
         value = self.scope.get(name)
@@ -160,6 +184,10 @@ class Reader(Recorder):
         if callee is None:
             return self.visit_children(node)
         return self.call(*self.callee(callee), parts(node.child_by_field_name(arguments_field)))
+
+    def local(self, name: str) -> Expression:
+        value = self.scope.get(name)
+        return None if value is UNBOUND else value
 
     def lookup(self, name: str) -> Expression:
         """What a name means here. It records no site."""

@@ -11,7 +11,7 @@ from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Definition, Parameter, Use
 from muniment.ingest.code.expressions import Expression
 from muniment.ingest.code.reading.reader import Reader, child_of_type, first_part, parts
-from muniment.ingest.code.reading.scopes import UNBOUND, Context
+from muniment.ingest.code.reading.scopes import Context
 
 MAX_PATH = 20
 
@@ -24,10 +24,6 @@ class TypedReader(Reader):
 
     implicit_self = True
     array_type: ClassVar[str] = "Array"
-
-    def local(self, name: str) -> Expression:
-        value = self.scope.get(name)
-        return None if value is UNBOUND else value
 
     def type_name(self, name: str) -> Expression:
         """What a name means as a type. Type parameters and local types are bound with a mark."""

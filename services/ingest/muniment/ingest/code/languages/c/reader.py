@@ -123,7 +123,7 @@ class CReader(ValueReader):
                 self.recover_calls(node.start_byte, node.end_byte)
             elif is_local:
                 self.parsed_calls.add(declarator.name.end_byte)
-                self.local(declarator, base)
+                self.declare_local(declarator, base)
             elif declarator.is_function:
                 self.prototype(node, declarator)
             else:
@@ -134,7 +134,7 @@ class CReader(ValueReader):
     def prototype(self, node: Node, declarator: Declarator) -> None:
         self.function(node, declarator, None)
 
-    def local(self, declarator: Declarator, base: Expression) -> None:
+    def declare_local(self, declarator: Declarator, base: Expression) -> None:
         if not declarator.is_function:
             value = self.value_of(declarator, base)
             self.scope.bind(text_of(declarator.name), value)

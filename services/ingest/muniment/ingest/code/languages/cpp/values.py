@@ -171,7 +171,7 @@ class CppValueReader(CReader):
         # An index after a pointer steps through an array, even if what it points at has an `operator[]`.
         return container if field_text(node, "argument") in self._pointers else container and ex.Index(container)
 
-    def local(self, declarator: Declarator, base: Expression) -> None:
+    def declare_local(self, declarator: Declarator, base: Expression) -> None:
         name, initializer = declarator.name, declarator.initializer
         assert name is not None
         if declarator.is_function and declarator.function:

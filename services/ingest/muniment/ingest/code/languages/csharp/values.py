@@ -10,7 +10,7 @@ from muniment.ingest.code.definitions import Use
 from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.csharp.types import TypeReader, plain_name
 from muniment.ingest.code.reading.branches import with_all_branches
-from muniment.ingest.code.reading.reader import child_of_type, field_text, first_part, parts
+from muniment.ingest.code.reading.reader import Reader, child_of_type, field_text, first_part, parts
 from muniment.ingest.code.reading.recorder import text_of
 from muniment.ingest.code.reading.typed import after, children_of_type
 
@@ -207,9 +207,7 @@ class ValueReader(TypeReader):
 
     on_element_binding_expression = on_element_access_expression
 
-    def on_conditional_expression(self, node: Node) -> Expression:
-        self.visit_field(node, "condition")
-        return either((self.visit_field(node, "consequence"), self.visit_field(node, "alternative")))
+    on_conditional_expression = Reader.visit_conditional
 
     def on_binary_expression(self, node: Node) -> Expression:
         left, operator = self.visit_field(node, "left"), field_text(node, "operator")

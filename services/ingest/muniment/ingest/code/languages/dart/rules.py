@@ -17,6 +17,7 @@ class DartRules(Rules):
 
     family = "dart"
     prelude = Path(__file__).with_name("prelude.dart.txt")
+    separator = ""
     root_type = "Object"
     call_member = "call"
     index_member = "[]"
@@ -26,9 +27,6 @@ class DartRules(Rules):
 
     def space(self, place: Place, namespace: str) -> str:
         return namespace if namespace.startswith(NAMED_LIBRARY) else f"{place.source}/{place.path}"
-
-    def parent(self, space: str) -> tuple[str, str] | None:
-        return None
 
     def resolve(self, path: str, place: Place, project: Project) -> Sequence[str]:
         """A path may list several libraries. An empty one is the file itself."""

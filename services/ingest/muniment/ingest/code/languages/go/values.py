@@ -9,7 +9,7 @@ from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Parameter, Use
 from muniment.ingest.code.expressions import Expression, builtin
 from muniment.ingest.code.languages.go.types import TypeReader
-from muniment.ingest.code.reading.reader import field_text, first_part, parts
+from muniment.ingest.code.reading.reader import Reader, field_text, first_part, parts
 from muniment.ingest.code.reading.recorder import text_of
 
 _BOOL, _INT = builtin("bool"), builtin("int")
@@ -32,10 +32,7 @@ class ValueReader(TypeReader):
     blocks = ("block", "if_statement", "for_statement", "expression_switch_statement", "expression_case")
     skipped = ("comment", "break_statement", "continue_statement", "goto_statement")
 
-    def on_type_elem(self, node: Node) -> Expression:
-        return ex.either([self.visit(option) for option in parts(node)])
-
-    on_type_constraint = on_type_elem
+    on_type_constraint = on_type_elem = Reader.visit_alternatives
 
     def on_communication_case(self, node: Node) -> None:
         self.visit_block(node)

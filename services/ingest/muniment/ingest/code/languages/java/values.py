@@ -7,8 +7,8 @@ from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Parameter, Use
-from muniment.ingest.code.expressions import Expression, builtin, either
-from muniment.ingest.code.reading.reader import child_of_type, field_text, parts
+from muniment.ingest.code.expressions import Expression, builtin
+from muniment.ingest.code.reading.reader import Reader, child_of_type, field_text, parts
 from muniment.ingest.code.reading.recorder import text_of
 from muniment.ingest.code.reading.typed import TypedReader
 
@@ -63,8 +63,7 @@ class ValueReader(TypedReader):
     def on_array_type(self, node: Node) -> Expression:
         return with_dimensions(self.visit_field(node, "element"), node)
 
-    def on_catch_type(self, node: Node) -> Expression:
-        return either([self.visit(each) for each in parts(node)])
+    on_catch_type = Reader.visit_alternatives
 
     def on_this(self, node: Node) -> Expression:
         return self.this()
@@ -157,9 +156,7 @@ class ValueReader(TypedReader):
         self.visit_field(node, "index")
         return ex.Index(self.visit_field(node, "array"))
 
-    def on_ternary_expression(self, node: Node) -> Expression:
-        self.visit_field(node, "condition")
-        return either((self.visit_field(node, "consequence"), self.visit_field(node, "alternative")))
+    on_ternary_expression = Reader.visit_conditional
 
     def on_binary_expression(self, node: Node) -> Expression:
         left, right = self.visit_field(node, "left"), self.visit_field(node, "right")

@@ -1,23 +1,30 @@
 """Kotlin's control flow, and the smart casts that its conditions make."""
 
+import re
+from collections.abc import Mapping
+from typing import ClassVar
+
 from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.kotlin.types import name_of
 from muniment.ingest.code.languages.kotlin.values import ValueReader
-from muniment.ingest.code.reading.narrowing import Narrowing
-from muniment.ingest.code.reading.reader import child_of_type, parts
+from muniment.ingest.code.reading.narrowing import Narrowing, NarrowingReader
+from muniment.ingest.code.reading.reader import child_of_type, first_part, parts
 from muniment.ingest.code.reading.recorder import text_of
 from muniment.ingest.code.reading.typed import after
 
 
-class FlowReader(ValueReader):
+class FlowReader(ValueReader, NarrowingReader):
+    may_narrow = re.compile(rb"\bis\b")
+    operators: ClassVar[Mapping[str, str]] = {"conjunction_expression": "&&", "disjunction_expression": "||"}
+
     def on_conjunction_expression(self, node: Node) -> Expression:
         with self.block() as scope:
             for operand in parts(node):
                 self.visit(operand)
-                scope.names.update(self._narrowing(operand, True) if operand.end_byte < node.end_byte else {})
+                scope.names.update(self.narrowing(operand, True) if operand.end_byte < node.end_byte else {})
         return builtin("Boolean")
 
     def on_for_statement(self, node: Node) -> None:
@@ -30,11 +37,10 @@ class FlowReader(ValueReader):
     def on_if_expression(self, node: Node) -> Expression:
         condition, consequence = node.child_by_field_name("condition"), node.child_by_field_name("consequence")
         self.visit(condition)
-        otherwise = self._narrowing(condition, False)
-        value = self._narrowed(consequence, self._narrowing(condition, True))
-        other = self._narrowed(node.child_by_field_name("alternative"), otherwise)
+        value = self.visit_if(consequence, condition, True)
+        other = self.visit_if(node.child_by_field_name("alternative"), condition, False)
         if value == ex.NOTHING:
-            self.scope.names.update(otherwise)
+            self.scope.names.update(self.narrowing(condition, False))
         return either((value, other))
 
     def on_when_expression(self, node: Node) -> Expression:
@@ -51,8 +57,9 @@ class FlowReader(ValueReader):
             self.visit(condition)
         only = conditions[0] if len(conditions) == 1 else None
         is_test = only is not None and only.type == "type_test" and child_of_type(only, "is")
-        narrowed = {subject: self.written_type(only)} if is_test else self._narrowing(only, True)
-        return self._narrowed(child_of_type(entry, "control_structure_body"), narrowed)
+        with self.block() as scope:
+            scope.names.update({subject: self.written_type(only)} if is_test else self.narrowing(only, True))
+            return self.visit(child_of_type(entry, "control_structure_body"))
 
     def on_try_expression(self, node: Node) -> Expression:
         with self.block():
@@ -67,20 +74,13 @@ class FlowReader(ValueReader):
         self.visit_children(node)
         return ex.NOTHING
 
-    def _narrowed(self, body: Node | None, narrowed: Narrowing) -> Expression:
-        with self.block() as scope:
-            scope.names.update(narrowed)
-            return self.visit(body)
+    def narrowed_by(self, test: Node) -> Narrowing:
+        return self._smart_cast(test, "is")
 
-    def _narrowing(self, condition: Node | None, outcome: bool) -> Narrowing:
-        """The smart casts that hold if a condition has this outcome."""
-        narrowed: Narrowing = {}
-        if condition is None:
-            return narrowed
-        all_hold = condition.type == ("conjunction_expression" if outcome else "disjunction_expression")
-        for node in parts(condition) if all_hold else [condition]:
-            subject = node.named_child(0) if node.type == "check_expression" else None
-            is_plain = subject is not None and subject.type in ("simple_identifier", "this_expression")
-            if is_plain and child_of_type(node, "is" if outcome else "!is"):
-                narrowed[text_of(subject)] = self.written_type(node)
-        return narrowed
+    def narrowed_by_failing(self, test: Node) -> Narrowing:
+        return self._smart_cast(test, "!is")
+
+    def _smart_cast(self, test: Node, operator: str) -> Narrowing:
+        subject = first_part(test) if test.type == "check_expression" and child_of_type(test, operator) else None
+        is_plain = subject is not None and subject.type in ("simple_identifier", "this_expression")
+        return {text_of(subject): self.written_type(test)} if is_plain else {}

@@ -10,7 +10,7 @@ from muniment.ingest.code.definitions import Use
 from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.kotlin.mask import masked
 from muniment.ingest.code.languages.kotlin.types import TypeReader, name_of
-from muniment.ingest.code.reading.reader import child_of_type, parts
+from muniment.ingest.code.reading.reader import Reader, child_of_type, parts
 from muniment.ingest.code.reading.recorder import text_of
 from muniment.ingest.code.reading.scopes import UNBOUND
 from muniment.ingest.code.reading.typed import after
@@ -138,8 +138,7 @@ class ValueReader(TypeReader):
 
     on_multiplicative_expression = on_additive_expression
 
-    def on_elvis_expression(self, node: Node) -> Expression:
-        return either([self.visit(each) for each in parts(node)])
+    on_elvis_expression = Reader.visit_alternatives
 
     def on_as_expression(self, node: Node) -> Expression:
         self.visit(node.named_child(0))

@@ -7,10 +7,10 @@ from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Use
-from muniment.ingest.code.expressions import Expression, builtin, either
+from muniment.ingest.code.expressions import Expression, builtin
 from muniment.ingest.code.reading.doc_types import LIST, documented_value
 from muniment.ingest.code.reading.narrowing import NarrowingReader
-from muniment.ingest.code.reading.reader import child_of_type, field_text, first_part, parts
+from muniment.ingest.code.reading.reader import Reader, child_of_type, field_text, first_part, parts
 from muniment.ingest.code.reading.recorder import text_of
 
 BASE = "<base>"
@@ -60,7 +60,7 @@ class NameReader(NarrowingReader):
         if word in ("self", "static"):
             return self.this() and ex.TypeOf(self.this())
         if word == "parent":
-            return self.lookup(BASE) if self.scope.holder(BASE) else None
+            return self.local(BASE)
         if name.startswith("\\"):
             return _absolute(name[1:])
         first, separator, rest = name.partition("\\")
@@ -90,10 +90,7 @@ class NameReader(NarrowingReader):
     def on_primitive_type(self, node: Node) -> Expression:
         return self._type_named(text_of(node), ())
 
-    def on_union_type(self, node: Node) -> Expression:
-        return either([self.visit(each) for each in parts(node)])
-
-    on_intersection_type = on_disjunctive_normal_form_type = on_type_list = on_union_type
+    on_intersection_type = on_disjunctive_normal_form_type = on_type_list = on_union_type = Reader.visit_alternatives
 
     def documented(self, written: str) -> Expression:
         return documented_value(written, self._type_named)

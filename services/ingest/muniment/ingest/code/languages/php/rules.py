@@ -15,6 +15,7 @@ class PhpRules(Rules):
     call_member = "__invoke"
     index_member = "offsetGet"
     separates_methods = True
+    ignores_case = True
 
     def resolve(self, path: str, place: Place, project: Project) -> Sequence[str]:
         """A path that starts with a slash is a file that is included, and any other is a namespace."""

@@ -11,7 +11,7 @@ from muniment.ingest.code.definitions import Use
 from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.php.names import NameReader, doc_tags
 from muniment.ingest.code.reading.narrowing import Narrowing, ends_in
-from muniment.ingest.code.reading.reader import child_of_type, field_text, first_part, parts
+from muniment.ingest.code.reading.reader import Reader, child_of_type, field_text, first_part, parts
 from muniment.ingest.code.reading.recorder import text_of
 from muniment.ingest.code.reading.scopes import UNBOUND
 
@@ -265,8 +265,7 @@ class ValueReader(NameReader):
         self._narrows_properties |= "->" in path
         return {path[1:]: self.instance_of(tested)}
 
-    def on_return_statement(self, node: Node) -> None:
-        self.scope.context.returns.append(self.visit_wrapper(node) if node.named_child_count else ex.NOTHING)
+    on_return_statement = Reader.visit_return
 
     def on_require_expression(self, node: Node) -> None:
         self.visit_children(node)

@@ -1,6 +1,8 @@
 """Python's imports and control flow. Locals belong to the whole function, so the arms of a branch are joined."""
 
 import re
+from collections.abc import Mapping
+from typing import ClassVar
 
 from tree_sitter import Node
 
@@ -9,7 +11,7 @@ from muniment.ingest.code.definitions import WILDCARD, Form, Use
 from muniment.ingest.code.expressions import Expression, either
 from muniment.ingest.code.languages.python.values import ValueReader
 from muniment.ingest.code.reading.narrowing import Narrowing, NarrowingReader
-from muniment.ingest.code.reading.reader import child_of_type, field_text, parts
+from muniment.ingest.code.reading.reader import Reader, child_of_type, field_text, parts
 from muniment.ingest.code.reading.recorder import text_of
 from muniment.ingest.code.reading.scopes import UNBOUND, Scope
 
@@ -18,7 +20,7 @@ _EXITS = frozenset({"return_statement", "raise_statement", "continue_statement",
 
 class StatementReader(ValueReader, NarrowingReader):
     may_narrow = re.compile(rb"isinstance")
-    negations = ("not_operator",)
+    operators: ClassVar[Mapping[str, str]] = {"not_operator": "!"}
 
     def __init__(self, text: str) -> None:
         super().__init__(text)
@@ -52,8 +54,7 @@ class StatementReader(ValueReader, NarrowingReader):
         for name in map(text_of, parts(node)):
             self.scope.bind(name, ex.Name(name))
 
-    def on_return_statement(self, node: Node) -> None:
-        self.scope.context.returns.append(self.visit_wrapper(node) if node.named_child_count else ex.NOTHING)
+    on_return_statement = Reader.visit_return
 
     def on_assert_statement(self, node: Node) -> None:
         self.visit_children(node)

@@ -138,9 +138,7 @@ class ValueReader(Reader):
         values = [self.visit(child) for child in parts(node)]
         return either(values[::2])
 
-    def on_await(self, node: Node) -> Expression:
-        value = self.visit_wrapper(node)
-        return value and ex.Unwrap(value)
+    on_await = Reader.visit_await
 
     def on_yield(self, node: Node) -> None:
         value = self.visit_wrapper(node)

@@ -63,7 +63,7 @@ class CallReader(ValueReader):
         if not is_bare:
             return ex.Attribute(receiver, name)
         if name == "super":
-            return self.lookup(METHOD) if self.scope.holder(METHOD) else None
+            return self.local(METHOD)
         if isinstance(local := self.scope.get(name), ex.Defined) and local.key.startswith("fn:"):
             return local
         if not receiver:

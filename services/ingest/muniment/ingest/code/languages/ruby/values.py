@@ -10,7 +10,7 @@ from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Use
 from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.reading.narrowing import Narrowing, NarrowingReader
-from muniment.ingest.code.reading.reader import field_text, first_part, parts
+from muniment.ingest.code.reading.reader import Reader, field_text, first_part, parts
 from muniment.ingest.code.reading.recorder import text_of
 from muniment.ingest.code.reading.scopes import UNBOUND
 
@@ -119,9 +119,7 @@ class ValueReader(NarrowingReader):
 
     on_begin = on_body_statement
 
-    def on_return(self, node: Node) -> Expression:
-        self.scope.context.returns.append(self.visit_wrapper(node) if node.named_child_count else ex.NOTHING)
-        return ex.NOTHING
+    on_return = Reader.visit_return
 
     def on_binary(self, node: Node) -> Expression:
         left, right, operator = (

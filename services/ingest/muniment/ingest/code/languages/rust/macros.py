@@ -142,5 +142,5 @@ class MacroReader(ValueReader):
         if is_member:
             return ex.Attribute(None, name), False
         if not is_scope and (name == "self" or self.is_variable(name)):
-            return self.lookup(name) if self.scope.holder(name) else None, False
+            return self.local(name), False
         return self.first_segment(name), True

@@ -38,7 +38,7 @@ class ValueReader(PatternReader):
     skipped = ("line_comment", "block_comment", "attribute_item", "inner_attribute_item", "lifetime", "label")
 
     def on_self(self, node: Node) -> Expression:
-        return self.lookup("self") if self.scope.holder("self") else None
+        return self.local("self")
 
     def on_identifier(self, node: Node) -> Expression:
         name = text_of(node)

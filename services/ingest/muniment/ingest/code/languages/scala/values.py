@@ -7,11 +7,10 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
-from muniment.ingest.code.definitions import Use
 from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.scala.types import TypeReader, name_of
 from muniment.ingest.code.reading.masks import overwritten
-from muniment.ingest.code.reading.reader import child_of_type, field_text, first_part, parts
+from muniment.ingest.code.reading.reader import Reader, child_of_type, field_text, first_part, parts
 from muniment.ingest.code.reading.recorder import text_of
 from muniment.ingest.code.reading.typed import after, children_of_type
 
@@ -46,11 +45,7 @@ class ValueReader(TypeReader):
             return self.this() if name == "this" else self.super()
         return ex.Import("") if name == "_root_" else super().lookup(name.strip("`"))
 
-    def on_identifier(self, node: Node) -> Expression:
-        value = self.lookup(text_of(node))
-        if isinstance(value, ex.Name | ex.Defined):
-            self.use(Use.REFERENCE, value, node)
-        return value
+    on_identifier = Reader.visit_looked_up
 
     def on_wildcard(self, node: Node) -> Expression:
         return self.local("_")
@@ -187,9 +182,7 @@ class ValueReader(TypeReader):
                 self.bind_pattern(pattern, ex.Element(value) if child_of_type(enumerator, "<-") else value)
             return builtin("Seq", self.share(self.visit_field(node, "body")))
 
-    def on_if_expression(self, node: Node) -> Expression:
-        self.visit_field(node, "condition")
-        return either((self.visit_field(node, "consequence"), self.visit_field(node, "alternative")))
+    on_if_expression = Reader.visit_conditional
 
     def on_try_expression(self, node: Node) -> Expression:
         return next(iter([self.visit(each) for each in parts(node)]), None)

@@ -21,6 +21,7 @@ _LIKELY_MODULE = re.compile(r"(?:.*?/)??(?:Sources|Tests)/[^/]+/|(?:[^/]+/){0,2}
 class SwiftRules(Rules):
     family = "swift"
     prelude = Path(__file__).with_name("prelude.swift.txt")
+    separator = ""
     root_type = "Any"
     call_member = "callAsFunction"
     index_member = "subscript"
@@ -35,9 +36,6 @@ class SwiftRules(Rules):
 
     def space(self, place: Place, namespace: str) -> str:
         return namespace or f"{place.source}/{_likely_module(place).path}"
-
-    def parent(self, space: str) -> tuple[str, str] | None:
-        return None
 
     def resolve(self, path: str, place: Place, project: Project) -> Sequence[str]:
         return project.remember(_imported, path, _folder(place))

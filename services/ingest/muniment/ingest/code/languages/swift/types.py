@@ -7,7 +7,7 @@ from tree_sitter import Node
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Parameter, Use
 from muniment.ingest.code.expressions import Expression, builtin
-from muniment.ingest.code.reading.reader import child_of_type, field_text, first_part, parts
+from muniment.ingest.code.reading.reader import Reader, child_of_type, field_text, first_part, parts
 from muniment.ingest.code.reading.recorder import text_of
 from muniment.ingest.code.reading.typed import TypedReader, after, attributes, children_of_type
 
@@ -38,8 +38,7 @@ class TypeReader(TypedReader):
     def on_dictionary_type(self, node: Node) -> Expression:
         return builtin("Dictionary", *map(self.visit, parts(node)))
 
-    def on_protocol_composition_type(self, node: Node) -> Expression:
-        return ex.either([self.visit(each) for each in parts(node)])
+    on_protocol_composition_type = Reader.visit_alternatives
 
     def on_tuple_type(self, node: Node) -> Expression:
         fields = self._tuple_items(node)

@@ -12,7 +12,7 @@ from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.swift.types import TypeReader, name_of
 from muniment.ingest.code.reading.branches import with_all_branches
 from muniment.ingest.code.reading.masks import overwritten
-from muniment.ingest.code.reading.reader import child_of_type, field_text, first_part, parts
+from muniment.ingest.code.reading.reader import Reader, child_of_type, field_text, first_part, parts
 from muniment.ingest.code.reading.recorder import text_of
 from muniment.ingest.code.reading.typed import RESULT, children_of_type
 
@@ -73,11 +73,7 @@ class ValueReader(TypeReader):
             return self.type_name(name)
         return super().lookup(name.strip("`"))
 
-    def on_simple_identifier(self, node: Node) -> Expression:
-        value = self.lookup(text_of(node))
-        if isinstance(value, ex.Name | ex.Defined):
-            self.use(Use.REFERENCE, value, node)
-        return value
+    on_simple_identifier = Reader.visit_looked_up
 
     def is_callback(self, argument: Node) -> bool:
         """Besides closures, `.member` and key paths take their meaning from what is expected."""

@@ -9,7 +9,7 @@ from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Use
 from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.reading.narrowing import NarrowingReader
-from muniment.ingest.code.reading.reader import field_text, first_part, parts
+from muniment.ingest.code.reading.reader import Reader, field_text, first_part, parts
 from muniment.ingest.code.reading.recorder import text_of
 
 STRING, NUMBER, BOOLEAN = builtin("String"), builtin("Number"), builtin("Boolean")
@@ -94,8 +94,7 @@ class TypeReader(NarrowingReader):
     def on_rest_type(self, node: Node) -> Expression:
         return element_of(self.visit_wrapper(node))
 
-    def on_union_type(self, node: Node) -> Expression:
-        return either([self.visit(each) for each in parts(node)])
+    on_union_type = Reader.visit_alternatives
 
     def on_intersection_type(self, node: Node) -> Expression:
         """A member of any part is a member of the whole, as with a union. What is not known takes nothing away."""

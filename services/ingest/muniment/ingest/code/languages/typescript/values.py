@@ -17,7 +17,7 @@ from muniment.ingest.code.languages.typescript.types import (
     member_of,
     property_name,
 )
-from muniment.ingest.code.reading.reader import field_text, first_part, parts
+from muniment.ingest.code.reading.reader import Reader, field_text, first_part, parts
 from muniment.ingest.code.reading.recorder import text_of
 from muniment.ingest.code.reading.scopes import UNBOUND
 
@@ -44,10 +44,6 @@ class ValueReader(TypeReader):
         self.is_module = False
         self.narrowed_members: set[str] = set()
         """The last names of the paths, such as `this.shape`, that some scope binds like a local."""
-
-    def local(self, name: str) -> Expression:
-        value = self.scope.get(name)
-        return None if value is UNBOUND else value
 
     def visit_expecting(self, node: Node | None, expected: Expression) -> Expression:
         """Visit a value that stands where one of a known type is wanted."""
@@ -97,11 +93,7 @@ class ValueReader(TypeReader):
             return value
         return _GLOBALS.get(name) or self.free_name(name)
 
-    def on_identifier(self, node: Node) -> Expression:
-        value = self.lookup(text_of(node))
-        if isinstance(value, ex.Name | ex.Defined):
-            self.use(Use.REFERENCE, value, node)
-        return value
+    on_identifier = Reader.visit_looked_up
 
     def on_call_expression(self, node: Node) -> Expression:
         function, listed = node.child_by_field_name("function"), node.child_by_field_name("arguments")
@@ -162,9 +154,7 @@ class ValueReader(TypeReader):
         self.visit_field(node, "argument")
         return BOOLEAN
 
-    def on_await_expression(self, node: Node) -> Expression:
-        value = self.visit_wrapper(node)
-        return value and ex.Unwrap(value)
+    on_await_expression = Reader.visit_await
 
     def on_yield_expression(self, node: Node) -> None:
         value = self.visit_wrapper(node)
