@@ -49,8 +49,8 @@ class Bridge:
         )
 
         async def run() -> None:
-            async with stdio_server() as streams:
-                await server.run(*streams, server.create_initialization_options())
+            async with stdio_server() as (read, write):
+                await server.run(read, write, server.create_initialization_options())
 
         asyncio.run(run())
 
