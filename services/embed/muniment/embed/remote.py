@@ -1,7 +1,7 @@
 """Models behind HTTP: Muniment's own embedding service, or any endpoint that speaks OpenAI's protocol."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,6 +11,7 @@ import numpy as np
 
 from muniment.embed.choice import Vectors, unit
 from muniment.embed.messages import MOST_ITEMS, EmbedReply, EmbedRequest, RerankReply, RerankRequest
+from muniment.shared.batches import batched
 from muniment.shared.errors import Unavailable
 from muniment.shared.settings import Settings
 
@@ -50,16 +51,12 @@ class _Server:
         return Unavailable(f"The server at `{self._setting}` {what}. Check that it runs and has the chosen model.")
 
 
-def _batches(texts: Sequence[str]) -> Iterator[list[str]]:
-    return (list(texts[start : start + MOST_ITEMS]) for start in range(0, len(texts), MOST_ITEMS))
-
-
 class ServiceClient:
     def __init__(self, url: str, model: str) -> None:
         self._server, self._model = _Server(url, "embed_url"), model
 
     def embed(self, texts: Sequence[str], is_question: bool) -> Vectors:
-        requests = (EmbedRequest(self._model, batch, is_question) for batch in _batches(texts))
+        requests = (EmbedRequest(self._model, batch, is_question) for batch in batched(texts, MOST_ITEMS))
         replies = (self._server.post("/embed", request, EmbedReply, is_question) for request in requests)
         return np.array([np.frombuffer(vector, "<f4") for reply in replies for vector in reply.vectors])
 
@@ -83,7 +80,7 @@ class EndpointEmbedder:
 
     def embed(self, texts: Sequence[str], is_question: bool) -> Vectors:
         rows = []
-        for batch in _batches(texts):
+        for batch in batched(texts, MOST_ITEMS):
             reply = self._server.post("/embeddings", {"model": self._model, "input": batch}, _Embeddings, is_question)
             rows += [each.embedding for each in sorted(reply.data, key=lambda each: each.index)]
         if len(rows) != len(texts) or len(set(map(len, rows))) != 1 or not rows[0]:

@@ -40,5 +40,10 @@ def page(items: Sequence[Item], cursor: str, budget: int) -> tuple[list[Item], s
     return shown, str(end) if end < len(items) else None
 
 
+def require_at_most(name: str, value: int, limit: int) -> None:
+    if value > limit:
+        raise BadInput(f"{name} may be at most {limit}.")
+
+
 def line_span(start: int, end: int) -> str:
     return f"{start}-{end}"

@@ -12,10 +12,13 @@ from muniment.graph.anchor import Anchor
 from muniment.graph.audit import check_sample
 from muniment.graph.catalog import Catalog, File
 from muniment.graph.home_store import VaultRecord
+from muniment.ingest.planner import Planner
 from muniment.shared.links import Place
 
 if TYPE_CHECKING:
     from muniment.core.home import Home
+
+_PAUSE_SECONDS = 0.05
 
 Follower = Callable[[dict[Place, File | None]], None]
 
@@ -100,6 +103,16 @@ class Vault(HasParts):
                     follower(changes)
             if changes or may_have_changed:
                 self.revision += 1
+
+    def planner(self, on_progress: Callable[[], None] = lambda: None) -> Planner:
+        """For a feature that has work for the workers, or a question."""
+        home = self.home
+        return Planner(self.store, self.catalog, home.runner, home.settings, self.closing, lambda *_: on_progress())
+
+    def give_way_to_indexing(self) -> None:
+        """Background work calls this between its steps. It returns when no pass is under way, or the vault closes."""
+        while not self.indexer.is_idle and not self.closing.wait(_PAUSE_SECONDS):
+            pass
 
     def close(self) -> None:
         self.closing.set()

@@ -1,12 +1,14 @@
 """Outlines and passages, stored by content and shared by all vaults of a home."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple, TypeVar
 
 from msgspec.msgpack import encode
 
+from muniment.graph.catalog import File
 from muniment.graph.schema import Schema
 from muniment.graph.sealed import SealedColumn
+from muniment.shared.batches import batched
 from muniment.shared.errors import VerificationError
 from muniment.shared.keys import Keys
 from muniment.shared.outline import Interface, Outline, Passage
@@ -80,15 +82,23 @@ class Contents:
     def outlines(self, outlines: Collection[bytes]) -> dict[bytes, Outline]:
         return self._logged(_OUTLINE, "SELECT id, outline FROM outlines WHERE id = ANY(%b)", outlines)
 
+    def outline(self, id: bytes) -> Outline:
+        return self.outlines([id])[id]
+
+    def passages_of(self, files: Iterable[File]) -> dict[int, list[Passage]]:
+        """By each file's id. A file whose passages were lost from the cache has none."""
+        readings = {file.id: self.reading_of(file.version) for file in files}
+        passages = self.passages(set(readings.values()))
+        return {id: passages.get(reading, []) for id, reading in readings.items()}
+
     def passages(self, readings: Collection[bytes]) -> dict[bytes, list[Passage]]:
         """Passages are cache, so those of an old version may be gone."""
         return self._open(_PASSAGES, "SELECT id, passages FROM readings WHERE id = ANY(%b)", readings)
 
     def check(self, outlines: Collection[bytes]) -> None:
         """Make sure that each of these outlines is stored, and is the one that its id is the digest of."""
-        keys, ids = self._keys, list(outlines)
-        for start in range(0, len(ids), _CHECKED_AT_ONCE):
-            batch = ids[start : start + _CHECKED_AT_ONCE]
+        keys = self._keys
+        for batch in batched(list(outlines), _CHECKED_AT_ONCE):
             rows = self._schema.rows("SELECT id, interface, outline FROM outlines WHERE id = ANY(%b)", [batch])
             digests = {
                 id: keys.digest(_INTERFACE.open_bytes(keys, id, interface) + _OUTLINE.open_bytes(keys, id, outline))

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from muniment.graph.schema import Row, Schema
-from muniment.shared.actions import Action, Signer, open_body
+from muniment.shared.actions import Action, open_body
 from muniment.shared.errors import VerificationError
 from muniment.shared.keys import Keys
 
@@ -71,9 +71,15 @@ class Log:
                 if heads.get(header.subject) == next(iter(header.parents), None):
                     heads[header.subject] = draft.action.hash
                     accepted.append(draft)
-            return self.append(accepted, self._keys.signer)
+            return self._add(accepted)
 
-    def append(self, drafts: Sequence[Draft], signer: Signer) -> list[Entry]:
+    def append(self, drafts: Sequence[Draft]) -> None:
+        """Append them all, whatever their parents."""
+        with self.schema.transaction():
+            self.schema.lock("log")
+            self._add(drafts)
+
+    def _add(self, drafts: Sequence[Draft]) -> list[Entry]:
         """Number the drafts and sign a checkpoint over them. The caller's transaction holds the `log` lock."""
         if not drafts:
             return []
@@ -82,7 +88,8 @@ class Log:
         hashes = [draft.action.hash for draft in drafts]
         last_seq = entries[-1].seq
         body = checkpoint_body(last_seq, hashes)
-        checkpoint = signer.sign_action(CHECKPOINT, self.schema.name.encode(), [tip.action] if tip else [], body)
+        parents = [tip.action] if tip else []
+        checkpoint = self._keys.signer.sign_action(CHECKPOINT, self.schema.name.encode(), parents, body)
         self.schema.copy(
             "actions",
             {"seq": "int8", "hash": "bytea", "subject": "bytea", "canonical": "bytea", "signature": "bytea"},

@@ -14,6 +14,16 @@ FORMAT_VERSION = 1
 _FOLDER = Path(__file__).parent / "migrations"
 
 
+def open_migrated(url: str, name: str, families: Sequence[str]) -> Schema:
+    schema = Schema(url, name)
+    try:
+        migrate(schema, families)
+    except BaseException:
+        schema.close()
+        raise
+    return schema
+
+
 def migrate(schema: Schema, families: Sequence[str]) -> None:
     known = [f"{family}/{file.name}" for family in families for file in sorted((_FOLDER / family).glob("*.sql"))]
     if _applied(schema) == set(known):

@@ -3,6 +3,7 @@
 from muniment.graph.schema import Row, Schema
 from muniment.graph.sealed import label_of
 from muniment.graph.tables import Table, all_tables
+from muniment.shared.batches import batched
 from muniment.shared.keys import Keys
 
 _PAGE = 1000
@@ -26,8 +27,8 @@ def _reseal_table(schema: Schema, keys: Keys, table: Table) -> int:
     names = ", ".join(table.sealed_columns)
     assignments = ", ".join(f"{name} = new.{name}" for name in table.sealed_columns)
     lists = ", ".join([id_list] + ["%b::bytea[]"] * len(table.sealed_columns))
-    for start in range(0, len(ids), _PAGE):
-        rows = schema.rows(f"SELECT id, {names} FROM {table} WHERE id = ANY({id_list})", [ids[start : start + _PAGE]])
+    for batch in batched(ids, _PAGE):
+        rows = schema.rows(f"SELECT id, {names} FROM {table} WHERE id = ANY({id_list})", [batch])
         columns = zip(*(_resealed(keys, table, row) for row in rows), strict=True)
         schema.run(
             f"UPDATE {table} SET {assignments} FROM unnest({lists}) AS new (id, {names}) WHERE {table}.id = new.id",

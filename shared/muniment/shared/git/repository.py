@@ -16,7 +16,7 @@ from muniment.shared.errors import BadInput, NotFound, Unavailable
 pygit2.option(Option.SET_OWNER_VALIDATION, False)
 
 _FILE_MODES = (FileMode.BLOB, FileMode.BLOB_EXECUTABLE)
-_FAULTS = (pygit2.GitError, KeyError, ValueError, OSError)
+GIT_FAULTS = (pygit2.GitError, KeyError, ValueError, OSError)
 
 
 class MissingObject(Unavailable):
@@ -37,7 +37,7 @@ def open_repository(top: Path | str) -> pygit2.Repository:
         repository = pygit2.Repository(os.fspath(top), RepositoryOpenFlag.NO_SEARCH)
         repository.workdir = os.fspath(top)  # Its config may name any folder as the work tree.
         return repository
-    except _FAULTS as error:
+    except GIT_FAULTS as error:
         raise Unavailable(
             f"The git repository in {top} cannot be read ({error}). Check it with `git status`."
         ) from None
@@ -47,7 +47,7 @@ def open_repository(top: Path | str) -> pygit2.Repository:
 def reading_objects() -> Iterator[None]:
     try:
         yield
-    except _FAULTS:
+    except GIT_FAULTS:
         raise MissingObject("A git object is missing or damaged. Fetch it, or run `git fsck`.") from None
 
 
@@ -60,7 +60,7 @@ def resolve_commit(repository: pygit2.Repository, revision: str) -> pygit2.Commi
         commit = repository.revparse_single(name).peel(pygit2.Commit)
         if name != revision:
             commit = repository[repository.merge_base(commit.id, repository.head.target)].peel(pygit2.Commit)
-    except (*_FAULTS, TypeError):
+    except (*GIT_FAULTS, TypeError):
         advice = "This clone is shallow: fetch more of it" if repository.is_shallow else "See `git log`, or fetch it"
         raise NotFound(f"Git knows no commit {name[:80]!r} here. {advice}.") from None
     return commit

@@ -12,7 +12,14 @@ from pygit2.enums import FileMode
 
 from muniment.shared.errors import Unavailable
 from muniment.shared.git.heads import find_top
-from muniment.shared.git.repository import changed_files, folder_in, open_repository, read_blob, reading_objects
+from muniment.shared.git.repository import (
+    GIT_FAULTS,
+    changed_files,
+    folder_in,
+    open_repository,
+    read_blob,
+    reading_objects,
+)
 
 Change = Literal["added", "changed", "deleted"]
 
@@ -21,7 +28,7 @@ Change = Literal["added", "changed", "deleted"]
 def git_errors(doing: str) -> Iterator[None]:
     try:
         yield
-    except (pygit2.GitError, OSError, ValueError, KeyError) as error:
+    except GIT_FAULTS as error:
         raise Unavailable(f"Git could not {doing}: {str(error).strip(' .:')}. Check `git status`.") from None
 
 

@@ -18,7 +18,7 @@ from muniment.shared.errors import BadInput, NotFound
 PREFIX = "mun_"
 
 
-def _digest(token: str) -> bytes:
+def digest_of(token: str) -> bytes:
     return hashlib.sha256(token.encode(errors="replace")).digest()
 
 
@@ -36,7 +36,7 @@ class Tokens:
         self._lock = threading.Lock()
 
     def check(self, token: str) -> TokenRecord | None:
-        return self._records.get(_digest(token))
+        return self._records.get(digest_of(token))
 
     def of_vault(self, vault: str) -> list[TokenRecord]:
         return sorted((r for r in list(self._records.values()) if r.vault == vault), key=lambda record: record.name)
@@ -50,8 +50,8 @@ class Tokens:
         with self._lock:
             if any(other.name == name for other in self.of_vault(vault)):
                 raise BadInput(f"A token named {name} exists. Pick another name, or `muniment token revoke {name}`.")
-            self._store.save_token(_digest(token), record)
-            self._records[_digest(token)] = record
+            self._store.save_token(digest_of(token), record)
+            self._records[digest_of(token)] = record
         return token
 
     def amend(

@@ -1,11 +1,11 @@
 """One-time codes, and the sessions that they turn into. Both live in memory, so they end with the engine."""
 
-import hashlib
 import secrets
 import threading
 import time
 from typing import NamedTuple
 
+from muniment.core.access.tokens import digest_of
 from muniment.core.context import Caller, Grant
 from muniment.core.home import Home
 
@@ -29,12 +29,12 @@ class _Passes:
         secret, now = secrets.token_urlsafe(32), time.time()
         with self._lock:
             self._passes = {digest: each for digest, each in self._passes.items() if each.expires > now}
-            self._passes[_digest(secret)] = _Pass(vault, now + self._seconds)
+            self._passes[digest_of(secret)] = _Pass(vault, now + self._seconds)
         return secret
 
     def vault_of(self, secret: str, *, use_up: bool) -> str | None:
         with self._lock:
-            found = self._passes.pop(_digest(secret), None) if use_up else self._passes.get(_digest(secret))
+            found = self._passes.pop(digest_of(secret), None) if use_up else self._passes.get(digest_of(secret))
         return found.vault if found and found.expires > time.time() else None
 
 
@@ -53,7 +53,3 @@ class SignIns:
 
     def vault_of(self, session: str) -> str | None:
         return self._sessions.vault_of(session, use_up=False)
-
-
-def _digest(secret: str) -> bytes:
-    return hashlib.sha256(secret.encode(errors="replace")).digest()

@@ -5,7 +5,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from muniment.core.answers import Cursor, page
+from muniment.core.answers import Cursor, page, require_at_most
 from muniment.core.code.code_map import CodeMap, code_map_page
 from muniment.core.code.find import find_symbols
 from muniment.core.code.impact import Impact, impact_of
@@ -13,7 +13,6 @@ from muniment.core.code.near_names import near_names
 from muniment.core.code.nodes import all_nodes
 from muniment.core.context import Context, Grant
 from muniment.core.registry import Arguments, Endpoint, operation
-from muniment.shared.errors import BadInput
 from muniment.shared.links import Predicate
 
 
@@ -75,8 +74,7 @@ def find_symbol(context: Context, arguments: FindSymbol) -> list[FoundSymbol]:
 @operation("code_impact", endpoint=Endpoint.CODE, grant=Grant.READ)
 def impact(context: Context, arguments: ImpactOf) -> Impact:
     """Before changing a symbol: who calls it, which tests reach it, and which decisions govern it."""
-    if arguments.depth > context.settings.max_depth:
-        raise BadInput(f"depth may be at most {context.settings.max_depth}.")
+    require_at_most("depth", arguments.depth, context.settings.max_depth)
     return impact_of(context, arguments.target, arguments.depth, arguments.cursor)
 
 

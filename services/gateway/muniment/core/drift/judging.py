@@ -15,7 +15,6 @@ from muniment.core.drift.missing import departure_of, is_missing, successor_of
 from muniment.core.drift.stale import staleness
 from muniment.core.history.approved import meant_by, namings
 from muniment.core.history.decisions import facts_of
-from muniment.core.history.importing import planner_for
 from muniment.core.history.moments import Moment
 from muniment.core.history.past import place_filter
 from muniment.core.history.standing import NoteFacts, Standing, is_historical_path
@@ -90,7 +89,7 @@ def survey_notes(
     )
     with last.lock:
         if (question := (vault.revision, job)) != last.question:
-            last.answer, last.question = _decode_survey(planner_for(vault).ask(job)), question
+            last.answer, last.question = _decode_survey(vault.planner().ask(job)), question
         return last.answer
 
 
@@ -148,7 +147,7 @@ class Judge:
         return Judged(judged, source.place, stale.seen, stale.current)
 
     def _read_digests(self, outline: bytes) -> dict[str, int]:
-        symbols = self._context.vault.store.contents.outlines([outline])[outline].symbols
+        symbols = self._context.vault.store.contents.outline(outline).symbols
         return {symbol.key: symbol.digest for symbol in symbols}
 
     def _finding(

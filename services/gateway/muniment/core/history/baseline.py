@@ -13,12 +13,12 @@ from typing import NamedTuple
 import msgspec
 
 from muniment.core.history.checkouts import Checkout
-from muniment.core.history.importing import planner_for
 from muniment.core.history.moments import Baseline, Stored
 from muniment.core.vault import Vault
 from muniment.graph.catalog import File
 from muniment.ingest.jobs import BlobJob, ListingJob
 from muniment.ingest.readers import READER_VERSION
+from muniment.shared.batches import batched
 from muniment.shared.git.heads import may_be_sparse
 from muniment.shared.history import Blob
 from muniment.shared.links import Place
@@ -58,7 +58,7 @@ class Baselines:
         return Baseline(old, tracked, unreadable)
 
     def _list(self, _rules: bytes, top: str, folder: str, commit: str) -> dict[Place, _Tracked]:
-        answer = planner_for(self._vault).ask(ListingJob(top, folder, commit, self._vault.indexer.roots))
+        answer = self._vault.planner().ask(ListingJob(top, folder, commit, self._vault.indexer.roots))
         return {place: _Tracked(blob, top) for place, blob in _decode_listing(answer)}
 
     def _left_out(self, absent: dict[Place, _Tracked]) -> list[Place]:
@@ -84,7 +84,7 @@ class Baselines:
         outlines = contents.outline_ids(readings.values(), READER_VERSION) if readings else {}
         for _ in range(_TRIES):
             if unread := [each for each, id in readings.items() if id not in outlines]:
-                planner_for(self._vault).run("history", list(_jobs(unread)))
+                self._vault.planner().run("history", list(_jobs(unread)))
                 outlines = contents.outline_ids(readings.values(), READER_VERSION)
         self._unreadable.update(each for each, id in readings.items() if id not in outlines)
         return {
@@ -105,5 +105,4 @@ def _differs(blob: Blob, file: File | None) -> bool:
 def _jobs(unread: list[_Tracked]) -> Iterator[BlobJob]:
     for top in {each.top for each in unread}:
         wanted = [(each.blob.id, each.blob.reader) for each in unread if each.top == top]
-        for start in range(0, len(wanted), _BLOBS_A_JOB):
-            yield BlobJob(wanted[start : start + _BLOBS_A_JOB], top)
+        yield from (BlobJob(batch, top) for batch in batched(wanted, _BLOBS_A_JOB))

@@ -1,7 +1,7 @@
 """Import commits in the background, newest first, leaving a worker free for the next save."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -9,14 +9,14 @@ from muniment.core.afterwards import Report
 from muniment.core.history.checkouts import Checkout, find_checkouts, row_of
 from muniment.core.vault import Vault
 from muniment.ingest.jobs import HistoryJob
-from muniment.ingest.planner import Interrupted, Planner
+from muniment.ingest.planner import Interrupted
+from muniment.shared.batches import batched
 from muniment.shared.history import Commit
 
 # While files are watched, jobs are short and few. Otherwise long runs of commits let a worker parse each blob once.
 _COMMITS_A_JOB_WHEN_SERVED = 10
 _COMMITS_A_JOB = 60
 _JOBS_FOR_EACH_WORKER = 20
-_PAUSE_SECONDS = 0.05
 
 
 def catch_up(vault: Vault, report: Report) -> None:
@@ -34,11 +34,6 @@ def _prepare_answers(vault: Vault) -> None:
     notes = (file for file in vault.catalog.all() if file.version.is_note)
     vault.part(NoteShelf).facts(file for file in notes if not is_historical_path(file.place.path))
     vault.part(Past).timeline()
-
-
-def planner_for(vault: Vault, on_progress: Callable[[], None] = lambda: None) -> Planner:
-    home = vault.home
-    return Planner(vault.store, vault.catalog, home.runner, home.settings, vault.closing, lambda *_: on_progress())
 
 
 class Importer:
@@ -95,15 +90,14 @@ class Importer:
         while owed := rows.keys() - history.stored_commits(rows):
             self._give_way()
             jobs = self._next_jobs(checkout, [(row, commit) for row, commit in rows.items() if row in owed])
-            planner_for(vault, show_progress).run("history", jobs)
+            vault.planner(show_progress).run("history", jobs)
             vault.anchor.advance()
         history.finish_window(checkout.id, checkout.state)
         self._finished = history.finished_states()
         self.revision += 1
 
     def _give_way(self) -> None:
-        while not self._vault.indexer.is_idle and not self._vault.closing.wait(_PAUSE_SECONDS):
-            pass
+        self._vault.give_way_to_indexing()
         if self._vault.closing.is_set():
             raise Interrupted
 
@@ -113,5 +107,5 @@ class Importer:
             size, count = _COMMITS_A_JOB_WHEN_SERVED, max(home.runner.width - 1, 1)
         else:
             size, count = _COMMITS_A_JOB, home.runner.width * _JOBS_FOR_EACH_WORKER
-        batches = (owed[start : start + size] for start in range(0, min(len(owed), size * count), size))
+        batches = batched(owed[: size * count], size)
         return [HistoryJob(batch, checkout.top, checkout.folder, self._vault.indexer.roots) for batch in batches]

@@ -111,10 +111,9 @@ class NoteShelf:
     def _learn(self, files: list[File]) -> None:
         outlines = self._contents.outlines({file.version.outline for file in files})
         notes = {file: outlines[file.version.outline].note or Note() for file in files}
-        readings = {file: self._contents.reading_of(file.version) for file in files if _is_record(file, notes[file])}
-        passages = self._contents.passages(set(readings.values()))
+        passages = self._contents.passages_of(file for file in files if _is_record(file, notes[file]))
         for file, note in notes.items():
-            self._known[file.id] = file.action, _facts(file, note, passages.get(readings.get(file, b""), []))
+            self._known[file.id] = file.action, _facts(file, note, passages.get(file.id, []))
 
 
 def _is_record(file: File, note: Note) -> bool:

@@ -21,6 +21,7 @@ from muniment.core.memory.wording import clipped
 from muniment.core.vault import Use
 from muniment.graph.keywords.languages import FUNCTION_WORDS
 from muniment.graph.memory.trail import Outcome
+from muniment.ingest.passages import numbered_lines
 from muniment.shared.errors import MunimentError, NotFound
 
 _SAMPLED = "sampled"
@@ -109,16 +110,10 @@ def _cited_passages(context: Context, vault_id: str, source: str) -> list[str]:
         file = cited_file(Context(home, context.caller, vault), source)
         if file is None:
             raise NotFound("The cited file is no longer indexed.")
-        reading = vault.store.contents.reading_of(file.version)
-        passages = vault.store.contents.passages([reading]).get(reading, [])
+        passages = vault.store.contents.passages_of([file])[file.id]
     _, start, end = cited_lines(source)
     if start and end:
-        cited = [
-            line
-            for passage in passages
-            for number, line in enumerate(passage.text.split("\n"), passage.start)
-            if start <= number <= end
-        ]
+        cited = [line for number, line in numbered_lines(passages).items() if start <= number <= end]
         texts = ["\n".join(cited)]
     else:
         texts = [passage.text for passage in passages]

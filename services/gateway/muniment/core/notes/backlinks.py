@@ -7,7 +7,7 @@ from muniment.core.answers import fitting, line_span, offset_of
 from muniment.core.context import Context
 from muniment.core.notes.note_graph import Card, find_note
 from muniment.core.notes.schemas import Backlink, Backlinks
-from muniment.core.notes.texts import Prose, passages_of
+from muniment.core.notes.texts import Prose
 from muniment.graph.catalog import File
 from muniment.shared.links import Predicate
 from muniment.shared.outline import Passage
@@ -53,7 +53,7 @@ def _visible(context: Context, ids: Iterable[int]) -> list[File]:
 
 
 def _describe(context: Context, card: Card, files: list[File], lines: dict[int, int]) -> Iterator[Backlink]:
-    passages = passages_of(context.vault, files)
+    passages = context.vault.store.contents.passages_of(files)
     for file in files:
         line, source = lines[file.id], file.place.source
         text = _around(card.name, _line_in(passages[file.id], line, card.name))

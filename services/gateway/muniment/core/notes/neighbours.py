@@ -5,7 +5,6 @@ from muniment.core.context import Context
 from muniment.core.notes.note_graph import find_note, note_graph
 from muniment.core.notes.note_vectors import mean_of, note_vectors
 from muniment.core.notes.schemas import Neighbour, NoteContext
-from muniment.core.notes.texts import passages_of
 from muniment.core.search.nearness import Nearness
 
 
@@ -19,7 +18,7 @@ def neighbours_of(context: Context, name: str, limit: int) -> NoteContext:
     scores = {note: score for note, score in vectors.nearest(centre, limit + 1).items() if note != card.file.id}
     files = list(filter(None, map(context.file, scores)))[:limit]
     linked = graph.linked_with(card.file.id) if card.file.id in graph.cards else []
-    passages, rows = passages_of(context.vault, files), nearness.vectors([file.id for file in files])
+    passages, rows = context.vault.store.contents.passages_of(files), nearness.vectors([file.id for file in files])
     neighbours = []
     for file in files:
         # A note that has just changed has no vectors for its new passages yet.

@@ -13,6 +13,7 @@ from muniment.core.vault import Vault
 from muniment.graph.catalog import File
 from muniment.graph.overview import linked_files
 from muniment.ingest.notes.note_names import fold
+from muniment.shared.batches import batched
 from muniment.shared.errors import BadInput, NotFound
 from muniment.shared.links import Predicate, symbol_id
 from muniment.shared.notes import Note
@@ -106,8 +107,8 @@ class NoteGraphs:
         wanted = {file.version.outline for file in files}
         facts = {id: self._facts[id] for id in wanted & self._facts.keys()}
         missing = list(wanted - facts.keys())
-        for start in range(0, len(missing), _OPENED_AT_ONCE):
-            outlines = self._vault.store.contents.outlines(missing[start : start + _OPENED_AT_ONCE])
+        for batch in batched(missing, _OPENED_AT_ONCE):
+            outlines = self._vault.store.contents.outlines(batch)
             facts |= {id: _facts_of(outline.note or Note()) for id, outline in outlines.items()}
         self._facts = facts
         return [Card(file, facts[file.version.outline]) for file in files]
@@ -133,7 +134,7 @@ def _at_path(context: Context, name: str) -> list[Card]:
     """An exact path needs no graph. The vault's own root comes first."""
     for file in files_named(context, name):
         if file.version.is_note:
-            [outline] = context.vault.store.contents.outlines([file.version.outline]).values()
+            outline = context.vault.store.contents.outline(file.version.outline)
             return [Card(file, _facts_of(outline.note or Note()))]
     return []
 

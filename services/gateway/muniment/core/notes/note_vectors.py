@@ -9,6 +9,7 @@ from muniment.core.context import Context
 from muniment.core.notes.note_graph import NoteGraph, note_graph
 from muniment.core.search.nearness import Nearness
 from muniment.embed.choice import Vectors, unit
+from muniment.shared.batches import batched
 
 _CLUSTERING_ROUNDS = 12
 _OPENED_AT_ONCE = 500
@@ -96,9 +97,8 @@ class _Cache:
     def _build(self, graph: NoteGraph, nearness: Nearness) -> NoteVectors | None:
         receipts = {note: card.file.action for note, card in graph.cards.items()}
         missing = [note for note, receipt in receipts.items() if receipt not in self._means]
-        for start in range(0, len(missing), _OPENED_AT_ONCE):
-            found = nearness.vectors(missing[start : start + _OPENED_AT_ONCE])
-            self._means |= {receipts[note]: mean_of(rows) for note, rows in found.items()}
+        for batch in batched(missing, _OPENED_AT_ONCE):
+            self._means |= {receipts[note]: mean_of(rows) for note, rows in nearness.vectors(batch).items()}
         means = {note: self._means[receipt] for note, receipt in receipts.items() if receipt in self._means}
         return NoteVectors(list(means), np.array(list(means.values())), nearness.related_cosine) if means else None
 

@@ -4,11 +4,10 @@ from typing import Annotated
 
 from msgspec import Meta, field
 
-from muniment.core.answers import Cursor
+from muniment.core.answers import Cursor, require_at_most
 from muniment.core.context import Context, Grant
 from muniment.core.notes.schemas import Backlinks, NoteContext, NotePath, VaultMap
 from muniment.core.registry import Arguments, Endpoint, operation
-from muniment.shared.errors import BadInput
 
 _MOST_HOPS = 6
 
@@ -69,8 +68,7 @@ def note_context(context: Context, arguments: ContextOf) -> NoteContext:
     """The notes nearest in meaning to a note, linked or not, each with its closest passage."""
     from muniment.core.notes.neighbours import neighbours_of
 
-    if arguments.limit > context.settings.max_k:
-        raise BadInput(f"limit may be at most {context.settings.max_k}.")
+    require_at_most("limit", arguments.limit, context.settings.max_k)
     return neighbours_of(context, arguments.note, arguments.limit)
 
 

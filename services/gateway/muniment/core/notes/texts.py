@@ -1,4 +1,4 @@
-"""The text of notes, as the index holds it: masked, and cut into passages."""
+"""Find the notes whose prose holds a name."""
 
 import re
 import threading
@@ -8,17 +8,10 @@ from muniment.core.vault import Vault
 from muniment.graph.catalog import File
 from muniment.graph.keywords.terms import is_unspaced
 from muniment.ingest.notes.note_names import fold
-from muniment.shared.outline import Passage
+from muniment.shared.batches import batched
 
 _OPENED_AT_ONCE = 500
 _NOT_PROSE = re.compile(r"```[\s\S]*?```|`[^`\n]*`|\[\[[^\[\]\n]*\]\]|\]\([^()\n]*\)|://\S*")
-
-
-def passages_of(vault: Vault, files: list[File]) -> dict[int, list[Passage]]:
-    contents = vault.store.contents
-    readings = {file.id: contents.reading_of(file.version) for file in files}
-    passages = contents.passages(set(readings.values()))
-    return {id: passages.get(reading, []) for id, reading in readings.items()}
 
 
 class Prose:
@@ -48,9 +41,8 @@ class Prose:
             return self._texts
 
     def _read(self, files: list[File]) -> Iterator[tuple[bytes, tuple[int, str]]]:
-        for start in range(0, len(files), _OPENED_AT_ONCE):
-            batch = files[start : start + _OPENED_AT_ONCE]
-            passages = passages_of(self._vault, batch)
+        for batch in batched(files, _OPENED_AT_ONCE):
+            passages = self._vault.store.contents.passages_of(batch)
             for file in batch:
                 text = _NOT_PROSE.sub(" | ", "\n".join(passage.text for passage in passages[file.id]))
                 yield file.action, (file.id, " ".join(fold(text).split()))

@@ -5,7 +5,6 @@ from msgspec import Struct
 
 from muniment.core.answers import line_span
 from muniment.core.context import Context
-from muniment.core.history.importing import planner_for
 from muniment.core.history.revisions import Comparison
 from muniment.ingest.jobs import BreakageJob, OldVersion
 from muniment.ingest.readers import reader_for
@@ -34,7 +33,7 @@ def broken_uses(context: Context, comparison: Comparison, changes: list[Change])
     signatures = [(a, b) for a, b in pairs if b.key.startswith("fn:") and a.signature_digest != b.signature_digest]
     if not any(version for _, version in old):
         return []
-    breaks = _decode_breaks(planner_for(context.vault).ask(BreakageJob(old, signatures)))
+    breaks = _decode_breaks(context.vault.planner().ask(BreakageJob(old, signatures)))
     by_old_identity = {change.old.identity: change for change in changes if change.old}
     broken = [
         Broken(

@@ -4,10 +4,10 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from muniment.core.answers import require_at_most
 from muniment.core.context import Context, Grant
 from muniment.core.registry import Arguments, Endpoint, operation
 from muniment.core.review.review import Review, review
-from muniment.shared.errors import BadInput
 
 
 class ReviewAgainst(Arguments):
@@ -32,6 +32,5 @@ def review_report(context: Context, arguments: ReviewAgainst) -> Review:
 
 
 def _review(context: Context, arguments: ReviewAgainst, is_sized: bool) -> Review:
-    if arguments.depth > context.settings.max_depth:
-        raise BadInput(f"depth may be at most {context.settings.max_depth}.")
+    require_at_most("depth", arguments.depth, context.settings.max_depth)
     return review(context, arguments.base, arguments.depth, arguments.limit or None, is_sized)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
-from muniment.core.answers import fitting, size_of
+from muniment.core.answers import fitting, require_at_most, size_of
 from muniment.core.context import OWNER, Context
 from muniment.core.memory.facts import facts_about
 from muniment.core.search.citing import cite, cite_code
@@ -103,5 +103,4 @@ def _check(context: Context, asked: Ask) -> None:
         raise BadInput("The question is blank. Say what to look for.")
     if len(asked.question) > settings.max_question_chars:
         raise BadInput(f"A question may have at most {settings.max_question_chars:,} characters. Shorten it.")
-    if asked.k > settings.max_k:
-        raise BadInput(f"k may be at most {settings.max_k}.")
+    require_at_most("k", asked.k, settings.max_k)

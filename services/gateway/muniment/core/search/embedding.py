@@ -12,6 +12,7 @@ from muniment.core.search.vector_index import OTHER_MODEL, SHORTLIST, Debt, Embe
 from muniment.core.vault import Vault
 from muniment.embed.choice import Vectors
 from muniment.graph.vectors import VectorCache
+from muniment.shared.batches import batched
 from muniment.shared.errors import BadInput, Unavailable
 from muniment.shared.outline import Passage
 
@@ -75,15 +76,15 @@ class Builder:
     def _settle_some(self, debts: list[Debt]) -> int:
         """Enough files to give a shelf its centre. Returns their shelf."""
         first = heapq.nsmallest(FILES_AT_ONCE, debts)
-        shelf, contents = first[0].shelf, self._vault.store.contents
-        readings = {debt: contents.reading_of(debt.file.version) for debt in first if debt.shelf == shelf}
-        stored = contents.passages(set(readings.values()))
+        shelf = first[0].shelf
+        on_shelf = [debt for debt in first if debt.shelf == shelf]
+        stored = self._vault.store.contents.passages_of(debt.file for debt in on_shelf)
         taken: list[Debt] = []
         passages: list[tuple[int, int, Passage]] = []
-        for debt, reading in readings.items():
+        for debt in on_shelf:
             if len(passages) < SHORTLIST:
                 taken.append(debt)
-                passages += [(debt.id, *each) for each in enumerate(stored.get(reading, []))]
+                passages += [(debt.id, *each) for each in enumerate(stored[debt.id])]
         if self._index.outgrows_centre(shelf, len(passages)):
             self._index.clear([shelf])
         else:
@@ -96,13 +97,12 @@ class Builder:
         self._stop_if_unwanted()
         vectors = self._cache.get(ids)
         missing = list({id: text for id, text in zip(ids, texts, strict=True) if id not in vectors}.items())
-        for start in range(0, len(missing), TEXTS_AT_ONCE):
-            vectors |= self._embed(dict(missing[start : start + TEXTS_AT_ONCE]))
+        for batch in batched(missing, TEXTS_AT_ONCE):
+            vectors |= self._embed(dict(batch))
         return [Embedded(file, at, id, vectors[id]) for (file, at, _), id in zip(passages, ids, strict=True)]
 
     def _embed(self, texts: dict[bytes, str]) -> dict[bytes, Vectors]:
-        while not self._vault.indexer.is_idle and not self._vault.closing.wait(0.05):
-            pass  # The graph comes first.
+        self._vault.give_way_to_indexing()
         self._stop_if_unwanted()
         embedder = self._models.embedder.wait(self._vault.closing)
         with self._models.building:

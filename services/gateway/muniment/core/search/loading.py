@@ -9,6 +9,7 @@ from muniment.core.search.library import Library
 from muniment.core.vault import Vault
 from muniment.graph.catalog import File
 from muniment.shared.actions import timestamp
+from muniment.shared.batches import batched
 from muniment.shared.links import Place
 
 FILES_AT_ONCE = 200
@@ -54,16 +55,15 @@ class VaultLibrary:
 
     def _documents(self, files: Sequence[File]) -> Iterator[Document]:
         contents = self._vault.store.contents
-        for start in range(0, len(files), FILES_AT_ONCE):
+        for batch in batched(files, FILES_AT_ONCE):
             if self._vault.closing.is_set():
                 return
-            batch = {file: contents.reading_of(file.version) for file in files[start : start + FILES_AT_ONCE]}
-            passages = contents.passages(set(batch.values()))
+            passages = contents.passages_of(batch)
             outlines = contents.outlines({file.version.outline for file in batch})
-            for file, reading in batch.items():
+            for file in batch:
                 shelf = shelf_of(file.version.is_note, file.version.symbol_count)
                 outline = outlines[file.version.outline]
-                document = file_document(file.id, file.place, shelf, outline, passages.get(reading, []))
+                document = file_document(file.id, file.place, shelf, outline, passages[file.id])
                 document.anchor, document.recorded_at = file.action.hex(), timestamp(file.clock)
                 yield document
 

@@ -11,7 +11,7 @@ from muniment.graph.audit import checked_entries
 from muniment.graph.guards import MEMORY_GUARDS, check_guards
 from muniment.graph.log import Draft, Entry, Log
 from muniment.graph.memory.keyring import KEYRING_FILE, Keyring
-from muniment.graph.migrate import migrate
+from muniment.graph.migrate import open_migrated
 from muniment.graph.schema import Schema
 from muniment.shared.actions import Action
 from muniment.shared.errors import VerificationError
@@ -40,16 +40,10 @@ def is_in_use(home_schema: Schema, paths: HomePaths) -> bool:
 
 class MemoryStore:
     def __init__(self, url: str, keys: Keys, paths: HomePaths) -> None:
-        self._keys = keys
         self.keyring = Keyring(paths.keys, keys)
-        self.schema = Schema(url, SCHEMA)
+        self.schema = open_migrated(url, SCHEMA, MIGRATION_FAMILIES)
         self.log = Log(self.schema, keys)
         self.anchor = Anchor(paths, self.log)
-        try:
-            migrate(self.schema, MIGRATION_FAMILIES)
-        except BaseException:
-            self.close()
-            raise
 
     def close(self) -> None:
         self.schema.close()
@@ -75,9 +69,7 @@ class MemoryStore:
         drafts = [
             Draft(action, body and AESGCM(next(keys)).encrypt(_NONCE, body, action.hash)) for action, body in events
         ]
-        with self.schema.transaction():
-            self.schema.lock("log")
-            self.log.append(drafts, self._keys.signer)
+        self.log.append(drafts)
         self.anchor.advance()
 
     def allow_owner(self, public_key: bytes) -> None:

@@ -6,8 +6,7 @@ from muniment.graph.anchor import Anchor
 from muniment.graph.audit import checked_entries
 from muniment.graph.guards import check_guards
 from muniment.graph.log import Log
-from muniment.graph.migrate import migrate
-from muniment.graph.schema import Schema
+from muniment.graph.migrate import open_migrated
 from muniment.shared.actions import salted
 from muniment.shared.keys import Keys
 from muniment.shared.paths import HomePaths
@@ -25,23 +24,16 @@ class Outcome(msgspec.Struct, frozen=True, omit_defaults=True):
 class Trail:
     def __init__(self, url: str, keys: Keys, paths: HomePaths) -> None:
         self._signer = keys.signer
-        self.schema = Schema(url, SCHEMA)
+        self.schema = open_migrated(url, SCHEMA, ["log"])
         self.log = Log(self.schema, keys)
         self.anchor = Anchor(paths, self.log)
-        try:
-            migrate(self.schema, ["log"])
-        except BaseException:
-            self.close()
-            raise
 
     def close(self) -> None:
         self.schema.close()
 
     def add(self, *outcomes: Outcome) -> None:
         drafts = [self.log.draft("audit", b"", None, salted(msgspec.json.encode(outcome))) for outcome in outcomes]
-        with self.schema.transaction():
-            self.schema.lock("log")
-            self.log.append(drafts, self._signer)
+        self.log.append(drafts)
         self.anchor.advance()
 
     def checked(self, is_quick: bool = True) -> list[tuple[int, Outcome]]:

@@ -60,8 +60,6 @@ class CodeText:
         return self._load([file.place for file in files if not (file.version.is_note or is_test_path(file.place.path))])
 
     def _load(self, places: list[Place]) -> dict[Place, str]:
-        readings = {
-            file.place: self._contents.reading_of(file.version) for file in map(self._catalog.at, places) if file
-        }
-        passages = self._contents.passages(set(readings.values()))
-        return {place: "\n".join(each.text for each in passages.get(id, ())) for place, id in readings.items()}
+        files = [file for file in map(self._catalog.at, places) if file]
+        passages = self._contents.passages_of(files)
+        return {file.place: "\n".join(each.text for each in passages[file.id]) for file in files}

@@ -34,13 +34,13 @@ def survey(catalog: Catalog, contents: Contents, linker: VaultLinker, job: Menti
     labels = {each.name for note in notes for each in note.mentions if each.form is MentionForm.DEFINITION}
     if job.only_departed:
         files = [file for file in files if _speaks_of(outlines[file.version.outline].note or Note(), set(job.departed))]
-    passages = contents.passages({contents.reading_of(file.version) for file in files})
+    passages = contents.passages_of(files)
     names = NameCheck(linker, CodeText(catalog, contents), set(job.departed), labels)
     paths = PathCheck(catalog, job.roots)
     surveyed, changed = [], set(job.changed)
     for file in files:
         if note := outlines[file.version.outline].note:
-            wording = Wording(passages.get(contents.reading_of(file.version), []))
+            wording = Wording(passages[file.id])
             surveyed.append(_NoteSurvey(file, note, wording, linker, names, paths).result(changed))
     return surveyed
 

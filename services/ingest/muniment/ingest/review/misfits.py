@@ -42,7 +42,7 @@ class MisfitSearch:
     def _signatures(self, function: State, version: OldVersion) -> list[Signature]:
         """Of the function and its overloads. None at all if any of them cannot be read."""
         source = self._source(version.content_hash, version.reader)
-        symbols = self._store.contents.outlines([version.outline])[version.outline].symbols
+        symbols = self._store.contents.outline(version.outline).symbols
         overloads = [symbol for symbol in symbols if symbol.qualified_name == function.qualified_name]
         spellings = (function.name, _owner(function).rpartition(".")[2], "init", "constructor")
         names = spellings if not function.name.isidentifier() else spellings[:1]
