@@ -15,6 +15,8 @@ from muniment.shared.versions import FileVersion
 
 # The first file that a worker links also pays for indexing every interface.
 _FILES_INDEXED_A_SECOND = 200
+# A save links fewer than this, and must not cost a later save the loading of its language.
+_BULK_FILES = 100
 log = logging.getLogger(__name__)
 
 
@@ -35,6 +37,8 @@ class LinkTasks:
         store = self._store
         self._catch_up()
         files = [self._catalog[id] for id in job.files if id in self._catalog]
+        if len(files) >= _BULK_FILES:
+            self._linker.code.make_room([file.place for file in files])
         linked = {} if job.set_aside else self._link_each(files)
         lookups = {id: set[str]() for id in job.files} | {file.id: links.lookups for file, links in linked.items()}
         with store.schema.transaction():

@@ -34,6 +34,7 @@ from muniment.ingest.readers import READER_VERSION, reader_for, size_limit
 from muniment.shared.errors import Unavailable
 from muniment.shared.links import Place
 from muniment.shared.settings import Settings
+from muniment.shared.versions import FileVersion
 
 Item = TypeVar("Item")
 
@@ -83,8 +84,7 @@ class Planner:
             self.run("linking", [AnnounceJob()])
         else:
             linking.announce(())
-        # Neighbours look up the same names, so a worker that gets them together works each out once.
-        stale = sorted(linking.stale(), key=lambda file: self._catalog[file].place)
+        stale = sorted(linking.stale(), key=lambda file: _linking_order(self._catalog[file].version))
         self.run("linking", [LinkJob(batch) for batch in self._batches(stale, lambda _: 1, _LINK_BATCH_FILES)])
         if len(stale) >= _MANY_FILES:
             self._store.analyze()
@@ -181,6 +181,11 @@ class Planner:
         self._store.jobs.finish(job_id)
         singles = _singly(job)
         return self._submit(singles if len(singles) > 1 else [_set_aside(job)])
+
+
+def _linking_order(version: FileVersion) -> tuple[bool, str, Place]:
+    """Neighbours look up the same names, and a worker that gets one language at a time need hold no other."""
+    return version.is_note, version.reader, version.place
 
 
 def _cost_of_reading(file: FileToRead) -> int:

@@ -4,8 +4,10 @@ Each file contributes facts under lookup keys, and linking reads other files onl
 affect just the files that looked up a key whose facts it alters.
 """
 
+import gc
 import sys
 from collections import defaultdict
+from collections.abc import Collection
 
 from muniment.ingest.code.catalog import is_code_reader
 from muniment.ingest.code.linking.edges import FileLinker
@@ -16,14 +18,33 @@ from muniment.ingest.code.linking.values import Found, Instance, Role
 from muniment.shared.links import Links, Place
 from muniment.shared.outline import Interface, Outline
 
+_FILES_HELD_AT_ONCE = 8000
+
 
 class _Family:
     """The files of the languages that can call each other. Changes are taken in when a file is next linked."""
 
     def __init__(self) -> None:
-        self.pending: dict[Place, Interface | None] = {}
+        self.was_used = False
+        self._interfaces: dict[Place, Interface] = {}
+        self.unload()
+
+    @property
+    def is_loaded(self) -> bool:
+        return bool(self._facts.files)
+
+    def unload(self) -> None:
+        """Keep only the interfaces, which are a tenth of the size."""
+        self._pending: dict[Place, Interface | None] = dict(self._interfaces)
         self._facts = Facts()
         self._evaluator = Evaluator(self._facts)
+
+    def put(self, place: Place, interface: Interface | None) -> None:
+        self._pending[place] = interface
+        if interface is None:
+            del self._interfaces[place]
+        else:
+            self._interfaces[place] = interface
 
     def members_of(self, place: Place, key: str, name: str, asked: set[str]) -> list[tuple[Place, str]]:
         file = self._start_on(place)
@@ -39,9 +60,10 @@ class _Family:
 
     def _start_on(self, place: Place) -> File:
         """Take in the pending changes, and begin a new record of lookups."""
-        if self.pending:
-            self._facts.update(self.pending)
-            self.pending = {}
+        self.was_used = True
+        if self._pending:
+            self._facts.update(self._pending)
+            self._pending = {}
         self._facts.memo.start()
         return self._facts.files[place]
 
@@ -67,10 +89,23 @@ class CodeLinker:
 
     def put(self, place: Place, interface: Interface | None) -> None:
         if family := self._family_of.pop(place, None):
-            family.pending[place] = None
+            family.put(place, None)
         if interface and is_code_reader(interface.reader):
             family = self._family_of[place] = self._families[rules_for(interface.reader).family]
-            family.pending[place] = interface
+            family.put(place, interface)
+
+    def make_room(self, places: Collection[Place], most_files: int = _FILES_HELD_AT_ONCE) -> None:
+        """In a vault of more files than that, unload the languages that linking these is unlikely to need."""
+        families = set(self._families.values())
+        needed = {self._family_of[place] for place in places if place in self._family_of}
+        # Notes can mention any language, but their neighbours mention the same ones.
+        needed = needed or {family for family in families if family.was_used}
+        for family in families:
+            family.was_used = False
+        if len(self._family_of) > most_files and (idle := [each for each in families - needed if each.is_loaded]):
+            for family in idle:
+                family.unload()
+            gc.collect()  # Files and their definitions refer to each other.
 
     def link(self, place: Place, outline: Outline) -> Links:
         family = self._family_of.get(place)
