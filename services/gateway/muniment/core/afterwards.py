@@ -32,6 +32,7 @@ STAGES = [
     Stage("keywords", "muniment.core.search.loading:load_keywords", lambda vault: vault.is_served),
     Stage("vectors", "muniment.core.search.embedding:build_vectors", lambda vault: vault.wants_vectors),
     Stage("history", "muniment.core.history.importing:catch_up", lambda vault: vault.wants_history),
+    Stage("tidying", "muniment.core.drafts:evict", lambda vault: vault.is_served),
 ]
 
 

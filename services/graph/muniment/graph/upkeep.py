@@ -17,6 +17,13 @@ def drop_unused_contents(home: Schema, logged_outlines: Collection[bytes]) -> in
     return count
 
 
+def drop_drafts(home: Schema, vault: Schema, readings: Collection[bytes]) -> None:
+    """Drop these readings unless a file has one again, and let later saves reuse the room that earlier ones left."""
+    in_use = _named_by(home, "files", "reading", "readings.id")
+    home.run(f"DELETE FROM readings WHERE id = ANY(%b) AND NOT EXISTS ({in_use})", [list(readings)])
+    vault.run("VACUUM (SKIP_LOCKED, TRUNCATE false) readings, symbols, edges, unresolved, linking")
+
+
 def drop_unused_vectors(home: Schema) -> int:
     return home.run(f"DELETE FROM vectors WHERE NOT EXISTS ({_named_by(home, 'sketches', 'vector', 'vectors.id')})")
 
