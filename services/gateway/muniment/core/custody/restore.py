@@ -108,7 +108,8 @@ def _ledger_of_both(paths: HomePaths, staging: HomePaths) -> Ledger:
     with suppress(VerificationError):
         current = Ledger.read(paths.keys)
         ledger.extend(current.events)
-        ledger.forgotten |= current.forgotten
+        for vault, forgotten in current.forgotten.items():
+            ledger.forget(vault, forgotten)
     return ledger
 
 
@@ -139,7 +140,7 @@ def _settle_vaults(home: Home, ledger: Ledger, wishes: Wishes) -> int:
         raise NotFound(f"The backup has no vault at {min(unknown)}. It has: {folders}.")
     repeated = 0
     for stored in records:
-        forgotten = ledger.forgotten.get(stored.id, stored.forgotten)
+        forgotten = ledger.forget(stored.id, stored.forgotten)
         record = replace(stored, folder=wishes.moves.get(stored.folder, stored.folder), forgotten=forgotten)
         home.save_vault(record)
         repeated += erase_forgotten(home, record) if forgotten else 0

@@ -107,7 +107,7 @@ def empty_quarantine(paths: HomePaths) -> int:
 def find_device(trust: Trust, named: str) -> bytes:
     """A paired device, by its name or by the id of one of its keys."""
     paired = {key: known.name for key, known in trust.keys.items() if known.exchange_key and not known.is_retired}
-    with_id = {known.device for key, known in trust.keys.items() if named in (key_id(key), key_id(key).split("/")[1])}
+    with_id = {known.device for key, known in trust.keys.items() if key_id(key) == named}
     found = [key for key, name in paired.items() if named in ("", name) or key in with_id]
     if len(found) != 1:
         choices = ", ".join(f"{name} ({key_id(key)})" for key, name in paired.items())

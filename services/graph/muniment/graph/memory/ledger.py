@@ -31,6 +31,13 @@ class Ledger(msgspec.Struct):
     def write(self, key_folder: Path) -> None:
         write_private(key_folder / LEDGER_FILE, msgspec.json.encode(self))
 
+    def forget(self, vault: str, forgotten: dict[str, list[bytes]]) -> dict[str, list[bytes]]:
+        """Add to a vault's forgotten paths, and return them all."""
+        known = self.forgotten.setdefault(vault, {})
+        for source, digests in forgotten.items():
+            known[source] = sorted({*known.get(source, ()), *digests})
+        return known
+
     def extend(self, events: Iterable[Envelope]) -> bool:
         """Return whether any of them was new."""
         known = {event.action for event in self.events}

@@ -52,8 +52,11 @@ def set_recovery_code(replace: bool) -> None:
 
 def revoke(named: str, reason: str) -> None:
     with owner_session() as pen:
-        if any(key_id(key).endswith(named) for key in own_keys(pen, "owner", "device", "recovery")):
-            raise BadInput("That key is this device's own. Replace it with `muniment keys rotate` or `keys recover`.")
+        for known in pen.call("keys_show")["keys"]:
+            if known["id"] == named and known["is_retired"]:
+                raise BadInput("That key is retired already, and can sign nothing more. There is nothing to do.")
+            if known["id"] == named and not known["device"]:
+                raise BadInput("That key is this device's own. Replace it with `muniment keys rotate` or `recover`.")
         name, key = pen.call("keys_find_device", device=named)
         device = bytes.fromhex(key)
         confirm(f"Take nothing more from {name!r} ({key_id(device)}), for good? What is here stays valid.")
