@@ -11,8 +11,8 @@ NOTES = {
 
 @pytest.fixture(scope="package")
 def rough_home(tmp_path_factory):
-    """A home with the default settings, whose memory these tests may fill with anything."""
-    home = ScratchHome(tmp_path_factory.mktemp("rough"))
+    """A home whose memory these tests may fill with anything."""
+    home = ScratchHome(tmp_path_factory.mktemp("rough"), proposals_per_hour=10**6)
     with home.connect():
         yield home
 

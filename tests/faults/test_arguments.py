@@ -62,13 +62,31 @@ def outcome_of(vault, name, arguments):
     return "fault: too long" if operations()[name].endpoint and size > Settings().max_answer_bytes else "answered"
 
 
+def fitting_arguments(rng, shop):
+    """What chance would never hit upon, by the argument's name."""
+    scope = shop.call("create_proposed_scope", name=f"Scope {rng.random()}")["scope"]["id"]
+    link = shop.call("create_connection", **{"from": scope, "to": "mail"})["connection"]["id"]
+    proposal = {"type": "note.added", "subject": "project:shop", "payload": {"text": "A note."}}
+    event = shop.call("propose_event", **proposal, idempotency_key=scope)["event_id"]
+    action = shop.call("aingle_dag_history", subject="docs/mail.md")[0]["hash"]
+    return proposal | {
+        "id": rng.choice([scope, link, event]),
+        "from": "web",
+        "to": scope,
+        "hash": action,
+        "x": 1,
+        "y": 2,
+    }
+
+
 def test_no_arguments_make_an_operation_fail(shop):
     outcomes, faults = Counter(), {}
-    for seed in seeds(12, 300):
-        for name in FUZZED:
-            arguments = arguments_for(
-                random.Random(f"{name} {seed}"), msgspec.inspect.type_info(operations()[name].arguments)
-            )
+    for seed in seeds(8, 200):
+        rng = random.Random(seed)
+        fitting = fitting_arguments(rng, shop)
+        for name in rng.sample(FUZZED, len(FUZZED)):
+            arguments = arguments_for(rng, msgspec.inspect.type_info(operations()[name].arguments))
+            arguments |= {key: fitting[key] for key in arguments if key in fitting and rng.random() < 0.7}
             outcomes[outcome := outcome_of(shop, name, arguments)] += 1
             if outcome.startswith("fault"):
                 faults[name, outcome] = repr(arguments)[:200]

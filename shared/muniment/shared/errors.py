@@ -5,6 +5,7 @@ any other exception is a bug, and its text never reaches a client.
 """
 
 import errno
+import os
 
 DISK_FULL = "The disk is full. Free some space and try again."
 
@@ -51,6 +52,8 @@ class VerificationError(MunimentError):
 
 def unexpected(subject: str, error: Exception) -> Unavailable:
     """What to tell of any other exception. Its text could quote a file, so only its kind is named."""
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+    number = error.errno if isinstance(error, OSError) else None
+    if number in (errno.ENOSPC, errno.EDQUOT):
         return Unavailable(DISK_FULL)
-    return Unavailable(f"{subject} failed with {type(error).__name__}. See the engine's log.")
+    cause = f" ({os.strerror(number)})" if number else ""
+    return Unavailable(f"{subject} failed with {type(error).__name__}{cause}. See the engine's log.")
