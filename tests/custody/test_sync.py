@@ -9,7 +9,7 @@ from muniment.core.memory.events import sign_event
 from muniment.core.memory.trust import KeyChange
 from muniment.gateway.cli.owner.keying import change_keys
 from muniment.graph.memory.store import Envelope
-from muniment.shared.actions import next_clock
+from muniment.shared.clock import next_clock
 from muniment.shared.errors import BadInput, MunimentError, VerificationError
 from tests.support.custody import can_recover, copy_of_database, new_signer, redact, rotate_owner_key
 

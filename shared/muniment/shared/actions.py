@@ -6,9 +6,7 @@ kept from a reader, while the action still checks.
 """
 
 import os
-import time
 from collections.abc import Container, Sequence
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 import msgspec
@@ -16,11 +14,11 @@ from blake3 import blake3
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
+from muniment.shared.clock import next_clock
 from muniment.shared.errors import VerificationError
 
 HEADER_VERSION = 1
 _SALT_BYTES = 16
-_COUNTER_BITS = 16
 
 
 class Header(msgspec.Struct, array_like=True, frozen=True, gc=False):
@@ -101,20 +99,6 @@ def open_body(header: Header, body: bytes) -> bytes:
     if blake3(body).digest() != header.body_digest:
         raise VerificationError("An action's body is not the one that was signed.")
     return payload_of(body)
-
-
-def next_clock(after: int) -> int:
-    """The wall clock, unless that would not move forward."""
-    return max(time.time_ns() // 1_000_000 << _COUNTER_BITS, after + 1)
-
-
-def seconds_of(clock: int) -> float:
-    return (clock >> _COUNTER_BITS) / 1000
-
-
-def timestamp(clock: int) -> str:
-    moment = datetime.fromtimestamp(seconds_of(clock), UTC)
-    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def key_id(public_key: bytes) -> str:

@@ -3,9 +3,9 @@
 import hashlib
 import secrets
 import threading
+import time
 import unicodedata
 from collections.abc import Iterable
-from datetime import UTC, datetime
 from pathlib import PurePosixPath
 
 from msgspec.structs import replace
@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from muniment.core.context import Caller, Grant
 from muniment.core.home import Home
 from muniment.graph.home_store import TokenRecord
+from muniment.shared.clock import in_utc
 from muniment.shared.errors import BadInput, NotFound
 
 PREFIX = "mun_"
@@ -44,7 +45,7 @@ class Tokens:
     def create(
         self, vault: str, name: str, grants: Iterable[str] = (), excluded: Iterable[str] = (), sees_memory: bool = True
     ) -> str:
-        created = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        created = in_utc(time.time())
         record = TokenRecord(vault, name, created, sorted(set(grants)), list(map(_folder, excluded)), sees_memory)
         token = PREFIX + secrets.token_urlsafe(32)
         with self._lock:

@@ -1,6 +1,5 @@
 """Scopes, connections and the whole map, as callers are shown them."""
 
-from datetime import UTC, datetime
 from typing import Literal
 
 import msgspec
@@ -14,6 +13,7 @@ from muniment.core.board.receipts import receipt_of
 from muniment.core.board.recovery import recovery_of
 from muniment.core.board.survey import Survey
 from muniment.core.context import IndexState
+from muniment.shared.clock import in_utc
 
 _LISTED_EVIDENCE = 3
 _AWAITING_MANIFESTS = ("unknown_parent", "unknown_endpoint")
@@ -206,6 +206,6 @@ def scope_detail(survey: Survey, scope: Scope, budget: int) -> ScopeDetail:
 def _show_agreement(survey: Survey) -> ShownAgreement | None:
     if (agreement := survey.agreement) is None:
         return None
-    time = datetime.fromtimestamp(agreement.time, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    time = in_utc(agreement.time)
     summary = "" if survey.is_partial else agreement.summary  # It may tell of a hidden folder.
     return ShownAgreement(agreement.commit, summary, time, receipt_of(survey.context.vault, agreement.commit))

@@ -4,7 +4,6 @@ import os
 import shutil
 import time
 from collections.abc import Callable
-from datetime import datetime
 
 from muniment.core.context import Context
 from muniment.core.custody.checks import Check, advised
@@ -12,7 +11,8 @@ from muniment.core.custody.journal import BACKUP, backup_reminder, check_reminde
 from muniment.core.memory.health import verify_memory
 from muniment.core.memory.memory import Memory
 from muniment.graph.tables import database_bytes
-from muniment.shared.actions import key_id, timestamp
+from muniment.shared.actions import key_id
+from muniment.shared.clock import seconds_of
 from muniment.shared.errors import MunimentError
 from muniment.shared.key_material import read_material
 from muniment.shared.settings import MIB
@@ -28,7 +28,7 @@ def run_checks(context: Context) -> list[Check]:
 def reminders(context: Context) -> list[str]:
     """What is overdue, for `status`."""
     first = context.vault.store.log.first()
-    started = datetime.fromisoformat(timestamp(first.claimed.clock)).timestamp() if first else time.time()
+    started = seconds_of(first.claimed.clock) if first else time.time()
     due = backup_reminder(context.home, started), check_reminder(context.home, context.vault.id, started)
     return [reminder for reminder in due if reminder]
 

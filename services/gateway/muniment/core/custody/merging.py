@@ -15,10 +15,9 @@ from muniment.core.memory.events import Event, read_event
 from muniment.core.memory.state import State
 from muniment.core.memory.trust import Trust, Untrusted
 from muniment.graph.memory.store import Envelope
-from muniment.shared.actions import next_clock, open_action
+from muniment.shared.actions import open_action
+from muniment.shared.clock import TICKS_A_SECOND, next_clock
 from muniment.shared.errors import VerificationError
-
-_TICKS_A_SECOND = 1000 << 16
 
 
 class Held(Struct):
@@ -35,7 +34,7 @@ class Sifted(NamedTuple):
 
 def sift(state: State, trust: Trust, envelopes: Iterable[Envelope], skew_seconds: int) -> Sifted:
     """They come parents first. A forged signature, or a body that is gone with no erasure, raises."""
-    sieve = _Sieve(state, deepcopy(trust), max(state.clock, next_clock(0)) + skew_seconds * _TICKS_A_SECOND)
+    sieve = _Sieve(state, deepcopy(trust), max(state.clock, next_clock(0)) + skew_seconds * TICKS_A_SECOND)
     accepted, held, known = [], [], 0
     for envelope in envelopes:
         if sieve.event(envelope.action.hash):

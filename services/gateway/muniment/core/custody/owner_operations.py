@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from muniment.core.context import Context, Grant
+from muniment.core.custody.journal import DAY_SECONDS
 from muniment.core.custody.merging import sift
 from muniment.core.custody.sync_operations import Recipient, empty_quarantine, find_device
 from muniment.core.memory import payloads
@@ -14,11 +15,10 @@ from muniment.core.memory.trust import Role
 from muniment.core.memory.views import Line, Signed, line_of
 from muniment.core.registry import Arguments, operation
 from muniment.graph.memory.store import Envelope
-from muniment.shared.actions import key_id, timestamp
+from muniment.shared.actions import key_id
+from muniment.shared.clock import TICKS_A_SECOND, timestamp
 from muniment.shared.errors import BadInput, Forbidden, NotFound
 from muniment.shared.key_material import read_material
-
-_TICKS_A_DAY = 86_400_000 << 16
 
 
 class SignedEvents(Arguments):
@@ -115,7 +115,7 @@ def commit(context: Context, signed: SignedEvents) -> None:
 
 def _due_time(shred: Record) -> str:
     days = shred.event.body.payload.get("grace_days", 0) if shred.event.body else 0
-    return timestamp(shred.event.clock + days * _TICKS_A_DAY)
+    return timestamp(shred.event.clock + days * DAY_SECONDS * TICKS_A_SECOND)
 
 
 def _on_subject(state: State, subject: str) -> list[Record]:

@@ -2,7 +2,8 @@
 
 from msgspec import Struct
 
-from muniment.shared.actions import Action, key_id, open_body, timestamp
+from muniment.shared.actions import Action, key_id, open_body
+from muniment.shared.clock import timestamp
 from muniment.shared.versions import FileVersion, decode_change
 
 PROCEDURE = [

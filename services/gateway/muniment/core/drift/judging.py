@@ -23,7 +23,7 @@ from muniment.core.vault import Vault
 from muniment.graph.catalog import File
 from muniment.ingest.drift.results import Absent, Named, Surveyed
 from muniment.ingest.jobs import MentionsJob
-from muniment.shared.actions import seconds_of, timestamp
+from muniment.shared.clock import seconds_of, timestamp
 from muniment.shared.links import Place
 from muniment.shared.outline import qualified_name
 

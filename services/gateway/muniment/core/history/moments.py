@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Container, Mapping
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 from msgspec import Struct
 
+from muniment.shared.clock import in_utc
 from muniment.shared.history import Change, Commit, Difference
 from muniment.shared.links import Place
 
@@ -31,8 +31,7 @@ class Moment(Struct, frozen=True, gc=False):
 
     @property
     def timestamp(self) -> str:
-        timespec = "seconds" if self.commit else "milliseconds"
-        return datetime.fromtimestamp(self.time, UTC).isoformat(timespec=timespec).replace("+00:00", "Z")
+        return in_utc(self.time, "seconds" if self.commit else "milliseconds")
 
     def knows_of(self, other: "Moment") -> bool:
         """Whether someone who wrote at this moment had the other's changes before them."""

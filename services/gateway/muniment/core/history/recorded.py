@@ -15,7 +15,7 @@ from muniment.graph.catalog import File
 from muniment.graph.contents import Contents
 from muniment.graph.history import Logged
 from muniment.ingest.history.compare import Version, compare
-from muniment.shared.actions import seconds_of
+from muniment.shared.clock import seconds_of
 from muniment.shared.history import Difference
 from muniment.shared.links import Place
 from muniment.shared.versions import FileVersion

@@ -15,7 +15,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from muniment.core.memory.payloads import CORRECTED, DERIVED_TYPES, KNOWN_TYPES, Payload, current_version, upgraded
-from muniment.shared.actions import Action, Signer, next_clock, open_body, salted
+from muniment.shared.actions import Action, Signer, open_body, salted
+from muniment.shared.clock import TICKS_A_MILLISECOND, next_clock
 from muniment.shared.errors import VerificationError
 
 URI_PREFIX = "vault://event/"
@@ -125,6 +126,6 @@ def corrected(base: Content, correction: Payload) -> Content:
 
 
 def _uuid7(clock: int) -> bytes:
-    milliseconds, counter = divmod(clock, 1 << 16)
+    milliseconds, counter = divmod(clock, TICKS_A_MILLISECOND)
     random = int.from_bytes(os.urandom(8)) >> 2
     return (milliseconds << 80 | 0x7 << 76 | min(counter, 0xFFF) << 64 | 0b10 << 62 | random).to_bytes(16)

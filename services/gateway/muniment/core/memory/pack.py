@@ -17,7 +17,7 @@ from muniment.core.memory.payloads import check_filter, family_of
 from muniment.core.memory.state import State
 from muniment.core.memory.topics import Fact
 from muniment.core.memory.wording import clipped
-from muniment.shared.actions import timestamp
+from muniment.shared.clock import timestamp
 from muniment.shared.errors import BadInput
 from muniment.shared.terminal import printable
 

@@ -16,7 +16,7 @@ from muniment.core.memory.state import State
 from muniment.core.naming import files_named
 from muniment.graph.catalog import File
 from muniment.graph.memory.trail import Outcome
-from muniment.shared.actions import next_clock
+from muniment.shared.clock import TICKS_A_SECOND, next_clock
 from muniment.shared.errors import Forbidden, MunimentError
 
 _RESERVED = frozenset({"actor", "source", "trust", "status", "approved"})
@@ -25,7 +25,7 @@ _MAX_SOURCES = 10
 _MAX_SOURCE_CHARACTERS = 300
 _WEB_ADDRESS = re.compile(r"https://[^\s/@]+(?:/\S*)?")
 _LINES = re.compile(r"(?::|#L)(\d{1,9})(?:-L?(\d{1,9}))?$")
-_MINUTE = 60_000 << 16
+_MINUTE = 60 * TICKS_A_SECOND
 _HOUR = 60 * _MINUTE
 
 

@@ -12,7 +12,7 @@ from muniment.core.memory.records import Record
 from muniment.core.memory.state import State
 from muniment.core.memory.views import Line, Pending, effect_of, line_of, lines_of
 from muniment.core.registry import Arguments, operation
-from muniment.shared.actions import timestamp
+from muniment.shared.clock import timestamp
 from muniment.shared.errors import NotFound
 
 

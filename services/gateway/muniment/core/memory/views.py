@@ -9,7 +9,8 @@ from muniment.core.memory.records import Record, Status
 from muniment.core.memory.state import State
 from muniment.core.memory.topics import Fact, fold, topic_of
 from muniment.core.memory.wording import sentence
-from muniment.shared.actions import Action, timestamp
+from muniment.shared.actions import Action
+from muniment.shared.clock import timestamp
 
 
 class EventView(Struct, omit_defaults=True):

@@ -21,7 +21,7 @@ from muniment.core.notes.schemas import (
     VaultMap,
 )
 from muniment.core.notes.topics import Topic, find_topics
-from muniment.shared.actions import timestamp
+from muniment.shared.clock import timestamp
 from muniment.shared.errors import BadInput
 
 _MOST_NODES = 600

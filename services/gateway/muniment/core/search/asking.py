@@ -16,7 +16,7 @@ from muniment.core.search.retrieval import CODE_SHELVES, NOTE_SHELVES, Findings,
 from muniment.core.search.schemas import Ask, Cited, CodeGrounding, Grounding
 from muniment.core.search.verdict import Groundedness
 from muniment.embed.priority import PRIORITY
-from muniment.shared.actions import timestamp
+from muniment.shared.clock import timestamp
 from muniment.shared.errors import BadInput
 
 Answer = TypeVar("Answer", bound=Grounding)

@@ -8,8 +8,8 @@ from muniment.core.search.documents import Document, file_document, shelf_of
 from muniment.core.search.library import Library
 from muniment.core.vault import Vault
 from muniment.graph.catalog import File
-from muniment.shared.actions import timestamp
 from muniment.shared.batches import batched
+from muniment.shared.clock import timestamp
 from muniment.shared.links import Place
 
 FILES_AT_ONCE = 200

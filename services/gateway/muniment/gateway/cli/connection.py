@@ -1,9 +1,10 @@
-"""What most commands share: their options, and reaching a vault through the engine."""
+"""How commands reach the engine, and a vault through it."""
 
 import os
+import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,21 +13,39 @@ import msgspec
 
 from muniment.gateway.cli.progress import progress_bars
 from muniment.gateway.engine.client import EngineClient
-from muniment.gateway.engine.protocol import Open, Sync
+from muniment.gateway.engine.protocol import Open, OpenPorts, Sync
 from muniment.shared.errors import NotFound, Unconfirmed
 from muniment.shared.paths import HomePaths
+from muniment.shared.settings import Settings, load_settings
 from muniment.shared.terminal import one_line
-
-FOLDER = click.Path(path_type=Path, readable=False)
-vault_option = click.option("--vault", type=FOLDER, metavar="FOLDER", help="The vault, if not the one around here.")
-yes_option = click.option(
-    "--yes", is_flag=True, help="Do not ask first. An owner key, if you have one, still must sign."
-)
-json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
 
 def engine() -> EngineClient:
     return EngineClient(HomePaths.find())
+
+
+def own_settings() -> Settings:
+    return load_settings(HomePaths.find().settings)
+
+
+def served_ports(client: EngineClient) -> list[int]:
+    return msgspec.json.decode(client.request(OpenPorts()).text, type=list[int])
+
+
+def choose_port(client: EngineClient, wanted: int | None) -> tuple[int, bool]:
+    """The port that is asked for, or else one that is open, or else the setting; and whether it is open already."""
+    served = served_ports(client)
+    port = wanted or next(iter(served), own_settings().port)
+    return port, port in served
+
+
+@contextmanager
+def until_interrupted() -> Iterator[None]:
+    """Ctrl-C and `kill` both end the block quietly."""
+    for stop in signal.SIGINT, signal.SIGTERM:  # A shell starts background jobs with the first one ignored.
+        signal.signal(stop, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        yield
 
 
 def own_environment() -> dict[str, str]:

@@ -8,10 +8,10 @@ from typing import Literal
 import msgspec
 
 from muniment.core.custody.checks import Check, advised
-from muniment.gateway.cli.connection import own_environment
+from muniment.gateway.cli.connection import own_environment, served_ports
 from muniment.gateway.cli.owner.key_file import is_locked, key_file
 from muniment.gateway.engine.client import EngineClient
-from muniment.gateway.engine.protocol import Open, OpenPorts
+from muniment.gateway.engine.protocol import Open
 from muniment.shared.errors import MunimentError, NotFound
 from muniment.shared.paths import PIN_FILE, HomePaths
 from muniment.shared.private_files import require_private
@@ -62,7 +62,7 @@ def _owner_key(client: EngineClient) -> Check:
 
 
 def _port(client: EngineClient) -> Check:
-    if ports := msgspec.json.decode(client.request(OpenPorts()).text):
+    if ports := served_ports(client):
         return Check("port", "ok", f"serving on {', '.join(map(str, ports))}")
     settings = load_settings(client.paths.settings)
     try:

@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from muniment.gateway.cli.connection import current_vault, json_option, vault_option
+from muniment.gateway.cli.connection import current_vault
+from muniment.gateway.cli.options import json_option, vault_option
 from muniment.gateway.cli.output import say, say_json
 from muniment.shared.terminal import one_line
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from muniment.gateway.cli.connection import FOLDER
+from muniment.gateway.cli.options import FOLDER
 
 keys_option = click.option("--keys", type=FOLDER, metavar="FOLDER", help="The backup of the keys.")
 kek_option = click.option("--kek", type=FOLDER, metavar="FOLDER", help="The backup of the wrapping key.")

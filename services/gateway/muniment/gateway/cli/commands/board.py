@@ -8,7 +8,8 @@ from typing import Any
 import click
 
 from muniment.gateway.cli import board_text
-from muniment.gateway.cli.connection import current_vault, json_option, open_vault, sync, vault_option
+from muniment.gateway.cli.connection import current_vault, open_vault, sync
+from muniment.gateway.cli.options import json_option, vault_option
 from muniment.gateway.cli.output import counted, say, say_json, tell
 
 STATUS = click.Choice(["proposed", "built"])

@@ -1,24 +1,19 @@
 """Open the web app."""
 
-import signal
-from contextlib import suppress
 from pathlib import Path
 
 import click
-import msgspec
 
-from muniment.gateway.cli.commands.indexing import skip_vectors_option
-from muniment.gateway.cli.connection import open_vault, vault_option
+from muniment.gateway.cli.connection import choose_port, open_vault, until_interrupted
+from muniment.gateway.cli.options import served_port_option, skip_vectors_option, vault_option
 from muniment.gateway.cli.output import say, tell
 from muniment.gateway.engine.client import EngineClient
-from muniment.gateway.engine.protocol import Listen, OpenPorts
-from muniment.shared.paths import HomePaths
-from muniment.shared.settings import load_settings
+from muniment.gateway.engine.protocol import Listen
 
 
 @click.command("open")
 @vault_option
-@click.option("--port", type=click.IntRange(1, 65535), help="Instead of the one that is being served, or 19191.")
+@served_port_option
 @click.option("--no-browser", is_flag=True, help="Only print the link.")
 @skip_vectors_option
 def open_app(vault: Path | None, port: int | None, no_browser: bool, skip_vectors: bool) -> None:
@@ -26,12 +21,9 @@ def open_app(vault: Path | None, port: int | None, no_browser: bool, skip_vector
 
     If nothing is serving yet, this serves the vault until interrupted.
     """
-    for stop in signal.SIGINT, signal.SIGTERM:
-        signal.signal(stop, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), open_vault(vault) as client:
-        served = msgspec.json.decode(client.request(OpenPorts()).text)
-        port = port or next(iter(served), load_settings(HomePaths.find().settings).port)
-        if port in served:
+    with until_interrupted(), open_vault(vault) as client:
+        port, is_open = choose_port(client, port)
+        if is_open:
             return _sign_in(client, port, no_browser)
         with open_vault(vault, serve=True, vectors=not skip_vectors, history=True) as server:
             server.request(Listen(port))

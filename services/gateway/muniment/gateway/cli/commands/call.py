@@ -7,7 +7,8 @@ from typing import Any
 import click
 import msgspec
 
-from muniment.gateway.cli.connection import current_vault, engine, vault_option
+from muniment.gateway.cli.connection import current_vault, engine
+from muniment.gateway.cli.options import vault_option
 from muniment.gateway.cli.output import say, tell
 from muniment.gateway.engine.protocol import Call
 from muniment.shared.errors import BadInput, NotFound

@@ -5,16 +5,20 @@ from pathlib import Path
 from typing import Any
 
 import click
-import msgspec
 
-from muniment.gateway.cli.commands.tokens import exclude_option, grant_option
-from muniment.gateway.cli.connection import engine, json_option, open_vault, own_environment, vault_option
+from muniment.gateway.cli.connection import choose_port, engine, open_vault, own_environment
+from muniment.gateway.cli.options import (
+    exclude_option,
+    grant_option,
+    json_option,
+    no_memory_option,
+    served_port_option,
+    vault_option,
+)
 from muniment.gateway.cli.output import counted, say, say_json, tell
 from muniment.gateway.engine.client import EngineClient
-from muniment.gateway.engine.protocol import Listen, OpenPorts
+from muniment.gateway.engine.protocol import Listen
 from muniment.shared.errors import BadInput, NotFound
-from muniment.shared.paths import HomePaths
-from muniment.shared.settings import load_settings
 from muniment.shared.terminal import one_line
 
 _QUESTIONS = {
@@ -41,9 +45,9 @@ server_option = click.option(
 @grant_option
 @click.option("--read-only", is_flag=True, help="Allow no writes, and do not ask.")
 @exclude_option
-@click.option("--no-memory", is_flag=True, help="Hide approved memory.")
+@no_memory_option
 @server_option
-@click.option("--port", type=click.IntRange(1, 65535), help="Instead of the one that is being served, or 19191.")
+@served_port_option
 @vault_option
 @json_option
 @click.pass_context
@@ -75,9 +79,8 @@ def connect(
     with open_vault(vault) as client:
         known = client.call("client_list", environment=own_environment())
         names = _chosen(clients, known)
-        served = msgspec.json.decode(client.request(OpenPorts()).text)
-        port = port or next(iter(served), load_settings(HomePaths.find().settings).port)
-        must_start = not (port in served or options["stdio"])
+        port, is_open = choose_port(client, port)
+        must_start = not (is_open or options["stdio"])
         if must_start and not options["by_hand"]:
             client.request(Listen(port))
         options |= {"excluded_folders": excluded or None, "sees_memory": False if no_memory else None, "port": port}

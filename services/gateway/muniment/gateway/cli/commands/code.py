@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 import msgspec
 
-from muniment.gateway.cli.connection import current_vault, json_option, vault_option
+from muniment.gateway.cli.connection import current_vault
+from muniment.gateway.cli.options import json_option, vault_option
 from muniment.gateway.cli.output import say, say_json, tell
 from muniment.gateway.engine.protocol import Call
 from muniment.shared.errors import NotFound

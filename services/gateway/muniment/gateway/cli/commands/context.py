@@ -6,7 +6,8 @@ from typing import Any, BinaryIO
 
 import click
 
-from muniment.gateway.cli.connection import FOLDER, engine, json_option
+from muniment.gateway.cli.connection import engine
+from muniment.gateway.cli.options import FOLDER, json_option
 from muniment.gateway.cli.output import say, tell
 from muniment.gateway.engine.protocol import Call
 

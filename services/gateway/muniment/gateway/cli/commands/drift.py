@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from muniment.gateway.cli.connection import json_option, open_vault, sync, vault_option
+from muniment.gateway.cli.connection import open_vault, sync
+from muniment.gateway.cli.options import json_option, vault_option
 from muniment.gateway.cli.output import counted, say, say_json, tell
 from muniment.gateway.cli.sarif import as_sarif, explain
 from muniment.shared.terminal import one_line

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from muniment.gateway.cli.connection import FOLDER, current_vault, sync, vault_option, yes_option
+from muniment.gateway.cli.connection import current_vault, sync
+from muniment.gateway.cli.options import FOLDER, vault_option, yes_option
 from muniment.gateway.cli.output import counted, say
 from muniment.shared.terminal import one_line
 

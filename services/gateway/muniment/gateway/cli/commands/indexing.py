@@ -1,40 +1,35 @@
 """Commands that make a vault and keep it current: `up`, `index` and `status`."""
 
 import shlex
-import signal
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import click
 
-from muniment.gateway.cli.connection import FOLDER, json_option, open_vault, sync, vault_option
+from muniment.gateway.cli.connection import open_vault, own_settings, sync, until_interrupted
+from muniment.gateway.cli.options import FOLDER, json_option, port_option, skip_vectors_option, vault_option
 from muniment.gateway.cli.output import counted, say, say_json, tell
 from muniment.gateway.engine.client import EngineClient
 from muniment.gateway.engine.protocol import Listen
 from muniment.shared.errors import MunimentError
-from muniment.shared.paths import HomePaths
-from muniment.shared.settings import load_settings
 from muniment.shared.terminal import one_line
 
 _LISTED = 10
 folder_argument = click.argument("folder", type=FOLDER, required=False)
-skip_vectors_option = click.option("--skip-vectors", is_flag=True, help="Load no model. Search is by keyword.")
 
 
 @click.command()
 @folder_argument
 @vault_option
-@click.option("--port", type=click.IntRange(1, 65535), help="Instead of 19191.")
+@port_option
 @skip_vectors_option
 def up(folder: Path | None, vault: Path | None, port: int | None, skip_vectors: bool) -> None:
     """Index a folder, watch it and serve it to agents, until interrupted."""
-    settings = load_settings(HomePaths.find().settings)
+    settings = own_settings()
     port = port or settings.port
-    for stop in signal.SIGINT, signal.SIGTERM:  # A shell starts background jobs with the first one ignored.
-        signal.signal(stop, signal.default_int_handler)
     opened = open_vault(folder or vault, when_missing="create", serve=True, vectors=not skip_vectors, history=True)
-    with suppress(KeyboardInterrupt), opened as client:
+    with until_interrupted(), opened as client:
         client.request(Listen(port))
         _tell_how_to_connect(client, port, is_stack=bool(settings.broker_url))
         try:

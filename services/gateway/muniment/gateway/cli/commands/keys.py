@@ -2,7 +2,8 @@
 
 import click
 
-from muniment.gateway.cli.connection import engine, json_option, yes_option
+from muniment.gateway.cli.connection import engine
+from muniment.gateway.cli.options import json_option, yes_option
 from muniment.gateway.cli.output import say, say_json
 from muniment.shared.terminal import one_line
 

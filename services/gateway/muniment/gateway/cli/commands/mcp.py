@@ -6,7 +6,8 @@ from pathlib import Path
 
 import click
 
-from muniment.gateway.cli.connection import FOLDER, open_vault
+from muniment.gateway.cli.connection import open_vault
+from muniment.gateway.cli.options import FOLDER, skip_vectors_option
 from muniment.gateway.engine.protocol import ServeMcp
 from muniment.shared.errors import BadInput
 from muniment.shared.paths import TOKEN_FILE_VARIABLE
@@ -16,7 +17,7 @@ from muniment.shared.paths import TOKEN_FILE_VARIABLE
 @click.option("--cwd", type=FOLDER, metavar="DIR", help="The vault or worktree, if not the one around here.")
 @click.option("--allow-ui-control", is_flag=True, help="Let the agent edit the board.")
 @click.option("--url", help=f"Be a bridge to the gateway there, with the token in {TOKEN_FILE_VARIABLE}.")
-@click.option("--skip-vectors", is_flag=True, help="Load no model. Search is by keyword.")
+@skip_vectors_option
 def mcp(cwd: Path | None, allow_ui_control: bool, url: str | None, skip_vectors: bool) -> None:
     """Serve all tools to one agent over standard input and output.
 

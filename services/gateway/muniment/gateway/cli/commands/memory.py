@@ -9,7 +9,8 @@ import click
 import msgspec
 
 from muniment.gateway.cli.commands import context
-from muniment.gateway.cli.connection import engine, json_option
+from muniment.gateway.cli.connection import engine
+from muniment.gateway.cli.options import json_option
 from muniment.gateway.cli.output import counted, say, say_json
 from muniment.shared.errors import BadInput
 

@@ -5,7 +5,8 @@ from typing import BinaryIO
 
 import click
 
-from muniment.gateway.cli.connection import open_vault, vault_option
+from muniment.gateway.cli.connection import open_vault
+from muniment.gateway.cli.options import vault_option
 from muniment.gateway.cli.output import say, say_json
 from muniment.shared.errors import VerificationError
 from muniment.shared.terminal import one_line

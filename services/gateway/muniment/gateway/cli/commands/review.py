@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from muniment.gateway.cli.connection import json_option, open_vault, sync, vault_option
+from muniment.gateway.cli.connection import open_vault, sync
+from muniment.gateway.cli.options import json_option, vault_option
 from muniment.gateway.cli.output import say, say_json, tell
 from muniment.shared.terminal import one_line
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from muniment.gateway.cli.commands.indexing import skip_vectors_option
-from muniment.gateway.cli.connection import open_vault, vault_option
+from muniment.gateway.cli.connection import open_vault
+from muniment.gateway.cli.options import port_option, skip_vectors_option, vault_option
 from muniment.gateway.cli.output import say, tell
 from muniment.shared.settings import Settings
 from muniment.shared.terminal import one_line
@@ -19,7 +19,7 @@ def service() -> None:
 
 @service.command()
 @vault_option
-@click.option("--port", type=click.IntRange(1, 65535), help="Instead of 19191.")
+@port_option
 @skip_vectors_option
 @click.option("--print", "only_print", is_flag=True, help="Show the service's file, and install nothing.")
 def install(vault: Path | None, port: int | None, skip_vectors: bool, only_print: bool) -> None:

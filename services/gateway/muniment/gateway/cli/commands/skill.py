@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from muniment.gateway.cli.connection import FOLDER
+from muniment.gateway.cli.options import FOLDER
 from muniment.gateway.cli.output import say, tell
 from muniment.shared.errors import BadInput
 from muniment.shared.private_files import replace_file

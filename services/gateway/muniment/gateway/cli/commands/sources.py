@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from muniment.gateway.cli.connection import FOLDER, current_vault, json_option, open_vault, sync, vault_option
+from muniment.gateway.cli.connection import current_vault, open_vault, sync
+from muniment.gateway.cli.options import FOLDER, json_option, vault_option
 from muniment.gateway.cli.output import counted, say, say_json, tell
 from muniment.shared.terminal import one_line
 

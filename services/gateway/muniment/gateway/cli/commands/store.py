@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from muniment.gateway.cli.connection import FOLDER, engine, open_vault, sync, vault_option
+from muniment.gateway.cli.connection import engine, open_vault, sync
+from muniment.gateway.cli.options import FOLDER, vault_option
 from muniment.gateway.cli.output import counted, say
 
 

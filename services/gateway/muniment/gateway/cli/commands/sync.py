@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from muniment.gateway.cli.connection import FOLDER, engine, json_option
+from muniment.gateway.cli.connection import engine
+from muniment.gateway.cli.options import FOLDER, json_option
 from muniment.gateway.cli.output import counted, say, say_json, tell
 from muniment.shared.errors import BadInput, MunimentError
 from muniment.shared.private_files import replace_file

@@ -4,12 +4,16 @@ from pathlib import Path
 
 import click
 
-from muniment.gateway.cli.connection import json_option, open_vault, vault_option
+from muniment.gateway.cli.connection import open_vault
+from muniment.gateway.cli.options import (
+    GRANT,
+    exclude_option,
+    grant_option,
+    json_option,
+    no_memory_option,
+    vault_option,
+)
 from muniment.gateway.cli.output import say, say_json, tell
-
-GRANT = click.Choice(["propose", "board"])
-grant_option = click.option("--grant", "grants", multiple=True, type=GRANT, help="Allow these writes.")
-exclude_option = click.option("--exclude", "excluded", multiple=True, metavar="FOLDER", help="Hide this folder.")
 
 
 @click.group()
@@ -21,7 +25,7 @@ def token() -> None:
 @click.argument("name")
 @grant_option
 @exclude_option
-@click.option("--no-memory", is_flag=True, help="Hide approved memory.")
+@no_memory_option
 @vault_option
 def create(name: str, grants: tuple[str, ...], excluded: tuple[str, ...], no_memory: bool, vault: Path | None) -> None:
     """Print a new token. It is shown this once, and reads only unless granted more."""

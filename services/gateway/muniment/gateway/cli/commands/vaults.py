@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from muniment.gateway.cli.connection import FOLDER, engine, json_option, open_vault
+from muniment.gateway.cli.connection import engine, open_vault
+from muniment.gateway.cli.options import FOLDER, json_option
 from muniment.gateway.cli.output import say, say_json, tell
 from muniment.shared.terminal import one_line
 

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from muniment.gateway.cli.connection import json_option, open_vault, vault_option
+from muniment.gateway.cli.connection import open_vault
+from muniment.gateway.cli.options import json_option, vault_option
 from muniment.gateway.cli.output import counted, say, say_json
 from muniment.shared.errors import VerificationError
 from muniment.shared.terminal import one_line

@@ -12,7 +12,7 @@ from muniment.core.memory.views import Line
 from muniment.core.memory.wording import clipped
 from muniment.gateway.cli.output import say
 from muniment.gateway.cli.owner.pen import Case
-from muniment.shared.actions import timestamp
+from muniment.shared.clock import timestamp
 
 # Python counts these as printable, but they draw nothing: fillers, joiners and variation selectors.
 _BLANK = re.compile("[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]")

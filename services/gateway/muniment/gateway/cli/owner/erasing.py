@@ -12,7 +12,7 @@ from muniment.gateway.cli.output import counted, say
 from muniment.gateway.cli.owner.display import show_line
 from muniment.gateway.cli.owner.pen import Pen
 from muniment.gateway.cli.owner.session import confirm, owner_session
-from muniment.shared.actions import next_clock, timestamp
+from muniment.shared.clock import next_clock, timestamp
 from muniment.shared.errors import BadInput, NotFound
 
 

@@ -6,20 +6,18 @@ import unicodedata
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from muniment.gateway.cli.connection import engine
+from muniment.gateway.cli.connection import engine, own_settings
 from muniment.gateway.cli.output import counted, say, say_json
 from muniment.gateway.cli.owner.display import show_fields, visible
 from muniment.gateway.cli.owner.session import confirm
 from muniment.ingest.files.text import decode
 from muniment.shared.errors import BadInput, Forbidden, NotFound
-from muniment.shared.paths import HomePaths
-from muniment.shared.settings import load_settings
 
 _MARKDOWN = (".md", ".markdown")
 
 
 def import_update(source: BinaryIO, agent: str, dry_run: bool, is_confirmed: bool, as_json: bool) -> None:
-    text = _read(source, load_settings(HomePaths.find().settings).max_request_bytes)
+    text = _read(source, own_settings().max_request_bytes)
     if text is None:
         raise BadInput("That is not text. Save the assistant's reply as a text file, and name that.")
     with engine() as client:
@@ -38,7 +36,7 @@ def import_update(source: BinaryIO, agent: str, dry_run: bool, is_confirmed: boo
 
 
 def import_markdown(folder: Path, dry_run: bool, as_json: bool) -> None:
-    files = _read_markdown(folder, load_settings(HomePaths.find().settings).max_note_bytes)
+    files = _read_markdown(folder, own_settings().max_note_bytes)
     with engine() as client:
         report = client.call("memory_import_markdown", files=files, dry_run=dry_run)
     say_json(report) if as_json else _show_report(report)
