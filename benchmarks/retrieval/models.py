@@ -15,13 +15,13 @@ from muniment.core.search.question import Question
 from muniment.embed.choice import (
     Embedder,
     Reranker,
-    Vectors,
     embedder_identity,
     is_default_embedder,
     model_identity,
     open_embedder,
     open_reranker,
 )
+from muniment.embed.formats import Vectors
 from muniment.shared.settings import Settings
 
 

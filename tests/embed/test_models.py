@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from huggingface_hub import snapshot_download
 
-from muniment.embed.choice import WEIGHTS
+from muniment.embed.formats import WEIGHTS
 from muniment.embed.local import LocalEmbedder, LocalReranker
 from muniment.embed.preparing import DESCRIPTIONS
 from muniment.shared.errors import Unavailable

@@ -1,6 +1,6 @@
 import pytest
 
-from muniment.core.history.standing import is_historical_path
+from muniment.ingest.notes.genres import is_historical_path
 
 CODE = "class Queue:\n    def retry_delay(self):\n        return {}\n"
 

@@ -1,6 +1,6 @@
 import numpy as np
 
-from muniment.embed.choice import unit
+from muniment.embed.formats import unit
 from muniment.graph.sketching import Sketcher, space_around
 from muniment.shared.key_material import KeyMaterial
 from muniment.shared.keys import Keys

@@ -4,19 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
-import numpy as np
 from blake3 import blake3
-from numpy.typing import NDArray
 
+from muniment.embed.formats import EXPORTS, WEIGHTS, Vectors
 from muniment.shared.settings import Settings
-
-Vectors = NDArray[np.float32]
-"""One unit vector, or a matrix with one in each row."""
 
 # Raise this when the same weights would be converted to another network.
 FORMAT = 1
-WEIGHTS = "model.safetensors"
-EXPORTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 NO_MODEL = "none"
 
 
@@ -72,7 +66,3 @@ def open_reranker(settings: Settings) -> Reranker | None:
     from muniment.embed.local import LocalReranker
 
     return LocalReranker(settings.rerank_model)
-
-
-def unit(vectors: NDArray[np.floating]) -> Vectors:
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12), np.float32)

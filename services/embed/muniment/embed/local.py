@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from muniment.embed.choice import Vectors, unit
 from muniment.embed.encoder import Encoder
+from muniment.embed.formats import Vectors, unit
 from muniment.embed.priority import PRIORITY
 
 CORES = min(os.cpu_count() or 1, 8)

@@ -9,7 +9,7 @@ import httpx2
 import msgspec
 import numpy as np
 
-from muniment.embed.choice import Vectors, unit
+from muniment.embed.formats import Vectors, unit
 from muniment.embed.messages import MOST_ITEMS, EmbedReply, EmbedRequest, RerankReply, RerankRequest
 from muniment.shared.batches import batched
 from muniment.shared.errors import Unavailable

@@ -19,7 +19,8 @@ import uvicorn
 from fastapi import FastAPI, Request, Response
 
 from muniment.embed.batching import Batcher, Full, Limits
-from muniment.embed.choice import Embedder, Reranker, Vectors, open_embedder, open_reranker
+from muniment.embed.choice import Embedder, Reranker, open_embedder, open_reranker
+from muniment.embed.formats import Vectors
 from muniment.embed.messages import EmbedReply, EmbedRequest, RerankReply, RerankRequest
 from muniment.shared.errors import BadInput, MunimentError, NotFound
 from muniment.shared.paths import HomePaths

@@ -17,12 +17,13 @@ from muniment.core.history.approved import meant_by, namings
 from muniment.core.history.decisions import facts_of
 from muniment.core.history.moments import Moment
 from muniment.core.history.past import place_filter
-from muniment.core.history.standing import NoteFacts, Standing, is_historical_path
+from muniment.core.history.standing import NoteFacts, Standing
 from muniment.core.history.timeline import Timeline
 from muniment.core.vault import Vault
 from muniment.graph.catalog import File
 from muniment.ingest.drift.results import Absent, Named, Surveyed
 from muniment.ingest.jobs import MentionsJob
+from muniment.ingest.notes.genres import is_historical_path
 from muniment.shared.clock import seconds_of, timestamp
 from muniment.shared.links import Place
 from muniment.shared.outline import qualified_name

@@ -9,9 +9,10 @@ from muniment.core.answers import line_span
 from muniment.core.code.nodes import Node
 from muniment.core.context import Context
 from muniment.core.history.approved import Naming, naming_of
-from muniment.core.history.standing import NoteFacts, NoteShelf, Standing, is_historical_path
+from muniment.core.history.standing import NoteFacts, NoteShelf, Standing
 from muniment.core.vault import Vault
 from muniment.graph.catalog import File
+from muniment.ingest.notes.genres import is_historical_path
 from muniment.shared.links import Predicate
 
 _PREDICATES = {int(predicate): predicate for predicate in Predicate}

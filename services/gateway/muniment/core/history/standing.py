@@ -4,35 +4,16 @@ import re
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from enum import IntEnum
-from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from muniment.core.vault import Vault
 from muniment.graph.catalog import File
+from muniment.ingest.notes.genres import is_historical_heading, is_historical_path, is_historical_title, is_record_path
 from muniment.shared.notes import Note, Section
 from muniment.shared.outline import Passage
 
-_HISTORICAL = r"""change[-_ ]?(?:logs?|sets?)|changes|history|news(?:fragments)?|releases?|rel(?:ease)?[-_ ]?notes
-    |what'?s[-_ ]?new|deprecat(?:ions?|ed)(?:[-_ ](?:apis?|features?))?
-    |breaking[-_ ]changes|upgrading|migrating|(?:upgrade|migration)[-_ ]guides?"""
-_HISTORICAL_PATH = re.compile(
-    rf"""(?:^|/) (?: (?:{_HISTORICAL}|archived?s?|blog|_?posts|versioned_docs|proposals|[jkps]eps?)(?:\.d)?/
-                   | (?:\d+[-_])?(?:{_HISTORICAL}|migration|upgrade)(?:[-_. ](?:to|from|in|v?\d)[^/]*)?(?:\.\w+)?$ )""",
-    re.VERBOSE | re.IGNORECASE,
-)
-_HISTORICAL_TITLE = re.compile(rf"(?:v?[\d.]+\ )?(?:{_HISTORICAL})", re.VERBOSE | re.IGNORECASE)
-_HISTORICAL_HEADING = re.compile(
-    rf"{_HISTORICAL}|(?:deprecated|removed|(?:migrating|upgrading)\ (?:from|to)"
-    r"|(?:alternatives|options)\ considered)\b.*",
-    re.VERBOSE | re.IGNORECASE,
-)
 _TEST_DATA = re.compile(r"(?:^|/)(?:tests?/[^/]+|_*(?:testdata|test_data|\w*fixtures)_*)/")
-_RECORD_PATH = re.compile(
-    r"(?:^|/)(?:(?:[\w-]*[-_])?(?:adrs?|decisions?|decision[-_](?:records|log)|rfcs?)/"
-    r"|(?:adr|rfc)[-_ ]?\d|decisions\.\w+$)",
-    re.IGNORECASE,
-)
 _RECORD_TITLE = re.compile(r"ADR\W?\d|Decision\b", re.IGNORECASE)
 _RECORD_KINDS = {"adr", "decision", "decisions", "decision-record"}
 _STATUS = re.compile(r"^\W{0,8}status[*_]{0,2}(?:[:|]|[ \t]*\n)[\s*_=|-]*+(.{1,300})", re.IGNORECASE | re.MULTILINE)
@@ -90,11 +71,6 @@ class NoteFacts(NamedTuple):
         return self.status in ("proposed", "draft")
 
 
-@lru_cache(1 << 16)
-def is_historical_path(path: str) -> bool:
-    return bool(_HISTORICAL_PATH.search(path)) and not _RECORD_PATH.search(path)
-
-
 class NoteShelf:
     """The facts of each note, worked out when first asked for and kept until it changes."""
 
@@ -121,9 +97,7 @@ def _is_record(file: File, note: Note) -> bool:
     headings = {section.headings[-1].lower() for section in note.sections if section.headings}
     is_marked = not _RECORD_KINDS.isdisjoint(map(str.lower, kinds)) or {"status", "decision"} <= headings
     is_listing = PurePosixPath(file.place.path).stem.lower() in ("readme", "index", "template")
-    return is_marked or bool(
-        _RECORD_TITLE.match(note.title) or (_RECORD_PATH.search(file.place.path) and not is_listing)
-    )
+    return is_marked or bool(_RECORD_TITLE.match(note.title) or (is_record_path(file.place.path) and not is_listing))
 
 
 def _facts(file: File, note: Note, passages: list[Passage]) -> NoteFacts:
@@ -144,7 +118,7 @@ def _facts(file: File, note: Note, passages: list[Passage]) -> NoteFacts:
         _date(file, note),
         _property(note, "drift").lower() in ("ignore", "false", "off") or _is_test_data(file.place.path),
         note.sections,
-        [section for section in note.sections if any(map(_HISTORICAL_HEADING.fullmatch, section.headings[1:]))],
+        [section for section in note.sections if any(map(is_historical_heading, section.headings[1:]))],
     )
 
 
@@ -157,7 +131,7 @@ def _standing(file: File, note: Note, status: str) -> Standing:
         return Standing.RETIRED
     if _is_record(file, note):
         return Standing.NOTE if status in ("proposed", "draft") else Standing.RECORD
-    is_historical = is_historical_path(file.place.path) or _HISTORICAL_TITLE.fullmatch(note.title)
+    is_historical = is_historical_path(file.place.path) or is_historical_title(note.title)
     return Standing.HISTORICAL if is_historical else Standing.NOTE
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from muniment.core.context import Context
 from muniment.core.notes.note_graph import NoteGraph, note_graph
 from muniment.core.search.nearness import Nearness
-from muniment.embed.choice import Vectors, unit
+from muniment.embed.formats import Vectors, unit
 from muniment.shared.batches import batched
 
 _CLUSTERING_ROUNDS = 12

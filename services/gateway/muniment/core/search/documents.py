@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from pathlib import PurePosixPath
 
-from muniment.core.history.standing import is_historical_path
 from muniment.graph.keywords.languages import DEFAULT_LANGUAGE
 from muniment.graph.keywords.terms import analyzer, language_of
 from muniment.ingest.code.catalog import is_test_path
+from muniment.ingest.notes.genres import is_historical_path
 from muniment.ingest.passages import cut_passages
 from muniment.shared.links import Place
 from muniment.shared.outline import Outline, Passage, Symbol

@@ -10,7 +10,7 @@ from muniment.core.search.documents import meaning_text
 from muniment.core.search.models import Models
 from muniment.core.search.vector_index import OTHER_MODEL, SHORTLIST, Debt, Embedded, VectorIndex
 from muniment.core.vault import Vault
-from muniment.embed.choice import Vectors
+from muniment.embed.formats import Vectors
 from muniment.graph.vectors import VectorCache
 from muniment.shared.batches import batched
 from muniment.shared.errors import BadInput, Unavailable

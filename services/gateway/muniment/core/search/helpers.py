@@ -1,15 +1,15 @@
 """The models' part in answering one question in a vault, and the reason wherever they had none."""
 
-import heapq
 from collections.abc import Iterable, Sequence
 
 from muniment.core.search.candidates import POOL, Meanings
-from muniment.core.search.library import Spot, View
+from muniment.core.search.library import View
 from muniment.core.search.models import Models
+from muniment.core.search.nearness import nearest_spots
 from muniment.core.search.question import Question
-from muniment.core.search.vector_index import OTHER_MODEL, SHORTLIST, VectorIndex
+from muniment.core.search.vector_index import OTHER_MODEL, VectorIndex
 from muniment.core.vault import Vault
-from muniment.embed.choice import Vectors, is_default_embedder
+from muniment.embed.choice import is_default_embedder
 from muniment.shared.errors import Unavailable
 from muniment.shared.settings import Settings
 
@@ -66,15 +66,3 @@ class VaultHelpers:
     def _fall_short(self, what: str, cause: Unavailable) -> None:
         # A cause may name the owner's folders.
         self.shortfalls.append(f"{what} {cause if self._shows_causes else 'See `muniment status`.'}")
-
-
-def nearest_spots(index: VectorIndex, view: View, vector: Vectors, limit: int) -> dict[Spot, float]:
-    """The cosines of the nearest passages in the view, best first. Its first shelf is searched most thoroughly."""
-    cosines: dict[tuple[int, int], float] = {}
-    for number, shelf in enumerate(view.shelves):
-        cosines |= index.nearest(shelf, vector, view.admitted, POOL if number else SHORTLIST)
-    return {
-        Spot(document, position): cosines[file, position]
-        for file, position in heapq.nlargest(limit, cosines, cosines.__getitem__)
-        if (document := view.document(file)) and position < len(document.passages)
-    }

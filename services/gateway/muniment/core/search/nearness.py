@@ -1,5 +1,6 @@
 """What is near in meaning to something already indexed. This reads stored vectors and runs no model."""
 
+import heapq
 from collections.abc import Collection
 
 import numpy as np
@@ -7,16 +8,17 @@ import numpy as np
 from muniment.core.context import Context
 from muniment.core.search.documents import Document, Shelf
 from muniment.core.search.filters import admitting
-from muniment.core.search.helpers import nearest_spots
-from muniment.core.search.library import Spot
+from muniment.core.search.library import Spot, View
 from muniment.core.search.loading import VaultLibrary
-from muniment.core.search.vector_index import VectorIndex
-from muniment.embed.choice import Vectors, is_default_embedder, unit
+from muniment.core.search.vector_index import SHORTLIST, VectorIndex
+from muniment.embed.choice import is_default_embedder
+from muniment.embed.formats import Vectors, unit
 
 # Of passages from Wikipedia, 9 in 10 pairs from one article come this close, and under 1 in 100 from two.
 DEFAULT_RELATED_COSINE = 0.775
 # For any other model: this share of the way from the vault's average pair to identical texts.
 RELATED_SHARE = 0.3
+SHORTLIST_OF_LATER_SHELVES = 50
 
 
 class Nearness:
@@ -70,6 +72,18 @@ class Nearness:
         view = loader.library.view([shelf], admitting(self._context))
         found = nearest_spots(self._index, view, unit(np.mean(rows[positions], axis=0)), limit + len(rows))
         return dict([(spot, cosine) for spot, cosine in found.items() if spot.document.id != file][:limit])
+
+
+def nearest_spots(index: VectorIndex, view: View, vector: Vectors, limit: int) -> dict[Spot, float]:
+    """The cosines of the nearest passages in the view, best first. Its first shelf is searched most thoroughly."""
+    cosines: dict[tuple[int, int], float] = {}
+    for number, shelf in enumerate(view.shelves):
+        cosines |= index.nearest(shelf, vector, view.admitted, SHORTLIST_OF_LATER_SHELVES if number else SHORTLIST)
+    return {
+        Spot(document, position): cosines[file, position]
+        for file, position in heapq.nlargest(limit, cosines, cosines.__getitem__)
+        if (document := view.document(file)) and position < len(document.passages)
+    }
 
 
 def _positions_of(document: Document, symbol_key: str) -> list[int]:

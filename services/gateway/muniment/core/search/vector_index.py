@@ -8,7 +8,8 @@ import numpy as np
 
 from muniment.core.search.documents import Shelf, shelf_of
 from muniment.core.vault import Vault
-from muniment.embed.choice import Vectors, embedder_identity
+from muniment.embed.choice import embedder_identity
+from muniment.embed.formats import Vectors
 from muniment.graph.catalog import File
 from muniment.graph.sketching import Sketcher, space_around
 from muniment.graph.vectors import Sketch, Sketches

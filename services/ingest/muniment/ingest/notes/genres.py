@@ -1,0 +1,41 @@
+"""Tell by a path, a title or a heading that a note speaks of the past, or that it records a decision."""
+
+import re
+from functools import lru_cache
+
+_HISTORICAL = r"""change[-_ ]?(?:logs?|sets?)|changes|history|news(?:fragments)?|releases?|rel(?:ease)?[-_ ]?notes
+    |what'?s[-_ ]?new|deprecat(?:ions?|ed)(?:[-_ ](?:apis?|features?))?
+    |breaking[-_ ]changes|upgrading|migrating|(?:upgrade|migration)[-_ ]guides?"""
+_HISTORICAL_PATH = re.compile(
+    rf"""(?:^|/) (?: (?:{_HISTORICAL}|archived?s?|blog|_?posts|versioned_docs|proposals|[jkps]eps?)(?:\.d)?/
+                   | (?:\d+[-_])?(?:{_HISTORICAL}|migration|upgrade)(?:[-_. ](?:to|from|in|v?\d)[^/]*)?(?:\.\w+)?$ )""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_HISTORICAL_TITLE = re.compile(rf"(?:v?[\d.]+\ )?(?:{_HISTORICAL})", re.VERBOSE | re.IGNORECASE)
+_HISTORICAL_HEADING = re.compile(
+    rf"{_HISTORICAL}|(?:deprecated|removed|(?:migrating|upgrading)\ (?:from|to)"
+    r"|(?:alternatives|options)\ considered)\b.*",
+    re.VERBOSE | re.IGNORECASE,
+)
+_RECORD_PATH = re.compile(
+    r"(?:^|/)(?:(?:[\w-]*[-_])?(?:adrs?|decisions?|decision[-_](?:records|log)|rfcs?)/"
+    r"|(?:adr|rfc)[-_ ]?\d|decisions\.\w+$)",
+    re.IGNORECASE,
+)
+
+
+@lru_cache(1 << 16)
+def is_historical_path(path: str) -> bool:
+    return bool(_HISTORICAL_PATH.search(path)) and not is_record_path(path)
+
+
+def is_historical_title(title: str) -> bool:
+    return bool(_HISTORICAL_TITLE.fullmatch(title))
+
+
+def is_historical_heading(heading: str) -> bool:
+    return bool(_HISTORICAL_HEADING.fullmatch(heading))
+
+
+def is_record_path(path: str) -> bool:
+    return bool(_RECORD_PATH.search(path))
