@@ -33,6 +33,6 @@ class Owner:
 
 @pytest.fixture
 def owner(make_vault, tmp_path_factory):
-    vault = make_vault({"app.py": "def rotate(): ...\n"}, serve=True)
+    vault = make_vault({"app.py": "def rotate(): ...\n", "private/.keep": ""}, serve=True)
     vault.port = vault.listen()
     return Owner(vault, tmp_path_factory.mktemp("owner"))

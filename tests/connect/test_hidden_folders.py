@@ -113,6 +113,8 @@ def prepared(make, home, secret, secret_edit):
     connect(vault, "mail", "shop", status="built")
     vault.call("commit_agreement", message="Draw the map")
     edit(vault, OPEN_EDIT | secret_edit)
+    for folder in HIDDEN:
+        (vault.folder / folder).mkdir(parents=True, exist_ok=True)
     vault.port, vault.limited = vault.listen(), vault.token("board", excluded_folders=HIDDEN)
     return vault
 

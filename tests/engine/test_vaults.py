@@ -30,3 +30,10 @@ def test_grants_can_be_added_and_taken_away(make_vault):
     assert "read, board, propose" in vault.run("token", "grant", "agent", "propose").stderr
     vault.run("token", "grant", "agent", "board", "--remove")
     assert vault.call("token_list")[0]["grants"] == ["propose"]
+
+
+def test_a_mistyped_folder_to_hide_is_refused(make_vault):
+    vault = make_vault({"Private/pay.py": ""})
+    done = vault.run("token", "create", "agent", "--exclude", "privte", check=False)
+    assert "no folder 'privte'" in done.stderr and vault.call("token_list") == []
+    vault.run("token", "create", "agent", "--exclude", "./private/", "--exclude", "main/Private")

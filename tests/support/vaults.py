@@ -9,6 +9,8 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import platformdirs
+
 from muniment.gateway.engine.client import EngineClient
 from muniment.gateway.engine.protocol import Call, Listen, Open, Sync
 from muniment.graph.cluster import Cluster
@@ -43,12 +45,19 @@ def write_files(folder, files):
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
 
 
+def _environment_of_a_new_user(home):
+    """No test may read the developer's own client configs. Only the downloaded models are shared."""
+    theirs = ("XDG_", "CLAUDE_", "CODEX_", "MUNIMENT_")
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(theirs)}
+    return kept | {"HOME": f"{home}-user", "XDG_CACHE_HOME": str(platformdirs.user_cache_path())}
+
+
 class ScratchHome:
     def __init__(self, folder, **settings):
         self.folder = folder
         self.paths = HomePaths.under(folder)
         variables = {f"MUNIMENT_{name.upper()}": str(value) for name, value in settings.items()}
-        self.environment = {**os.environ, "MUNIMENT_HOME": str(folder), **variables}
+        self.environment = {**_environment_of_a_new_user(folder), "MUNIMENT_HOME": str(folder), **variables}
 
     def connect(self):
         return EngineClient(self.paths, self.environment)

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from muniment.core.access.exclusions import require_folders
 from muniment.core.access.tokens import Tokens
 from muniment.core.context import Context, Grant
 from muniment.core.registry import Arguments, operation
@@ -41,6 +42,7 @@ class TokenFile(Struct):
 @operation("token_create", grant=Grant.SETTINGS)
 def create_token(context: Context, new: NewToken) -> CreatedToken:
     """Make a token for this vault. It is shown this once."""
+    require_folders(context.vault, new.excluded_folders)
     tokens = context.home.part(Tokens)
     return CreatedToken(tokens.create(context.vault.id, new.name, new.grants, new.excluded_folders, new.sees_memory))
 

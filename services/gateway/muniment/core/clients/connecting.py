@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from muniment.core.access.exclusions import require_folders
 from muniment.core.access.tokens import Tokens
 from muniment.core.clients import probe
 from muniment.core.clients.catalog import Entry, Key, find_client
@@ -88,6 +89,7 @@ class Connector:
 
     def connect(self) -> Connection:
         wanted, client = self._wanted, self._client
+        require_folders(self._vault, wanted.excluded_folders or ())
         token = self._tokens.provide(self._vault.id)
         record = self._home.part(Tokens).amend(
             self._vault.id, token.name, wanted.grants, wanted.excluded_folders, wanted.sees_memory

@@ -48,7 +48,10 @@ def _resolve(vault: Vault, revision: str) -> dict[Checkout, str]:
     """Of several repositories, one that does not know the revision is compared with its own HEAD."""
     checkouts = find_checkouts(vault)
     if not checkouts and find_top(vault.folder):
-        raise BadInput("This repository has no commit yet, so there is nothing to compare with. Commit first.")
+        raise BadInput(
+            "This repository has no commit yet, or keeps its branches as a reftable, which cannot be read. "
+            "Commit first, or run `git refs migrate --ref-format=files`."
+        )
     if not checkouts:
         raise BadInput("This vault is not in a git repository, so there is no revision to compare with.")
     from muniment.shared.git.repository import open_repository, resolve_commit  # Loaded only where there is git.
