@@ -4,10 +4,6 @@ import shutil
 from tests.support.vaults import eventually
 
 
-def sources(vault):
-    return sorted(source["path"] for source in vault.call("aingle_sources"))
-
-
 def callers(vault, name):
     found = vault.call("code_impact", target=name)["callers"]
     return sorted(caller["id"].rpartition(":")[2] for caller in found if caller["predicate"] == "code/calls")
@@ -51,7 +47,7 @@ def test_bad_files_are_listed_and_stop_nothing_else(make_vault):
 
     vault.write({"binary.py": "def mended(): ...\n", "large.py": None, "deep.py": None})
     assert vault.sync()["skipped"] == []
-    assert sources(vault) == ["binary.py", "good.py"]
+    assert vault.indexed_paths() == ["binary.py", "good.py"]
 
 
 def test_a_served_vault_follows_its_files(make_vault):

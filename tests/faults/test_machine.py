@@ -45,10 +45,6 @@ def owner(make):
     return Owner(make({}).call)
 
 
-def paths(vault):
-    return sorted(file["path"] for file in vault.call("aingle_sources"))
-
-
 def test_what_cannot_be_read_is_listed_and_what_its_rules_might_hide_stays_out(make):
     vault = make({"a.md": "A", "shut.md": "B", "shut/c.md": "C", "ruled/.gitignore": "d.md", "ruled/d.md": "D"})
     shut = [vault.folder / name for name in ("shut.md", "shut", "ruled/.gitignore")]
@@ -56,34 +52,34 @@ def test_what_cannot_be_read_is_listed_and_what_its_rules_might_hide_stays_out(m
         path.chmod(0)
     skipped = {file["path"]: file["reason"] for file in vault.sync()["skipped"]}
     assert skipped.keys() == {"shut.md", "shut", "ruled"} and all("denied" in why for why in skipped.values())
-    assert paths(vault) == ["a.md"]
+    assert vault.indexed_paths() == ["a.md"]
     for path in shut:
         path.chmod(0o700)
-    assert (vault.sync()["skipped"], paths(vault)) == ([], ["a.md", "shut.md", "shut/c.md"])
+    assert (vault.sync()["skipped"], vault.indexed_paths()) == ([], ["a.md", "shut.md", "shut/c.md"])
 
 
 def test_a_lost_root_keeps_its_files_and_holds_up_no_other(make, machine, tmp_path):
     machine.do("mount -t tmpfs none {} && cd {} && mkdir notes && echo N >notes/n.md; cd /", tmp_path, tmp_path)
     vault = make({"a.md": "A", "private.md": "P"}, serve=True)
     vault.call("source_add", folder=str(tmp_path / "notes"))
-    eventually(lambda: "n.md" in paths(vault))
+    eventually(lambda: "n.md" in vault.indexed_paths())
     machine.do("umount -l {}", tmp_path)
     vault.write({".gitignore": "private.md", "b.md": "B"})
-    eventually(lambda: paths(vault) == ["a.md", "b.md", "n.md"])
+    eventually(lambda: vault.indexed_paths() == ["a.md", "b.md", "n.md"])
     assert "cannot be read" in eventually(lambda: vault.call("status")["index"].get("problem"))
     write_files(tmp_path, {"notes/back.md": "Back"})
-    eventually(lambda: paths(vault) == ["a.md", "b.md", "back.md"] and vault.call("status")["index"]["ready"])
+    eventually(lambda: vault.indexed_paths() == ["a.md", "b.md", "back.md"] and vault.call("status")["index"]["ready"])
 
 
 def test_a_drive_that_is_mounted_over_a_watched_folder_is_noticed(make, machine, tmp_path):
     vault = make({"a drive/under.md": "Under"}, serve=True)
     vault.write({"seen.md": "The watcher is at work."})
-    eventually(lambda: "seen.md" in paths(vault))
+    eventually(lambda: "seen.md" in vault.indexed_paths())
     write_files(tmp_path, {"over.md": "Over"})
     machine.do("mount --bind {} {}", tmp_path, vault.folder / "a drive")
-    eventually(lambda: paths(vault) == ["a drive/over.md", "seen.md"])
+    eventually(lambda: vault.indexed_paths() == ["a drive/over.md", "seen.md"])
     machine.do("umount {}", vault.folder / "a drive")
-    eventually(lambda: paths(vault) == ["a drive/under.md", "seen.md"])
+    eventually(lambda: vault.indexed_paths() == ["a drive/under.md", "seen.md"])
 
 
 def test_without_watches_edits_still_show_and_the_owner_is_told(make, machine):
@@ -93,7 +89,7 @@ def test_without_watches_edits_still_show_and_the_owner_is_told(make, machine):
     vault = make({f"{number}/a.md": "A" for number in range(6)}, serve=True)
     eventually(lambda: any("polled" in warning for warning in vault.call("status")["warnings"]))
     vault.write({"5/b.md": "B"})
-    eventually(lambda: "5/b.md" in paths(vault))
+    eventually(lambda: "5/b.md" in vault.indexed_paths())
     machine.do("echo {} >{}", before, limit)
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from muniment.shared.errors import NotFound
 from tests.support.agents import Agent
+from tests.support.repositories import fee
 
 DESK = """import json
 
@@ -32,10 +33,6 @@ class Cards:
 class Remote(dict):
     pass
 """
-
-
-def fee(name="late_fee", parameters="days", rate=2):
-    return f"def {name}({parameters}):\n    total = days * {rate}\n    return total\n"
 
 
 def guide(first="`late_fee` is charged daily.", second="Ask at the desk."):

@@ -3,12 +3,8 @@ import json
 import pytest
 
 from muniment.shared.errors import BadInput
-from tests.support.repositories import ScratchRepository
+from tests.support.repositories import ScratchRepository, fee
 from tests.support.vaults import ScratchHome, eventually
-
-
-def fee(name="late_fee", parameters="days", rate=2):
-    return f"def {name}({parameters}):\n    total = days * {rate}\n    return total\n"
 
 
 def story(vault, target):

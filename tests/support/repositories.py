@@ -33,3 +33,8 @@ class ScratchRepository:
         self.git("commit", "-q", "--allow-empty", "-m", subject)
         self._days += 1
         return self.git("rev-parse", "HEAD")
+
+
+def fee(name="late_fee", parameters="days", rate=2):
+    """The source of a function, to change from one commit to the next."""
+    return f"def {name}({parameters}):\n    total = days * {rate}\n    return total\n"

@@ -112,6 +112,9 @@ class ScratchVault:
     def text(self, operation, /, **arguments):
         return self.client.request(Call(operation, arguments)).text
 
+    def indexed_paths(self):
+        return sorted(source["path"] for source in self.call("aingle_sources"))
+
     def run(self, *words, **options):
         return self.home.run(*words, cwd=self.folder, **options)
 
