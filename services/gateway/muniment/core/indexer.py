@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from muniment.core.vault import Vault
 
 _RETRY_SECONDS = 3
+_BURST_FILES = 20
+_BURSTS_MERGED = 5
 log = logging.getLogger(__name__)
 
 
@@ -150,15 +152,33 @@ class Indexer:
             scan = self.scanner.scan_all() if hints is None else self.scanner.scan_paths(hints)
         except Unavailable:
             # A drive that is away must not keep a deleted or newly ignored file of another root in the answers.
-            self._take_in(self.scanner.scan_readable_roots(), awaiting)
+            self._read(self.scanner.scan_readable_roots(), awaiting)
+            self._link()
             raise
-        self._take_in(scan, awaiting)
+        self._read(scan, awaiting)
+        # A branch switch comes in several bursts. Linking after each would link many files again and again.
+        for _ in range(_BURSTS_MERGED):
+            if len(scan.files) < _BURST_FILES or not (later := self._take_paths()):
+                break
+            self._read(scan := self.scanner.scan_paths(later), awaiting)
+        self._link()
 
-    def _take_in(self, scan: Scan, awaiting: dict[Place, str]) -> None:
+    def _take_paths(self) -> set[str]:
+        """Their tickets stay open until the next pass, which then has little to do."""
+        with self._changed:
+            if self._hints is None:
+                return set()
+            paths, self._hints = self._hints, set()
+            return paths
+
+    def _read(self, scan: Scan, awaiting: dict[Place, str]) -> None:
         sources = {root.source for root in self.roots}
         kept = {at: why for at, why in self.unscanned.items() if at.source in sources and not scan.covers(at)}
         self.unscanned = kept | scan.skipped | awaiting
-        self._planner.update(scan)
+        self._planner.read(scan)
+
+    def _link(self) -> None:
+        self._planner.link()
         self._vault.anchor.advance()
 
     def _show(self, step: str, done: int, total: int) -> None:

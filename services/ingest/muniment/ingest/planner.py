@@ -72,11 +72,14 @@ class Planner:
         self._false_starts = 0
         """How many workers in a row have died before they came to their job."""
 
-    def update(self, scan: Scan) -> None:
+    def read(self, scan: Scan) -> None:
         if scan.subtrees is None:
             self._store.jobs.withdraw_all()
             self._on_progress("scanning", 0, 0)  # A job of an interrupted pass may have committed just before.
         self.run("reading", self._plan_reading(scan))
+
+    def link(self) -> None:
+        """Announce all that has been read, and link what is stale."""
         linking = self._store.linking
         if not linking.stale():
             return
