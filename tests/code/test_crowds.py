@@ -58,8 +58,9 @@ def test_a_type_implements_the_right_one_in_a_crowd_of_interfaces():
     assert "a.go:T7.F -> a.go:I7.F" in found
 
 
-def test_each_of_many_programs_calls_its_own_function():
-    files = {f"p{number}.c": "void run() {}\nint main() { run(); }" for number in range(CROWD)}
+@pytest.mark.parametrize("function", ["void run() {}", "static void run() {}"])
+def test_each_of_many_programs_calls_its_own_function(function):
+    files = {f"p{number}.c": function + "\nint main() { run(); }" for number in range(CROWD)}
     assert calls(files) == sorted(f"{path}:main -> {path}:run" for path in files)
 
 
@@ -69,3 +70,12 @@ def test_each_of_many_programs_calls_its_own_function():
 def test_twice_the_crowd_takes_twice_the_steps(shapes):
     link(generated(shapes, 1))  # The prelude is read only once.
     assert steps_to_link(generated(shapes, 2 * CROWD)) < 2.2 * steps_to_link(generated(shapes, CROWD))
+
+
+def test_a_module_that_every_file_reopens_costs_each_of_them_the_same():
+    def project(count):
+        files = {f"c{n}.rb": f"module Hive\nclass C{n}\ndef go; Hive::Comb.fill; end\nend\nend" for n in range(count)}
+        return files | {"comb.rb": "module Hive\nmodule Comb\ndef self.fill; end\nend\nend"}
+
+    assert len(calls(project(CROWD))) == CROWD
+    assert steps_to_link(project(2 * CROWD)) < 2.2 * steps_to_link(project(CROWD))

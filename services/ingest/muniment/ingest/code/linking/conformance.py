@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from muniment.ingest.code.definitions import Definition
 from muniment.ingest.code.expressions import Expression, Tuple, last_name
 from muniment.ingest.code.linking.files import REQUIRED, Entity
-from muniment.ingest.code.linking.values import Found, Instance, Role, is_crowd
+from muniment.ingest.code.linking.values import MAX_NAMESAKES, Found, Instance, Role, is_crowd
 
 if TYPE_CHECKING:
     from muniment.ingest.code.linking.evaluator import Evaluator
@@ -20,11 +20,11 @@ MAX_INTERFACES = 512
 
 def implemented(evaluator: Evaluator, holder: Entity, method: Entity) -> Iterator[tuple[Entity, Entity]]:
     """Each interface that the type implements with the help of this method, and the method's declaration there."""
-    for required in islice(_declarations(evaluator, method), MAX_INTERFACES):
-        if _fulfils(method, required):
-            interface = evaluator.facts.defined(required.file, required.definition.owner)
-            if interface and evaluator.memo.get((_conforms, evaluator, holder, interface), False):
-                yield interface, required
+    declarations = islice(_declarations(evaluator, method), MAX_INTERFACES)
+    for required in islice((each for each in declarations if _fulfils(method, each)), MAX_NAMESAKES):
+        interface = evaluator.facts.defined(required.file, required.definition.owner)
+        if interface and evaluator.memo.get((_conforms, evaluator, holder, interface), False):
+            yield interface, required
 
 
 def _declarations(evaluator: Evaluator, method: Entity) -> Iterable[Entity]:

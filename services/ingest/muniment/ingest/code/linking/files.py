@@ -32,6 +32,7 @@ FILES = ":files"
 CHILD = "/"
 """Followed by a name: the space of that name below this one."""
 PARTS = ":parts"
+"""The parts of an open type that give it bases."""
 SETTINGS = ":settings"
 
 _decode = msgpack.Decoder(Declarations).decode
@@ -141,7 +142,7 @@ class File:
             if self.rules.implements_implicitly and definition.is_method and definition.owner.startswith("interface:"):
                 yield f"{REQUIRED}|{name}", entity
                 yield f"{self.space_of(definition)}|{REQUIRED}", entity
-            if definition.is_open:
+            if definition.is_open and definition.bases:
                 yield f"{entity.scope}|{PARTS}", entity
             if definition.needs_import:
                 yield f"{SCOPED_EXTENSIONS}|{name}", entity

@@ -10,12 +10,13 @@ from muniment.ingest.code.expressions import Import, Name
 from muniment.ingest.code.linking.facts import PRELUDE
 from muniment.ingest.code.linking.files import CHILD, FILES, SYMBOLS, Entity, File
 from muniment.ingest.code.linking.includes import Includes
-from muniment.ingest.code.linking.namesakes import nearest, suited
+from muniment.ingest.code.linking.namesakes import lying_in, nearest, suited
 from muniment.ingest.code.linking.overloads import shape_of
 from muniment.ingest.code.linking.rules import Rules
 from muniment.ingest.code.linking.values import (
     ANYTHING,
     CALLEE,
+    MAX_NAMESAKES,
     External,
     Found,
     Module,
@@ -28,6 +29,19 @@ from muniment.ingest.code.linking.values import (
 
 if TYPE_CHECKING:
     from muniment.ingest.code.linking.evaluator import Evaluator
+
+
+def _is_static(entity: Entity) -> bool:
+    return entity.definition.needs_include and not entity.file.rules.is_included(entity.file.place)
+
+
+def _shared_among(crowd: tuple[Entity, ...]) -> tuple[tuple[Entity, ...], bool]:
+    """Those that other files may see, and whether they are a crowd of overloads."""
+    shared = tuple(entity for entity in crowd if not _is_static(entity))
+    may_overload = (
+        is_crowd(shared) and shared[0].file.rules.has_overloads and shared[0].definition.form is Form.FUNCTION
+    )
+    return shared, may_overload and len(set(map(shape_of, shared))) > 1
 
 
 class Names:
@@ -115,11 +129,8 @@ class Names:
         if found and (found := self.narrow(found, file)):
             return found
         found = self.find(Name(name.name, name.within[1:]), file, role)
-        if (
-            receivers == ANYTHING
-            and found == (External(name.name, is_path=True),)
-            and self._facts.get(SYMBOLS, name.name)
-        ):
+        is_unsure = receivers == ANYTHING and found == (External(name.name, is_path=True),)
+        if is_unsure and self._facts.get(SYMBOLS, name.name):
             # It may be a member of the receiver whose type is not known, unless the file imports it by name.
             return found if self._facts.get(file.private_space, name.name) else ANYTHING
         return found
@@ -129,7 +140,7 @@ class Names:
             return self.outside(name, file.rules, role)
         found = (
             self.follow(self._facts.get(file.private_space, name), role)
-            or self.follow(self._facts.get(file.space, name), role)
+            or self._defined_in(file.space, name, role)
             or self._through_wildcards(file.private_space, name, role)
             or self._through_wildcards(file.space, name, role)
         )
@@ -146,17 +157,31 @@ class Names:
         if len(found) != 1 or not isinstance(only := found[0], Found):
             return found
         entities: Sequence[Entity] = only.entities
+        form = entities[0].definition.form
+        if is_crowd(entities) and is_crowd(entities := self._thin_out(only.entities, file)):
+            return found
         if file.rules.has_includes and not only.receiver:
             entities = self._includes.visible(entities, file, is_qualified=is_qualified)
-        form = only.entities[0].definition.form
-        if form is Form.FUNCTION:
-            # If many programs each have a `main`, there are no overloads for arguments to decide between.
-            has_twins = is_crowd(entities) and not (file.rules.has_overloads and len(set(map(shape_of, entities))) > 1)
-        else:
-            has_twins = form is Form.TYPE or any(entity.is_variant for entity in entities)
-        if has_twins:
+        if form is Form.TYPE or (form is not Form.FUNCTION and any(entity.is_variant for entity in entities)):
             entities = nearest(entities, file)
         return (Found(tuple(entities), only.receiver),) if entities else ()
+
+    def _thin_out(self, crowd: tuple[Entity, ...], file: File) -> Sequence[Entity]:
+        """Those of a crowd that this file may mean. Only overloads stay a crowd, as arguments would have to decide."""
+        shared, are_overloads = self._memo.get((_shared_among, crowd), ((), False))
+        own = lying_in(file, crowd)
+        if is_crowd(own) and own[0].definition.form is Form.FUNCTION and file.rules.has_overloads:
+            return own
+        own = list(filter(_is_static, own[:MAX_NAMESAKES]))
+        if are_overloads:
+            return own or shared
+        return (*own, *(nearest(shared, file) if is_crowd(shared) else shared))
+
+    def _defined_in(self, space: str, name: str, role: Role) -> Values:
+        entities = self._facts.get(space, name)
+        if is_crowd(entities):
+            return self._memo.get((self.follow, tuple(entities), role), ())
+        return self.follow(entities, role)
 
     def _in_space(self, space: str, name: str, role: Role) -> Values:
         found = self.follow(self._facts.get(space, name), role)

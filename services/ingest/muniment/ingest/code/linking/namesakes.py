@@ -1,10 +1,14 @@
 """Choose among the definitions that share a name: by how the name is used, and by where they lie."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
 from muniment.ingest.code.definitions import Form
 from muniment.ingest.code.linking.files import Entity, File
-from muniment.ingest.code.linking.values import CALLEE, Role
+from muniment.ingest.code.linking.values import CALLEE, Role, is_crowd
+from muniment.shared.links import Place
+
+MAX_NEIGHBOURS = 16
 
 _PREFERRED = {
     Role.VALUE: (Form.VARIABLE, Form.FUNCTION, Form.TYPE, Form.TYPE_ALIAS),
@@ -54,10 +58,26 @@ def _standing(entity: Entity, file: File) -> tuple[bool, bool]:
     return not definition.is_declaration, not is_left_out
 
 
+def _place(entity: Entity) -> Place:
+    return entity.file.place
+
+
+def lying_in(file: File, entities: Sequence[Entity]) -> Sequence[Entity]:
+    return entities[bisect_left(entities, file.place, key=_place) : bisect_right(entities, file.place, key=_place)]
+
+
+def _neighbours(entities: Sequence[Entity], file: File) -> Sequence[Entity]:
+    """Those around the file. Namesakes are in the order of their places, so the closest are among these."""
+    end = bisect_right(entities, file.place, key=_place)
+    return entities[max(0, end - MAX_NEIGHBOURS) : end + MAX_NEIGHBOURS]
+
+
 def nearest(entities: Sequence[Entity], file: File) -> tuple[Entity, ...]:
     """Those that are closest to the file, bodies before declarations."""
     if len(entities) < 2:
         return tuple(entities)
+    if is_crowd(entities) and not all(each.definition.is_declaration for each in _neighbours(entities, file)):
+        entities = _neighbours(entities, file)
     ranks = [
         (_standing(entity, file), _closeness(file, entity.file), entity.is_variant == file.is_variant)
         for entity in entities

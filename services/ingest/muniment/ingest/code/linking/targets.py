@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from muniment.ingest.code.linking.files import Entity, File
 from muniment.ingest.code.linking.namesakes import nearest
-from muniment.ingest.code.linking.values import Found, Values
+from muniment.ingest.code.linking.values import Found, Values, is_crowd
 from muniment.shared.links import Place, Predicate
 
 Target = tuple[Predicate, Place, str]
@@ -23,6 +23,8 @@ def symbols_among(located: Values, file: File) -> Iterator[Entity]:
     for value in located:
         if isinstance(value, Found):
             entities = value.entities
+            if is_crowd(entities):
+                entities = nearest(entities, file)
             if len(entities) > 1:
                 entities = tuple(filter(in_vault, entities)) or entities
                 entities = entities if value.receiver else nearest(entities, file)

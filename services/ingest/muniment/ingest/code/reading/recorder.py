@@ -17,6 +17,7 @@ from muniment.ingest.code.reading.variables import Variables
 from muniment.shared.outline import Outline, Symbol
 
 MAX_STAND_INS = 16
+MAX_HOLDERS = 48
 
 _STAND_IN = re.compile(rb"<value (\d+)>")
 _FORMS = {
@@ -174,7 +175,7 @@ class Recorder:
 
     def free_name(self, name: str) -> Name:
         """A name, whatever locals there are."""
-        return Name(name, self.scope.context.within)
+        return Name(name, self.scope.context.within[:MAX_HOLDERS])
 
     def this(self) -> Expression:
         key = self.scope.context.self_key

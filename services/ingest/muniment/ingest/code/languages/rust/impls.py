@@ -4,7 +4,7 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
-from muniment.ingest.code.definitions import Form
+from muniment.ingest.code.definitions import Definition, Form
 from muniment.ingest.code.expressions import Expression, builtin
 from muniment.ingest.code.languages.rust.imports import ImportReader
 from muniment.ingest.code.reading.reader import field_text
@@ -15,6 +15,7 @@ class ImplReader(ImportReader):
         super().__init__(text)
         self.is_variant = False
         """Whether the default build leaves out the item that the walk is in."""
+        self.trait_members: dict[str, list[Definition]] = {}
 
     def on_impl_item(self, node: Node) -> None:
         # A type's own method wins over a trait's of the same name, so those are read first.
@@ -55,9 +56,8 @@ class ImplReader(ImportReader):
     def _provide(self, trait: Expression, extended: Expression) -> None:
         """Give the default methods of a trait in this file to all the types that a blanket `impl` covers."""
         key = f"trait:{self.scope.context.prefix}{ex.last_name(trait)}"
-        defaults = [
-            each for each in self.definitions if each.owner == key and each.is_method and not each.is_declaration
-        ]
+        members = self.trait_members.get(key, ())
+        defaults = [each for each in members if each.owner == key and each.is_method and not each.is_declaration]
         self.definitions += [replace(method, owner="", extends=extended) for method in defaults]
 
 

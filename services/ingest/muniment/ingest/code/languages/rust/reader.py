@@ -144,7 +144,10 @@ class RustReader(ImplReader):
             definition.type_parameters = self.type_parameters(node)
             if node.type == "trait_item":
                 definition.bases = tuple(filter(None, self.bounds(node.child_by_field_name("bounds"))))
-            if node.type in ("struct_item", "union_item"):
+                first_member = len(self.definitions)
+                self.visit(body)
+                self.trait_members[definition.key] = self.definitions[first_member:]
+            elif node.type in ("struct_item", "union_item"):
                 self._fields(body, struct=definition.name)
             else:
                 self.visit(body)
