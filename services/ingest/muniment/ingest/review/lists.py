@@ -12,7 +12,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from muniment.ingest.code.catalog import language_module
-from muniment.ingest.code.reading.reader import field_text
+from muniment.ingest.code.reading.nodes import field_text
 
 _GENERICS = rb"\s*(?:::)?(?:<[^();]{0,200}>|\[[^();]{0,200}\])?\s*"
 _ASSIGNED = rb"(?:(?::[^=\n]{0,200})?[=:]\s*(?:async\s*)?(?:function\s*\*?\s*\w*)?" + _GENERICS + rb")?"

@@ -7,7 +7,8 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from muniment.ingest.code.expressions import Expression
-from muniment.ingest.code.reading.reader import Reader, field_text, parts
+from muniment.ingest.code.reading.nodes import field_text, parts
+from muniment.ingest.code.reading.reader import Reader
 
 MAX_TESTS = 16
 MAX_BYTES = 400

@@ -32,7 +32,8 @@ from muniment.ingest.code.expressions import (
     with_bounded_arguments,
 )
 from muniment.ingest.code.reading.mending import without_one_line
-from muniment.ingest.code.reading.recorder import CALL, REFERENCE, Recorder, line_of, text_of
+from muniment.ingest.code.reading.nodes import line_of, parts, text_of
+from muniment.ingest.code.reading.recorder import CALL, REFERENCE, Recorder
 from muniment.ingest.code.reading.scopes import UNBOUND, Context
 from muniment.shared.outline import Outline
 
@@ -278,33 +279,6 @@ class Reader(Recorder):
 
 def parse(grammar: str, source: bytes) -> Node:
     return _parser(grammar).parse(source).root_node
-
-
-def parts(node: Node | None) -> list[Node]:
-    """The named children, without comments."""
-    if node is None:
-        return []
-    children = node.named_children
-    for child in children:
-        if child.is_extra:
-            return [child for child in children if not child.is_extra or child.is_error]
-    return children
-
-
-def first_part(node: Node | None) -> Node | None:
-    """The first named child. In half-written code there may be none."""
-    return node.named_child(0) if node and node.named_child_count else None
-
-
-def child_of_type(node: Node | None, *types: str) -> Node | None:
-    for child in node.children if node else ():
-        if child.type in types:
-            return child
-    return None
-
-
-def field_text(node: Node, field: str) -> str:
-    return text_of(node.child_by_field_name(field))
 
 
 def _first_error(node: Node) -> int:

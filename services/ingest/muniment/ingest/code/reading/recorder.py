@@ -35,14 +35,6 @@ CALL, REFERENCE = Use.CALL, Use.REFERENCE
 _HAS_MEMBERS = (Form.TYPE, Form.EXTENSION)
 
 
-def text_of(node: Node | None) -> str:
-    return "" if node is None else (node.text or b"").decode("utf-8", "replace")
-
-
-def line_of(node: Node) -> int:
-    return node.start_point[0] + 1
-
-
 class _Block(Struct, gc=False):
     """A generator would do the same, at several times the cost for every block of every file."""
 

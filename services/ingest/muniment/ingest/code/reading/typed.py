@@ -10,7 +10,8 @@ from tree_sitter import Node
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Definition, Parameter, Use
 from muniment.ingest.code.expressions import Expression
-from muniment.ingest.code.reading.reader import Reader, child_of_type, first_part, parts
+from muniment.ingest.code.reading.nodes import first_part
+from muniment.ingest.code.reading.reader import Reader
 from muniment.ingest.code.reading.scopes import Context
 
 MAX_PATH = 20
@@ -111,18 +112,3 @@ def attributes(value: Expression, names: Sequence[str]) -> Expression:
     for name in names[:MAX_PATH]:
         value = ex.Attribute(value, name)
     return value
-
-
-def after(node: Node | None, token: str) -> Node | None:
-    """The named child that follows a token such as `=`."""
-    mark = child_of_type(node, token)
-    return mark and next((child for child in parts(node) if child.start_byte >= mark.end_byte), None)
-
-
-def children_of_type(node: Node | None, *types: str) -> list[Node]:
-    return [child for child in node.named_children if child.type in types] if node else []
-
-
-def without(node: Node, *types: str) -> Node:
-    """The first child that is of none of these types, such as the one at which a signature starts."""
-    return next((child for child in node.children if child.type not in types and not child.is_extra), node)

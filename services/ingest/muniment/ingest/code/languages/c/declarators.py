@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from muniment.ingest.code.reading.reader import parts
+from muniment.ingest.code.reading.nodes import parts
 
 _WITHOUT_FIELD = frozenset(
     {"parenthesized_declarator", "reference_declarator", "attributed_declarator", "variadic_declarator"}

@@ -10,8 +10,7 @@ from muniment.ingest.code.expressions import Expression
 from muniment.ingest.code.languages.c.declarators import Declarator, take_apart
 from muniment.ingest.code.languages.c.decorations import Head
 from muniment.ingest.code.languages.c.values import ValueReader
-from muniment.ingest.code.reading.reader import field_text, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import field_text, parts, text_of
 from muniment.ingest.code.reading.scopes import Context
 from muniment.ingest.code.reading.symbols import Extent
 

@@ -10,8 +10,7 @@ from muniment.ingest.code.definitions import Parameter, Use
 from muniment.ingest.code.expressions import Expression, builtin
 from muniment.ingest.code.languages.c.declarators import Declarator, take_apart
 from muniment.ingest.code.languages.c.directives import DirectiveReader
-from muniment.ingest.code.reading.reader import field_text, first_part, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import field_text, first_part, parts, text_of
 
 _MAX_NESTING = 8
 _INT = builtin("int")

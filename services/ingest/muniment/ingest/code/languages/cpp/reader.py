@@ -13,8 +13,7 @@ from muniment.ingest.code.languages.c.declarators import Declarator, take_apart
 from muniment.ingest.code.languages.c.rules import RULES
 from muniment.ingest.code.languages.c.source import Source
 from muniment.ingest.code.languages.cpp.values import GLOBAL, CppValueReader, Segment, segments
-from muniment.ingest.code.reading.reader import child_of_type, field_text, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import child_of_type, field_text, parts, text_of
 from muniment.ingest.code.reading.scopes import Context
 from muniment.ingest.code.reading.symbols import Extent
 

@@ -12,8 +12,7 @@ from muniment.ingest.code.expressions import Expression, builtin
 from muniment.ingest.code.languages.c.declarators import Declarator, take_apart
 from muniment.ingest.code.languages.c.reader import CReader
 from muniment.ingest.code.languages.c.rules import NAMESPACE
-from muniment.ingest.code.reading.reader import child_of_type, field_text, first_part, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import child_of_type, field_text, first_part, parts, text_of
 
 GLOBAL = ex.Import(NAMESPACE)
 

@@ -10,9 +10,17 @@ from muniment.ingest.code.languages.csharp.manifest import read_project
 from muniment.ingest.code.languages.csharp.rules import GLOBAL_USINGS, HAS_GLOBAL_USINGS, RULES, enclosing
 from muniment.ingest.code.languages.csharp.types import has_modifier, type_names, with_arity
 from muniment.ingest.code.languages.csharp.values import ValueReader
-from muniment.ingest.code.reading.reader import child_of_type, field_text, first_part, parts
-from muniment.ingest.code.reading.recorder import text_of
-from muniment.ingest.code.reading.typed import RESULT, after, attributes, children_of_type, without
+from muniment.ingest.code.reading.nodes import (
+    after,
+    child_of_type,
+    children_of_type,
+    field_text,
+    first_part,
+    parts,
+    text_of,
+    without,
+)
+from muniment.ingest.code.reading.typed import RESULT, attributes
 
 _TESTS = ("Fact", "Theory", "Test", "TestCase", "TestCaseSource", "TestMethod")
 _SET_UPS = ("SetUp", "TearDown", "TestInitialize", "TestCleanup", "ClassInitialize")

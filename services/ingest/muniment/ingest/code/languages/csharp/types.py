@@ -5,9 +5,16 @@ from tree_sitter import Node
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Parameter
 from muniment.ingest.code.expressions import Expression, builtin
-from muniment.ingest.code.reading.reader import child_of_type, field_text, first_part, parts
-from muniment.ingest.code.reading.recorder import text_of
-from muniment.ingest.code.reading.typed import MAX_PATH, TypedReader, after, attributes, children_of_type
+from muniment.ingest.code.reading.nodes import (
+    after,
+    child_of_type,
+    children_of_type,
+    field_text,
+    first_part,
+    parts,
+    text_of,
+)
+from muniment.ingest.code.reading.typed import MAX_PATH, TypedReader, attributes
 
 _KEYWORD_TYPES = {"int": "Int32", "long": "Int64", "bool": "Boolean", "float": "Single"}
 _NAMES = ("identifier", "generic_name", "qualified_name", "alias_qualified_name")

@@ -10,9 +10,16 @@ from muniment.ingest.code.definitions import Use
 from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.csharp.types import TypeReader, plain_name
 from muniment.ingest.code.reading.branches import with_all_branches
-from muniment.ingest.code.reading.reader import Reader, child_of_type, field_text, first_part, parts
-from muniment.ingest.code.reading.recorder import text_of
-from muniment.ingest.code.reading.typed import after, children_of_type
+from muniment.ingest.code.reading.nodes import (
+    after,
+    child_of_type,
+    children_of_type,
+    field_text,
+    first_part,
+    parts,
+    text_of,
+)
+from muniment.ingest.code.reading.reader import Reader
 
 _BOOLEAN, _STRING = builtin("Boolean"), builtin("String")
 _ARITHMETIC = frozenset({"+", "-", "*", "/", "%", "<<", ">>", ">>>", "&", "|", "^"})

@@ -9,9 +9,8 @@ from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.dart.types import name_of
 from muniment.ingest.code.languages.dart.values import ValueReader
 from muniment.ingest.code.reading.narrowing import MAX_TESTS, Narrowing
-from muniment.ingest.code.reading.reader import child_of_type, parts
-from muniment.ingest.code.reading.recorder import text_of
-from muniment.ingest.code.reading.typed import RESULT, children_of_type
+from muniment.ingest.code.reading.nodes import child_of_type, children_of_type, parts, text_of
+from muniment.ingest.code.reading.typed import RESULT
 
 _EXITS = (b"return", b"throw", b"continue", b"break", b"rethrow")
 

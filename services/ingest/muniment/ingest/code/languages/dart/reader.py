@@ -12,9 +12,8 @@ from muniment.ingest.code.languages.dart.flow import FlowReader, split
 from muniment.ingest.code.languages.dart.manifest import read_pubspec
 from muniment.ingest.code.languages.dart.rules import NAMED_LIBRARY, RULES
 from muniment.ingest.code.languages.dart.types import name_of
-from muniment.ingest.code.reading.reader import child_of_type, parts
-from muniment.ingest.code.reading.recorder import text_of
-from muniment.ingest.code.reading.typed import RESULT, children_of_type, without
+from muniment.ingest.code.reading.nodes import child_of_type, children_of_type, parts, text_of, without
+from muniment.ingest.code.reading.typed import RESULT
 
 MAX_HIDDEN = 100
 

@@ -8,9 +8,8 @@ from tree_sitter import Node
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Parameter
 from muniment.ingest.code.expressions import Expression
-from muniment.ingest.code.reading.reader import child_of_type, first_part, parts
-from muniment.ingest.code.reading.recorder import text_of
-from muniment.ingest.code.reading.typed import TypedReader, children_of_type
+from muniment.ingest.code.reading.nodes import child_of_type, children_of_type, first_part, parts, text_of
+from muniment.ingest.code.reading.typed import TypedReader
 
 _WHOLE_TYPES = ("function_type", "record_type", "void_type")
 _LISTS = ("optional_formal_parameters", "optional_parameter_types", "optional_positional_parameter_types")

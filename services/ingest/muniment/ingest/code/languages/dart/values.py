@@ -12,11 +12,10 @@ from muniment.ingest.code.definitions import Use
 from muniment.ingest.code.expressions import Expression, builtin
 from muniment.ingest.code.languages.dart.mask import TYPE_ARGUMENT, masked
 from muniment.ingest.code.languages.dart.types import TypeReader, name_of
-from muniment.ingest.code.reading.reader import child_of_type, first_part, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import child_of_type, children_of_type, first_part, parts, text_of
 from muniment.ingest.code.reading.specs import Block, spec_block
 from muniment.ingest.code.reading.symbols import Stretch
-from muniment.ingest.code.reading.typed import RESULT, children_of_type
+from muniment.ingest.code.reading.typed import RESULT
 
 _MEMBERS = frozenset({"unconditional_assignable_selector", "conditional_assignable_selector", "cascade_selector"})
 _SELECTORS = _MEMBERS | {"selector", "argument_part", "cascade_section"}

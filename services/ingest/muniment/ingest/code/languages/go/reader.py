@@ -10,8 +10,7 @@ from muniment.ingest.code.expressions import Expression
 from muniment.ingest.code.languages.go.builds import is_built_by_default, read_go_mod
 from muniment.ingest.code.languages.go.rules import PACKAGE_NAME, RULES
 from muniment.ingest.code.languages.go.values import ValueReader
-from muniment.ingest.code.reading.reader import field_text, first_part, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import field_text, first_part, parts, text_of
 from muniment.shared.outline import Outline
 
 _KINDS = {"struct_type": "struct", "interface_type": "interface"}

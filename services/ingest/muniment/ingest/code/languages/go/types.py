@@ -7,8 +7,8 @@ from tree_sitter import Node
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Definition, Form, Parameter, Use
 from muniment.ingest.code.expressions import Expression, builtin
-from muniment.ingest.code.reading.reader import Reader, field_text, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import field_text, parts, text_of
+from muniment.ingest.code.reading.reader import Reader
 
 _PREDECLARED = {
     name: builtin(name)

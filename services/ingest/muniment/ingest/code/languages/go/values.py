@@ -9,8 +9,8 @@ from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Parameter, Use
 from muniment.ingest.code.expressions import Expression, builtin
 from muniment.ingest.code.languages.go.types import TypeReader
-from muniment.ingest.code.reading.reader import Reader, field_text, first_part, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import field_text, first_part, parts, text_of
+from muniment.ingest.code.reading.reader import Reader
 
 _BOOL, _INT = builtin("bool"), builtin("int")
 _COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">=", "&&", "||"})

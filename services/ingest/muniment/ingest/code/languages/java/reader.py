@@ -8,8 +8,7 @@ from muniment.ingest.code.definitions import WILDCARD, Definition, Form
 from muniment.ingest.code.expressions import Expression, builtin
 from muniment.ingest.code.languages.java.rules import RULES
 from muniment.ingest.code.languages.java.values import ValueReader, with_dimensions
-from muniment.ingest.code.reading.reader import child_of_type, field_text, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import child_of_type, field_text, parts, text_of
 from muniment.ingest.code.reading.typed import RESULT
 
 TEST_ANNOTATIONS = frozenset({"Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate"})

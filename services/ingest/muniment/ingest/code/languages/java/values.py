@@ -8,8 +8,8 @@ from tree_sitter import Node
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Parameter, Use
 from muniment.ingest.code.expressions import Expression, builtin
-from muniment.ingest.code.reading.reader import Reader, child_of_type, field_text, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import child_of_type, field_text, parts, text_of
+from muniment.ingest.code.reading.reader import Reader
 from muniment.ingest.code.reading.typed import TypedReader
 
 _BOOLEAN, _STRING, _NUMBER = builtin("Boolean"), builtin("String"), builtin("Integer")

@@ -11,9 +11,7 @@ from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.kotlin.types import name_of
 from muniment.ingest.code.languages.kotlin.values import ValueReader
 from muniment.ingest.code.reading.narrowing import Narrowing, NarrowingReader
-from muniment.ingest.code.reading.reader import child_of_type, first_part, parts
-from muniment.ingest.code.reading.recorder import text_of
-from muniment.ingest.code.reading.typed import after
+from muniment.ingest.code.reading.nodes import after, child_of_type, first_part, parts, text_of
 
 
 class FlowReader(ValueReader, NarrowingReader):

@@ -10,10 +10,8 @@ from muniment.ingest.code.languages.java.reader import SET_UP_ANNOTATIONS, TEST_
 from muniment.ingest.code.languages.kotlin.flow import FlowReader
 from muniment.ingest.code.languages.kotlin.rules import RULES
 from muniment.ingest.code.languages.kotlin.types import name_of
-from muniment.ingest.code.reading.reader import child_of_type, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import after, child_of_type, parts, text_of
 from muniment.ingest.code.reading.scopes import Context
-from muniment.ingest.code.reading.typed import after
 
 
 class KotlinReader(FlowReader):

@@ -10,10 +10,9 @@ from muniment.ingest.code.definitions import Use
 from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.kotlin.mask import masked
 from muniment.ingest.code.languages.kotlin.types import TypeReader, name_of
-from muniment.ingest.code.reading.reader import Reader, child_of_type, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import after, child_of_type, parts, text_of
+from muniment.ingest.code.reading.reader import Reader
 from muniment.ingest.code.reading.scopes import UNBOUND
-from muniment.ingest.code.reading.typed import after
 
 _STRING = builtin("String")
 _OPERATORS = {"+": "plus", "-": "minus", "*": "times", "/": "div", "%": "rem"}

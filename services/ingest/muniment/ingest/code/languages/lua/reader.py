@@ -7,8 +7,7 @@ from muniment.ingest.code.definitions import Form, Use
 from muniment.ingest.code.expressions import Expression
 from muniment.ingest.code.languages.lua.rules import RETURNED
 from muniment.ingest.code.languages.lua.tables import TableReader
-from muniment.ingest.code.reading.reader import child_of_type, first_part, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import child_of_type, first_part, parts, text_of
 
 
 class LuaReader(TableReader):

@@ -10,8 +10,7 @@ from muniment.ingest.code.definitions import Definition, Form
 from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.lua.rules import CLASSES, STANDARD_TABLES
 from muniment.ingest.code.languages.lua.values import ValueReader, documented_type
-from muniment.ingest.code.reading.reader import field_text, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import field_text, parts, text_of
 
 _GIVEN_METHOD = re.compile(r"\bfunction\s+([\w.]+)[.:]\w+\s*\(|(?<![\w.])([\w.]{1,200})\.\w+\s*=\s*function\b")
 _RETURNED = re.compile(r"^return (\w+)", re.MULTILINE)

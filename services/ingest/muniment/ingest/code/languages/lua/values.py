@@ -11,8 +11,8 @@ from muniment.ingest.code.definitions import Definition, Use
 from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.lua.rules import CLASSES
 from muniment.ingest.code.reading.doc_types import LIST, documented_value
-from muniment.ingest.code.reading.reader import Reader, child_of_type, field_text, first_part, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import child_of_type, field_text, first_part, parts, text_of
+from muniment.ingest.code.reading.reader import Reader
 from muniment.ingest.code.reading.specs import Block, spec_block
 
 STRING = builtin("string")

@@ -11,8 +11,7 @@ from muniment.ingest.code.definitions import Definition, Form, Side
 from muniment.ingest.code.languages.c.declarators import take_apart
 from muniment.ingest.code.languages.c.source import Source
 from muniment.ingest.code.languages.objc.values import ObjectiveCValueReader, protocol_name, setter_of
-from muniment.ingest.code.reading.reader import child_of_type, first_part, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import child_of_type, first_part, parts, text_of
 
 _ENUM_MACRO = re.compile(rb"typedef\s+(?:NS|CF)_\w*(?:ENUM|OPTIONS)\s*\([\w\s]+,\s*(\w+)\s*\)")
 _WEAK_SELF = re.compile(rb"@(?:weakify|strongify)\([^()]*\)")

@@ -11,8 +11,7 @@ from muniment.ingest.code.definitions import Use
 from muniment.ingest.code.expressions import Expression, builtin
 from muniment.ingest.code.languages.c.declarators import take_apart
 from muniment.ingest.code.languages.c.reader import CReader
-from muniment.ingest.code.reading.reader import child_of_type, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import child_of_type, parts, text_of
 
 _RETURNS_RECEIVER = re.compile(r"init(?![a-z])|(?:retain|autorelease|self|copy)$")
 _INTROSPECTION = ("isKindOfClass:", "isMemberOfClass:", "respondsToSelector:", "conformsToProtocol:")

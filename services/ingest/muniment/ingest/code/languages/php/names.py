@@ -10,8 +10,8 @@ from muniment.ingest.code.definitions import Use
 from muniment.ingest.code.expressions import Expression, builtin
 from muniment.ingest.code.reading.doc_types import LIST, documented_value
 from muniment.ingest.code.reading.narrowing import NarrowingReader
-from muniment.ingest.code.reading.reader import Reader, child_of_type, field_text, first_part, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import child_of_type, field_text, first_part, parts, text_of
+from muniment.ingest.code.reading.reader import Reader
 
 BASE = "<base>"
 """A local that holds the class which `parent` means."""

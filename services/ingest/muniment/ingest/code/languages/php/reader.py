@@ -9,8 +9,7 @@ from muniment.ingest.code.definitions import Definition, Form, Parameter, Use
 from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.php.names import BASE, doc_tags, more_precise
 from muniment.ingest.code.languages.php.values import CLOSURES, ValueReader, arguments_of
-from muniment.ingest.code.reading.reader import child_of_type, field_text, first_part, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import child_of_type, field_text, first_part, parts, text_of
 from muniment.ingest.code.reading.specs import Block, spec_block
 
 _SPECS = {"describe": Block.SUITE, "it": Block.TEST, "test": Block.TEST, "beforeEach": Block.HOOK}

@@ -11,8 +11,8 @@ from muniment.ingest.code.definitions import Use
 from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.php.names import NameReader, doc_tags
 from muniment.ingest.code.reading.narrowing import Narrowing, ends_in
-from muniment.ingest.code.reading.reader import Reader, child_of_type, field_text, first_part, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import child_of_type, field_text, first_part, parts, text_of
+from muniment.ingest.code.reading.reader import Reader
 from muniment.ingest.code.reading.scopes import UNBOUND
 
 SCALAR = builtin("scalar")

@@ -17,8 +17,8 @@ from muniment.ingest.code.expressions import (
     either,
     last_name,
 )
-from muniment.ingest.code.reading.reader import Reader, parse, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import parts, text_of
+from muniment.ingest.code.reading.reader import Reader, parse
 
 MAX_NESTING = 12
 

@@ -14,8 +14,7 @@ from muniment.ingest.code.languages.python.manifest import read_pyproject
 from muniment.ingest.code.languages.python.rules import CONFTEST
 from muniment.ingest.code.languages.python.values import parameter_name
 from muniment.ingest.code.languages.python.variables import VariableReader
-from muniment.ingest.code.reading.reader import field_text, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import field_text, parts, text_of
 from muniment.ingest.code.reading.scopes import Scope
 from muniment.ingest.code.reading.symbols import MAX_DOC
 

@@ -11,8 +11,8 @@ from muniment.ingest.code.definitions import WILDCARD, Form, Use
 from muniment.ingest.code.expressions import Expression, either
 from muniment.ingest.code.languages.python.values import ValueReader
 from muniment.ingest.code.reading.narrowing import Narrowing, NarrowingReader
-from muniment.ingest.code.reading.reader import Reader, child_of_type, field_text, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import child_of_type, field_text, parts, text_of
+from muniment.ingest.code.reading.reader import Reader
 from muniment.ingest.code.reading.scopes import UNBOUND, Scope
 
 _EXITS = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})

@@ -9,8 +9,8 @@ from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.python.annotations import Annotations
 from muniment.ingest.code.languages.python.repair import without_broken_lines
-from muniment.ingest.code.reading.reader import Reader, field_text, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import field_text, parts, text_of
+from muniment.ingest.code.reading.reader import Reader
 
 MAX_ITEMS = 6
 

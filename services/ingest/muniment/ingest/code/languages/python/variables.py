@@ -6,8 +6,7 @@ from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Form
 from muniment.ingest.code.expressions import Expression
 from muniment.ingest.code.languages.python.statements import StatementReader
-from muniment.ingest.code.reading.reader import field_text, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import field_text, parts, text_of
 
 _TYPE_CONSTRUCTORS = frozenset({"Union", "Optional", "Callable", "Tuple", "Type", "List", "Dict", "Annotated"})
 _TYPE_CONSTRUCTORS |= {"tuple", "type", "list", "dict", "Mapping", "Sequence", "Iterable", "Iterator"}

@@ -9,7 +9,7 @@ from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Definition, Form, Use
 from muniment.ingest.code.expressions import Expression
 from muniment.ingest.code.languages.r.values import ValueReader, arguments_of, called_name, word
-from muniment.ingest.code.reading.reader import field_text
+from muniment.ingest.code.reading.nodes import field_text
 from muniment.ingest.code.reading.specs import Block, spec_block
 
 _GENERIC = "generic "

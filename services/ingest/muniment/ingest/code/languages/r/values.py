@@ -9,8 +9,8 @@ from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import WILDCARD, Definition, Form, Use
 from muniment.ingest.code.expressions import Expression, either
 from muniment.ingest.code.languages.r.rules import FILE, NAMES_OF
-from muniment.ingest.code.reading.reader import Reader, field_text
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import field_text, text_of
+from muniment.ingest.code.reading.reader import Reader
 
 Arguments = list[tuple[str, Node]]
 

@@ -6,8 +6,7 @@ from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Use
 from muniment.ingest.code.expressions import Expression, builtin
 from muniment.ingest.code.languages.ruby.values import METHOD, SELF, STRING, ValueReader
-from muniment.ingest.code.reading.reader import first_part, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import first_part, parts, text_of
 
 
 def _words(text: str) -> frozenset[str]:

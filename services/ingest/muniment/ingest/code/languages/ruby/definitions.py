@@ -11,8 +11,7 @@ from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.ruby.calls import CallReader
 from muniment.ingest.code.languages.ruby.values import METHOD, SELF, field_name
 from muniment.ingest.code.reading.doc_types import documented_value
-from muniment.ingest.code.reading.reader import field_text, first_part, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import field_text, first_part, parts, text_of
 from muniment.ingest.code.reading.scopes import Context, Scope
 
 SIDE = "<side>"

@@ -11,8 +11,7 @@ from muniment.ingest.code.definitions import Declarations, Definition, Form, Sid
 from muniment.ingest.code.expressions import Expression, builtin
 from muniment.ingest.code.languages.ruby.definitions import SIDE, DefinitionReader
 from muniment.ingest.code.languages.ruby.values import IN_SUITE, SELF, field_name
-from muniment.ingest.code.reading.reader import field_text, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import field_text, parts, text_of
 from muniment.ingest.code.reading.specs import Block, spec_block
 from muniment.shared.outline import Outline
 

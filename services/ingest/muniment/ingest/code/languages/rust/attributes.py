@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import text_of
 
 _TEST = re.compile(r"#\[(?:\w+::)*(?:test|bench|rstest|test_case|quickcheck|proptest|wasm_bindgen_test)\b")
 _PATH = re.compile(r'#\[path\s*=\s*"([^"]*)"')

@@ -7,7 +7,7 @@ from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Definition, Form
 from muniment.ingest.code.expressions import Expression, builtin
 from muniment.ingest.code.languages.rust.imports import ImportReader
-from muniment.ingest.code.reading.reader import field_text
+from muniment.ingest.code.reading.nodes import field_text
 
 
 class ImplReader(ImportReader):

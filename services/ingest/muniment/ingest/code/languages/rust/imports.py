@@ -6,8 +6,7 @@ from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import WILDCARD, Use
 from muniment.ingest.code.expressions import Expression
 from muniment.ingest.code.languages.rust.macros import MacroReader
-from muniment.ingest.code.reading.reader import field_text, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import field_text, parts, text_of
 
 _MAX_SEGMENTS = 24
 

@@ -12,8 +12,7 @@ from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Use
 from muniment.ingest.code.expressions import NOTHING, Expression, builtin
 from muniment.ingest.code.languages.rust.values import ValueReader
-from muniment.ingest.code.reading.reader import child_of_type, first_part
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import child_of_type, first_part, text_of
 
 MAX_NESTING = 12
 

@@ -7,8 +7,7 @@ from muniment.ingest.code.definitions import Use
 from muniment.ingest.code.expressions import Expression
 from muniment.ingest.code.languages.rust.rules import RULES
 from muniment.ingest.code.languages.rust.types import TypeReader
-from muniment.ingest.code.reading.reader import field_text, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import field_text, parts, text_of
 
 _MAX_NESTING = 24
 _HOLDERS = frozenset({"Some", "Ok", "Ready"})

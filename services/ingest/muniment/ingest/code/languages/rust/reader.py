@@ -14,7 +14,7 @@ from muniment.ingest.code.languages.rust.macros import macro_name
 from muniment.ingest.code.languages.rust.manifest import read_cargo_toml
 from muniment.ingest.code.languages.rust.patterns import variant_field
 from muniment.ingest.code.languages.rust.rules import MACROS
-from muniment.ingest.code.reading.reader import field_text, first_part, parts
+from muniment.ingest.code.reading.nodes import field_text, first_part, parts
 
 _HOISTED = frozenset(
     {"function_item", "struct_item", "enum_item", "trait_item", "type_item", "const_item", "static_item"}

@@ -5,8 +5,8 @@ from tree_sitter import Node
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Use
 from muniment.ingest.code.expressions import Expression, builtin, either
-from muniment.ingest.code.reading.reader import Reader, child_of_type, field_text, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import child_of_type, field_text, parts, text_of
+from muniment.ingest.code.reading.reader import Reader
 
 _MAX_SEGMENTS = 16
 _SCOPED = ("scoped_identifier", "scoped_type_identifier")

@@ -9,8 +9,7 @@ from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Use
 from muniment.ingest.code.expressions import NOTHING, Expression, builtin
 from muniment.ingest.code.languages.rust.patterns import PatternReader
-from muniment.ingest.code.reading.reader import field_text, first_part, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import field_text, first_part, parts, text_of
 from muniment.ingest.code.reading.scopes import UNBOUND
 
 _BOOL = builtin("bool")

@@ -10,8 +10,7 @@ from muniment.ingest.code.definitions import WILDCARD, Form, Use
 from muniment.ingest.code.expressions import Expression
 from muniment.ingest.code.languages.scala.types import name_of
 from muniment.ingest.code.languages.scala.values import ValueReader
-from muniment.ingest.code.reading.reader import field_text, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import field_text, parts, text_of
 from muniment.ingest.code.reading.scopes import Context
 from muniment.ingest.code.reading.typed import MAX_PATH
 

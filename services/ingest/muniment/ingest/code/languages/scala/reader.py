@@ -17,9 +17,7 @@ from muniment.ingest.code.languages.scala.imports import ImportReader
 from muniment.ingest.code.languages.scala.rules import RULES
 from muniment.ingest.code.languages.scala.specs import spec_of
 from muniment.ingest.code.languages.scala.types import EXTRACTED, is_implicit, name_of
-from muniment.ingest.code.reading.reader import child_of_type, parts
-from muniment.ingest.code.reading.recorder import text_of
-from muniment.ingest.code.reading.typed import children_of_type, without
+from muniment.ingest.code.reading.nodes import child_of_type, children_of_type, parts, text_of, without
 
 _KINDS = {"trait_definition": "trait", "enum_definition": "enum", "object_definition": "object"}
 _BODIES = ("template_body", "enum_body", "with_template_body")

@@ -4,8 +4,8 @@ from contextlib import AbstractContextManager
 
 from tree_sitter import Node
 
-from muniment.ingest.code.reading.reader import Reader, field_text, first_part
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import field_text, first_part, text_of
+from muniment.ingest.code.reading.reader import Reader
 from muniment.ingest.code.reading.specs import Block, spec_block
 
 _BODIES = ("block", "colon_argument", "case_block")

@@ -7,9 +7,8 @@ from tree_sitter import Node
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Parameter, Use
 from muniment.ingest.code.expressions import Expression
-from muniment.ingest.code.reading.reader import child_of_type, field_text, first_part, parts
-from muniment.ingest.code.reading.recorder import text_of
-from muniment.ingest.code.reading.typed import TypedReader, attributes, children_of_type
+from muniment.ingest.code.reading.nodes import child_of_type, children_of_type, field_text, first_part, parts, text_of
+from muniment.ingest.code.reading.typed import TypedReader, attributes
 
 EXTRACTED = "extracted_"
 """The hidden member of a case class that holds its parameters as a tuple."""

@@ -10,9 +10,16 @@ from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.scala.types import TypeReader, name_of
 from muniment.ingest.code.reading.masks import overwritten
-from muniment.ingest.code.reading.reader import Reader, child_of_type, field_text, first_part, parts
-from muniment.ingest.code.reading.recorder import text_of
-from muniment.ingest.code.reading.typed import after, children_of_type
+from muniment.ingest.code.reading.nodes import (
+    after,
+    child_of_type,
+    children_of_type,
+    field_text,
+    first_part,
+    parts,
+    text_of,
+)
+from muniment.ingest.code.reading.reader import Reader
 
 _BLOCKS = ("block", "indented_block")
 _FUNCTIONS = ("lambda_expression", "case_block", "indented_cases")

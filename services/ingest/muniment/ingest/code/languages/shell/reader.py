@@ -7,8 +7,8 @@ from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import WILDCARD, Definition, Form, Use
-from muniment.ingest.code.reading.reader import Reader, field_text, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import field_text, parts, text_of
+from muniment.ingest.code.reading.reader import Reader
 
 _BATS_TEST = re.compile(r"""^([ \t]*)@test[ \t]+(.*\S)[ \t]+\{""", re.MULTILINE)
 _TEST = "test__"

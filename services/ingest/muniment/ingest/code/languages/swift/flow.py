@@ -5,9 +5,7 @@ from tree_sitter import Node
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.swift.values import ValueReader
-from muniment.ingest.code.reading.reader import child_of_type, first_part, parts
-from muniment.ingest.code.reading.recorder import text_of
-from muniment.ingest.code.reading.typed import children_of_type
+from muniment.ingest.code.reading.nodes import child_of_type, children_of_type, first_part, parts, text_of
 
 
 class FlowReader(ValueReader):

@@ -5,8 +5,8 @@ from typing import Any
 
 from tree_sitter import Node
 
-from muniment.ingest.code.reading.reader import child_of_type, field_text, first_part, parse, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import child_of_type, field_text, first_part, parts, text_of
+from muniment.ingest.code.reading.reader import parse
 
 _FOLDERS = {"target": "Sources", "executableTarget": "Sources", "macro": "Sources", "testTarget": "Tests"}
 

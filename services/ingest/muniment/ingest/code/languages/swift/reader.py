@@ -11,9 +11,8 @@ from muniment.ingest.code.languages.swift.flow import FlowReader
 from muniment.ingest.code.languages.swift.manifest import read_package
 from muniment.ingest.code.languages.swift.rules import RULES
 from muniment.ingest.code.languages.swift.types import name_of, payload_name
-from muniment.ingest.code.reading.reader import child_of_type, field_text, parts
-from muniment.ingest.code.reading.recorder import text_of
-from muniment.ingest.code.reading.typed import RESULT, children_of_type
+from muniment.ingest.code.reading.nodes import child_of_type, children_of_type, field_text, parts, text_of
+from muniment.ingest.code.reading.typed import RESULT
 
 _KINDS = {"protocol": "interface", "actor": "class"}
 _NAMELESS = {"init_declaration": "init", "deinit_declaration": "deinit", "subscript_declaration": "subscript"}

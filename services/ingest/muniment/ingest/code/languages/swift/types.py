@@ -7,9 +7,17 @@ from tree_sitter import Node
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Parameter, Use
 from muniment.ingest.code.expressions import Expression, builtin
-from muniment.ingest.code.reading.reader import Reader, child_of_type, field_text, first_part, parts
-from muniment.ingest.code.reading.recorder import text_of
-from muniment.ingest.code.reading.typed import TypedReader, after, attributes, children_of_type
+from muniment.ingest.code.reading.nodes import (
+    after,
+    child_of_type,
+    children_of_type,
+    field_text,
+    first_part,
+    parts,
+    text_of,
+)
+from muniment.ingest.code.reading.reader import Reader
+from muniment.ingest.code.reading.typed import TypedReader, attributes
 
 
 def name_of(node: Node | None) -> str:

@@ -12,9 +12,9 @@ from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.swift.types import TypeReader, name_of
 from muniment.ingest.code.reading.branches import with_all_branches
 from muniment.ingest.code.reading.masks import overwritten
-from muniment.ingest.code.reading.reader import Reader, child_of_type, field_text, first_part, parts
-from muniment.ingest.code.reading.recorder import text_of
-from muniment.ingest.code.reading.typed import RESULT, children_of_type
+from muniment.ingest.code.reading.nodes import child_of_type, children_of_type, field_text, first_part, parts, text_of
+from muniment.ingest.code.reading.reader import Reader
+from muniment.ingest.code.reading.typed import RESULT
 
 _OPERATIONS = ("additive_expression", "multiplicative_expression", "prefix_expression")
 """The grammar reads `a + b.c()` as `(a + b).c()`, and `!f()` as `(!f)()`."""

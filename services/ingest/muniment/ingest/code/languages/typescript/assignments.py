@@ -12,8 +12,7 @@ from muniment.ingest.code.languages.typescript.declarations import DeclarationRe
 from muniment.ingest.code.languages.typescript.functions import IN_FUNCTION
 from muniment.ingest.code.languages.typescript.rules import WHOLE_EXPORT
 from muniment.ingest.code.languages.typescript.values import OWN_EXPORTS, operator_of
-from muniment.ingest.code.reading.reader import field_text
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import field_text, text_of
 
 _ASSIGNING = frozenset({"", "||=", "??=", "&&="})
 

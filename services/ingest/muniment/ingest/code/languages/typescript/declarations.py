@@ -10,8 +10,7 @@ from muniment.ingest.code.definitions import Definition, Form, Use
 from muniment.ingest.code.languages.typescript.objects import ObjectReader
 from muniment.ingest.code.languages.typescript.types import NUMBER, property_name
 from muniment.ingest.code.languages.typescript.values import FUNCTIONS
-from muniment.ingest.code.reading.reader import field_text, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import field_text, parts, text_of
 
 _FUNCTION_DECLARATIONS = frozenset({"function_declaration", "generator_function_declaration", "function_signature"})
 _VARIABLE_DECLARATIONS = frozenset({"lexical_declaration", "variable_declaration", "using_declaration"})

@@ -12,8 +12,7 @@ from muniment.ingest.code.languages.typescript.jsdoc import RETURNED, documented
 from muniment.ingest.code.languages.typescript.rules import GUARD
 from muniment.ingest.code.languages.typescript.statements import RETURNS, StatementReader
 from muniment.ingest.code.languages.typescript.types import element_of
-from muniment.ingest.code.reading.reader import child_of_type, first_part, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import child_of_type, first_part, parts, text_of
 
 IN_FUNCTION = "<function>"
 """A local that every function binds."""

@@ -7,8 +7,7 @@ from muniment.ingest.code.definitions import WILDCARD, Definition, Form, Use
 from muniment.ingest.code.languages.typescript.assignments import AssignmentReader
 from muniment.ingest.code.languages.typescript.rules import AMBIENT, SCRIPT
 from muniment.ingest.code.languages.typescript.types import property_name
-from muniment.ingest.code.reading.reader import child_of_type, first_part, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import child_of_type, first_part, parts, text_of
 
 _DECLARATIONS = frozenset({"ambient_declaration", "interface_declaration", "type_alias_declaration"})
 

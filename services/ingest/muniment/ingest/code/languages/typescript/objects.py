@@ -10,8 +10,7 @@ from muniment.ingest.code.languages.typescript.jsdoc import VARIABLE, documented
 from muniment.ingest.code.languages.typescript.rules import CALL, INDEX
 from muniment.ingest.code.languages.typescript.types import property_name
 from muniment.ingest.code.languages.typescript.values import BASE, FUNCTIONS
-from muniment.ingest.code.reading.reader import child_of_type, field_text, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import child_of_type, field_text, parts, text_of
 
 MAX_FIELDS = 8
 PLAIN_OBJECT = ex.Record((ex.Keyword(""),))

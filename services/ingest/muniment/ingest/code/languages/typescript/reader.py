@@ -13,8 +13,7 @@ from muniment.ingest.code.languages.typescript.modules import ModuleReader
 from muniment.ingest.code.languages.typescript.repairs import without_unknown_syntax
 from muniment.ingest.code.languages.typescript.types import property_name
 from muniment.ingest.code.languages.typescript.values import FUNCTIONS
-from muniment.ingest.code.reading.reader import field_text, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import field_text, parts, text_of
 from muniment.ingest.code.reading.specs import Block, spec_block
 
 _COMPONENT = re.compile(r"([A-Z]\w*)\(\);")

@@ -10,8 +10,7 @@ from muniment.ingest.code.languages.typescript.rules import GUARD
 from muniment.ingest.code.languages.typescript.types import BOOLEAN, STRING, element_of, property_name
 from muniment.ingest.code.languages.typescript.values import ValueReader, operator_of
 from muniment.ingest.code.reading.narrowing import Narrowing, ends_in
-from muniment.ingest.code.reading.reader import first_part, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import first_part, parts, text_of
 from muniment.ingest.code.reading.scopes import Scope
 
 RETURNS = "<returns>"

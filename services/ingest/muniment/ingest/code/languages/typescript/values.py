@@ -17,8 +17,8 @@ from muniment.ingest.code.languages.typescript.types import (
     member_of,
     property_name,
 )
-from muniment.ingest.code.reading.reader import Reader, field_text, first_part, parts
-from muniment.ingest.code.reading.recorder import text_of
+from muniment.ingest.code.reading.nodes import field_text, first_part, parts, text_of
+from muniment.ingest.code.reading.reader import Reader
 from muniment.ingest.code.reading.scopes import UNBOUND
 
 FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function"})
