@@ -1,13 +1,13 @@
 """Commands that make a vault and keep it current: `up`, `index` and `status`."""
 
 import shlex
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
 import click
 
-from muniment.gateway.cli.connection import open_vault, own_settings, sync, until_interrupted
+from muniment.gateway.cli.connection import engine, open_vault, own_settings, served_ports, sync, until_interrupted
 from muniment.gateway.cli.options import FOLDER, json_option, port_option, skip_vectors_option, vault_option
 from muniment.gateway.cli.output import counted, say, say_json, tell
 from muniment.gateway.engine.client import EngineClient
@@ -29,7 +29,10 @@ def up(folder: Path | None, vault: Path | None, port: int | None, skip_vectors: 
     settings = own_settings()
     port = port or settings.port
     opened = open_vault(folder or vault, when_missing="create", serve=True, vectors=not skip_vectors, history=True)
-    with until_interrupted(), opened as client:
+    with until_interrupted(), ExitStack() as held:
+        # This makes the engine load its web libraries now. Beside the scan of a large vault, that takes seconds longer.
+        served_ports(held.enter_context(engine()))
+        client = held.enter_context(opened)
         client.request(Listen(port))
         _tell_how_to_connect(client, port, is_stack=bool(settings.broker_url))
         try:
