@@ -25,7 +25,6 @@ class _Family:
     """The files of the languages that can call each other. Changes are taken in when a file is next linked."""
 
     def __init__(self) -> None:
-        self.was_used = False
         self._interfaces: dict[Place, Interface] = {}
         self.unload()
 
@@ -60,7 +59,6 @@ class _Family:
 
     def _start_on(self, place: Place) -> File:
         """Take in the pending changes, and begin a new record of lookups."""
-        self.was_used = True
         if self._pending:
             self._facts.update(self._pending)
             self._pending = {}
@@ -95,14 +93,10 @@ class CodeLinker:
             family.put(place, interface)
 
     def make_room(self, places: Collection[Place], most_files: int = _FILES_HELD_AT_ONCE) -> None:
-        """In a vault of more files than that, unload the languages that linking these is unlikely to need."""
-        families = set(self._families.values())
+        """In a vault of more files than that, unload the languages of none of these. Notes can need any."""
         needed = {self._family_of[place] for place in places if place in self._family_of}
-        # Notes can mention any language, but their neighbours mention the same ones.
-        needed = needed or {family for family in families if family.was_used}
-        for family in families:
-            family.was_used = False
-        if len(self._family_of) > most_files and (idle := [each for each in families - needed if each.is_loaded]):
+        idle = [family for family in self._families.values() if family.is_loaded and family not in needed]
+        if needed and idle and len(self._family_of) > most_files:
             for family in idle:
                 family.unload()
             gc.collect()  # Files and their definitions refer to each other.
