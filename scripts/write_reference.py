@@ -10,8 +10,8 @@ import click
 from msgspec import inspect as types
 
 from muniment.core.context import Grant
+from muniment.core.input_schemas import input_schema
 from muniment.core.registry import Endpoint, Operation, operations
-from muniment.core.schemas import input_schema
 from muniment.gateway.cli.contents import SECTIONS, SHORTCUTS, load_command
 
 DOCS = Path(__file__).parents[1] / "docs"

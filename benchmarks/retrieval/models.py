@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from muniment.core.library.documents import Document, meaning_text
+from muniment.core.library.library import Spot, View
 from muniment.core.search.candidates import POOL, Meanings
-from muniment.core.search.documents import Document, meaning_text
-from muniment.core.search.library import Spot, View
 from muniment.core.search.question import Question
 from muniment.embed.choice import (
     Embedder,

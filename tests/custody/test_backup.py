@@ -15,8 +15,8 @@ from muniment.core.custody.restore import Wishes, restore
 from muniment.core.custody.rotation import rotate_sealing_key
 from muniment.core.home import Home
 from muniment.core.memory.memory import Memory
+from muniment.graph.custody.tables import IRREPLACEABLE, all_tables
 from muniment.graph.schema import Schema
-from muniment.graph.tables import IRREPLACEABLE, all_tables
 from muniment.shared.errors import BadInput, MunimentError, Unavailable, VerificationError
 from muniment.shared.paths import HomePaths
 from muniment.shared.settings import Settings

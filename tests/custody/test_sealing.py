@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import muniment.graph
-from muniment.graph.tables import all_tables
+from muniment.graph.custody.tables import all_tables
 from muniment.shared.errors import Forbidden, NotFound, Unavailable
 from muniment.shared.keys import Keys
 from tests.support.custody import can_recover, consent, copy_of_database, opened_by

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from muniment.graph.anchor import Anchor
-from muniment.graph.tables import all_tables
+from muniment.graph.custody.tables import all_tables
+from muniment.graph.signed.anchor import Anchor
 from muniment.shared.errors import VerificationError
 from tests.support.vaults import ScratchHome, free_port, write_files
 

@@ -16,9 +16,9 @@ from muniment.core.memory.trust import SUCCESSION_LABEL, KeyChange
 from muniment.gateway.cli.owner.erasing import erase
 from muniment.gateway.cli.owner.keying import change_keys
 from muniment.gateway.cli.owner.pen import Pen
+from muniment.graph.custody.tables import all_tables
 from muniment.graph.memory.keyring import Keyring
 from muniment.graph.sealed import label_of
-from muniment.graph.tables import all_tables
 from muniment.shared.actions import Signer
 from muniment.shared.errors import VerificationError
 from muniment.shared.keys import Keys

@@ -28,7 +28,7 @@ def _role(process):
     words = process.cmdline() or [""]
     if "muniment.gateway.engine.main" in words:
         return "engine"
-    if "muniment.ingest.pool_child" in words:
+    if "muniment.ingest.runners.pool_child" in words:
         return "worker"
     if words[0].startswith("postgres:"):
         return "backend"

@@ -29,9 +29,9 @@ class Stage(NamedTuple):
 
 
 STAGES = [
-    Stage("keywords", "muniment.core.search.loading:load_keywords", lambda vault: vault.is_served),
-    Stage("vectors", "muniment.core.search.embedding:build_vectors", lambda vault: vault.wants_vectors),
-    Stage("history", "muniment.core.history.importing:catch_up", lambda vault: vault.wants_history),
+    Stage("keywords", "muniment.core.library.loading:load_keywords", lambda vault: vault.is_served),
+    Stage("vectors", "muniment.core.library.embedding:build_vectors", lambda vault: vault.wants_vectors),
+    Stage("history", "muniment.core.history.stage:catch_up", lambda vault: vault.wants_history),
     Stage("tidying", "muniment.core.drafts:evict", lambda vault: vault.is_served),
 ]
 

@@ -8,8 +8,8 @@ from functools import cached_property
 from msgspec import Struct
 
 from muniment.core.home import Home
-from muniment.core.sources.worktrees import inherited_roots
 from muniment.core.vault import Vault
+from muniment.core.worktrees import inherited_roots
 from muniment.graph.catalog import File
 from muniment.ingest.files.sources import declared_roots
 from muniment.shared.errors import BadInput

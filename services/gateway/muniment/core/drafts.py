@@ -6,7 +6,7 @@ from collections import defaultdict
 from muniment.core.afterwards import Report
 from muniment.core.vault import Vault
 from muniment.graph.catalog import File
-from muniment.graph.upkeep import drop_drafts
+from muniment.graph.custody.upkeep import drop_drafts
 from muniment.shared.links import Place
 
 VERSIONS_KEPT = 20

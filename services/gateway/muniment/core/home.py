@@ -8,9 +8,9 @@ from typing import Literal
 
 from muniment.core.parts import HasParts
 from muniment.core.vault import Use, Vault
-from muniment.graph.anchor import all_anchor_files, anchor_files
 from muniment.graph.home_store import HomeStore, VaultRecord
-from muniment.graph.vault_store import schema_name
+from muniment.graph.signed.anchor import all_anchor_files, anchor_files
+from muniment.graph.vault.store import schema_name
 from muniment.ingest.jobs import Runner
 from muniment.shared.errors import BadInput, NotFound, Unconfirmed, VerificationError
 from muniment.shared.git.heads import is_linked_worktree

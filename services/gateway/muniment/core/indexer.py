@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from msgspec.structs import replace
 
-from muniment.core.sources.worktrees import inherited_roots
+from muniment.core.worktrees import inherited_roots
 from muniment.ingest.files.scan import Scan, Scanner
 from muniment.ingest.files.sources import awaiting_consent, load_roots, with_notes_folder
 from muniment.ingest.planner import Interrupted, Planner

@@ -1,6 +1,6 @@
 """Operations, each declared once. Every door lists and calls them from here, and holds no logic of its own.
 
-A feature declares its operations in `core/<feature>/operations.py`.
+A feature declares its operations in `core/<feature>/operations.py`, and any further ones in `*_operations.py`.
 """
 
 import inspect
@@ -84,8 +84,8 @@ def operation(
 
 @cache
 def operations() -> Mapping[str, Operation]:
-    for module in sorted(Path(__file__).parent.glob("*/operations.py")):
-        import_module(f"muniment.core.{module.parent.name}.operations")
+    for module in sorted(Path(__file__).parent.glob("*/*operations.py")):
+        import_module(f"muniment.core.{module.parent.name}.{module.stem}")
     return _declared
 
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from muniment.core.afterwards import Afterwards
 from muniment.core.indexer import Indexer
 from muniment.core.parts import HasParts
-from muniment.graph.anchor import Anchor
-from muniment.graph.audit import check_sample
 from muniment.graph.catalog import Catalog, File
 from muniment.graph.home_store import VaultRecord
+from muniment.graph.signed.anchor import Anchor
+from muniment.graph.signed.audit import check_sample
 from muniment.ingest.planner import Planner
 from muniment.shared.links import Place
 

@@ -10,8 +10,8 @@ from mcp.server import Server, ServerRequestContext
 from mcp.shared.exceptions import MCPError
 
 from muniment.core.context import Context, Grant
+from muniment.core.input_schemas import input_schema
 from muniment.core.registry import Endpoint, Operation, find_resource, invoke, operations, tools
-from muniment.core.schemas import input_schema
 from muniment.gateway.instructions import instructions_for
 from muniment.shared.errors import BadInput, MunimentError, NotFound
 from muniment.shared.version import VERSION

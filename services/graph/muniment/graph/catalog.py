@@ -4,11 +4,9 @@ import threading
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from muniment.graph.log import Entry, Log
+from muniment.graph.signed.log import Entry, Log
 from muniment.shared.actions import Action
-from muniment.shared.keys import Keys
-from muniment.shared.links import Place
-from muniment.shared.versions import (
+from muniment.shared.file_versions import (
     FILE_FORGOTTEN,
     FILE_RETRACTION,
     FILE_VERSION,
@@ -16,6 +14,8 @@ from muniment.shared.versions import (
     FileVersion,
     decode_change,
 )
+from muniment.shared.keys import Keys
+from muniment.shared.links import Place
 
 
 class File(NamedTuple):

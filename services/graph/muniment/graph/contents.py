@@ -10,9 +10,9 @@ from muniment.graph.schema import Schema
 from muniment.graph.sealed import SealedColumn
 from muniment.shared.batches import batched
 from muniment.shared.errors import VerificationError
+from muniment.shared.file_versions import FileVersion
 from muniment.shared.keys import Keys
 from muniment.shared.outline import Interface, Outline, Passage
-from muniment.shared.versions import FileVersion
 
 Value = TypeVar("Value")
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from muniment.graph.migrate import FORMAT_VERSION, migrate
 from muniment.graph.schema import Schema
 from muniment.graph.sealed import SealedColumn
-from muniment.graph.vault_store import MIGRATION_FAMILIES, VaultStore, schema_name
+from muniment.graph.vault.store import MIGRATION_FAMILIES, VaultStore, schema_name
 from muniment.shared.errors import Unavailable
 from muniment.shared.key_material import KEY_FILE
 from muniment.shared.keys import Keys

@@ -11,7 +11,7 @@ from muniment.graph.schema import Schema
 from muniment.shared.errors import Unavailable
 
 FORMAT_VERSION = 1
-_FOLDER = Path(__file__).parent / "migrations"
+MIGRATIONS_FOLDER = Path(__file__).parent / "migrations"
 
 
 def open_migrated(url: str, name: str, families: Sequence[str]) -> Schema:
@@ -25,7 +25,9 @@ def open_migrated(url: str, name: str, families: Sequence[str]) -> Schema:
 
 
 def migrate(schema: Schema, families: Sequence[str]) -> None:
-    known = [f"{family}/{file.name}" for family in families for file in sorted((_FOLDER / family).glob("*.sql"))]
+    known = [
+        f"{family}/{file.name}" for family in families for file in sorted((MIGRATIONS_FOLDER / family).glob("*.sql"))
+    ]
     if _applied(schema) == set(known):
         return
     with schema.transaction():
@@ -37,7 +39,7 @@ def migrate(schema: Schema, families: Sequence[str]) -> None:
             raise Unavailable("This home was written by a newer Muniment. Upgrade Muniment to open it.")
         for name in known:
             if name not in applied:
-                schema.run((_FOLDER / name).read_text(encoding="utf-8"))
+                schema.run((MIGRATIONS_FOLDER / name).read_text(encoding="utf-8"))
                 schema.run(f"INSERT INTO {schema.name}.migrations VALUES (%s)", [name])
 
 

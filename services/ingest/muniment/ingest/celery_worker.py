@@ -5,7 +5,7 @@ from pathlib import Path
 
 from celery import signals
 
-from muniment.ingest.broker import RUN_JOB, make_app
+from muniment.ingest.runners.broker import RUN_JOB, make_app
 from muniment.ingest.worker import Worker
 from muniment.shared.logs import start_logging
 from muniment.shared.paths import HomePaths

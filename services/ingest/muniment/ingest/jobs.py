@@ -10,7 +10,7 @@ from muniment.shared.links import Place
 from muniment.shared.sources import Root, Stat
 
 if TYPE_CHECKING:  # The engine starts its pool before it loads the database driver.
-    from muniment.graph.jobs import Jobs
+    from muniment.graph.vault.jobs import Jobs
 
 
 class FileToRead(Struct, array_like=True, gc=False):

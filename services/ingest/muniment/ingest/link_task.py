@@ -4,14 +4,14 @@ import logging
 from collections.abc import Iterator
 
 from muniment.graph.catalog import Catalog, File, open_change
-from muniment.graph.vault_store import VaultStore
+from muniment.graph.vault.store import VaultStore
 from muniment.ingest.jobs import LinkJob
 from muniment.ingest.linkers import VaultLinker
 from muniment.ingest.reading import cpu_limit
+from muniment.shared.file_versions import FileVersion
 from muniment.shared.links import Links, Place
 from muniment.shared.outline import Interface
 from muniment.shared.settings import Settings
-from muniment.shared.versions import FileVersion
 
 # The first file that a worker links also pays for indexing every interface.
 _FILES_INDEXED_A_SECOND = 200

@@ -2,11 +2,11 @@
 
 from muniment.ingest.code.linker import CodeLinker
 from muniment.ingest.notes.linker import NoteLinker
-from muniment.shared.links import Links, Place
+from muniment.shared.links import Linker, Links, Place
 from muniment.shared.outline import Interface, Outline
 
 
-class VaultLinker:
+class VaultLinker(Linker):
     def __init__(self) -> None:
         self.code = CodeLinker()
         self.notes = NoteLinker(self.code.members_of)

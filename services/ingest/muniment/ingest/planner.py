@@ -14,7 +14,7 @@ import msgspec
 from msgspec.structs import replace
 
 from muniment.graph.catalog import Catalog
-from muniment.graph.vault_store import VaultStore
+from muniment.graph.vault.store import VaultStore
 from muniment.ingest.files.scan import Scan
 from muniment.ingest.jobs import (
     AnnounceJob,
@@ -32,9 +32,9 @@ from muniment.ingest.jobs import (
 )
 from muniment.ingest.readers import READER_VERSION, reader_for, size_limit
 from muniment.shared.errors import Unavailable
+from muniment.shared.file_versions import FileVersion
 from muniment.shared.links import Place
 from muniment.shared.settings import Settings
-from muniment.shared.versions import FileVersion
 
 Item = TypeVar("Item")
 

@@ -3,7 +3,7 @@
 import msgspec
 
 from muniment.graph.catalog import Catalog
-from muniment.graph.vault_store import VaultStore
+from muniment.graph.vault.store import VaultStore
 from muniment.ingest.code.catalog import is_code_reader
 from muniment.ingest.drift.survey import survey
 from muniment.ingest.jobs import BreakageJob, MentionsJob

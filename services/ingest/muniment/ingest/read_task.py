@@ -5,18 +5,18 @@ from blake3 import blake3
 
 from muniment.graph.catalog import open_change, subject_of
 from muniment.graph.contents import Reading
-from muniment.graph.log import Draft
-from muniment.graph.sightings import Sighting
-from muniment.graph.vault_store import VaultStore
+from muniment.graph.signed.log import Draft
+from muniment.graph.vault.sightings import Sighting
+from muniment.graph.vault.store import VaultStore
 from muniment.ingest.jobs import FileToRead, ReadJob
 from muniment.ingest.readers import READER_VERSION
 from muniment.ingest.reading import Skip, Unreadable, load, read
 from muniment.shared.actions import salted
 from muniment.shared.errors import Unavailable
+from muniment.shared.file_versions import FILE_RETRACTION, FILE_VERSION, FileChange, FileVersion, Retraction
 from muniment.shared.links import Place
 from muniment.shared.outline import Outline
 from muniment.shared.settings import Settings
-from muniment.shared.versions import FILE_RETRACTION, FILE_VERSION, FileChange, FileVersion, Retraction
 
 
 def run_read_job(store: VaultStore, settings: Settings, job_id: int, job: ReadJob) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from muniment.graph.vault_store import VaultStore
+from muniment.graph.vault.store import VaultStore
 from muniment.ingest.jobs import (
     AnnounceJob,
     BlobJob,

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePosixPath
 
-from muniment.core.sources.worktrees import inherited_roots
 from muniment.core.vault import Vault
+from muniment.core.worktrees import inherited_roots
 from muniment.ingest.files.sources import declared_roots, with_notes_folder
 from muniment.shared.errors import BadInput
 

@@ -3,7 +3,7 @@
 import msgspec
 
 from muniment.core.vault import Vault
-from muniment.graph.log import Entry, Log
+from muniment.graph.signed.log import Entry, Log
 from muniment.shared.actions import salted
 
 AGREEMENT = "board.agreement"

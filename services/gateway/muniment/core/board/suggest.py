@@ -16,7 +16,7 @@ from muniment.core.board.files import lineage_of_path
 from muniment.core.board.items import Connection, Scope, new_id
 from muniment.core.board.survey import Ends, Survey
 from muniment.core.context import IndexState
-from muniment.graph.overview import usage
+from muniment.graph.vault.overview import usage
 from muniment.shared.outline import Symbol
 
 _MOST_SIBLINGS = 16

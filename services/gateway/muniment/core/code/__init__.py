@@ -1,1 +1,1 @@
-"""Symbols and the edges between them: find, impact and the map."""
+"""Symbols and the edges between them: finding, walking, the map, and measured coverage."""

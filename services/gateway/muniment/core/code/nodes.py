@@ -6,7 +6,7 @@ from typing import NamedTuple
 from muniment.core.answers import line_span
 from muniment.core.context import Context
 from muniment.graph.catalog import File
-from muniment.graph.symbols import StoredSymbol
+from muniment.graph.vault.symbols import StoredSymbol
 from muniment.ingest.code.catalog import is_test_path
 from muniment.shared.links import symbol_id
 from muniment.shared.outline import Symbol

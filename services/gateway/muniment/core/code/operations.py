@@ -1,14 +1,15 @@
-"""The tools that read the code graph."""
+"""The tools that read the code graph, and the import of measured coverage."""
 
+from pathlib import Path
 from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
 
-from muniment.core.answers import Cursor, page, require_at_most
+from muniment.core.answers import Cursor, page
 from muniment.core.code.code_map import CodeMap, code_map_page
+from muniment.core.code.coverage import CoverageImport, import_coverage
 from muniment.core.code.find import find_symbols
-from muniment.core.code.impact import Impact, impact_of
 from muniment.core.code.near_names import near_names
 from muniment.core.code.nodes import all_nodes
 from muniment.core.context import Context, Grant
@@ -30,17 +31,13 @@ class FoundSymbol(Struct):
     signature: str
 
 
-class ImpactOf(Arguments):
-    target: Annotated[
-        str, Meta(min_length=1, description="A symbol id, a name that only one symbol has, or a file's path.")
-    ]
-    depth: Annotated[int, Meta(ge=1)] = 3
-    cursor: Cursor = ""
-
-
 class MapOf(Arguments):
     source_id: Annotated[str, Meta(description="Only this root.")] = ""
     cursor: Cursor = ""
+
+
+class ImportCoverage(Arguments):
+    file: Annotated[str, Meta(min_length=1, description="The report's absolute path.")]
 
 
 class CallSite(Struct):
@@ -71,13 +68,6 @@ def find_symbol(context: Context, arguments: FindSymbol) -> list[FoundSymbol]:
     return shown
 
 
-@operation("code_impact", endpoint=Endpoint.CODE, grant=Grant.READ)
-def impact(context: Context, arguments: ImpactOf) -> Impact:
-    """Before changing a symbol: who calls it, which tests reach it, and which decisions govern it."""
-    require_at_most("depth", arguments.depth, context.settings.max_depth)
-    return impact_of(context, arguments.target, arguments.depth, arguments.cursor)
-
-
 @operation("code_map", endpoint=Endpoint.CODE, grant=Grant.READ)
 def code_map(context: Context, arguments: MapOf) -> CodeMap:
     """Every symbol and edge, in pages, with a signed digest of the whole. Large: prefer code_impact."""
@@ -100,3 +90,9 @@ def export_calls(context: Context, _: Arguments) -> str:
             sites.append(CallSite(*origin, target.file.place.path, symbol.start, symbol.end, symbol.name, certain))
     sites.sort(key=msgspec.structs.astuple)
     return msgspec.json.Encoder().encode_lines(sites).decode()
+
+
+@operation("coverage_import", grant=Grant.OWNER)
+def coverage_import(context: Context, arguments: ImportCoverage) -> CoverageImport:
+    """Learn from a coverage.py or LCOV report which tests run which symbols."""
+    return import_coverage(context, Path(arguments.file))

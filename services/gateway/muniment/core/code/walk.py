@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from muniment.core.context import Context
 from muniment.core.vault import Vault
-from muniment.graph.edge_table import EdgeLoader, EdgeTable, Numbers, positions_in
+from muniment.graph.vault.edge_table import EdgeLoader, EdgeTable, Numbers, positions_in
 from muniment.ingest.code.catalog import is_test_path
 from muniment.shared.links import Predicate
 from muniment.shared.outline import TestMark

@@ -13,10 +13,10 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from msgspec import Struct
 
 from muniment.core.custody.manifests import Manifest, read_manifest, write_folder
+from muniment.graph.custody.tables import IRREPLACEABLE, all_tables
 from muniment.graph.memory.keyring import KEYRING_FILE
 from muniment.graph.memory.ledger import LEDGER_FILE
 from muniment.graph.schema import Schema
-from muniment.graph.tables import IRREPLACEABLE, all_tables
 from muniment.shared.errors import VerificationError
 from muniment.shared.key_material import KeyMaterial, key_passphrase, read_material, unwrap
 from muniment.shared.keys import Keys

@@ -6,9 +6,9 @@ from muniment.core.custody.receipts import ActionRecord, record_of, record_of_ch
 from muniment.core.memory.memory import visible_state
 from muniment.core.naming import places_named
 from muniment.graph.catalog import open_change, subject_of
-from muniment.graph.log import Entry
+from muniment.graph.signed.log import Entry
 from muniment.shared.actions import open_action
-from muniment.shared.versions import FILE_FORGOTTEN
+from muniment.shared.file_versions import FILE_FORGOTTEN
 
 
 def find_action(context: Context, action_hash: bytes) -> ActionRecord | None:

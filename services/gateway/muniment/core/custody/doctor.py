@@ -10,7 +10,7 @@ from muniment.core.custody.checks import Check, advised
 from muniment.core.custody.journal import BACKUP, backup_reminder, check_reminder, days_since, note_done, read_journal
 from muniment.core.memory.health import verify_memory
 from muniment.core.memory.memory import Memory
-from muniment.graph.tables import database_bytes
+from muniment.graph.custody.tables import database_bytes
 from muniment.shared.actions import key_id
 from muniment.shared.clock import seconds_of
 from muniment.shared.errors import MunimentError
@@ -72,7 +72,7 @@ def _disk(context: Context) -> str:
 
 
 def _model(context: Context) -> str:
-    from muniment.core.search.models import Models  # It loads numpy.
+    from muniment.core.library.models import Models  # It loads numpy.
     from muniment.embed.preparing import folder_for
 
     settings = context.settings

@@ -19,14 +19,14 @@ from muniment.core.history.importing import Importer
 from muniment.core.home import Home
 from muniment.core.memory.memory import Memory
 from muniment.core.vault import Vault
-from muniment.graph import upkeep
+from muniment.graph.custody import upkeep
 from muniment.graph.home_store import VaultRecord
 from muniment.shared.actions import salted
 from muniment.shared.errors import BadInput, NotFound
+from muniment.shared.file_versions import FILE_FORGOTTEN, FileVersion
 from muniment.shared.history import Change
 from muniment.shared.links import Place
 from muniment.shared.sources import path_digest
-from muniment.shared.versions import FILE_FORGOTTEN, FileVersion
 
 _EMPTY = blake3().digest()
 

@@ -11,8 +11,8 @@ import msgspec
 from blake3 import blake3
 from msgspec import Struct
 
+from muniment.graph.custody.tables import Table
 from muniment.graph.migrate import FORMAT_VERSION
-from muniment.graph.tables import Table
 from muniment.shared.actions import Signer, is_signed
 from muniment.shared.errors import BadInput, NotFound, Unavailable, VerificationError
 from muniment.shared.private_files import make_private_folder, write_private

@@ -6,7 +6,6 @@ from msgspec import Meta, Struct
 
 from muniment.core.answers import fitting
 from muniment.core.context import Context, Grant
-from muniment.core.custody import owner_operations, store_operations, sync_operations  # noqa: F401  (Declares them.)
 from muniment.core.custody.checks import Check
 from muniment.core.custody.dag import file_history, find_action
 from muniment.core.custody.doctor import run_checks

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from muniment.shared.actions import Action, key_id, open_body
 from muniment.shared.clock import timestamp
-from muniment.shared.versions import FileVersion, decode_change
+from muniment.shared.file_versions import FileVersion, decode_change
 
 PROCEDURE = [
     "Decode `canonical` from hex and hash it with BLAKE3. The digest must equal `hash`.",

@@ -20,12 +20,12 @@ from muniment.core.custody.upkeep import collect_garbage, replay_derived
 from muniment.core.home import Home
 from muniment.core.memory.memory import Memory, open_trail
 from muniment.core.memory.records import Status
-from muniment.graph.anchor import Anchor, all_anchor_files, anchor_files
+from muniment.graph.custody.tables import all_tables
+from muniment.graph.custody.transfer import holds_a_log, replace_database, staging_database
 from muniment.graph.memory.ledger import Ledger
 from muniment.graph.schema import Schema
-from muniment.graph.tables import all_tables
-from muniment.graph.transfer import holds_a_log, replace_database, staging_database
-from muniment.ingest.pool import ProcessPool
+from muniment.graph.signed.anchor import Anchor, all_anchor_files, anchor_files
+from muniment.ingest.runners.pool import ProcessPool
 from muniment.shared.errors import BadInput, NotFound, VerificationError
 from muniment.shared.key_material import KEY_FILE, STAGING_FOLDER, discard_stray_keys, write_material
 from muniment.shared.keys import Keys

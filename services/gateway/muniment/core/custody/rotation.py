@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from muniment.core.custody.journal import ROTATION, note_done
 from muniment.core.home import Home
 from muniment.core.memory.memory import Memory
-from muniment.graph.resealing import reseal
+from muniment.graph.custody.resealing import reseal
 from muniment.graph.schema import Schema
 from muniment.shared.key_material import read_material, write_material
 

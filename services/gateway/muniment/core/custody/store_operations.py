@@ -9,8 +9,8 @@ from muniment.core.context import Context, Grant
 from muniment.core.custody.rotation import rotate_sealing_key, sole_custody
 from muniment.core.memory.memory import Memory
 from muniment.core.registry import Arguments, operation
-from muniment.graph.tables import database_bytes
-from muniment.graph.upkeep import reclaim_space
+from muniment.graph.custody.tables import database_bytes
+from muniment.graph.custody.upkeep import reclaim_space
 from muniment.shared.actions import is_signed
 from muniment.shared.errors import Forbidden
 from muniment.shared.key_material import key_passphrase, read_material, write_material

@@ -10,15 +10,15 @@ from muniment.core.history.baseline import Baselines
 from muniment.core.history.importing import Importer
 from muniment.core.history.past import Past
 from muniment.core.home import Home
-from muniment.core.search.vector_index import VectorIndex
+from muniment.core.library.vector_index import VectorIndex
 from muniment.core.vault import Vault
-from muniment.graph import upkeep
-from muniment.graph.anchor import Anchor
 from muniment.graph.catalog import open_change
+from muniment.graph.custody import upkeep
 from muniment.graph.home_store import VaultRecord
-from muniment.graph.log import Entry
-from muniment.graph.vault_store import VaultStore
-from muniment.shared.versions import FileChange, FileVersion
+from muniment.graph.signed.anchor import Anchor
+from muniment.graph.signed.log import Entry
+from muniment.graph.vault.store import VaultStore
+from muniment.shared.file_versions import FileChange, FileVersion
 
 
 class Dropped(Struct):

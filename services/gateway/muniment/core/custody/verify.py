@@ -3,16 +3,16 @@
 from collections import Counter
 
 from muniment.core.vault import Vault
-from muniment.graph.audit import checked_entries
 from muniment.graph.catalog import Catalog, open_change, subject_of
-from muniment.graph.edges import edge_rows
-from muniment.graph.guards import check_guards
-from muniment.graph.vault_store import VaultStore
+from muniment.graph.signed.audit import checked_entries
+from muniment.graph.signed.guards import check_guards
+from muniment.graph.vault.edges import edge_rows
+from muniment.graph.vault.store import VaultStore
 from muniment.ingest.linkers import VaultLinker
 from muniment.shared.errors import VerificationError
+from muniment.shared.file_versions import FILE_FORGOTTEN, FileVersion
 from muniment.shared.links import Predicate
 from muniment.shared.outline import Outline
-from muniment.shared.versions import FILE_FORGOTTEN, FileVersion
 
 _REBUILD = "Run `muniment rebuild` to replay it from the log."
 

@@ -4,8 +4,8 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from muniment.core.decisions.standing import NoteFacts
 from muniment.core.history.moments import Event, Moment
-from muniment.core.history.standing import NoteFacts
 from muniment.core.history.timeline import Timeline
 from muniment.shared.history import State
 from muniment.shared.links import Place

@@ -10,14 +10,14 @@ import msgspec
 
 from muniment.core.answers import line_span
 from muniment.core.context import Context
+from muniment.core.decisions.approved import meant_by, namings
+from muniment.core.decisions.governing import facts_of
+from muniment.core.decisions.standing import NoteFacts, Standing
 from muniment.core.drift.findings import WHAT_HAPPENED, Finding, Judged, Kind, Written, dated, when_written
 from muniment.core.drift.missing import departure_of, is_missing, successor_of
 from muniment.core.drift.stale import staleness
-from muniment.core.history.approved import meant_by, namings
-from muniment.core.history.decisions import facts_of
 from muniment.core.history.moments import Moment
 from muniment.core.history.past import place_filter
-from muniment.core.history.standing import NoteFacts, Standing
 from muniment.core.history.timeline import Timeline
 from muniment.core.vault import Vault
 from muniment.graph.catalog import File

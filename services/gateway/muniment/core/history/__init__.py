@@ -1,1 +1,1 @@
-"""How each symbol came to be as it is, from git and from the log, and the decisions behind it."""
+"""How each symbol came to be as it is, from git and from the log."""

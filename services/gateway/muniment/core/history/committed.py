@@ -5,7 +5,7 @@ from typing import NamedTuple
 from muniment.core.history.checkouts import Checkout, row_of
 from muniment.core.history.moments import Chronicle, Moment
 from muniment.core.vault import Vault
-from muniment.graph.history import Imported
+from muniment.graph.vault.history import Imported
 from muniment.shared.history import Ending, Window
 
 _STARTS: dict[Ending, str] = {

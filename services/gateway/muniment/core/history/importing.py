@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from muniment.core.afterwards import Report
@@ -17,24 +17,6 @@ from muniment.shared.history import Commit
 _COMMITS_A_JOB_WHEN_SERVED = 10
 _COMMITS_A_JOB = 60
 _JOBS_FOR_EACH_WORKER = 20
-
-
-def catch_up(vault: Vault, report: Report) -> None:
-    """The stage that follows indexing."""
-    with suppress(Interrupted):
-        vault.part(Importer).run(report)
-        if vault.is_served:
-            _prepare_answers(vault)
-
-
-def _prepare_answers(vault: Vault) -> None:
-    from muniment.core.history.past import Past  # Indexing alone has no use for these.
-    from muniment.core.history.standing import NoteShelf
-    from muniment.ingest.notes.genres import is_historical_path
-
-    notes = (file for file in vault.catalog.all() if file.version.is_note)
-    vault.part(NoteShelf).facts(file for file in notes if not is_historical_path(file.place.path))
-    vault.part(Past).timeline()
 
 
 class Importer:

@@ -15,7 +15,7 @@ from muniment.core.history.moments import Baseline, Chronicle
 from muniment.core.history.recorded import Recorded
 from muniment.core.history.timeline import Timeline
 from muniment.core.vault import Vault
-from muniment.graph.history import Imported
+from muniment.graph.vault.history import Imported
 from muniment.shared.errors import Unavailable
 from muniment.shared.links import Place
 

@@ -13,12 +13,12 @@ from muniment.core.history.moments import Baseline, Chronicle, Moment, Stored
 from muniment.core.vault import Vault
 from muniment.graph.catalog import File
 from muniment.graph.contents import Contents
-from muniment.graph.history import Logged
+from muniment.graph.vault.history import Logged
 from muniment.ingest.history.compare import Version, compare
 from muniment.shared.clock import seconds_of
+from muniment.shared.file_versions import FileVersion
 from muniment.shared.history import Difference
 from muniment.shared.links import Place
-from muniment.shared.versions import FileVersion
 
 VERSIONS_KEPT = 100
 _SITTING_SECONDS = 2

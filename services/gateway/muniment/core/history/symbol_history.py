@@ -10,13 +10,13 @@ from muniment.core.answers import fitting, offset_of
 from muniment.core.code.find import find_target, name_parts
 from muniment.core.code.nodes import Node
 from muniment.core.context import Context, IndexState
-from muniment.core.history.approved import naming_of
+from muniment.core.decisions.approved import naming_of
+from muniment.core.decisions.governing import Decision, Governing, as_decision, governing
+from muniment.core.decisions.standing import Standing
 from muniment.core.history.checkouts import find_checkouts
-from muniment.core.history.decisions import Decision, Governing, as_decision, governing
 from muniment.core.history.events import HistoryEvent, events_of, identity_of
 from muniment.core.history.moments import Identity, Moment
 from muniment.core.history.past import current_timeline, place_filter, wait_until_indexed
-from muniment.core.history.standing import Standing
 from muniment.core.history.timeline import Timeline
 from muniment.ingest.code.catalog import is_test_path
 from muniment.shared.errors import BadInput

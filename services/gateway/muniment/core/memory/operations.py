@@ -6,7 +6,6 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 
 from muniment.core.answers import Cursor, fitting, offset_of
 from muniment.core.context import Context, Grant
-from muniment.core.memory import owner_operations, review_operations  # noqa: F401  (Importing declares them.)
 from muniment.core.memory.events import Body
 from muniment.core.memory.memory import Memory, visible_state
 from muniment.core.memory.pack import SECTIONS, PackOptions, Profile, write_pack

@@ -2,10 +2,10 @@
 
 from muniment.core.answers import fitting, line_span
 from muniment.core.context import Context
+from muniment.core.library.nearness import Nearness
 from muniment.core.notes.note_graph import find_note, note_graph
 from muniment.core.notes.note_vectors import mean_of, note_vectors
 from muniment.core.notes.schemas import Neighbour, NoteContext
-from muniment.core.search.nearness import Nearness
 
 
 def neighbours_of(context: Context, name: str, limit: int) -> NoteContext:

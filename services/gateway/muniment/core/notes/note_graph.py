@@ -11,7 +11,7 @@ from muniment.core.context import Caller, Context
 from muniment.core.naming import files_named
 from muniment.core.vault import Vault
 from muniment.graph.catalog import File
-from muniment.graph.overview import linked_files
+from muniment.graph.vault.overview import linked_files
 from muniment.ingest.notes.note_names import fold
 from muniment.shared.batches import batched
 from muniment.shared.errors import BadInput, NotFound

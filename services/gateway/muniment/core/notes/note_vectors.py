@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from muniment.core.context import Context
+from muniment.core.library.nearness import Nearness
 from muniment.core.notes.note_graph import NoteGraph, note_graph
-from muniment.core.search.nearness import Nearness
 from muniment.embed.formats import Vectors, unit
 from muniment.shared.batches import batched
 

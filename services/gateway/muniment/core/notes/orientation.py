@@ -7,7 +7,7 @@ from muniment.core.code.nodes import nodes_with_ids
 from muniment.core.context import Context
 from muniment.core.notes.schemas import CodeOrientation, Package, UsedSymbol
 from muniment.graph.catalog import File
-from muniment.graph.overview import usage
+from muniment.graph.vault.overview import usage
 from muniment.ingest.code.catalog import is_code_reader, is_manifest, is_test_path
 from muniment.shared.links import Place, Predicate, symbol_id
 

@@ -5,12 +5,12 @@ from msgspec import Struct
 from muniment.core.answers import line_span
 from muniment.core.code.nodes import Node
 from muniment.core.context import Context
+from muniment.core.decisions.approved import naming_of, namings
+from muniment.core.decisions.governing import Governing, governing, references_to
+from muniment.core.decisions.standing import NoteFacts, Standing
 from muniment.core.drift.judging import can_drift, notes_that_can_drift, survey_notes
 from muniment.core.drift.missing import is_meant
-from muniment.core.history.approved import naming_of, namings
-from muniment.core.history.decisions import Governing, governing, references_to
 from muniment.core.history.revisions import Comparison
-from muniment.core.history.standing import NoteFacts, Standing
 from muniment.graph.catalog import File
 from muniment.ingest.drift.results import Absent
 from muniment.shared.history import Change, State

@@ -3,9 +3,9 @@
 from msgspec import Struct
 
 from muniment.core.answers import line_span
+from muniment.core.code.coverage import measurements, tests_of
 from muniment.core.code.nodes import Node, nodes_with_ids, visible
 from muniment.core.context import Context
-from muniment.core.history.coverage import measurements, tests_of
 from muniment.core.review.breakage import Broken
 from muniment.shared.history import Change, State
 from muniment.shared.links import Predicate

@@ -5,13 +5,13 @@ from typing import TypeVar
 
 from muniment.core.answers import fitting, require_at_most, size_of
 from muniment.core.context import OWNER, Context
+from muniment.core.library.documents import Shelf, fact_document
+from muniment.core.library.filters import admitting
+from muniment.core.library.loading import VaultLibrary
 from muniment.core.memory.facts import facts_about
 from muniment.core.search.citing import cite, cite_code
-from muniment.core.search.documents import Shelf, fact_document
-from muniment.core.search.filters import admitting
 from muniment.core.search.gaps import gaps_in, retired_sources
 from muniment.core.search.helpers import VaultHelpers
-from muniment.core.search.loading import VaultLibrary
 from muniment.core.search.retrieval import CODE_SHELVES, NOTE_SHELVES, Findings, search_code, search_notes
 from muniment.core.search.schemas import Ask, Cited, CodeGrounding, Grounding
 from muniment.core.search.verdict import Groundedness

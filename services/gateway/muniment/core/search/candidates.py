@@ -7,8 +7,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from muniment.core.search.documents import Document, Shelf
-from muniment.core.search.library import Spot
+from muniment.core.library.documents import Document, Shelf
+from muniment.core.library.library import Spot
 from muniment.core.search.question import Question
 from muniment.graph.keywords.terms import analyzer
 from muniment.shared.outline import Passage

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from muniment.core.answers import line_span
 from muniment.core.code.nodes import Node
 from muniment.core.context import Context
-from muniment.core.history.decisions import decisions_of_each
+from muniment.core.decisions.governing import decisions_of_each
+from muniment.core.library.documents import Shelf
 from muniment.core.search.candidates import Candidate
-from muniment.core.search.documents import Shelf
 from muniment.core.search.rank_code import named_symbols
 from muniment.core.search.schemas import Cited, CitedCode
 from muniment.shared.links import symbol_id

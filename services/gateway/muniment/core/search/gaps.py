@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from muniment.core.context import Context
-from muniment.core.history.decisions import facts_of
-from muniment.core.history.standing import Standing
+from muniment.core.decisions.governing import facts_of
+from muniment.core.decisions.standing import Standing
 from muniment.core.search.candidates import Candidate
 from muniment.core.search.evidence import missing_words, unknown_words
 from muniment.core.search.question import Word

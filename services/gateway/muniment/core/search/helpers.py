@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
+from muniment.core.library.library import View
+from muniment.core.library.models import Models
+from muniment.core.library.nearness import nearest_spots
+from muniment.core.library.vector_index import OTHER_MODEL, VectorIndex
 from muniment.core.search.candidates import POOL, Meanings
-from muniment.core.search.library import View
-from muniment.core.search.models import Models
-from muniment.core.search.nearness import nearest_spots
 from muniment.core.search.question import Question
-from muniment.core.search.vector_index import OTHER_MODEL, VectorIndex
 from muniment.core.vault import Vault
 from muniment.embed.choice import is_default_embedder
 from muniment.shared.errors import Unavailable

@@ -28,6 +28,6 @@ def code_ask(context: Context, arguments: Ask) -> CodeGrounding:
 @operation("vectors_rebuild", grant=Grant.SETTINGS)
 def vectors_rebuild(context: Context, _: Arguments) -> None:
     """Drop the vault's sketches, so that they are made again with the model that is now chosen."""
-    from muniment.core.search.embedding import rebuild_vectors
+    from muniment.core.library.embedding import rebuild_vectors
 
     rebuild_vectors(context.vault)

@@ -8,8 +8,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from muniment.core.search.documents import Document
-from muniment.core.search.library import View
+from muniment.core.library.documents import Document
+from muniment.core.library.library import View
 from muniment.graph.keywords.index import Forms
 from muniment.graph.keywords.languages import FUNCTION_WORDS, KOREAN_PARTICLE, UNSPACED_FUNCTION_WORDS
 from muniment.graph.keywords.terms import LONGEST_WORD, analyzer, fold, is_unspaced, language_of, parts, words

@@ -7,9 +7,9 @@ import math
 from collections import Counter, defaultdict
 from functools import lru_cache
 
+from muniment.core.library.documents import Aside, Document, Shelf
+from muniment.core.library.library import View
 from muniment.core.search.candidates import POOL, Candidate, Meanings, best_first, fuse
-from muniment.core.search.documents import Aside, Document, Shelf
-from muniment.core.search.library import View
 from muniment.core.search.question import OPENING_CHARS, Question
 from muniment.graph.keywords.terms import analyzer, fold, parts, words
 from muniment.shared.outline import Symbol

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
+from muniment.core.library.documents import Document
+from muniment.core.library.library import Spot, View
 from muniment.core.search.candidates import POOL, Candidate, Meanings, best_first, fuse
-from muniment.core.search.documents import Document
-from muniment.core.search.library import Spot, View
 from muniment.core.search.question import Question
 
 Rerank = Callable[[Question, Iterable[str]], Sequence[float] | None]

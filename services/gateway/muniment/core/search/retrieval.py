@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol
 
+from muniment.core.library.documents import Document, Shelf
+from muniment.core.library.library import View
 from muniment.core.search.candidates import Candidate, Meanings
-from muniment.core.search.documents import Document, Shelf
 from muniment.core.search.evidence import Evidence, measure_code, measure_notes
-from muniment.core.search.library import View
 from muniment.core.search.question import Question, read_question
 from muniment.core.search.rank_code import rank_code
 from muniment.core.search.rank_notes import rank_notes

@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from muniment.core.context import IndexState
-from muniment.core.history.decisions import Decision
+from muniment.core.decisions.governing import Decision
 from muniment.core.registry import Arguments
 
 

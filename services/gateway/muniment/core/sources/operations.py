@@ -12,7 +12,7 @@ from muniment.core.context import Context, Grant
 from muniment.core.naming import lies_in, plain_path, require_source
 from muniment.core.registry import Arguments, Endpoint, operation
 from muniment.core.sources.roots import add_root, remove_root
-from muniment.core.sources.worktrees import inherited_roots
+from muniment.core.worktrees import inherited_roots
 from muniment.ingest.files.sources import declared_roots, load_roots
 from muniment.shared.errors import Unavailable
 from muniment.shared.sources import Role

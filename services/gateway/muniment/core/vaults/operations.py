@@ -11,8 +11,8 @@ from muniment.core.custody.doctor import reminders
 from muniment.core.memory.health import memory_warnings
 from muniment.core.registry import Arguments, operation
 from muniment.core.vaults.summary import Summary, summarise
+from muniment.graph.custody.tables import database_bytes
 from muniment.graph.home_store import VaultRecord
-from muniment.graph.tables import database_bytes
 from muniment.shared.errors import BadInput, NotFound
 
 

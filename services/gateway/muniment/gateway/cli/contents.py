@@ -27,7 +27,7 @@ SECTIONS: dict[str, dict[str, str]] = {
     },
     "Approved memory": {
         "memory": "memory",
-        "pack": "context",
+        "pack": "packs",
     },
     "Vaults": {
         "index": "indexing",
@@ -62,9 +62,7 @@ SECTIONS: dict[str, dict[str, str]] = {
     },
 }
 SHORTCUTS = {
-    **dict.fromkeys(
-        ["export-context", "import-update", "import-markdown", "import-approve", "revert-import"], "context"
-    ),
+    **dict.fromkeys(["export-context", "import-update", "import-markdown", "import-approve", "revert-import"], "packs"),
     **dict.fromkeys(["redact", "shred", "forget"], "erase"),
     **dict.fromkeys(["backup-keys", "backup-kek"], "backup"),
     **dict.fromkeys(["rebuild", "gc", "migrate"], "store"),

@@ -17,7 +17,7 @@ import msgspec
 from muniment.gateway.engine.protocol import Failed
 from muniment.graph.cluster import Cluster, forget_postgres_variables
 from muniment.ingest.jobs import Runner
-from muniment.ingest.pool import ProcessPool
+from muniment.ingest.runners.pool import ProcessPool
 from muniment.shared.errors import MunimentError, unexpected
 from muniment.shared.logs import start_logging
 from muniment.shared.paths import HomePaths
@@ -77,7 +77,7 @@ def _run(running: ExitStack, first_client: socket.socket) -> None:
 
 def _make_runner(settings: Settings, database_url: str, is_new_home: bool) -> Runner:
     if settings.broker_url:
-        from muniment.ingest.celery_runner import CeleryRunner
+        from muniment.ingest.runners.celery_runner import CeleryRunner
 
         return CeleryRunner(settings.broker_url, settings.workers)
     pool = ProcessPool(database_url, settings.workers)

@@ -6,13 +6,13 @@ from typing import NamedTuple
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from muniment.graph.anchor import Anchor, anchor_files
-from muniment.graph.audit import checked_entries
-from muniment.graph.guards import MEMORY_GUARDS, check_guards
-from muniment.graph.log import Draft, Entry, Log
 from muniment.graph.memory.keyring import KEYRING_FILE, Keyring
 from muniment.graph.migrate import open_migrated
 from muniment.graph.schema import Schema
+from muniment.graph.signed.anchor import Anchor, anchor_files
+from muniment.graph.signed.audit import checked_entries
+from muniment.graph.signed.guards import MEMORY_GUARDS, check_guards
+from muniment.graph.signed.log import Draft, Entry, Log
 from muniment.shared.actions import Action
 from muniment.shared.errors import VerificationError
 from muniment.shared.keys import Keys

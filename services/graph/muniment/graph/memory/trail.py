@@ -2,11 +2,11 @@
 
 import msgspec
 
-from muniment.graph.anchor import Anchor
-from muniment.graph.audit import checked_entries
-from muniment.graph.guards import check_guards
-from muniment.graph.log import Log
 from muniment.graph.migrate import open_migrated
+from muniment.graph.signed.anchor import Anchor
+from muniment.graph.signed.audit import checked_entries
+from muniment.graph.signed.guards import check_guards
+from muniment.graph.signed.log import Log
 from muniment.shared.actions import salted
 from muniment.shared.keys import Keys
 from muniment.shared.paths import HomePaths

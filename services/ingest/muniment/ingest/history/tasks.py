@@ -7,7 +7,7 @@ import msgspec
 from blake3 import blake3
 
 from muniment.graph.contents import Reading
-from muniment.graph.vault_store import VaultStore
+from muniment.graph.vault.store import VaultStore
 from muniment.ingest.files.scan import Scanner
 from muniment.ingest.history.compare import Version, compare
 from muniment.ingest.history.listing import list_commit

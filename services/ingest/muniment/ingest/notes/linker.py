@@ -7,7 +7,7 @@ from muniment.ingest.notes import code_names, note_names
 from muniment.ingest.notes.catalog import NOTE_READERS
 from muniment.ingest.notes.code_names import NOTHING, CodeNames, Meaning, MembersOf, Target, meaning_of
 from muniment.ingest.notes.note_names import NoteNames
-from muniment.shared.links import Edge, Links, Place, Predicate, place_in_id
+from muniment.shared.links import Edge, Linker, Links, Place, Predicate, place_in_id
 from muniment.shared.notes import Mention, MentionForm, Note, Pointer
 from muniment.shared.outline import Interface, Outline, qualified_name
 
@@ -15,8 +15,8 @@ _MAX_GUESSES = 3
 """A mention that fits more symbols than this tells nothing about any of them."""
 
 
-class NoteLinker:
-    """A `Linker`. It is told of every file, and indexes their names only when a note first needs them."""
+class NoteLinker(Linker):
+    """It is told of every file, and indexes their names only when a note first needs them."""
 
     def __init__(self, members_of: MembersOf) -> None:
         """`members_of` is the code linker's, which knows what types inherit."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec import msgpack
 
 from muniment.graph.catalog import Catalog
-from muniment.graph.vault_store import VaultStore
+from muniment.graph.vault.store import VaultStore
 from muniment.ingest.code.definitions import Definition, Form, Site, Sites, Use
 from muniment.ingest.code.expressions import Attribute, Call, Expression, Import, Name, last_name
 from muniment.ingest.code.linker import CodeLinker

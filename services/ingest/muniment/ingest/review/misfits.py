@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 
 from muniment.graph.catalog import Catalog, File
-from muniment.graph.vault_store import VaultStore
+from muniment.graph.vault.store import VaultStore
 from muniment.ingest.code.linking.files import rules_for
 from muniment.ingest.jobs import OldVersion
 from muniment.ingest.passages import numbered_lines

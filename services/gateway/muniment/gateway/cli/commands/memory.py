@@ -8,7 +8,7 @@ from typing import Any
 import click
 import msgspec
 
-from muniment.gateway.cli.commands import context
+from muniment.gateway.cli.commands import packs
 from muniment.gateway.cli.connection import engine
 from muniment.gateway.cli.options import json_option
 from muniment.gateway.cli.output import counted, say, say_json
@@ -20,7 +20,7 @@ ids_argument = click.argument("ids", nargs=-1, required=True)
 limit_option = click.option("--limit", type=click.IntRange(1), default=50, show_default=True)
 
 
-@click.group(commands=context.COMMANDS)
+@click.group(commands=packs.COMMANDS)
 def memory() -> None:
     """Read approved memory, and decide on what agents propose. An ID may be its last 6 or more characters."""
 

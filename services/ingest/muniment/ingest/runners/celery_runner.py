@@ -12,9 +12,9 @@ from dataclasses import dataclass, field
 import redis
 from kombu.exceptions import OperationalError
 
-from muniment.graph.jobs import Jobs, JobState
-from muniment.ingest.broker import QUEUE, RUN_JOB, make_app
+from muniment.graph.vault.jobs import Jobs, JobState
 from muniment.ingest.jobs import WorkerLost
+from muniment.ingest.runners.broker import QUEUE, RUN_JOB, make_app
 from muniment.shared.errors import MunimentError, Unavailable
 
 _LOOK_SECONDS = 0.01

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable
 from itertools import count
 from typing import NamedTuple
 
-from muniment.core.search.documents import Document, Shelf
+from muniment.core.library.documents import Document, Shelf
 from muniment.graph.keywords.index import Address, Entry, KeywordIndex, KeywordView, Within
 from muniment.graph.keywords.languages import DEFAULT_LANGUAGE
 from muniment.graph.keywords.terms import fold

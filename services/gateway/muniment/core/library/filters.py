@@ -4,9 +4,9 @@ import unicodedata
 from collections.abc import Mapping
 
 from muniment.core.context import Context
+from muniment.core.library.documents import Document
+from muniment.core.library.library import Admits
 from muniment.core.naming import lies_in, plain_path, require_source
-from muniment.core.search.documents import Document
-from muniment.core.search.library import Admits
 
 PropertyValue = str | int | float | bool
 

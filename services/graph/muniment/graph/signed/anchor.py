@@ -10,7 +10,7 @@ from pathlib import Path
 
 import msgspec
 
-from muniment.graph.log import Checkpoint, Log
+from muniment.graph.signed.log import Checkpoint, Log
 from muniment.shared.errors import VerificationError
 from muniment.shared.paths import HomePaths
 from muniment.shared.private_files import write_private

@@ -1,15 +1,14 @@
 """Check that the triggers which guard a log are as the migrations made them. Nothing is repaired."""
 
 from functools import cache
-from pathlib import Path
 
+from muniment.graph.migrate import MIGRATIONS_FOLDER
 from muniment.graph.schema import Schema
 from muniment.shared.errors import VerificationError
 
 Guards = dict[tuple[str, str], str]
 """By table and name, each trigger's definition, with a gap for the table."""
 
-_MIGRATIONS = Path(__file__).parent / "migrations"
 _APPEND_ONLY = "BEFORE DELETE OR UPDATE OR TRUNCATE ON {} FOR EACH STATEMENT EXECUTE FUNCTION refuse_change()"
 LOG_GUARDS: Guards = {("actions", "append_only"): _APPEND_ONLY, ("checkpoints", "append_only"): _APPEND_ONLY}
 MEMORY_GUARDS: Guards = LOG_GUARDS | {
@@ -37,4 +36,4 @@ def check_guards(schema: Schema, guards: Guards = LOG_GUARDS) -> None:
 
 @cache
 def _migrations() -> str:
-    return "".join(file.read_text(encoding="utf-8") for file in _MIGRATIONS.glob("*/*.sql"))
+    return "".join(file.read_text(encoding="utf-8") for file in MIGRATIONS_FOLDER.glob("*/*.sql"))

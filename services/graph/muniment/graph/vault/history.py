@@ -9,12 +9,12 @@ from blake3 import blake3
 from msgspec.msgpack import encode
 
 from muniment.graph.catalog import open_change, subject_of
-from muniment.graph.log import Entry, Log
 from muniment.graph.sealed import SealedColumn
+from muniment.graph.signed.log import Entry, Log
 from muniment.shared.actions import Action, salted
+from muniment.shared.file_versions import FileChange
 from muniment.shared.history import Difference, Window
 from muniment.shared.keys import Keys
-from muniment.shared.versions import FileChange
 
 HISTORY_IMPORT = "history.import"
 _WINDOW = SealedColumn("commit_windows.sealed", Window, compressed=True)

@@ -5,12 +5,12 @@ from contextlib import contextmanager
 
 from psycopg.conninfo import make_conninfo
 
-from muniment.graph import vault_store
+from muniment.graph.custody.tables import Table, all_tables
 from muniment.graph.memory import store as memory_store
 from muniment.graph.memory import trail
 from muniment.graph.migrate import migrate
 from muniment.graph.schema import Schema
-from muniment.graph.tables import Table, all_tables
+from muniment.graph.vault import store as vault_store
 from muniment.shared.errors import VerificationError
 
 _STAGING = "muniment_staging"

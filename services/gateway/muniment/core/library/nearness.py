@@ -6,11 +6,11 @@ from collections.abc import Collection
 import numpy as np
 
 from muniment.core.context import Context
-from muniment.core.search.documents import Document, Shelf
-from muniment.core.search.filters import admitting
-from muniment.core.search.library import Spot, View
-from muniment.core.search.loading import VaultLibrary
-from muniment.core.search.vector_index import SHORTLIST, VectorIndex
+from muniment.core.library.documents import Document, Shelf
+from muniment.core.library.filters import admitting
+from muniment.core.library.library import Spot, View
+from muniment.core.library.loading import VaultLibrary
+from muniment.core.library.vector_index import SHORTLIST, VectorIndex
 from muniment.embed.choice import is_default_embedder
 from muniment.embed.formats import Vectors, unit
 

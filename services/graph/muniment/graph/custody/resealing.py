@@ -1,8 +1,8 @@
 """Seal every stored value anew, with the newest generation of the sealing key."""
 
+from muniment.graph.custody.tables import Table, all_tables
 from muniment.graph.schema import Row, Schema
 from muniment.graph.sealed import label_of
-from muniment.graph.tables import Table, all_tables
 from muniment.shared.batches import batched
 from muniment.shared.keys import Keys
 

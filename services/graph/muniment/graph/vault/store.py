@@ -3,18 +3,18 @@
 from collections.abc import Mapping
 
 from muniment.graph.contents import Contents
-from muniment.graph.coverage import Coverage
-from muniment.graph.edges import Edges
-from muniment.graph.history import History
-from muniment.graph.jobs import Jobs
-from muniment.graph.linking import Linking
-from muniment.graph.log import Log
 from muniment.graph.schema import Schema
-from muniment.graph.sightings import Sightings
-from muniment.graph.symbols import Symbols
+from muniment.graph.signed.log import Log
+from muniment.graph.vault.coverage import Coverage
+from muniment.graph.vault.edges import Edges
+from muniment.graph.vault.history import History
+from muniment.graph.vault.jobs import Jobs
+from muniment.graph.vault.linking import Linking
+from muniment.graph.vault.sightings import Sightings
+from muniment.graph.vault.symbols import Symbols
+from muniment.shared.file_versions import FileVersion
 from muniment.shared.keys import Keys
 from muniment.shared.outline import Outline
-from muniment.shared.versions import FileVersion
 
 MIGRATION_FAMILIES = ("log", "vault")
 

@@ -8,8 +8,8 @@ from msgspec import Struct
 from muniment.core.answers import line_span
 from muniment.core.code.nodes import Node
 from muniment.core.context import Context
-from muniment.core.history.approved import Naming, naming_of
-from muniment.core.history.standing import NoteFacts, NoteShelf, Standing
+from muniment.core.decisions.approved import Naming, naming_of
+from muniment.core.decisions.standing import NoteFacts, NoteShelf, Standing
 from muniment.core.vault import Vault
 from muniment.graph.catalog import File
 from muniment.ingest.notes.genres import is_historical_path
@@ -94,8 +94,8 @@ def as_decision(naming: Naming, is_sure: bool) -> Decision:
 def _related(context: Context, node: Node) -> list[Reference]:
     if node.symbol is None or not context.vault.wants_vectors:
         return []
-    from muniment.core.search.documents import Shelf  # Without vectors, none of this is loaded.
-    from muniment.core.search.nearness import Nearness
+    from muniment.core.library.documents import Shelf  # Without vectors, none of this is loaded.
+    from muniment.core.library.nearness import Nearness
 
     nearness = Nearness(context)
     cosines = nearness.nearest(node.file.id, Shelf.NOTES, _NEAREST_PASSAGES, node.symbol.key)

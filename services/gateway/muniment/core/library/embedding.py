@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 
 from muniment.core.afterwards import Report
-from muniment.core.search.documents import meaning_text
-from muniment.core.search.models import Models
-from muniment.core.search.vector_index import OTHER_MODEL, SHORTLIST, Debt, Embedded, VectorIndex
+from muniment.core.library.documents import meaning_text
+from muniment.core.library.models import Models
+from muniment.core.library.vector_index import OTHER_MODEL, SHORTLIST, Debt, Embedded, VectorIndex
 from muniment.core.vault import Vault
 from muniment.embed.formats import Vectors
 from muniment.graph.vectors import VectorCache

@@ -4,8 +4,8 @@ import threading
 from collections.abc import Iterator, Sequence
 
 from muniment.core.afterwards import Report
-from muniment.core.search.documents import Document, file_document, shelf_of
-from muniment.core.search.library import Library
+from muniment.core.library.documents import Document, file_document, shelf_of
+from muniment.core.library.library import Library
 from muniment.core.vault import Vault
 from muniment.graph.catalog import File
 from muniment.shared.batches import batched

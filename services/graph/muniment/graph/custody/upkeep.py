@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
+from muniment.graph.custody.tables import all_tables
 from muniment.graph.schema import Schema
-from muniment.graph.tables import all_tables
 
 
 def drop_unused_contents(home: Schema, logged_outlines: Collection[bytes]) -> int:

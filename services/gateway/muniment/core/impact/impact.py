@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 from msgspec import UNSET, Struct, UnsetType
 
 from muniment.core.answers import fitting, line_span, offset_of, size_of
+from muniment.core.code.coverage import measurements, tests_of
 from muniment.core.code.find import find_targets
 from muniment.core.code.near_names import near_names
 from muniment.core.code.nodes import Node, nodes_with_ids, visible
 from muniment.core.context import Context, IndexState
-from muniment.core.history.coverage import measurements, tests_of
-from muniment.core.history.decisions import Decision, decisions_of
+from muniment.core.decisions.governing import Decision, decisions_of
 from muniment.core.history.events import RecentChange, recent_events
 from muniment.shared.errors import BadInput
 from muniment.shared.links import Predicate

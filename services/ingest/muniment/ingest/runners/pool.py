@@ -17,7 +17,7 @@ from muniment.ingest.jobs import WorkerLost
 from muniment.shared.errors import Unavailable
 
 if TYPE_CHECKING:
-    from muniment.graph.jobs import Jobs
+    from muniment.graph.vault.jobs import Jobs
 
 
 class ProcessPool:
@@ -63,7 +63,7 @@ class _Child:
             if self._is_closed:
                 raise Unavailable("The engine is stopping.")
             if self._process is None or self._process.poll() is not None:
-                command = [sys.executable, "-P", "-m", "muniment.ingest.pool_child"]
+                command = [sys.executable, "-P", "-m", "muniment.ingest.runners.pool_child"]
                 self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
                 _send(self._process, self._database_url)
             return self._process

@@ -5,8 +5,8 @@ import random
 from collections.abc import Container, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from muniment.graph.guards import check_guards
-from muniment.graph.log import CHECKPOINT, Checkpoint, Entry, Log, checkpoint_body
+from muniment.graph.signed.guards import check_guards
+from muniment.graph.signed.log import CHECKPOINT, Checkpoint, Entry, Log, checkpoint_body
 from muniment.shared.actions import Action, Header, open_action, open_body
 from muniment.shared.errors import VerificationError
 

@@ -11,7 +11,7 @@ from muniment.core.code.nodes import Node, nodes_with_ids, visible
 from muniment.core.context import Context
 from muniment.core.vault import Vault
 from muniment.graph.catalog import File
-from muniment.graph.coverage import Measured
+from muniment.graph.vault.coverage import Measured
 from muniment.shared.errors import BadInput
 
 _UNMATCHED_SHOWN = 5

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from muniment.core.search.documents import Shelf, shelf_of
+from muniment.core.library.documents import Shelf, shelf_of
 from muniment.core.vault import Vault
 from muniment.embed.choice import embedder_identity
 from muniment.embed.formats import Vectors

@@ -1,0 +1,1 @@
+"""Which notes and approved facts govern a symbol, and what weight each carries."""

@@ -1,0 +1,25 @@
+"""The stage that follows indexing: import new commits, and have the timeline ready for the next question."""
+
+from contextlib import suppress
+
+from muniment.core.afterwards import Report
+from muniment.core.history.importing import Importer
+from muniment.core.vault import Vault
+from muniment.ingest.planner import Interrupted
+
+
+def catch_up(vault: Vault, report: Report) -> None:
+    with suppress(Interrupted):
+        vault.part(Importer).run(report)
+        if vault.is_served:
+            _prepare_answers(vault)
+
+
+def _prepare_answers(vault: Vault) -> None:
+    from muniment.core.decisions.standing import NoteShelf
+    from muniment.core.history.past import Past  # Indexing alone has no use for these.
+    from muniment.ingest.notes.genres import is_historical_path
+
+    notes = (file for file in vault.catalog.all() if file.version.is_note)
+    vault.part(NoteShelf).facts(file for file in notes if not is_historical_path(file.place.path))
+    vault.part(Past).timeline()

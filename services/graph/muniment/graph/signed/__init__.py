@@ -1,0 +1,1 @@
+"""Signed logs: appending to one, anchoring it, and checking it."""

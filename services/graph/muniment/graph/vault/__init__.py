@@ -1,0 +1,1 @@
+"""The tables of one vault. `store.py` gathers them."""

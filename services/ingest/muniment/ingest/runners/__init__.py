@@ -1,0 +1,1 @@
+"""What carries a job to a worker: a pool of child processes, or Celery."""
