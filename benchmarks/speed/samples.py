@@ -13,6 +13,7 @@ from benchmarks.speed.forms import Form
 from benchmarks.speed.report import Failure
 
 _HUBS = 60
+_NOTES = 1000
 _NOTE_SUFFIXES = ".md", ".rst", ".txt"
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 
@@ -30,7 +31,8 @@ class Samples:
         self.callees = [callee for callee, _ in calls.most_common() if callee.name.isidentifier()]
         """The most called come first."""
         self.paths = list(self._indexed_paths())
-        note_paths = [path for path in self.paths if path.endswith(_NOTE_SUFFIXES) and self._sentences(path)]
+        note_paths = [path for path in self.paths if path.endswith(_NOTE_SUFFIXES)]
+        note_paths = list(filter(self._sentences, self._chance.sample(note_paths, min(len(note_paths), _NOTES))))
         if len(self.callees) < 4 or not note_paths:
             raise Failure("The folder needs some code and some notes. Add a source, or `--notes 100`.")
         third = min(_HUBS, len(self.callees) // 3)
