@@ -8,6 +8,7 @@ import pytest
 
 from tests.support.agents import Agent
 from tests.support.compose import Compose
+from tests.support.repositories import ScratchRepository
 from tests.support.vaults import ScratchVault, eventually, write_files
 
 pytestmark = pytest.mark.timeout(1200)
@@ -172,3 +173,25 @@ def test_a_backup_restores_into_both_forms(stack, folder, code, notes, own_home,
     assert code.call("code_map", source_id="main")["verification"]["digest"] == digest
     assert [item["text"] for item in notes.call("get_summary")["items"]] == [FACT]
     assert "Verified" in stack.cli("verify")
+
+
+def test_history_review_and_the_board_work_on_a_writable_repository(tmp_path):
+    repository = ScratchRepository(tmp_path)
+    repository.commit(CODE, "Start")
+    repository.git("config", "user.name", "Test")
+    repository.git("config", "user.email", "test@example.invalid")
+    private_folder(tmp_path, {}, owner=1234)
+    with Compose(tmp_path, read_only="false") as stack:
+        stack.run("up", "--detach", "--wait")
+        code = Agent(stack.port, stack.cli("token", "create", "agent", "--grant", "board").strip())
+        eventually(
+            lambda: [event["commit"] for event in code.call("code_history", target="run")["events"] if event["commit"]]
+        )
+
+        write_files(tmp_path, {"app/net.py": "def other():\n    return 9\n"})
+        broken = eventually(lambda: code.call("code_review")["broken"])
+        assert {each["source"] for each in broken} == {"app/main.py"}
+
+        code.call("create_proposed_scope", name="Queue")
+        assert code.call("commit_agreement", message="Plan a queue")["commit"]
+        assert {path.stat().st_uid for path in (tmp_path / ".muniment").rglob("*")} == {tmp_path.stat().st_uid}
