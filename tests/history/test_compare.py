@@ -35,6 +35,18 @@ def test_layout_comments_and_docstrings_are_no_change():
     assert changes({"a.py": old}, {"a.py": new}) == set()
 
 
+def test_parentheses_are_a_change_only_where_they_group():
+    old = "def f(a, b):\n    if a and b:\n        return a + b\n    c = a + b * 2\n"
+    wrapped = old.replace("a and b", "(\n a and b\n    )").replace("return a + b", "return (\n a + b\n    )")
+    assert changes({"a.py": old}, {"a.py": wrapped}) == set()
+    assert changes({"a.py": old}, {"a.py": old.replace("= a + b", "= (a + b)")}) == {"changed a.py#f a.py#f"}
+
+
+def test_a_separator_inside_a_string_is_a_change():
+    old = "def f(a):\n    return a.split(',')\n"
+    assert changes({"a.py": old}, {"a.py": old.replace(",", ";")}) == {"changed a.py#f a.py#f"}
+
+
 def test_a_signature_is_told_from_a_body():
     old = "def f(a):\n    return 1\ndef g():\n    return 2\n"
     new = "def f(a, b):\n    return 1\ndef g():\n    return 3\n"

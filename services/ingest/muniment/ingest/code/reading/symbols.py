@@ -18,6 +18,11 @@ _COMMENT_MARKS = re.compile(r"^[ \t]*(?:/\*+!?|//+!?|\*+(?!/)|#+'?|--+(?:\[\[)?)
 # A formatter may change quotes, and add or drop any of the layout characters.
 _SAME_QUOTES = bytes.maketrans(b"'", b'"')
 _LAYOUT = b" \t\r\n,;"
+# A word right after the closing quote shows that these were two lifetimes or primes, and no string.
+_STRING = re.compile(rb"""(?:"(?:[^"\\\n]|\\.){0,500}+"|'(?:[^'\\\n]|\\.){0,500}+'(?!\w))""")
+# It also wraps a whole value or condition in parentheses, to break it over lines.
+_WRAP_START = re.compile(rb" \((?:(?<=[^=!<>]= \()|(?<==> \()|(?<=: \()|(?<=return \()|(?<=if \()(?=\r?\n))")
+_WRAP_END = re.compile(rb"[ \t]*(?:[,;:]|\r?\n\s*[\w})@#]|\s*\Z)")
 
 
 class Extent(Protocol):
@@ -52,6 +57,7 @@ class SymbolTable:
         self._repeats: dict[str, int] = {}
         if root:
             self._find_comments(root)
+            self._ignore_wrapping(root)
 
     def unique_key(self, kind: str, qualified_name: str) -> str:
         key = f"{kind}:{qualified_name}"
@@ -123,6 +129,13 @@ class SymbolTable:
             self.add_comment(comment, is_alone=is_alone)
             position = max(position, comment.end_byte)
 
+    def _ignore_wrapping(self, root: Node) -> None:
+        for match in _WRAP_START.finditer(self._source):
+            start = match.end() - 1
+            node = root.named_descendant_for_byte_range(start, start + 1)
+            if node and node.type == "parenthesized_expression" and _WRAP_END.match(self._code, node.end_byte):
+                self._code[start] = self._code[node.end_byte - 1] = ord(" ")
+
     def _with_lines_below(self, comment: Node) -> Extent:
         """Below a line that starts with `//`, the next such line is a comment too, without asking the tree."""
         lines = _SLASHED_LINES.match(self._source, comment.start_byte)
@@ -154,4 +167,6 @@ def _last_line(node: Extent) -> int:
 
 
 def _digest(code: bytearray) -> int:
-    return crc32(code.translate(_SAME_QUOTES, _LAYOUT))
+    """Inside a string, layout characters count."""
+    strings = b"".join(_STRING.findall(code)).translate(_SAME_QUOTES)
+    return crc32(strings, crc32(code.translate(_SAME_QUOTES, _LAYOUT)))
