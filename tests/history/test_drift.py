@@ -72,6 +72,8 @@ NOT_DRIFT = [
     "`library/desk.py` reads the `loan_history` table.",
     "The build writes `library/version.py`, and `mysite/settings.py` is yours.",
     "# Desk\n\n## Removed in 2.0\n\n- `Desk.renew`",
+    "Never use a relative path: `./file.py`. Install the `Desk.Extras` package.",
+    "Describe each tool in `docs/tools.md`.",
     "```python\nDesk.renew()\n```",
     "---\ndrift: ignore\n---\n`Desk.renew` extends a loan.",
     "---\nstatus: superseded\n---\n`Desk.renew` extends a loan.",
@@ -81,7 +83,12 @@ NOT_DRIFT = [
 @pytest.fixture(scope="module")
 def without_history(make_module_vault):
     notes = {f"docs/{number}.md": text for number, text in enumerate([*MISSING, *NOT_DRIFT])}
-    others = {"CHANGELOG.md": "Added `Desk.renew`.", ".gitignore": "version.py\n"}
+    others = {
+        "plans/desk.md": "Build `Desk.hold`.",
+        "setup.py": "",
+        "CHANGELOG.md": "Added `Desk.renew`.",
+        ".gitignore": "version.py\n",
+    }
     found = findings(make_module_vault({"library/desk.py": DESK, **others, **notes}))
     assert all(each["source"] in notes and each["culprit_time"] is None for each in found)
     return {text: [each["name"] for each in found if each["source"] == path] for path, text in notes.items()}
@@ -116,6 +123,17 @@ def test_a_namesake_elsewhere_does_not_hide_a_removal(repository, open_folder):
     repository.commit({"shop/fees.py": fee(), "shop/other.py": fee(rate=9), "guide.rst": note})
     repository.commit({"shop/fees.py": "X = 1\n"})
     assert brief(open_folder(repository.folder)) == ["Missing shop.fees.late_fee removed"]
+
+
+def test_a_name_that_the_code_still_has_from_elsewhere_is_not_missing(repository, open_folder):
+    note = "`SafeText`, `markup.SafeText`, `asyncio.timeout`, `Desk.add_locale`, `Shelf.sort` and `late_fee`."
+    vendored = {"shop/markup.py": "class SafeText: ...\n", "shop/asyncio/compat.py": "def timeout(): ...\n"}
+    kotlin = {"Shelf.kt": "class Shelf {\n    fun sort() {}\n}\n"}
+    repository.commit({**vendored, **kotlin, "desk.py": DESK, "fees.py": fee(), "guide.md": note})
+    user = "import asyncio\nfrom markup import SafeText\nasyncio.timeout(late_fee(1))\nextend(add_locale=print)\n"
+    extension = {"Shelf.kt": "class Shelf\n", "Sorting.kt": "fun Shelf.sort() { println() }\n"}
+    repository.commit({**dict.fromkeys(vendored), **extension, "fees.py": user})
+    assert brief(open_folder(repository.folder)) == ["Missing late_fee removed"]
 
 
 def test_a_section_is_stale_until_that_very_section_is_edited(repository, open_folder):

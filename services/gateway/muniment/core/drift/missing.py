@@ -40,10 +40,10 @@ def is_missing(absent: Absent, departure: Event | None, written: Written | None)
     if len(absent.name) < _SHORTEST_NAME:
         return False
     is_major = not old.key.startswith(_MINOR_KINDS)
-    is_telling = is_distinctive(absent.name) or absent.text.endswith(")") or absent.name[0].isupper()
+    is_telling = is_distinctive(absent.name) or absent.text.endswith(")")
     if absent.is_doubtful:
         return predates and is_major and is_telling and "." not in old.qualified_name
-    return is_telling or (predates and is_major)
+    return is_telling or (is_major and (predates or absent.name[0].isupper()))
 
 
 def successor_of(timeline: Timeline, departure: Event, is_visible: Callable[[Place], bool]) -> str | None:

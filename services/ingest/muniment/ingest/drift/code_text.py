@@ -6,7 +6,7 @@ from functools import cached_property
 
 from muniment.graph.catalog import Catalog
 from muniment.graph.contents import Contents
-from muniment.ingest.code.catalog import is_test_path
+from muniment.ingest.code.catalog import is_code_reader, is_test_path
 from muniment.shared.links import Place
 
 _COMMENT = re.compile(r'"""[\s\S]*?"""|/\*[\s\S]*?\*/|(?<!\S)(?:#(?![a-z\[])|//|-- ).*')
@@ -27,6 +27,11 @@ class CodeText:
 
     def has_word(self, word: str) -> bool:
         return any(map(_word(word).search, self._holding(word)))
+
+    def code_files_with(self, word: str) -> Iterator[Place]:
+        files = (self._catalog.at(place) for place, whole in self._texts.items() if word in whole)
+        places = (file.place for file in files if file and is_code_reader(file.version.reader))
+        return (place for place in places if self.file_has_word(place, word))
 
     def file_has_word(self, place: Place, word: str) -> bool:
         return bool(_word(word).search(self._code(place)))

@@ -5,7 +5,7 @@ from enum import IntEnum
 from muniment.ingest.code.definitions import WILDCARD, Form
 from muniment.ingest.code.linker import CodeLinker
 from muniment.ingest.code.linking.evaluator import Evaluator
-from muniment.ingest.code.linking.files import SYMBOLS, Entity, File
+from muniment.ingest.code.linking.files import EXTENSIONS, SCOPED_EXTENSIONS, SYMBOLS, Entity, File
 from muniment.ingest.code.linking.values import UNKNOWN, Instance, Module, Role, Type, is_outside, type_name
 from muniment.ingest.drift.code_text import CodeText
 from muniment.shared.links import Place
@@ -34,7 +34,7 @@ class MemberCheck:
         owner = file.by_key.get(key)
         if owner is None or owner.definition.form is not Form.TYPE:
             return Presence.UNKNOWABLE
-        if has_member(evaluator, owner, name) or self._is_on_subtype(evaluator, owner, name):
+        if has_member(evaluator, owner, name) or self._is_on_relative(evaluator, owner, name):
             return Presence.PRESENT
         return Presence.UNKNOWABLE if is_open_ended(evaluator, owner) else Presence.LACKING
 
@@ -43,11 +43,16 @@ class MemberCheck:
         evaluator, file = self._linker.view(place)
         if name.startswith("__"):
             return True
+        # What is used, yet defined nowhere, comes from a macro, the compiler or the running program.
+        if not evaluator.facts.get(SYMBOLS, name) and self._text.has_word(name):
+            return True
         if file.rules.is_dynamic:
             return self._text.quotes(name, place) or self._text.attaches(name)
-        # The compiler or a macro makes members too: those are used, yet defined nowhere.
-        is_built_in = evaluator.facts.builtin(file.rules, SYMBOLS, name)
-        return bool(is_built_in) or (not evaluator.facts.get(SYMBOLS, name) and self._text.has_word(name))
+        return bool(evaluator.facts.builtin(file.rules, SYMBOLS, name))
+
+    def is_in_scope_somewhere(self, name: str) -> bool:
+        """Whether some file still has a meaning for it, if only by importing it from a dependency."""
+        return any(self.of(place, "", name) is Presence.PRESENT for place in self._text.code_files_with(name))
 
     def _in_module(self, evaluator: Evaluator, file: File, name: str) -> Presence:
         module, facts = Module((file.space, file.private_space)), evaluator.facts
@@ -62,11 +67,15 @@ class MemberCheck:
         may_export = facts.get(file.space, WILDCARD) and facts.get(SYMBOLS, name) and not file.rules.is_dynamic
         return Presence.UNKNOWABLE if may_export else Presence.LACKING
 
-    def _is_on_subtype(self, evaluator: Evaluator, owner: Entity, name: str) -> bool:
-        """Pages about a base class list what its subclasses, their mixins and its metaclass provide."""
+    def _is_on_relative(self, evaluator: Evaluator, owner: Entity, name: str) -> bool:
+        """Pages about a type list what its extensions, inner types, subclasses, mixins and metaclass provide."""
+        if evaluator.facts.get(EXTENSIONS, name) or evaluator.facts.get(SCOPED_EXTENSIONS, name):
+            return True
         members = (each for each in evaluator.facts.get(SYMBOLS, name) if not each.file.is_test)
         for holder in filter(None, (each.file.by_key.get(each.definition.owner or "?") for each in members)):
             lender = holder.definition.name
+            if holder.file is owner.file and holder.definition.owner == owner.definition.key:
+                return True
             if holder.file is owner.file and (lender.endswith("Mixin") or self._is_metaclass(lender, owner.file)):
                 return True
             bases = evaluator.types.ancestors(holder) if holder.definition.form is Form.TYPE else ()

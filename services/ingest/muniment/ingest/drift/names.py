@@ -1,4 +1,7 @@
-"""Judge a name that no symbol has for certain: is it this vault's code, gone, or something else altogether?"""
+"""Judge a name that no symbol has for certain: is it this vault's code, gone, or something else altogether?
+
+A name counts as gone only if the code no longer has the word, or if its owner is surely ours and surely lacks it.
+"""
 
 import builtins
 import sys
@@ -48,7 +51,7 @@ class NameCheck:
         owners = self._owners(parts[-2].title().replace("_", ""), "") if parts[-1] in self._departed else []
         if any(self._members(*owner, parts[-1]) is Presence.PRESENT for owner in owners):
             return None
-        return self._for_history(mention, name, is_doubtful=bool(owners))
+        return self._for_history(mention, name, is_doubtful=True) if owners else self._if_unspoken(mention, name, False)
 
     def in_file(self, mention: Mention, name: str, place: Place) -> Absent | None:
         """For `path#name`, and for an id."""
@@ -65,7 +68,9 @@ class NameCheck:
         if (beside is None and name not in self._departed) or name in vars(builtins) or name in sys.stdlib_module_names:
             return None
         if self._text.has_word(name) or (beside and self._text.file_has_word(beside, name)):
-            return self._for_history(mention, name, is_doubtful=True)
+            # Callers may outlive what they call, but a plain word is more likely to have another meaning.
+            is_left_over = is_distinctive(name) and not self._check.is_in_scope_somewhere(name)
+            return self._for_history(mention, name, is_doubtful=True) if is_left_over else None
         evidence = f"It is named beside {beside.path}, and no code has it." if beside else ""
         return Absent(mention.line, mention.text, name, evidence, owner=beside)
 
@@ -89,7 +94,10 @@ class NameCheck:
         presence = max(self._members(*owner, parts[-1]) for owner in owners)
         if presence is Presence.PRESENT:
             return None
-        if presence is Presence.UNKNOWABLE or self._has_doubt(mention, parts, owners[0]):
+        is_type = key and parts[-2].lstrip("_")[:1].isupper()
+        if presence is Presence.UNKNOWABLE or not (is_type or self._is_surely_module(mention, parts, place)):
+            return self._if_unspoken(mention, name, is_doubtful=True)
+        if self._has_doubt(mention, parts, owners[0]):
             return self._for_history(mention, name, is_doubtful=True)
         holder = f"{qualified_name(key)} in {place.path}" if key else place.path
         return Absent(mention.line, mention.text, name, f"{holder} has no {parts[-1]}.", owner=place)
@@ -97,8 +105,7 @@ class NameCheck:
     def _has_doubt(self, mention: Mention, parts: list[str], owner: Target) -> bool:
         """The cheapest reasons are tried first."""
         place, key = owner
-        is_type = key and parts[-2].lstrip("_")[:1].isupper()
-        if is_sample_path(place.path) or not (is_type or self._is_surely_module(mention, parts, place)):
+        if is_sample_path(place.path):
             return True
         if self._is_figure_of_speech(mention, parts[-1], owner) or self._check.may_be_made(place, parts[-1]):
             return True
@@ -123,7 +130,7 @@ class NameCheck:
     def _is_surely_module(self, mention: Mention, parts: list[str], place: Place) -> bool:
         """Variables, loggers, domains and other libraries' modules are spelled like this vault's modules."""
         member = parts[-1]
-        looks_like_code = mention.kind or mention.form in _REFERENCES or is_distinctive(member) or member[0].isupper()
+        looks_like_code = mention.kind or mention.form in _REFERENCES or "_" in member or member[0].isupper()
         if not looks_like_code or parts[0] in sys.stdlib_module_names:
             return False
         folders = place.path.split("/")[:-1]
@@ -131,6 +138,11 @@ class NameCheck:
             return True
         is_shallow = len(folders) <= 1 or _SOURCE_FOLDERS.issuperset(folders[:-1])
         return is_shallow and not self._owners(parts[0].title(), "") and not self._text.has_word(member)
+
+    def _if_unspoken(self, mention: Mention, name: str, is_doubtful: bool) -> Absent | None:
+        """With no sure owner, history must have seen the name go, and the code must have lost a part of it."""
+        absent = self._for_history(mention, name, is_doubtful)
+        return absent if absent and not all(map(self._text.has_word, name.split(".")[-2:])) else None
 
     def _for_history(self, mention: Mention, name: str, is_doubtful: bool) -> Absent | None:
         was_here = name.rpartition(".")[2] in self._departed

@@ -6,18 +6,21 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from muniment.graph.catalog import Catalog
+from muniment.ingest.code.catalog import code_reader_for
+from muniment.ingest.drift.code_text import CodeText
 from muniment.ingest.drift.results import Absent
 from muniment.ingest.files.scan import Scanner
 from muniment.shared.links import Place
-from muniment.shared.notes import Mention
+from muniment.shared.notes import Mention, MentionForm
 from muniment.shared.sources import Root
 
 _SOURCE_FOLDERS = ("", "src", "lib")
 
 
 class PathCheck:
-    def __init__(self, catalog: Catalog, roots: Sequence[Root]) -> None:
+    def __init__(self, catalog: Catalog, text: CodeText, roots: Sequence[Root]) -> None:
         self._catalog = catalog
+        self._text = text
         self._folders = {root.source: root.folder for root in roots}
         self._admits = Scanner(roots).admission()
 
@@ -27,12 +30,21 @@ class PathCheck:
         if path.startswith("/") or any(os.path.lexists(os.path.join(self._folders[s], at)) for s, at in places):
             return None
         # Samples borrow common folder names. A folder that holds files of the same kind is really meant.
-        beside_its_kind = [place for place in places if _folder_and_kind(place) in self._kinds and "/" in path]
+        names_folder = mention.form is MentionForm.ROLE or "/" in path.lstrip("./")
+        beside_its_kind = [place for place in places if names_folder and _folder_and_kind(place) in self._kinds]
         if not all(map(self._admits, beside_its_kind or places[:1])):
             return None
-        if not beside_its_kind:
+        # A file that the code still names is one that it writes, or looks for among its user's files.
+        is_spoken = self._text.has_word(posixpath.basename(path))
+        if is_spoken and not names_folder:
+            return None
+        # Prose names documents and settings that are yet to be written, or that are the reader's own.
+        is_code_or_link = mention.form is MentionForm.ROLE or code_reader_for(path) is not None
+        if is_spoken or not (beside_its_kind and is_code_or_link):
             nearby = places[-1] if places else None
-            return Absent(mention.line, mention.text, path, is_file=True, owner=nearby, is_doubtful="/" not in path)
+            return Absent(
+                mention.line, mention.text, path, is_file=True, owner=nearby, is_doubtful=is_spoken or not names_folder
+            )
         place = beside_its_kind[0]
         evidence = "Its folder has no such file."
         return Absent(mention.line, mention.text, place.path, evidence, is_file=True, owner=place)

@@ -1,10 +1,19 @@
-"""Tell the code that a project is from the code that only shows or tests it."""
+"""Tell the code that a project is from what only shows, tests or plans it."""
 
 import re
 
 from muniment.ingest.code.catalog import is_test_path
+from muniment.ingest.notes.genres import is_record_path
 
-_SAMPLE_FOLDER = re.compile(r"(?:^|/)_*(?:examples?|samples?|demos?|docs?_src|\w*fixtures|benchmarks?)_*/")
+_SAMPLE_FOLDER = re.compile(r"(?:^|/)_*(?:examples?|samples?|demos?|docs?_src|\w*fixtures|benchmarks?)_*/|\.Tests?[./]")
+_OF_ITS_DAY = re.compile(
+    r"(?:^|[/_-])(?:plan(?:s|ning)?|roadmap|todo|backlog|20\d\d-\d\d-\d\d|v\d+\.\d+)[/._-]", re.IGNORECASE
+)
+
+
+def is_of_its_day(path: str) -> bool:
+    """A plan, or a report with a date or a version in its path, names things that may never have been built."""
+    return bool(_OF_ITS_DAY.search(path)) and not is_record_path(path)
 
 
 def is_sample_path(path: str) -> bool:

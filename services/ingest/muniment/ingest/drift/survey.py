@@ -12,7 +12,7 @@ from muniment.ingest.drift.code_text import CodeText
 from muniment.ingest.drift.names import NameCheck
 from muniment.ingest.drift.paths import PathCheck
 from muniment.ingest.drift.results import Absent, Named, Surveyed
-from muniment.ingest.drift.samples import is_sample_path
+from muniment.ingest.drift.samples import is_of_its_day, is_sample_path
 from muniment.ingest.drift.wording import Wording
 from muniment.ingest.jobs import MentionsJob
 from muniment.ingest.linkers import VaultLinker
@@ -35,8 +35,9 @@ def survey(catalog: Catalog, contents: Contents, linker: VaultLinker, job: Menti
     if job.only_departed:
         files = [file for file in files if _speaks_of(outlines[file.version.outline].note or Note(), set(job.departed))]
     passages = contents.passages_of(files)
-    names = NameCheck(linker, CodeText(catalog, contents), set(job.departed), labels)
-    paths = PathCheck(catalog, job.roots)
+    text = CodeText(catalog, contents)
+    names = NameCheck(linker, text, set(job.departed), labels)
+    paths = PathCheck(catalog, text, job.roots)
     surveyed, changed = [], set(job.changed)
     for file in files:
         if note := outlines[file.version.outline].note:
@@ -89,7 +90,8 @@ class _NoteSurvey:
         """A link to a file of code counts as a mention of its path."""
         links = [link for link in self._note.links if link.form is LinkForm.PATH and code_reader_for(link.target)]
         linked = [
-            Mention(link.target, link.line, _relative(link.target.replace("\\", "/")), kind="file") for link in links
+            Mention(link.target, link.line, _relative(link.target.replace("\\", "/")), MentionForm.ROLE, "file")
+            for link in links
         ]
         return linked + [
             each for each in self._note.mentions if names_file(each) and each.form is not MentionForm.SAMPLE
@@ -101,9 +103,11 @@ class _NoteSurvey:
         )
 
     def _as_worded(self, mention: Mention, absent: Absent) -> list[Absent]:
-        if self._wording.says_it_is_gone(mention):
+        is_no_symbol = not absent.is_file and self._wording.calls_it_something_else(mention)
+        if is_no_symbol or self._wording.says_it_is_gone(mention):
             return []
-        return [replace(absent, evidence="", is_doubtful=True) if self._wording.says_it_is_made_up(mention) else absent]
+        needs_history = is_of_its_day(self._file.place.path) or self._wording.says_it_is_made_up(mention)
+        return [replace(absent, evidence="", is_doubtful=True) if needs_history else absent]
 
     def _named(self, mention: Mention, meaning: Meaning) -> list[Named]:
         place, key = meaning.targets[0]
@@ -175,7 +179,7 @@ class _NoteSurvey:
         files = self._files_by_section.get(self._section(mention), [])
         files = sorted(files, key=lambda each: abs(each[0].line - mention.line))
         wording = self._wording
-        if not files or wording.calls_it_something_else(mention):
+        if not files:
             return None
         if mention.kind in ("fn", "class") or wording.calls_it_code(mention):
             return files[0][1]

@@ -16,7 +16,7 @@ _GONE = re.compile(
         (?: (?:(?:was|were|is|are|has|have|been|will|be|now|since|also|later)\ )*
             (?:removed|deleted|dropped|renamed|replaced|retired|deprecated|gone|no\ longer|never\ existed)
           | (?:does|do)(?:\ not|n't)\ exist | used\ to )
-      | \b(?: removed|deleted|dropped|renamed(?:\ from)?|replace[sd]|deprecated|formerly|previously|old|former
+      | \b(?: removed|deleted|dropped|renamed(?:\ from)?|replace[sd]|deprecated|formerly|previously|old|former|non-?existent
             | no(?:\ such)?|instead\ of|rather\ than|unlike|(?:not|n't|longer)\ (?:have|provide|support|use)s? )
         (?:,?\ (?:`|and|or|the|an?|as|known|called|named|using|calling|method|function|class|module|file))*\ \(?§
       | \b(?: (?:removed|deprecated)\ (?:in|since)\ (?:version\ |v)?\d | until\ (?:\w+\ )?v?\d
@@ -72,7 +72,7 @@ class Wording:
     def calls_it_something_else(self, mention: Mention) -> bool:
         """As in "the `auth_user` table"."""
         text = rf"`+{re.escape(mention.text)}`+"
-        pattern = rf"(?:{_OTHER_WORDS})s?\s+{text}|{text}\s+(?:\w+\s+)?(?:{_OTHER_WORDS})s?\b"
+        pattern = rf"(?:{_OTHER_WORDS})s?\s+{text}|{text}\s+(?:\w+(?<!s)\s+)?(?:{_OTHER_WORDS})s?\b"
         return bool(re.search(pattern, self.sentence(mention)))
 
     def places_it_in(self, mention: Mention, file: Mention) -> bool:
