@@ -16,8 +16,9 @@ _GONE = re.compile(
         (?: (?:(?:was|were|is|are|has|have|been|will|be|now|since|also|later)\ )*
             (?:removed|deleted|dropped|renamed|replaced|retired|deprecated|gone|no\ longer|never\ existed)
           | (?:does|do)(?:\ not|n't)\ exist | used\ to )
-      | \b(?: removed|deleted|dropped|renamed(?:\ from)?|replace[sd]|deprecated|formerly|previously|old|former|non-?existent
-            | no(?:\ such)?|instead\ of|rather\ than|unlike|(?:not|n't|longer)\ (?:have|provide|support|use)s? )
+      | \b(?: removed|deleted|dropped|renamed(?:\ from)?|replace[sd]|deprecated|formerly|previously|old|former
+            | non-?existent|no(?:\ such)?|instead\ of|rather\ than|unlike
+            | (?:not|n't|longer)\ (?:have|provide|support|use)s? )
         (?:,?\ (?:`|and|or|the|an?|as|known|called|named|using|calling|method|function|class|module|file))*\ \(?§
       | \b(?: (?:removed|deprecated)\ (?:in|since)\ (?:version\ |v)?\d | until\ (?:\w+\ )?v?\d
             | (?:older|earlier|previous)\ (?:versions?|releases?) | ^previously | ^formerly )""",
@@ -33,7 +34,7 @@ _OFFERED = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _PLACEHOLDER = re.compile(
-    r"(?:^|[./_])(?:(?i:foo|bar|baz|xxx+|example|sample)(?![a-z])|(?i:my|your|some)[-_A-Z]|custom_|my(?:app|site|project))|FOO"
+    r"(?:^|[./_])(?:(?i:foo|bar|baz|xxx+|example|sample)(?![a-z])|(?i:my|your|some)[-_A-Z]|custom_|my(?:app|site|project))|FOO|Something"
     r"|\b[A-Z]\.[A-Z]\b"
 )
 _KIND_WORDS = "function|method|class|helper|constant|struct|interface|type"

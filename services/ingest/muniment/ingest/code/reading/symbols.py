@@ -19,9 +19,9 @@ _COMMENT_MARKS = re.compile(r"^[ \t]*(?:/\*+!?|//+!?|\*+(?!/)|#+'?|--+(?:\[\[)?)
 _SAME_QUOTES = bytes.maketrans(b"'", b'"')
 _LAYOUT = b" \t\r\n,;"
 # A word right after the closing quote shows that these were two lifetimes or primes, and no string.
-_STRING = re.compile(rb"""(?:"(?:[^"\\\n]|\\.){0,500}+"|'(?:[^'\\\n]|\\.){0,500}+'(?!\w))""")
+_STRING = re.compile(rb"\"[^\"\n]*+\"|'[^'\n]*+'(?!\w)")
 # It also wraps a whole value or condition in parentheses, to break it over lines.
-_WRAP_START = re.compile(rb" \((?:(?<=[^=!<>]= \()|(?<==> \()|(?<=: \()|(?<=return \()|(?<=if \()(?=\r?\n))")
+_WRAP_START = re.compile(rb"\((?<= \()(?:(?<=[^=!<>]= \()|(?<==> \()|(?<=: \()|(?<=return \()|(?<=if \()(?=\r?\n))")
 _WRAP_END = re.compile(rb"[ \t]*(?:[,;:]|\r?\n\s*[\w})@#]|\s*\Z)")
 
 
@@ -131,7 +131,7 @@ class SymbolTable:
 
     def _ignore_wrapping(self, root: Node) -> None:
         for match in _WRAP_START.finditer(self._source):
-            start = match.end() - 1
+            start = match.start()
             node = root.named_descendant_for_byte_range(start, start + 1)
             if node and node.type == "parenthesized_expression" and _WRAP_END.match(self._code, node.end_byte):
                 self._code[start] = self._code[node.end_byte - 1] = ord(" ")
