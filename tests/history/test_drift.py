@@ -22,7 +22,7 @@ class Desk(Base):
 
     def lend(self, book, max_days=21):
         # waive_fee was dropped
-        return json.dumps(book)
+        return json.dumps(next(book))
 
 
 class Cards:
@@ -52,6 +52,7 @@ MISSING = {
     "Rows that are no longer valid are removed by `Desk.purge`, instead of a trigger.": "Desk.purge",
     "`Desk.extend` saves your fine, for example.": "Desk.extend",
     "`Desk.renew` extends a loan.": "Desk.renew",
+    "`Desk.next` serves a reader.": "Desk.next",
     "Call `waive_fee` in `library/desk.py`.": "waive_fee",
     "`MAX_LOANS` in `library/desk.py` is the limit.": "MAX_LOANS",
     "Letters come from `library/letters.py`.": "library/letters.py",

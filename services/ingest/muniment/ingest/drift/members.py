@@ -43,12 +43,13 @@ class MemberCheck:
         evaluator, file = self._linker.view(place)
         if name.startswith("__"):
             return True
+        is_built_in = bool(evaluator.facts.builtin(file.rules, SYMBOLS, name))
         # What is used, yet defined nowhere, comes from a macro, the compiler or the running program.
-        if not evaluator.facts.get(SYMBOLS, name) and self._text.has_word(name):
+        if not (is_built_in or evaluator.facts.get(SYMBOLS, name)) and self._text.has_word(name):
             return True
         if file.rules.is_dynamic:
             return self._text.quotes(name, place) or self._text.attaches(name)
-        return bool(evaluator.facts.builtin(file.rules, SYMBOLS, name))
+        return is_built_in
 
     def is_in_scope_somewhere(self, name: str) -> bool:
         """Whether some file still has a meaning for it, if only by importing it from a dependency."""
