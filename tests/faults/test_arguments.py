@@ -10,6 +10,7 @@ from muniment.core.context import Grant
 from muniment.core.registry import operations
 from muniment.shared.errors import BadInput, MunimentError, Unavailable, VerificationError
 from muniment.shared.settings import Settings
+from tests.support.boards import connect, propose
 from tests.support.fuzzing import ODD_NUMBERS, ODD_TEXTS, any_value, damaged
 from tests.support.seeds import seeds
 
@@ -64,14 +65,14 @@ def outcome_of(vault, name, arguments):
 
 def fitting_arguments(rng, shop):
     """What chance would never hit upon, by the argument's name."""
-    scope = shop.call("create_proposed_scope", name=f"Scope {rng.random()}")["scope"]["id"]
-    link = shop.call("create_connection", **{"from": scope, "to": "mail"})["connection"]["id"]
+    scope, other = (propose(shop, f"Scope {rng.random()}") for _ in range(2))
+    link = connect(shop, scope, other)
     proposal = {"type": "note.added", "subject": "project:shop", "payload": {"text": "A note."}}
     event = shop.call("propose_event", **proposal, idempotency_key=scope)["event_id"]
     action = shop.call("aingle_dag_history", subject="docs/mail.md")[0]["hash"]
     return proposal | {
         "id": rng.choice([scope, link, event]),
-        "from": "web",
+        "from": other,
         "to": scope,
         "hash": action,
         "x": 1,
