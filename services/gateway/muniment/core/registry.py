@@ -22,6 +22,7 @@ from muniment.shared.errors import BadInput, Forbidden, MunimentError, NotFound,
 
 Function = TypeVar("Function", bound=Callable[[Context, Any], Any])
 OnRefusal = Callable[[Context, MunimentError], None]
+_LONGEST_REFUSAL = 1200
 log = logging.getLogger(__name__)
 
 
@@ -114,6 +115,7 @@ def invoke(name: str, context: Context, arguments: Mapping[str, Any]) -> Answer:
         return Answer(result if isinstance(result, str) else msgspec.json.encode(result).decode(), context.notices)
     except MunimentError as error:
         outcome = type(error).__name__
+        error.args = (_shortened(str(error)),)
         raise
     except Exception as error:
         outcome = "failed"
@@ -127,6 +129,12 @@ def invoke(name: str, context: Context, arguments: Mapping[str, Any]) -> Answer:
         if outcome != "ok" or not (declared.grant is Grant.READ or is_poll):
             fields = {"operation": name, "outcome": outcome, "milliseconds": round(seconds * 1000)}
             log.info("An operation ended", extra=fields | {"vault": context.opened_vault and context.vault.id})
+
+
+def _shortened(message: str) -> str:
+    """A refusal may quote an argument or list the choices, and either can be long. Its ends say what matters."""
+    half = _LONGEST_REFUSAL // 2
+    return message if len(message) <= _LONGEST_REFUSAL else f"{message[:half]} … {message[-half:]}"
 
 
 def _run(declared: Operation, context: Context, arguments: Mapping[str, Any]) -> Any:
