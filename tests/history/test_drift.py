@@ -137,6 +137,14 @@ def test_a_name_that_the_code_still_has_from_elsewhere_is_not_missing(repository
     assert brief(open_folder(repository.folder)) == ["Missing late_fee removed"]
 
 
+def test_a_note_made_after_a_removal_means_something_else(repository, open_folder):
+    repository.commit({"fees.py": fee(), "old.md": guide()})
+    repository.commit({"fees.py": "X = 1\n"})
+    repository.commit({"old.md": guide("`late_fee` is weekly."), "new.md": "Our framework brings `late_fee`."})
+    repository.commit({"style.md": "Keep `assert_that()` out of `fees.py`."})
+    assert [each["source"] for each in findings(open_folder(repository.folder))] == ["old.md"]
+
+
 def test_a_section_is_stale_until_that_very_section_is_edited(repository, open_folder):
     repository.commit({"fees.py": fee(), "guide.md": guide()})
     culprit = repository.commit({"fees.py": fee(rate=3)})

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Callable
 
 from muniment.core.drift.findings import Written
-from muniment.core.history.moments import Event
+from muniment.core.history.moments import Event, Moment
 from muniment.core.history.timeline import Timeline
 from muniment.ingest.drift.results import Absent
 from muniment.ingest.drift.samples import is_sample_path
@@ -29,9 +29,14 @@ def departure_of(timeline: Timeline, absent: Absent, is_visible: Callable[[Place
     return next(iter(in_owner or events), None)
 
 
-def is_missing(absent: Absent, departure: Event | None, written: Written | None) -> bool:
-    if absent.evidence or departure is None:
-        return bool(absent.evidence)
+def is_missing(absent: Absent, departure: Event | None, written: Written | None, note_made: Moment | None) -> bool:
+    if departure is None:
+        has_history = written is not None and written.moment.commit is not None
+        return bool(absent.evidence) and not (absent.is_circumstantial and has_history)
+    if absent.evidence:
+        return True
+    if not departure.change.new and note_made and note_made.commit and note_made.knows_of(departure.moment):
+        return False  # The note never was about it. Most likely it means a successor in another project.
     old = departure.change.old
     assert old
     predates = written is None or not written.moment.knows_of(departure.moment)

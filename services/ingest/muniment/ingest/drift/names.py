@@ -15,7 +15,6 @@ from muniment.ingest.drift.results import Absent
 from muniment.ingest.drift.samples import is_sample_path
 from muniment.ingest.linkers import VaultLinker
 from muniment.ingest.notes.code_names import Target
-from muniment.ingest.notes.mentions import is_distinctive
 from muniment.shared.links import Place
 from muniment.shared.notes import Mention, MentionForm
 from muniment.shared.outline import qualified_name
@@ -68,8 +67,8 @@ class NameCheck:
         if (beside is None and name not in self._departed) or name in vars(builtins) or name in sys.stdlib_module_names:
             return None
         if self._text.has_word(name) or (beside and self._text.file_has_word(beside, name)):
-            # Callers may outlive what they call, but a plain word is more likely to have another meaning.
-            is_left_over = is_distinctive(name) and not self._check.is_in_scope_somewhere(name)
+            # Callers may outlive what they call.
+            is_left_over = not self._check.is_in_scope_somewhere(name)
             return self._for_history(mention, name, is_doubtful=True) if is_left_over else None
         evidence = f"It is named beside {beside.path}, and no code has it." if beside else ""
         return Absent(mention.line, mention.text, name, evidence, owner=beside)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from muniment.graph.catalog import Catalog
-from muniment.ingest.code.catalog import code_reader_for
+from muniment.ingest.code.catalog import code_reader_for, is_test_path
 from muniment.ingest.drift.code_text import CodeText
 from muniment.ingest.drift.results import Absent
 from muniment.ingest.files.scan import Scanner
@@ -47,7 +47,11 @@ class PathCheck:
             )
         place = beside_its_kind[0]
         evidence = "Its folder has no such file."
-        return Absent(mention.line, mention.text, place.path, evidence, is_file=True, owner=place)
+        # Every project has a folder of tests, so guides use it for the reader's own.
+        is_weak = mention.form is not MentionForm.ROLE and is_test_path(place.path)
+        return Absent(
+            mention.line, mention.text, place.path, evidence, is_file=True, owner=place, is_circumstantial=is_weak
+        )
 
     def _readings(self, note: Place, path: str) -> list[Place]:
         starts = [Place(source, folder) for source in self._folders for folder in _SOURCE_FOLDERS]

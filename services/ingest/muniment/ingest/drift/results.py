@@ -31,6 +31,8 @@ class Absent(Struct, array_like=True, gc=False):
     """The file in which it was expected."""
     is_doubtful: bool = False
     """It may well mean something else, even if the vault once had such a name."""
+    is_circumstantial: bool = False
+    """The evidence is enough only where there is no history to ask."""
 
 
 class Surveyed(Struct, array_like=True, gc=False):

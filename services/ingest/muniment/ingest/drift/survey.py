@@ -139,7 +139,11 @@ class _NoteSurvey:
             # What a tool copies from the code must really be there, while other directives only make labels.
             is_literal = self._wording.is_generated(mention)
             return self._names.qualified(replace(mention, form=MentionForm.CODE) if is_literal else mention, name)
-        return self._names.bare(mention, self._file_beside(mention))
+        absent = self._names.bare(mention, self._file_beside(mention))
+        if absent and absent.evidence:
+            files = self._files_by_section[self._section(mention)]
+            absent.is_circumstantial = not any(self._wording.places_it_in(mention, file) for file, _ in files)
+        return absent
 
     def _absence_of_path(self, mention: Mention) -> Absent | None:
         path, _, symbol = mention.name.partition("#")
