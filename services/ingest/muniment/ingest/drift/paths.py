@@ -11,7 +11,7 @@ from muniment.ingest.drift.code_text import CodeText
 from muniment.ingest.drift.results import Absent
 from muniment.ingest.files.scan import Scanner
 from muniment.shared.links import Place
-from muniment.shared.notes import Mention, MentionForm
+from muniment.shared.notes import Mention
 from muniment.shared.sources import Root
 
 _SOURCE_FOLDERS = ("", "src", "lib")
@@ -24,13 +24,13 @@ class PathCheck:
         self._folders = {root.source: root.folder for root in roots}
         self._admits = Scanner(roots).admission()
 
-    def absence(self, note: Place, mention: Mention, path: str) -> Absent | None:
+    def absence(self, note: Place, mention: Mention, path: str, is_link: bool) -> Absent | None:
         """None if the file is there after all, unindexed, or is one that a build makes."""
         places = self._readings(note, path)
         if path.startswith("/") or any(os.path.lexists(os.path.join(self._folders[s], at)) for s, at in places):
             return None
         # Samples borrow common folder names. A folder that holds files of the same kind is really meant.
-        names_folder = mention.form is MentionForm.ROLE or "/" in path.lstrip("./")
+        names_folder = is_link or "/" in path.lstrip("./")
         beside_its_kind = [place for place in places if names_folder and _folder_and_kind(place) in self._kinds]
         if not all(map(self._admits, beside_its_kind or places[:1])):
             return None
@@ -39,7 +39,7 @@ class PathCheck:
         if is_spoken and not names_folder:
             return None
         # Prose names documents and settings that are yet to be written, or that are the reader's own.
-        is_code_or_link = mention.form is MentionForm.ROLE or code_reader_for(path) is not None
+        is_code_or_link = is_link or code_reader_for(path) is not None
         if is_spoken or not (beside_its_kind and is_code_or_link):
             nearby = places[-1] if places else None
             return Absent(
@@ -48,7 +48,7 @@ class PathCheck:
         place = beside_its_kind[0]
         evidence = "Its folder has no such file."
         # Every project has a folder of tests, so guides use it for the reader's own.
-        is_weak = mention.form is not MentionForm.ROLE and is_test_path(place.path)
+        is_weak = not is_link and is_test_path(place.path)
         return Absent(
             mention.line, mention.text, place.path, evidence, is_file=True, owner=place, is_circumstantial=is_weak
         )

@@ -61,6 +61,7 @@ class _NoteSurvey:
         self._linker = linker
         self._names = names
         self._paths = paths
+        self._links = {(link.line, link.target) for link in note.links if link.form is LinkForm.PATH}
         self._files_by_section: dict[int, list[tuple[Mention, Place]]] = {}
         self._member_lists: dict[tuple[int, str], bool] = {}
 
@@ -90,8 +91,7 @@ class _NoteSurvey:
         """A link to a file of code counts as a mention of its path."""
         links = [link for link in self._note.links if link.form is LinkForm.PATH and code_reader_for(link.target)]
         linked = [
-            Mention(link.target, link.line, _relative(link.target.replace("\\", "/")), MentionForm.ROLE, "file")
-            for link in links
+            Mention(link.target, link.line, _relative(link.target.replace("\\", "/")), kind="file") for link in links
         ]
         return linked + [
             each for each in self._note.mentions if names_file(each) and each.form is not MentionForm.SAMPLE
@@ -154,7 +154,7 @@ class _NoteSurvey:
         if is_id:
             place = place_in_id(path)
             return Absent(mention.line, mention.text, place.path, "No file has this id.", True, place)
-        return self._paths.absence(self._file.place, mention, path)
+        return self._paths.absence(self._file.place, mention, path, (mention.line, mention.text) in self._links)
 
     def _files_at(self, path: str, line: int) -> list[Place]:
         [(_, meaning)] = self._meanings([Mention(path, line, path, kind="file")])
