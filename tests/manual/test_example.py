@@ -13,7 +13,7 @@ def test_the_walkthrough_prints_what_it_shows(own_home, tmp_path):
     folder = shutil.copytree(EXAMPLES / "lending", tmp_path / "lending")
     (tmp_path / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.invalid\n")
     path = os.pathsep.join([os.path.dirname(MUNIMENT), os.environ["PATH"]])
-    environment = {"HOME": str(tmp_path), "PATH": path, "MUNIMENT_HOME": str(own_home.folder)}
+    environment = own_home.environment = {"HOME": str(tmp_path), "PATH": path, "MUNIMENT_HOME": str(own_home.folder)}
     steps = re.findall(r"^\$ (.+)\n((?:[^$`\n].*\n)*)", (EXAMPLES / "README.md").read_text(), re.MULTILINE)
     assert len(steps) > 20
 
