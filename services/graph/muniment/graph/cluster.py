@@ -43,6 +43,7 @@ _SERVER_SETTINGS = {
     "max_logical_replication_workers": 0,
     "max_parallel_workers_per_gather": 0,
     "log_checkpoints": "off",
+    "checkpoint_warning": 0,
 }
 
 # The shell becomes the server, and leaves a guard behind. That asks for a fast shutdown when its input closes, which

@@ -1,5 +1,6 @@
 """Typed values in sealed columns."""
 
+import threading
 from typing import Generic, TypeVar
 
 import msgspec
@@ -8,6 +9,17 @@ import zstandard
 from muniment.shared.keys import Keys
 
 Value = TypeVar("Value")
+
+
+class _Zstd(threading.local):
+    """Setting one of these up costs more than compressing a small file, and threads cannot share them."""
+
+    def __init__(self) -> None:
+        self.compressor = zstandard.ZstdCompressor(level=1)
+        self.decompressor = zstandard.ZstdDecompressor()
+
+
+_zstd = _Zstd()
 
 
 class SealedColumn(Generic[Value]):
@@ -25,11 +37,11 @@ class SealedColumn(Generic[Value]):
         return self._decode(self.open_bytes(keys, row, sealed))
 
     def seal_bytes(self, keys: Keys, row: int | bytes, encoded: bytes) -> bytes:
-        return keys.seal(self.label(row), zstandard.compress(encoded, 1) if self._compressed else encoded)
+        return keys.seal(self.label(row), _zstd.compressor.compress(encoded) if self._compressed else encoded)
 
     def open_bytes(self, keys: Keys, row: int | bytes, sealed: bytes) -> bytes:
         plain = keys.open(self.label(row), sealed)
-        return zstandard.decompress(plain) if self._compressed else plain
+        return _zstd.decompressor.decompress(plain) if self._compressed else plain
 
     def label(self, row: int | bytes) -> bytes:
         return label_of(self._name, row)

@@ -59,4 +59,6 @@ class VaultStore:
 
     def analyze(self) -> None:
         """Renew the statistics that the query planner needs after a large change."""
-        self.schema.run("ANALYZE files, symbols (id, file, name), edges (file, target), unresolved (file, name)")
+        with self.schema.transaction():
+            self.schema.run("SET LOCAL default_statistics_target = 5")  # Keyed ids are even, so a small sample does.
+            self.schema.run("ANALYZE files, symbols (id, file, name), edges (file, target), unresolved (file, name)")

@@ -82,7 +82,7 @@ class SymbolTable:
             max(first_line, _last_line(last)),
             " ".join(signature.decode(errors="ignore").split())[:MAX_SIGNATURE].rstrip(" :={;"),
             self._comment_above(first_line),
-            _digest(self._code[start:end].replace(own_name, b"", 1)),
+            self._digest_of(key, name, start, end),
             _digest(signature.replace(own_name, b"", 1)),
         )
         self.symbols.append(symbol)
@@ -100,7 +100,12 @@ class SymbolTable:
 
     def digest_again(self, symbol: Symbol, node: Extent) -> None:
         """Take into account what has been ignored since the symbol was added."""
-        symbol.digest = _digest(self._code[node.start_byte : node.end_byte].replace(symbol.name.encode(), b"", 1))
+        symbol.digest = self._digest_of(symbol.key, symbol.name, node.start_byte, node.end_byte)
+
+    def _digest_of(self, key: str, name: str, start: int, end: int) -> int:
+        code = self._code[start:end].replace(name.encode(), b"", 1)
+        # A class's strings lie in its members, whose own digests have read them.
+        return _without_layout(code) if key.startswith("class:") else _digest(code)
 
     def has_word(self, word: str) -> bool:
         """Whether the word occurs outside comments."""
@@ -169,4 +174,8 @@ def _last_line(node: Extent) -> int:
 def _digest(code: bytearray) -> int:
     """Inside a string, layout characters count."""
     strings = b"".join(_STRING.findall(code)).translate(_SAME_QUOTES)
-    return crc32(strings, crc32(code.translate(_SAME_QUOTES, _LAYOUT)))
+    return crc32(strings, _without_layout(code))
+
+
+def _without_layout(code: bytearray) -> int:
+    return crc32(code.translate(_SAME_QUOTES, _LAYOUT))
