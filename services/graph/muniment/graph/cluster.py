@@ -31,10 +31,10 @@ _LEAST_FREE_BYTES = 4_000_000
 _SERVER_SETTINGS = {
     "listen_addresses": "",
     "port": _PORT,
-    # The default write-ahead log would double the store.
+    # The default write-ahead log would double the store. This one grows for a large index, and then shrinks.
     "wal_level": "minimal",
     "max_wal_senders": 0,
-    "max_wal_size": "32MB",
+    "max_wal_size": "256MB",
     "min_wal_size": "2MB",
     "wal_recycle": "off",
     "wal_init_zero": "off",
