@@ -36,7 +36,8 @@ class Worker:
         self._settings = settings
         self._vaults: dict[str, tuple[VaultStore, LinkTasks]] = {}
         # Outlining makes millions of small objects and few cycles, so frequent collections only cost time.
-        gc.set_threshold(1_000_000, 20, 100)
+        # The rare ones must reach old objects too, as the linker's replaced files are cycles.
+        gc.set_threshold(1_000_000, 1, 1)
 
     def run(self, vault: str, job_id: int) -> str | None:
         """Return what went wrong, if anything. Where it can be, that is also recorded with the job."""

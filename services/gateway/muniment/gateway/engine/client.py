@@ -118,7 +118,8 @@ class EngineClient:
         log_file = make_private_folder(self.paths.logs) / "engine.log"
         if log_file.exists() and log_file.stat().st_size > _LARGEST_LOG_BYTES:
             log_file.replace(log_file.with_suffix(".log.1"))
-        environment = dict(self._environment)
+        # By default glibc gives each thread a heap of its own, and they do not share what they free.
+        environment = {"MALLOC_ARENA_MAX": "2", **self._environment}
         if environment.get("MUNIMENT_HOME"):
             environment["MUNIMENT_HOME"] = str(self.paths.data.parent)  # It may have been relative to this folder.
         to_file = load_settings(self.paths.settings).log_to_file
