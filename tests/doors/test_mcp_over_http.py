@@ -109,6 +109,28 @@ def test_wrong_arguments_are_named(code, arguments, cause):
         code.call("code_impact", **arguments)
 
 
+@pytest.mark.parametrize(
+    "params",
+    [
+        {"name": "code_find_symbol", "arguments": {"name": "retry_send"}},
+        {"name": "code_find_symbol", "arguments": {"name": "retry_sénd"}, "_meta": {"progressToken": 1, "own": []}},
+        {"name": "code_find_symbol", "arguments": {"name": "run"}, "_meta": {"progressToken": []}},
+        {"name": "code_find_symbol", "arguments": None},
+        {"name": "code_find_symbol", "arguments": []},
+        {"name": "code_impact"},
+        {"name": "aingle_sources"},
+        {},
+    ],
+)
+@pytest.mark.parametrize("headers", [{}, {"MCP-Protocol-Version": "2025-06-18"}, {"Accept": "text/html"}])
+def test_a_plain_call_is_answered_as_the_library_would(vault, port, params, headers):
+    call, token = {"jsonrpc": "2.0", "id": "a", "method": "tools/call", "params": params}, vault.token()
+    # A member that JSON-RPC does not know sends a call the long way.
+    replies = [send(port, "/mcp-code", token, body=json.dumps(call | more), **headers) for more in ({}, {"more": 1})]
+    plain, usual = ((status, json.loads(body), headers["Content-Type"]) for status, body, headers in replies)
+    assert plain == usual
+
+
 def test_an_owner_s_operation_is_no_tool(vault, port):
     call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "token_list", "arguments": {}}}
     assert json.loads(send(port, "/mcp", vault.token(), body=json.dumps(call))[1])["error"]["code"] == -32602

@@ -1,7 +1,7 @@
 """The registry's tools as an MCP server, whatever the transport."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
@@ -29,15 +29,10 @@ def make_server(endpoints: tuple[Endpoint, ...], context_of: Callable[[Request],
         return types.ListToolsResult(tools=[_describe(tool.name) for tool in tools(context.caller, endpoints)])
 
     async def call_tool(request: Request, call: types.CallToolRequestParams) -> types.CallToolResult:
-        declared = operations().get(call.name)
-        if declared is None or declared.endpoint not in endpoints:
+        if not is_tool(call.name, endpoints):
             raise MCPError(types.INVALID_PARAMS, f"Unknown tool: {call.name[:80]}")
-        try:
-            answer = await asyncio.to_thread(lambda: invoke(call.name, context_of(request), call.arguments or {}))
-        except MunimentError as error:
-            return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
-        blocks = [answer.text, " ".join(answer.notices)] if answer.notices else [answer.text]
-        return types.CallToolResult(content=[types.TextContent(text=block) for block in blocks])
+        result = await asyncio.to_thread(run_tool, call.name, call.arguments or {}, lambda: context_of(request))
+        return types.CallToolResult.model_validate(result)
 
     async def list_resources(request: Request, _: object) -> types.ListResourcesResult:
         offered = tools((await asyncio.to_thread(context_of, request)).caller, endpoints)
@@ -70,7 +65,23 @@ def make_server(endpoints: tuple[Endpoint, ...], context_of: Callable[[Request],
         on_list_resources=list_resources,
         on_list_resource_templates=list_templates,
         on_read_resource=read_resource,
+        # No argument travels in a header. Left to find that out, the library would list the tools for every call.
+        get_tool_input_schema=lambda _: None,
     )
+
+
+def is_tool(name: str, endpoints: tuple[Endpoint, ...]) -> bool:
+    return name in operations() and operations()[name].endpoint in endpoints
+
+
+def run_tool(name: str, arguments: Mapping[str, Any], make_context: Callable[[], Context]) -> dict[str, Any]:
+    """The result as MCP spells it. A refusal is a result too, so that the agent reads it."""
+    try:
+        answer = invoke(name, make_context(), arguments)
+        texts, is_error = [answer.text, " ".join(answer.notices)] if answer.notices else [answer.text], False
+    except MunimentError as error:
+        texts, is_error = [str(error)], True
+    return {"content": [{"type": "text", "text": text} for text in texts], "isError": is_error}
 
 
 def _labels(tool: Operation) -> dict[str, Any]:
