@@ -89,7 +89,7 @@ def test_without_git_history_starts_at_the_first_index_and_says_so(make_vault):
         vault.write(files)
         vault.sync()
     assert story(vault, "late_fee") == ["defined or earlier", "changed body", "changed moved", "removed"]
-    assert "no git history" in vault.call("code_history", target="late_fee")["limits"][0]
+    assert "No git history" in vault.call("code_history", target="late_fee")["limits"][0]
 
 
 def test_a_shallow_clone_says_where_it_starts_until_it_is_deepened(repository, open_folder, tmp_path):

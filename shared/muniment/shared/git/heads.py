@@ -8,6 +8,7 @@ import re
 from pathlib import Path
 
 _OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+_REFERENCE = re.compile(r"ref:\s*(refs/(?!.*\.\.).+)")
 _MAX_INDIRECTIONS = 5
 
 
@@ -26,12 +27,36 @@ def is_linked_worktree(folder: Path) -> bool:
 
 
 def main_checkout(top: Path) -> Path | None:
-    """The work tree that a linked one was made from. Anyone can write a `.git` file, so the repository must agree."""
-    own, common = _own_folder(top), common_folder(top).resolve()
-    is_known = (own / _read(own / "gitdir")).resolve() == top.resolve() / ".git"
-    return (
-        common.parent if is_known and own.resolve().parent == common / "worktrees" and common.name == ".git" else None
-    )
+    """The work tree that a linked one was made from."""
+    common = _real(common_folder(top))
+    return common.parent if _is_known_worktree(top) and common.name == ".git" else None
+
+
+def has_own_repository(top: Path) -> bool:
+    """Anyone can write a `.git` file or link, so a repository outside the work tree must point back at it."""
+    real_top, own, common = _real(top), _real(_own_folder(top)), _real(common_folder(top))
+    if (own.is_relative_to(real_top) and common.is_relative_to(real_top)) or _is_known_worktree(top):
+        return True
+    named = _setting(own / "config.worktree", "worktree") or _setting(own / "config", "worktree")
+    return bool(named) and own == common and _real(own / named) == real_top
+
+
+def why_unreadable(top: Path) -> str | None:
+    """What keeps a work tree's repository from being read, if anything. It names no path, as one may be hidden."""
+    if not has_own_repository(top):
+        return (
+            "A `.git` here points at a repository elsewhere that does not point back, so it is not read. "
+            'If it is yours, run `git worktree repair` in a moved worktree, or else `git config core.worktree "$PWD"`.'
+        )
+    config = common_folder(top) / "config"
+    if _setting(config, "objectformat") == "sha256":
+        return "A git repository here is in the SHA-256 format, which cannot be read."
+    if _setting(config, "refstorage") == "reftable":
+        return (
+            "A git repository here keeps its branches as a reftable, which cannot be read. "
+            "`git refs migrate --ref-format=files` converts it."
+        )
+    return None
 
 
 def read_head(top: Path) -> str | None:
@@ -39,10 +64,8 @@ def read_head(top: Path) -> str | None:
     own, common = _own_folder(top), common_folder(top)
     value = _read(own / "HEAD")
     for _ in range(_MAX_INDIRECTIONS):
-        if not value.startswith("ref:"):
-            break
-        name = value.removeprefix("ref:").strip()
-        value = _read(common / name) or _packed_reference(common, name)
+        if reference := _REFERENCE.fullmatch(value):
+            value = _read(common / reference[1]) or _packed_reference(common, reference[1])
     return value if _OBJECT_ID.fullmatch(value) else None
 
 
@@ -81,6 +104,23 @@ def common_folder(top: Path) -> Path:
     return own / _read(own / "commondir")
 
 
+def _is_known_worktree(top: Path) -> bool:
+    own = _real(_own_folder(top))
+    is_listed = own.parent == _real(common_folder(top)) / "worktrees"
+    return is_listed and _real(own / _read(own / "gitdir")) == _real(top) / ".git"
+
+
+def _setting(config: Path, key: str) -> str:
+    """The few keys that are asked for each belong to one section, and git writes them plainly."""
+    values = re.findall(rf"^[ \t]*{key}[ \t]*=(.*)", _read(config), re.IGNORECASE | re.MULTILINE)
+    return str(values[-1]).strip().strip('"') if values else ""
+
+
+def _real(path: Path) -> Path:
+    """Unlike `Path.resolve`, this takes a loop of links."""
+    return Path(os.path.realpath(path))
+
+
 def _packed_reference(common: Path, name: str) -> str:
     before, found, _ = f"{_read(common / 'packed-refs')}\n".partition(f" {name}\n")
     return before.rpartition("\n")[2] if found else ""
@@ -88,6 +128,6 @@ def _packed_reference(common: Path, name: str) -> str:
 
 def _read(file: Path) -> str:
     try:
-        return os.fsdecode(file.read_bytes()).strip() if file.is_file() else ""
+        return os.fsdecode(file.read_bytes()).replace("\0", "").strip() if file.is_file() else ""
     except (OSError, ValueError):
         return ""

@@ -10,6 +10,7 @@ import pygit2
 from pygit2.enums import FileMode, Option, RepositoryOpenFlag
 
 from muniment.shared.errors import BadInput, NotFound, Unavailable
+from muniment.shared.git.heads import why_unreadable
 
 # Git distrusts another user's repository because its config can name commands. libgit2 runs none, and in a container
 # the mounted folder nearly always belongs to someone else.
@@ -33,6 +34,8 @@ class ChangedFile(NamedTuple):
 
 def open_repository(top: Path | str) -> pygit2.Repository:
     """`top` comes from `heads.find_top`. The result is for one thread at a time."""
+    if reason := why_unreadable(Path(top)):
+        raise Unavailable(reason)
     try:
         repository = pygit2.Repository(os.fspath(top), RepositoryOpenFlag.NO_SEARCH)
         repository.workdir = os.fspath(top)  # Its config may name any folder as the work tree.

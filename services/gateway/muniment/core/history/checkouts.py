@@ -8,7 +8,7 @@ import msgspec
 
 from muniment.core.vault import Vault
 from muniment.ingest.readers import READER_VERSION
-from muniment.shared.git.heads import find_top, read_head, read_shallow
+from muniment.shared.git.heads import find_top, read_head, read_shallow, why_unreadable
 from muniment.shared.history import Commit
 
 _COMPARISON_VERSION = 2
@@ -27,19 +27,29 @@ class Checkout(NamedTuple):
 
 
 def find_checkouts(vault: Vault) -> list[Checkout]:
-    """Innermost first. A repository that has no commit yet counts as none."""
-    scanner = vault.indexer.scanner
-    folders: dict[Path, list[str]] = {}
-    for folder in scanner.repository_folders() if scanner else ():
-        if top := find_top(Path(folder)):
-            folders.setdefault(top, []).append(folder)
-    heads = {top: read_head(top) for top in sorted(folders, reverse=True)}
+    """Innermost first. A repository that has no commit yet, or that cannot be read, counts as none."""
+    folders = _folders_by_top(vault)
+    heads = {top: read_head(top) for top in sorted(folders, reverse=True) if not why_unreadable(top)}
     return [_checkout(vault, top, folders[top], head) for top, head in heads.items() if head]
+
+
+def unread_repositories(vault: Vault) -> list[str]:
+    """Why some repositories are not among the checkouts."""
+    return sorted({reason for top in _folders_by_top(vault) if (reason := why_unreadable(top))})
 
 
 def row_of(vault: Vault, checkout: Checkout, commit: Commit) -> bytes:
     """The id under which a commit's changes are stored."""
     return vault.store.keys.digest(checkout.id + commit.id.encode())
+
+
+def _folders_by_top(vault: Vault) -> dict[Path, list[str]]:
+    scanner = vault.indexer.scanner
+    folders: dict[Path, list[str]] = {}
+    for folder in scanner.repository_folders() if scanner else ():
+        if top := find_top(Path(folder)):
+            folders.setdefault(top, []).append(folder)
+    return folders
 
 
 def _checkout(vault: Vault, top: Path, folders: list[str], head: str) -> Checkout:

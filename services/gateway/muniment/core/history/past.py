@@ -8,7 +8,7 @@ from functools import cache
 
 from muniment.core.context import Context
 from muniment.core.history.baseline import Baselines
-from muniment.core.history.checkouts import Checkout, find_checkouts
+from muniment.core.history.checkouts import Checkout, find_checkouts, unread_repositories
 from muniment.core.history.committed import Committed, load_committed
 from muniment.core.history.importing import Importer
 from muniment.core.history.moments import Baseline, Chronicle
@@ -40,12 +40,13 @@ class Past:
         vault = self._vault
         with self._lock:
             checkouts, imports = find_checkouts(vault), vault.part(Importer).revision
-            made_from = vault.revision, checkouts, imports
+            unread = unread_repositories(vault)
+            made_from = vault.revision, checkouts, imports, unread
             if self.latest is None or made_from != self._made_from:
-                self.latest, self._made_from = self._make(checkouts, imports), made_from
+                self.latest, self._made_from = self._make(checkouts, imports, unread), made_from
             return self.latest
 
-    def _make(self, checkouts: list[Checkout], imports: int) -> Timeline:
+    def _make(self, checkouts: list[Checkout], imports: int, unread: list[str]) -> Timeline:
         vault = self._vault
         self._committed = {
             (checkout, imports): self._committed.get((checkout, imports))
@@ -56,9 +57,9 @@ class Past:
         try:
             baseline = baseline_at(vault, {checkout: checkout.head for checkout in checkouts})
         except Unavailable as error:
-            unread = Committed(Chronicle(), None, False, [f"Git history cannot be read. {error}"])
-            committed, baseline = dict.fromkeys(committed, unread), Baseline({}, (), [])
-        return Timeline(vault.indexer.roots, committed, baseline, self._recorded)
+            failed = Committed(Chronicle(), None, False, [f"Git history cannot be read. {error}"])
+            committed, baseline = dict.fromkeys(committed, failed), Baseline({}, (), [])
+        return Timeline(vault.indexer.roots, committed, baseline, self._recorded, unread)
 
 
 def baseline_at(vault: Vault, commits: dict[Checkout, str]) -> Baseline:

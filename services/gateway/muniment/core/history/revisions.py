@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from muniment.core.history.checkouts import Checkout, find_checkouts
+from muniment.core.history.checkouts import Checkout, find_checkouts, unread_repositories
 from muniment.core.history.moments import Baseline
 from muniment.core.history.past import baseline_at
 from muniment.core.history.recorded import stored_of, versions_of
 from muniment.core.vault import Vault
 from muniment.ingest.history.compare import Version, compare
-from muniment.shared.errors import BadInput, NotFound
+from muniment.shared.errors import BadInput, NotFound, Unavailable
 from muniment.shared.git.heads import find_top, unfinished_operation
 from muniment.shared.history import Change
 from muniment.shared.links import Place
@@ -47,11 +47,10 @@ def compare_with(vault: Vault, revision: str) -> Comparison:
 def _resolve(vault: Vault, revision: str) -> dict[Checkout, str]:
     """Of several repositories, one that does not know the revision is compared with its own HEAD."""
     checkouts = find_checkouts(vault)
+    if not checkouts and (reasons := unread_repositories(vault)):
+        raise Unavailable(f"There is no revision to compare with. {reasons[0]}")
     if not checkouts and find_top(vault.folder):
-        raise BadInput(
-            "This repository has no commit yet, or keeps its branches as a reftable, which cannot be read. "
-            "Commit first, or run `git refs migrate --ref-format=files`."
-        )
+        raise BadInput("This repository has no commit yet, so there is nothing to compare with. Commit first.")
     if not checkouts:
         raise BadInput("This vault is not in a git repository, so there is no revision to compare with.")
     from muniment.shared.git.repository import open_repository, resolve_commit  # Loaded only where there is git.

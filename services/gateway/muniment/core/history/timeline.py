@@ -15,20 +15,22 @@ class Timeline:
     """It does not change once made. It knows nothing of callers: whoever shows an event checks its places."""
 
     def __init__(
-        self, roots: Sequence[Root], committed: Mapping[str, Committed], baseline: Baseline, recorded: Recorded
+        self,
+        roots: Sequence[Root],
+        committed: Mapping[str, Committed],
+        baseline: Baseline,
+        recorded: Recorded,
+        unread: list[str],
     ) -> None:
-        """`committed` is by the top of each work tree, innermost first."""
+        """`committed` is by the top of each work tree, innermost first. `unread` says why others are left out."""
+        self.limits = unread + [limit for each in committed.values() for limit in each.limits]
+        """What is missing from it, and why."""
         self.recorded = recorded
         self._folders = {root.source: root.folder for root in roots}
         self._committed = committed
         self._baseline = baseline
         self._uncommitted = recorded.chronicle(baseline, self._top_of)
         self._chronicles: list[Chronicle] = [*(each.chronicle for each in committed.values()), self._uncommitted]
-
-    @property
-    def limits(self) -> list[str]:
-        """What is missing from it, and why."""
-        return [limit for committed in self._committed.values() for limit in committed.limits]
 
     def is_tracked(self, place: Place) -> bool:
         return place in self._baseline.tracked

@@ -7,6 +7,7 @@ from msgspec import Struct, msgpack
 from muniment.core.answers import fitting, line_span, size_of
 from muniment.core.code.nodes import Node, nodes_with_ids
 from muniment.core.context import Context, IndexState
+from muniment.core.history.checkouts import unread_repositories
 from muniment.core.history.revisions import Comparison, compare_with
 from muniment.core.review.breakage import Broken, broken_uses
 from muniment.core.review.notes import ToRevisit, notes_to_revisit
@@ -55,10 +56,11 @@ def review(context: Context, base: str, depth: int, limit: int | None, is_sized:
     callers, tests, totals = affected_by(context, telling, nodes, broken, depth, limit)
     docs = notes_to_revisit(context, comparison, changes, telling, nodes)
     changed = sorted((_describe(change, nodes) for change in telling), key=lambda c: (_RANKS.index(c.change), c.id))
+    unreadable = [place for place in comparison.baseline.unreadable if context.caller.sees(place)]
     answer = Review(
         base=next(reversed(comparison.commits.values())),
         totals={"changed": len(changed), "broken": len(broken), **totals, "docs": len(docs)},
-        limits=comparison.limits([place for place in comparison.baseline.unreadable if context.caller.sees(place)]),
+        limits=comparison.limits(unreadable) + unread_repositories(context.vault),
         index=context.index_state(),
     )
     lists: dict[str, Sequence[object]] = {

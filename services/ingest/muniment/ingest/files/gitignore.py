@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from muniment.ingest.files.patterns import Patterns, comparable, parse_patterns
-from muniment.shared.git.heads import common_folder, find_top
+from muniment.shared.git.heads import common_folder, find_top, has_own_repository
 
 IGNORE_FILE = ".gitignore"
 _MAX_BYTES = 1 << 20
@@ -47,7 +47,8 @@ def read_ignore_file(location: str, folder: str, way_to_root: str = "") -> Ignor
 
 def repository_excludes(top: str) -> list[str]:
     """The ignore files that apply to a whole work tree and lie outside it."""
-    return [os.path.normpath(common_folder(Path(top)) / "info" / "exclude"), _user_excludes()]
+    own = [os.path.normpath(common_folder(Path(top)) / "info" / "exclude")] if has_own_repository(Path(top)) else []
+    return [*own, _user_excludes()]
 
 
 def inherited_ignore_files(root: str, on_file: Callable[[str], None]) -> IgnoreFiles:

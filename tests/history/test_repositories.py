@@ -1,0 +1,66 @@
+"""Which repositories are read, and what is said of those that are not."""
+
+import pytest
+
+from muniment.shared.errors import Unavailable
+from tests.support.repositories import ScratchRepository, fee
+from tests.support.vaults import write_files
+
+
+def subjects(vault, target="late_fee"):
+    return [event.get("subject") for event in vault.call("code_history", target=target)["events"]]
+
+
+def assert_is_unread(vault, reason):
+    assert subjects(vault) == [None]
+    assert reason in vault.call("code_history", target="late_fee")["limits"][0]
+    assert reason in vault.call("drift_check")["limits"][0]
+    with pytest.raises(Unavailable, match=reason):
+        vault.call("code_review")
+
+
+@pytest.mark.parametrize("way", ["file", "link", "common folder", "another's worktree"])
+def test_a_pointer_at_a_stranger_s_repository_is_not_followed(repository, open_folder, tmp_path, way):
+    repository.commit({"fees.py": fee()}, "Secret")
+    repository.git("worktree", "add", "-q", tmp_path / "linked")
+    theirs, folder = repository.folder / ".git", tmp_path / "vault"
+    (theirs / "info/exclude").write_text("fees.py\n")
+    pointers = {
+        "file": {".git": f"gitdir: {theirs}"},
+        "another's worktree": {".git": f"gitdir: {theirs}/worktrees/linked"},
+        "common folder": {".git/HEAD": "ref: refs/heads/main", ".git/commondir": str(theirs), ".git/gitdir": "."},
+    }
+    write_files(folder, {"fees.py": fee(), **pointers.get(way, {})})
+    if way == "link":
+        (folder / ".git").symlink_to(theirs)
+    assert_is_unread(open_folder(folder), "does not point back")
+
+
+def test_worktrees_submodules_and_claimed_repositories_are_read(repository, open_folder, tmp_path):
+    library = ScratchRepository(tmp_path / "library")
+    library.commit({"dues.py": fee("dues")}, "Add dues")
+    repository.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", library.folder, "library")
+    repository.commit({"fees.py": fee()}, "Add fees")
+    assert subjects(open_folder(repository.folder), "dues") == ["Add dues"]
+    repository.git("worktree", "add", "-q", tmp_path / "linked")
+    assert subjects(open_folder(tmp_path / "linked")) == ["Add fees"]
+
+    library.git("init", "-q", "--separate-git-dir", tmp_path / "apart")
+    vault = open_folder(library.folder)
+    assert subjects(vault, "dues") == [None]
+    library.git("config", "core.worktree", library.folder)
+    assert subjects(vault, "dues") == ["Add dues"]
+
+
+def test_a_sha_256_repository_gives_a_partial_answer_that_says_so(repository, open_folder, tmp_path):
+    repository.git("init", "-q", "--object-format=sha256", tmp_path / "long")
+    long = ScratchRepository(tmp_path / "long")
+    long.commit({"fees.py": fee()})
+    assert_is_unread(open_folder(long.folder), "SHA-256")
+
+
+def test_so_does_one_with_a_reftable(repository, open_folder):
+    repository.commit({"fees.py": fee()})
+    repository.git("config", "extensions.refStorage", "reftable")  # Only git 2.45 and later can make a real one.
+    write_files(repository.folder, {".git/HEAD": "ref: refs/heads/.invalid\n"})
+    assert_is_unread(open_folder(repository.folder), "reftable")
