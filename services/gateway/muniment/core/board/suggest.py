@@ -17,6 +17,7 @@ from muniment.core.board.items import Connection, Scope, new_id
 from muniment.core.board.survey import Ends, Survey
 from muniment.core.context import IndexState
 from muniment.graph.vault.overview import usage
+from muniment.shared.folder_roles import is_side_path
 from muniment.shared.outline import Symbol
 
 _MOST_SIBLINGS = 16
@@ -31,10 +32,6 @@ _SHARE_WORTH_OPENING = 0.06
 _FILES_WORTH_OPENING = 12
 _HUB_SHARE = 0.15
 """A loose file that this share of all files depends on is a part in its own right."""
-_ASIDES = {
-    *("bench", "benches", "benchmarks", "doc", "docs", "example", "examples", "samples"),
-    *("scripts", "third_party", "vendor"),
-}
 _PACKAGING_NAMES = {"app", "java", "kotlin", "lib", "main", "source", "sources", "src"}
 
 
@@ -70,7 +67,7 @@ class _Folders:
             for path, file in code.files.items()
             if not file.version.is_note and path not in code.tests and survey.sees(path)
         }
-        own = {path: count for path, count in candidates.items() if _ASIDES.isdisjoint(path.lower().split("/")[:-1])}
+        own = {path: count for path, count in candidates.items() if not is_side_path(path)}
         self.symbols = {path: count for path, count in (own if any(own.values()) else candidates).items() if count}
         self.sources = set(own) | set(self.symbols)
         users = Counter(each.target for each in code.dependencies if each.source in self.sources)

@@ -11,12 +11,12 @@ from muniment.graph.keywords.terms import analyzer, language_of
 from muniment.ingest.code.catalog import is_test_path
 from muniment.ingest.notes.genres import is_historical_path
 from muniment.ingest.passages import cut_passages
+from muniment.shared.folder_roles import is_vendored_path
 from muniment.shared.links import Place
 from muniment.shared.outline import Outline, Passage, Symbol
 
 LANGUAGE_SAMPLE_PASSAGES = 4
 LABEL_CHARS = 200
-_VENDORED = re.compile(r"(?:^|/)(?:_?vendor(?:ed)?|third[-_]?party)/")
 _FRONTMATTER = re.compile(r"\A---\n.*?\n---\n+", re.DOTALL)
 
 
@@ -92,7 +92,7 @@ def file_document(id: int, place: Place, shelf: Shelf, outline: Outline, passage
 
 
 def _aside(path: str, shelf: Shelf) -> Aside | None:
-    if _VENDORED.search(path):
+    if is_vendored_path(path):
         return Aside.VENDORED
     if shelf is Shelf.NOTES:
         return Aside.HISTORY if is_historical_path(path) else None

@@ -9,12 +9,12 @@ from muniment.core.notes.schemas import CodeOrientation, Package, UsedSymbol
 from muniment.graph.catalog import File
 from muniment.graph.vault.overview import usage
 from muniment.ingest.code.catalog import is_code_reader, is_manifest, is_test_path
+from muniment.shared.folder_roles import is_side_path
 from muniment.shared.links import Place, Predicate, symbol_id
 
 _SHOWN = 10
 _USES = (Predicate.CALLS, Predicate.INHERITS, Predicate.REFERENCES)
 _ENTRY_NAMES = {"__main__", "main", "cli", "app", "server", "manage", "program", "wsgi", "asgi"}
-_SIDE_FOLDERS = {"bench", "benches", "benchmarks", "docs", "example", "examples", "samples", "third_party", "vendor"}
 
 
 def orient(context: Context) -> CodeOrientation | None:
@@ -54,7 +54,7 @@ def _entry_points(context: Context, files: list[File]) -> list[str]:
     symbols = context.vault.store.symbols
     with_main = {stored.file for name in ("main", "Main") for stored in symbols.named(name)}
     starts = [file.place for file in files if file.id in with_main or _has_entry_name(file)]
-    starts.sort(key=lambda place: (not _SIDE_FOLDERS.isdisjoint(place.path.split("/")), place.path.count("/")))
+    starts.sort(key=lambda place: (is_side_path(place.path), place.path.count("/")))
     return [symbol_id(place, "") for place in starts[:_SHOWN]]
 
 

@@ -4,8 +4,9 @@ import re
 
 from muniment.ingest.code.catalog import is_test_path
 from muniment.ingest.notes.genres import is_record_path
+from muniment.shared.folder_roles import is_example_path
 
-_SAMPLE_FOLDER = re.compile(r"(?:^|/)_*(?:examples?|samples?|demos?|docs?_src|\w*fixtures|benchmarks?)_*/|\.Tests?[./]")
+_TEST_DATA = re.compile(r"(?:^|/)\w*fixtures_*/|\.Tests?[./]")
 _OF_ITS_DAY = re.compile(
     r"(?:^|[/_-])(?:plan(?:s|ning)?|roadmap|todo|backlog|20\d\d-\d\d-\d\d|v\d+\.\d+)[/._-]", re.IGNORECASE
 )
@@ -18,4 +19,4 @@ def is_of_its_day(path: str) -> bool:
 
 def is_sample_path(path: str) -> bool:
     """Tests and examples define the same made-up names that prose uses."""
-    return is_test_path(path) or bool(_SAMPLE_FOLDER.search(path))
+    return is_test_path(path) or is_example_path(path) or bool(_TEST_DATA.search(path))
