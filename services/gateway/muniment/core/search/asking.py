@@ -30,6 +30,7 @@ INSTRUCTIONS = {
     ),
     Groundedness.UNGROUNDED: "No answer was found in the vault. Say so, and do not answer from these passages.",
 }
+TRY_CODE = "Code was not searched, and has some of these words. Try code_ask."
 ROOM_FOR_A_LAST_GAP = 100
 MOST_WARNED_OF = 6
 MOST_FACTS = 20
@@ -77,7 +78,7 @@ def ground(context: Context, asked: Ask) -> Grounding:
         findings = search_notes(asked.question, search.view, search.helpers, documents)
     verdict = findings.verdict
     may_be_in_code = verdict.groundedness is not Groundedness.GROUNDED and _code_matches(search, findings)
-    gaps = ["Code was not searched, and has some of these words. Try code_ask."] if may_be_in_code else []
+    gaps = [TRY_CODE] if may_be_in_code else []
     passages = cite(context, findings.ranked[: search.k], verdict.confidence)
     contested = {fact.uri for fact in facts if fact.is_in_conflict} & {passage.source for passage in passages}
     gaps += [f"{uri} is in conflict with another fact, and the owner has not chosen." for uri in sorted(contested)]
@@ -90,6 +91,18 @@ def ask_code(context: Context, asked: Ask) -> CodeGrounding:
         findings = search_code(asked.question, search.view, search.helpers)
     passages = cite_code(context, findings.ranked[: search.k], findings.verdict.confidence)
     return search.answer(CodeGrounding, findings, passages, [])
+
+
+def ask_both(context: Context, asked: Ask) -> Grounding:
+    of_notes = ground(context, asked)
+    if of_notes.groundedness == Groundedness.GROUNDED:
+        return of_notes
+    of_code = ask_code(context, asked)
+    is_led_by_code = of_code.answer_context and of_code.answer_context[0].kind != "note"  # Only `ground` judges notes.
+    if is_led_by_code and (of_code.answerable or not of_notes.answerable):
+        return of_code
+    of_notes.gaps = [gap for gap in of_notes.gaps if gap != TRY_CODE]
+    return of_notes
 
 
 def _code_matches(search: Search, findings: Findings) -> bool:

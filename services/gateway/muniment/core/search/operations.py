@@ -25,6 +25,14 @@ def code_ask(context: Context, arguments: Ask) -> CodeGrounding:
     return ask_code(context, arguments)
 
 
+@operation("ask", grant=Grant.READ)
+def ask(context: Context, arguments: Ask) -> Grounding:
+    """Ask the notes and, unless they answer, the code. For people, who need not know where the answer lies."""
+    from muniment.core.search.asking import ask_both
+
+    return ask_both(context, arguments)
+
+
 @operation("vectors_rebuild", grant=Grant.SETTINGS)
 def vectors_rebuild(context: Context, _: Arguments) -> None:
     """Drop the vault's sketches, so that they are made again with the model that is now chosen."""

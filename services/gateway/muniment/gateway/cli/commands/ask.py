@@ -12,7 +12,7 @@ from muniment.gateway.cli.output import say, say_json
 from muniment.shared.terminal import one_line
 
 _SHOWN_LINES = 12
-_STRENGTH = ["ungrounded", "weak", "grounded"]
+_OPERATIONS = {None: "ask", True: "code_ask", False: "aingle_ground"}
 
 
 @click.command()
@@ -37,17 +37,8 @@ def ask(
     wanted = dict(each.partition("=")[::2] for each in properties)
     arguments = {"question": " ".join(question), "properties": wanted, **options}
     with current_vault(vault) as client:
-        answer = client.call("code_ask" if in_code else "aingle_ground", **arguments)
-        if in_code is None and answer["groundedness"] != "grounded":
-            answer = _better(answer, client.call("code_ask", **arguments))
+        answer = client.call(_OPERATIONS[in_code], **arguments)
     say_json(answer) if as_json else _show(answer)
-
-
-def _better(of_notes: Any, of_code: Any) -> Any:
-    """Only the notes' tool may judge a note."""
-    if not of_code["answer_context"] or of_code["answer_context"][0]["kind"] == "note":
-        return of_notes
-    return max(of_code, of_notes, key=lambda answer: _STRENGTH.index(answer["groundedness"]))
 
 
 def _show(answer: Any) -> None:
