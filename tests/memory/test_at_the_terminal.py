@@ -102,6 +102,8 @@ def test_the_owner_adds_corrects_and_reverts(vault):
     shown = vault.run("memory", "show", correction, "--tree").stdout
     assert ("(superseded)" in shown, "x7" in shown) == (True, False)
     assert "x7" in memory(vault, ["show", id, "--reveal"])
+    assert "x7" in memory(vault, ["show", id, "--reveal", "--json"])
+    assert "x7" not in vault.run("memory", "show", id, "--json").stdout
     assert f"brings back:\n    {id[-8:]}" in memory(vault, ["revert", correction], YES, UNLOCK)
     assert facts(vault, "c:1") == ["Çay; pin: [encrypted]"]
 

@@ -69,7 +69,7 @@ def show_event(id: str, tree: bool, reveal: bool, as_json: bool) -> None:
         [case] = read_cases(client.call, [id])
         related = client.call("memory_related", name=id) if tree else []
     if as_json:
-        payload = case.content.public_payload if case.content else None
+        payload = case.content and (case.content.payload if reveal else case.content.public_payload)
         return say_json({**msgspec.to_builtins(case.dossier.event), "payload": payload, "related": related})
     show_case(case, reveal)
     return show_lines("Its history:", msgspec.convert(related, list[Line]))
