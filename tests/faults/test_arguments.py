@@ -14,8 +14,8 @@ from tests.support.boards import connect, propose
 from tests.support.fuzzing import ODD_NUMBERS, ODD_TEXTS, any_value, damaged
 from tests.support.seeds import seeds
 
-# One waits for a change, and the others load a model or reach outside the vault.
-SPARED = ("tab_watch", "vectors_rebuild", "client_")
+# One waits for a change, and the others redo the index or reach outside the vault.
+SPARED = ("tab_watch", "vectors_rebuild", "vault_rebuild", "client_")
 FUZZED = [name for name, it in operations().items() if it.grant is not Grant.OWNER and not name.startswith(SPARED)]
 SENSIBLE = [
     *("web", "billing", "mail", "total", "billing/invoices.py", "docs/billing.md", "docs", "main", "HEAD", "money"),

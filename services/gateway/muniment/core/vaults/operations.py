@@ -70,6 +70,19 @@ def remove_vault(context: Context, named: Folder) -> None:
     context.home.part(Tokens).reload()
 
 
+@operation("vault_rebuild", grant=Grant.SETTINGS)
+def rebuild_vault(context: Context, _: Arguments) -> None:
+    """Replay an open vault's tables from its log. Reading, linking and embedding follow in the background."""
+    from muniment.core.custody.upkeep import rebuild
+    from muniment.core.library.embedding import rebuild_vectors
+
+    vault = context.vault
+    rebuild(context.home, vault.record)
+    if vault.wants_vectors:
+        rebuild_vectors(vault)
+    vault.indexer.request()
+
+
 def _record_at(context: Context, folder: str) -> VaultRecord:
     for record in context.home.store.vaults():
         if record.folder == folder:
