@@ -12,7 +12,7 @@ from pathlib import Path
 import platformdirs
 
 from muniment.gateway.engine.client import EngineClient
-from muniment.gateway.engine.protocol import Call, Listen, Open, Sync
+from muniment.gateway.engine.protocol import Call, CatchUp, Listen, Open
 from muniment.graph.cluster import Cluster
 from muniment.graph.home_store import HomeStore
 from muniment.shared.paths import HomePaths
@@ -103,7 +103,7 @@ class ScratchVault:
 
     def sync(self):
         """Index what changed, and return the summary."""
-        return json.loads(self.client.request(Sync(afterwards=True)).text)
+        return json.loads(self.client.request(CatchUp(afterwards=True)).text)
 
     def call(self, operation, /, **arguments):
         """Run an operation as the owner. A refusal is raised as its own kind of error."""

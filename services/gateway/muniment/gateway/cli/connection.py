@@ -13,7 +13,7 @@ import msgspec
 
 from muniment.gateway.cli.progress import progress_bars
 from muniment.gateway.engine.client import EngineClient
-from muniment.gateway.engine.protocol import Open, OpenPorts, Sync
+from muniment.gateway.engine.protocol import CatchUp, Open, OpenPorts
 from muniment.shared.errors import NotFound, Unconfirmed
 from muniment.shared.paths import HomePaths
 from muniment.shared.settings import Settings, load_settings
@@ -80,11 +80,11 @@ def open_vault(
 def current_vault(folder: Path | None) -> Iterator[EngineClient]:
     """The vault, brought up to date with its files."""
     with open_vault(folder) as client:
-        sync(client)
+        catch_up(client)
         yield client
 
 
-def sync(client: EngineClient, afterwards: bool = False) -> Any:
+def catch_up(client: EngineClient, afterwards: bool = False) -> Any:
     """Index what changed, showing progress, and return the vault's summary."""
     with progress_bars() as show:
-        return msgspec.json.decode(client.request(Sync(afterwards), show).text)
+        return msgspec.json.decode(client.request(CatchUp(afterwards), show).text)

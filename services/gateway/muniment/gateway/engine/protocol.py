@@ -27,7 +27,7 @@ class Open(Struct, tag=True):
     """The owner means to make a vault even of a whole home folder or disk."""
 
 
-class Sync(Struct, tag=True):
+class CatchUp(Struct, tag=True):
     """Bring the vault up to date, and answer with its summary."""
 
     afterwards: bool = False
@@ -56,7 +56,7 @@ class ServeMcp(Struct, tag=True):
     allow_board: bool = False
 
 
-Request = OpenPorts | Open | Sync | Call | Listen | ServeMcp
+Request = OpenPorts | Open | CatchUp | Call | Listen | ServeMcp
 
 
 class Hello(Struct, tag=True):

@@ -18,6 +18,7 @@ from muniment.core.vault import Use, Vault
 from muniment.core.vaults.summary import summarise
 from muniment.gateway.engine.protocol import (
     Call,
+    CatchUp,
     Done,
     Failed,
     Hello,
@@ -27,7 +28,6 @@ from muniment.gateway.engine.protocol import (
     Reply,
     Request,
     ServeMcp,
-    Sync,
     Working,
 )
 from muniment.shared.errors import BadInput, MunimentError, Unavailable, unexpected
@@ -100,8 +100,8 @@ class Session:
                 return Done(*invoke(name, context, arguments))
             case OpenPorts():
                 return Done(msgspec.json.encode(self._ports().numbers).decode())
-            case Sync(afterwards):
-                return self._sync(context.vault, afterwards)
+            case CatchUp(afterwards):
+                return self._catch_up(context.vault, afterwards)
             case ServeMcp():
                 from muniment.gateway.engine.stdio_door import caller_for
 
@@ -133,7 +133,7 @@ class Session:
 
         return self._home.part(Ports)
 
-    def _sync(self, vault: Vault, afterwards: bool) -> Done:
+    def _catch_up(self, vault: Vault, afterwards: bool) -> Done:
         ticket = vault.indexer.request()
         self._report_until(lambda: vault.indexer.wait(ticket, _PROGRESS_SECONDS), lambda: [vault.indexer.progress])
         if afterwards:

@@ -1,10 +1,18 @@
-"""Commands that back a home up and bring it back."""
+"""Commands that back a home up and bring it back. Each imports its work when it runs, as that is slow to load."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
+from muniment.gateway.cli.connection import engine
 from muniment.gateway.cli.options import FOLDER
+from muniment.gateway.cli.output import counted, say, tell
+from muniment.shared.paths import HomePaths
+from muniment.shared.terminal import one_line
+
+if TYPE_CHECKING:
+    from muniment.core.custody.restore import Restored
 
 keys_option = click.option("--keys", type=FOLDER, metavar="FOLDER", help="The backup of the keys.")
 kek_option = click.option("--kek", type=FOLDER, metavar="FOLDER", help="The backup of the wrapping key.")
@@ -20,27 +28,21 @@ def backup(folder: Path, keys: Path | None, kek: Path | None) -> None:
     Restoring takes the data, the keys and the wrapping key, which belong in three separate places. The commands
     backup-keys and backup-kek write the last two by themselves.
     """
-    from muniment.gateway.cli.backups import back_up
-
-    back_up(folder, keys, kek)
+    _back_up(folder, keys, kek)
 
 
 @click.command("backup-keys")
 @click.argument("folder", type=FOLDER)
 def backup_keys(folder: Path) -> None:
     """Back up the keys, encrypted by the wrapping key."""
-    from muniment.gateway.cli.backups import back_up
-
-    back_up(keys=folder)
+    _back_up(keys=folder)
 
 
 @click.command("backup-kek")
 @click.argument("folder", type=FOLDER)
 def backup_kek(folder: Path) -> None:
     """Back up the wrapping key. It never changes, so once is enough."""
-    from muniment.gateway.cli.backups import back_up
-
-    back_up(kek=folder)
+    _back_up(kek=folder)
 
 
 @click.command()
@@ -52,11 +54,39 @@ def backup_kek(folder: Path) -> None:
 @click.option("--allow-missing-keys", is_flag=True, help="Go on although some memory events cannot be opened.")
 def restore(folder: Path, keys: Path | None, kek: Path | None, move: list[tuple[Path, Path]], **flags: bool) -> None:
     """Check a backup in full, then make it this home. Without --keys, this home's own keys are used."""
+    from muniment.core.custody.homes import lacks_owner_key, restore_home
     from muniment.core.custody.restore import Wishes
-    from muniment.gateway.cli.backups import restore_from
 
-    moves = {str(old.absolute()): str(new.resolve()) for old, new in move}
-    restore_from(folder, keys, kek, Wishes(moves=moves, **flags))
+    paths, moves = HomePaths.find(), {str(old.absolute()): str(new.resolve()) for old, new in move}
+    show_restored(restore_home(paths, folder, keys, kek, Wishes(moves=moves, **flags)))
+    if lacks_owner_key(paths):
+        tell(f"Your owner key is in no backup. Put your copy in {paths.owner}, or run `muniment keys recover`.")
+
+
+def show_restored(restored: "Restored") -> None:
+    contents = f"{counted(len(restored.vaults), 'vault')} and {counted(restored.memory_events, 'memory event')}"
+    say(f"Verified and restored {contents}, as of {restored.created}.")
+    if restored.erasures_repeated:
+        say(f"Applied {counted(restored.erasures_repeated, 'later erasure')} again.")
+    for folder in restored.vaults:
+        advice = "" if Path(folder).is_dir() else "  (not here: use `muniment vault move`)"
+        say(f"  {one_line(folder)}{advice}")
+
+
+def _back_up(data: Path | None = None, keys: Path | None = None, kek: Path | None = None) -> None:
+    from muniment.core.custody.homes import BackupFolders, back_up_home, check_can_back_up
+    from muniment.core.custody.journal import KEK_BACKUP, read_journal
+
+    paths, folders = HomePaths.find(), BackupFolders(data, keys, kek)
+    check_can_back_up(paths, folders)
+    with engine() as client:
+        [url] = client.call("custody_database")
+        for kind, folder in back_up_home(paths, url, folders):
+            say(f"Wrote the {kind} to {one_line(str(folder))}.")
+    if data and not keys:
+        tell("It opens only with keys that are at least as new. Run `muniment backup-keys FOLDER` now.")
+    elif keys and KEK_BACKUP not in read_journal(paths):
+        tell("The keys open only with the wrapping key. Run `muniment backup-kek FOLDER`, once.")
 
 
 COMMANDS = [backup, backup_keys, backup_kek, restore]

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from muniment.gateway.cli import board_text
-from muniment.gateway.cli.connection import current_vault, open_vault, sync
+from muniment.gateway.cli.connection import catch_up, current_vault, open_vault
 from muniment.gateway.cli.options import json_option, vault_option
 from muniment.gateway.cli.output import counted, say, say_json, tell
 
@@ -56,7 +56,7 @@ def show(scope: str, vault: Path | None, as_json: bool) -> None:
 def check(vault: Path | None, as_json: bool) -> None:
     """Exit with 1 if the board has drift or errors. For CI: it needs no earlier index."""
     with open_vault(vault, when_missing="temporary") as client:
-        sync(client)
+        catch_up(client)
         whole = client.call("board_map")
     problems = whole["errors"] + whole["drift"]
     if as_json:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from muniment.gateway.cli.connection import open_vault, sync
+from muniment.gateway.cli.connection import catch_up, open_vault
 from muniment.gateway.cli.options import json_option, vault_option
 from muniment.gateway.cli.output import counted, say, say_json, tell
 from muniment.gateway.cli.sarif import as_sarif, explain
@@ -35,7 +35,7 @@ def drift(
     if context.invoked_subcommand:
         return
     with open_vault(vault, when_missing="temporary", history=True) as client:
-        sync(client, afterwards=True)
+        catch_up(client, afterwards=True)
         report = client.call("drift_report", since=since, source=source)
     if form == "sarif":
         say_json(as_sarif(report))
@@ -75,7 +75,7 @@ def accept(context: click.Context, note: str, name: str, everything: bool, vault
     if bool(note) == everything:
         raise click.UsageError("Name a note, or pass --all.")
     with open_vault(vault or (context.parent.params["vault"] if context.parent else None), history=True) as client:
-        sync(client, afterwards=True)
+        catch_up(client, afterwards=True)
         findings = client.call("drift_accept", source=note, reference=name)["findings"]
     for finding in findings:
         say(one_line(_name(finding)))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from muniment.gateway.cli.connection import current_vault, sync
+from muniment.gateway.cli.connection import catch_up, current_vault
 from muniment.gateway.cli.options import FOLDER, vault_option, yes_option
 from muniment.gateway.cli.output import counted, say
 from muniment.shared.terminal import one_line
@@ -65,7 +65,7 @@ def forget(path: Path, vault: Path | None, preview: bool, undo: bool, yes: bool)
     with current_vault(vault) as client:
         if undo and not preview:
             client.call("forget_undo", path=location, consent=consent(client, "Index it again?", yes))
-            sync(client)
+            catch_up(client)
             return say("It is indexed again.")
         plan = client.call("forget", path=location, dry_run=True)
         _list("To be erased:", [path for _, path in plan["files"]])

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from muniment.gateway.cli.connection import current_vault, open_vault, sync
+from muniment.gateway.cli.connection import catch_up, current_vault, open_vault
 from muniment.gateway.cli.options import FOLDER, json_option, vault_option
 from muniment.gateway.cli.output import counted, say, say_json, tell
 from muniment.shared.errors import NotFound
@@ -19,7 +19,7 @@ from muniment.shared.terminal import one_line
 def history(target: str, vault: Path | None, as_json: bool) -> None:
     """Show when a symbol or a file was defined, changed and removed, and why."""
     with open_vault(vault, history=True) as client:
-        sync(client, afterwards=True)
+        catch_up(client, afterwards=True)
         result = client.call("code_history", target=target)
         while result["cursor"]:
             older = client.call("code_history", target=target, cursor=result["cursor"])

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from muniment.gateway.cli.connection import engine, open_vault, own_settings, served_ports, sync, until_interrupted
+from muniment.gateway.cli.connection import catch_up, engine, open_vault, own_settings, served_ports, until_interrupted
 from muniment.gateway.cli.options import FOLDER, json_option, port_option, skip_vectors_option, vault_option
 from muniment.gateway.cli.output import counted, say, say_json, tell
 from muniment.gateway.engine.client import EngineClient
@@ -36,8 +36,8 @@ def up(folder: Path | None, vault: Path | None, port: int | None, skip_vectors: 
         client.request(Listen(port))
         _tell_how_to_connect(client, port, is_stack=bool(settings.broker_url))
         try:
-            say(_describe(sync(client)))
-            for stage, problem in sync(client, afterwards=True)["problems"].items():
+            say(_describe(catch_up(client)))
+            for stage, problem in catch_up(client, afterwards=True)["problems"].items():
                 tell(f"{stage.capitalize()}: {problem}")
         except MunimentError as error:
             tell(f"{error} Indexing will be tried again, and what is already indexed is served.")
@@ -53,7 +53,7 @@ def up(folder: Path | None, vault: Path | None, port: int | None, skip_vectors: 
 def index(folder: Path | None, vault: Path | None, skip_vectors: bool, as_json: bool) -> None:
     """Bring a folder's index up to date, and exit."""
     with open_vault(folder or vault, when_missing="create", vectors=not skip_vectors, history=True) as client:
-        summary = sync(client, afterwards=True)
+        summary = catch_up(client, afterwards=True)
     say_json(summary) if as_json else say(_describe(summary))
 
 
@@ -65,7 +65,7 @@ def status(vault: Path | None, as_json: bool) -> None:
     with open_vault(vault) as client:
         if not client.call("status")["watching"]:
             with suppress(MunimentError):  # The status itself says why indexing failed.
-                sync(client)
+                catch_up(client)
         state = client.call("status")
     if as_json:
         return say_json(state)

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from muniment.gateway.cli.connection import open_vault, sync
+from muniment.gateway.cli.connection import catch_up, open_vault
 from muniment.gateway.cli.options import json_option, vault_option
 from muniment.gateway.cli.output import say, say_json, tell
 from muniment.shared.terminal import one_line
@@ -28,7 +28,7 @@ def review(
 ) -> None:
     """Compare the work tree with a revision, and show what that breaks."""
     with open_vault(vault, when_missing="temporary") as client:
-        sync(client)
+        catch_up(client)
         limit = _EVERYTHING if everything or as_json else _LISTED
         result = client.call("review_report", base=revision, depth=depth, limit=limit)
     say_json(result) if as_json else _show(result)

@@ -4,9 +4,11 @@ from pathlib import Path
 
 import click
 
-from muniment.gateway.cli.connection import engine, open_vault, sync
+from muniment.gateway.cli.commands.backup import show_restored
+from muniment.gateway.cli.connection import catch_up, engine, open_vault
 from muniment.gateway.cli.options import FOLDER, vault_option
-from muniment.gateway.cli.output import counted, say
+from muniment.gateway.cli.output import counted, say, tell
+from muniment.shared.paths import HomePaths
 
 
 @click.group()
@@ -24,7 +26,7 @@ def rebuild(vault: Path | None, skip_vectors: bool) -> None:
         with open_vault(vault, vectors=not skip_vectors, history=True) as opened:
             if not skip_vectors:
                 opened.call("vectors_rebuild")
-            summary = sync(opened, afterwards=True)
+            summary = catch_up(opened, afterwards=True)
     say(f"Rebuilt {counted(summary['files'], 'file')}.")
     for stage, problem in summary["problems"].items():
         say(f"{stage.capitalize()}: {problem}")
@@ -43,9 +45,10 @@ def gc() -> None:
 @click.argument("new_home", type=FOLDER)
 def migrate(new_home: Path) -> None:
     """Copy this home to a new one in this release's format, and verify the copy. The old one is left alone."""
-    from muniment.gateway.cli.backups import migrate_to
+    from muniment.core.custody.homes import migrate_home
 
-    migrate_to(new_home)
+    show_restored(migrate_home(HomePaths.find(), new_home.resolve()))
+    tell(f"The old home is as it was. Set MUNIMENT_HOME to {new_home.resolve()} to use the new one.")
 
 
 COMMANDS = [store, rebuild, gc, migrate]
