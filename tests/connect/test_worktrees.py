@@ -73,6 +73,9 @@ def test_only_a_real_worktree_inherits_and_only_while_the_consent_lasts(make_vau
 
     with closing(ScratchVault(home, tmp_path / "real", {})) as real:
         assert (real.sync()["notes"], make_vault(claim).sync()["notes"]) == (len(NOTES), 0)
+        real.write({"sources.json": '{"sources": [{"source_id": "notes", "path": "../elsewhere"}]}'})
+        assert "outside every root" in real.call("why", path="../elsewhere/a.md")["reason"]
+        real.write({"sources.json": None})
         main.call("source_remove", source_id="notes")
         assert real.sync()["notes"] == 0
 

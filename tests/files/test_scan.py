@@ -8,7 +8,7 @@ import unicodedata
 import pytest
 
 from muniment.ingest.files.scan import Scanner
-from muniment.ingest.files.sources import load_roots
+from muniment.ingest.files.sources import declared_roots
 from muniment.shared.errors import Unavailable
 from muniment.shared.links import Place
 from tests.support.vaults import write_files
@@ -26,7 +26,7 @@ def scanner_for(folder, files, **rules):
     write_files(folder, dict.fromkeys(files, "") if isinstance(files, list) else files)
     if rules:
         (folder / "sources.json").write_text(json.dumps({"sources": [{"source_id": "main", "path": ".", **rules}]}))
-    return Scanner(load_roots(folder, []), lambda path: path.endswith((".md", ".py", ".pem", ".lock")))
+    return Scanner(declared_roots(folder), lambda path: path.endswith((".md", ".py", ".pem", ".lock")))
 
 
 def paths(scanner):

@@ -5,9 +5,9 @@ import pytest
 from blake3 import blake3
 
 from muniment.core.sources.editing import append_entry, remove_entry
-from muniment.ingest.files.sources import Entry, load_roots
+from muniment.ingest.files.sources import Entry, declared_roots
 from muniment.shared.errors import BadInput, Unavailable
-from tests.support.vaults import eventually, write_files
+from tests.support.vaults import ScratchHome, eventually, write_files
 
 CODE = {"app/net.py": "def retry_once(): ...\n", "README.md": "# App\n"}
 NOTES = {"Retries.md": "# Retries\n\n`retry_once` in [[net.py]] waits.\n", "snippet.py": "def stray(): ...\n"}
@@ -104,7 +104,7 @@ def test_a_faulty_file_or_a_lost_root_leaves_the_index_as_it_was(make_vault, out
 def test_a_faulty_entry_is_named(tmp_path, entry, complaint):
     write_files(tmp_path, sources_json({"source_id": "a", "path": "docs"}, entry))
     with pytest.raises(BadInput, match=f"Entry 2.*{complaint}"):
-        load_roots(tmp_path, [])
+        declared_roots(tmp_path)
 
 
 @pytest.mark.parametrize("entries", ["", '{"source_id":"é",   "path":"a"}'])
@@ -112,7 +112,7 @@ def test_adding_and_removing_an_entry_keeps_every_other_byte(tmp_path, entries):
     original = f'\ufeff{{\r\n\t"about": "[sources]",\r\n\t"sources": [{entries} ]\r\n}}'.encode()
     write_files(tmp_path, {"sources.json": original})
     append_entry(tmp_path, Entry("new", "b", "docs"))
-    assert load_roots(tmp_path, [])[-1].role == "docs"
+    assert declared_roots(tmp_path)[-1].role == "docs"
     remove_entry(tmp_path, 1 if entries else 0)
     assert (tmp_path / "sources.json").read_bytes() == original
 
@@ -122,3 +122,11 @@ def test_why_explains_what_was_read_and_what_was_not(make_vault):
     assert vault.run("why", "app/net.py").stdout.startswith("app/net.py is indexed: it is read as python")
     assert "`*.log.md`" in vault.call("why", path="a.log.md")["reason"]
     assert vault.call("why", path="blob.md")["reason"] == "binary"
+
+
+def test_the_notes_folder_is_a_root_like_any_other(make_vault, outside, tmp_path):
+    vault = make_vault(CODE, home=ScratchHome(tmp_path / "home", notes_folder=outside))
+    roots = [(root["source_id"], root["allowed"], root["files"]) for root in vault.call("source_list")]
+    assert roots == [("main", True, 2), ("notes", True, 1)]
+    write_files(tmp_path, {"notes/a.md": "A"})
+    assert vault.call("source_add", folder=str(tmp_path / "notes"))["source_id"] == "notes-2"

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from muniment.ingest.files.scan import Scanner
-from muniment.ingest.files.sources import load_roots
+from muniment.ingest.files.sources import declared_roots
 from muniment.ingest.files.watch import watch
 from muniment.shared.errors import Unavailable
 from tests.support.vaults import eventually, write_files
@@ -19,7 +19,7 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="this is about ino
 @contextmanager
 def following(folder):
     """The notes of a folder, as one knows them who looks only where the watcher points."""
-    scanner = Scanner(load_roots(folder, []), lambda path: path.endswith(".md"))
+    scanner = Scanner(declared_roots(folder), lambda path: path.endswith(".md"))
     view, stop = SimpleNamespace(places=set(), paths=None, hints=[], warnings=[]), threading.Event()
 
     def on_change(hints):

@@ -2,15 +2,11 @@
 
 import logging
 import threading
-from collections.abc import Callable
-from pkgutil import resolve_name
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from muniment.core.indexer import Progress
 from muniment.shared.errors import MunimentError, unexpected
-
-if TYPE_CHECKING:
-    from muniment.core.vault import Vault
 
 Report = Callable[[int, int], None]
 """Takes how much of a stage is done, and of how much."""
@@ -20,29 +16,22 @@ log = logging.getLogger(__name__)
 
 class Stage(NamedTuple):
     name: str
-    function: str
-    """`module:function`, imported when first run. It takes the vault and a `Report`, and catches up with the catalog.
+    run: Callable[[Report], None]
+    """Catches up with the catalog, and returns early once the vault is closing.
 
-    It runs after every pass, so it must be quick when little has changed. It returns early once `vault.closing` is set.
+    It runs after every pass, so it must be quick when little has changed.
     """
-    applies: Callable[["Vault"], bool]
-
-
-STAGES = [
-    Stage("keywords", "muniment.core.library.loading:load_keywords", lambda vault: vault.is_served),
-    Stage("vectors", "muniment.core.library.embedding:build_vectors", lambda vault: vault.wants_vectors),
-    Stage("history", "muniment.core.history.stage:catch_up", lambda vault: vault.wants_history),
-    Stage("tidying", "muniment.core.drafts:evict", lambda vault: vault.is_served),
-]
+    applies: Callable[[], bool]
 
 
 class Afterwards:
     """Each stage has a thread of its own, so that a long one holds up no other."""
 
-    def __init__(self, vault: "Vault") -> None:
+    def __init__(self, stages: Sequence[Stage], closing: threading.Event) -> None:
         self.problems: dict[str, str] = {}
         """Why a stage last failed, by its name."""
-        self._vault = vault
+        self._stages = stages
+        self._closing = closing
         self._lock = threading.Lock()
         self._owed: set[str] = set()
         self._running: dict[str, threading.Thread] = {}
@@ -54,8 +43,8 @@ class Afterwards:
 
     def start(self) -> None:
         with self._lock:
-            for stage in STAGES:
-                if stage.applies(self._vault):
+            for stage in self._stages:
+                if stage.applies():
                     self._owed.add(stage.name)
                     if stage.name not in self._running:
                         self._progress[stage.name] = Progress(stage.name)
@@ -74,7 +63,7 @@ class Afterwards:
 
         while self._take(stage):
             try:
-                resolve_name(stage.function)(self._vault, report)
+                stage.run(report)
                 self.problems.pop(stage.name, None)
             except MunimentError as error:
                 self.problems[stage.name] = str(error)
@@ -84,7 +73,7 @@ class Afterwards:
 
     def _take(self, stage: Stage) -> bool:
         with self._lock:
-            if stage.name in self._owed and not self._vault.closing.is_set():
+            if stage.name in self._owed and not self._closing.is_set():
                 self._owed.remove(stage.name)
                 return True
             del self._running[stage.name], self._progress[stage.name]

@@ -9,9 +9,7 @@ from msgspec import Struct
 
 from muniment.core.home import Home
 from muniment.core.vault import Vault
-from muniment.core.worktrees import inherited_roots
 from muniment.graph.catalog import File
-from muniment.ingest.files.sources import declared_roots
 from muniment.shared.errors import BadInput
 from muniment.shared.links import Place
 from muniment.shared.settings import Settings
@@ -45,7 +43,7 @@ class Caller:
     def within(self, vault: Vault) -> "Caller":
         """A folder that is named from the vault's top may hold a root, or lie in one whose paths start further down."""
         hidden = set(self._hidden)
-        for root in declared_roots(vault.folder, inherited_roots(vault)):
+        for root in vault.find_roots().readable:
             start = os.path.relpath(root.folder, vault.folder).casefold() + "/"
             inside = (folder.removeprefix(start) for folder in self._hidden if folder.startswith(start))
             hidden.update(f"{root.source}/{folder}" for folder in ([""] if start.startswith(self._hidden) else inside))

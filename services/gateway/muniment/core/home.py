@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
+from muniment.core.commons import Commons
 from muniment.core.parts import HasParts
 from muniment.core.vault import Use, Vault
 from muniment.graph.home_store import HomeStore, VaultRecord
@@ -26,10 +27,10 @@ class Home(HasParts):
         super().__init__()
         self.paths = paths.with_second_anchors(settings.second_anchor_folder)
         self.settings = settings
-        self.runner = runner
         discard_stray_keys(paths.keys)
         self.store = HomeStore(database_url, paths.keys)
         self.keys = self.store.keys
+        self.commons = Commons(self.paths, settings, self.store, runner)
         self.operation_observers: list[Callable[[str, str, float], None]] = []
         """Each is told every operation's name, its outcome and how many seconds it took."""
         self._vaults: dict[str, Vault] = {}
@@ -92,10 +93,10 @@ class Home(HasParts):
         with self._turn(record.id):
             if record.id not in self._vaults:
                 # It may have been changed or removed since the caller found it.
-                self._vaults[record.id] = Vault(self, self.vault_record(record.id))
+                self._vaults[record.id] = Vault(self.commons, self.vault_record(record.id))
             vault = self._vaults[record.id]
             starts_serving = use.serve and not vault.is_served
-            vault.uses = [*vault.uses, use]
+            self._set_uses(vault, [*vault.uses, use])
         try:
             if starts_serving:
                 vault.indexer.request()
@@ -105,6 +106,7 @@ class Home(HasParts):
 
     def close(self) -> None:
         self.close_parts()
+        self.commons.close_parts()
         self.store.close()
 
     def _check_none_is_lost(self, records: list[VaultRecord]) -> None:
@@ -122,10 +124,17 @@ class Home(HasParts):
         """Opening or closing a vault can be slow, so each has a lock of its own."""
         return self._turns.setdefault(vault_id, threading.RLock())
 
+    def _set_uses(self, vault: Vault, uses: list[Use]) -> None:
+        vault.uses = uses
+        if vault.is_served:
+            self.commons.served.add(vault.id)
+        else:
+            self.commons.served.discard(vault.id)
+
     def _release(self, vault: Vault, use: Use) -> None:
         with self._turn(vault.id):
             position = vault.uses.index(use)
-            vault.uses = vault.uses[:position] + vault.uses[position + 1 :]
+            self._set_uses(vault, vault.uses[:position] + vault.uses[position + 1 :])
             if not vault.uses:
                 del self._vaults[vault.id]
                 vault.close()

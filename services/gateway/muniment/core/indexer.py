@@ -1,26 +1,22 @@
 """Keep one vault's graph current: a thread that scans when asked or when the watcher hints, and plans the changes."""
 
 import logging
+import os
 import sys
 import threading
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from muniment.core.worktrees import inherited_roots
+from muniment.core.live_graph import LiveGraph
+from muniment.core.roots import Roots, why_awaiting
 from muniment.ingest.files.scan import Scan, Scanner
-from muniment.ingest.files.sources import awaiting_consent, load_roots, with_notes_folder
-from muniment.ingest.planner import Interrupted, Planner
+from muniment.ingest.planner import Interrupted
 from muniment.ingest.readers import reader_for
 from muniment.shared.errors import MunimentError, Unavailable, unexpected
 from muniment.shared.links import Place
 from muniment.shared.sources import Root
-
-if TYPE_CHECKING:
-    from muniment.core.vault import Vault
 
 _RETRY_SECONDS = 3
 _BURST_FILES = 20
@@ -35,7 +31,14 @@ class Progress(Struct, frozen=True):
 
 
 class Indexer:
-    def __init__(self, vault: "Vault", on_settled: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        graph: LiveGraph,
+        find_roots: Callable[[], Roots],
+        should_watch: Callable[[], bool],
+        on_settled: Callable[[], None],
+        polls: bool,
+    ) -> None:
         self.roots: list[Root] = []
         self.scanner: Scanner | None = None
         self.unscanned: dict[Place, str] = {}
@@ -46,11 +49,12 @@ class Indexer:
         self.problem: MunimentError | None = None
         """Why the last pass failed. The graph stays as it was, and the pass is tried again."""
 
-        self._vault = vault
+        self._graph = graph
+        self._find_roots = find_roots
+        self._should_watch = should_watch
         self._on_settled = on_settled
-        self._planner = Planner(
-            vault.store, vault.catalog, vault.home.runner, vault.home.settings, vault.closing, self._show
-        )
+        self._polls = polls
+        self._planner = graph.planner(self._show)
         self._changed = threading.Condition()
         self._hints: set[str] | None = None
         self._requested = self._served = 0
@@ -96,17 +100,17 @@ class Indexer:
         return has_ended
 
     def close(self) -> None:
-        """The vault's `closing` is already set."""
+        """The graph's `closing` is already set."""
         self.request()
         self._thread.join()
 
     def _work(self) -> None:
         while True:
             with self._changed:
-                retry = _RETRY_SECONDS if self.problem and self._vault.is_served else None
+                retry = _RETRY_SECONDS if self.problem and self._should_watch() else None
                 self._changed.wait_for(lambda: self._served < self._requested, retry)
                 ticket, hints, self._hints = self._requested, self._hints, set()
-            if self._vault.closing.is_set():
+            if self._graph.closing.is_set():
                 break
             self.problem = self._attempt(None if self.problem else hints)
             if self.problem is None:
@@ -127,27 +131,24 @@ class Indexer:
         except Interrupted:
             return Unavailable("Indexing was interrupted.")
         except Exception as error:
-            log.exception("Indexing failed", extra={"vault": self._vault.id})
+            log.exception("Indexing failed", extra={"vault": self._graph.store.vault})
             return unexpected("Indexing", error)
         return None
 
     def _pass(self, hints: set[str] | None) -> None:
-        vault = self._vault
         self.progress = Progress("scanning")
-        consent = vault.record.allowed_roots, inherited_roots(vault)
-        roots = with_notes_folder(load_roots(vault.folder, *consent), vault.home.settings.notes_folder)
-        roots = [replace(root, forgotten=tuple(vault.record.forgotten.get(root.source, ()))) for root in roots]
+        found = self._find_roots()
+        roots, awaiting = found.readable, _why_awaiting(found)
         has_new_roots = roots != self.roots
         if self.scanner is None or has_new_roots:
             self._stop_watching()
             self.roots, self.scanner, hints = roots, Scanner(roots, reader_for), None
-        if vault.is_served and not self.is_watching:
+        if self._should_watch() and not self.is_watching:
             self._start_watching(self.scanner)
-        elif not vault.is_served:
+        elif not self._should_watch():
             self._stop_watching()
 
-        vault.follow_log(may_have_changed=has_new_roots)
-        awaiting = awaiting_consent(vault.folder, *consent)
+        self._graph.follow_log(may_have_changed=has_new_roots)
         try:
             scan = self.scanner.scan_all() if hints is None else self.scanner.scan_paths(hints)
         except Unavailable:
@@ -179,11 +180,11 @@ class Indexer:
 
     def _link(self) -> None:
         self._planner.link()
-        self._vault.anchor.advance()
+        self._graph.anchor.advance()
 
     def _show(self, step: str, done: int, total: int) -> None:
         follows_whole_pass = self._served > 0 and self.problem is None
-        self._vault.follow_log(may_have_changed=step != "scanning" or not follows_whole_pass)
+        self._graph.follow_log(may_have_changed=step != "scanning" or not follows_whole_pass)
         self.progress = Progress(step, done, total)
 
     def _start_watching(self, scanner: Scanner) -> None:
@@ -191,7 +192,7 @@ class Indexer:
 
         self._watching = threading.Event()
         # Nothing tells whether a mount delivers events, so polling comes on top of them.
-        for polls in {False, self._vault.home.settings.poll}:
+        for polls in {False, self._polls}:
             arguments = scanner, self.request, self._watching, polls, self.warnings.add
             threading.Thread(target=watch, args=arguments, name="watcher", daemon=True).start()
 
@@ -199,3 +200,10 @@ class Indexer:
         if self._watching:
             self._watching.set()
             self._watching = None
+
+
+def _why_awaiting(roots: Roots) -> dict[Place, str]:
+    return {
+        Place(root.source, os.path.relpath(root.folder, roots.readable[0].folder)): why_awaiting(root)
+        for root in roots.awaiting
+    }

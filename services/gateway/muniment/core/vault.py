@@ -1,26 +1,21 @@
 """A vault that is in use: its store, its files, the threads that keep them current, and its features' state."""
 
-import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from pkgutil import resolve_name
+from typing import NamedTuple
 
-from muniment.core.afterwards import Afterwards
+from muniment.core.afterwards import Afterwards, Stage
+from muniment.core.commons import Commons
 from muniment.core.indexer import Indexer
+from muniment.core.live_graph import Follower, LiveGraph
 from muniment.core.parts import HasParts
-from muniment.graph.catalog import Catalog, File
+from muniment.core.roots import Roots, find_roots
+from muniment.graph.catalog import File
 from muniment.graph.home_store import VaultRecord
-from muniment.graph.signed.anchor import Anchor
-from muniment.graph.signed.audit import check_sample
 from muniment.ingest.planner import Planner
-from muniment.shared.links import Place
-
-if TYPE_CHECKING:
-    from muniment.core.home import Home
 
 _PAUSE_SECONDS = 0.05
-
-Follower = Callable[[dict[Place, File | None]], None]
 
 
 class Use(NamedTuple):
@@ -35,29 +30,25 @@ class Use(NamedTuple):
 
 
 class Vault(HasParts):
-    def __init__(self, home: "Home", record: VaultRecord) -> None:
+    def __init__(self, commons: Commons, record: VaultRecord) -> None:
         super().__init__()
-        self.home = home
+        self.commons = commons
+        self.settings = commons.settings
         self.record = record
         self.uses: list[Use] = []
-        self.closing = threading.Event()
-        self.revision = 0
-        """Grows whenever the graph may have changed, so that what is computed from it can be kept until then."""
 
-        self.store = home.store.open_vault(record.id)
-        self.anchor = Anchor(home.paths, self.store.log)
-        self.catalog = Catalog(self.store.log, self.store.keys)
-        self._followers: list[Follower] = []
-        self._following = threading.RLock()
-        try:
-            self.anchor.check()
-            check_sample(self.store.log, {home.keys.signer.public_key})
-            self.catalog.refresh()
-        except BaseException:
-            self.store.close()
-            raise
-        self.afterwards = Afterwards(self)
-        self.indexer = Indexer(self, on_settled=self.afterwards.start)
+        self._graph = graph = LiveGraph(commons, record.id)
+        self.store, self.catalog, self.anchor, self.closing = graph.store, graph.catalog, graph.anchor, graph.closing
+        stages = [
+            self._stage("keywords", "muniment.core.library.loading:load_keywords", lambda: self.is_served),
+            self._stage("vectors", "muniment.core.library.embedding:build_vectors", lambda: self.wants_vectors),
+            self._stage("history", "muniment.core.history.stage:catch_up", lambda: self.wants_history),
+            self._stage("tidying", "muniment.core.drafts:evict", lambda: self.is_served),
+        ]
+        self.afterwards = Afterwards(stages, self.closing)
+        self.indexer = Indexer(
+            graph, self.find_roots, lambda: self.is_served, on_settled=self.afterwards.start, polls=self.settings.poll
+        )
 
     @property
     def id(self) -> str:
@@ -66,6 +57,11 @@ class Vault(HasParts):
     @property
     def folder(self) -> Path:
         return Path(self.record.folder)
+
+    @property
+    def revision(self) -> int:
+        """Grows whenever the graph may have changed, so that what is computed from it can be kept until then."""
+        return self._graph.revision
 
     @property
     def is_served(self) -> bool:
@@ -89,25 +85,17 @@ class Vault(HasParts):
         owed = [progress.step for progress in self.afterwards.pending] + list(self.afterwards.problems)
         return self.wants_vectors and "vectors" not in owed
 
+    def find_roots(self) -> Roots:
+        """As they are declared now. `indexer.roots` has those that the graph was built from."""
+        return find_roots(self.record, self.commons.store, self.settings.notes_folder)
+
     def follow(self, follower: Follower) -> list[File]:
         """Return the files as they are now, and tell the follower of each later change, before the vault is ready."""
-        with self._following:
-            self._followers.append(follower)
-            return self.catalog.all()
-
-    def follow_log(self, may_have_changed: bool = True) -> None:
-        """Take in what workers have committed. The log does not tell of new edges or roots, so the caller does."""
-        with self._following:
-            if changes := self.catalog.refresh():
-                for follower in self._followers:
-                    follower(changes)
-            if changes or may_have_changed:
-                self.revision += 1
+        return self._graph.follow(follower)
 
     def planner(self, on_progress: Callable[[], None] = lambda: None) -> Planner:
         """For a feature that has work for the workers, or a question."""
-        home = self.home
-        return Planner(self.store, self.catalog, home.runner, home.settings, self.closing, lambda *_: on_progress())
+        return self._graph.planner(lambda *_: on_progress())
 
     def give_way_to_indexing(self) -> None:
         """Background work calls this between its steps. It returns when no pass is under way, or the vault closes."""
@@ -120,3 +108,7 @@ class Vault(HasParts):
         self.afterwards.wait()
         self.close_parts()
         self.store.close()
+
+    def _stage(self, name: str, function: str, applies: Callable[[], bool]) -> Stage:
+        """`function` is `module:name`, imported when it first runs. It takes the vault and a `Report`."""
+        return Stage(name, lambda report: resolve_name(function)(self, report), applies)

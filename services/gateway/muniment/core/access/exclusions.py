@@ -6,14 +6,12 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePosixPath
 
 from muniment.core.vault import Vault
-from muniment.core.worktrees import inherited_roots
-from muniment.ingest.files.sources import declared_roots, with_notes_folder
 from muniment.shared.errors import BadInput
 
 
 def require_folders(vault: Vault, folders: Iterable[str]) -> None:
     """Each must lie in some root, and may start with that root's name."""
-    roots = with_notes_folder(declared_roots(vault.folder, inherited_roots(vault)), vault.home.settings.notes_folder)
+    roots = vault.find_roots().all
     for folder in folders:
         names = [_folded(name) for name in PurePosixPath(folder).parts]
         if not any(

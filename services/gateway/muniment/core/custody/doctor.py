@@ -77,7 +77,7 @@ def _model(context: Context) -> str:
 
     settings = context.settings
     if settings.embed_url or settings.embed_endpoint:
-        context.home.part(Models).embedder.start().result().embed(["doctor"], is_question=True)
+        context.home.commons.part(Models).embedder.start().result().embed(["doctor"], is_question=True)
     elif not folder_for(settings.embed_model).exists():
         raise _Advice(f"{settings.embed_model} is not downloaded, so search is by keyword. Run `muniment index`.")
     return settings.embed_model

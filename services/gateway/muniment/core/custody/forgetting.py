@@ -46,9 +46,9 @@ def place_named(vault: Vault, path: str) -> Place:
     return place
 
 
-def plan(vault: Vault, target: Place, is_on_disk: bool) -> Forgetting:
+def plan(home: Home, vault: Vault, target: Place, is_on_disk: bool) -> Forgetting:
     contents: dict[Place, set[bytes]] = defaultdict(set)
-    for _, change in logged_changes(vault.home, vault.record):
+    for _, change in logged_changes(home, vault.record):
         if isinstance(change, FileVersion):
             contents[change.place].add(change.content_hash)
     changes = list(_git_changes(vault))
@@ -63,16 +63,16 @@ def plan(vault: Vault, target: Place, is_on_disk: bool) -> Forgetting:
     while earlier := {old for old, new in renames if new in same} - same:
         same |= earlier
     former = [place for place in same - files if vault.catalog.at(place) is None]
-    return Forgetting(sorted(files), sorted(former), sorted(_copies(vault, hashes, files)))
+    return Forgetting(sorted(files), sorted(former), sorted(_copies(home, vault, hashes, files)))
 
 
-def forget(vault: Vault, places: list[Place]) -> None:
+def forget(home: Home, vault: Vault, places: list[Place]) -> None:
     """The caller has sole custody."""
-    home, forgotten = vault.home, vault.record.forgotten
+    forgotten = vault.record.forgotten
     for place in places:
         forgotten = forgotten | {place.source: sorted({*forgotten.get(place.source, ()), path_digest(place.path)})}
     with vault.part(Importer).starting_over():
-        _save(vault, forgotten)
+        _save(home, vault, forgotten)
         vault.indexer.wait(vault.indexer.request())  # It now sees them as deleted, and relinks whatever used them.
         erase_forgotten(home, vault.record)
         vault.anchor.advance()
@@ -81,11 +81,11 @@ def forget(vault: Vault, places: list[Place]) -> None:
     vault.indexer.request()
 
 
-def allow_again(vault: Vault, place: Place) -> None:
+def allow_again(home: Home, vault: Vault, place: Place) -> None:
     digests = vault.record.forgotten.get(place.source, [])
     if path_digest(place.path) not in digests:
         raise NotFound(f"{place.path} is not a path that was forgotten. Name it as you did then.")
-    _save(vault, vault.record.forgotten | {place.source: [d for d in digests if d != path_digest(place.path)]})
+    _save(home, vault, vault.record.forgotten | {place.source: [d for d in digests if d != path_digest(place.path)]})
 
 
 def erase_forgotten(home: Home, record: VaultRecord) -> int:
@@ -101,9 +101,9 @@ def erase_forgotten(home: Home, record: VaultRecord) -> int:
     return len(heads)
 
 
-def _save(vault: Vault, forgotten: dict[str, list[bytes]]) -> None:
-    vault.home.save_vault(replace(vault.record, forgotten=forgotten))
-    with vault.home.part(Memory).ledger() as ledger:
+def _save(home: Home, vault: Vault, forgotten: dict[str, list[bytes]]) -> None:
+    home.save_vault(replace(vault.record, forgotten=forgotten))
+    with home.part(Memory).ledger() as ledger:
         ledger.forgotten[vault.id] = forgotten
 
 
@@ -117,11 +117,11 @@ def _git_changes(vault: Vault) -> Iterator[Change]:
         yield from imported.difference.changes
 
 
-def _copies(vault: Vault, hashes: set[bytes], files: set[Place]) -> Iterator[str]:
-    for record in vault.home.store.vaults():
+def _copies(home: Home, vault: Vault, hashes: set[bytes], files: set[Place]) -> Iterator[str]:
+    for record in home.store.vaults():
         if record.id == vault.id:
             holders = {file.place for file in vault.catalog.all() if file.version.content_hash in hashes}
             yield from (place.path for place in holders - files)
         else:  # Its log keeps the content even where the file has gone.
-            versions = (change for _, change in logged_changes(vault.home, record) if isinstance(change, FileVersion))
+            versions = (change for _, change in logged_changes(home, record) if isinstance(change, FileVersion))
             yield from {f"{v.place.path} in the vault {record.folder}" for v in versions if v.content_hash in hashes}

@@ -76,11 +76,11 @@ def forget(context: Context, arguments: Forget) -> Struct:
     from muniment.core.custody import forgetting
 
     place = forgetting.place_named(context.vault, arguments.path)
-    planned = forgetting.plan(context.vault, place, os.path.lexists(arguments.path))
+    planned = forgetting.plan(context.home, context.vault, place, os.path.lexists(arguments.path))
     if not arguments.dry_run:
         _require_consent(context, arguments)
         with sole_custody(context.home.store.schema):
-            forgetting.forget(context.vault, [place, *planned.former_names])
+            forgetting.forget(context.home, context.vault, [place, *planned.former_names])
     return planned
 
 
@@ -90,7 +90,7 @@ def allow_again(context: Context, arguments: Forget) -> None:
     from muniment.core.custody import forgetting
 
     _require_consent(context, arguments)
-    forgetting.allow_again(context.vault, forgetting.place_named(context.vault, arguments.path))
+    forgetting.allow_again(context.home, context.vault, forgetting.place_named(context.vault, arguments.path))
 
 
 @operation("rebuild", grant=Grant.OWNER)

@@ -60,7 +60,7 @@ class Importer:
         from muniment.ingest.history.window import find_window  # An unchanged HEAD needs no git library.
 
         vault, history = self._vault, self._vault.store.history
-        window = find_window(Path(checkout.top), checkout.head, vault.home.settings.history_depth)
+        window = find_window(Path(checkout.top), checkout.head, vault.settings.history_depth)
         history.begin_window(checkout.id, window)
         self._finished = history.finished_states()
         rows = {row_of(vault, checkout, commit): commit for commit in reversed(window.commits) if not commit.is_base}
@@ -85,10 +85,10 @@ class Importer:
             raise Interrupted
 
     def _next_jobs(self, checkout: Checkout, owed: list[tuple[bytes, Commit]]) -> list[HistoryJob]:
-        home = self._vault.home
-        if any(vault.is_served for vault in home.vaults_in_use):
-            size, count = _COMMITS_A_JOB_WHEN_SERVED, max(home.runner.width - 1, 1)
+        commons = self._vault.commons
+        if commons.served:
+            size, count = _COMMITS_A_JOB_WHEN_SERVED, max(commons.runner.width - 1, 1)
         else:
-            size, count = _COMMITS_A_JOB, home.runner.width * _JOBS_FOR_EACH_WORKER
+            size, count = _COMMITS_A_JOB, commons.runner.width * _JOBS_FOR_EACH_WORKER
         batches = batched(owed[: size * count], size)
         return [HistoryJob(batch, checkout.top, checkout.folder, self._vault.indexer.roots) for batch in batches]

@@ -31,7 +31,7 @@ class Builder:
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
         self._index = vault.part(VectorIndex)
-        self._models = vault.home.part(Models)
+        self._models = vault.commons.part(Models)
         self._cache = VectorCache(vault.store.schema, vault.store.keys)
         self._retry: threading.Timer | None = None
         self._retry_seconds = FIRST_RETRY_SECONDS
@@ -119,7 +119,7 @@ class Builder:
 
     def _add_hnsw_if_large(self, shelf: int) -> None:
         sketches = self._index.sketches
-        if sketches.has_hnsw(shelf) or sketches.count(shelf) < self._vault.home.settings.hnsw_from_passages:
+        if sketches.has_hnsw(shelf) or sketches.count(shelf) < self._vault.settings.hnsw_from_passages:
             return
         with self._index.writing, ThreadPoolExecutor(1) as thread:
             building = thread.submit(sketches.build_hnsw, shelf)
@@ -131,7 +131,7 @@ class Builder:
 
     def _retry_later(self) -> None:
         """A service that restarts is soon back. The hub is asked ever more rarely."""
-        settings = self._vault.home.settings
+        settings = self._vault.settings
         if self._vault.is_served and not self._vault.closing.is_set():
             self.close()
             self._retry = threading.Timer(self._retry_seconds, self._vault.afterwards.start)
@@ -150,7 +150,7 @@ def rebuild_vectors(vault: Vault) -> None:
     """Drop the sketches, so that they are made again with the model that is now chosen."""
     index = vault.part(VectorIndex)
     with index.writing:
-        if vault.home.settings.embed_endpoint:  # It may now serve other weights under the same name.
+        if vault.settings.embed_endpoint:  # It may now serve other weights under the same name.
             index.sketches.drop_vectors()
         index.clear()
     vault.afterwards.start()

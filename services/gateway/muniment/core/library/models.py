@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from typing import Generic, TypeVar
 
-from muniment.core.home import Home
+from muniment.core.commons import Commons
 from muniment.embed.choice import open_embedder, open_reranker
 from muniment.shared.errors import Unavailable
 
@@ -53,8 +53,8 @@ class Loader(Generic[Model]):
 
 
 class Models:
-    def __init__(self, home: Home) -> None:
-        self.embedder = Loader(lambda: open_embedder(home.settings))
-        self.reranker = Loader(lambda: open_reranker(home.settings))
+    def __init__(self, commons: Commons) -> None:
+        self.embedder = Loader(lambda: open_embedder(commons.settings))
+        self.reranker = Loader(lambda: open_reranker(commons.settings))
         self.building = threading.Lock()
         """Held for a batch of passages, so that worktrees which open together embed each text once."""

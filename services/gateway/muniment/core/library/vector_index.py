@@ -45,7 +45,7 @@ class VectorIndex:
     """Whoever changes it holds `writing`."""
 
     def __init__(self, vault: Vault) -> None:
-        self.model = embedder_identity(vault.home.settings)
+        self.model = embedder_identity(vault.settings)
         self.sketches = Sketches(vault.store.schema, vault.store.keys)
         self.writing = threading.RLock()
         self.revision = 0

@@ -23,8 +23,8 @@ COMMAND_PATIENCE_SECONDS = 20
 class VaultHelpers:
     def __init__(self, vault: Vault, view: View, shows_causes: bool) -> None:
         self.shortfalls: list[str] = []
-        self._settings = vault.home.settings
-        self._models = vault.home.part(Models)
+        self._settings = vault.settings
+        self._models = vault.commons.part(Models)
         self._index = vault.part(VectorIndex)
         self._shows_causes = shows_causes
         self._patience = SERVED_PATIENCE_SECONDS if vault.is_served else COMMAND_PATIENCE_SECONDS

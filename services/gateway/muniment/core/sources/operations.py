@@ -11,9 +11,8 @@ from muniment.core.answers import Cursor, page
 from muniment.core.context import Context, Grant
 from muniment.core.naming import lies_in, plain_path, require_source
 from muniment.core.registry import Arguments, Endpoint, operation
+from muniment.core.roots import why_awaiting
 from muniment.core.sources.roots import add_root, remove_root
-from muniment.core.worktrees import inherited_roots
-from muniment.ingest.files.sources import declared_roots, load_roots
 from muniment.shared.errors import Unavailable
 from muniment.shared.sources import Role
 
@@ -83,11 +82,9 @@ def list_roots(context: Context, _: Arguments) -> list[RootInfo]:
     """The vault's roots, and whether each may be read."""
     vault = context.vault
     files = Counter(file.place.source for file in vault.catalog.all())
-    inherited = inherited_roots(vault)
-    allowed = load_roots(vault.folder, vault.record.allowed_roots, inherited)
+    roots = vault.find_roots()
     return [
-        RootInfo(root.source, root.folder, root.role, root in allowed, files[root.source])
-        for root in declared_roots(vault.folder, inherited)
+        RootInfo(root.source, root.folder, root.role, root in roots.readable, files[root.source]) for root in roots.all
     ]
 
 
@@ -95,14 +92,14 @@ def list_roots(context: Context, _: Arguments) -> list[RootInfo]:
 def add_source(context: Context, arguments: AddRoot) -> RootInfo:
     """Record a root in sources.json, and allow it if it lies outside the vault."""
     vault = context.vault
-    added = add_root(vault, vault.folder / arguments.folder, arguments.role, arguments.source_id)
+    added = add_root(context.home, vault, vault.folder / arguments.folder, arguments.role, arguments.source_id)
     return next(root for root in list_roots(context, Arguments()) if root.source_id == added.source)
 
 
 @operation("source_remove", grant=Grant.OWNER, is_destructive=True)
 def remove_source(context: Context, arguments: RemoveRoot) -> RemoveRoot:
     """Take a root out of sources.json, and take back the consent to it."""
-    remove_root(context.vault, arguments.source_id)
+    remove_root(context.home, context.vault, arguments.source_id)
     return arguments
 
 
@@ -117,9 +114,8 @@ def why(context: Context, arguments: Why) -> Explanation:
     path = os.path.join(os.path.realpath(folder), name)
     place, reason = scanner.place_of(path), scanner.why_not(path)
     if place is None:
-        waiting = [root.source for root in declared_roots(vault.folder) if Path(path).is_relative_to(root.folder)]
-        if waiting:
-            reason = f"its root `{waiting[0]}` lies outside the vault, and needs `muniment source add`"
+        awaiting = (root for root in vault.find_roots().awaiting if Path(path).is_relative_to(root.folder))
+        reason = next(map(why_awaiting, awaiting), reason)
     elif reason is None:
         if file := vault.catalog.at(place):
             reason = f"it is read as {file.version.reader}, as `{place.path}` in the root `{place.source}`"

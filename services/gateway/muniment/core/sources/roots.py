@@ -8,14 +8,15 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from muniment.core.home import Home
 from muniment.core.sources.editing import append_entry, remove_entry
 from muniment.core.vault import Vault
-from muniment.ingest.files.sources import SOURCES_FILE, Entry, declared_roots, folder_of, read_entries, roots_of
+from muniment.ingest.files.sources import SOURCES_FILE, Entry, folder_of, read_entries, roots_of
 from muniment.shared.errors import BadInput, NotFound
 from muniment.shared.sources import Role, Root
 
 
-def add_root(vault: Vault, folder: Path, role: Role | None, source: str) -> Root:
+def add_root(home: Home, vault: Vault, folder: Path, role: Role | None, source: str) -> Root:
     """Record a root and consent to it. For one that is recorded already, only the consent is new."""
     folder = folder.resolve()
     if not folder.is_dir():
@@ -35,12 +36,12 @@ def add_root(vault: Vault, folder: Path, role: Role | None, source: str) -> Root
             f"Change it in {SOURCES_FILE}, or leave out --role and --name to allow it as it is."
         )
     if not folder.is_relative_to(vault.folder):
-        _save_consent(vault, {*vault.record.allowed_roots, root.folder})
+        _save_consent(home, vault, {*vault.record.allowed_roots, root.folder})
     vault.indexer.request()
     return root
 
 
-def remove_root(vault: Vault, source: str) -> None:
+def remove_root(home: Home, vault: Vault, source: str) -> None:
     """This works on a faulty entry too, and takes back the consent."""
     entries = read_entries(vault.folder)
     names = [entry.get("source_id") if isinstance(entry, dict) else None for entry in entries]
@@ -48,7 +49,9 @@ def remove_root(vault: Vault, source: str) -> None:
         raise NotFound(f"{SOURCES_FILE} has no root named {source!r}. See `muniment source list`.")
     index = names.index(source)
     remove_entry(vault.folder, index)
-    _save_consent(vault, set(vault.record.allowed_roots) - {folder_of(vault.folder, str(entries[index].get("path")))})
+    _save_consent(
+        home, vault, set(vault.record.allowed_roots) - {folder_of(vault.folder, str(entries[index].get("path")))}
+    )
     vault.indexer.request()
 
 
@@ -57,7 +60,7 @@ def _root_at(folder: Path, roots: list[Root]) -> Root | None:
 
 
 def _free_name(vault: Vault, folder: Path) -> str:
-    roots = declared_roots(vault.folder)
+    roots = vault.find_roots().all
     if folder == vault.folder:
         return roots[0].source
     stem = re.sub(r"[^\w.-]+", "-", folder.name).strip(".-").lower()[:60] or "root"
@@ -65,8 +68,8 @@ def _free_name(vault: Vault, folder: Path) -> str:
     return next(name for n in count(1) if (name := stem if n == 1 else f"{stem}-{n}") not in taken)
 
 
-def _save_consent(vault: Vault, folders: set[str]) -> None:
-    vault.home.save_vault(replace(vault.record, allowed_roots=sorted(folders)))
-    for other in vault.home.vaults_in_use:  # Its worktrees share the consent.
+def _save_consent(home: Home, vault: Vault, folders: set[str]) -> None:
+    home.save_vault(replace(vault.record, allowed_roots=sorted(folders)))
+    for other in home.vaults_in_use:  # Its worktrees share the consent.
         if other is not vault and other.is_served:
             other.indexer.request()

@@ -11,6 +11,7 @@ from mcp.server.stdio import stdio_server
 
 from muniment.core.access.tokens import Tokens, caller_of
 from muniment.core.context import Caller, Context, Grant
+from muniment.core.home import Home
 from muniment.core.registry import Endpoint
 from muniment.core.vault import Vault
 from muniment.gateway.engine.protocol import ServeMcp
@@ -18,21 +19,21 @@ from muniment.gateway.mcp_server import make_server
 from muniment.shared.errors import Forbidden
 
 
-def caller_for(vault: Vault, request: ServeMcp) -> Caller:
+def caller_for(home: Home, request: ServeMcp) -> Caller:
     """The folder picks the vault, and a token only its grants and limits. Without one, the socket is the proof."""
     extra = {Grant.BOARD} if request.allow_board else set()
     if not request.token:
         return Caller("stdio", frozenset({Grant.READ, *extra}), has_token=False)
-    record = vault.home.part(Tokens).check(request.token)
+    record = home.part(Tokens).check(request.token)
     if record is None:
         raise Forbidden("The token in MUNIMENT_TOKEN_FILE is unknown or revoked. Run `muniment connect` again.")
     caller = caller_of(record)
     return replace(caller, grants=caller.grants | extra)
 
 
-def serve_mcp(vault: Vault, request: ServeMcp, incoming: BinaryIO, connection: socket.socket) -> None:
+def serve_mcp(home: Home, vault: Vault, request: ServeMcp, incoming: BinaryIO, connection: socket.socket) -> None:
     """Returns when the client's input ends."""
-    server = make_server(tuple(Endpoint), lambda _: Context(vault.home, caller_for(vault, request), vault))
+    server = make_server(tuple(Endpoint), lambda _: Context(home, caller_for(home, request), vault))
     lines = io.TextIOWrapper(incoming, encoding="utf-8", errors="replace")
 
     async def serve() -> None:

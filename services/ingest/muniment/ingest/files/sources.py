@@ -5,7 +5,7 @@ The file is content like any other, so it cannot by itself bring in a folder fro
 
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,6 @@ import msgspec
 
 from muniment.ingest.files.policy import why_private
 from muniment.shared.errors import BadInput
-from muniment.shared.links import Place
 from muniment.shared.sources import Role, Root
 
 SOURCES_FILE = "sources.json"
@@ -28,28 +27,10 @@ class Entry(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     exclude: tuple[str, ...] = ()
 
 
-def load_roots(folder: Path, allowed: Collection[str], inherited: Sequence[Root] = ()) -> list[Root]:
-    """The roots that may be read, the vault's own first. `allowed` holds the outside folders with consent."""
-    roots = declared_roots(folder, inherited)
-    return [root for root in roots if root in inherited or _is_allowed(root, folder, allowed)]
-
-
-def with_notes_folder(roots: list[Root], notes_folder: str) -> list[Root]:
-    """Add the root that the `notes_folder` setting gives every vault, unless the vault declares it itself."""
-    location = os.path.realpath(os.path.expanduser(notes_folder))
-    if not notes_folder or any(root.folder == location for root in roots):
-        return roots
-    return [*roots, Root(_unused_name("notes", roots), location, "docs")]
-
-
-def _unused_name(source: str, roots: list[Root]) -> str:
+def unused_name(source: str, roots: list[Root]) -> str:
     while any(root.source == source for root in roots):
         source += "-vault"
     return source
-
-
-def _is_allowed(root: Root, folder: Path, allowed: Collection[str]) -> bool:
-    return root.folder in allowed or Path(root.folder).is_relative_to(folder.resolve())
 
 
 def declared_roots(folder: Path, inherited: Sequence[Root] = ()) -> list[Root]:
@@ -58,19 +39,8 @@ def declared_roots(folder: Path, inherited: Sequence[Root] = ()) -> list[Root]:
     written = roots_of(folder, read_entries(folder))
     roots = [*(root for root in written if taken.isdisjoint((root.source, root.folder))), *inherited]
     if all(root.folder != own for root in roots):
-        roots.append(Root(_unused_name(OWN_SOURCE, roots), own))
+        roots.append(Root(unused_name(OWN_SOURCE, roots), own))
     return sorted(roots, key=lambda root: root.folder != own)
-
-
-def awaiting_consent(folder: Path, allowed: Collection[str], inherited: Sequence[Root] = ()) -> dict[Place, str]:
-    """The roots that are left out, each with the reason."""
-    return {
-        Place(root.source, os.path.relpath(root.folder, folder)): (
-            f"the root `{root.source}` lies outside the vault; allow it with `muniment source add` and its path"
-        )
-        for root in declared_roots(folder, inherited)
-        if root not in inherited and not _is_allowed(root, folder, allowed)
-    }
 
 
 def read_entries(folder: Path) -> list[Any]:
