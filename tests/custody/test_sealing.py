@@ -1,5 +1,6 @@
 """Rotating and wrapping the sealing key, forgetting files, and dropping cache. The tests share one home."""
 
+import json
 import re
 from pathlib import Path
 
@@ -109,6 +110,18 @@ def test_forgetting_a_folder_names_the_copies_that_stay(make_vault, owner):
     assert plan["copies"] == ["copy.md", f"same.md in the vault {other.folder}"]
     vault.write({"private/new.md": "# New"})
     assert (vault.sync()["files"], vault.call("verify")["actions"], other.call("verify")["actions"]) == (1, 7, 1)
+
+
+def test_no_change_of_roots_lets_a_forgotten_path_back_in(make_vault, owner):
+    vault = make_vault({"docs/a.md": "# A", "docs/b.md": "# B", "private/deep/c.md": "# C"})
+    for path in "docs/a.md", "private":
+        vault.call("forget", path=str(vault.folder / path), consent=consent(owner))
+    roots = {"renamed": ".", "docs": "docs", "deep": "private/deep"}
+    vault.write({"sources.json": json.dumps({"sources": [{"source_id": s, "path": p} for s, p in roots.items()]})})
+    vault.sync()
+    assert vault.indexed_paths() == ["b.md"]
+    vault.call("forget_undo", path=str(vault.folder / "docs/a.md"), consent=consent(owner))
+    assert vault.sync()["files"] == 2
 
 
 def test_gc_drops_old_passages_and_keeps_the_log(make_vault, home):

@@ -9,7 +9,7 @@ from muniment.shared.errors import MunimentError, Unavailable
 from tests.support.machine import Machine
 from tests.support.memory import Owner
 from tests.support.processes import processes_of
-from tests.support.vaults import ScratchHome, eventually, free_port, write_files
+from tests.support.vaults import ScratchHome, ScratchVault, eventually, free_port, write_files
 
 DAY = 24 * 3600
 
@@ -69,6 +69,23 @@ def test_a_lost_root_keeps_its_files_and_holds_up_no_other(make, machine, tmp_pa
     assert "cannot be read" in eventually(lambda: vault.call("status")["index"].get("problem"))
     write_files(tmp_path, {"notes/back.md": "Back"})
     eventually(lambda: vault.indexed_paths() == ["a.md", "b.md", "back.md"] and vault.call("status")["index"]["ready"])
+
+
+def test_a_mount_point_keeps_its_files_while_its_drive_is_away_but_not_once_they_are_deleted(make, machine, tmp_path):
+    drive, point = tmp_path / "drive", tmp_path / "point"
+    machine.do("mkdir {} {} && mount -t tmpfs none {} && echo N >{}/n.md", drive, point, drive, drive)
+    machine.do("mount --bind {} {}", drive, point)
+    first = make({"a.md": "A"})
+    first.call("source_add", folder=str(point))
+    first.sync()
+    first.close()
+    machine.do("umount {}", point)
+    with closing(ScratchVault(first.home, first.folder, {"a.md": None})) as vault:
+        with pytest.raises(Unavailable, match="not to be mounted"):
+            vault.sync()
+        assert vault.indexed_paths() == ["n.md"]
+        machine.do("mount --bind {} {} && rm {}/n.md", drive, point, point)
+        assert vault.sync()["files"] == 0
 
 
 def test_a_drive_that_is_mounted_over_a_watched_folder_is_noticed(make, machine, tmp_path):

@@ -1,5 +1,6 @@
 import json
 import shutil
+from contextlib import closing
 
 import pytest
 from blake3 import blake3
@@ -7,7 +8,7 @@ from blake3 import blake3
 from muniment.core.sources.editing import append_entry, remove_entry
 from muniment.ingest.files.sources import Entry, declared_roots
 from muniment.shared.errors import BadInput, Unavailable
-from tests.support.vaults import ScratchHome, eventually, write_files
+from tests.support.vaults import ScratchHome, ScratchVault, eventually, write_files
 
 CODE = {"app/net.py": "def retry_once(): ...\n", "README.md": "# App\n"}
 NOTES = {"Retries.md": "# Retries\n\n`retry_once` in [[net.py]] waits.\n", "snippet.py": "def stray(): ...\n"}
@@ -86,6 +87,29 @@ def test_a_faulty_file_or_a_lost_root_leaves_the_index_as_it_was(make_vault, out
     with pytest.raises(Unavailable, match="team-notes"):
         vault.sync()
     assert listed(vault) == before
+
+
+def test_while_the_file_is_faulty_files_leave_and_change_but_none_comes_in(make_vault):
+    first = make_vault({f"{name}.py": f"def {name}(): ..." for name in ("deleted", "ignored", "edited")})
+    first.close()
+    edits = {"deleted.py": None, ".gitignore": "ignored.py", "edited.py": "", "new.py": "", "sources.json": "{"}
+    with closing(ScratchVault(first.home, first.folder, edits)) as vault:
+        with pytest.raises(BadInput, match="no new file"):
+            vault.sync()
+        assert (vault.indexed_paths(), vault.call("code_find_symbol", name="edited")) == (["edited.py"], [])
+        vault.write({"sources.json": None})
+        assert vault.sync()["files"] == 2
+
+
+def test_consent_is_taken_back_while_the_file_is_faulty(make_vault, outside):
+    vault = make_vault(CODE)
+    vault.call("source_add", folder=str(outside))
+    vault.sync()
+    vault.write(sources_json({"source_id": "team-notes", "path": str(outside)}, {"source_id": "no path"}))
+    vault.call("source_remove", source_id="team-notes")
+    with pytest.raises(BadInput):
+        vault.sync()
+    assert vault.indexed_paths() == sorted(CODE)
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,7 @@ class Caller:
     def within(self, vault: Vault) -> "Caller":
         """A folder that is named from the vault's top may hold a root, or lie in one whose paths start further down."""
         hidden = set(self._hidden)
-        for root in vault.find_roots().readable:
+        for root in vault.indexer.roots_in_graph or vault.find_roots().readable:
             start = os.path.relpath(root.folder, vault.folder).casefold() + "/"
             inside = (folder.removeprefix(start) for folder in self._hidden if folder.startswith(start))
             hidden.update(f"{root.source}/{folder}" for folder in ([""] if start.startswith(self._hidden) else inside))

@@ -5,12 +5,13 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
 from muniment.core.live_graph import LiveGraph
 from muniment.core.roots import Roots, why_awaiting
+from muniment.graph.vault.roots import ScannedRoots, load_scanned_roots, save_scanned_roots
 from muniment.ingest.files.scan import Scan, Scanner
 from muniment.ingest.planner import Interrupted
 from muniment.ingest.readers import reader_for
@@ -34,7 +35,7 @@ class Indexer:
     def __init__(
         self,
         graph: LiveGraph,
-        find_roots: Callable[[], Roots],
+        find_roots: Callable[[Sequence[Root]], Roots],
         should_watch: Callable[[], bool],
         on_settled: Callable[[], None],
         polls: bool,
@@ -47,7 +48,7 @@ class Indexer:
         """What the watcher has to say to the owner."""
         self.progress = Progress("scanning")
         self.problem: MunimentError | None = None
-        """Why the last pass failed. The graph stays as it was, and the pass is tried again."""
+        """Why the last pass failed. It is tried again."""
 
         self._graph = graph
         self._find_roots = find_roots
@@ -55,6 +56,7 @@ class Indexer:
         self._on_settled = on_settled
         self._polls = polls
         self._planner = graph.planner(self._show)
+        self._scanned = load_scanned_roots(graph.store.schema, graph.store.keys)
         self._changed = threading.Condition()
         self._hints: set[str] | None = None
         self._requested = self._served = 0
@@ -62,6 +64,11 @@ class Indexer:
         self._watching: threading.Event | None = None
         self._thread = threading.Thread(target=self._work, name="indexer", daemon=True)
         self._thread.start()
+
+    @property
+    def roots_in_graph(self) -> list[Root]:
+        """While the roots change, files of the old ones and of the new ones lie side by side."""
+        return self._scanned.roots + self.roots
 
     @property
     def is_ready(self) -> bool:
@@ -137,32 +144,36 @@ class Indexer:
 
     def _pass(self, hints: set[str] | None) -> None:
         self.progress = Progress("scanning")
-        found = self._find_roots()
-        roots, awaiting = found.readable, _why_awaiting(found)
-        has_new_roots = roots != self.roots
+        roots = self._find_roots(self._scanned.roots)
+        has_new_roots = roots.readable != self.roots
         if self.scanner is None or has_new_roots:
             self._stop_watching()
-            self.roots, self.scanner, hints = roots, Scanner(roots, reader_for), None
-        if self._should_watch() and not self.is_watching:
-            self._start_watching(self.scanner)
-        elif not self._should_watch():
+            self.roots, hints = roots.readable, None
+            self.scanner = Scanner(roots.readable, reader_for, self._scanned.devices)
+        if not self._should_watch():
             self._stop_watching()
-
+        elif not self.is_watching:
+            self._start_watching(self.scanner)
         self._graph.follow_log(may_have_changed=has_new_roots)
+        self._update(self.scanner, roots, hints)
+        if roots.fault:
+            raise roots.fault
+
+    def _update(self, scanner: Scanner, roots: Roots, hints: set[str] | None) -> None:
         try:
-            scan = self.scanner.scan_all() if hints is None else self.scanner.scan_paths(hints)
+            scan = scanner.scan_all() if hints is None else scanner.scan_paths(hints)
         except Unavailable:
             # A drive that is away must not keep a deleted or newly ignored file of another root in the answers.
-            self._read(self.scanner.scan_readable_roots(), awaiting)
-            self._link()
+            self._read(scanner.scan_readable_roots(), roots)
+            self._finish(scanner)
             raise
-        self._read(scan, awaiting)
+        self._read(scan, roots)
         # A branch switch comes in several bursts. Linking after each would link many files again and again.
         for _ in range(_BURSTS_MERGED):
             if len(scan.files) < _BURST_FILES or not (later := self._take_paths()):
                 break
-            self._read(scan := self.scanner.scan_paths(later), awaiting)
-        self._link()
+            self._read(scan := scanner.scan_paths(later), roots)
+        self._finish(scanner)
 
     def _take_paths(self) -> set[str]:
         """Their tickets stay open until the next pass, which then has little to do."""
@@ -172,13 +183,18 @@ class Indexer:
             paths, self._hints = self._hints, set()
             return paths
 
-    def _read(self, scan: Scan, awaiting: dict[Place, str]) -> None:
+    def _read(self, scan: Scan, roots: Roots) -> None:
+        if roots.fault:  # The faulty edit may have been meant to keep something out, so nothing new is let in.
+            scan = scan._replace(files={at: file for at, file in scan.files.items() if self._graph.catalog.at(at)})
         sources = {root.source for root in self.roots}
         kept = {at: why for at, why in self.unscanned.items() if at.source in sources and not scan.covers(at)}
-        self.unscanned = kept | scan.skipped | awaiting
+        self.unscanned = kept | scan.skipped | _why_awaiting(roots)
         self._planner.read(scan)
 
-    def _link(self) -> None:
+    def _finish(self, scanner: Scanner) -> None:
+        if (scanned := ScannedRoots(self.roots, dict(scanner.devices))) != self._scanned:
+            save_scanned_roots(self._graph.store.schema, self._graph.store.keys, scanned)
+            self._scanned = scanned
         self._planner.link()
         self._graph.anchor.advance()
 

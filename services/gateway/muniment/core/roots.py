@@ -5,6 +5,7 @@ main vault. So a worktree takes those roots from there, and not from its own cop
 """
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,8 +13,9 @@ from msgspec.structs import replace
 
 from muniment.graph.home_store import HomeStore, VaultRecord
 from muniment.ingest.files.sources import declared_roots, unused_name
+from muniment.shared.errors import BadInput
 from muniment.shared.git.heads import find_top, main_checkout
-from muniment.shared.sources import Root
+from muniment.shared.sources import EVERY_SOURCE, Root
 
 
 class Roots(NamedTuple):
@@ -21,25 +23,31 @@ class Roots(NamedTuple):
     """The vault's own comes first."""
     awaiting: list[Root]
     """They lie outside the vault, and the owner has not allowed them."""
+    fault: BadInput | None = None
+    """What is wrong with `sources.json`, if these are the last good roots."""
 
     @property
     def all(self) -> list[Root]:
         return self.readable + self.awaiting
 
 
-def find_roots(record: VaultRecord, store: HomeStore, notes_folder: str) -> Roots:
-    """As the disk has them now. Raises BadInput while `sources.json` is faulty."""
+def find_roots(record: VaultRecord, store: HomeStore, notes_folder: str, last_good: Sequence[Root] = ()) -> Roots:
+    """As the disk has them now. A faulty `sources.json` raises BadInput, unless there are roots to fall back on."""
     folder = Path(record.folder)
-    inherited = _inherited_roots(folder, store)
-    roots = declared_roots(folder, inherited)
-    given = {root.folder for root in inherited}
-    if notes_folder:
-        notes = os.path.realpath(os.path.expanduser(notes_folder))
-        given.add(notes)
-        if all(root.folder != notes for root in roots):
-            roots.append(Root(unused_name("notes", roots), notes, "docs"))
-    awaiting = [root for root in roots if root.folder not in given and not _is_allowed(root, record)]
-    return Roots([_without_forgotten(root, record) for root in roots if root not in awaiting], awaiting)
+    main = _main_vault(folder, store)
+    notes = os.path.realpath(os.path.expanduser(notes_folder)) if notes_folder else None
+    try:
+        inherited = _shared_roots(main, folder) if main else []
+        roots, fault = declared_roots(folder, inherited), None
+    except BadInput as error:
+        if not last_good:
+            raise
+        inherited = [root for root in last_good if main and _is_allowed(root, main)]
+        roots, fault = list(last_good), error
+    if notes and all(root.folder != notes for root in roots):
+        roots.append(Root(unused_name("notes", roots), notes, "docs"))
+    awaiting = [root for root in roots if not (root in inherited or root.folder == notes or _is_allowed(root, record))]
+    return Roots([_with_forgotten(root, record) for root in roots if root not in awaiting], awaiting, fault)
 
 
 def why_awaiting(root: Root) -> str:
@@ -50,20 +58,24 @@ def _is_allowed(root: Root, record: VaultRecord) -> bool:
     return root.folder in record.allowed_roots or Path(root.folder).is_relative_to(Path(record.folder).resolve())
 
 
-def _without_forgotten(root: Root, record: VaultRecord) -> Root:
-    return replace(root, forgotten=tuple(record.forgotten.get(root.source, ())))
+def _with_forgotten(root: Root, record: VaultRecord) -> Root:
+    forgotten = *record.forgotten.get(root.source, ()), *record.forgotten.get(EVERY_SOURCE, ())
+    return replace(root, forgotten=forgotten, start=os.path.relpath(root.folder, record.folder) if forgotten else "")
 
 
-def _inherited_roots(folder: Path, store: HomeStore) -> list[Root]:
+def _main_vault(folder: Path, store: HomeStore) -> VaultRecord | None:
+    """For a folder in a linked worktree, the vault of the same folder in the main checkout."""
     top = find_top(folder)
     main_top = main_checkout(top) if top else None
     if top is None or main_top is None:
-        return []
+        return None
     main = main_top / folder.relative_to(top)
-    record = next((record for record in store.vaults() if Path(record.folder) == main), None)
-    if record is None:
-        return []
-    return [root for root in declared_roots(main) if _is_allowed(root, record) and _is_shared(root, main, folder)]
+    return next((record for record in store.vaults() if Path(record.folder) == main), None)
+
+
+def _shared_roots(main: VaultRecord, worktree: Path) -> list[Root]:
+    folder = Path(main.folder)
+    return [root for root in declared_roots(folder) if _is_allowed(root, main) and _is_shared(root, folder, worktree)]
 
 
 def _is_shared(root: Root, main: Path, worktree: Path) -> bool:

@@ -1,6 +1,6 @@
 """A vault that is in use: its store, its files, the threads that keep them current, and its features' state."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from muniment.core.roots import Roots, find_roots
 from muniment.graph.catalog import File
 from muniment.graph.home_store import VaultRecord
 from muniment.ingest.planner import Planner
+from muniment.shared.sources import Root
 
 _PAUSE_SECONDS = 0.05
 
@@ -85,9 +86,9 @@ class Vault(HasParts):
         owed = [progress.step for progress in self.afterwards.pending] + list(self.afterwards.problems)
         return self.wants_vectors and "vectors" not in owed
 
-    def find_roots(self) -> Roots:
+    def find_roots(self, last_good: Sequence[Root] = ()) -> Roots:
         """As they are declared now. `indexer.roots` has those that the graph was built from."""
-        return find_roots(self.record, self.commons.store, self.settings.notes_folder)
+        return find_roots(self.record, self.commons.store, self.settings.notes_folder, last_good)
 
     def follow(self, follower: Follower) -> list[File]:
         """Return the files as they are now, and tell the follower of each later change, before the vault is ready."""

@@ -4,6 +4,7 @@ The erasure is a signed action on the file's subject, which is how `verify` tell
 run again, so a run that was cut short is finished by the next.
 """
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
@@ -26,7 +27,7 @@ from muniment.shared.errors import BadInput, NotFound
 from muniment.shared.file_versions import FILE_FORGOTTEN, FileVersion
 from muniment.shared.history import Change
 from muniment.shared.links import Place
-from muniment.shared.sources import path_digest
+from muniment.shared.sources import EVERY_SOURCE, path_digest, top_digest
 
 _EMPTY = blake3().digest()
 
@@ -68,9 +69,10 @@ def plan(home: Home, vault: Vault, target: Place, is_on_disk: bool) -> Forgettin
 
 def forget(home: Home, vault: Vault, places: list[Place]) -> None:
     """The caller has sole custody."""
-    forgotten = vault.record.forgotten
+    forgotten = dict(vault.record.forgotten)
     for place in places:
-        forgotten = forgotten | {place.source: sorted({*forgotten.get(place.source, ()), path_digest(place.path)})}
+        for source, digest in _digests(vault, place).items():
+            forgotten[source] = sorted({*forgotten.get(source, ()), digest})
     with vault.part(Importer).starting_over():
         _save(home, vault, forgotten)
         vault.indexer.wait(vault.indexer.request())  # It now sees them as deleted, and relinks whatever used them.
@@ -82,10 +84,11 @@ def forget(home: Home, vault: Vault, places: list[Place]) -> None:
 
 
 def allow_again(home: Home, vault: Vault, place: Place) -> None:
-    digests = vault.record.forgotten.get(place.source, [])
-    if path_digest(place.path) not in digests:
+    digests, forgotten = _digests(vault, place), vault.record.forgotten
+    kept = {source: [each for each in barred if each != digests.get(source)] for source, barred in forgotten.items()}
+    if kept == forgotten:
         raise NotFound(f"{place.path} is not a path that was forgotten. Name it as you did then.")
-    _save(home, vault, vault.record.forgotten | {place.source: [d for d in digests if d != path_digest(place.path)]})
+    _save(home, vault, kept)
 
 
 def erase_forgotten(home: Home, record: VaultRecord) -> int:
@@ -99,6 +102,15 @@ def erase_forgotten(home: Home, record: VaultRecord) -> int:
         upkeep.erase_bodies(store.schema, [entry.action.hash for entry in doomed])
         upkeep.drop_git_history(store.schema)
     return len(heads)
+
+
+def _digests(vault: Vault, place: Place) -> dict[str, bytes]:
+    """A path is barred in its root and from the vault's top, so neither a new root nor a moved vault lets it in."""
+    digests = {place.source: path_digest(place.path)}
+    for root in vault.indexer.roots:
+        if root.source == place.source:
+            digests[EVERY_SOURCE] = top_digest(os.path.relpath(root.folder, vault.folder), place.path)
+    return digests
 
 
 def _save(home: Home, vault: Vault, forgotten: dict[str, list[bytes]]) -> None:

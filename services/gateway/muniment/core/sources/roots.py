@@ -49,9 +49,8 @@ def remove_root(home: Home, vault: Vault, source: str) -> None:
         raise NotFound(f"{SOURCES_FILE} has no root named {source!r}. See `muniment source list`.")
     index = names.index(source)
     remove_entry(vault.folder, index)
-    _save_consent(
-        home, vault, set(vault.record.allowed_roots) - {folder_of(vault.folder, str(entries[index].get("path")))}
-    )
+    removed = folder_of(vault.folder, str(entries[index].get("path")))
+    _save_consent(home, vault, set(vault.record.allowed_roots) - {removed})
     vault.indexer.request()
 
 

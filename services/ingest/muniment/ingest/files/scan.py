@@ -1,14 +1,14 @@
 """List the files of a vault's roots, with their stats: all of them, or those that a watcher named."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from muniment.ingest.files.gitignore import IGNORE_FILE
 from muniment.ingest.files.patterns import comparable
 from muniment.ingest.files.policy import FOLDER_MARKS
 from muniment.ingest.files.sources import SOURCES_FILE
-from muniment.ingest.files.walk import Findings, Selection, Walk
+from muniment.ingest.files.walk import Findings, Selection, Walk, lost_root
 from muniment.shared.errors import Unavailable
 from muniment.shared.links import Place
 from muniment.shared.sources import FoundFile, Root
@@ -37,10 +37,14 @@ class Scanner:
 
     `has_reader` gets a path in a root. Files for which it answers no are left out, and cost no stat.
     `before_listing` lets a watcher subscribe to each folder before it is read, so that no change falls in between.
+    `devices` tells, by folder, on which device each root last had files.
     """
 
-    def __init__(self, roots: Sequence[Root], has_reader: Callable[[str], object] = bool) -> None:
+    def __init__(
+        self, roots: Sequence[Root], has_reader: Callable[[str], object] = bool, devices: Mapping[str, int] = {}
+    ) -> None:
         self.roots = roots
+        self.devices = {root.folder: devices[root.folder] for root in roots if root.folder in devices}
         self._has_reader = has_reader
         self._outer_rules: dict[str, set[Place]] = {}
 
@@ -63,7 +67,7 @@ class Scanner:
         lost = set()
         for root in self.roots:
             try:
-                Walk(root, (), self._has_reader, Findings()).run({})
+                self._walk_root(root, {}, Findings())
             except Unavailable:
                 lost.add(root.source)
         return lost
@@ -78,8 +82,7 @@ class Scanner:
 
     def admission(self) -> Callable[[Place], bool]:
         """Tells whether a file would be indexed if it were there. It reads each ignore file once, so do not keep it."""
-        root_folders = {root.folder for root in self.roots}
-        walks = {root.source: Walk(root, root_folders, self._has_reader, Findings()) for root in self.roots}
+        walks = {root.source: self._new_walk(root, Findings()) for root in self.roots}
         return lambda place: place.source in walks and walks[place.source].admits(place.path)
 
     def repository_folders(self) -> set[str]:
@@ -122,13 +125,31 @@ class Scanner:
 
     def _walk(self, subtrees: Collection[Place], before_listing: Callable[[str], None] | None = None) -> Findings:
         findings = Findings(before_listing)
-        root_folders = {root.folder for root in self.roots}
         for root in self.roots:
             if paths := [place.path for place in subtrees if place.source == root.source]:
-                Walk(root, root_folders, self._has_reader, findings).run(_selection(paths))
+                self._walk_root(root, _selection(paths), findings)
         for location, governed in findings.outer_rules.items():
             self._outer_rules[location] = governed | self._outer_rules.get(location, set())
         return findings
+
+    def _walk_root(self, root: Root, selection: Selection, findings: Findings) -> None:
+        """A mount point whose drive has left looks like a folder that was emptied. Only its device tells them apart."""
+        count = len(findings.files)
+        walk = self._new_walk(root, findings)
+        walk.run(selection)
+        device = walk.device()  # Asked afterwards, in case the drive left halfway.
+        if self.devices.get(root.folder, device) != device:
+            self._new_walk(root, whole := Findings()).run(None)
+            if not whole.files:
+                raise lost_root(root, "it is empty, and its drive seems not to be mounted")
+            self.devices[root.folder] = device
+        elif len(findings.files) > count:
+            self.devices[root.folder] = device
+        elif selection is None:
+            self.devices.pop(root.folder, None)
+
+    def _new_walk(self, root: Root, findings: Findings) -> Walk:
+        return Walk(root, {each.folder for each in self.roots}, self._has_reader, findings)
 
 
 def _upwards(place: Place) -> Iterator[Place]:

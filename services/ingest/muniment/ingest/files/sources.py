@@ -17,6 +17,7 @@ from muniment.shared.sources import Role, Root
 
 SOURCES_FILE = "sources.json"
 OWN_SOURCE = "main"
+_ADVICE = "Fix it; until then no new file is indexed."
 
 
 class Entry(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -56,10 +57,10 @@ def read_entries(folder: Path) -> list[Any]:
     try:
         document = msgspec.json.decode(decode(file.read_bytes()) or "")
     except (OSError, msgspec.DecodeError, RecursionError) as error:
-        raise BadInput(f"{file} cannot be read: {error}. Fix it; the index stays as it was.") from None
+        raise BadInput(f"{file} cannot be read: {error}. {_ADVICE}") from None
     entries = document.get("sources") if isinstance(document, dict) else None
     if not isinstance(entries, list):
-        raise BadInput(f'{file} must have the form {{"sources": [...]}}. Fix it; the index stays as it was.')
+        raise BadInput(f'{file} must have the form {{"sources": [...]}}. {_ADVICE}')
     return entries
 
 
@@ -71,9 +72,7 @@ def roots_of(folder: Path, entries: list[Any]) -> list[Root]:
             roots.append(_root(folder, msgspec.convert(written, Entry), roots))
         except ValueError as error:
             name = f" ({written['source_id']!r})" if isinstance(written, dict) and "source_id" in written else ""
-            raise BadInput(
-                f"Entry {number}{name} of {folder / SOURCES_FILE} is wrong: {error}. Fix it; the index stays as it was."
-            ) from None
+            raise BadInput(f"Entry {number}{name} of {folder / SOURCES_FILE} is wrong: {error}. {_ADVICE}") from None
     return roots
 
 

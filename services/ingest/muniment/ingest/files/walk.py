@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Collection
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from muniment.ingest.files import gitignore, policy
@@ -12,7 +12,7 @@ from muniment.ingest.notes.catalog import is_note
 from muniment.shared.errors import Unavailable
 from muniment.shared.git.heads import is_linked_worktree
 from muniment.shared.links import Place
-from muniment.shared.sources import FoundFile, Root, Stat, path_digest
+from muniment.shared.sources import FoundFile, Root, Stat, top_digest
 
 Selection = dict[str, "Selection | None"] | None
 """The names to visit in a folder, each with the selection beneath it. None is everything."""
@@ -55,6 +55,8 @@ class Walk:
         self._findings = findings
         self._include = parse_patterns(comparable("\n".join(root.include))) or None
         self._exclude = parse_patterns(comparable("\n".join(root.exclude))) or None
+        start = PurePosixPath(root.start)
+        self._lies_in_forgotten = any(top_digest(str(top), "") in root.forgotten for top in (start, *start.parents))
         self._entered: dict[str, _Folder | None] = {}
 
     def run(self, selection: Selection) -> None:
@@ -69,6 +71,12 @@ class Walk:
             else:
                 pending += self._visit(folder, entries)
 
+    def device(self) -> int:
+        try:
+            return os.stat(self._root.folder).st_dev
+        except OSError as error:
+            raise lost_root(self._root, error.strerror) from None
+
     def admits(self, path: str) -> bool:
         """Whether the rules would let in a file at this path, where there need not be one."""
         folder_path, _, name = path.rpartition("/")
@@ -80,14 +88,8 @@ class Walk:
         try:
             inherited = gitignore.inherited_ignore_files(location, lambda file: self._note_outer_rule(file, ""))
         except OSError as error:
-            raise self._lost(error) from None
+            raise lost_root(self._root, error.strerror) from None
         return _Folder(location, "", selection, inherited)
-
-    def _lost(self, error: OSError) -> Unavailable:
-        return Unavailable(
-            f"The root `{self._root.source}` ({self._root.folder}) cannot be read: {error.strerror}. "
-            "Its files stay as they were indexed; restore the folder or remove it from sources.json."
-        )
 
     def _enter(self, path: str) -> _Folder | None:
         if path not in self._entered:
@@ -131,7 +133,7 @@ class Walk:
 
     def _note_unreadable_folder(self, folder: _Folder, error: OSError) -> None:
         if not folder.prefix:
-            raise self._lost(error) from None
+            raise lost_root(self._root, error.strerror) from None
         if not isinstance(error, FileNotFoundError | NotADirectoryError):
             self._skip(folder.prefix[:-1], f"the folder cannot be read: {error.strerror}")
 
@@ -193,7 +195,7 @@ class Walk:
         return None if self._is_included(path, name, False) else _why_passed_over(folder, path, name, False)
 
     def _why_barred(self, path: str, name: str, is_folder: bool) -> str | None:
-        if self._root.forgotten and path_digest(path) in self._root.forgotten:
+        if self._root.forgotten and (self._lies_in_forgotten or self._root.has_forgotten(path)):
             return "it was forgotten; `muniment forget --undo` lets it in again"
         rule = self._exclude and self._exclude.last_match(path, name, is_folder)
         if rule and not rule.negated:
@@ -224,6 +226,13 @@ class Walk:
     def _note_outer_rule(self, location: str, governed: str) -> None:
         self._findings.before_listing(os.path.dirname(location))
         self._findings.outer_rules.setdefault(location, set()).add(Place(self._root.source, governed))
+
+
+def lost_root(root: Root, why: str | None) -> Unavailable:
+    return Unavailable(
+        f"The root `{root.source}` ({root.folder}) cannot be read: {why}. "
+        "Its files stay as they were indexed; restore the folder or remove it from sources.json."
+    )
 
 
 def _why_passed_over(folder: _Folder, path: str, name: str, is_folder: bool) -> str | None:
