@@ -131,3 +131,11 @@ def test_scala_calls_java():
 def test_a_spec_is_a_test(spec, name):
     found = symbols("CartSpec.scala", "class CartSpec extends Suite {\n" + spec + "\n}")
     assert [symbol.name for symbol in found.values() if symbol.is_test] == [name]
+
+
+def test_a_pattern_makes_a_member_for_each_name():
+    text = (
+        "class T { def go() = 1 }\nclass A { val (out: T, _, err) = (new T, 1, 2)\nvar x, y = 0\ndef f() = out.go() }"
+    )
+    assert {"A.out", "A.err", "A.x", "A.y"} <= {symbol.qualified_name for symbol in symbols("A.scala", text).values()}
+    assert "A.scala:A.f -> A.scala:T.go" in calls({"A.scala": text})

@@ -267,3 +267,18 @@ def test_a_hidden_folder_shows_in_no_history_drift_or_review(repository, open_fo
     for tool, arguments in calls:
         assert "classified" in vault.text(tool, **arguments)
         assert "classified" not in json.dumps(agent.call(tool, **arguments))
+
+
+def test_annotations_alone_are_history_but_not_drift(repository, open_folder):
+    bare = "class Desk:\n    limit = 3\n    def __init__(self, clerk=None):\n        self.open = {clerk: 1}\n"
+    typed = bare.replace("limit =", "limit: int =").replace("clerk=None)", "clerk: 'str | None' = None) -> None")
+    repository.commit({"a.py": bare + fee(), "guide.md": guide(second="Make a `Desk`, and see `Desk.limit`.")})
+    repository.commit({"a.py": typed.replace("open =", "open: dict[str, int] =") + fee(parameters="days: int")})
+    vault = open_folder(repository.folder)
+    assert brief(vault) == []
+    assert vault.call("code_history", target="late_fee")["events"][-1]["detail"] == "annotations"
+    assert "def late_fee(days: int)" in vault.text("code_find_symbol", name="late_fee")
+    review = vault.call("code_review", base="HEAD~1")
+    assert ({each["change"] for each in review["changed"]}, review["docs"]) == ({"annotations"}, [])
+    vault.write({"a.py": bare + fee(parameters="days: float", rate=3)})
+    assert brief(vault) == ["Stale late_fee body"]

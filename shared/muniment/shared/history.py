@@ -44,6 +44,7 @@ class State(Struct, array_like=True, frozen=True, gc=False):
     key: str
     digest: int
     signature_digest: int = 0
+    annotations_digest: int = 0
 
     @property
     def identity(self) -> tuple[Place, str]:
@@ -62,7 +63,7 @@ class State(Struct, array_like=True, frozen=True, gc=False):
         return self.qualified_name.rpartition(".")[2] if self.key else self.place.path.rpartition("/")[2]
 
 
-Detail = Literal["added", "removed", "renamed", "signature", "changed", "moved"]
+Detail = Literal["added", "removed", "renamed", "signature", "changed", "annotations", "moved"]
 
 
 class Change(Struct, array_like=True, frozen=True, gc=False):
@@ -79,7 +80,9 @@ class Change(Struct, array_like=True, frozen=True, gc=False):
             return "renamed"
         if old.signature_digest != new.signature_digest:
             return "signature"
-        return "moved" if old.digest == new.digest else "changed"
+        if old.digest != new.digest:
+            return "changed"
+        return "moved" if old.annotations_digest == new.annotations_digest else "annotations"
 
     @property
     def state(self) -> State:

@@ -32,10 +32,11 @@ class Symbol(Struct, array_like=True, gc=False):
     signature: str = ""
     doc: str = ""
     digest: int = 0
-    """Changes with the definition's code, but not with its layout or comments."""
+    """Changes with the definition's code, but not with its layout, its comments or Python's annotations."""
     signature_digest: int = 0
     is_test: bool = False
     """Whether the syntax marks it as a test. A file's path can make it one too."""
+    annotations_digest: int = 0
 
     @property
     def kind(self) -> str:

@@ -25,7 +25,7 @@ class HistoryEvent(Struct, omit_defaults=True):
     imported: bool = False
     """It was read from git, and not seen as it happened."""
     detail: str | None = None
-    """`signature`, `body`, `renamed` or `moved`; or `or earlier`, where history does not reach further back."""
+    """`signature`, `body`, `annotations`, `renamed` or `moved`; or `or earlier`, where history starts."""
     previous: str | None = None
     successor: str | None = None
 

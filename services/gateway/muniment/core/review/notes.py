@@ -36,6 +36,7 @@ def notes_to_revisit(
     context: Context, comparison: Comparison, changes: list[Change], telling: list[Change], nodes: dict[State, Node]
 ) -> list[ToRevisit]:
     """What names something that is gone comes first, then decisions, then the other notes. One line a section."""
+    telling = [change for change in telling if change.detail != "annotations"]
     by_node = {nodes[c.new].id: c for c in telling if c.old and c.new and c.new in nodes and c.detail != "moved"}
     changed = [node for node in nodes.values() if node.id in by_node and node.symbol]
     found = _naming_what_left(context, changes) + _naming_what_changed(context, changed, by_node)

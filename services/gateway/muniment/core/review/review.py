@@ -17,7 +17,7 @@ from muniment.ingest.history.compare import Version
 from muniment.shared.history import Change, State
 
 _SYNC_SECONDS = 20
-_RANKS = ("removed", "renamed", "signature", "changed", "added")
+_RANKS = ("removed", "renamed", "signature", "changed", "annotations", "added")
 _SMALLEST_ANSWER_BYTES = 3500
 _BYTES_FOR_EACH_CHANGE = 400
 
@@ -88,7 +88,7 @@ def _telling(changes: list[Change], comparison: Comparison) -> list[Change]:
     telling = []
     for change in symbols:
         state = change.state
-        is_implied = change.detail == "changed" and (state.place, state.qualified_name) in holders
+        is_implied = change.detail in ("changed", "annotations") and (state.place, state.qualified_name) in holders
         is_carried = change.new and any((state.place, name) in wholly for name in _holders(state))
         is_carried = is_carried and (change.old is None or change.old.digest == state.digest)
         if not (is_carried or (is_implied and not state.key.startswith("fn:"))):

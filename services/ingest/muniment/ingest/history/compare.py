@@ -55,7 +55,8 @@ def _states(versions: Versions) -> dict[State, int]:
     for place, (content_hash, outline) in versions.items():
         states[State(place, "", int.from_bytes(content_hash[:7]))] = 0
         for symbol in outline.symbols:
-            states[State(place, symbol.key, symbol.digest, symbol.signature_digest)] = symbol.end - symbol.start + 1
+            state = State(place, symbol.key, symbol.digest, symbol.signature_digest, symbol.annotations_digest)
+            states[state] = symbol.end - symbol.start + 1
     return states
 
 
@@ -72,7 +73,7 @@ class _Pairing:
 
     def changes(self) -> list[Change]:
         # Inserting an overload renumbers those after it, so content goes before the key.
-        self._pair(lambda state: (state.place, state.qualified_name, state.digest))
+        self._pair(lambda state: (state.place, state.qualified_name, state.digest, state.annotations_digest))
         self._pair(lambda state: state.identity)
         self._pair(lambda state: (state.place, state.qualified_name))
         if self._gone and self._came:

@@ -1,6 +1,8 @@
 """A file's symbols as people see them: keys, spans, signatures, doc comments and digests."""
 
 import re
+from bisect import bisect_left
+from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple, Protocol
 from zlib import crc32
@@ -53,6 +55,9 @@ class SymbolTable:
         self.symbols: list[Symbol] = []
         self._source = source
         self._code = bytearray(source)
+        self._digested = self._code
+        """The same without its annotations."""
+        self._annotations: list[tuple[int, int]] = []
         self._comment_ending_on: dict[int, Extent] = {}
         self._repeats: dict[str, int] = {}
         if root:
@@ -83,7 +88,8 @@ class SymbolTable:
             " ".join(signature.decode(errors="ignore").split())[:MAX_SIGNATURE].rstrip(" :={;"),
             self._comment_above(first_line),
             self._digest_of(key, name, start, end),
-            _digest(signature.replace(own_name, b"", 1)),
+            _digest(self._digested[header_start:header_end].replace(own_name, b"", 1)),
+            annotations_digest=self._annotations_digest(start, end) if self._annotations else 0,
         )
         self.symbols.append(symbol)
         return symbol
@@ -103,9 +109,21 @@ class SymbolTable:
         symbol.digest = self._digest_of(symbol.key, symbol.name, node.start_byte, node.end_byte)
 
     def _digest_of(self, key: str, name: str, start: int, end: int) -> int:
-        code = self._code[start:end].replace(name.encode(), b"", 1)
+        code = self._digested[start:end].replace(name.encode(), b"", 1)
         # A class's strings lie in its members, whose own digests have read them.
         return _without_layout(code) if key.startswith("class:") else _digest(code)
+
+    def set_annotations_apart(self, spans: Iterable[tuple[int, int]]) -> None:
+        """Where types are optional and nothing enforces them, they get a digest of their own. Spans come in order."""
+        self._annotations = list(spans)
+        if self._annotations:
+            self._digested = self._code.copy()
+        for start, end in self._annotations:
+            self._digested[start:end] = b" " * (end - start)
+
+    def _annotations_digest(self, start: int, end: int) -> int:
+        spans = self._annotations[bisect_left(self._annotations, (start,)) : bisect_left(self._annotations, (end,))]
+        return _without_layout(bytearray().join(self._code[first:last] for first, last in spans))
 
     def has_word(self, word: str) -> bool:
         """Whether the word occurs outside comments."""
@@ -118,7 +136,7 @@ class SymbolTable:
     def ignore(self, node: Extent) -> None:
         """Leave a comment or docstring out of the signatures and digests of symbols that are added later."""
         start, end = node.start_byte, node.end_byte
-        self._code[start:end] = b" " * (end - start)
+        self._code[start:end] = self._digested[start:end] = b" " * (end - start)
 
     def _find_comments(self, root: Node) -> None:
         # Asking the tree about each likely spot is far cheaper than walking all of it.

@@ -1,6 +1,7 @@
 """Python's type annotations, as the values that they describe."""
 
 import re
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
@@ -25,6 +26,16 @@ MAX_NESTING = 12
 _QUALIFIERS = frozenset({"Optional", "Annotated", "ClassVar", "Final", "Required", "NotRequired", "InitVar", "Mapped"})
 _SAY_NOTHING = frozenset({"Any", "object", "Final", "TypeAlias", "Callable", "type", "Type"})
 _DOTTED = re.compile(r"[\w.]+")
+_BEFORE_TYPE = re.compile(rb":(?<=[\w ]:)(?!\r?\n)"), re.compile(rb"->")
+
+
+def annotation_spans(source: bytes, root: Node) -> Iterator[tuple[int, int]]:
+    """Each with its colon or arrow. Asking the tree about each likely spot is far cheaper than walking all of it."""
+    for start in sorted(match.start() for mark in _BEFORE_TYPE for match in mark.finditer(source)):
+        holder = root.named_descendant_for_byte_range(start, start + 1)
+        written = holder and (holder.child_by_field_name("type") or holder.child_by_field_name("return_type"))
+        if written and start < written.start_byte:
+            yield start, written.end_byte
 
 
 class Annotations:

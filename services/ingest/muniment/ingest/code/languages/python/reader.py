@@ -9,7 +9,7 @@ from tree_sitter import Node
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Definition, Form, Parameter, Use
 from muniment.ingest.code.expressions import Expression, builtin, either
-from muniment.ingest.code.languages.python.annotations import type_parameters
+from muniment.ingest.code.languages.python.annotations import annotation_spans, type_parameters
 from muniment.ingest.code.languages.python.manifest import read_pyproject
 from muniment.ingest.code.languages.python.rules import CONFTEST
 from muniment.ingest.code.languages.python.values import parameter_name
@@ -33,6 +33,7 @@ Decorators = dict[str, Node]
 class PythonReader(VariableReader):
     def __init__(self, text: str) -> None:
         super().__init__(text)
+        self.table.set_annotations_apart(annotation_spans(self.source, self.root))
         # The names in a class's body are not in scope in its methods, which see the scope around the class.
         self._around_class: dict[str, Scope] = {}
 

@@ -171,17 +171,31 @@ class ScalaReader(ImportReader):
     def on_val_definition(self, node: Node) -> None:
         pattern = node.child_by_field_name("pattern") or node.child_by_field_name("name")
         value = node.child_by_field_name("value") or node.child_by_field_name("body")
+        if pattern and pattern.type in ("tuple_pattern", "identifiers") and not self.scope.context.is_local:
+            self._define_several(node, pattern, value)
+            return
         if self.scope.context.is_local or (pattern and pattern.type != "identifier"):
             self.bind_pattern(pattern, found := self._initial_value(node, value))
             if pattern and pattern.type == "identifier":
                 self.scope.bind(text_of(pattern).strip("`"), self.share(found))
             return
-        kind = "property" if self.scope.context.owner else "var" if node.type.startswith("var") else "const"
-        variable = self._define(kind, text_of(pattern).strip("`") or _given_name(node), node, value)
+        variable = self._define_variable(text_of(pattern).strip("`") or _given_name(node), node, value)
         with self.inside(variable):
             variable.value = self._initial_value(node, value)
 
     on_var_definition = on_val_declaration = on_var_declaration = on_val_definition
+
+    def _define_several(self, node: Node, pattern: Node, value: Node | None) -> None:
+        """`val (a, b) = pair` and `val a, b = each` make a member for each name."""
+        self.bind_pattern(pattern, self._initial_value(node, value))
+        for item in parts(pattern):
+            name = text_of(item).partition(":")[0].strip()
+            if name.isidentifier() and name in self.scope.names:
+                self._define_variable(name, node, value).value = self.scope.names.pop(name)
+
+    def _define_variable(self, name: str, node: Node, value: Node | None) -> Definition:
+        kind = "property" if self.scope.context.owner else "var" if node.type.startswith("var") else "const"
+        return self._define(kind, name, node, value)
 
     def _initial_value(self, node: Node, value: Node | None) -> Expression:
         declared = self.visit(node.child_by_field_name("type") or node.child_by_field_name("return_type"))
