@@ -1,5 +1,9 @@
+import random
+
+import numpy as np
 import pytest
 
+from muniment.graph.vault import edge_table
 from muniment.shared.errors import BadInput
 from tests.support.agents import Agent
 
@@ -210,3 +214,41 @@ def test_impact_follows_edits(make_vault):
     vault.write({"b.py": None, "c.py": "import a\ndef h(): a.f()"})
     vault.sync()
     assert list(listed(vault.call("code_impact", target="f"))) == ["h"]
+
+
+def test_no_override_is_reached_through_the_super_call_of_another(make_vault):
+    classes = (
+        f"class Base{n}:\n    def save(self): ...\n"
+        f"class Own{n}(Base{n}):\n    def save(self): ...\n"
+        f"class Other{n}(Base{n}):\n    def save(self): super().save()\n"
+        for n in range(20)
+    )
+    vault = make_vault({"stores.py": "".join(classes)})
+    for n in range(20):
+        assert list(listed(vault.call("code_impact", target=f"Own{n}.save"))) == [f"Base{n}.save"]
+
+
+def test_a_table_that_followed_edits_has_the_edges_of_a_new_one(make_vault, monkeypatch):
+    monkeypatch.setattr(edge_table, "ROOM_FOR_RECENT_EDGES", 30)
+    chance, vault = random.Random(1), make_vault({})
+
+    def module():
+        calls = (f"m{chance.randrange(6)}.test_{chance.randrange(4)}()" for _ in range(4))
+        body = "".join(f"def test_{chance.randrange(4)}(): {call}\n" for call in calls)
+        return f"import m0, m1, m2, m3, m4, m5\n{body}"
+
+    def contents(table):
+        ids, everything = table.nodes.ids, np.arange(len(table.nodes.ids))
+        edges = table.into(everything)
+        assert sorted(edges) == sorted(table.out_of(everything))
+        rows = zip(ids[table.source[edges]], ids[table.target[edges]], table.line[edges], strict=True)
+        return sorted(rows), sorted(ids[table.test_mark > 0])
+
+    with vault.store() as store:
+        follower = edge_table.EdgeLoader(store.schema)
+        for step in range(20):
+            path = f"m{chance.randrange(6)}.py"
+            vault.write({path: None if step % 5 == 4 and (vault.folder / path).exists() else module()})
+            vault.sync()
+            assert contents(follower.load()) == contents(edge_table.EdgeLoader(store.schema).load())
+        assert all(contents(follower.load()))

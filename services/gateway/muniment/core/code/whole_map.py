@@ -15,7 +15,8 @@ from blake3 import blake3
 
 from muniment.core.code.nodes import all_nodes
 from muniment.core.context import Context
-from muniment.graph.vault.edge_table import edge_columns, positions_in
+from muniment.graph.numbering import positions_in
+from muniment.graph.vault.edge_table import edge_columns
 from muniment.shared.links import Predicate
 
 _PREDICATES = sorted(set(Predicate) - {Predicate.LINKS_TO, Predicate.RELATES}, key=lambda predicate: predicate.label)

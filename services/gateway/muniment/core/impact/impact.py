@@ -61,7 +61,7 @@ class Impact(Struct, kw_only=True):
 
 
 def impact_of(context: Context, target: str, depth: int, cursor: str) -> Impact:
-    from muniment.core.code.walk import code_graph  # Commands that only index need no numpy.
+    from muniment.core.code.graphs import code_graph  # Commands that only index need no numpy.
 
     targets = find_targets(context, target)
     if not targets:

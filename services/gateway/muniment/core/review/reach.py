@@ -31,7 +31,7 @@ def affected_by(
     limit: int | None,
 ) -> tuple[list[Affected], list[Affected], dict[str, int]]:
     """The callers and the tests, nearest first, and how many there are of each."""
-    from muniment.core.code.walk import code_graph  # Commands that only index need no numpy.
+    from muniment.core.code.graphs import code_graph  # Commands that only index need no numpy.
 
     # What used a removed symbol has no edge to it any more, so the walk starts from the broken uses themselves.
     users = _around(context, broken)

@@ -1,62 +1,113 @@
 """The code edges of a vault as arrays in memory, for walks that touch thousands of them. It holds only keyed ids."""
 
+import copy
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from muniment.graph.schema import Schema
+from muniment.graph.numbering import NO_NUMBERS, Numbering, Numbers
+from muniment.graph.schema import Row, Schema
+from muniment.graph.vault.link_versions import LinkVersions, link_versions
 from muniment.shared.links import Predicate
 
-Numbers = NDArray[np.int64]
+Rows = NDArray[np.void]
 
+ROOM_FOR_RECENT_EDGES = 10_000
 _EDGE = np.dtype(
     [(name, ">i8") for name in ("file", "source", "target_file", "target")] + [("line", ">i4"), ("predicate", ">i2")]
 )
 _EDGES_OF_EACH_FILE = """
-    SELECT file, string_agg(int8send(file) || int8send(source) || int8send(target_file) || int8send(target)
-                            || int4send(line) || int2send(predicate), '')
+    SELECT string_agg(int8send(file) || int8send(source) || int8send(target_file) || int8send(target)
+                      || int4send(line) || int2send(predicate), '')
     FROM edges WHERE {} GROUP BY file"""
-_MARK = np.dtype([("id", ">i8"), ("mark", ">i2")])
+_MARK = np.dtype([("file", ">i8"), ("id", ">i8"), ("mark", ">i2")])
+_MARKS_OF_EACH_FILE = """
+    SELECT string_agg(int8send(file) || int8send(id) || int2send(test_mark), '')
+    FROM symbols WHERE file = ANY(%b::int8[]) AND test_mark > 0 GROUP BY file"""
 
 
 class EdgeTable:
-    """Files and nodes are numbered by their position in `file_ids` and `node_ids`.
+    """The edges as of one moment. An edge goes by its position in `source`, `target`, `line` and `predicate`.
 
-    Edges are sorted by target, and then by source.
+    Most are sorted, and found through an index. Those of a file that is linked again are written behind them, where
+    they are found by a scan, and its older ones are passed over. Only when that room is full are all sorted again.
     """
 
-    def __init__(self, edges: bytes, marks: bytes) -> None:
-        rows = np.frombuffer(edges, _EDGE)
-        count = len(rows)
-        self.node_ids, nodes = np.unique(_both(rows, "source", "target"), return_inverse=True)
-        file_of_node = np.zeros(len(self.node_ids), np.int64)
-        file_of_node[nodes] = _both(rows, "file", "target_file")
-        self.file_ids, self.file_of = np.unique(file_of_node, return_inverse=True)
-        self.is_file = file_of_node == self.node_ids
-        order = np.argsort(nodes[count:] * len(self.node_ids) + nodes[:count])
-        self.source: Numbers = nodes[:count][order]
-        self.target: Numbers = nodes[count:][order]
-        self.line: Numbers = rows["line"][order].astype(np.int64)
-        self.predicate: Numbers = rows["predicate"][order].astype(np.int64)
-        self._first_into = _starts(self.target, len(self.node_ids))
-        self._by_source = np.argsort(self.source)
-        self._first_from = _starts(self.source, len(self.node_ids))
-        self.test_mark = np.zeros(len(self.node_ids), np.int8)
-        marked = np.frombuffer(marks, _MARK)
-        positions = positions_in(self.node_ids, marked["id"].astype(np.int64))
-        self.test_mark[positions[positions >= 0]] = marked["mark"][positions >= 0]
+    _columns: Numbers
+    _count: int
 
-    def nodes(self, ids: Sequence[int]) -> Numbers:
-        """The numbers of those ids that have an edge."""
-        positions = positions_in(self.node_ids, np.array(ids, np.int64))
-        return positions[positions >= 0]
+    def __init__(self) -> None:
+        self.nodes = self.files = Numbering()
+        self.file_of = NO_NUMBERS
+        self.test_mark = np.zeros(0, np.int8)
+        self.is_file = self.has_base = np.zeros(0, bool)
+        self._current_from = NO_NUMBERS
+        """For each file, the position before which its edges are out of date."""
+        self._sort(np.zeros((4, 0), np.int64))
+
+    def numbers(self, ids: Sequence[int]) -> Numbers:
+        """It leaves out the nodes that are no test and never had an edge."""
+        return self.nodes.numbers(np.array(ids, np.int64))
 
     def into(self, nodes: Numbers) -> Numbers:
-        return _ranges(self._first_into[nodes], self._first_into[nodes + 1])
+        return self._with_recent(_ranges(self._first_into, nodes), self.target, nodes)
 
     def out_of(self, nodes: Numbers) -> Numbers:
-        return self._by_source[_ranges(self._first_from[nodes], self._first_from[nodes + 1])]
+        return self._with_recent(self._by_source[_ranges(self._first_from, nodes)], self.source, nodes)
+
+    def replacing(self, files: list[int], edges: Rows, marks: Rows) -> "EdgeTable":
+        """A table in which these files have other edges. The two share their room, so ask only the newest table."""
+        table = copy.copy(self)
+        sources, targets, marked = table._add_nodes(edges, marks)
+        changed = table.files.numbers(np.array(files, np.int64))
+        is_kept = ~_flags(changed, len(table.files.ids))[table.file_of]
+        table.test_mark = _padded(self.test_mark, len(is_kept)) * is_kept
+        table.test_mark[marked] = marks["mark"]
+        table.has_base = _padded(self.has_base, len(is_kept)) & is_kept
+        table.has_base[sources[edges["predicate"] == Predicate.OVERRIDES]] = True
+        table._current_from = _padded(self._current_from, len(table.files.ids))
+        table._current_from[changed] = self._count
+        table._append(np.array([sources, targets, edges["line"], edges["predicate"]], np.int64))
+        return table
+
+    def _add_nodes(self, edges: Rows, marks: Rows) -> list[Numbers]:
+        """The numbers of the sources, of the targets and of the marked symbols."""
+        ids = np.concatenate([edges["source"], edges["target"], marks["id"]], dtype=np.int64)
+        self.nodes, numbers = self.nodes.including(ids)
+        file_ids = np.zeros(len(self.nodes.ids), np.int64)
+        file_ids[numbers] = np.concatenate([edges["file"], edges["target_file"], marks["file"]])
+        new = slice(len(self.file_of), None)
+        self.files, files = self.files.including(file_ids[new])
+        self.file_of = np.concatenate([self.file_of, files])
+        self.is_file = np.concatenate([self.is_file, file_ids[new] == self.nodes.ids[new]])
+        return np.split(numbers, [len(edges), 2 * len(edges)])
+
+    def _append(self, columns: Numbers) -> None:
+        end = self._count + columns.shape[1]
+        if end <= self._columns.shape[1]:
+            self._columns[:, self._count : end] = columns
+            self._count = end
+        else:
+            self._sort(np.hstack([self._columns[:, self._current(np.arange(self._count))], columns]))
+
+    def _sort(self, columns: Numbers) -> None:
+        self._count = self._sorted_count = count = columns.shape[1]
+        self._columns = np.empty((len(columns), count + ROOM_FOR_RECENT_EDGES), np.int64)
+        self._columns[:, :count] = columns.take(np.argsort(columns[1]), axis=1)
+        self.source, self.target, self.line, self.predicate = self._columns
+        self._by_source = np.argsort(self.source[:count])
+        self._first_from, self._first_into = _starts(self.source[:count]), _starts(self.target[:count])
+        self._current_from = np.zeros_like(self._current_from)
+
+    def _with_recent(self, edges: Numbers, ends: Numbers, nodes: Numbers) -> Numbers:
+        is_wanted = _flags(nodes, len(self.file_of))[ends[self._sorted_count : self._count]]
+        return self._current(np.concatenate([edges, is_wanted.nonzero()[0] + self._sorted_count]))
+
+    def _current(self, edges: Numbers) -> Numbers:
+        current: Numbers = edges[edges >= self._current_from[self.file_of[self.source[edges]]]]
+        return current
 
 
 class EdgeLoader:
@@ -64,63 +115,50 @@ class EdgeLoader:
 
     def __init__(self, schema: Schema) -> None:
         self._schema = schema
-        self._versions: dict[int, str] = {}
-        self._edges: dict[int, bytes] = {}
-        self._marks: dict[int, bytes] = {}
-        self._table = EdgeTable(b"", b"")
+        self._versions = LinkVersions()
+        self._table = EdgeTable()
 
     def load(self) -> EdgeTable:
         with self._schema.snapshot():
-            # Whatever changes a file's symbols or edges also writes its row here, and so changes that row's xmin.
-            versions: dict[int, str] = dict(self._schema.rows("SELECT file, xmin::text FROM linking"))
-            changed = [file for file in versions | self._versions if versions.get(file) != self._versions.get(file)]
-            if not changed:
+            versions = link_versions(self._schema)
+            if not (changed := versions.changed_since(self._versions)):
                 return self._table
-            edges = self._schema.rows(
-                _EDGES_OF_EACH_FILE.format("file = ANY(%b::int8[]) AND predicate <= %s"),
-                [changed, int(Predicate.REFERENCES)],
-            )
-            marks = self._schema.rows(
-                """SELECT file, string_agg(int8send(id) || int2send(test_mark), '')
-                   FROM symbols WHERE file = ANY(%b::int8[]) AND test_mark > 0 GROUP BY file""",
-                [changed],
-            )
-        for file in changed:
-            self._edges.pop(file, None)
-            self._marks.pop(file, None)
-        self._edges.update(edges)
-        self._marks.update(marks)
-        self._table = EdgeTable(b"".join(self._edges.values()), b"".join(self._marks.values()))
-        self._versions = versions
+            query = _EDGES_OF_EACH_FILE.format("file = ANY(%b::int8[]) AND predicate <= %s")
+            edges = _unpacked(self._schema.rows(query, [changed, int(Predicate.REFERENCES)]), _EDGE)
+            marks = _unpacked(self._schema.rows(_MARKS_OF_EACH_FILE, [changed]), _MARK)
+        self._table, self._versions = self._table.replacing(changed, edges, marks), versions
         return self._table
 
 
 def edge_columns(schema: Schema, predicates: Iterable[int]) -> tuple[Numbers, Numbers, Numbers]:
     """The source, the predicate and the target of every edge of these kinds."""
     files = schema.rows(_EDGES_OF_EACH_FILE.format("predicate = ANY(%s::int2[])"), [list(map(int, predicates))])
-    rows = np.frombuffer(b"".join(edges for _, edges in files), _EDGE)
+    rows = _unpacked(files, _EDGE)
     return rows["source"].astype(np.int64), rows["predicate"].astype(np.int64), rows["target"].astype(np.int64)
 
 
-def positions_in(ordered: Numbers, wanted: Numbers) -> Numbers:
-    """Where each wanted number stands among the ordered ones, or -1."""
-    if not len(ordered):
-        return np.full(len(wanted), -1)
-    positions = np.searchsorted(ordered, wanted) % len(ordered)
-    return np.where(ordered[positions] == wanted, positions, -1)
+def _unpacked(rows: list[Row], layout: np.dtype[np.void]) -> Rows:
+    return np.frombuffer(b"".join(packed for (packed,) in rows), layout)
 
 
-def _starts(numbers: Numbers, limit: int) -> Numbers:
-    """Where each number below the limit would start if these were sorted, and then their end."""
-    return np.concatenate([[0], np.bincount(numbers, minlength=limit).cumsum()])
+def _flags(raised: Numbers, length: int) -> NDArray[np.bool_]:
+    flags = np.zeros(length, bool)
+    flags[raised] = True
+    return flags
 
 
-def _both(rows: NDArray[np.void], first: str, second: str) -> Numbers:
-    return np.concatenate([rows[first], rows[second]]).astype(np.int64)
+def _padded(values: NDArray[Any], length: int) -> NDArray[Any]:
+    return np.concatenate([values, np.zeros(length - len(values), values.dtype)])
 
 
-def _ranges(starts: Numbers, ends: Numbers) -> Numbers:
-    """Every number from each start up to its end."""
-    lengths = ends - starts
-    numbers: Numbers = np.repeat(ends - lengths.cumsum(), lengths) + np.arange(lengths.sum())
-    return numbers
+def _starts(numbers: Numbers) -> Numbers:
+    """Where each number would start if these were sorted, and then their end."""
+    return np.concatenate([[0], np.bincount(numbers).cumsum()])
+
+
+def _ranges(starts: Numbers, numbers: Numbers) -> Numbers:
+    """Every position that these numbers would have. One beyond the starts has none."""
+    ends = starts.take(numbers + 1, mode="clip")
+    lengths = ends - starts.take(numbers, mode="clip")
+    positions: Numbers = np.repeat(ends - lengths.cumsum(), lengths) + np.arange(lengths.sum())
+    return positions
