@@ -78,7 +78,7 @@ class Session:
             elif self._answer(request) and self._vault:
                 from muniment.gateway.engine.stdio_door import serve_mcp
 
-                return serve_mcp(self._home, self._vault, request, incoming, self._connection)
+                return serve_mcp(self._home, self._vault, request, self._connection)
         return None
 
     def _answer(self, request: Request) -> bool:
