@@ -26,7 +26,7 @@ def scanner_for(folder, files, **rules):
     write_files(folder, dict.fromkeys(files, "") if isinstance(files, list) else files)
     if rules:
         (folder / "sources.json").write_text(json.dumps({"sources": [{"source_id": "main", "path": ".", **rules}]}))
-    return Scanner(declared_roots(folder), lambda path: path.endswith((".md", ".py", ".pem", ".lock")))
+    return Scanner(declared_roots(folder))
 
 
 def paths(scanner):

@@ -19,7 +19,7 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="this is about ino
 @contextmanager
 def following(folder):
     """The notes of a folder, as one knows them who looks only where the watcher points."""
-    scanner = Scanner(declared_roots(folder), lambda path: path.endswith(".md"))
+    scanner = Scanner(declared_roots(folder))
     view, stop = SimpleNamespace(places=set(), paths=None, hints=[], warnings=[]), threading.Event()
 
     def on_change(hints):

@@ -52,3 +52,4 @@ class FoundFile(NamedTuple):
     location: bytes
     """The absolute path, as spelled on disk."""
     stat: Stat
+    reader: str

@@ -14,7 +14,6 @@ from muniment.core.roots import Roots, why_awaiting
 from muniment.graph.vault.roots import ScannedRoots, load_scanned_roots, save_scanned_roots
 from muniment.ingest.files.scan import Scan, Scanner
 from muniment.ingest.planner import Interrupted
-from muniment.ingest.readers import reader_for
 from muniment.shared.errors import MunimentError, Unavailable, unexpected
 from muniment.shared.links import Place
 from muniment.shared.sources import Root
@@ -149,7 +148,7 @@ class Indexer:
         if self.scanner is None or has_new_roots:
             self._stop_watching()
             self.roots, hints = roots.readable, None
-            self.scanner = Scanner(roots.readable, reader_for, self._scanned.devices)
+            self.scanner = Scanner(roots.readable, self._scanned.devices)
         if not self._should_watch():
             self._stop_watching()
         elif not self.is_watching:

@@ -30,7 +30,7 @@ from muniment.ingest.jobs import (
     Runner,
     WorkerLost,
 )
-from muniment.ingest.readers import READER_VERSION, reader_for, size_limit
+from muniment.ingest.readers import READER_VERSION, size_limit
 from muniment.shared.errors import Unavailable
 from muniment.shared.file_versions import FileVersion
 from muniment.shared.links import Place
@@ -95,13 +95,12 @@ class Planner:
     def _plan_reading(self, scan: Scan) -> list[Job]:
         sightings = self._store.sightings.all() if scan.subtrees is None else self._store.sightings.of(scan.files)
         to_read = []
-        for place, (location, stat) in scan.files.items():
-            if reader := reader_for(place.path):
-                limit = size_limit(reader, self._settings)
-                rules = f"{reader} {READER_VERSION} {limit} {self._settings.max_parse_seconds}"
-                last = sightings.get(place)
-                if last is None or (last.stat, last.rules) != (stat, rules):
-                    to_read.append(FileToRead(place, location, stat, reader, limit, rules))
+        for place, (location, stat, reader) in scan.files.items():
+            limit = size_limit(reader, self._settings)
+            rules = f"{reader} {READER_VERSION} {limit} {self._settings.max_parse_seconds}"
+            last = sightings.get(place)
+            if last is None or (last.stat, last.rules) != (stat, rules):
+                to_read.append(FileToRead(place, location, stat, reader, limit, rules))
         known = sightings.keys() | self._indexed_places(scan)
         removed = [place for place in known.difference(scan.files) if scan.covers(place)]
 

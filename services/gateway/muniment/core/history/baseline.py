@@ -55,7 +55,7 @@ class Baselines:
         unreadable = sorted(differing.keys() - old.keys())
         tops = tuple(os.path.join(checkout.top, "") for checkout in commits)
         old |= {place: None for place in files.keys() - tracked.keys() if self._location(place).startswith(tops)}
-        return Baseline(old, tracked, unreadable)
+        return Baseline(old, {place: each.blob.reader for place, each in tracked.items()}, unreadable)
 
     def _list(self, _rules: bytes, top: str, folder: str, commit: str) -> dict[Place, _Tracked]:
         answer = self._vault.planner().ask(ListingJob(top, folder, commit, self._vault.indexer.roots))

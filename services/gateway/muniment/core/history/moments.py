@@ -1,7 +1,7 @@
 """The points in a vault's past, and what happened at them."""
 
 from collections import defaultdict
-from collections.abc import Container, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -85,6 +85,6 @@ class Stored(NamedTuple):
 class Baseline(NamedTuple):
     old: dict[Place, Stored | None]
     """The files that differ from a commit, as they are in it. None for one that it lacks."""
-    tracked: Container[Place]
-    """The files that the commit holds."""
+    tracked: Mapping[Place, str]
+    """The files that the commit holds, each with its reader."""
     unreadable: list[Place]

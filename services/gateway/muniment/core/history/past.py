@@ -58,12 +58,12 @@ class Past:
             baseline = baseline_at(vault, {checkout: checkout.head for checkout in checkouts})
         except Unavailable as error:
             failed = Committed(Chronicle(), None, False, [f"Git history cannot be read. {error}"])
-            committed, baseline = dict.fromkeys(committed, failed), Baseline({}, (), [])
+            committed, baseline = dict.fromkeys(committed, failed), Baseline({}, {}, [])
         return Timeline(vault.indexer.roots, committed, baseline, self._recorded, unread)
 
 
 def baseline_at(vault: Vault, commits: dict[Checkout, str]) -> Baseline:
-    return vault.part(Baselines).at(commits) if commits else Baseline({}, (), [])
+    return vault.part(Baselines).at(commits) if commits else Baseline({}, {}, [])
 
 
 def current_timeline(vault: Vault) -> Timeline:

@@ -7,7 +7,6 @@ from muniment.core.answers import line_span
 from muniment.core.context import Context
 from muniment.core.history.revisions import Comparison
 from muniment.ingest.jobs import BreakageJob, OldVersion
-from muniment.ingest.readers import reader_for
 from muniment.ingest.review.results import Break
 from muniment.shared.history import Change
 from muniment.shared.links import symbol_id
@@ -26,7 +25,7 @@ class Broken(Struct, omit_defaults=True):
 def broken_uses(context: Context, comparison: Comparison, changes: list[Change]) -> list[Broken]:
     """`changes` are those that the caller may see. Certain breaks come first."""
     old = [
-        (place, file and OldVersion(*file, reader_for(place.path) or ""))
+        (place, file and OldVersion(*file, comparison.baseline.tracked[place]))
         for place, file in comparison.baseline.old.items()
     ]
     pairs = [(change.old, change.new) for change in changes if change.old and change.new]

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from muniment.ingest.code import languages
 
+SCRIPT_LINE_BYTES = 256
 _TEST_FOLDERS = r"(?i)(^|/)(tests?|__tests__|testdata)/"
 
 
@@ -23,6 +24,8 @@ class Format(NamedTuple):
     """A regular expression, searched for in the path."""
     is_manifest: bool = False
     test_folders: str = _TEST_FOLDERS
+    interpreters: tuple[str, ...] = ()
+    """The programs, without a version, that the `#!` line of a script with no suffix may name."""
 
 
 class _Catalog:
@@ -36,6 +39,7 @@ class _Catalog:
         formats = self.formats.values()
         self.by_suffix = {suffix: format.name for format in formats for suffix in format.suffixes}
         self.by_filename = {translate(filename): format.name for format in formats for filename in format.filenames}
+        self.by_interpreter = {name: format.name for format in formats for name in format.interpreters}
         self.any_filename = re.compile("|".join(self.by_filename))
 
 
@@ -50,6 +54,18 @@ def code_reader_for(path: str) -> str | None:
         return next(reader for pattern, reader in catalog.by_filename.items() if re.match(pattern, filename))
     suffix = filename[filename.rfind(".") :]
     return catalog.by_suffix.get(suffix) or catalog.by_suffix.get(suffix.lower())
+
+
+def may_be_script(path: str) -> bool:
+    return "." not in path.rpartition("/")[2]
+
+
+def script_reader_for(opening: bytes) -> str | None:
+    """The language that a file's `#!` line names, directly or through `env` or another launcher."""
+    line = opening[:SCRIPT_LINE_BYTES].partition(b"\n")[0].decode("utf-8-sig", errors="replace")
+    words = line.removeprefix("#!").split() if line.startswith("#!") else []
+    programs = (word.rpartition("/")[2].rstrip("0123456789.") for word in words)
+    return next(filter(None, map(_catalog().by_interpreter.get, programs)), None)
 
 
 def is_code_reader(reader: str) -> bool:

@@ -9,6 +9,7 @@ from muniment.ingest.files.patterns import comparable
 from muniment.ingest.files.policy import FOLDER_MARKS
 from muniment.ingest.files.sources import SOURCES_FILE
 from muniment.ingest.files.walk import Findings, Selection, Walk, lost_root
+from muniment.ingest.readers import may_have_reader
 from muniment.shared.errors import Unavailable
 from muniment.shared.links import Place
 from muniment.shared.sources import FoundFile, Root
@@ -35,17 +36,13 @@ class Scan(NamedTuple):
 class Scanner:
     """Several threads may share one.
 
-    `has_reader` gets a path in a root. Files for which it answers no are left out, and cost no stat.
     `before_listing` lets a watcher subscribe to each folder before it is read, so that no change falls in between.
     `devices` tells, by folder, on which device each root last had files.
     """
 
-    def __init__(
-        self, roots: Sequence[Root], has_reader: Callable[[str], object] = bool, devices: Mapping[str, int] = {}
-    ) -> None:
+    def __init__(self, roots: Sequence[Root], devices: Mapping[str, int] = {}) -> None:
         self.roots = roots
         self.devices = {root.folder: devices[root.folder] for root in roots if root.folder in devices}
-        self._has_reader = has_reader
         self._outer_rules: dict[str, set[Place]] = {}
 
     def scan_all(self, before_listing: Callable[[str], None] | None = None) -> Scan:
@@ -81,7 +78,7 @@ class Scanner:
         return None
 
     def admission(self) -> Callable[[Place], bool]:
-        """Tells whether a file would be indexed if it were there. It reads each ignore file once, so do not keep it."""
+        """Tells whether the rules would let in a file at a place. It reads each ignore file once, so do not keep it."""
         walks = {root.source: self._new_walk(root, Findings()) for root in self.roots}
         return lambda place: place.source in walks and walks[place.source].admits(place.path)
 
@@ -97,7 +94,7 @@ class Scanner:
     def may_read(self, absolute_path: str) -> bool:
         """A quick test of a file's name, which spares a scan for each line that some program adds to its log."""
         place = self.place_of(absolute_path)
-        return place is not None and (place.path == SOURCES_FILE or bool(self._has_reader(place.path)))
+        return place is not None and (place.path == SOURCES_FILE or may_have_reader(place.path))
 
     def affected_by(self, absolute_path: str) -> set[Place]:
         """The subtrees in which a change at this path can add or remove files."""
@@ -149,7 +146,7 @@ class Scanner:
             self.devices.pop(root.folder, None)
 
     def _new_walk(self, root: Root, findings: Findings) -> Walk:
-        return Walk(root, {each.folder for each in self.roots}, self._has_reader, findings)
+        return Walk(root, {each.folder for each in self.roots}, findings)
 
 
 def _upwards(place: Place) -> Iterator[Place]:

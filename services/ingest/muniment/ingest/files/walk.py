@@ -2,13 +2,16 @@
 
 import os
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from muniment.ingest.code.catalog import SCRIPT_LINE_BYTES, may_be_script, script_reader_for
 from muniment.ingest.files import gitignore, policy
 from muniment.ingest.files.gitignore import IGNORE_FILE, IgnoreFiles
 from muniment.ingest.files.patterns import comparable, parse_patterns
 from muniment.ingest.notes.catalog import is_note
+from muniment.ingest.readers import reader_for
 from muniment.shared.errors import Unavailable
 from muniment.shared.git.heads import is_linked_worktree
 from muniment.shared.links import Place
@@ -46,12 +49,9 @@ class _Folder(NamedTuple):
 
 
 class Walk:
-    def __init__(
-        self, root: Root, root_folders: Collection[str], has_reader: Callable[[str], object], findings: Findings
-    ) -> None:
+    def __init__(self, root: Root, root_folders: Collection[str], findings: Findings) -> None:
         self._root = root
         self._root_folders = root_folders
-        self._has_reader = has_reader
         self._findings = findings
         self._include = parse_patterns(comparable("\n".join(root.include))) or None
         self._exclude = parse_patterns(comparable("\n".join(root.exclude))) or None
@@ -80,7 +80,7 @@ class Walk:
     def admits(self, path: str) -> bool:
         """Whether the rules would let in a file at this path, where there need not be one."""
         folder_path, _, name = path.rpartition("/")
-        folder = self._enter(folder_path) if self._has_reader(path) else None
+        folder = self._enter(folder_path)
         return folder is not None and not self._why_file_is_out(folder, path, name)
 
     def _top(self, selection: Selection) -> _Folder:
@@ -163,12 +163,14 @@ class Walk:
                     subfolders.append(subfolder)
             elif entry.is_symlink():
                 self._findings.excluded[path] = "it is a symbolic link; a file is indexed under its real path only"
-            elif not self._has_reader(path):
+            elif not (reader := reader_for(path)) and not may_be_script(path):
                 self._findings.excluded[path] = policy.why_private(name, False) or "it is no kind of file that is read"
             elif reason := self._why_file_is_out(folder, path, name):
                 self._findings.excluded[path] = reason
+            elif reader := reader or _script_reader_of(entry):
+                self._add_file(entry, path, reader)
             else:
-                self._add_file(entry, path)
+                self._findings.excluded[path] = "it has no suffix, and no `#!` line of a language that is read"
         return subfolders
 
     def _subfolder(self, parent: _Folder, location: str, path: str, name: str) -> _Folder | None:
@@ -206,7 +208,7 @@ class Walk:
         rule = self._include and self._include.last_match(path, name, is_folder)
         return bool(rule and not rule.negated)
 
-    def _add_file(self, entry: os.DirEntry[str], path: str) -> None:
+    def _add_file(self, entry: os.DirEntry[str], path: str, reader: str) -> None:
         if not entry.is_file(follow_symlinks=False):
             self._skip(path, "it is not a regular file")
             return
@@ -218,7 +220,7 @@ class Walk:
             self._skip(path, f"the file cannot be read: {error.strerror}")
             return
         stat = Stat(found.st_size, found.st_mtime_ns, found.st_ctime_ns, found.st_ino)
-        self._findings.files[Place(self._root.source, path)] = FoundFile(os.fsencode(entry.path), stat)
+        self._findings.files[Place(self._root.source, path)] = FoundFile(os.fsencode(entry.path), stat, reader)
 
     def _skip(self, path: str, reason: str) -> None:
         self._findings.skipped[Place(self._root.source, path)] = reason
@@ -233,6 +235,15 @@ def lost_root(root: Root, why: str | None) -> Unavailable:
         f"The root `{root.source}` ({root.folder}) cannot be read: {why}. "
         "Its files stay as they were indexed; restore the folder or remove it from sources.json."
     )
+
+
+def _script_reader_of(entry: os.DirEntry[str]) -> str | None:
+    with suppress(OSError):
+        if entry.is_file(follow_symlinks=False):
+            # A link or a pipe may have taken its place since it was listed.
+            with open(os.open(entry, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb", buffering=0) as stream:
+                return script_reader_for(stream.read(SCRIPT_LINE_BYTES) or b"")
+    return None
 
 
 def _why_passed_over(folder: _Folder, path: str, name: str, is_folder: bool) -> str | None:

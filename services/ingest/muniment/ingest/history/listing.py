@@ -5,6 +5,7 @@ import os
 import pygit2
 from blake3 import blake3
 
+from muniment.ingest.code.catalog import may_be_script, script_reader_for
 from muniment.ingest.files.scan import Scanner
 from muniment.ingest.jobs import ListingJob
 from muniment.ingest.readers import reader_for, size_limit
@@ -21,11 +22,21 @@ def list_commit(job: ListingJob, settings: Settings) -> list[tuple[Place, Blob]]
     repository, scanner = open_repository(job.top), Scanner(job.roots)
     listing = []
     for path, _, id in changed_files(None, folder_in(repository, job.commit, job.folder), job.folder):
-        if id and (reader := reader_for(path)) and (place := scanner.place_of(os.path.join(job.top, path))):
+        place = scanner.place_of(os.path.join(job.top, path))
+        if id and place and (reader := reader_of_blob(repository, path, id, settings)):
             listing.append((place, _last_listed.get((id, reader)) or _hashed(repository, id, reader, settings)))
     _last_listed.clear()
     _last_listed.update({(blob.id, blob.reader): blob for _, blob in listing if blob.content_hash})
     return listing
+
+
+def reader_of_blob(repository: pygit2.Repository, path: str, id: str, settings: Settings) -> str | None:
+    if (reader := reader_for(path)) or not may_be_script(path):
+        return reader
+    try:
+        return script_reader_for(read_small_blob(repository, id, settings.max_code_bytes) or b"")
+    except MissingObject:
+        return None
 
 
 def _hashed(repository: pygit2.Repository, id: str, reader: str, settings: Settings) -> Blob:

@@ -10,9 +10,9 @@ from muniment.graph.contents import Reading
 from muniment.graph.vault.store import VaultStore
 from muniment.ingest.files.scan import Scanner
 from muniment.ingest.history.compare import Version, compare
-from muniment.ingest.history.listing import list_commit
+from muniment.ingest.history.listing import list_commit, reader_of_blob
 from muniment.ingest.jobs import BlobJob, HistoryJob, ListingJob
-from muniment.ingest.readers import READER_VERSION, reader_for, size_limit
+from muniment.ingest.readers import READER_VERSION, may_have_reader, size_limit
 from muniment.ingest.reading import Skip, read
 from muniment.shared.git.repository import MissingObject, changed_files, folder_in, open_repository, read_small_blob
 from muniment.shared.history import Commit, Difference
@@ -63,7 +63,7 @@ class _CommitReader:
         self._settings = settings
         self._job = job
         self._repository = open_repository(job.top)
-        self._scanner = Scanner(job.roots, reader_for)
+        self._scanner = Scanner(job.roots)
         self._admits = self._scanner.admission()
         # A file that stalls the parser today would probably do so in each of its versions.
         self._skipped = store.sightings.skipped()
@@ -90,7 +90,7 @@ class _CommitReader:
         return {
             place: (file.old, file.new)
             for place, file in placed
-            if place and place not in self._skipped and self._admits(place)
+            if place and place not in self._skipped and may_have_reader(place.path) and self._admits(place)
         }
 
     def _compare(self, blobs: dict[Place, tuple[str | None, str | None]]) -> Difference:
@@ -110,7 +110,9 @@ class _CommitReader:
         return msgspec.structs.replace(compare(*sides), is_partial=is_partial)
 
     def _version(self, place: Place, blob: str) -> Version:
-        reader = reader_for(place.path) or ""
+        reader = reader_of_blob(self._repository, place.path, blob, self._settings)
+        if reader is None:
+            raise Skip("not a script")
         version = _recent_versions.pop((blob, reader), None) or self._read_version(blob, reader)
         _recent_versions[blob, reader] = version
         if len(_recent_versions) > _VERSIONS_KEPT:

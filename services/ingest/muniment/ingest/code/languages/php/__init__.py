@@ -2,4 +2,4 @@
 
 from muniment.ingest.code.catalog import Format
 
-FORMATS = (Format("php", (".php", ".phtml"), test_paths=r"(Test|Cest)\.php$"),)
+FORMATS = (Format("php", (".php", ".phtml"), test_paths=r"(Test|Cest)\.php$", interpreters=("php",)),)

@@ -9,6 +9,7 @@ FORMATS = (
         test_paths=r"(^|/)(test_[^/]*|[^/]*_test|tests|conftest)\.py$",
         # Deeper down, a package named `test` mostly holds what a library offers for its users' tests.
         test_folders=r"(^|/)(tests|testdata)/|^test/",
+        interpreters=("python", "pypy", "uv"),
     ),
     Format("pyproject.toml", filenames=("pyproject.toml",), is_manifest=True),
 )

@@ -23,7 +23,9 @@ class PythonRules(Rules):
     is_dynamic = True
 
     def space(self, place: Place, namespace: str) -> str:
-        return f"{place.source}/{place.path.rpartition('.')[0]}".removesuffix("/__init__")
+        stem, suffix = posixpath.splitext(place.path)
+        # A script with no suffix is often named after the package that it starts, and no import can reach it.
+        return f"{place.source}/{stem}".removesuffix("/__init__") if suffix else f"{place.source}/{stem}.script"
 
     def parent(self, space: str) -> tuple[str, str] | None:
         parent, _, name = space.rpartition("/")

@@ -8,5 +8,6 @@ FORMATS = (
         (".rb", ".rake", ".gemspec", ".ru", ".jbuilder"),
         ("Rakefile", "Gemfile", "Guardfile", "Vagrantfile", "Podfile", "Fastfile"),
         test_paths=r"(^|/)spec/|_(spec|test)\.rb$|(^|/)test_[^/]*\.rb$|(^|/)features/.*\.rb$",
+        interpreters=("ruby",),
     ),
 )

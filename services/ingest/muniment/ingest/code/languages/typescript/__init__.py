@@ -7,7 +7,7 @@ _TESTS = r"[._-](test|spec|cy|e2e)(-d)?\.\w+$|(^|/)(__mocks__|spec|e2e|cypress)/
 FORMATS = (
     Format("typescript", (".ts", ".mts", ".cts"), test_paths=_TESTS),
     Format("tsx", (".tsx",), test_paths=_TESTS),
-    Format("javascript", (".js", ".jsx", ".mjs", ".cjs"), test_paths=_TESTS),
+    Format("javascript", (".js", ".jsx", ".mjs", ".cjs"), test_paths=_TESTS, interpreters=("node", "nodejs")),
     Format("vue", (".vue",), test_paths=_TESTS),
     Format("svelte", (".svelte",), test_paths=_TESTS),
     Format("package.json", filenames=("package.json",), is_manifest=True),
