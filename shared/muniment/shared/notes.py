@@ -92,6 +92,9 @@ class Note(Struct, array_like=True, gc=False):
     """Keys are in lower case, and nested ones are dotted. Every value is text."""
     body_start: int = 1
     """The first line after the frontmatter."""
+    byline: dict[str, str] = {}
+    """The labelled lines that open its text, such as `**Status:** Done`. Labels are in lower case."""
+    ticked_tasks: int = 0
 
     def section_at(self, line: int) -> Section:
         return self.sections[bisect_right(self.sections, line, key=lambda section: section.start) - 1]

@@ -1,5 +1,7 @@
 """Outline one note. Like every outline, it depends on the text and the reader alone."""
 
+import re
+
 import msgspec
 from blake3 import blake3
 
@@ -10,6 +12,8 @@ from muniment.ingest.notes.rst import looks_like_rst, read_rst
 from muniment.shared.outline import Interface, Outline
 
 _LAYOUT = b" \t\n#*-=|>"
+_BYLINE_LINES = 12
+_LABELLED = re.compile(r"[\s>*_|:-]{0,8}([A-Za-z][A-Za-z ]{0,20}?)[*_ ]{0,3}[:|][*_ ]{0,4}(\S.{0,60})")
 
 
 def outline_note(text: str, reader: str) -> tuple[Interface, Outline]:
@@ -23,6 +27,9 @@ def outline_note(text: str, reader: str) -> tuple[Interface, Outline]:
     else:
         read_markdown(lines, draft, is_mdx=reader == "mdx")
     note = draft.finish(len(lines))
+    opening = lines[note.body_start - 1 : note.body_start - 1 + _BYLINE_LINES]
+    note.byline = {found[1].lower(): found[2] for found in map(_LABELLED.match, opening) if found}
+    note.ticked_tasks = text.count("- [x] ")
     for section in note.sections:
         words = "".join(lines[section.start - 1 : section.end]).encode(errors="replace").translate(None, _LAYOUT)
         section.digest = int.from_bytes(blake3(words).digest(7))
