@@ -41,7 +41,8 @@ def test_bad_files_are_listed_and_stop_nothing_else(make_vault):
     vault = make_vault(files | {"deep.py": crashing})
     summary = vault.sync()
     reasons = {file["path"]: file["reason"] for file in summary["skipped"]}
-    assert (reasons["binary.py"], reasons["large.py"]) == ("binary", "larger than 2,097,152 bytes")
+    assert reasons["binary.py"].startswith("binary")
+    assert reasons["large.py"] == "larger than 2,097,152 bytes"
     assert "deep.py" in reasons | {file["path"]: file for file in summary["partly_read"]}
     assert len(vault.call("code_find_symbol", name="good")) == 1
 

@@ -145,7 +145,7 @@ def test_why_explains_what_was_read_and_what_was_not(make_vault):
     vault = make_vault(CODE | {".gitignore": "*.log.md\n", "a.log.md": "", "blob.md": bytes(range(256))})
     assert vault.run("why", "app/net.py").stdout.startswith("app/net.py is indexed: it is read as python")
     assert "`*.log.md`" in vault.call("why", path="a.log.md")["reason"]
-    assert vault.call("why", path="blob.md")["reason"] == "binary"
+    assert vault.call("why", path="blob.md")["reason"].startswith("binary")
 
 
 def test_the_notes_folder_is_a_root_like_any_other(make_vault, outside, tmp_path):

@@ -7,9 +7,9 @@ from muniment.ingest.files.text import decode, is_bulk_data, is_minified
 SAMPLES = ["# Café\n\nLa crème est prête à servir.\n", "Größe der Straße für Müller\n", "El niño comió mañana.\n"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "latin-1"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "latin-1"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize("padding", [0, 64])
+@pytest.mark.parametrize("padding", [0, 7, 64])
 def test_every_way_of_saving_gives_the_same_text(encoding, newline, padding):
     for text in SAMPLES:
         assert decode(text.replace("\n", newline).encode(encoding) + bytes(padding)) == text

@@ -79,7 +79,7 @@ def text_of(content: bytes, reader: str) -> str:
     """What a reader is given: decoded, and with credentials masked."""
     text = decode(content)
     if text is None:
-        raise Skip("binary")
+        raise Skip("binary, or UTF-16 without a byte order mark")
     if reader not in NOTE_READERS and is_minified(text):
         raise Skip("minified")
     if reader in ("plain", "text") and is_bulk_data(text):

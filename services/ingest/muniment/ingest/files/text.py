@@ -1,11 +1,12 @@
 """A file's bytes as text, and whether that text is worth reading."""
 
 import re
+from codecs import BOM_BE, BOM_LE, BOM_UTF32_BE
 
-import chardet
+from bs4.dammit import UnicodeDammit
 
-_DISGUISED = ("hz", "utf-7")
-"""These are written in plain ASCII, so source code can look like them."""
+_CONTROL = re.compile(r"[\0-\x06\x0e-\x1a\x1c-\x1f]")
+_HEAD_CHARS = 2000
 _LONG_LINE = 1000
 _STRING = re.compile(r"""["](?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?""")
 _BULK_CHARS = 250_000
@@ -14,15 +15,8 @@ _SAMPLE_CHARS = 20_000
 
 def decode(data: bytes) -> str | None:
     """Text with `\\n` line ends and no byte order mark or padding, or None for a binary file."""
-    # Padding goes four bytes at a time, which leaves the last character of UTF-16 and UTF-32 whole.
-    content = len(data.rstrip(b"\0"))
-    data = data[: content + (len(data) - content) % 4]
-    encoding = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True, exclude_encodings=_DISGUISED)[
-        "encoding"
-    ]
-    if encoding is None:
-        return None
-    return data.decode(encoding, "replace").rstrip("\0").replace("\r\n", "\n").replace("\r", "\n")
+    text = (UnicodeDammit(_unpadded(data), user_encodings=["utf-8"]).unicode_markup or "").rstrip("\0")
+    return None if _is_binary(text[:_HEAD_CHARS]) else text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def is_minified(text: str) -> bool:
@@ -47,3 +41,13 @@ def _is_packed(line: str) -> bool:
     return (
         len(code) > _LONG_LINE and code.count(" ") < len(code) / 12 and sum(map(code.count, "(){};")) > len(code) / 50
     )
+
+
+def _unpadded(data: bytes) -> bytes:
+    """Without the NULs at its end, but for those that may belong to the last of its wide characters."""
+    content = data.rstrip(b"\0")
+    return content + bytes(-len(content) % 4) if data.startswith((BOM_LE, BOM_BE, BOM_UTF32_BE)) else content
+
+
+def _is_binary(head: str) -> bool:
+    return len(_CONTROL.findall(head)) > 1 + len(head) // 50
