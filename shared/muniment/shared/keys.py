@@ -5,11 +5,15 @@ It opens only with the label that it was sealed with, which names its table and 
 """
 
 import os
+from array import array
+from collections.abc import Iterable
 from pathlib import Path
+from zlib import crc32
 
 from blake3 import blake3
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from muniment.shared.actions import Signer
@@ -21,6 +25,7 @@ from muniment.shared.links import Place, symbol_id
 class Keys:
     def __init__(self, material: KeyMaterial, folder: Path | None = None, stamp: object = None) -> None:
         self._id_key = material.id_key
+        self._block_cipher = Cipher(algorithms.AES(self.derive("short ids")), modes.ECB())
         self._folder = folder
         self._stamp = stamp
         self._ciphers: dict[bytes, AESGCM] = {}
@@ -71,6 +76,16 @@ class Keys:
     def node(self, place: Place, key: str = "") -> int:
         """The id of a symbol or, with no key, of a file."""
         return self.id(symbol_id(place, key))
+
+    def short_ids(self, texts: Iterable[str]) -> "array[int]":
+        """A 32-bit keyed number for each text, for where a collision does no harm. It is far quicker than `id`.
+
+        Each text's checksum fills one block, and the cipher serves as a keyed function of single blocks.
+        """
+        checksums = array("I", map(crc32, map(str.encode, texts)))
+        blocks = array("I", bytes(16 * len(checksums)))
+        blocks[::4] = checksums
+        return array("I", self._block_cipher.encryptor().update(blocks.tobytes()))[::4]
 
     def seal(self, label: bytes, plain: bytes) -> bytes:
         nonce, generation = os.urandom(12), self._generation

@@ -1,12 +1,11 @@
 """What linking still owes: which files are stale, and which changes other files have not yet been told of.
 
 It is kept beside the graph and changed in the same transactions, so a crash at any point resumes correctly.
-A file's lookups are stored as 32-bit keyed hashes; a collision costs only a needless relink.
+A file's lookups are stored as short ids; a collision costs only a needless relink.
 """
 
 from array import array
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
 from typing import NamedTuple
 
 from muniment.graph.schema import Schema
@@ -25,7 +24,7 @@ class Unannounced(NamedTuple):
 class Linking:
     def __init__(self, schema: Schema, keys: Keys) -> None:
         self._schema = schema
-        self._hash = lru_cache(1 << 17)(lambda lookup: keys.id(lookup) >> 32)
+        self._keys = keys
 
     def mark_stale(self, files: list[int]) -> None:
         self._schema.run(
@@ -47,9 +46,9 @@ class Linking:
 
     def askers(self, lookups: Iterable[str]) -> list[int]:
         """The linked files that made one of these lookups."""
-        wanted = {self._hash(lookup) for lookup in lookups}
+        wanted = set(self._keys.short_ids(lookups))
         rows = self._schema.rows("SELECT file, lookups FROM linking WHERE NOT is_stale") if wanted else []
-        return [file for file, made in rows if not wanted.isdisjoint(array("i", made))]
+        return [file for file, made in rows if not wanted.isdisjoint(array("I", made))]
 
     def announce(self, changed_lookups: Iterable[str]) -> None:
         """Make stale each file that made one of these lookups, and take every change so far as told."""
@@ -62,7 +61,7 @@ class Linking:
         )
 
     def mark_linked(self, lookups: Mapping[int, Iterable[str]], failed: list[int]) -> None:
-        packed = [array("i", map(self._hash, made)).tobytes() for made in lookups.values()]
+        packed = [self._keys.short_ids(made).tobytes() for made in lookups.values()]
         self._schema.run(
             """UPDATE linking SET is_stale = false, has_failed = file = ANY(%b::int8[]), lookups = new.lookups
                FROM unnest(%b::int8[], %b::bytea[]) AS new (id, lookups) WHERE file = new.id""",
