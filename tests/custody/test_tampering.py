@@ -89,8 +89,8 @@ def test_no_damage_to_the_memory_s_log_goes_unnoticed(device):
     [
         "UPDATE symbols SET sealed = (SELECT sealed FROM symbols AS other WHERE other.id <> symbols.id LIMIT 1)",
         "DELETE FROM symbols",
-        "DELETE FROM edges",
-        "UPDATE edges SET line = 9",
+        "DELETE FROM code_edges",
+        "UPDATE code_edges SET packed = set_byte(packed, 32, 9)",
         "DELETE FROM files",
         "UPDATE files SET action = " + BODY.format(1),
     ],

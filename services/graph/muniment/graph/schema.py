@@ -57,6 +57,8 @@ class Schema:
 
     def copy(self, table: str, columns: Mapping[str, str], rows: Iterable[Row]) -> None:
         """Add rows by binary COPY. `columns` maps each name to its type."""
+        if not (rows := list(rows)):
+            return
         statement = _copy(table, columns, "FROM STDIN")
         with self._connection() as connection, connection.cursor().copy(statement) as stream:
             stream.set_types(list(columns.values()))

@@ -11,6 +11,7 @@ from muniment.core.board.files import is_board_file, lineage_of_path
 from muniment.core.context import Caller
 from muniment.core.vault import Vault
 from muniment.graph.catalog import File
+from muniment.graph.vault.overview import between_files
 from muniment.ingest.code.catalog import is_test_path
 from muniment.shared.errors import Unavailable
 from muniment.shared.links import Place, Predicate
@@ -72,7 +73,7 @@ class Code:
         paths = {file.id: path for path, file in self.files.items()}
         return sorted(
             Dependency(paths[file], line, paths[target], edges, paths[file] in self.tests)
-            for file, target, line, edges in self._vault.store.edges.between_files(PROVEN)
+            for file, target, line, edges in between_files(self._vault.store.schema, PROVEN)
             if file in paths and target in paths
         )
 

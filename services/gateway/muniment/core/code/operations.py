@@ -80,7 +80,7 @@ def export_calls(context: Context, _: Arguments) -> str:
     store = context.vault.store
     with store.schema.snapshot():
         nodes = all_nodes(context)
-        edges = store.edges.all([Predicate.CALLS, Predicate.CALLS_UNCERTAIN])
+        edges = store.edges.of_code([Predicate.CALLS, Predicate.CALLS_UNCERTAIN])
     sites = []
     for edge in edges:
         caller, target = nodes.get(edge.source), nodes.get(edge.target)

@@ -16,7 +16,7 @@ from blake3 import blake3
 from muniment.core.code.nodes import all_nodes
 from muniment.core.context import Context
 from muniment.graph.numbering import positions_in
-from muniment.graph.vault.edge_table import edge_columns
+from muniment.graph.vault.edge_arrays import code_edges, note_edges
 from muniment.shared.links import Predicate
 
 _PREDICATES = sorted(set(Predicate) - {Predicate.LINKS_TO, Predicate.RELATES}, key=lambda predicate: predicate.label)
@@ -32,7 +32,8 @@ class WholeMap:
         with store.schema.snapshot():
             tip = store.log.tip()
             nodes = sorted(((node.uri, node) for node in all_nodes(context).values()), key=itemgetter(0))
-            sources, predicates, targets = edge_columns(store.schema, _PREDICATES)
+            stored = np.concatenate([code_edges(store.schema), note_edges(store.schema, _PREDICATES)])
+        sources, predicates, targets = stored["source"], stored["predicate"], stored["target"]
         is_chosen = [source_id in ("", node.file.place.source) for _, node in nodes]
         self.tip = tip.action.hash if tip else b""
         self.symbols = [(uri, node) for uri, node in compress(nodes, is_chosen) if node.symbol]

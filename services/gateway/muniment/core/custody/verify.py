@@ -1,6 +1,7 @@
 """Check a vault: its whole log, its anchor, and that its derived tables are what the log replays to."""
 
 from collections import Counter
+from itertools import chain
 
 from muniment.core.vault import Vault
 from muniment.graph.catalog import Catalog, open_change, subject_of
@@ -11,7 +12,6 @@ from muniment.graph.vault.store import VaultStore
 from muniment.ingest.linkers import VaultLinker
 from muniment.shared.errors import VerificationError
 from muniment.shared.file_versions import FILE_FORGOTTEN, FileVersion
-from muniment.shared.links import Predicate
 from muniment.shared.outline import Outline
 
 _REBUILD = "Run `muniment rebuild` to replay it from the log."
@@ -95,5 +95,5 @@ def _check_edges(store: VaultStore, versions: list[FileVersion], outlines: dict[
         for version in versions
         if store.keys.node(version.place) not in failed
     }
-    if Counter(edge_rows(store.keys, linked)) != Counter(store.edges.all(Predicate)):
+    if Counter(chain(*edge_rows(store.keys, linked))) != Counter(store.edges.of_code() + store.edges.of_notes()):
         raise VerificationError(f"The table of edges differs from the log. {_REBUILD}")

@@ -178,7 +178,7 @@ def facts_of(context: Context, notes: Collection[File]) -> dict[File, NoteFacts]
     shelf = context.vault.part(NoteShelf)
     facts = shelf.facts(notes)
     records = {note.id: note for note, each in facts.items() if each.standing is Standing.RECORD}
-    links = context.vault.store.edges.into(records, [Predicate.LINKS_TO]) if records else []
+    links = context.vault.store.edges.links_into(records) if records else []
     linking = {edge: note for edge in links if (note := context.file(edge.file))}
     successors = shelf.facts(set(linking.values()))
     for edge, note in linking.items():

@@ -9,7 +9,6 @@ from muniment.core.notes.note_graph import Card, find_note
 from muniment.core.notes.schemas import Backlink, Backlinks
 from muniment.core.notes.texts import Prose
 from muniment.graph.catalog import File
-from muniment.shared.links import Predicate
 from muniment.shared.outline import Passage
 
 _CONTEXT_CHARS = 200
@@ -24,10 +23,10 @@ def backlinks_of(context: Context, name: str, cursor: str) -> Backlinks:
         return Backlinks(note=name, index=context.index_state())
     edges, note = context.vault.store.edges, card.file.id
     first_lines: dict[int, int] = {}
-    for edge in sorted(edges.into([note], [Predicate.LINKS_TO]), key=lambda edge: edge.line):
+    for edge in sorted(edges.links_into([note]), key=lambda edge: edge.line):
         first_lines.setdefault(edge.file, edge.line)
     linking = _visible(context, first_lines)
-    outgoing = _visible(context, {edge.target for edge in edges.from_files([note], [Predicate.LINKS_TO])})
+    outgoing = _visible(context, {edge.target for edge in edges.links_from(note)})
     unlinked = _visible(context, _naming(context, card) - {note, *first_lines})
 
     # The three lists share one cursor, and each page takes the same number from each.

@@ -11,11 +11,11 @@ from muniment.core.context import Caller, Context
 from muniment.core.naming import files_named
 from muniment.core.vault import Vault
 from muniment.graph.catalog import File
-from muniment.graph.vault.overview import linked_files
+from muniment.graph.vault.overview import linked_notes
 from muniment.ingest.notes.note_names import fold
 from muniment.shared.batches import batched
 from muniment.shared.errors import BadInput, NotFound
-from muniment.shared.links import Predicate, symbol_id
+from muniment.shared.links import symbol_id
 from muniment.shared.notes import Note
 
 MAP_PROPERTY = "muniment_map"
@@ -98,7 +98,7 @@ class NoteGraphs:
                 self._revision, self._graphs = self._vault.revision, {}
             if caller.excluded_folders not in self._graphs:
                 cards = (card for card in self._cards() if caller.sees(card.file.place))
-                links = linked_files(self._vault.store.schema, Predicate.LINKS_TO)
+                links = linked_notes(self._vault.store.schema)
                 self._graphs[caller.excluded_folders] = NoteGraph(cards, links)
             return self._graphs[caller.excluded_folders]
 

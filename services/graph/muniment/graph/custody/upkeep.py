@@ -51,7 +51,7 @@ def drop_derived(vault: Schema, current_files: list[int]) -> None:
     """Each current file keeps its edges until it is linked again, and is read again from the disk."""
     vault.run("UPDATE readings SET reader_version = -1 WHERE id IN (SELECT reading FROM files)")
     vault.run("DELETE FROM files; DELETE FROM symbols; DELETE FROM linking; DELETE FROM sightings")
-    for table in "edges", "unresolved":
+    for table in "code_edges", "note_edges", "unresolved":
         vault.run(f"DELETE FROM {table} WHERE file NOT IN (SELECT unnest(%b::int8[]))", [current_files])
 
 

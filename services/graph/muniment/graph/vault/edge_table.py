@@ -1,27 +1,19 @@
 """The code edges of a vault as arrays in memory, for walks that touch thousands of them. It holds only keyed ids."""
 
 import copy
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from muniment.graph.numbering import NO_NUMBERS, Numbering, Numbers
-from muniment.graph.schema import Row, Schema
+from muniment.graph.schema import Schema
+from muniment.graph.vault.edge_arrays import Rows, code_edges, unpacked
 from muniment.graph.vault.link_versions import LinkVersions, link_versions
 from muniment.shared.links import Predicate
 
-Rows = NDArray[np.void]
-
 ROOM_FOR_RECENT_EDGES = 10_000
-_EDGE = np.dtype(
-    [(name, ">i8") for name in ("file", "source", "target_file", "target")] + [("line", ">i4"), ("predicate", ">i2")]
-)
-_EDGES_OF_EACH_FILE = """
-    SELECT string_agg(int8send(file) || int8send(source) || int8send(target_file) || int8send(target)
-                      || int4send(line) || int2send(predicate), '')
-    FROM edges WHERE {} GROUP BY file"""
 _MARK = np.dtype([("file", ">i8"), ("id", ">i8"), ("mark", ">i2")])
 _MARKS_OF_EACH_FILE = """
     SELECT string_agg(int8send(file) || int8send(id) || int2send(test_mark), '')
@@ -123,22 +115,10 @@ class EdgeLoader:
             versions = link_versions(self._schema)
             if not (changed := versions.changed_since(self._versions)):
                 return self._table
-            query = _EDGES_OF_EACH_FILE.format("file = ANY(%b::int8[]) AND predicate <= %s")
-            edges = _unpacked(self._schema.rows(query, [changed, int(Predicate.REFERENCES)]), _EDGE)
-            marks = _unpacked(self._schema.rows(_MARKS_OF_EACH_FILE, [changed]), _MARK)
+            edges = code_edges(self._schema, changed)
+            marks = unpacked(self._schema.rows(_MARKS_OF_EACH_FILE, [changed]), _MARK)
         self._table, self._versions = self._table.replacing(changed, edges, marks), versions
         return self._table
-
-
-def edge_columns(schema: Schema, predicates: Iterable[int]) -> tuple[Numbers, Numbers, Numbers]:
-    """The source, the predicate and the target of every edge of these kinds."""
-    files = schema.rows(_EDGES_OF_EACH_FILE.format("predicate = ANY(%s::int2[])"), [list(map(int, predicates))])
-    rows = _unpacked(files, _EDGE)
-    return rows["source"].astype(np.int64), rows["predicate"].astype(np.int64), rows["target"].astype(np.int64)
-
-
-def _unpacked(rows: list[Row], layout: np.dtype[np.void]) -> Rows:
-    return np.frombuffer(b"".join(packed for (packed,) in rows), layout)
 
 
 def _flags(raised: Numbers, length: int) -> NDArray[np.bool_]:

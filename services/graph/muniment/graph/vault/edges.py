@@ -1,12 +1,18 @@
-"""The edges of a vault, as keyed ids that SQL can walk without opening anything."""
+"""The edges of a vault, between keyed ids.
 
+Edges from code to code are many, and are read a file at a time or all at once, so each file's lie packed in one row.
+Those that start or end in a note are asked for by either end, so each has a row.
+"""
+
+import struct
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache
+from itertools import starmap
 from typing import NamedTuple
 
 from muniment.graph.schema import Schema
 from muniment.shared.keys import Keys
-from muniment.shared.links import Links, Place
+from muniment.shared.links import Links, Place, Predicate
 
 _COLUMNS = {
     "file": "int8",
@@ -16,6 +22,9 @@ _COLUMNS = {
     "line": "int4",
     "predicate": "int2",
 }
+PACKED_FIELDS = "qqqqii"
+_PACKED = struct.Struct(f"={PACKED_FIELDS}")
+_LAST_OF_CODE = int(Predicate.REFERENCES)
 
 
 class StoredEdge(NamedTuple):
@@ -27,21 +36,15 @@ class StoredEdge(NamedTuple):
     predicate: int
 
 
-class FileEdge(NamedTuple):
-    """All the edges from one file into another."""
-
-    file: int
-    target_file: int
-    first_line: int
-    edges: int
-
-
-def edge_rows(keys: Keys, linked: Mapping[Place, Links]) -> Iterator[tuple[int, ...]]:
+def edge_rows(keys: Keys, linked: Mapping[Place, Links]) -> Iterator[list[tuple[int, ...]]]:
+    """The edges of each file, with the fields of `StoredEdge`."""
     node = cache(keys.node)
     for place, links in linked.items():
         file = node(place, "")
-        for source_key, predicate, target, target_key, line in links.edges:
-            yield file, node(place, source_key), node(target, ""), node(target, target_key), line, predicate
+        yield [
+            (file, node(place, source_key), node(target, ""), node(target, target_key), line, predicate)
+            for source_key, predicate, target, target_key, line in links.edges
+        ]
 
 
 class Edges:
@@ -50,46 +53,64 @@ class Edges:
         self._keys = keys
 
     def add(self, linked: Mapping[Place, Links]) -> None:
-        self._schema.copy("edges", _COLUMNS, edge_rows(self._keys, linked))
+        packed, of_notes = [], []
+        for edges in edge_rows(self._keys, linked):
+            of_notes += [edge for edge in edges if edge[-1] > _LAST_OF_CODE]
+            if of_code := [edge for edge in edges if edge[-1] <= _LAST_OF_CODE]:
+                packed.append((of_code[0][0], b"".join(starmap(_PACKED.pack, of_code))))
+        self._schema.copy("code_edges", {"file": "int8", "packed": "bytea"}, packed)
+        self._schema.copy("note_edges", _COLUMNS, of_notes)
         name_id = cache(self._keys.id)
         files = {self._keys.node(place): links.unresolved for place, links in linked.items()}
-        rows = ((file, name_id(name), calls) for file, counts in files.items() for name, calls in counts.items())
+        rows = [(file, name_id(name), calls) for file, counts in files.items() for name, calls in counts.items()]
         self._schema.copy("unresolved", {"file": "int8", "name": "int8", "calls": "int4"}, rows)
 
     def remove(self, files: list[int]) -> None:
         """Remove the edges that start in these files."""
-        self._schema.run("DELETE FROM edges WHERE file = ANY(%b::int8[])", [files])
-        self._schema.run("DELETE FROM unresolved WHERE file = ANY(%b::int8[])", [files])
+        self._schema.run(
+            """WITH code AS (DELETE FROM code_edges WHERE file = ANY(%(files)b::int8[])),
+                    notes AS (DELETE FROM note_edges WHERE file = ANY(%(files)b::int8[]))
+               DELETE FROM unresolved WHERE file = ANY(%(files)b::int8[])""",
+            {"files": files},
+        )
 
-    def into(self, targets: Collection[int], predicates: Iterable[int]) -> list[StoredEdge]:
-        return self._select("target = ANY(%b::int8[])", predicates, list(targets))
+    def of_code(self, predicates: Collection[int] = tuple(Predicate)) -> list[StoredEdge]:
+        edges = _PACKED.iter_unpack(b"".join(self._packed()))
+        return [StoredEdge._make(edge) for edge in edges if edge[-1] in predicates]
 
-    def from_files(self, files: Collection[int], predicates: Iterable[int]) -> list[StoredEdge]:
-        return self._select("file = ANY(%b::int8[])", predicates, list(files))
+    def into_code(self, targets: Collection[int], predicate: Predicate) -> list[StoredEdge]:
+        wanted = set(targets)
+        rows = (row for row in self._packed() if not wanted.isdisjoint(_targets(row)))
+        edges = map(StoredEdge._make, _PACKED.iter_unpack(b"".join(rows)))
+        return [edge for edge in edges if edge.target in wanted and edge.predicate == predicate]
+
+    def of_notes(self) -> list[StoredEdge]:
+        return self._select("true")
+
+    def links_into(self, notes: Collection[int]) -> list[StoredEdge]:
+        return self._select(f"target = ANY(%b::int8[]) AND predicate = {Predicate.LINKS_TO:d}", list(notes))
+
+    def links_from(self, note: int) -> list[StoredEdge]:
+        return self._select(f"file = %s AND predicate = {Predicate.LINKS_TO:d}", note)
 
     def documenting(self, nodes: Collection[int]) -> list[StoredEdge]:
-        """The edges that tie notes to these nodes, from either end. The numbers are spelled out to meet two indexes."""
-        columns = ", ".join(_COLUMNS)
-        query = f"""SELECT {columns} FROM edges WHERE target = ANY(%(nodes)b::int8[]) AND predicate IN (7, 8)
-                    UNION ALL SELECT {columns} FROM edges WHERE source = ANY(%(nodes)b::int8[]) AND predicate = 11"""
-        return list(map(StoredEdge._make, self._schema.rows(query, {"nodes": list(nodes)})))
-
-    def all(self, predicates: Iterable[int]) -> list[StoredEdge]:
-        return self._select("true", predicates)
-
-    def between_files(self, predicates: Iterable[int]) -> list[FileEdge]:
-        rows = self._schema.rows(
-            """SELECT file, target_file, min(line), count(*) FROM edges
-               WHERE file <> target_file AND predicate = ANY(%s::int2[]) GROUP BY file, target_file""",
-            [[int(predicate) for predicate in predicates]],
-        )
-        return list(map(FileEdge._make, rows))
+        """The edges that tie notes to these nodes, from either end."""
+        mentions = f"predicate IN ({Predicate.DOCUMENTS:d}, {Predicate.DOCUMENTS_UNCERTAIN:d})"
+        pointers = f"predicate = {Predicate.DOCUMENTED_BY:d}"
+        condition = f"target = ANY(%b::int8[]) AND {mentions} OR source = ANY(%b::int8[]) AND {pointers}"
+        return self._select(condition, list(nodes), list(nodes))
 
     def unresolved(self, name: str) -> dict[int, int]:
         """For each file, how many of its calls of this name have no proven target."""
         return dict(self._schema.rows("SELECT file, calls FROM unresolved WHERE name = %s", [self._keys.id(name)]))
 
-    def _select(self, condition: str, predicates: Iterable[int], *parameters: object) -> list[StoredEdge]:
-        query = f"SELECT {', '.join(_COLUMNS)} FROM edges WHERE {condition} AND predicate = ANY(%s::int2[])"
-        rows = self._schema.rows(query, [*parameters, [int(predicate) for predicate in predicates]])
+    def _packed(self) -> list[bytes]:
+        return [packed for (packed,) in self._schema.rows("SELECT packed FROM code_edges")]
+
+    def _select(self, condition: str, *parameters: object) -> list[StoredEdge]:
+        rows = self._schema.rows(f"SELECT {', '.join(_COLUMNS)} FROM note_edges WHERE {condition}", parameters)
         return list(map(StoredEdge._make, rows))
+
+
+def _targets(packed: bytes) -> Iterable[int]:
+    return memoryview(packed).cast("q")[StoredEdge._fields.index("target") :: _PACKED.size // 8]

@@ -1,9 +1,14 @@
-"""Questions about the edges of a whole vault, answered without bringing each edge out of the database."""
+"""Questions about the edges of a whole vault, answered from arrays."""
 
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+import numpy as np
+
+from muniment.graph.numbering import Numbers
 from muniment.graph.schema import Schema
+from muniment.graph.vault.edge_arrays import Rows, code_edges
+from muniment.shared.links import Predicate
 
 
 class Usage(NamedTuple):
@@ -15,21 +20,49 @@ class Usage(NamedTuple):
     edges: int
 
 
-def linked_files(schema: Schema, predicate: int) -> list[tuple[int, int]]:
-    """Each pair of files with an edge of this kind from the first to the second, once."""
-    query = "SELECT file, array_agg(DISTINCT target_file) FROM edges WHERE predicate = %s GROUP BY file"
-    return [(file, target) for file, targets in schema.rows(query, [int(predicate)]) for target in targets]
+class FileEdge(NamedTuple):
+    """All the edges from one file into another."""
+
+    file: int
+    target_file: int
+    first_line: int
+    edges: int
+
+
+def linked_notes(schema: Schema) -> list[tuple[int, int]]:
+    """Each pair of notes with a link from the first to the second, once."""
+    query = "SELECT file, array_agg(DISTINCT target_file) FROM note_edges WHERE predicate = %s GROUP BY file"
+    return [(file, target) for file, targets in schema.rows(query, [int(Predicate.LINKS_TO)]) for target in targets]
+
+
+def between_files(schema: Schema, predicates: Iterable[int]) -> list[FileEdge]:
+    edges = _crossing(code_edges(schema), predicates)
+    order, starts = _grouped(edges["file"], edges["target_file"])
+    firsts, first_lines = edges[order[starts]], np.minimum.reduceat(edges["line"][order], starts)
+    columns = firsts["file"], firsts["target_file"], first_lines, np.diff(starts, append=len(edges))
+    return list(map(FileEdge, *(column.tolist() for column in columns)))
 
 
 def usage(schema: Schema, files: Collection[int], users: Collection[int], predicates: Iterable[int]) -> list[Usage]:
     """The symbols of these files that those use. The ones that the most files use come first."""
-    rows = schema.rows(
-        """SELECT target, target_file, count(*), sum(edges)::int8 FROM (
-               SELECT target, target_file, count(*) AS edges FROM edges
-               WHERE predicate = ANY(%s::int2[]) AND file <> target_file AND target <> target_file
-                 AND target_file IN (SELECT unnest(%b::int8[])) AND file IN (SELECT unnest(%b::int8[]))
-               GROUP BY target, target_file, file) AS by_user
-           GROUP BY target, target_file ORDER BY 3 DESC, 4 DESC, target""",
-        [[int(predicate) for predicate in predicates], list(files), list(users)],
-    )
-    return list(map(Usage._make, rows))
+    edges = _crossing(code_edges(schema, users), predicates)
+    edges = edges[(edges["target"] != edges["target_file"]) & np.isin(edges["target_file"], list(files))]
+    order, starts = _grouped(edges["target"], edges["file"])
+    once_a_user = edges[order[starts]]
+    symbols, firsts, user_counts = np.unique(once_a_user["target"], return_index=True, return_counts=True)
+    edge_counts = np.diff(starts[firsts], append=len(edges))
+    ranking = np.lexsort((-edge_counts, -user_counts))
+    columns = symbols, once_a_user["target_file"][firsts], user_counts, edge_counts
+    return list(map(Usage, *(column[ranking].tolist() for column in columns)))
+
+
+def _crossing(edges: Rows, predicates: Iterable[int]) -> Rows:
+    return edges.compress((edges["file"] != edges["target_file"]) & np.isin(edges["predicate"], list(predicates)))
+
+
+def _grouped(major: Numbers, minor: Numbers) -> tuple[Numbers, Numbers]:
+    """The order that sorts the pairs, and where in it each run of equal pairs starts."""
+    order = np.lexsort((minor, major))
+    is_start = np.ones(len(order), bool)
+    is_start[1:] = (np.diff(major[order]) != 0) | (np.diff(minor[order]) != 0)
+    return order, np.flatnonzero(is_start)

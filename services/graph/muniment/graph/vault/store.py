@@ -61,4 +61,4 @@ class VaultStore:
         """Renew the statistics that the query planner needs after a large change."""
         with self.schema.transaction():
             self.schema.run("SET LOCAL default_statistics_target = 5")  # Keyed ids are even, so a small sample does.
-            self.schema.run("ANALYZE files, symbols (id, file, name), edges (file, target), unresolved (file, name)")
+            self.schema.run("ANALYZE files, symbols (id, file, name), note_edges (file, target), unresolved")

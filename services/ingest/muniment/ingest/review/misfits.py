@@ -60,14 +60,14 @@ class MisfitSearch:
             symbols = self._store.symbols.in_files([file.id])
             types = {id: symbol.name for id, _, symbol in symbols if symbol.qualified_name == owner}
             names |= types | self._heirs(types, function.name)
-        sites = {(edge.file, edge.line, names[edge.target]) for edge in edges.into(names, [Predicate.CALLS])}
+        sites = {(edge.file, edge.line, names[edge.target]) for edge in edges.into_code(names, Predicate.CALLS)}
         return ((self._catalog[id], line, name) for id, line, name in sorted(sites) if id in self._catalog)
 
     def _heirs(self, types: dict[int, str], constructor: str) -> dict[int, str]:
         store, heirs = self._store, dict[int, str]()
         own = {(file, symbol.qualified_name.rpartition(".")[0]) for _, file, symbol in store.symbols.named(constructor)}
         while types:
-            children = {edge.source for edge in store.edges.into(types, [Predicate.INHERITS])} - heirs.keys()
+            children = {edge.source for edge in store.edges.into_code(types, Predicate.INHERITS)} - heirs.keys()
             found = store.symbols.with_ids(children)
             types = {id: symbol.name for id, file, symbol in found if (file, symbol.qualified_name) not in own}
             heirs |= types

@@ -16,7 +16,12 @@ CREATE INDEX ON symbols (file);
 CREATE INDEX ON symbols (name);
 
 -- An edge cites the action of `file`, where it starts. Either end is a symbol or a whole file.
-CREATE TABLE edges (
+CREATE TABLE code_edges (
+    file bigint PRIMARY KEY,
+    packed bytea STORAGE EXTERNAL NOT NULL
+);
+
+CREATE TABLE note_edges (
     file bigint NOT NULL,
     source bigint NOT NULL,
     target_file bigint NOT NULL,
@@ -24,8 +29,9 @@ CREATE TABLE edges (
     line integer NOT NULL,
     predicate smallint NOT NULL
 );
-CREATE INDEX ON edges (file);
-CREATE INDEX ON edges (target);
+CREATE INDEX ON note_edges (file);
+CREATE INDEX ON note_edges (target);
+CREATE INDEX ON note_edges (source) WHERE predicate = 11; -- DOCUMENTED_BY
 
 CREATE TABLE unresolved (
     file bigint NOT NULL,

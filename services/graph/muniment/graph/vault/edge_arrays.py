@@ -1,0 +1,33 @@
+"""Read many edges at once, as arrays. Workers never import this, since numpy is slow to load."""
+
+from collections.abc import Collection, Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from muniment.graph.schema import Row, Schema
+from muniment.graph.vault.edges import PACKED_FIELDS, StoredEdge
+
+Rows = NDArray[np.void]
+
+_EDGE = np.dtype([(name, f"={code}") for name, code in zip(StoredEdge._fields, PACKED_FIELDS, strict=True)])
+_NOTE_EDGES_OF_EACH_FILE = """
+    SELECT string_agg(int8send(file) || int8send(source) || int8send(target_file) || int8send(target)
+                      || int4send(line) || int4send(predicate), '')
+    FROM note_edges WHERE predicate = ANY(%s::int2[]) GROUP BY file"""
+
+
+def code_edges(schema: Schema, files: Collection[int] | None = None) -> Rows:
+    """Those that start in these files, or all."""
+    if files is None:
+        return unpacked(schema.rows("SELECT packed FROM code_edges"), _EDGE)
+    return unpacked(schema.rows("SELECT packed FROM code_edges WHERE file = ANY(%b::int8[])", [list(files)]), _EDGE)
+
+
+def note_edges(schema: Schema, predicates: Iterable[int]) -> Rows:
+    rows = schema.rows(_NOTE_EDGES_OF_EACH_FILE, [list(map(int, predicates))])
+    return unpacked(rows, _EDGE.newbyteorder(">")).astype(_EDGE)
+
+
+def unpacked(rows: list[Row], layout: np.dtype[np.void]) -> Rows:
+    return np.frombuffer(b"".join(packed for (packed,) in rows), layout)
