@@ -49,6 +49,21 @@ def test_what_a_kill_leaves_in_a_repository_is_cleared_but_another_s_lock_is_not
     assert vault.call("commit_agreement", message="Again")["files"] == ["mail/more.py"]
 
 
+def test_an_agreement_that_cannot_be_signed_is_on_no_branch(make_vault):
+    vault = agreed_shop(with_git(make_vault(SHOP)))
+    vault.write({"mail/more.py": ""})
+    vault.sync()
+    before = vault.git("rev-parse", "HEAD")
+    with vault.store() as store, ThreadPoolExecutor(1) as thread, store.schema.transaction():
+        store.schema.lock("log")
+        agreeing = thread.submit(vault.call, "commit_agreement", message="Cut short")
+        signer = eventually(lambda: store.schema.value("SELECT pid FROM pg_locks WHERE NOT granted"))
+        store.schema.run("SELECT pg_terminate_backend(%s)", [signer])
+        assert isinstance(agreeing.exception(), Unavailable)
+    assert vault.git("rev-parse", "HEAD") == before
+    assert vault.call("commit_agreement", message="Again")["provenance_anchor"]
+
+
 def test_a_killed_writer_s_draft_goes_with_the_next_write(tmp_path):
     abandoned, in_use = tmp_path / f".1{DRAFT_ENDING}", tmp_path / f".2{DRAFT_ENDING}"
     abandoned.write_text("an old key")

@@ -97,6 +97,7 @@ class Agreeing(Activity):
 
     def check(self):
         git = self.trial.vault.git
+        assert self.call("get_map")["agreement"]["provenance_anchor"]  # Acknowledged or not, it has its receipt.
         self.step()  # No lock of git's is left in the way.
         for agreement in self.acknowledged:
             git("merge-base", "--is-ancestor", agreement["commit"], "HEAD")

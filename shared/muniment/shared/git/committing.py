@@ -1,7 +1,7 @@
 """Commit chosen files, as `git commit --only` would, without running a hook, a filter or a signing program."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -37,8 +37,11 @@ def skipped_steps(tree: WorkTree) -> list[str]:
     return steps
 
 
-def commit_files(tree: WorkTree, paths: Collection[str], message: str) -> str:
-    """Whatever else is staged stays staged, and out of the commit."""
+def commit_files(tree: WorkTree, paths: Collection[str], message: str, before_landing: Callable[[str], object]) -> str:
+    """Whatever else is staged stays staged, and out of the commit.
+
+    `before_landing` is given the commit's id while no branch leads to it yet.
+    """
     repository, author, head = tree.repository, _author(tree), tree.head
     with git_errors("commit"):
         staged, committed = repository.index, pygit2.Index()
@@ -57,9 +60,12 @@ def commit_files(tree: WorkTree, paths: Collection[str], message: str) -> str:
         # A crash after this leaves the files staged. In the other order it would leave the commit staged as undone.
         with _about_to_lock(tree):
             staged.write()
-        contents = committed.write_tree(repository)
-        with _about_to_lock(tree):
-            return str(repository.create_commit("HEAD", author, author, message, contents, [head] if head else []))
+        commit = author, author, message, committed.write_tree(repository), [head] if head else []
+        id = str(repository.create_commit(None, *commit))
+    before_landing(id)
+    with git_errors("commit"), _about_to_lock(tree):
+        repository.create_commit("HEAD", *commit)  # The same commit again. This fails if HEAD has moved meanwhile.
+    return id
 
 
 @contextmanager

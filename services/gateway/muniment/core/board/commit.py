@@ -3,6 +3,7 @@
 import os
 import posixpath
 from collections.abc import Collection
+from functools import partial
 from itertools import filterfalse
 
 from msgspec.structs import replace
@@ -12,7 +13,7 @@ from muniment.core.board.activity import Touch, write_activity
 from muniment.core.board.files import LOCAL_FOLDER, clean_path, is_board_file, lineage_of_path, record_file
 from muniment.core.board.history import TRAILER, History
 from muniment.core.board.items import Baseline
-from muniment.core.board.receipts import sign_agreement
+from muniment.core.board.receipts import receipt_of, sign_agreement
 from muniment.core.board.recovery import claimed_scope, claims, new_dependencies, recovery_of, unclaimed_changes
 from muniment.core.board.survey import Survey
 from muniment.core.board.views import Committed, LeftOut
@@ -53,8 +54,10 @@ def agree(survey: Survey, message: str, paths: list[str] | None, is_dry_run: boo
             survey.store.save(baseline)
         for baseline in old_baselines:
             survey.store.delete(baseline)
-        commit = commit_files(tree, files, f"{message.strip()}\n\n{TRAILER}: {tree.folder_name}\n")
-        anchor = sign_agreement(context.vault, commit, context.caller.name)
+        # Signed first: after a crash, a receipt for a commit on no branch is litter, but a commit without one is loss.
+        sign = partial(sign_agreement, context.vault, context.caller.name)
+        commit = commit_files(tree, files, f"{message.strip()}\n\n{TRAILER}: {tree.folder_name}\n", sign)
+        anchor = receipt_of(context.vault, commit)
         _carry_over_claims(survey, commit, remaining)
     budget = context.settings.max_answer_bytes // 4
     return Committed(

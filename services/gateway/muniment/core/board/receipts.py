@@ -14,13 +14,11 @@ class Agreed(msgspec.Struct, array_like=True):
     caller: str
 
 
-def sign_agreement(vault: Vault, commit: str, caller: str) -> str:
-    """Return the action's hash."""
+def sign_agreement(vault: Vault, caller: str, commit: str) -> None:
     log, subject = vault.store.log, _subject(vault, commit)
     body = salted(msgspec.msgpack.encode(Agreed(commit, caller)))
-    [entry] = log.commit([log.draft(AGREEMENT, subject, log.heads([subject]).get(subject), body)])
+    log.commit([log.draft(AGREEMENT, subject, log.heads([subject]).get(subject), body)])
     vault.anchor.advance()
-    return entry.action.hash.hex()
 
 
 def receipt_of(vault: Vault, commit: str) -> str | None:
