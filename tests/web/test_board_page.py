@@ -100,13 +100,13 @@ def test_a_person_does_it_all_by_clicking(make_vault, open_app):
     press(page, "Put it on the board")
     expect(page.locator(".card")).to_have_count(3)
 
-    press(page, "Add kind")
+    press(page, "Add template")
     for label, text in {"Id": "queue", "Label": "Queue", "Fields": "size: number, required"}.items():
         page.get_by_label(label, exact=True).fill(text)
     press(page, "Add")
     expect(page.get_by_role("dialog")).to_have_count(0)
     press(page, "Scope")
-    page.get_by_label("Kind", exact=True).select_option("queue")
+    page.get_by_label("Template", exact=True).select_option("queue")
     for label, text in {"Name": "outbox", "size": "5", "Folder or file": "../out"}.items():
         page.get_by_label(label, exact=True).fill(text)
     press(page, "Propose")
@@ -122,6 +122,7 @@ def test_a_person_does_it_all_by_clicking(make_vault, open_app):
     press(page, "Propose")
     expect(page.get_by_role("heading", name="outbox → mail")).to_be_visible()
     press(page, "Discard")
+    page.get_by_role("dialog").get_by_role("button", name="Discard").click()
     expect(page.locator(".arrow")).to_have_count(1)
 
     press(page, "Commit")
@@ -157,6 +158,12 @@ def test_the_canvas_answers_to_the_keyboard_and_the_pointer(shop, open_app):
     page.keyboard.press("Backspace")
     expect(card(page, "web")).to_be_visible()
 
+    before = position(page, "web")
+    card(page, "web").focus()
+    with page.expect_response("**/board_move"):
+        page.keyboard.press("Shift+ArrowLeft")
+    assert position(page, "web") != before
+
     width = card(page, "web").bounding_box()["width"]
     page.keyboard.press("-")
     assert card(page, "web").bounding_box()["width"] < width
@@ -175,3 +182,48 @@ def test_the_canvas_answers_to_the_keyboard_and_the_pointer(shop, open_app):
     page.mouse.move(frame["x"] + frame["width"] - 3, frame["y"] + frame["height"] - 3)
     page.mouse.up()
     expect(page.get_by_role("heading", name="3 selected")).to_be_visible()
+
+
+def test_saving_a_form_keeps_what_an_agent_changed_meanwhile(shop, open_app):
+    page = open_app(shop)
+    card(page, "billing").click()
+    press(page, "Edit")
+    shop.call("update_scope", id="billing", description="Written by the agent")
+    page.get_by_label("Name").fill("invoicing")
+    press(page, "Save")
+    expect(card(page, "invoicing")).to_contain_text("Written by the agent")
+
+
+def test_a_refusal_is_shown_although_its_form_was_closed(shop, open_app):
+    page, held = open_app(shop), []
+    page.route("**/create_proposed_scope", lambda route: held.append(route))
+    press(page, "Scope")
+    page.get_by_label("Name").fill(" ")
+    press(page, "Propose")
+    press(page, "Cancel")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    held[0].continue_()
+    expect(page.locator(".toast.bad")).to_contain_text("needs a name")
+
+
+def test_an_edit_that_was_saved_is_no_failure_when_the_picture_cannot_be_fetched(shop, open_app):
+    page = open_app(shop)
+    press(page, "Scope")
+    page.get_by_label("Name").fill("jobs")
+    page.route("**/board_picture", lambda route: route.abort())
+    press(page, "Propose")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    expect(page.get_by_role("alert")).to_contain_text("not answering")
+    page.unroute("**/board_picture")
+    expect(card(page, "jobs")).to_be_visible()
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_link_to_an_inner_item_shows_it_and_back_leaves_the_board(shop, open_app):
+    link = connect(shop, propose(shop, "tax", parent="billing"), propose(shop, "rates", parent="billing"))
+    page = open_app(shop)
+    page.get_by_role("link", name="Drift").click()
+    page.evaluate("id => location.hash = `#/board?select=${id}`", link)
+    expect(page.locator(".arrow.selected")).to_have_count(1)
+    page.go_back()
+    expect(page).to_have_title("Drift · Muniment")

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.support.boards import build, edit, with_git
 from tests.support.memory import Owner
-from tests.support.vaults import ScratchHome
+from tests.support.vaults import ScratchHome, eventually
 
 MARKUP = "<img src=x onerror=alert(1)>"
 FILES = {
@@ -14,6 +14,7 @@ FILES = {
     "till.test.js": f'import {{ checkout }} from "./till.js";\nit("{MARKUP}", () => {{ checkout(); }});\n',
     f"{MARKUP}.md": f'---\ntitle: "{MARKUP}"\n---\nRounding happens in `total()`, never in `refund()`. {MARKUP}\n',
     "index.md": f"# Index\n\nSee [[{MARKUP}]].\n",
+    "`ticks`.md": "# Quoted\n",
     "blob.py": bytes(range(256)) * 8,
 }
 
@@ -61,7 +62,7 @@ def test_ask_shows_passages_with_verdict_source_and_receipt(visit):
     passage.get_by_label("Receipt").click()
     expect(page.get_by_role("dialog")).to_contain_text(f"Indexed {MARKUP}.md")
     page.keyboard.press("Escape")
-    submit(page, "Ask a question", "checkout")
+    page.get_by_placeholder("Ask a question").fill("checkout")
     page.get_by_role("link", name="Code").click()
     expect(page.get_by_role("link", name="checkout", exact=True)).to_be_visible()
 
@@ -119,9 +120,48 @@ def test_settings_show_the_index_and_manage_tokens(vault, visit):
     page.get_by_role("dialog").get_by_role("button", name="Revoke").click()
     expect(page.locator(".token")).to_have_count(0)
     assert vault.call("token_list") == []
+
+
+def test_rebuild_brings_back_what_the_graph_had_lost(vault, visit):
+    with vault.store() as store:
+        store.schema.run("DELETE FROM edges")
+    assert "checkout" not in vault.text("export_calls")
+    page = visit("Settings")
     page.get_by_role("button", name="Rebuild").click()
     page.get_by_role("dialog").get_by_role("button", name="Rebuild").click()
     expect(page.get_by_role("dialog")).to_have_count(0)
+    eventually(lambda: "checkout" in vault.text("export_calls"))
+
+
+def test_a_slow_page_does_not_take_the_address_back(visit):
+    page, held = visit("Board"), []
+    page.route("**/vault_map_for_browser", lambda route: held.append(route))
+    visit("Notes")
+    visit("Memory")
+    with page.expect_request_finished(lambda request: "vault_map" in request.url):
+        held[0].continue_()
+    with page.expect_response("**/vault_glance"):
+        pass  # By its next poll, the page has dealt with that answer.
+    assert page.url.endswith("#/memory")
+
+
+def test_a_page_that_failed_can_be_tried_again(visit):
+    page = visit("Board")
+    page.route("**/*", lambda route: route.abort())
+    visit("Symbol")
+    submit(page, "Find a symbol", "total")
+    expect(page.get_by_role("alert")).to_contain_text("not answering")
+    expect(page.get_by_placeholder("Find a symbol")).to_have_value("total")
+    expect(page.get_by_role("main")).to_be_focused()
+    page.unroute("**/*")
+    page.get_by_role("button", name="Try again").click()
+    expect(page.locator(".pill.target")).to_contain_text("total")
+
+
+def test_backticks_in_a_name_stay_backticks(visit):
+    page = visit("Notes")
+    submit(page, "Find a note", "ticks")
+    expect(page.locator(".inspector .hint").first).to_have_text("`ticks`.md")
 
 
 def test_a_browser_that_is_not_signed_in_is_told_how(vault, browser):

@@ -148,7 +148,7 @@ def discard(vault: Path | None, id: str) -> None:
 @click.option("--required-field", "required", multiple=True, metavar="NAME[:TYPE]")
 @vault_option
 def template(vault: Path | None, optional: tuple[str, ...], required: tuple[str, ...], **values: Any) -> None:
-    """Add a kind of scope or connection."""
+    """Add a template: a kind of scope or connection, with fields of its own."""
     fields = [
         {"name": field.partition(":")[0], "type": field.partition(":")[2] or "string", "required": field in required}
         for field in required + optional

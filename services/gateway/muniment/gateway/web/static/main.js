@@ -5,16 +5,16 @@ import { fill, h } from "./lib/dom.js";
 import { icon } from "./lib/icons.js";
 import { currentRoute, hrefOf } from "./lib/routes.js";
 import { command, emptyState, errorState } from "./lib/widgets.js";
+import { capitalised } from "./lib/words.js";
+import * as ask from "./pages/ask.js";
+import * as board from "./pages/board.js";
+import * as drift from "./pages/drift.js";
+import * as memory from "./pages/memory.js";
+import * as notes from "./pages/notes.js";
+import * as settings from "./pages/settings.js";
+import * as symbol from "./pages/symbol.js";
 
-const PAGES = {
-  board: "Board",
-  ask: "Ask",
-  symbol: "Symbol",
-  notes: "Notes",
-  drift: "Drift",
-  memory: "Memory",
-  settings: "Settings",
-};
+const PAGES = { board, ask, symbol, notes, drift, memory, settings };
 const THEMES = ["system", "light", "dark"];
 const STATUS_SECONDS = 3;
 
@@ -26,15 +26,15 @@ async function showPage() {
   const { signal } = (visit = new AbortController());
   const route = currentRoute();
   const name = Object.hasOwn(PAGES, route.page) ? route.page : "board";
-  document.title = `${PAGES[name]} · Muniment`;
+  document.title = `${capitalised(name)} · Muniment`;
   for (const link of document.querySelectorAll(".rail nav a")) {
     link.ariaCurrent = link.dataset.page === name ? "page" : null;
   }
   const root = h("div", { class: `page ${name}-page` });
+  if (main.contains(document.activeElement)) main.focus(); // Or the focus would go with the old page.
   fill(main, root);
   try {
-    const module = await import(`./pages/${name}.js`);
-    if (!signal.aborted) await module.show(root, route.parameters, signal);
+    await PAGES[name].show(root, route.parameters, signal);
   } catch (error) {
     fill(root, errorState(error, showPage));
   }
@@ -59,7 +59,7 @@ function vaultBadge() {
   const badge = h("a", { class: "vault", href: hrefOf("settings") });
   const show = (tone, ...words) => fill(badge, h("i", { class: `dot ${tone}` }), h("span", {}, words));
   async function refresh() {
-    if (!main.isConnected) return;
+    if (!badge.isConnected) return;
     try {
       const { name, index } = await call("vault_glance");
       const step = index.pending?.[0];
@@ -75,17 +75,19 @@ function vaultBadge() {
 }
 
 function showFrame() {
-  const links = Object.entries(PAGES).map(([page, title]) =>
-    h("a", { href: hrefOf(page), "data-page": page, title }, icon(page), h("span", {}, title)),
-  );
+  const links = Object.keys(PAGES).map((page) => {
+    const title = capitalised(page);
+    return h("a", { href: hrefOf(page), "data-page": page, title }, icon(page), h("span", {}, title));
+  });
   const brand = h("div", { class: "brand" }, h("img", { src: "/static/icon.svg", alt: "" }), h("span", {}, "Muniment"));
   fill(
     document.body,
     h("button", { class: "skip", onclick: () => main.focus() }, "Skip to the page"),
     h("header", { class: "rail" }, brand, h("nav", { "aria-label": "Pages" }, links), themeButton(), vaultBadge()),
     main,
-    h("div", { id: "toasts", role: "status" }),
+    h("div", { id: "toasts", role: "status", popover: "manual" }),
   );
+  document.getElementById("toasts").showPopover();
 }
 
 function showSignedOut(error) {

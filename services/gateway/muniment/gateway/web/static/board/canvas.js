@@ -8,6 +8,7 @@ import { cardContent, cardState, stateOf, undeclaredArrows } from "./cards.js";
 
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const GRID = 4;
+const NUDGE = 6 * GRID;
 const isAdding = (event) => event.shiftKey || event.metaKey || event.ctrlKey;
 
 export class BoardCanvas {
@@ -125,7 +126,7 @@ export class BoardCanvas {
   }
 
   #open(id) {
-    attempt(() => (this.#card(id).is_outside ? this.#model.goTo(id) : this.#model.enter(id)));
+    return this.#card(id).is_outside ? this.#model.goTo(id) : this.#model.enter(id);
   }
 
   async #tidy() {
@@ -170,13 +171,24 @@ export class BoardCanvas {
   #onKey(event) {
     const model = this.#model;
     const id = event.target.dataset.id;
-    if (event.key === "Backspace") attempt(() => model.enter(model.scopes.get(model.view.scope)?.parent ?? null));
+    if (event.altKey) return; // With an arrow, that is the browser's Back or Forward.
+    if (event.key === "Backspace") model.enter(model.scopes.get(model.view.scope)?.parent ?? null);
     else if (event.key === "a" && (event.ctrlKey || event.metaKey)) model.select([...this.#cards.keys()]);
     else if (id && event.key === "Enter") this.#open(id);
     else if (id && event.key === " ") model.select([id], isAdding(event));
+    else if (id && event.key in DIRECTIONS && event.shiftKey) this.#nudge(id, DIRECTIONS[event.key]);
     else if (id && event.key in DIRECTIONS) this.#focusNeighbour(id, DIRECTIONS[event.key]);
     else return;
     event.preventDefault();
+  }
+
+  #nudge(id, [right, down]) {
+    const card = this.#card(id);
+    if (card.is_outside) return;
+    Object.assign(card, { x: card.x + right * NUDGE, y: card.y + down * NUDGE });
+    this.viewport.isAdjusted = true;
+    this.draw();
+    attempt(() => this.#model.act("board_move", { id, x: card.x, y: card.y }));
   }
 
   #focusNeighbour(id, direction) {

@@ -1,7 +1,7 @@
 // The board's errors and recovery lists, as entries that lead to their items.
 
 import { h } from "../lib/dom.js";
-import { badge } from "../lib/widgets.js";
+import { badge, hint } from "../lib/widgets.js";
 import { capitalised } from "../lib/words.js";
 import { TONES } from "./cards.js";
 
@@ -22,6 +22,6 @@ export function findingEntry(finding, list, link = null) {
     h("header", {}, badge(capitalised(finding.kind), TONES[list]), link),
     h("p", {}, finding.detail),
     h("div", { class: "paths" }, paths),
-    h("p", { class: "hint" }, finding.next_step),
+    hint(finding.next_step),
   );
 }

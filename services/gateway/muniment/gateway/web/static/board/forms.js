@@ -8,7 +8,8 @@ import { counted } from "../lib/words.js";
 
 /** Edits a scope, or with none, proposes one at this level. */
 export function scopeForm(model, scope = null) {
-  const parents = [["", "The top level"], ...scopeOptions(model).filter(([id]) => id !== scope?.id)];
+  const inside = new Set(scope ? model.subtree(scope).map(({ id }) => id) : []);
+  const parents = [["", "The top level"], ...scopeOptions(model).filter(([id]) => !inside.has(id))];
   const template = templateFields(model, "scope", scope);
   const fields = [
     textField("Name", "name", scope?.name, { required: true, maxlength: 120 }),
@@ -17,9 +18,11 @@ export function scopeForm(model, scope = null) {
     template.elements,
     longField("Description", "description", scope?.description, { placeholder: "What is it for?" }),
   ];
-  openForm(scope ? "Edit scope" : "Propose a scope", scope ? "Save" : "Propose", fields, async (form) => {
-    const values = { ...pick(form, "name", "path", "parent", "description"), ...template.values(form) };
-    const saved = await model.act(scope ? "update_scope" : "create_proposed_scope", { id: scope?.id, ...values });
+  const read = (form) => ({ ...pick(form, "name", "path", "parent", "description"), ...template.values(form) });
+  openForm(scope ? "Edit scope" : "Propose a scope", scope ? "Save" : "Propose", fields, async (form, initial) => {
+    const saved = await (scope
+      ? model.act("update_scope", { id: scope.id, ...edits(read(initial), read(form)) })
+      : model.act("create_proposed_scope", read(form)));
     await model.goTo(saved.scope.id);
   });
 }
@@ -38,15 +41,21 @@ export function connectionForm(model, connection = null) {
     longField("Description", "description", connection?.description),
   ];
   const [title, action] = connection ? ["Edit connection", "Save"] : ["Propose a connection", "Propose"];
-  openForm(title, action, fields, async (form) => {
-    const values = {
-      id: connection?.id,
-      ...pick(form, "from", "to", "label", "description"),
-      ...template.values(form),
-    };
-    const saved = await model.act(connection ? "update_connection" : "create_connection", values);
+  const read = (form) => ({ ...pick(form, "from", "to", "label", "description"), ...template.values(form) });
+  openForm(title, action, fields, async (form, initial) => {
+    const saved = await (connection
+      ? model.act("update_connection", { id: connection.id, ...edits(read(initial), read(form)) })
+      : model.act("create_connection", read(form)));
     await model.select([saved.connection.id]);
   });
+}
+
+export function discardForm(model, id, kind) {
+  const extent = kind === "scope" ? "It goes with the proposals inside it, and their connections. " : "";
+  const effect = hint(`${extent}Only what was committed can be brought back.`);
+  openForm(`Discard ${model.title(model.item(id))}?`, "Discard", effect, () =>
+    model.act(`delete_proposed_${kind}`, { id }),
+  );
 }
 
 export function templateForm(model) {
@@ -60,9 +69,9 @@ export function templateForm(model) {
     choiceField("For", "applies_to", kinds, "scope"),
     longField("Description", "description"),
     longField("Fields", "fields", "", { placeholder: "queue\nthreads: number, required" }),
-    hint("One field a line: its name, then `: number` or `: boolean` if it is not text, and `required` if it is."),
+    hint("One field a line. After its name may come a colon, then `number`, `boolean` or `required`."),
   ];
-  openForm("Add a kind", "Add", fields, (form) => {
+  openForm("Add a template", "Add", fields, (form) => {
     const lines = form.get("fields").split("\n");
     const values = pick(form, "id", "label", "applies_to", "description");
     return model.act("create_template", { ...values, fields: lines.filter((line) => line.trim()).map(fieldOf) });
@@ -99,12 +108,13 @@ export async function commitForm(model) {
     ),
     code.length > 0 && section("Code", null, h("div", { class: "scrolling" }, code.map(row))),
     leftOut,
-    hint(plan.warnings.join(" ")),
+    plan.warnings.map(hint),
   ];
   openForm("Commit an agreement", "Commit", fields, async (form) => {
     const paths = isComplete ? form.getAll("paths") : null;
     const { commit } = await model.act("commit_agreement", { message: form.get("message"), paths });
     if (commit) toast(`Agreed as \`${commit.slice(0, 8)}\`.`, "good");
+    else toast("Nothing has changed, so nothing was committed.");
   });
 }
 
@@ -112,12 +122,13 @@ export async function commitForm(model) {
 function templateFields(model, kind, item) {
   const templates = model.map.templates.filter((template) => template.applies_to === kind);
   const inputs = h("div", { class: "fields" });
+  const saved = new Map(Object.entries(item?.fields ?? {}));
   let fields = [];
   function choose(id) {
     fields = templates.find((template) => template.id === id)?.fields ?? [];
     fill(
       inputs,
-      fields.map((field) => fieldInput(field, item?.fields[field.name])),
+      fields.map((field) => fieldInput(field, saved.get(field.name))),
     );
   }
   const chosen = item?.template ?? templates[0].id;
@@ -125,12 +136,12 @@ function templateFields(model, kind, item) {
   choose(chosen);
   return {
     elements: [
-      choiceField("Kind", "template", options, chosen, { onchange: (event) => choose(event.target.value) }),
+      choiceField("Template", "template", options, chosen, { onchange: (event) => choose(event.target.value) }),
       inputs,
     ],
     values: (form) => ({
       template: form.get("template"),
-      fields: Object.fromEntries(fields.map((field) => [field.name, fieldValue(field, form, item)])),
+      fields: Object.fromEntries(fields.map((field) => [field.name, fieldValue(field, form, saved)])),
     }),
   };
 }
@@ -145,21 +156,29 @@ function fieldInput({ name, type, required }, value) {
 }
 
 /** Null removes a field. A box that was never set and is not ticked stays unset, so that saving changes nothing. */
-function fieldValue({ name, type, required }, form, item) {
+function fieldValue({ name, type, required }, form, saved) {
   const text = form.get(`field:${name}`);
-  if (type === "boolean") return text ? true : required || item?.fields[name] !== undefined ? false : null;
+  if (type === "boolean") return text ? true : required || saved.has(name) ? false : null;
   if (!text) return null;
   return type === "number" ? Number(text) : text;
 }
 
 function fieldOf(line) {
-  const [name, rest = ""] = line.split(":");
+  const [name, rest = ""] = line.split(/[:,](.*)/);
   return { name: name.trim(), type: rest.match(/number|boolean/)?.[0] ?? "string", required: /required/.test(rest) };
 }
 
 function scopeOptions(model) {
   const label = (id) => model.trail(id).map((scope) => scope.name);
   return [...model.scopes.keys()].map((id) => [id, label(id).join(" / ")]).sort((a, b) => a[1].localeCompare(b[1]));
+}
+
+/** Only what the person changed is sent, since an agent may have edited the rest while the form was open. */
+function edits(before, after) {
+  const differing = (old, now) =>
+    Object.fromEntries(Object.entries(now).filter(([name, value]) => value !== old[name]));
+  const fields = after.template === before.template ? differing(before.fields, after.fields) : after.fields;
+  return { ...differing(before, after), fields };
 }
 
 function pick(form, ...names) {

@@ -6,7 +6,7 @@ import { receiptButton } from "../lib/receipts.js";
 import { badge, button, facts, hint, section } from "../lib/widgets.js";
 import { capitalised, cited, counted, day } from "../lib/words.js";
 import { HEADINGS, findingEntry } from "./findings.js";
-import { connectionForm, scopeForm } from "./forms.js";
+import { connectionForm, discardForm, scopeForm } from "./forms.js";
 import { LISTS } from "./model.js";
 
 const LISTED = 50;
@@ -111,7 +111,7 @@ function details(model, item, kind, particulars) {
     h("h2", {}, model.title(item)),
     h("div", { class: "badges" }, stateBadge(item), item.building && badge(`by ${item.builder}`)),
     item.description && h("p", { class: "description" }, item.description),
-    facts([["Kind", template?.label ?? item.template], ...particulars, ...fields, ["Id", h("code", {}, item.id)]]),
+    facts([["Template", template?.label ?? item.template], ...particulars, ...fields, ["Id", h("code", {}, item.id)]]),
     h("div", { class: "actions" }, actions(model, item, kind)),
     model.findings(item.id).map((finding) => findingEntry(finding, finding.list, declareButton(model, finding))),
   ];
@@ -134,7 +134,7 @@ function actions(model, { id, status, building }, kind) {
     button("Edit", () => (kind === "scope" ? scopeForm : connectionForm)(model, model.item(id))),
     kind === "scope" && button("Open", () => model.enter(id)),
     isProposed
-      ? act("Discard", `delete_proposed_${kind}`, {}, { class: "danger" })
+      ? button("Discard", () => discardForm(model, id, kind), { class: "danger" })
       : act("Back to proposed", `set_${kind}_status`, { status: "proposed" }),
   ];
 }

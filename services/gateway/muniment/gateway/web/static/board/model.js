@@ -1,7 +1,8 @@
 // What this tab knows of the board, kept in step with the engine in both directions.
 
 import { call } from "../lib/api.js";
-import { remember } from "../lib/routes.js";
+import { remember, settle } from "../lib/routes.js";
+import { sleep } from "../lib/timing.js";
 import { toast } from "../lib/widgets.js";
 
 export const LISTS = ["errors", "drift", "pending", "notes", "uninstructed"];
@@ -19,29 +20,32 @@ export class BoardModel extends EventTarget {
   #findings = new Map();
   #tab = crypto.randomUUID();
   #reports = Promise.resolve();
-  #refreshes = 0;
+  #refreshing = null;
+  #seen = { version: "", steered: 0 };
+  #signal;
 
-  constructor(scope) {
+  /** The signal says that the page has gone. */
+  constructor(scope, signal) {
     super();
+    this.#signal = signal;
     this.view = { scope: scope ?? null, query: "", selected: [] };
   }
 
-  /** Follow the board until the signal says that the page has gone. */
-  async follow(signal) {
+  /** Follow the board for as long as the page is shown, starting at this item if there is one. */
+  async follow(wanted) {
+    const signal = this.#signal;
     const leave = () => call("tab_leave", { tab: this.#tab }, { keepalive: true }).catch(() => {});
     signal.addEventListener("abort", () => this.#reports.then(leave));
     addEventListener("pagehide", leave, { signal });
     addEventListener("focus", () => this.#report(), { signal });
     this.#report();
-    let seen = { version: "", steered: 0 };
     while (!signal.aborted) {
-      try {
-        seen = await this.#nextNews(seen, signal);
-      } catch (error) {
-        seen.version = "";
-        this.problem = error;
-        this.#announce();
-        await new Promise((resume) => setTimeout(resume, RETRY_SECONDS * 1000));
+      await this.#nextNews().catch((error) => this.#fail(error));
+      if (this.problem) await sleep(RETRY_SECONDS);
+      else if (wanted && !signal.aborted) {
+        settle("board", { scope: this.#levelOf(wanted) });
+        await this.goTo(wanted);
+        wanted = null;
       }
     }
   }
@@ -54,6 +58,7 @@ export class BoardModel extends EventTarget {
     return result;
   }
 
+  /** Never fails: what cannot be fetched becomes the `problem`, and is tried again. */
   async look(changes) {
     const before = this.view;
     this.view = { ...before, ...changes };
@@ -74,7 +79,7 @@ export class BoardModel extends EventTarget {
 
   /** Select one item, at the level where it can be seen. */
   goTo(id) {
-    return this.look({ scope: this.scopes.has(id) ? this.scopes.get(id).parent : this.view.scope, selected: [id] });
+    return this.look({ scope: this.#levelOf(id), selected: [id] });
   }
 
   addToChat() {
@@ -113,24 +118,34 @@ export class BoardModel extends EventTarget {
     return this.#findings.get(id) ?? [];
   }
 
-  async #nextNews(seen, signal) {
-    const news = await call("tab_watch", { tab: this.#tab, view: this.view, ...seen }, { signal });
+  /** A connection is shown where it is, if it is drawn there, and otherwise beside the scope that it starts at. */
+  #levelOf(id) {
+    const isDrawn = this.level.arrows.some((arrow) => arrow.connections.includes(id));
+    const scope = this.scopes.get(this.connections.get(id)?.from ?? id);
+    return scope && !isDrawn ? scope.parent : this.view.scope;
+  }
+
+  async #nextNews() {
+    const seen = this.#seen;
+    const news = await call("tab_watch", { tab: this.#tab, view: this.view, ...seen }, { signal: this.#signal });
+    this.#seen = { version: news.version, steered: news.steered };
     if (news.steered !== seen.steered) {
       const before = this.view;
       this.view = news.view;
       await this.#catchUpWithView(before);
     }
-    if (news.version !== seen.version) await this.#refresh();
-    return { version: news.version, steered: news.steered };
+    if (news.version !== seen.version || this.problem) await this.#refresh();
   }
 
   async #catchUpWithView(before) {
+    if (this.#signal.aborted) return;
     if (this.view.scope !== before.scope) {
       remember("board", { scope: this.view.scope });
-      return this.#refresh();
+      await this.#refresh();
+      return;
     }
-    if (this.view.query !== before.query) await this.#search();
-    return this.#announce();
+    if (this.view.query !== before.query) await this.#search().catch((error) => this.#fail(error));
+    this.#announce();
   }
 
   async #search() {
@@ -139,10 +154,22 @@ export class BoardModel extends EventTarget {
     if (query === this.view.query) this.matches = matches;
   }
 
+  /** Only the newest of several answers is taken, and every caller waits for that one. */
   async #refresh() {
-    const turn = ++this.#refreshes;
-    const [{ map, level }] = await Promise.all([call("board_picture", { id: this.view.scope }), this.#search()]);
-    if (turn !== this.#refreshes) return;
+    const refreshing = Promise.all([call("board_picture", { id: this.view.scope }), this.#search()]).then(
+      ([picture]) => refreshing === this.#refreshing && this.#take(picture),
+      (error) => refreshing === this.#refreshing && this.#fail(error),
+    );
+    this.#refreshing = refreshing;
+    for (let awaited; awaited !== this.#refreshing;) await (awaited = this.#refreshing);
+  }
+
+  #fail(error) {
+    this.problem = error;
+    this.#announce();
+  }
+
+  #take({ map, level }) {
     Object.assign(this, { map, level, problem: null, view: { ...this.view, scope: level.scope } });
     this.scopes = new Map(map.scopes.map((scope) => [scope.id, scope]));
     this.connections = new Map(map.connections.map((connection) => [connection.id, connection]));

@@ -1,35 +1,48 @@
 // Modal dialogs, and the fields of the forms in them.
 
 import { fill, h } from "./dom.js";
-import { iconButton, prose } from "./widgets.js";
+import { iconButton, prose, toast } from "./widgets.js";
 
 export function openDialog(title, ...content) {
   const close = iconButton("close", "Close", () => dialog.close());
   const header = h("header", {}, h("h2", {}, title), close);
-  const dialog = h("dialog", { "aria-label": title, onclose: () => dialog.remove() }, header, content);
+  const dialog = h("dialog", { "aria-label": title, onclose }, header, content);
+  function onclose() {
+    dialog.remove();
+    // The button that opened it may have been drawn anew meanwhile.
+    if (document.activeElement === document.body) document.querySelector("main").focus();
+  }
   document.body.append(dialog);
   dialog.showModal();
   dialog.querySelector("input, select, textarea")?.focus();
   return dialog;
 }
 
-/** If `submit` throws, the form stays open with what was typed, and says why. */
+/**
+ * `submit` is given the form's data, and the data that it opened with.
+ * If it throws, the form stays open with what was typed, and says why.
+ */
 export function openForm(title, action, fields, submit) {
   const problem = h("p", { class: "problem", role: "alert" });
   const confirm = h("button", { class: "primary" }, action);
+  const cancel = h("button", { type: "button", onclick: () => dialog.close() }, "Cancel");
+  const form = h("form", { onsubmit }, fields, problem, h("footer", {}, cancel, confirm));
+  const [dialog, initial] = [openDialog(title, form), new FormData(form)];
+
   async function onsubmit(event) {
     event.preventDefault();
-    confirm.disabled = true;
+    if (confirm.ariaBusy) return;
+    confirm.ariaBusy = "true";
+    fill(problem);
     try {
-      await submit(new FormData(event.target));
+      await submit(new FormData(form), initial);
       dialog.close();
     } catch (error) {
-      fill(problem, prose(error.message));
-      confirm.disabled = false;
+      if (dialog.open) fill(problem, prose(error.message));
+      else toast(error.message, "bad");
+      confirm.ariaBusy = null;
     }
   }
-  const cancel = h("button", { type: "button", onclick: () => dialog.close() }, "Cancel");
-  const dialog = openDialog(title, h("form", { onsubmit }, fields, problem, h("footer", {}, cancel, confirm)));
 }
 
 export function field(label, control) {
@@ -45,9 +58,10 @@ export function longField(label, name, value = "", attributes = {}) {
   return field(label, h("textarea", { name, rows: 3, ...attributes }, value));
 }
 
-/** `options` are pairs of a value and its label. */
+/** `options` are pairs of a value and its label. A chosen value that is not among them is kept. */
 export function choiceField(label, name, options, chosen, attributes = {}) {
-  const items = options.map(([value, text]) => h("option", { value, selected: value === chosen }, text));
+  const all = options.some(([value]) => value === chosen) ? options : [[chosen, chosen], ...options];
+  const items = all.map(([value, text]) => h("option", { value, selected: value === chosen }, text));
   return field(label, h("select", { name, ...attributes }, items));
 }
 

@@ -9,7 +9,10 @@ import { button, facts, load, section } from "./widgets.js";
 export function receiptButton(hash) {
   if (!hash) return null;
   const open = () => load(openDialog("Receipt").appendChild(h("div")), () => receipt(hash));
-  return button([icon("receipt"), hash.slice(0, 8)], open, { class: "receipt", "aria-label": "Receipt" });
+  return button([icon("receipt"), hash.slice(0, 8)], open, {
+    class: "receipt",
+    "aria-label": `Receipt ${hash.slice(0, 8)}`,
+  });
 }
 
 async function receipt(hash) {

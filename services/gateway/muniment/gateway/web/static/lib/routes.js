@@ -1,7 +1,7 @@
 // A page's address is `#/name?parameters`.
 
 export function currentRoute() {
-  const [page, query] = location.hash.replace(/^#\/?/, "").split("?");
+  const [, page, query] = location.hash.match(/^#?\/?([^?]*)(.*)/s);
   return { page, parameters: Object.fromEntries(new URLSearchParams(query)) };
 }
 
@@ -14,6 +14,11 @@ export function go(page, parameters) {
   const href = hrefOf(page, parameters);
   if (location.hash === href) dispatchEvent(new Event("hashchange"));
   else location.hash = href;
+}
+
+/** Correct the address, so that going back does not lead to one that would only move on again. */
+export function settle(page, parameters) {
+  history.replaceState(null, "", hrefOf(page, parameters));
 }
 
 /** Put a page's own change of place in the history, without showing the page anew. */

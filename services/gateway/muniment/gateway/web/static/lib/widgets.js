@@ -36,13 +36,19 @@ export async function attempt(action) {
 
 export function toast(text, tone = "") {
   const element = h("div", { class: `toast ${tone}` }, prose(text));
-  document.getElementById("toasts")?.append(element);
+  const toasts = document.getElementById("toasts");
+  if (document.querySelector("dialog")) {
+    // What was shown last lies on top.
+    toasts?.hidePopover();
+    toasts?.showPopover();
+  }
+  toasts?.append(element);
   setTimeout(() => element.remove(), TOAST_SECONDS * 1000);
 }
 
 /** The engine's messages put commands in backticks. */
 export function prose(text) {
-  return text.split("`").map((part, index) => (index % 2 ? h("code", {}, part) : part));
+  return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? h("code", {}, part) : part));
 }
 
 export function command(text) {
@@ -70,12 +76,10 @@ export function loadingState() {
 /** Show a placeholder, then what `make` gives or why it could not. `make` is handed the way to load again. */
 export async function load(element, make) {
   const again = () => load(element, make);
-  fill(element, loadingState());
-  try {
-    fill(element, await make(again));
-  } catch (error) {
-    fill(element, errorState(error, again));
-  }
+  const placeholder = loadingState();
+  fill(element, placeholder);
+  const content = await make(again).catch((error) => errorState(error, again));
+  if (placeholder.parentNode === element) fill(element, content); // Otherwise a later load has taken over.
 }
 
 export function pageHeader(title, text, ...actions) {
@@ -83,7 +87,12 @@ export function pageHeader(title, text, ...actions) {
 }
 
 export function section(title, count, ...content) {
-  const heading = h("h3", {}, title, count !== null && h("span", { class: "count" }, count.toLocaleString("en")));
+  const heading = h(
+    "h2",
+    { class: "label" },
+    title,
+    count !== null && h("span", { class: "count" }, count.toLocaleString("en")),
+  );
   return h("section", {}, heading, content);
 }
 
@@ -100,7 +109,12 @@ export function figure(count, noun) {
 }
 
 export function hint(text) {
-  return h("p", { class: "hint" }, prose(text));
+  return aside(prose(text));
+}
+
+/** Like `hint`, for the vault's own words, in which a backtick is only a backtick. */
+export function aside(...content) {
+  return h("p", { class: "hint" }, content);
 }
 
 /** Pairs of a name and a value. Those with no value are left out. */

@@ -4,10 +4,11 @@ import { call } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { receiptButton } from "../lib/receipts.js";
 import { go, hrefOf } from "../lib/routes.js";
-import { badge, emptyState, hint, indexNotice, load, pageHeader, searchForm } from "../lib/widgets.js";
+import { aside, badge, emptyState, hint, indexNotice, load, pageHeader, searchForm } from "../lib/widgets.js";
 import { cited, symbolParts } from "../lib/words.js";
 
 const SHELVES = {
+  both: { title: "Both", operation: "ask", example: "How do retries work?" },
   notes: { title: "Notes", operation: "aingle_ground", example: "Why did we choose Postgres?" },
   code: { title: "Code", operation: "code_ask", example: "Where are retries handled?" },
 };
@@ -18,10 +19,17 @@ const VERDICTS = {
 };
 
 export async function show(root, { q: question, in: asked }) {
-  const shelf = Object.hasOwn(SHELVES, asked) ? asked : "notes";
-  const choices = Object.entries(SHELVES).map(([name, { title }]) =>
-    h("a", { href: hrefOf("ask", { q: question, in: name }), "aria-current": name === shelf && "true" }, title),
-  );
+  const shelf = Object.hasOwn(SHELVES, asked) ? asked : "both";
+  const search = searchForm("Ask a question", question, "Ask", (q) => go("ask", { q, in: shelf }));
+  const choices = Object.entries(SHELVES).map(([name, { title }]) => {
+    const link = h(
+      "a",
+      { href: hrefOf("ask", { q: question, in: name }), "aria-current": name === shelf && "true" },
+      title,
+    );
+    search.addEventListener("input", ({ target }) => (link.href = hrefOf("ask", { q: target.value.trim(), in: name })));
+    return link;
+  });
   const results = h("div", { class: "stack" });
   root.classList.add("column");
   fill(
@@ -31,7 +39,7 @@ export async function show(root, { q: question, in: asked }) {
       "Passages from the vault, word for word, each with its source and receipt.",
       h("nav", { class: "segments", "aria-label": "Where to look" }, choices),
     ),
-    searchForm("Ask a question", question, "Ask", (q) => go("ask", { q, in: shelf })),
+    search,
     results,
   );
   if (!question)
@@ -41,13 +49,18 @@ export async function show(root, { q: question, in: asked }) {
 
 function answer({ groundedness, answer_context: passages, gaps, index }) {
   const [word, tone, meaning] = VERDICTS[groundedness];
-  const verdict = h("div", { class: `verdict ${tone}` }, h("p", {}, h("b", {}, word), meaning), gaps.map(hint));
+  const verdict = h(
+    "div",
+    { class: `verdict ${tone}`, role: "status" },
+    h("p", {}, h("b", {}, word), meaning),
+    gaps.map(hint),
+  );
   return [indexNotice(index), verdict, passages.map(passage)];
 }
 
 function passage({ text, source, lines, relevance, provenance_anchor, symbol, decisions = [] }) {
   const link = symbol && h("a", { href: hrefOf("symbol", { q: symbol }) }, symbolParts(symbol).name);
-  const governing = decisions.map((each) => hint(`See ${each.title} (${cited(each.source, each.lines)})`));
+  const governing = decisions.map((each) => aside(`See ${each.title} (${cited(each.source, each.lines)})`));
   const score = badge(`relevance ${relevance.toFixed(2)}`);
   return h(
     "article",

@@ -6,11 +6,11 @@ import { inspect } from "../board/inspector.js";
 import { BoardModel } from "../board/model.js";
 import { fill, h, refill } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
-import { attempt, button, emptyState, indexNotice, loadingState, prose, toast } from "../lib/widgets.js";
+import { button, emptyState, indexNotice, loadingState, prose, toast } from "../lib/widgets.js";
 
 export async function show(root, parameters, signal) {
   root.classList.add("workspace");
-  const model = new BoardModel(parameters.scope);
+  const model = new BoardModel(parameters.scope, signal);
   const canvas = new BoardCanvas(model);
   const trail = h("nav", { class: "trail", "aria-label": "Where you are" });
   const search = searchBox(model);
@@ -19,6 +19,7 @@ export async function show(root, parameters, signal) {
   const inspector = h("aside", { class: "inspector", "aria-label": "Details" });
   fill(
     root,
+    h("h1", { class: "unseen" }, "Board"),
     h("header", { class: "toolbar" }, trail, h("label", { class: "search" }, icon("ask"), search), tools),
     h("div", { class: "stage" }, canvas.element, overlay),
     inspector,
@@ -34,8 +35,7 @@ export async function show(root, parameters, signal) {
     if (search.value !== model.view.query) search.value = model.view.query;
   });
   addEventListener("keydown", (event) => onShortcut(event, model, search), { signal });
-  if (parameters.select) model.addEventListener("change", () => model.goTo(parameters.select), { once: true });
-  await model.follow(signal);
+  await model.follow(parameters.select);
 }
 
 function searchBox(model) {
@@ -44,14 +44,14 @@ function searchBox(model) {
     maxlength: 200,
     placeholder: "Search scopes",
     "aria-label": "Search scopes",
-    oninput: ({ target }) => attempt(() => model.look({ query: target.value, selected: [] })),
-    onkeydown: ({ key }) => key === "Enter" && model.matches.length && attempt(() => model.goTo(model.matches[0])),
+    oninput: ({ target }) => model.look({ query: target.value, selected: [] }),
+    onkeydown: ({ key }) => key === "Enter" && model.matches.length && model.goTo(model.matches[0]),
   });
 }
 
 function onShortcut(event, model, search) {
-  if (event.target.closest("input, textarea, select, dialog")) return;
-  if (event.key === "Escape") attempt(() => model.look({ selected: [], query: "" }));
+  if (event.target.closest("input, textarea, select, dialog") || event.ctrlKey || event.metaKey) return;
+  if (event.key === "Escape") model.look({ selected: [], query: "" });
   if (event.key === "/") {
     event.preventDefault();
     search.focus();
@@ -71,7 +71,7 @@ function toolbar(model) {
   return [
     button([icon("plus"), "Scope"], () => scopeForm(model)),
     button([icon("connect"), "Connect"], () => connectionForm(model), { disabled: count < 2 }),
-    button("Add kind", () => templateForm(model)),
+    button("Add template", () => templateForm(model)),
     button("Suggest", () => suggestionForm(model)),
     button([icon("commit"), "Commit"], () => commitForm(model), { class: "primary", disabled: !count }),
   ];

@@ -6,7 +6,7 @@ import { fill, h } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { receiptButton } from "../lib/receipts.js";
 import { hrefOf } from "../lib/routes.js";
-import { badge, button, hint, indexNotice, load, pageHeader, section } from "../lib/widgets.js";
+import { aside, badge, button, hint, indexNotice, load, pageHeader, section } from "../lib/widgets.js";
 import { cited, day } from "../lib/words.js";
 
 export async function show(root) {
@@ -72,6 +72,6 @@ function noteFinding(finding) {
       receiptButton(finding.provenance_anchor),
     ),
     h("p", {}, cites, " – ", finding.detail),
-    h("p", { class: "hint" }, circumstances.filter(Boolean).join(" · ")),
+    aside(circumstances.filter(Boolean).join(" · ")),
   );
 }

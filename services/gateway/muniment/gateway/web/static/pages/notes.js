@@ -3,7 +3,18 @@
 import { call } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { remember } from "../lib/routes.js";
-import { badge, button, emptyState, folded, hint, indexNotice, load, searchForm, section } from "../lib/widgets.js";
+import {
+  aside,
+  badge,
+  button,
+  emptyState,
+  folded,
+  hint,
+  indexNotice,
+  load,
+  searchForm,
+  section,
+} from "../lib/widgets.js";
 import { counted } from "../lib/words.js";
 import { constellation, hueOf } from "../pictures/constellation.js";
 
@@ -19,7 +30,7 @@ export async function show(root, { note }) {
 }
 
 function workspace(map, note) {
-  const inspector = h("aside", { class: "inspector", "aria-label": "Details" });
+  const inspector = h("aside", { class: "inspector", "aria-label": "Details", tabindex: -1 });
   const titles = new Map(map.graph.nodes.map((node) => [node.id, node.label]));
   const [picture, mark] = constellation(map.graph, pick);
   const row = (path, detail) =>
@@ -30,33 +41,29 @@ function workspace(map, note) {
 
   function pick(path) {
     remember("notes", { note: path });
+    if (inspector.contains(document.activeElement)) inspector.focus(); // The row that was pressed is about to go.
+    return display(path);
+  }
+
+  function display(path) {
     mark(path);
     if (!path) return fill(inspector, overview(map, row));
     const details = h("div", { class: "stack" });
-    fill(
-      inspector,
-      button("← All notes", () => pick(null), { class: "link" }),
-      details,
-    );
-    return load(details, () => oneNote(path, titles, row, mark));
+    const back = button("← All notes", () => pick(null), { class: "link" });
+    fill(inspector, back, details);
+    const markIfStillShown = (id) => inspector.contains(details) && mark(id);
+    return load(details, () => oneNote(path, titles, row, markIfStillShown));
   }
 
   function find(words) {
     const matches = ([path, title]) => `${path} ${title}`.toLowerCase().includes(words.toLowerCase());
     const found = [...titles].filter(matches).map(([path]) => path);
-    if (found.length < 2) pick(found[0] ?? words);
-    else
-      fill(
-        inspector,
-        section(
-          "Matches",
-          found.length,
-          found.map((path) => row(path)),
-        ),
-      );
+    if (found.length < 2) return pick(found[0] ?? words);
+    const rows = found.map((path) => row(path));
+    return fill(inspector, section("Matches", found.length, rows));
   }
 
-  pick(note);
+  display(note);
   const { notes, links } = map.totals;
   const shown = titles.size < notes ? ` The ${titles.size} best linked are drawn.` : "";
   const totals = hint(`${counted(notes, "note")} and ${counted(links, "link")}.${shown}`);
@@ -111,6 +118,6 @@ async function oneNote(note, titles, row, mark) {
       links.unlinked.map((path) => row(path)),
     ),
   ].filter(Boolean);
-  const heading = h("div", {}, h("h2", {}, titles.get(links.note) ?? links.note), hint(links.note));
+  const heading = h("div", {}, h("h2", {}, titles.get(links.note) ?? links.note), aside(links.note));
   return [heading, sections.length ? sections : hint("Nothing links to it, and it links to nothing.")];
 }

@@ -5,8 +5,10 @@ import { fill, h } from "../lib/dom.js";
 import { receiptButton } from "../lib/receipts.js";
 import { go, hrefOf } from "../lib/routes.js";
 import {
+  aside,
   badge,
   emptyState,
+  errorState,
   figure,
   folded,
   hint,
@@ -23,20 +25,16 @@ const MOST_PAGES = 6;
 const LISTS = ["callers", "callees", "tests", "decisions"];
 
 export async function show(root, { q: query }) {
-  if (!query)
-    return fill(
-      root,
-      chooser(
-        "",
-        emptyState("symbol", "What are you about to change?", "Name a function, class or file, such as `Client.send`."),
-      ),
-    );
-  return load(root, async () => {
-    const found = query.startsWith("sym://") ? [] : await call("code_find_symbol", { name: query });
-    if (found.length > 1) return chooser(query, section("Symbols with that name", found.length, found.map(choice)));
-    const impact = await wholeImpact(found[0]?.id ?? query);
-    return impact.span ? workspace(impact) : chooser(query, nothingFound(query, impact));
-  });
+  if (query) return load(root, (again) => lookUp(query).catch((error) => chooser(query, errorState(error, again))));
+  const example = "Name a function, class or file, such as `Client.send`.";
+  return fill(root, chooser("", emptyState("symbol", "What are you about to change?", example)));
+}
+
+async function lookUp(query) {
+  const found = query.startsWith("sym://") ? [] : await call("code_find_symbol", { name: query });
+  if (found.length > 1) return chooser(query, section("Symbols with that name", found.length, found.map(choice)));
+  const impact = await wholeImpact(found[0]?.id ?? query);
+  return impact.span ? workspace(impact) : chooser(query, nothingFound(query, impact));
 }
 
 function search(query) {
@@ -79,7 +77,7 @@ function workspace(impact) {
     "aside",
     { class: "inspector", "aria-label": "Details" },
     h("h2", {}, name, " ", badge(kind)),
-    h("p", { class: "hint" }, cited(path, impact.span)),
+    aside(cited(path, impact.span)),
     h(
       "div",
       { class: "figures" },
@@ -91,7 +89,7 @@ function workspace(impact) {
     section("Timeline", null, history),
     folded("Callers", totals.callers, impact.callers.map(symbolRow), "Nothing in the vault calls it."),
   );
-  const key = h("p", { class: "hint" }, "Dashed is uncertain. Green is a test.");
+  const key = hint("Dashed is uncertain. Green is a test.");
   return h(
     "div",
     { class: "workspace" },
@@ -127,7 +125,7 @@ function timeline({ events, limits, total }) {
   const isCut = total > events.length;
   return [
     entries,
-    isCut && hint(`The first ${events.length} of ${total}. See \`muniment history\`.`),
+    isCut && hint(`The newest ${events.length} of ${total}. See \`muniment history\`.`),
     limits.map(hint),
   ];
 }

@@ -59,7 +59,7 @@ function onRing(nodes, depth, side) {
 
 function caption(title, ring, known, hasMore = false) {
   const count = known > ring.length ? `${ring.length} of ${known}${hasMore ? "+" : ""}` : known;
-  const element = h("h3", { class: "caption" }, title, h("span", { class: "count" }, count));
+  const element = h("h2", { class: "label caption" }, title, h("span", { class: "count" }, count));
   return place(element, { x: ring[0].x, y: ring[0].y - ROW + 4 });
 }
 

@@ -1,29 +1,22 @@
 // The agents on this machine: connect one, disconnect it, or show the block to add by hand.
 
 import { call } from "../lib/api.js";
-import { checkField, openDialog, openForm } from "../lib/dialogs.js";
+import { openDialog, openForm } from "../lib/dialogs.js";
 import { h } from "../lib/dom.js";
-import { badge, button, command, facts, hint, load, section, toast } from "../lib/widgets.js";
+import { badge, button, command, facts, hint, toast } from "../lib/widgets.js";
+import { grantFields } from "./tokens.js";
 
-/** `onTokensChanged` is called when a token was made or revoked. */
-export function clientsPanel(onTokensChanged) {
-  const panel = h("div", { class: "panel" });
-  load(panel, async (reload) => {
-    const [{ clients, is_by_hand_only }, findings] = await Promise.all([call("client_list"), call("client_check")]);
-    function changed() {
-      reload();
-      onTokensChanged();
-    }
-    const rows = clients.map((client) => {
-      const own = findings.filter((finding) => finding.client === client.client);
-      return clientRow(client, own, is_by_hand_only, changed);
-    });
-    const advice = is_by_hand_only
-      ? "Muniment runs in a container, so add each block yourself."
-      : "Connect gives an agent a token and edits its config, after a backup.";
-    return [hint(advice), rows];
+/** `changed` is called when a token was made or revoked. */
+export async function clientList(changed) {
+  const [{ clients, is_by_hand_only }, findings] = await Promise.all([call("client_list"), call("client_check")]);
+  const rows = clients.map((client) => {
+    const own = findings.filter((finding) => finding.client === client.client);
+    return clientRow(client, own, is_by_hand_only, changed);
   });
-  return section("Agents", null, panel);
+  const advice = is_by_hand_only
+    ? "Muniment runs in a container, so add each block yourself."
+    : "Connect gives an agent a token and edits its config, after a backup.";
+  return [hint(advice), rows];
 }
 
 function clientRow(client, findings, isByHandOnly, changed) {
@@ -38,7 +31,9 @@ function clientRow(client, findings, isByHandOnly, changed) {
   const action = (label, run, style = "") => button(label, run, { class: style, "aria-label": `${label} ${title}` });
   const actions = [
     action("By hand", () => connectForm(client, true, changed), "quiet"),
-    !isByHandOnly && (fault || !grants || !entries.length) && action("Connect", () => connectForm(client, false, changed)),
+    !isByHandOnly &&
+      (fault || !grants || !entries.length) &&
+      action("Connect", () => connectForm(client, false, changed)),
     grants && action("Disconnect", () => disconnectForm(client, changed), "danger"),
   ];
   const buttons = h("div", { class: "badges" }, actions);
@@ -46,12 +41,7 @@ function clientRow(client, findings, isByHandOnly, changed) {
 }
 
 function connectForm({ client, title, grants }, byHand, changed) {
-  const grantField = (label, grant) => checkField(label, "grants", grant, grants?.includes(grant) ?? false);
-  const fields = [
-    grantField("May edit the board and commit agreements", "board"),
-    grantField("May propose facts for you to approve", "propose"),
-  ];
-  openForm(`Connect ${title}`, byHand ? "Show the block" : "Connect", fields, async (form) => {
+  openForm(`Connect ${title}`, byHand ? "Show the block" : "Connect", grantFields(grants ?? []), async (form) => {
     const port = Number(location.port || 80);
     const result = await call("client_connect", { client, port, by_hand: byHand, grants: form.getAll("grants") });
     changed();

@@ -3,6 +3,7 @@
 import { call } from "../lib/api.js";
 import { openForm } from "../lib/dialogs.js";
 import { fill, h, refill } from "../lib/dom.js";
+import { sleep } from "../lib/timing.js";
 import { badge, button, errorState, facts, figure, hint, loadingState, prose, section } from "../lib/widgets.js";
 import { capitalised, counted } from "../lib/words.js";
 
@@ -25,12 +26,13 @@ export function indexPanel(signal) {
       refill(state, errorState(error, refresh));
     }
   }
-  (async () => {
+  async function follow() {
     while (!signal.aborted) {
       await refresh();
-      await new Promise((resume) => setTimeout(resume, REFRESH_SECONDS * 1000));
+      await sleep(REFRESH_SECONDS);
     }
-  })();
+  }
+  follow();
   return section("Index", null, h("div", { class: "panel" }, state, leftOut));
 }
 
@@ -76,7 +78,9 @@ function files(title, entries) {
 }
 
 function rebuildForm() {
-  const text =
-    "The search vectors are made again with the model that is now chosen. Your files and the log stay as they are.";
-  openForm("Rebuild the index", "Rebuild", hint(text), () => call("vectors_rebuild"));
+  const effect = hint(
+    "Every file is read, linked and embedded again, as by `muniment store rebuild`. Answers go on meanwhile. " +
+      "Your files and the signed log stay as they are.",
+  );
+  openForm("Rebuild the index", "Rebuild", effect, () => call("vault_rebuild"));
 }

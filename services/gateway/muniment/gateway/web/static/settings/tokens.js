@@ -4,18 +4,20 @@ import { call } from "../lib/api.js";
 import { checkField, openDialog, openForm, textField } from "../lib/dialogs.js";
 import { h } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
-import { badge, button, command, facts, hint, load, section } from "../lib/widgets.js";
+import { badge, button, command, facts, hint } from "../lib/widgets.js";
 import { day } from "../lib/words.js";
 
-export function tokensPanel() {
-  const panel = h("div", { class: "panel" });
-  load(panel, async (reload) => {
-    const tokens = await call("token_list");
-    const advice = hint("Give each agent a token of its own. No token opens this page.");
-    const create = button([icon("plus"), "New token"], () => tokenForm(reload));
-    return [h("div", { class: "spread" }, advice, create), tokens.map((token) => tokenRow(token, reload))];
-  });
-  return section("Tokens", null, panel);
+const GRANTS = { board: "May edit the board and commit agreements", propose: "May propose facts for you to approve" };
+
+export async function tokenList(reload) {
+  const tokens = await call("token_list");
+  const advice = hint("Give each agent a token of its own. No token opens this page.");
+  const create = button([icon("plus"), "New token"], () => tokenForm(reload));
+  return [h("div", { class: "spread" }, advice, create), tokens.map((token) => tokenRow(token, reload))];
+}
+
+export function grantFields(held) {
+  return Object.entries(GRANTS).map(([grant, label]) => checkField(label, "grants", grant, held.includes(grant)));
 }
 
 function tokenRow({ name, created, grants, excluded_folders, sees_memory }, reload) {
@@ -46,8 +48,7 @@ function tokenForm(reload) {
   };
   const fields = [
     textField("Name", "name", "", { ...rule, placeholder: "editor" }),
-    checkField("May edit the board and commit agreements", "grants", "board"),
-    checkField("May propose facts for you to approve", "grants", "propose"),
+    grantFields([]),
     checkField("May read approved memory", "memory", "yes", true),
     textField("Folders to hide", "hidden", "", { placeholder: "private, hr/reviews" }),
   ];
