@@ -5,7 +5,8 @@ import os
 import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
+from itertools import count
 
 import pytest
 
@@ -15,10 +16,12 @@ from muniment.core.custody.restore import Wishes, restore
 from muniment.core.custody.rotation import rotate_sealing_key
 from muniment.core.home import Home
 from muniment.core.memory.memory import Memory
+from muniment.graph.custody import staging
 from muniment.graph.custody.tables import IRREPLACEABLE, all_tables
 from muniment.graph.schema import Schema
 from muniment.shared.errors import BadInput, MunimentError, Unavailable, VerificationError
 from muniment.shared.paths import HomePaths
+from muniment.shared.private_files import write_private
 from muniment.shared.settings import Settings
 from tests.support.custody import can_recover, consent, copy_of_database, redact, rotate_owner_key
 from tests.support.memory import Owner
@@ -26,8 +29,19 @@ from tests.support.vaults import ScratchHome, ScratchVault
 
 FILES = {"a.py": "def one(): ...", "b.py": "from a import one\ndef two(): one()", "note.md": "# One\n\nSee `one`."}
 REBUILT = {
-    *("files", "symbols", "edges", "unresolved", "linking", "sightings", "jobs", "answers", "readings"),
-    *("vectors", "sketches", "sketch_spaces", "sketched_files", "commits", "commit_windows", "coverage"),
+    *(
+        "files",
+        "symbols",
+        "code_edges",
+        "note_edges",
+        "unresolved",
+        "linking",
+        "sightings",
+        "jobs",
+        "answers",
+        "readings",
+    ),
+    *("vectors", "sketches", "sketch_spaces", "sketched_files", "commits", "commit_windows", "coverage", "roots"),
 }
 
 
@@ -170,6 +184,36 @@ def test_a_backup_of_a_tampered_database_fails_in_staging(device, place, tmp_pat
     with pytest.raises(VerificationError, match="signature"):
         place.restore(data_of(device, tmp_path / "data"), keys_of(device))
     assert place.is_untouched()
+
+
+def test_a_restore_that_stops_at_any_file_is_finished_or_undone_by_the_next_start(device, place, tmp_path, monkeypatch):
+    device.owner.add("note.added", "user:ada", text="Older.")
+    older = data_of(device, tmp_path / "older"), keys_of(device)
+    device.owner.add("note.added", "user:ada", text="Newer.")
+    rotate_sealing_key(device.home)
+    newer = data_of(device, tmp_path / "newer"), keys_of(device)
+    outcomes, expected = [], ["Newer.", "Older."]
+    for allowed in count():
+        if outcomes[-1:] != [expected]:
+            place.restore(*newer, force=True)
+        with monkeypatch.context() as patch, suppress(OSError):
+            patch.setattr(staging, "write_private", failing_after(allowed))
+            place.restore(*older, force=True)
+            break
+        outcomes.append(place.facts())
+        assert not any(file.is_dir() for file in place.paths.keys.iterdir())
+    assert outcomes == [expected] + [["Older."]] * (allowed - 1) and allowed > 4
+
+
+def failing_after(allowed):
+    calls = count()
+
+    def write(file, content):
+        if next(calls) >= allowed:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        write_private(file, content)
+
+    return write
 
 
 def test_a_full_disk_leaves_no_half_backup(device, tmp_path, monkeypatch):

@@ -4,7 +4,6 @@ An engine cannot prompt, so the passphrase comes from the environment or from a 
 """
 
 import os
-import shutil
 from pathlib import Path
 
 import msgspec
@@ -12,11 +11,10 @@ import msgspec
 from muniment.shared.errors import Forbidden, Unavailable
 from muniment.shared.passphrases import Locked, lock, unlock
 from muniment.shared.paths import SETTINGS_FILE
-from muniment.shared.private_files import remove_abandoned_drafts, require_private, write_private
+from muniment.shared.private_files import require_private, write_private
 from muniment.shared.settings import load_settings
 
 KEY_FILE = "engine.json"
-STAGING_FOLDER = "staging"
 _PASSPHRASE_VARIABLE = "MUNIMENT_KEY_PASSPHRASE"
 
 
@@ -50,12 +48,6 @@ def write_material(folder: Path, material: KeyMaterial, passphrase: str | None) 
     if passphrase is not None:
         content = msgspec.json.encode(_Wrapping(lock(content, passphrase)))
     write_private(folder / KEY_FILE, content)
-
-
-def discard_stray_keys(folder: Path) -> None:
-    """A restore or a rotation that was killed leaves copies of keys, which would undo later erasures."""
-    shutil.rmtree(folder / STAGING_FOLDER, ignore_errors=True)
-    remove_abandoned_drafts(folder)
 
 
 def key_passphrase(folder: Path) -> str:

@@ -9,14 +9,15 @@ from typing import Literal
 from muniment.core.commons import Commons
 from muniment.core.parts import HasParts
 from muniment.core.vault import Use, Vault
+from muniment.graph.custody.staging import settle_restore
 from muniment.graph.home_store import HomeStore, VaultRecord
 from muniment.graph.signed.anchor import all_anchor_files, anchor_files
 from muniment.graph.vault.store import schema_name
 from muniment.ingest.jobs import Runner
 from muniment.shared.errors import BadInput, NotFound, Unconfirmed, VerificationError
 from muniment.shared.git.heads import is_linked_worktree
-from muniment.shared.key_material import discard_stray_keys
 from muniment.shared.paths import HomePaths
+from muniment.shared.private_files import remove_abandoned_drafts
 from muniment.shared.settings import Settings
 
 WhenMissing = Literal["refuse", "create", "temporary"]
@@ -27,7 +28,8 @@ class Home(HasParts):
         super().__init__()
         self.paths = paths.with_second_anchors(settings.second_anchor_folder)
         self.settings = settings
-        discard_stray_keys(paths.keys)
+        settle_restore(self.paths, database_url)
+        remove_abandoned_drafts(paths.keys)
         self.store = HomeStore(database_url, paths.keys)
         self.keys = self.store.keys
         self.commons = Commons(self.paths, settings, self.store, runner)

@@ -13,17 +13,14 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from msgspec import Struct
 
 from muniment.core.custody.manifests import Manifest, read_manifest, write_folder
+from muniment.graph.custody.staging import FILES_BESIDE_THE_KEYS
 from muniment.graph.custody.tables import IRREPLACEABLE, all_tables
-from muniment.graph.memory.keyring import KEYRING_FILE
-from muniment.graph.memory.ledger import LEDGER_FILE
 from muniment.graph.schema import Schema
 from muniment.shared.errors import VerificationError
 from muniment.shared.key_material import KeyMaterial, key_passphrase, read_material, unwrap
 from muniment.shared.keys import Keys
 from muniment.shared.passphrases import Locked, lock
-from muniment.shared.paths import PIN_FILE
 
-FILES_BESIDE_THE_KEYS = (KEYRING_FILE, LEDGER_FILE, PIN_FILE)
 _KEYS_FILE = "keys.sealed"
 _WRAPPING_FILE = "wrapping.key"
 _NONCE_BYTES = 12

@@ -17,6 +17,7 @@ from muniment.core.custody.manifests import Kind, check_destination
 from muniment.core.custody.restore import Restored, Wishes, restore
 from muniment.core.custody.rotation import sole_custody
 from muniment.graph.cluster import Cluster, forget_postgres_variables
+from muniment.graph.custody.staging import settle_restore
 from muniment.graph.schema import Schema
 from muniment.shared.errors import BadInput, NotFound
 from muniment.shared.key_material import KEY_FILE
@@ -61,15 +62,13 @@ def back_up_home(paths: HomePaths, database_url: str, folders: BackupFolders) ->
 def restore_home(paths: HomePaths, data: Path, keys: Path | None, kek: Path | None, wishes: Wishes) -> Restored:
     """With no backups of the keys, the home's own are used."""
     settings = load_settings(paths.settings)
-    if keys and kek:
-        key_set, passphrase = backup.read_keys(keys, kek, paths.keys)
-    elif keys or kek or not (paths.keys / KEY_FILE).exists():
+    if bool(keys) != bool(kek) or not (keys or (paths.keys / KEY_FILE).exists()):
         raise BadInput("This needs the backups of the keys and of the wrapping key. Name them with --keys and --kek.")
-    else:
-        key_set, passphrase = KeySet.read(paths.keys)
+    backed_up = backup.read_keys(keys, kek, paths.keys) if keys and kek else None
     paths = paths.with_second_anchors(settings.second_anchor_folder)
     with without_engine(paths, settings.database_url) as url:
-        return restore(paths, url, data, key_set, passphrase, wishes)
+        settle_restore(paths, url)
+        return restore(paths, url, data, *(backed_up or KeySet.read(paths.keys)), wishes)
 
 
 def lacks_owner_key(paths: HomePaths) -> bool:
@@ -91,6 +90,7 @@ def migrate_home(old: HomePaths, folder: Path) -> Restored:
             write_private(new.config / file.relative_to(old.config), file.read_bytes())
     with tempfile.TemporaryDirectory(dir=make_private_folder(new.data)) as data:
         with without_engine(old, "") as url, closing(Schema(url, "public")) as home:
+            settle_restore(old, url)
             backup.write_data(home, old.keys, Path(data))
             key_set, passphrase = KeySet.read(old.keys)
         with without_engine(new, "") as url:

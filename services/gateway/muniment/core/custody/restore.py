@@ -10,27 +10,26 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from muniment.core.custody.backup import FILES_BESIDE_THE_KEYS, KeySet
+from muniment.core.custody.backup import KeySet
 from muniment.core.custody.forgetting import erase_forgotten
 from muniment.core.custody.manifests import Manifest, chunks_of, read_manifest
 from muniment.core.custody.merging import sift
 from muniment.core.custody.rotation import rotate_sealing_key
-from muniment.core.custody.sync_operations import empty_quarantine
 from muniment.core.custody.upkeep import collect_garbage, replay_derived
 from muniment.core.home import Home
 from muniment.core.memory.memory import Memory, open_trail
 from muniment.core.memory.records import Status
-from muniment.graph.custody.tables import all_tables
-from muniment.graph.custody.transfer import holds_a_log, replace_database, staging_database
+from muniment.graph.custody.staging import FILES_BESIDE_THE_KEYS, adopt_database, trial_home
+from muniment.graph.custody.transfer import holds_a_log, replace_database
 from muniment.graph.memory.ledger import Ledger
 from muniment.graph.schema import Schema
-from muniment.graph.signed.anchor import Anchor, all_anchor_files, anchor_files
+from muniment.graph.signed.anchor import Anchor, all_anchor_files
 from muniment.ingest.runners.pool import ProcessPool
 from muniment.shared.errors import BadInput, NotFound, VerificationError
-from muniment.shared.key_material import KEY_FILE, STAGING_FOLDER, discard_stray_keys, write_material
+from muniment.shared.key_material import write_material
 from muniment.shared.keys import Keys
 from muniment.shared.paths import HomePaths
-from muniment.shared.private_files import make_private_folder, write_private
+from muniment.shared.private_files import write_private
 from muniment.shared.settings import Settings
 
 
@@ -56,13 +55,14 @@ def restore(
     with closing(Schema(url, "public")) as target:
         if not wishes.force and (holds_a_log(target) or any(map(_anchors_something, all_anchor_files(paths)))):
             raise BadInput("This home is not empty. Restore into a new MUNIMENT_HOME, or replace it all with --force.")
-        with staging_database(target, url) as staging_url, _staging_paths(paths, key_set, passphrase) as staging_paths:
+        with trial_home(paths, url) as (staging_paths, staging_url):
+            _stage_keys(paths, staging_paths, key_set, passphrase)
             with closing(Schema(staging_url, "public")) as staging:
                 replace_database(staging, [(table, chunks_of(data / f"{table}.copy")) for table in manifest.tables])
             with _staged_home(staging_paths, staging_url) as home:
                 ledger = _ledger_of_both(paths, staging_paths)
                 repeated = _settle_memory(home, ledger, wishes) + _settle_vaults(home, ledger, wishes)
-                _install(home, target, paths)
+                adopt_database(paths, home.store.schema, target)
                 folders = sorted(record.folder for record in home.store.vaults())
                 return Restored(manifest.created, folders, _memory_events(home), repeated)
 
@@ -80,19 +80,12 @@ def _anchors_something(file: Path) -> bool:
     return file.read_bytes() != b"null"
 
 
-@contextmanager
-def _staging_paths(paths: HomePaths, key_set: KeySet, passphrase: str | None) -> Iterator[HomePaths]:
-    discard_stray_keys(paths.keys)
-    staging = HomePaths.under(make_private_folder(make_private_folder(paths.keys) / STAGING_FOLDER))
-    try:
-        if paths.settings.exists():  # It may say where the passphrase is.
-            write_private(staging.settings, paths.settings.read_bytes())
-        write_material(staging.keys, key_set.material, passphrase)
-        for name in key_set.files.keys() & FILES_BESIDE_THE_KEYS:
-            write_private(staging.keys / name, key_set.files[name])
-        yield staging
-    finally:
-        discard_stray_keys(paths.keys)
+def _stage_keys(paths: HomePaths, staging: HomePaths, key_set: KeySet, passphrase: str | None) -> None:
+    if paths.settings.exists():  # It may say where the passphrase is.
+        write_private(staging.settings, paths.settings.read_bytes())
+    write_material(staging.keys, key_set.material, passphrase)
+    for name in key_set.files.keys() & FILES_BESIDE_THE_KEYS:
+        write_private(staging.keys / name, key_set.files[name])
 
 
 @contextmanager
@@ -153,23 +146,6 @@ def _settle_vaults(home: Home, ledger: Ledger, wishes: Wishes) -> int:
         collect_garbage(home)
         rotate_sealing_key(home)
     return repeated
-
-
-def _install(staged: Home, target: Schema, paths: HomePaths) -> None:
-    """The files follow the commit. After a crash in between, the home refuses to open until this is run again."""
-    source = staged.store.schema
-    replace_database(target, [(table, source.copy_out(str(table), table.columns)) for table in all_tables(source)])
-    for name in KEY_FILE, *FILES_BESIDE_THE_KEYS:
-        if (file := staged.paths.keys / name).exists():
-            write_private(paths.keys / name, file.read_bytes())
-        else:
-            (paths.keys / name).unlink(missing_ok=True)
-    for file in all_anchor_files(paths):
-        file.unlink()
-    for file in all_anchor_files(staged.paths):
-        for destination in anchor_files(paths, file.stem):
-            write_private(destination, file.read_bytes())
-    empty_quarantine(paths)
 
 
 def _memory_events(home: Home) -> int:

@@ -1,9 +1,6 @@
-"""Put a set of tables in place of a home's whole database, and provide a scratch database to try that in."""
+"""Put a set of tables in place of a home's whole database."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-
-from psycopg.conninfo import make_conninfo
+from collections.abc import Iterable, Sequence
 
 from muniment.graph.custody.tables import Table, all_tables
 from muniment.graph.memory import store as memory_store
@@ -13,7 +10,6 @@ from muniment.graph.schema import Schema
 from muniment.graph.vault import store as vault_store
 from muniment.shared.errors import VerificationError
 
-_STAGING = "muniment_staging"
 _FAMILIES: dict[str, Sequence[str]] = {
     "public": ["home"],
     memory_store.SCHEMA: memory_store.MIGRATION_FAMILIES,
@@ -36,18 +32,6 @@ def replace_database(home: Schema, tables: Sequence[tuple[Table, Iterable[bytes]
                 migrate(home, families)
         for table, rows in tables:
             home.copy_in(str(table), table.columns, rows)
-
-
-@contextmanager
-def staging_database(home: Schema, url: str) -> Iterator[str]:
-    """The address of an empty database on the same server."""
-    drop = f"DROP DATABASE IF EXISTS {_STAGING} WITH (FORCE)"
-    home.run(drop)
-    home.run(f"CREATE DATABASE {_STAGING}")
-    try:
-        yield make_conninfo(url, dbname=_STAGING)
-    finally:
-        home.run(drop)
 
 
 def _drop_everything(home: Schema) -> None:

@@ -1,8 +1,11 @@
--- One row: the format, and which keys everything here is sealed with.
+-- One row: the format, and which keys everything here is sealed with. `restore_mark` is random, and tells
+-- whether the restore that wrote it got as far as its commit.
 CREATE TABLE home (
     format_version integer NOT NULL,
-    key_fingerprint bytea NOT NULL
+    key_fingerprint bytea NOT NULL,
+    restore_mark bytea
 );
+CREATE UNIQUE INDEX ON home ((true));
 
 CREATE TABLE vaults (
     id bytea PRIMARY KEY,

@@ -16,7 +16,7 @@ CREATE TABLE sketches (
     position integer NOT NULL,
     shelf smallint NOT NULL,
     vector bytea NOT NULL,
-    sketch bit(512) NOT NULL
+    sketch bit(512) NOT NULL,
+    PRIMARY KEY (file, position)
 );
-CREATE INDEX ON sketches (file);
 CREATE INDEX ON sketches (shelf);
