@@ -15,7 +15,9 @@ _SAMPLE_CHARS = 20_000
 
 def decode(data: bytes) -> str | None:
     """Text with `\\n` line ends and no byte order mark or padding, or None for a binary file."""
-    text = (UnicodeDammit(_unpadded(data), user_encodings=["utf-8"]).unicode_markup or "").rstrip("\0")
+    if not (content := _unpadded(data)):
+        return ""
+    text = (UnicodeDammit(content, user_encodings=["utf-8"]).unicode_markup or "").rstrip("\0")
     return None if _is_binary(text[:_HEAD_CHARS]) else text.replace("\r\n", "\n").replace("\r", "\n")
 
 
