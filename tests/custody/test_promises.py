@@ -1,5 +1,7 @@
 import json
 import re
+import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -51,6 +53,13 @@ def test_indexing_and_asking_open_no_network_connection(watched):
     lines = (watched[0] / "record").read_text().split()
     assert len(lines) >= 2
     assert set(lines) == {"started"}
+
+
+def test_the_libraries_that_run_and_fetch_models_do_not_report_to_their_makers(tmp_path):
+    """With its telemetry on, ONNX Runtime stores a device id and a queue of events as soon as it is imported."""
+    script = "import muniment.embed.local, huggingface_hub.constants as hub; assert hub.HF_HUB_DISABLE_TELEMETRY"
+    subprocess.run([sys.executable, "-c", script], env={"HOME": str(tmp_path)}, check=True)
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_the_operations_log_names_operations_and_nothing_that_they_were_given(watched):

@@ -4,6 +4,7 @@ import json
 import pytest
 from blake3 import blake3
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+from mcp.shared.exceptions import MCPError
 
 from tests.support.agents import Agent, Refused
 
@@ -164,3 +165,14 @@ def test_one_port_serves_each_token_its_own_vault(port, make_vault):
     other = Agent(port, make_vault({"other.py": "def elsewhere(): ...\n"}).token())
     assert other.call("code_find_symbol", name="retry_send") == []
     assert len(other.call("code_find_symbol", name="elsewhere")) == 1
+
+
+def test_a_missing_resource_gets_the_code_of_the_client_s_revision(notes, port):
+    async def code_of_refusal(client):
+        with pytest.raises(MCPError) as refusal:
+            await client.read_resource("vault://nothing")
+        return refusal.value.code
+
+    older = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "resources/read", "params": {"uri": "vault://nothing"}})
+    assert notes.do(code_of_refusal) == -32602
+    assert json.loads(send(port, "/mcp", notes.token, body=older)[1])["error"]["code"] == -32002

@@ -8,6 +8,7 @@ from typing import Any
 import mcp_types as types
 from mcp.server import Server, ServerRequestContext
 from mcp.shared.exceptions import MCPError
+from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
 
 from muniment.core.context import Context, Grant
 from muniment.core.input_schemas import input_schema
@@ -52,7 +53,7 @@ def make_server(endpoints: tuple[Endpoint, ...], context_of: Callable[[Request],
             answer = await asyncio.to_thread(invoke, tool.name, context, arguments)
         except MunimentError as error:
             is_missing = isinstance(error, NotFound | BadInput)
-            raise MCPError(_RESOURCE_NOT_FOUND if is_missing else types.INTERNAL_ERROR, str(error)) from None
+            raise MCPError(_not_found_code(request) if is_missing else types.INTERNAL_ERROR, str(error)) from None
         text = types.TextResourceContents(uri=read.uri, mime_type=_labels(tool)["mime_type"], text=answer.text)
         return types.ReadResourceResult(contents=[text])
 
@@ -82,6 +83,11 @@ def run_tool(name: str, arguments: Mapping[str, Any], make_context: Callable[[],
     except MunimentError as error:
         texts, is_error = [str(error)], True
     return {"content": [{"type": "text", "text": text} for text in texts], "isError": is_error}
+
+
+def _not_found_code(request: Request) -> int:
+    """The revision of 2026-07-28 retired the code that earlier ones ask for."""
+    return _RESOURCE_NOT_FOUND if request.protocol_version in HANDSHAKE_PROTOCOL_VERSIONS else types.INVALID_PARAMS
 
 
 def _labels(tool: Operation) -> dict[str, Any]:

@@ -6,10 +6,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pygit2
+from pygit2.enums import Option
 
 from muniment.shared.errors import BadInput
 from muniment.shared.git.heads import common_folder, unfinished_operation
 from muniment.shared.git.worktree import WorkTree, git_errors
+
+# By default libgit2 leaves new objects and branches in the system's cache, where a power cut would lose them.
+pygit2.option(Option.ENABLE_FSYNC_GITDIR, True)
 
 _MARK = "muniment-is-locking"
 _OUR_LOCK_SECONDS = 1
