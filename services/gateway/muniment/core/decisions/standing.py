@@ -10,10 +10,12 @@ from typing import NamedTuple
 from muniment.core.vault import Vault
 from muniment.graph.catalog import File
 from muniment.ingest.notes.genres import is_historical_heading, is_historical_path, is_historical_title, is_record_path
+from muniment.ingest.notes.work_notes import is_work_heading, is_work_note
 from muniment.shared.notes import Note, Section
 from muniment.shared.outline import Passage
 
 _TEST_DATA = re.compile(r"(?:^|/)(?:tests?/[^/]+|_*(?:testdata|test_data|\w*fixtures)_*)/")
+_VENDORED = re.compile(r"(?:^|/)_?(?:vendor(?:ed)?|third[-_]?party|3rd[-_]?party|deps|external|extern)/", re.IGNORECASE)
 _RECORD_TITLE = re.compile(r"ADR\W?\d|Decision\b", re.IGNORECASE)
 _RECORD_KINDS = {"adr", "decision", "decisions", "decision-record"}
 _STATUS = re.compile(r"^\W{0,8}status[*_]{0,2}(?:[:|]|[ \t]*\n)[\s*_=|-]*+(.{1,300})", re.IGNORECASE | re.MULTILINE)
@@ -55,16 +57,23 @@ class NoteFacts(NamedTuple):
     superseding_lines: frozenset[int]
     """The lines on which it says that it supersedes what they link to."""
     dated: Dated | None
-    ignores_drift: bool
+    checks_drift: bool | None
+    """What its `drift` property or its place says, if either does."""
+    is_work: bool
+    """It is a plan, a task, a review or a report."""
     sections: list[Section]
     past_sections: list[Section]
     """A page about today may have a section that is a changelog."""
+    work_sections: list[Section]
 
     def section_at(self, line: int) -> Section:
         return Note(sections=self.sections).section_at(max(line, 1))
 
     def tells_of_the_past(self, line: int) -> bool:
-        return bool(self.past_sections) and any(each.start <= line <= each.end for each in self.past_sections)
+        return any(each.start <= line <= each.end for each in self.past_sections)
+
+    def tells_of_today(self, line: int) -> bool:
+        return not any(each.start <= line <= each.end for each in self.past_sections + self.work_sections)
 
     @property
     def is_tentative(self) -> bool:
@@ -116,14 +125,19 @@ def _facts(file: File, note: Note, passages: list[Passage]) -> NoteFacts:
         _label(successor),
         frozenset(number for number, line in lines if _SUPERSEDES.match(line)),
         _date(file, note),
-        _property(note, "drift").lower() in ("ignore", "false", "off") or _is_test_data(file.place.path),
+        _checks_drift(file.place.path, note),
+        not _is_record(file, note) and is_work_note(file.place.path, note),
         note.sections,
         [section for section in note.sections if any(map(is_historical_heading, section.headings[1:]))],
+        [section for section in note.sections if any(map(is_work_heading, section.headings[1:]))],
     )
 
 
-def _is_test_data(path: str) -> bool:
-    return bool(_TEST_DATA.search(path)) and "readme" not in path.lower()
+def _checks_drift(path: str, note: Note) -> bool | None:
+    if wish := _property(note, "drift").lower():
+        return wish not in ("ignore", "false", "off")
+    is_test_data = _TEST_DATA.search(path) and "readme" not in path.lower()
+    return False if is_test_data or _VENDORED.search(path) else None
 
 
 def _standing(file: File, note: Note, status: str) -> Standing:

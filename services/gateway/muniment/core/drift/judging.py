@@ -11,10 +11,10 @@ import msgspec
 from muniment.core.answers import line_span
 from muniment.core.context import Context
 from muniment.core.decisions.approved import meant_by, namings
-from muniment.core.decisions.governing import facts_of
-from muniment.core.decisions.standing import NoteFacts, Standing
+from muniment.core.decisions.standing import NoteFacts
 from muniment.core.drift.findings import WHAT_HAPPENED, Finding, Judged, Kind, Written, dated, when_written
 from muniment.core.drift.missing import departure_of, is_missing, successor_of
+from muniment.core.drift.notes import notes_that_can_drift
 from muniment.core.drift.stale import staleness
 from muniment.core.history.moments import Moment
 from muniment.core.history.past import place_filter
@@ -23,7 +23,6 @@ from muniment.core.vault import Vault
 from muniment.graph.catalog import File
 from muniment.ingest.drift.results import Absent, Named, Surveyed
 from muniment.ingest.jobs import MentionsJob
-from muniment.ingest.notes.genres import is_historical_path
 from muniment.shared.clock import seconds_of, timestamp
 from muniment.shared.links import Place
 from muniment.shared.outline import qualified_name
@@ -46,7 +45,7 @@ class _LastSurvey:
 
 
 def judge_notes(context: Context, timeline: Timeline) -> list[Judged]:
-    current = notes_that_can_drift(context)
+    current = notes_that_can_drift(context, timeline.tracked)
     judge = Judge(context, timeline)
     surveys = survey_notes(context.vault, sorted(current), timeline.departed_names(), timeline.changed_names())
     return [judged for survey in surveys for judged in _judge_note(judge, timeline, *current[survey.note], survey)]
@@ -66,16 +65,6 @@ def judge_approved_decisions(context: Context, timeline: Timeline) -> list[Judge
         if judged := judge.mention(Source(Place("", fact.uri), fact.anchor), mention, approval):
             found.append(judged)
     return found
-
-
-def notes_that_can_drift(context: Context) -> dict[int, tuple[File, NoteFacts]]:
-    notes = [file for file in context.files() if file.version.is_note and not is_historical_path(file.place.path)]
-    return {file.id: (file, facts) for file, facts in facts_of(context, notes).items() if can_drift(facts)}
-
-
-def can_drift(facts: NoteFacts) -> bool:
-    """A changelog or a superseded decision is right about the past, and a proposal about what is yet to come."""
-    return facts.standing <= Standing.NOTE and not facts.is_tentative and not facts.ignores_drift
 
 
 def survey_notes(
@@ -100,7 +89,7 @@ def _judge_note(judge: "Judge", timeline: Timeline, file: File, facts: NoteFacts
     written = cache(lambda section: when_written(timeline, file.place, facts, section))
     reported: set[object] = set()
     mentions: list[Absent | Named] = [*survey.absent, *survey.named]
-    for mention in (each for each in mentions if not facts.tells_of_the_past(each.line)):
+    for mention in (each for each in mentions if facts.tells_of_today(each.line)):
         section = facts.section_at(mention.line).start
         key = section, mention.name if isinstance(mention, Absent) else (mention.place, *mention.keys)
         if key not in reported and (judged := judge.mention(source, mention, written(section))):

@@ -70,7 +70,7 @@ def history_of(context: Context, target: str, cursor: str) -> SymbolHistory:
 
 
 def _outside_git(context: Context, timeline: Timeline, place: Place, events: list[HistoryEvent]) -> list[str]:
-    if timeline.is_tracked(place) or any(event.imported for event in events):
+    if place in timeline.tracked or any(event.imported for event in events):
         return []
     reason = "This file is not committed" if find_checkouts(context.vault) else "No git history was read"
     return [f"{reason}, so its history starts when it was first indexed."]

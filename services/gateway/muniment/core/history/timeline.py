@@ -26,14 +26,11 @@ class Timeline:
         self.limits = unread + [limit for each in committed.values() for limit in each.limits]
         """What is missing from it, and why."""
         self.recorded = recorded
+        self.tracked = baseline.tracked
         self._folders = {root.source: root.folder for root in roots}
         self._committed = committed
-        self._baseline = baseline
         self._uncommitted = recorded.chronicle(baseline, self._top_of)
         self._chronicles: list[Chronicle] = [*(each.chronicle for each in committed.values()), self._uncommitted]
-
-    def is_tracked(self, place: Place) -> bool:
-        return place in self._baseline.tracked
 
     def lineage(self, identity: Identity) -> list[Event]:
         """What happened to a symbol or file, under this name and place and its earlier ones. Newest first."""
@@ -73,12 +70,12 @@ class Timeline:
     def origin(self, place: Place, oldest: Event | None) -> Moment | None:
         """When something was first seen whose oldest event, if it has any, does not tell of its making."""
         if oldest is None:
-            top = self._top_of(place) if self.is_tracked(place) else ""
+            top = self._top_of(place) if place in self.tracked else ""
         elif oldest.change.old is None:
             return oldest.moment
         else:
             place = oldest.change.old.place
-            top = oldest.moment.top or (self._top_of(place) if self.is_tracked(place) else "")
+            top = oldest.moment.top or (self._top_of(place) if place in self.tracked else "")
         return self._committed[top].base if top else self.recorded.first_indexed(place)
 
     def first_seen(self, place: Place) -> Moment | None:

@@ -8,8 +8,9 @@ from muniment.core.context import Context
 from muniment.core.decisions.approved import naming_of, namings
 from muniment.core.decisions.governing import Governing, governing, references_to
 from muniment.core.decisions.standing import NoteFacts, Standing
-from muniment.core.drift.judging import can_drift, notes_that_can_drift, survey_notes
+from muniment.core.drift.judging import survey_notes
 from muniment.core.drift.missing import is_meant
+from muniment.core.drift.notes import notes_that_can_drift
 from muniment.core.history.revisions import Comparison
 from muniment.graph.catalog import File
 from muniment.ingest.drift.results import Absent
@@ -39,10 +40,11 @@ def notes_to_revisit(
     telling = [change for change in telling if change.detail != "annotations"]
     by_node = {nodes[c.new].id: c for c in telling if c.old and c.new and c.new in nodes and c.detail != "moved"}
     changed = [node for node in nodes.values() if node.id in by_node and node.symbol]
-    found = _naming_what_left(context, changes) + _naming_what_changed(context, changed, by_node)
+    notes = notes_that_can_drift(context, comparison.baseline.tracked) if changes else {}
+    found = _naming_what_left(context, notes, changes) + _naming_what_changed(context, notes, changed, by_node)
     listed: dict[object, ToRevisit] = {}
     for note, facts, line, change in found:
-        if facts.tells_of_the_past(line):
+        if not facts.tells_of_today(line):
             continue
         section = facts.section_at(line)
         lines = line_span(line, line) if line else line_span(1, facts.sections[-1].end)
@@ -75,17 +77,17 @@ def _approved(context: Context, changes: list[Change], nodes: dict[State, Node])
     return found
 
 
+_Notes = dict[int, tuple[File, NoteFacts]]
 _Tie = tuple[File, NoteFacts, int, Change]
 
 
-def _naming_what_left(context: Context, changes: list[Change]) -> list[_Tie]:
+def _naming_what_left(context: Context, notes: _Notes, changes: list[Change]) -> list[_Tie]:
     left: dict[str, list[Change]] = {}
     for change in changes:
         if change.old and (change.new is None or change.new.identity != change.old.identity):
             left.setdefault(change.old.name, []).append(change)
     if not left:
         return []
-    notes = notes_that_can_drift(context)
     return [
         (*notes[survey.note], absent.line, change)
         for survey in survey_notes(context.vault, sorted(notes), sorted(left))
@@ -95,13 +97,13 @@ def _naming_what_left(context: Context, changes: list[Change]) -> list[_Tie]:
     ]
 
 
-def _naming_what_changed(context: Context, nodes: list[Node], changes: dict[int, Change]) -> list[_Tie]:
+def _naming_what_changed(context: Context, notes: _Notes, nodes: list[Node], changes: dict[int, Change]) -> list[_Tie]:
     decisions: dict[int, list[Governing]] = governing(context, nodes)
     ties = [
         (each.reference.note, each.facts, each.reference.line, changes[id])
         for id, of_node in decisions.items()
         for each in of_node
-        if each.reference.predicate is Predicate.DOCUMENTS and can_drift(each.facts)
+        if each.reference.predicate is Predicate.DOCUMENTS and each.reference.note.id in notes
     ]
     # That gave the best line of each note. The other sections that name the symbol need reading too.
     known = {note: facts for note, facts, _, _ in ties}

@@ -20,6 +20,7 @@ from muniment.shared.notes import Mention, MentionForm
 from muniment.shared.outline import qualified_name
 
 _FILE_ENDINGS = {"com", "lock", "mod", "org", "xml"}
+_FEW_FILES = 3
 _REFERENCES = (MentionForm.ROLE, MentionForm.DEFINITION)
 _SOURCE_FOLDERS = {"src", "lib", "app", "java", "kotlin", "python", "packages", "pkg", "internal"}
 
@@ -96,7 +97,9 @@ class NameCheck:
         is_type = key and parts[-2].lstrip("_")[:1].isupper()
         if presence is Presence.UNKNOWABLE or not (is_type or self._is_surely_module(mention, parts, place)):
             return self._if_unspoken(mention, name, is_doubtful=True)
-        if self._has_doubt(mention, parts, owners[0]):
+        # A namespace that many files add to is open to other packages too.
+        is_open = is_type and parts[-1][0].isupper() and len({each.place for each in owners}) > _FEW_FILES
+        if is_open or self._has_doubt(mention, parts, owners[0]):
             return self._for_history(mention, name, is_doubtful=True)
         holder = f"{qualified_name(key)} in {place.path}" if key else place.path
         return Absent(mention.line, mention.text, name, f"{holder} has no {parts[-1]}.", owner=place)
@@ -104,13 +107,15 @@ class NameCheck:
     def _has_doubt(self, mention: Mention, parts: list[str], owner: Target) -> bool:
         """The cheapest reasons are tried first."""
         place, key = owner
-        if is_sample_path(place.path):
+        if is_sample_path(place.path) or ("\\" in mention.text and not place.path.endswith(".php")):
             return True
         if self._is_figure_of_speech(mention, parts[-1], owner) or self._check.may_be_made(place, parts[-1]):
             return True
-        # An instance is often called after its package, and a capitalised member is often a type that goes with it.
-        if len(parts) == 2 and parts[0][0].islower() and parts[1][0].islower() and self._text.has_word(parts[1]):
+        # An instance or a group of settings is often called after its package.
+        is_lower = len(parts) == 2 and parts[0][0].islower() and parts[1][0].islower()
+        if is_lower and ((mention.form not in _REFERENCES and not mention.kind) or self._text.has_word(parts[1])):
             return True
+        # A capitalised member is often a type that goes with its owner.
         if parts[-1][0].isupper() and not parts[-1].isupper() and self._text.file_has_word(place, parts[-1]):
             return True
         return not key and self._text.quotes(".".join(parts))

@@ -34,12 +34,12 @@ class PathCheck:
         beside_its_kind = [place for place in places if names_folder and _folder_and_kind(place) in self._kinds]
         if not all(map(self._admits, beside_its_kind or places[:1])):
             return None
-        # A file that the code still names is one that it writes, or looks for among its user's files.
-        is_spoken = self._text.has_word(posixpath.basename(path))
-        if is_spoken and not names_folder:
-            return None
         # Prose names documents and settings that are yet to be written, or that are the reader's own.
         is_code_or_link = is_link or code_reader_for(path) is not None
+        # A file that the code still names is one that it writes, or looks for among its user's files.
+        is_spoken = self._text.has_word(posixpath.basename(path))
+        if is_spoken and not (names_folder and is_code_or_link):
+            return None
         if is_spoken or not (beside_its_kind and is_code_or_link):
             nearby = places[-1] if places else None
             return Absent(

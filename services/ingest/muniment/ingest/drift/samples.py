@@ -7,13 +7,11 @@ from muniment.ingest.notes.genres import is_record_path
 from muniment.shared.folder_roles import is_example_path
 
 _TEST_DATA = re.compile(r"(?:^|/)\w*fixtures_*/|\.Tests?[./]")
-_OF_ITS_DAY = re.compile(
-    r"(?:^|[/_-])(?:plan(?:s|ning)?|roadmap|todo|backlog|20\d\d-\d\d-\d\d|v\d+\.\d+)[/._-]", re.IGNORECASE
-)
+_OF_ITS_DAY = re.compile(r"(?:^|[/_-])(?:20\d\d-\d\d-\d\d|v\d+\.\d+)[/._-]", re.IGNORECASE)
 
 
 def is_of_its_day(path: str) -> bool:
-    """A plan, or a report with a date or a version in its path, names things that may never have been built."""
+    """A note with a date or a version in its path may name things that were never built."""
     return bool(_OF_ITS_DAY.search(path)) and not is_record_path(path)
 
 

@@ -106,7 +106,8 @@ class _NoteSurvey:
         is_no_symbol = not absent.is_file and self._wording.calls_it_something_else(mention)
         if is_no_symbol or self._wording.says_it_is_gone(mention):
             return []
-        needs_history = is_of_its_day(self._file.place.path) or self._wording.says_it_is_made_up(mention)
+        is_unsure = self._wording.says_it_is_made_up(mention) or self._wording.links_it_away(mention)
+        needs_history = is_unsure or is_of_its_day(self._file.place.path)
         return [replace(absent, evidence="", is_doubtful=True) if needs_history else absent]
 
     def _named(self, mention: Mention, meaning: Meaning) -> list[Named]:

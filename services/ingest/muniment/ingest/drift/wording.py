@@ -24,6 +24,7 @@ _GONE = re.compile(
             | (?:older|earlier|previous)\ (?:versions?|releases?) | ^previously | ^formerly )""",
     re.VERBOSE | re.IGNORECASE,
 )
+_DONE = re.compile(r"\s*[-*] \[[xX]\] ")
 _IMAGINED = re.compile(
     r"\b(?:hypothetical|made-up|imagine|suppose|planned|todo|not yet)\b|§ (?:would|could|might)\b", re.IGNORECASE
 )
@@ -34,11 +35,14 @@ _OFFERED = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _PLACEHOLDER = re.compile(
-    r"(?:^|[./_])(?:(?i:foo|bar|baz|xxx+|example|sample)(?![a-z])|(?i:my|your|some)[-_A-Z]|custom_|my(?:app|site|project))|FOO|Something"
-    r"|\b[A-Z]\.[A-Z]\b"
+    r"(?:^|[./_])(?:(?i:foo|bar|baz|xxx+|example|sample)(?![a-z])|(?i:my|your|some)[-_A-Z]|custom_|my(?!sql|py|st)[a-z]{3})"
+    r"|FOO|Something|\b[A-Z]\.[A-Z]\b"
 )
 _KIND_WORDS = "function|method|class|helper|constant|struct|interface|type"
 _OTHER_WORDS = "table|column|setting|key|option|variable|flag|command|package|library|branch|folder|directory|job"
+_SOMETHING_ELSE = re.compile(
+    rf"(?:{_OTHER_WORDS})s? \(?(?:`(?:,| and| or) )*§|§(?:(?:,|,? and|,? or) `)* (?:\w+(?<!s) )?(?:{_OTHER_WORDS})s?\b"
+)
 
 
 class Wording:
@@ -50,8 +54,10 @@ class Wording:
         return self._lines.get(mention.line, "").lstrip().startswith((":::", ".. auto"))
 
     def says_it_is_gone(self, mention: Mention) -> bool:
-        is_unlinked = re.search(rf"`!~?{re.escape(mention.text)}`", self._lines.get(mention.line, ""))
-        return bool(is_unlinked or _GONE.search(self._words(mention)))
+        line = self._lines.get(mention.line, "")
+        is_unlinked = re.search(rf"`!~?{re.escape(mention.text)}`", line)
+        is_struck = re.search(rf"~~[^~]*{re.escape(mention.text)}[^~]*~~", line)
+        return bool(is_unlinked or is_struck or _DONE.match(line) or _GONE.search(self._words(mention)))
 
     def says_it_is_made_up(self, mention: Mention) -> bool:
         """An example may well cite a real member of a real class, so for a dotted name that is not enough."""
@@ -59,11 +65,18 @@ class Wording:
             return True
         if mention.form is MentionForm.DEFINITION:
             return False
+        if self._lines.get(mention.line, "").lstrip().startswith("- [ ] "):
+            return True
         words = self._words(mention)
         is_offered = (mention.kind == "file" or "." not in mention.name) and _OFFERED.search(words)
         return bool(is_offered or _IMAGINED.search(words)) or not self._defined_in_samples.isdisjoint(
             mention.name.split(".")
         )
+
+    def links_it_away(self, mention: Mention) -> bool:
+        """Whether it is the text of a link to the web, other than one to this very path on a branch."""
+        link = re.search(rf"{re.escape(mention.text)}`*\]\((https?:[^\s)#]*)", self._lines.get(mention.line, ""))
+        return bool(link and not re.search(rf"/(?:main|master|dev\w*|HEAD)/{re.escape(mention.name)}$", link[1]))
 
     def calls_it_code(self, mention: Mention) -> bool:
         """As in "the function `renew`"."""
@@ -72,9 +85,7 @@ class Wording:
 
     def calls_it_something_else(self, mention: Mention) -> bool:
         """As in "the `auth_user` table"."""
-        text = rf"`+{re.escape(mention.text)}`+"
-        pattern = rf"(?:{_OTHER_WORDS})s?\s+{text}|{text}\s+(?:\w+(?<!s)\s+)?(?:{_OTHER_WORDS})s?\b"
-        return bool(re.search(pattern, self.sentence(mention)))
+        return bool(_SOMETHING_ELSE.search(self._words(mention)))
 
     def places_it_in(self, mention: Mention, file: Mention) -> bool:
         """As in "`renew` in `loans.py`"."""

@@ -7,8 +7,10 @@ _HISTORICAL = r"""change[-_ ]?(?:logs?|sets?)|changes|history|news(?:fragments)?
     |what'?s[-_ ]?new|deprecat(?:ions?|ed)(?:[-_ ](?:apis?|features?))?
     |breaking[-_ ]changes|upgrading|migrating|(?:upgrade|migration)[-_ ]guides?"""
 _HISTORICAL_PATH = re.compile(
-    rf"""(?:^|/) (?: (?:{_HISTORICAL}|archived?s?|blog|_?posts|versioned_docs|proposals|[jkps]eps?)(?:\.d)?/
-                   | (?:\d+[-_])?(?:{_HISTORICAL}|migration|upgrade)(?:[-_. ](?:to|from|in|v?\d)[^/]*)?(?:\.\w+)?$ )""",
+    rf"""(?:^|/) (?: (?:{_HISTORICAL}|blog|_?posts|versioned_docs|proposals|[jkps]eps?)(?:\.d)?/
+                   | (?:archived?s?|old|legacy|obsolete)/
+                   | (?:\d+[-_])?(?:{_HISTORICAL}|migration|upgrade)(?:[-_. ](?:to|from|in|v?\d)[^/]*)?(?:\.\w+)?$
+                   | [^/]*[-_.](?:old|backup|archived?)\.\w+$ )""",
     re.VERBOSE | re.IGNORECASE,
 )
 _HISTORICAL_TITLE = re.compile(rf"(?:v?[\d.]+\ )?(?:{_HISTORICAL})", re.VERBOSE | re.IGNORECASE)
