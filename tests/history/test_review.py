@@ -82,6 +82,50 @@ def test_calls_that_no_longer_fit_are_named_with_the_reason(review):
     assert {each["change"] for each in answer["changed"]} == {"signature"}
 
 
+def test_members_that_went_with_a_base_class_break_their_users(review):
+    answer = review({"app/shop.py": PROJECT["app/shop.py"].replace("Basket(Cart)", "Basket")})
+    assert broken(answer) == ["app/till.py:5"]
+    assert answer["broken"][0]["symbol"].endswith("Cart.add_item")
+
+
+DATACLASS = "@dataclass\nclass Loan:\n    book: str\n    {}\n@dataclass\nclass Hold(Loan):\n    desk: int = 1\n"
+MODEL = "from pydantic import BaseModel\nclass Loan(BaseModel):\n    book: str\n    {}\n"
+LOANS = "def lend():\n    Loan('a', 2)\n    Hold('a', days=2, desk=3)\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "before", "after", "lines"),
+    [
+        ("a.py", DATACLASS + LOANS, "days: int", "weeks: int", [10]),
+        ("a.py", DATACLASS + LOANS, "days: int", "days: int = field(kw_only=True)", [9]),
+        ("a.py", DATACLASS + LOANS, "days: int", "days: int; fee: int = field(repr=False)", [9, 10]),
+        ("a.py", DATACLASS + LOANS, "days: int", "days: int; fee: list = field(default_factory=list)", []),
+        ("a.py", DATACLASS + LOANS, "days: int", "days: int; LIMIT: ClassVar[int]; cache = None", []),
+        ("a.py", "class Loan(NamedTuple):\n    {}\nLoan(1, 2)", "a: int; b: int", "a: int", [3]),
+        ("a.py", "class Loan:\n    {}\nLoan()", "a: int", "a: int; b: int", []),
+        ("a.py", MODEL + "Loan(book='a', days=2)", "days: int", "weeks: int = 1", []),
+        ("a.py", MODEL + "Loan(book='a', days=2)", "days: int", "weeks: int = Field(..., gt=0)", [5]),
+        (
+            "a.kt",
+            "data class Loan({}) {{\nconstructor() : this(1) }}\nval a = Loan(1)\nval b = Loan()",
+            "val a: Int",
+            "val a: Int, val b: Int",
+            [3],
+        ),
+        ("a.scala", "case class Loan({})\nobject A {{ val a = Loan(1, b = 2) }}", "a: Int, b: Int", "a: Int", [2]),
+        ("A.java", "record Loan({}) {{}}\nclass A {{ Object a = new Loan(1); }}", "int a", "int a, int b", [2]),
+        ("A.cs", "record Loan({});\nclass A {{ object a = new Loan(1); }}", "int A", "int A, int B = 2", []),
+    ],
+)
+def test_calls_are_held_against_a_constructor_that_nobody_wrote(
+    repository, open_folder, path, text, before, after, lines
+):
+    repository.commit({path: text.format(before)})
+    vault = open_folder(repository.folder)
+    vault.write({path: text.format(after)})
+    assert [int(each["lines"].split("-")[0]) for each in vault.call("code_review")["broken"]] == lines
+
+
 def test_a_body_change_brings_up_its_decision_and_a_reformat_nothing(review):
     assert not any(review({"app/auth.py": PROJECT["app/auth.py"].replace("(header)", "( header )")})["totals"].values())
     answer = review({"app/auth.py": PROJECT["app/auth.py"].replace("strip(header)", "strip(header.lower())")})

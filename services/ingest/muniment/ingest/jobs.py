@@ -86,7 +86,7 @@ class MentionsJob(Question):
     only_departed: bool = False
 
 
-class OldVersion(Struct, array_like=True, gc=False):
+class OldVersion(Struct, array_like=True, frozen=True, gc=False):
     content_hash: bytes
     outline: bytes
     reader: str
@@ -96,8 +96,8 @@ class BreakageJob(Question):
     """Find the uses that worked with these old versions of files, and no longer do."""
 
     old: list[tuple[Place, OldVersion | None]]
-    signatures: list[tuple[State, State]]
-    """The functions whose signature changed, before and after."""
+    callees: list[tuple[State, State]]
+    """The functions and types that may have to be called in another way, before and after."""
 
 
 Job = ReadJob | AnnounceJob | LinkJob | HistoryJob | BlobJob | ListingJob | MentionsJob | BreakageJob

@@ -30,6 +30,5 @@ def _breaks(store: VaultStore, catalog: Catalog, linker: VaultLinker, job: Break
     readers |= {file.place: file.version.reader for file in map(catalog.at, versions) if file}
     code = {place: versions[place] for place, reader in readers.items() if is_code_reader(reader)}
     old = {place: interfaces[version.outline] if version else None for place, version in code.items()}
-    search = MisfitSearch(store, catalog, code)
-    misfits = [each for before, after in job.signatures for each in search.of(before, after)]
+    misfits = MisfitSearch(store, catalog, code).of(job.callees)
     return sorted({*find_dangling(store, catalog, linker.code, old), *misfits})

@@ -8,7 +8,7 @@ from muniment.core.context import Context
 from muniment.core.history.revisions import Comparison
 from muniment.ingest.jobs import BreakageJob, OldVersion
 from muniment.ingest.review.results import Break
-from muniment.shared.history import Change
+from muniment.shared.history import Change, State
 from muniment.shared.links import symbol_id
 
 _decode_breaks = msgspec.msgpack.Decoder(list[Break]).decode
@@ -29,10 +29,10 @@ def broken_uses(context: Context, comparison: Comparison, changes: list[Change])
         for place, file in comparison.baseline.old.items()
     ]
     pairs = [(change.old, change.new) for change in changes if change.old and change.new]
-    signatures = [(a, b) for a, b in pairs if b.key.startswith("fn:") and a.signature_digest != b.signature_digest]
+    callees = [pair for pair in pairs if _may_be_called_differently(*pair)]
     if not any(version for _, version in old):
         return []
-    breaks = _decode_breaks(context.vault.planner().ask(BreakageJob(old, signatures)))
+    breaks = _decode_breaks(context.vault.planner().ask(BreakageJob(old, callees)))
     by_old_identity = {change.old.identity: change for change in changes if change.old}
     broken = [
         Broken(
@@ -48,6 +48,13 @@ def broken_uses(context: Context, comparison: Comparison, changes: list[Change])
     return sorted(broken, key=lambda each: each.uncertain)
 
 
+def _may_be_called_differently(old: State, new: State) -> bool:
+    """A type's constructor may be made from its fields."""
+    if new.key.startswith("fn:"):
+        return old.signature_digest != new.signature_digest
+    return new.key.startswith(("class:", "struct:")) and new.digest != old.digest
+
+
 def _reason(broken: Break, change: Change | None) -> str:
     if broken.misfit:
         return f"The signature of `{broken.name}` changed: {broken.misfit}."
@@ -57,4 +64,4 @@ def _reason(broken: Break, change: Change | None) -> str:
         new = change.new
         fate = f"renamed to `{new.qualified_name}`" if change.detail == "renamed" else f"moved to {new.place.path}"
         return f"`{broken.name}` was {fate}, and is still used here as before."
-    return f"`{broken.name}` is no longer defined, imported or exported where this looks for it."
+    return f"`{broken.name}` is no longer defined, inherited, imported or exported where this looks for it."

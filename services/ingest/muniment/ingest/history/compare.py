@@ -37,12 +37,18 @@ def compare(old: Versions, new: Versions) -> Difference:
 
 def lost_definitions(old: Interface, new: Interface | None) -> list[Definition]:
     """What a file of code no longer defines under the same owner, be it a symbol, a field or an import."""
-    before, after = (
-        msgpack.decode(each.detail, type=Declarations).definitions if each and each.detail else []
-        for each in (old, new)
-    )
-    kept = {(definition.owner, definition.name) for definition in after}
-    return [definition for definition in before if (definition.owner, definition.name) not in kept]
+    kept = {(definition.owner, definition.name) for definition in _definitions(new)}
+    return [definition for definition in _definitions(old) if (definition.owner, definition.name) not in kept]
+
+
+def with_lost_bases(old: Interface, new: Interface | None) -> list[Definition]:
+    """The types and extensions of a file, as they were, that no longer name one of their bases."""
+    kept = {(definition.key, base) for definition in _definitions(new) for base in definition.bases}
+    return [each for each in _definitions(old) if any((each.key, base) not in kept for base in each.bases)]
+
+
+def _definitions(interface: Interface | None) -> list[Definition]:
+    return msgpack.decode(interface.detail, type=Declarations).definitions if interface and interface.detail else []
 
 
 def _sections(version: Version) -> set[int]:

@@ -1,6 +1,8 @@
 """Find names that lead nowhere in the new graph, and led to a definition in the old one."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from itertools import chain
 from typing import NamedTuple
 
 from msgspec import msgpack
@@ -15,11 +17,13 @@ from muniment.ingest.code.linking.facts import ProjectView
 from muniment.ingest.code.linking.files import FILES, SYMBOLS, Entity, File
 from muniment.ingest.code.linking.values import ANYTHING, Found, Instance, Module, Role, Values, subjects
 from muniment.ingest.drift.members import is_open_ended
-from muniment.ingest.history.compare import lost_definitions
+from muniment.ingest.history.compare import lost_definitions, with_lost_bases
 from muniment.ingest.notes.mentions import is_distinctive
 from muniment.ingest.review.results import Break
 from muniment.shared.links import Place
 from muniment.shared.outline import Interface
+
+_Interfaces = Mapping[Place, Interface | None]
 
 _MAX_ALIASES = 10
 _decode_sites = msgpack.Decoder(Sites).decode
@@ -40,33 +44,54 @@ class _Suspect(NamedTuple):
     end: _DeadEnd
 
 
-def find_dangling(
-    store: VaultStore, catalog: Catalog, linker: CodeLinker, old: Mapping[Place, Interface | None]
-) -> list[Break]:
+def find_dangling(store: VaultStore, catalog: Catalog, linker: CodeLinker, old: _Interfaces) -> list[Break]:
     """`old` holds the code files that differ. The linker is left as it was found."""
     present = [file for file in map(catalog.at, old) if file]
     interfaces = store.contents.interfaces({file.version.outline for file in present})
     new = {file.place: interfaces[file.version.outline] for file in present}
     lost = [(place, each) for place, was in old.items() if was for each in lost_definitions(was, new.get(place))]
+    names = {definition.name for _, definition in lost} | _once_inherited(linker, old, new)
     has_lost_files = any(place not in new for place in old)
-    if not lost and not has_lost_files:
+    if not names and not has_lost_files:
         return []
     lookups = {lookup for place, was in old.items() for lookup in linker.changed_lookups(place, was, new.get(place))}
     users = {catalog[id] for id in store.linking.askers(lookups) if id in catalog}.union(present)
     outlines = store.contents.outlines({file.version.outline for file in users})
-    names = {definition.name for _, definition in lost}
     suspects = [
         suspect
         for file in users
         for suspect in _suspects(linker, file.place, outlines[file.version.outline].sites, names, has_lost_files)
     ]
+    with _as_it_was(linker, old, new):
+        return [each for suspect in suspects for each in _breaks(linker, suspect, lost)]
+
+
+@contextmanager
+def _as_it_was(linker: CodeLinker, old: _Interfaces, new: _Interfaces) -> Iterator[None]:
     replaced = {place: was for place, was in old.items() if was}
     for place, was in replaced.items():
         linker.put(place, was)
-    breaks = [each for suspect in suspects for each in _breaks(linker, suspect, lost)]
+    yield
     for place in replaced:
         linker.put(place, new.get(place))
-    return breaks
+
+
+def _once_inherited(linker: CodeLinker, old: _Interfaces, new: _Interfaces) -> set[str]:
+    """The names of the members that the types which have lost a base had from their ancestors."""
+    heirs = [(place, each) for place, was in old.items() if was for each in with_lost_bases(was, new.get(place))]
+    if not heirs:
+        return set()
+    names = set()
+    with _as_it_was(linker, old, new):
+        for place, heir in heirs:
+            evaluator, file = linker.view(place)
+            values = (value for base in heir.bases for value in evaluator.evaluate(base, file))
+            bases = chain.from_iterable(map(subjects, values))
+            for ancestor in chain.from_iterable(map(evaluator.types.lineage, bases)):
+                if isinstance(ancestor, Instance):
+                    key, members = ancestor.entity.definition.key, ancestor.entity.file.entities
+                    names |= {each.definition.name for each in members if each.definition.owner == key}
+    return names
 
 
 def _suspects(linker: CodeLinker, place: Place, sites: bytes, names: set[str], all_imports: bool) -> Iterator[_Suspect]:

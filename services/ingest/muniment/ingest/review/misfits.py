@@ -1,17 +1,29 @@
 """Find the calls that a changed signature has left behind."""
 
-from collections.abc import Iterator, Mapping
-from functools import cache
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from muniment.graph.catalog import Catalog, File
 from muniment.graph.vault.store import VaultStore
 from muniment.ingest.code.linking.files import rules_for
 from muniment.ingest.jobs import OldVersion
-from muniment.ingest.passages import numbered_lines
-from muniment.ingest.review.lists import Signature, Source, misfit
+from muniment.ingest.review.fields import made_constructor
+from muniment.ingest.review.kin import Kin, Types
+from muniment.ingest.review.lists import Signature, misfit
 from muniment.ingest.review.results import Break
+from muniment.ingest.review.versions import VersionReader
 from muniment.shared.history import State
 from muniment.shared.links import Place, Predicate
+
+
+class _Callee(NamedTuple):
+    """A node that has to be called in another way."""
+
+    id: int
+    name: str
+    before: list[Signature]
+    after: list[Signature]
+    cause: State
 
 
 class MisfitSearch:
@@ -19,67 +31,66 @@ class MisfitSearch:
         self._store = store
         self._catalog = catalog
         self._old = old
-        self._source = cache(self._parse)
+        self._read = VersionReader(store.contents)
+        self._kin = Kin(store, catalog)
 
-    def of(self, old: State, new: State) -> Iterator[Break]:
+    def of(self, changes: Iterable[tuple[State, State]]) -> Iterator[Break]:
+        """For functions and types, each as it was and as it is."""
+        found = (each for change in changes for each in self._callees(*change))
+        callees = {each.id: each for each in found if each.after and each.before != each.after}
+        edges = self._store.edges.into_code(callees, Predicate.CALLS) if callees else []
+        for file, line, id in {(edge.file, edge.line, edge.target) for edge in edges if edge.file in self._catalog}:
+            yield from self._left_behind(self._catalog[file], line, callees[id])
+
+    def _left_behind(self, caller: File, line: int, callee: _Callee) -> Iterator[Break]:
+        for call in self._read.source(_present(caller)).calls(callee.name, line):
+            problems = [misfit(signature, call) for signature in callee.after]
+            fitted = any(not misfit(signature, call) for signature in callee.before)
+            # A call that fitted neither may be misread, or be allowed by a decorator. Only a fresh one is news.
+            is_fresh = caller.place in self._old and not call.has_trailing_block
+            if all(problems) and (fitted or is_fresh):
+                yield Break(caller.place, line, *callee.cause.identity, callee.name, problems[0], is_certain=fitted)
+
+    def _callees(self, old: State, new: State) -> Iterator[_Callee]:
         was, file = self._old.get(old.place), self._catalog.at(new.place)
         if was is None or file is None:
             return
-        version = file.version
-        before = self._signatures(old, was)
-        after = self._signatures(new, OldVersion(version.content_hash, version.outline, version.reader))
-        if not after or before == after:
+        now, read, id = _present(file), self._read, self._store.keys.node(*new.identity)
+        if new.key.startswith("fn:"):
+            before, after = read.signatures(old, was), read.signatures(new, now)
+            names = {id: new.name} | (self._made_by(new, file) if before != after else {})
+            yield from (_Callee(*each, before, after, new) for each in names.items())
             return
-        for caller, line, name in self._call_sites(new, file):
-            for call in self._source(caller.version.content_hash, caller.version.reader).calls(name, line):
-                problems = [misfit(signature, call) for signature in after]
-                fitted = any(not misfit(signature, call) for signature in before)
-                # A call that fitted neither may be misread, or be allowed by a decorator. Only a fresh one is news.
-                is_fresh = caller.place in self._old and not call.has_trailing_block
-                if all(problems) and (fitted or is_fresh):
-                    yield Break(caller.place, line, new.place, new.key, name, problems[0], is_certain=fitted)
+        if old.signature_digest != new.signature_digest:
+            yield _Callee(id, new.name, read.constructors(old, was), read.constructors(new, now), new)
+        if read.class_body(old.key, was) != read.class_body(new.key, now):
+            yield from self._with_other_fields(new, file)
 
-    def _signatures(self, function: State, version: OldVersion) -> list[Signature]:
-        """Of the function and its overloads. None at all if any of them cannot be read."""
-        source = self._source(version.content_hash, version.reader)
-        symbols = self._store.contents.outline(version.outline).symbols
-        overloads = [symbol for symbol in symbols if symbol.qualified_name == function.qualified_name]
-        spellings = (function.name, _owner(function).rpartition(".")[2], "init", "constructor")
-        names = spellings if not function.name.isidentifier() else spellings[:1]
-        found = [
-            next(filter(None, (source.signature(n, each.start, each.end) for n in names)), None) for each in overloads
-        ]
-        return [signature for signature in found if signature] if all(found) else []
-
-    def _call_sites(self, function: State, file: File) -> Iterator[tuple[File, int, str]]:
+    def _made_by(self, function: State, file: File) -> dict[int, str]:
         """A constructor is also called by the name of its class, and of each subclass that has none of its own."""
-        edges, node = self._store.edges, self._store.keys.node
-        names = {node(function.place, function.key): function.name}
-        owner = _owner(function)
-        if owner and function.name in (rules_for(file.version.reader).constructor, owner.rpartition(".")[2]):
-            symbols = self._store.symbols.in_files([file.id])
-            types = {id: symbol.name for id, _, symbol in symbols if symbol.qualified_name == owner}
-            names |= types | self._heirs(types, function.name)
-        sites = {(edge.file, edge.line, names[edge.target]) for edge in edges.into_code(names, Predicate.CALLS)}
-        return ((self._catalog[id], line, name) for id, line, name in sorted(sites) if id in self._catalog)
+        owner = function.qualified_name.rpartition(".")[0]
+        if not owner or function.name not in (rules_for(file.version.reader).constructor, owner.rpartition(".")[2]):
+            return {}
+        types = self._kin.with_heirs(self._types_named(owner, file), function.name)
+        return {id: symbol.name for id, (_, symbol) in types.items()}
 
-    def _heirs(self, types: dict[int, str], constructor: str) -> dict[int, str]:
-        store, heirs = self._store, dict[int, str]()
-        own = {(file, symbol.qualified_name.rpartition(".")[0]) for _, file, symbol in store.symbols.named(constructor)}
-        while types:
-            children = {edge.source for edge in store.edges.into_code(types, Predicate.INHERITS)} - heirs.keys()
-            found = store.symbols.with_ids(children)
-            types = {id: symbol.name for id, file, symbol in found if (file, symbol.qualified_name) not in own}
-            heirs |= types
-        return heirs
+    def _with_other_fields(self, changed: State, file: File) -> Iterator[_Callee]:
+        """Each heir is given a constructor of its own, with the changed fields in it."""
+        types = self._kin.with_heirs(self._types_named(changed.qualified_name, file), "__init__")
+        for id, heir in types.items():
+            lineage = self._kin.with_ancestors({id: heir})
+            before, after = self._made_from_fields(lineage, self._old), self._made_from_fields(lineage, {})
+            if before and after:
+                yield _Callee(id, heir[1].name, [before], [after], changed)
 
-    def _parse(self, content_hash: bytes, reader: str) -> Source:
-        """From the index's own text, which the edges' line numbers are sure to fit."""
-        contents = self._store.contents
-        reading = contents.reading_id(content_hash, reader)
-        lines = numbered_lines(contents.passages([reading]).get(reading, []))
-        return Source("\n".join(lines.get(number, "") for number in range(1, max(lines, default=0) + 1)), reader)
+    def _made_from_fields(self, lineage: Types, old: Mapping[Place, OldVersion | None]) -> Signature | None:
+        versions = ((symbol.key, old.get(file.place) or _present(file)) for file, symbol in lineage.values())
+        return made_constructor([body for each in versions if (body := self._read.class_body(*each))])
+
+    def _types_named(self, name: str, file: File) -> Types:
+        symbols = (each for each in self._read.symbols(file.version.outline) if each.qualified_name == name)
+        return {self._store.keys.node(file.place, each.key): (file, each) for each in symbols}
 
 
-def _owner(function: State) -> str:
-    return function.qualified_name.rpartition(".")[0]
+def _present(file: File) -> OldVersion:
+    return OldVersion(file.version.content_hash, file.version.outline, file.version.reader)
