@@ -7,9 +7,9 @@ whoever can read the memory can confirm an exact guess.
 from blake3 import blake3
 
 from muniment.core.memory.events import Body, Content
-from muniment.core.memory.payloads import walk
+from muniment.core.memory.payloads import ORIGIN_FIELDS, walk
 
-_BOOKKEEPING = frozenset({"provenance", "source", "sources", "source_id", "source_ids", "date", "time"})
+_BOOKKEEPING = frozenset({*ORIGIN_FIELDS, "date", "time"})
 # A short value, such as a language's name, means something else on another subject.
 _SHORT_CHARACTERS = 24
 

@@ -101,7 +101,7 @@ def _sections(state: State, options: PackOptions) -> dict[str, list[Fact]]:
 
 def _chosen(facts: Iterable[Fact], options: PackOptions) -> list[Fact]:
     if types := set(options.types):
-        facts = (fact for fact in facts if types & {fact.content.type, family_of(fact.content.type), fact.event.type})
+        facts = (fact for fact in facts if types & fact.types)
     elif options.profile == "minimal":
         facts = (fact for fact in facts if fact.content.type != "learning.captured")
     if options.since:

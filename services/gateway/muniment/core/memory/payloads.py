@@ -35,6 +35,10 @@ _Title = Annotated[str, Meta(max_length=500)]
 _Scalar = str | int | float | bool
 _PROJECT = {"project_id": _Id, "title": _Title, "status": _Title}
 
+SOURCE_FIELDS = ("sources", "source_id", "source_ids")
+ORIGIN_FIELDS = ("provenance", "source", *SOURCE_FIELDS)
+"""They say where a statement comes from, and are no part of it."""
+
 # Every field is optional, and others may be added.
 CONTENT_FIELDS: dict[str, dict[str, Any]] = {
     "preference.set": {"value": _Scalar, "key": _Id},

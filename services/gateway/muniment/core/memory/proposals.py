@@ -8,7 +8,7 @@ from muniment.core.context import Context
 from muniment.core.memory.blocklist import fingerprint
 from muniment.core.memory.events import URI_PREFIX, Body
 from muniment.core.memory.memory import Memory, open_trail
-from muniment.core.memory.payloads import CONTENT_FIELDS, CORRECTED, Payload, Refused, check_size, walk
+from muniment.core.memory.payloads import CONTENT_FIELDS, CORRECTED, SOURCE_FIELDS, Payload, Refused, check_size, walk
 from muniment.core.memory.records import Record
 from muniment.core.memory.rules import check_statement, check_type
 from muniment.core.memory.screening import check_no_orders, check_no_secret
@@ -20,7 +20,6 @@ from muniment.shared.clock import TICKS_A_SECOND, next_clock
 from muniment.shared.errors import Forbidden, MunimentError
 
 _RESERVED = frozenset({"actor", "source", "trust", "status", "approved"})
-_SOURCE_FIELDS = ("sources", "source_id", "source_ids")
 _MAX_SOURCES = 10
 _MAX_SOURCE_CHARACTERS = 300
 _WEB_ADDRESS = re.compile(r"https://[^\s/@]+(?:/\S*)?")
@@ -97,7 +96,7 @@ def record_refusal(context: Context, actor: str, error: MunimentError) -> None:
 
 def sources_in(payload: Payload) -> Iterator[object]:
     for name, value in walk(payload):
-        if name in _SOURCE_FIELDS and value is not None and not isinstance(value, list):
+        if name in SOURCE_FIELDS and value is not None and not isinstance(value, list):
             yield value
 
 

@@ -6,7 +6,6 @@ import tantivy
 from tantivy import Occur, Query
 
 from muniment.core.memory.events import HIDDEN
-from muniment.core.memory.payloads import family_of
 from muniment.core.memory.state import Changes
 from muniment.core.memory.topics import Fact
 from muniment.core.memory.wording import clipped
@@ -84,6 +83,6 @@ def _document(fact: Fact) -> tantivy.Document:
     document.add_integer("seq", fact.record.seq)
     document.add_text("text", " ".join(terms_of(f"{fact.subject} {fact.text.replace(HIDDEN, '')}")))
     document.add_text("subject", fact.subject)
-    for event_type in {fact.content.type, family_of(fact.content.type), fact.event.type}:
+    for event_type in fact.types:
         document.add_text("type", event_type)
     return document

@@ -64,6 +64,11 @@ class Fact:
         return body.vault if body else ""
 
     @property
+    def types(self) -> set[str]:
+        """What a filter by type finds it under."""
+        return {self.content.type, family_of(self.content.type), self.event.type}
+
+    @property
     def subject(self) -> str:
         return self.content.subject
 

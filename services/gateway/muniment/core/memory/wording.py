@@ -5,10 +5,11 @@ from typing import Any
 import msgspec
 
 from muniment.core.memory.events import Content
+from muniment.core.memory.payloads import ORIGIN_FIELDS
 
 _PROSE_FIELDS = ("title", "decision", "value", "text")
 _ID_FIELDS = ("key", "decision_id", "project_id", "goal_id")
-_UNSPOKEN = frozenset({*_PROSE_FIELDS, *_ID_FIELDS, "provenance", "source", "sources", "source_id", "source_ids"})
+_UNSPOKEN = frozenset({*_PROSE_FIELDS, *_ID_FIELDS, *ORIGIN_FIELDS})
 _TITLE_CHARACTERS = 80
 
 
