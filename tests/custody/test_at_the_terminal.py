@@ -49,6 +49,8 @@ def test_erasing_needs_a_terminal_and_waits_out_its_grace(vault):
 
 def test_forgetting_needs_the_owner_s_key(vault):
     assert "needs a terminal" in vault.run("forget", "oops.md", "--yes", check=False).stderr
+    assert "needs a terminal" in vault.run("vault", "remove", ".", "--yes", check=False).stderr
+    assert "owner's key" in vault.run("call", "vault_remove", f'{{"folder": "{vault.folder}"}}', check=False).stderr
     assert "oops.md" in typed(vault, "forget", "oops.md").screen
     assert "forgotten" in vault.run("why", "oops.md").stdout
 

@@ -6,19 +6,12 @@ from pathlib import Path
 from msgspec import Struct
 
 from muniment.core.context import Context, Grant
+from muniment.core.custody.consent import Consented, challenge_for, owner_keys, require_consent
 from muniment.core.custody.rotation import rotate_sealing_key, sole_custody
-from muniment.core.memory.memory import Memory
 from muniment.core.registry import Arguments, operation
 from muniment.graph.custody.tables import database_bytes
 from muniment.graph.custody.upkeep import reclaim_space
-from muniment.shared.actions import is_signed
-from muniment.shared.errors import Forbidden
 from muniment.shared.key_material import key_passphrase, read_material, write_material
-
-
-class Consented(Arguments):
-    consent: bytes = b""
-    """The owner key's signature over what `custody_challenge` gave."""
 
 
 class Wrapping(Consented):
@@ -43,8 +36,8 @@ class Collected(Struct):
 
 @operation("custody_challenge", grant=Grant.OWNER)
 def challenge(context: Context, _: Arguments) -> list[str]:
-    """What the owner key must sign before the sealing key is changed. Nothing, where there is no owner key."""
-    return [_challenge(context)] if _owner_keys(context) else []
+    """What the owner key must sign to give consent. Nothing, where there is no owner key."""
+    return [challenge_for(context)] if owner_keys(context) else []
 
 
 @operation("custody_database", grant=Grant.OWNER)
@@ -56,7 +49,7 @@ def database(context: Context, _: Arguments) -> list[str]:
 @operation("keys_rotate_sealing", grant=Grant.OWNER, is_destructive=True)
 def rotate_sealing(context: Context, arguments: Consented) -> int:
     """Seal everything with a new key, and destroy the old one."""
-    _require_consent(context, arguments)
+    require_consent(context, arguments)
     with sole_custody(context.home.store.schema):
         return rotate_sealing_key(context.home)
 
@@ -64,7 +57,7 @@ def rotate_sealing(context: Context, arguments: Consented) -> int:
 @operation("keys_wrap", grant=Grant.OWNER)
 def wrap(context: Context, arguments: Wrapping) -> None:
     """Wrap the engine's keys by the passphrase that the engine is given, or unwrap them."""
-    _require_consent(context, arguments)
+    require_consent(context, arguments)
     folder = context.home.paths.keys
     with sole_custody(context.home.store.schema):
         write_material(folder, read_material(folder)[0], key_passphrase(folder) if arguments.is_wanted else None)
@@ -78,7 +71,7 @@ def forget(context: Context, arguments: Forget) -> Struct:
     place = forgetting.place_named(context.vault, arguments.path)
     planned = forgetting.plan(context.home, context.vault, place, os.path.lexists(arguments.path))
     if not arguments.dry_run:
-        _require_consent(context, arguments)
+        require_consent(context, arguments)
         with sole_custody(context.home.store.schema):
             forgetting.forget(context.home, context.vault, [place, *planned.former_names])
     return planned
@@ -89,7 +82,7 @@ def allow_again(context: Context, arguments: Forget) -> None:
     """Let a forgotten path be indexed again."""
     from muniment.core.custody import forgetting
 
-    _require_consent(context, arguments)
+    require_consent(context, arguments)
     forgetting.allow_again(context.home, context.vault, forgetting.place_named(context.vault, arguments.path))
 
 
@@ -113,21 +106,3 @@ def collect(context: Context, _: Arguments) -> Collected:
         if dropped.readings or dropped.vectors:
             reclaim_space(schema)
     return Collected(dropped.readings, dropped.vectors, max(before - database_bytes(schema), 0))
-
-
-def _challenge(context: Context) -> str:
-    """It names the generation, so a signature is spent by the rotation that it allows."""
-    return f"muniment-consent/1 {context.home.keys.signer.public_key.hex()} {context.home.keys.generation.hex()}"
-
-
-def _owner_keys(context: Context) -> set[bytes]:
-    if not (memory := context.home.part(Memory)).is_in_use:
-        return set()
-    with memory.held():
-        return memory.trust.owner_keys
-
-
-def _require_consent(context: Context, arguments: Consented) -> None:
-    keys = _owner_keys(context)
-    if keys and not any(is_signed(key, arguments.consent, _challenge(context).encode()) for key in keys):
-        raise Forbidden("Only the owner's key can allow this. Run the command of that name at a terminal.")

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from muniment.core.access.tokens import Tokens
 from muniment.core.context import Context, Grant, IndexState
+from muniment.core.custody.consent import Consented, require_consent
 from muniment.core.custody.doctor import reminders
 from muniment.core.memory.health import memory_warnings
 from muniment.core.registry import Arguments, operation
@@ -33,7 +34,7 @@ class ListedVault(Struct):
     in_use: bool
 
 
-class Folder(Arguments):
+class Removal(Consented):
     folder: str
 
 
@@ -64,9 +65,11 @@ def move_vault(context: Context, move: Move) -> None:
 
 
 @operation("vault_remove", grant=Grant.OWNER, is_destructive=True)
-def remove_vault(context: Context, named: Folder) -> None:
+def remove_vault(context: Context, removal: Removal) -> None:
     """Delete a vault's log, graph and tokens."""
-    context.home.remove_vault(_record_at(context, named.folder))
+    record = _record_at(context, removal.folder)
+    require_consent(context, removal)
+    context.home.remove_vault(record)
     context.home.part(Tokens).reload()
 
 
