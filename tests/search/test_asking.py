@@ -141,7 +141,7 @@ def test_a_hidden_folder_looks_absent(vault):
         ({"question": " "}, BadInput),
         ({"question": "x" * 4001}, BadInput),
         ({"question": "x", "k": 51}, BadInput),
-        ({"question": "x", "source": "elsewhere"}, NotFound),
+        ({"question": "x", "source_id": "elsewhere"}, NotFound),
     ],
 )
 def test_a_wrong_argument_is_refused(vault, arguments, error):

@@ -13,7 +13,7 @@ from muniment.core.drift.judging import judge_approved_decisions, judge_notes
 from muniment.core.drift.since import new_since
 from muniment.core.history.past import current_timeline, wait_until_indexed
 from muniment.core.memory.events import URI_PREFIX
-from muniment.core.naming import lies_in, plain_path
+from muniment.core.naming import in_folder
 from muniment.shared.errors import NotFound
 
 _ENVELOPE_BYTES = 1500
@@ -51,11 +51,12 @@ def report(context: Context, since: str, source: str, cursor: str, budget: int |
 
 def _within(context: Context, judged: list[Judged], source: str) -> list[Judged]:
     """A misspelt note must not pass a gate for having no findings."""
-    path = source if source.startswith(URI_PREFIX) else plain_path(source)
-    is_known = source.startswith(URI_PREFIX) or any(lies_in(file.place.path, path) for file in context.files())
-    if path and not is_known:
+    if source.startswith(URI_PREFIX):
+        return [each for each in judged if each.note.path == source]
+    is_inside = in_folder(context, source)
+    if source and not any(is_inside(file.place) for file in context.files()):
         raise NotFound("Nothing is indexed at that source. Give a note's or a folder's path from its root.")
-    return [each for each in judged if lies_in(each.note.path, path)]
+    return [each for each in judged if is_inside(each.note)]
 
 
 def _left_of(judged: Judged, acceptance: Acceptance | None) -> Judged | None:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from muniment.core.context import Context
 from muniment.core.library.documents import Document
 from muniment.core.library.library import Admits
-from muniment.core.naming import lies_in, plain_path, require_source
+from muniment.core.naming import in_folder, require_source
 
 PropertyValue = str | int | float | bool
 
@@ -18,8 +18,9 @@ def admitting(
     tests: list[Admits] = []
     if context.caller.excluded_folders:
         tests.append(lambda document: context.caller.sees(document.place))
-    if folder := plain_path(folder.strip()):
-        tests.append(lambda document: lies_in(document.place.path, folder))
+    if folder := folder.strip():
+        is_inside = in_folder(context, folder)
+        tests.append(lambda document: is_inside(document.place))
     if tag := _normal(tag).lower().strip("#/ "):
         tests.append(lambda document: any(f"{each}/".startswith(f"{tag}/") for each in document.tags))
     if wanted := {_normal(name).lower(): _spelled(value) for name, value in properties.items()}:

@@ -43,8 +43,8 @@ class Search:
         _check(context, asked)
         self.context = context
         self.k = max(asked.k, 1)
-        self.admits = admitting(context, asked.folder, asked.tag, asked.properties, asked.source)
-        self.is_filtered = bool(asked.folder or asked.tag or asked.properties or asked.source)
+        self.admits = admitting(context, asked.folder, asked.tag, asked.properties, asked.source_id)
+        self.is_filtered = bool(asked.folder or asked.tag or asked.properties or asked.source_id)
         loader = context.vault.part(VaultLibrary)
         self.is_loaded = loader.catch_up()
         self.library = loader.library

@@ -26,7 +26,7 @@ def cite(context: Context, ranked: Sequence[Candidate], confidence: float) -> li
             relevance=round(confidence * candidate.score / (ranked[0].score or 1), 3),
             provenance_anchor=candidate.document.anchor,
             ingested_at=candidate.document.recorded_at,
-            root=(has_several_roots and candidate.document.place.source) or None,
+            source_id=(has_several_roots and candidate.document.place.source) or None,
         )
         for candidate in ranked
     ]

@@ -17,7 +17,7 @@ class Ask(Arguments):
     properties: Annotated[
         dict[str, str | int | float | bool], Meta(description="Only notes with this frontmatter.")
     ] = {}
-    source: Annotated[str, Meta(description="Only this root of sources.json.")] = ""
+    source_id: Annotated[str, Meta(description="Only this root.")] = ""
 
 
 class Cited(Struct, omit_defaults=True, kw_only=True):
@@ -27,8 +27,8 @@ class Cited(Struct, omit_defaults=True, kw_only=True):
     relevance: float
     provenance_anchor: str | None
     ingested_at: str | None
-    root: str | None = None
-    """The source id, in a vault with several roots."""
+    source_id: str | None = None
+    """Its root, in a vault with several."""
 
 
 class CitedCode(Cited, kw_only=True):

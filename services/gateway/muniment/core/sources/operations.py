@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 
 from muniment.core.answers import Cursor, page
 from muniment.core.context import Context, Grant
-from muniment.core.naming import lies_in, plain_path, require_source
+from muniment.core.naming import in_folder, require_source
 from muniment.core.registry import Arguments, Endpoint, operation
 from muniment.core.roots import why_awaiting
 from muniment.core.sources.roots import add_root, remove_root
@@ -63,8 +63,8 @@ def sources(context: Context, arguments: ListSources) -> list[Source]:
     """List the indexed files, each with the BLAKE3 hash of its content."""
     context.notice_if_not_ready()
     require_source(context, arguments.source_id)
-    folder = plain_path(arguments.folder)
-    versions = [file.version for file in context.files() if lies_in(file.place.path, folder)]
+    is_inside = in_folder(context, arguments.folder)
+    versions = [file.version for file in context.files() if is_inside(file.place)]
     has_many_roots = len(context.vault.indexer.roots) > 1
     listed = [
         Source(version.place.path, version.content_hash.hex(), version.place.source if has_many_roots else "")

@@ -9,7 +9,7 @@ from muniment.core.vault import Vault
 
 class LeftOut(Struct, order=True):
     path: str
-    root: str
+    source_id: str
     reason: str
 
 
