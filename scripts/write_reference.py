@@ -87,7 +87,7 @@ def _shape(kind: types.Type, depth: int) -> str:
 
 def _commands_page() -> Iterator[str]:
     yield from ("# Commands", _GENERATED, _COMMANDS_INTRODUCTION)
-    yield f"These commands of `memory` also work without that word: {', '.join(f'`{name}`' for name in SHORTCUTS)}."
+    yield f"These also work directly after `muniment`: {', '.join(f'`{name}`' for name in SHORTCUTS)}."
     for heading, names in SECTIONS.items():
         yield f"## {heading}"
         for name in names:

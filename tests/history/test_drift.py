@@ -245,7 +245,7 @@ def test_the_gate_works_in_a_fresh_clone_and_can_keep_to_what_is_new(repository,
     new = json.loads(run("--since", base, "--json").stdout)["findings"]
     assert [each["name"] for each in new] == ["Desk.opened", "Desk.hold", "late_fee"]
     assert run("--since", "HEAD").returncode == 0
-    sarif = run("--format", "sarif", "--source", "new.md", "--fail-on", "never")
+    sarif = run("--format", "sarif", "--path", "new.md", "--fail-on", "never")
     [result] = json.loads(sarif.stdout)["runs"][0]["results"]
     location = {"artifactLocation": {"uri": "new.md"}, "region": {"startLine": 1, "endLine": 1}}
     assert (sarif.returncode, result["ruleId"], result["locations"]) == (0, "Missing", [{"physicalLocation": location}])

@@ -49,3 +49,33 @@ def test_a_shell_can_complete(typed, offered):
 def test_call_reaches_memory_outside_a_vault(home, tmp_path):
     assert '"items"' in home.run("call", "get_summary", cwd=tmp_path).stdout
     assert "needs a vault" in home.run("call", "code_map", cwd=tmp_path, check=False).stderr
+
+
+def test_every_option_says_what_it_is_for():
+    commands = [contents.load_command(name) for name in LISTED]
+    commands += [inner for command in commands for inner in getattr(command, "commands", {}).values()]
+    options = [(command.name, each) for command in commands for each in command.params if hasattr(each, "help")]
+    assert [(name, each.name) for name, each in options if each.param_type_name == "option" and not each.help] == []
+
+
+@pytest.mark.parametrize(
+    ("words", "complaint"),
+    [
+        (["index", ".", "--vault", ".."], "Name the folder once"),
+        (["board", "update", "web"], "Say what to change"),
+        (["board", "propose", "web", "--field", "port"], "such as port=80"),
+        (["token", "create", "my editor"], "letters, digits, dots or dashes"),
+        (["call", "code_impacts"], "Near names: code_impact"),
+        (["find", "tootal"], "Near names: total"),
+        (["vault", "remove", "."], "or pass --yes"),
+    ],
+)
+def test_a_wrong_command_fails_with_one_line_that_helps(make_vault, words, complaint):
+    done = make_vault({"a.py": "def total(): ...\n"}).run(*words, check=False)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1) and complaint in done.stderr
+
+
+def test_impact_lists_every_caller_on_request(make_vault):
+    vault = make_vault({"a.py": "def hub(): ...\n" + "".join(f"def user{n}(): hub()\n" for n in range(200))})
+    assert "which --all lists" in vault.run("impact", "hub").stdout
+    assert vault.run("impact", "hub", "--all").stdout.count("[calls]") == 200

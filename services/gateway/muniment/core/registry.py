@@ -8,11 +8,12 @@ import logging
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from difflib import get_close_matches
 from enum import StrEnum
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar, get_type_hints
+from typing import Annotated, Any, NamedTuple, TypeVar, get_args, get_type_hints
 
 import msgspec
 
@@ -22,6 +23,13 @@ from muniment.shared.errors import BadInput, Forbidden, MunimentError, NotFound,
 
 Function = TypeVar("Function", bound=Callable[[Context, Any], Any])
 OnRefusal = Callable[[Context, MunimentError], None]
+AgentName = Annotated[
+    str,
+    msgspec.Meta(
+        pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,63}\Z", description="Up to 64 letters, digits, dots or dashes."
+    ),
+]
+"""The name of a token, and of whoever else proposes."""
 _LONGEST_REFUSAL = 1200
 log = logging.getLogger(__name__)
 
@@ -106,7 +114,9 @@ def find_resource(uri: str, offered: list[Operation]) -> tuple[Operation, dict[s
 def invoke(name: str, context: Context, arguments: Mapping[str, Any]) -> Answer:
     """Raises only `MunimentError`, whose text is fit for the caller."""
     if name not in operations():
-        raise NotFound(f"There is no tool named {name[:80]!r}. See docs/tools.md for the list.")
+        near = get_close_matches(name[:80], [tool.name for tool in operations().values() if tool.endpoint], cutoff=0.5)
+        advice = f"Near names: {', '.join(near)}." if near else "The manual's page of tools lists them."
+        raise NotFound(f"There is no tool named {name[:80]!r}. {advice}")
     declared = operations()[name]
     started, outcome = time.perf_counter(), "ok"
     try:
@@ -167,5 +177,14 @@ def _parse(context: Context, declared: Operation, arguments: Mapping[str, Any]) 
             raise BadInput(f"A request may hold at most {limit:,} bytes. Send less.")
         return msgspec.json.decode(encoded, type=declared.arguments, strict=False)
     except (ValueError, OverflowError, RecursionError) as error:
-        names = ", ".join(field.encode_name for field in msgspec.structs.fields(declared.arguments)) or "no arguments"
-        raise BadInput(f"Wrong arguments for {declared.name}: {mask(str(error))[:200]}. It takes: {names}.") from None
+        raise BadInput(f"Wrong arguments for {declared.name}: {_complaint(declared, mask(str(error)))}") from None
+
+
+def _complaint(declared: Operation, error: str) -> str:
+    """An argument's own description says more than the pattern that it failed."""
+    fields = msgspec.structs.fields(declared.arguments)
+    for field in fields:
+        metas = [meta for meta in get_args(field.type) if isinstance(meta, msgspec.Meta) and meta.pattern]
+        if metas and metas[0].description and error.endswith(f"`$.{field.encode_name}`"):
+            return f"`{field.encode_name}` is not well formed. {metas[0].description}"
+    return f"{error[:200]}. It takes: {', '.join(field.encode_name for field in fields) or 'no arguments'}."

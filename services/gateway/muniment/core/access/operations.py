@@ -1,22 +1,21 @@
 """Create, list and revoke a vault's tokens."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from muniment.core.access.exclusions import require_folders
 from muniment.core.access.tokens import Tokens
 from muniment.core.context import Context, Grant
-from muniment.core.registry import Arguments, operation
+from muniment.core.registry import AgentName, Arguments, operation
 from muniment.graph.home_store import TokenRecord
 from muniment.shared.private_files import write_private
 
-TokenName = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,63}\Z")]
 _FIRST_TOKEN = "default"
 
 
 class NewToken(Arguments):
-    name: TokenName
+    name: AgentName
     grants: list[Literal["propose", "board"]] = []
     excluded_folders: list[str] = []
     sees_memory: bool = True

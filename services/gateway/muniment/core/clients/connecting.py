@@ -26,7 +26,9 @@ from muniment.shared.git.heads import find_top
 from muniment.shared.paths import TOKEN_FILE_VARIABLE
 
 # Some clients put it in front of each tool's name, and cut or hide names that are long or have an underscore.
-ServerName = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9-]{0,17}\Z")]
+ServerName = Annotated[
+    str, Meta(pattern=r"^[a-z][a-z0-9-]{0,17}\Z", description="Up to 18 small letters, digits or dashes.")
+]
 
 
 class OnMachine(Arguments):

@@ -21,7 +21,7 @@ def memory_warnings(context: Context) -> list[str]:
             counts = {
                 "Proposals that await you: {:,}. Run `muniment memory review`.": len(state.pending),
                 "Conflicts in memory: {:,}. Run `muniment memory conflicts`.": len(state.conflicts()),
-                "Subjects hidden for shredding: {:,}. Finish with `muniment shred SUBJECT --finalize`.": len(hidden),
+                "Subjects that await erasure: {:,}. Run `muniment erase shred SUBJECT --finalize`.": len(hidden),
                 "Memory events whose key is missing: {:,}. Restore the keys from a backup.": lost,
             }
     except MunimentError as error:

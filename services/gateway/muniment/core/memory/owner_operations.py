@@ -1,9 +1,8 @@
 """What the command line asks of the engine in order to write. The grant only opens the door: the signature decides."""
 
 from pathlib import Path
-from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from muniment.core.context import Context, Grant
 from muniment.core.memory.events import Body, Content, Event, content_of, read_event
@@ -17,7 +16,7 @@ from muniment.core.memory.state import State
 from muniment.core.memory.topics import topic_of
 from muniment.core.memory.updates import Imported, import_update
 from muniment.core.memory.views import Desk, Dossier, Line, Prepared, Signed, effect_of, line_of
-from muniment.core.registry import Arguments, operation
+from muniment.core.registry import AgentName, Arguments, operation
 from muniment.shared.actions import Action, open_action
 from muniment.shared.errors import BadInput, Forbidden, MunimentError, NotFound, VerificationError
 
@@ -47,7 +46,7 @@ class SignedEvent(Arguments):
 
 class Pasted(Arguments):
     text: str
-    agent: Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,63}\Z")] = "pasted-ai"
+    agent: AgentName = "pasted-ai"
     dry_run: bool = False
 
 

@@ -73,7 +73,8 @@ def _check_approvable(state: State, proposals: list[Record]) -> None:
 def _require_status(targets: list[Record], verb: str, *allowed: Status) -> None:
     for target in targets:
         if target.status not in allowed:
-            raise Refused("status", f"{target.id} is {target.status}, so it cannot be {verb}.")
+            advice = " To withdraw it, use `muniment memory revert`." if target.status is Status.ACTIVE else ""
+            raise Refused("status", f"{target.id} is {target.status}, so it cannot be {verb}.{advice}")
 
 
 def _correctable(state: State, correction: Payload, parents: list[Record]) -> Content:

@@ -67,7 +67,7 @@ SHORTCUTS = {
     **dict.fromkeys(["backup-keys", "backup-kek"], "backup"),
     **dict.fromkeys(["rebuild", "gc", "migrate"], "store"),
 }
-"""Commands that work at the top, where the help leaves them out. Each is also a part of a listed command."""
+"""Commands that work at the top, where the help leaves them out. Each is also a part or an option of a listed one."""
 
 _MODULES = {name: module for section in (*SECTIONS.values(), SHORTCUTS) for name, module in section.items()}
 

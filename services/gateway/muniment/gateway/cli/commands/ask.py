@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from muniment.gateway.cli.connection import current_vault
-from muniment.gateway.cli.options import json_option, vault_option
+from muniment.gateway.cli.options import COUNT, json_option, path_from_here, vault_option
 from muniment.gateway.cli.output import say, say_json
 from muniment.shared.terminal import one_line
 
@@ -18,16 +18,17 @@ _OPERATIONS = {None: "ask", True: "code_ask", False: "aingle_ground"}
 @click.command()
 @click.argument("question", nargs=-1, required=True)
 @click.option("--code/--notes", "in_code", default=None, help="Where to look. By default the notes, then the code.")
-@click.option("-k", type=int, default=4, show_default=True, help="How many passages to show.")
-@click.option("--folder", help="Only files under this folder.")
+@click.option("-k", type=COUNT, default=4, show_default=True, help="How many passages to show.")
+@click.option("--folder", metavar="FOLDER", default="", help="Only files under this folder.")
 @click.option("--tag", help="Only notes with this tag.")
 @click.option("--property", "properties", multiple=True, metavar="NAME=VALUE", help="Only notes with this property.")
-@click.option("--source", help="Only this root of sources.json.")
+@click.option("--source", "source_id", metavar="NAME", help="Only this root, as `muniment source list` names it.")
 @vault_option
 @json_option
 def ask(
     question: tuple[str, ...],
     in_code: bool | None,
+    folder: str,
     properties: tuple[str, ...],
     vault: Path | None,
     as_json: bool,
@@ -35,7 +36,12 @@ def ask(
 ) -> None:
     """Show the passages that answer a question, and how sure that is."""
     wanted = dict(each.partition("=")[::2] for each in properties)
-    arguments = {"question": " ".join(question), "properties": wanted, **options}
+    arguments = {
+        "question": " ".join(question),
+        "folder": path_from_here(folder, vault),
+        "properties": wanted,
+        **options,
+    }
     with current_vault(vault) as client:
         answer = client.call(_OPERATIONS[in_code], **arguments)
     say_json(answer) if as_json else _show(answer)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from muniment.gateway.cli.connection import engine
-from muniment.gateway.cli.options import FOLDER
+from muniment.gateway.cli.options import PATH
 from muniment.gateway.cli.output import counted, say, tell
 from muniment.shared.paths import HomePaths
 from muniment.shared.terminal import one_line
@@ -14,12 +14,12 @@ from muniment.shared.terminal import one_line
 if TYPE_CHECKING:
     from muniment.core.custody.restore import Restored
 
-keys_option = click.option("--keys", type=FOLDER, metavar="FOLDER", help="The backup of the keys.")
-kek_option = click.option("--kek", type=FOLDER, metavar="FOLDER", help="The backup of the wrapping key.")
+keys_option = click.option("--keys", type=PATH, metavar="FOLDER", help="The backup of the keys.")
+kek_option = click.option("--kek", type=PATH, metavar="FOLDER", help="The backup of the wrapping key.")
 
 
 @click.command()
-@click.argument("folder", type=FOLDER)
+@click.argument("folder", type=PATH)
 @keys_option
 @kek_option
 def backup(folder: Path, keys: Path | None, kek: Path | None) -> None:
@@ -32,24 +32,24 @@ def backup(folder: Path, keys: Path | None, kek: Path | None) -> None:
 
 
 @click.command("backup-keys")
-@click.argument("folder", type=FOLDER)
+@click.argument("folder", type=PATH)
 def backup_keys(folder: Path) -> None:
     """Back up the keys, encrypted by the wrapping key."""
     _back_up(keys=folder)
 
 
 @click.command("backup-kek")
-@click.argument("folder", type=FOLDER)
+@click.argument("folder", type=PATH)
 def backup_kek(folder: Path) -> None:
     """Back up the wrapping key. It never changes, so once is enough."""
     _back_up(kek=folder)
 
 
 @click.command()
-@click.argument("folder", type=FOLDER)
+@click.argument("folder", type=PATH)
 @keys_option
 @kek_option
-@click.option("--move", nargs=2, multiple=True, type=FOLDER, metavar="OLD NEW", help="A vault's folder has moved.")
+@click.option("--move", nargs=2, multiple=True, type=PATH, metavar="OLD NEW", help="A vault's folder has moved.")
 @click.option("--force", is_flag=True, help="Replace all that this home holds, its keys included.")
 @click.option("--allow-missing-keys", is_flag=True, help="Go on although some memory events cannot be opened.")
 def restore(folder: Path, keys: Path | None, kek: Path | None, move: list[tuple[Path, Path]], **flags: bool) -> None:

@@ -9,7 +9,7 @@ import click
 
 from muniment.gateway.cli import board_text
 from muniment.gateway.cli.connection import catch_up, current_vault, open_vault
-from muniment.gateway.cli.options import json_option, vault_option
+from muniment.gateway.cli.options import dry_run_option, json_option, vault_option
 from muniment.gateway.cli.output import counted, say, say_json, tell
 
 STATUS = click.Choice(["proposed", "built"])
@@ -18,7 +18,7 @@ Command = Callable[..., None]
 
 @click.group()
 def board() -> None:
-    """See, check and edit the architecture board."""
+    """See, check and edit the architecture board. A scope goes by its id, or by its name or path if unique."""
 
 
 def _call(vault: Path | None, tool: str, **arguments: Any) -> Any:
@@ -31,12 +31,19 @@ def _call(vault: Path | None, tool: str, **arguments: Any) -> Any:
 
 def _typed(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Any]:
     """`--field port=80` is a number, `--field 'port="80"'` a string, and `--field port=null` removes it."""
+    if any("=" not in pair for pair in pairs):
+        raise click.BadParameter("give a name and a value, such as port=80.")
     return {name: board_text.value_of(text) for name, _, text in (pair.partition("=") for pair in pairs)}
 
 
+description_option = click.option("--description", help="What it is for.")
+
+
 def _specification_options(command: Command) -> Command:
-    command = click.option("--field", "fields", multiple=True, metavar="NAME=VALUE", callback=_typed)(command)
-    return click.option("--template")(click.option("--description")(vault_option(command)))
+    template = click.option("--template", metavar="ID", help="Which kind it is.")
+    help = "A value for one of the template's fields. null removes it."
+    fields = click.option("--field", "fields", multiple=True, metavar="NAME=VALUE", callback=_typed, help=help)
+    return template(description_option(fields(vault_option(command))))
 
 
 @board.command()
@@ -81,7 +88,7 @@ def suggest(adopt: bool, vault: Path | None, as_json: bool) -> None:
 @board.command()
 @click.argument("name")
 @click.option("--path", help="Its folder or file, from the top of the vault.")
-@click.option("--parent")
+@click.option("--parent", metavar="SCOPE", help="By default, the scope whose path contains this one's.")
 @_specification_options
 def propose(vault: Path | None, **values: Any) -> None:
     """Propose a scope, and print its id."""
@@ -91,8 +98,8 @@ def propose(vault: Path | None, **values: Any) -> None:
 @board.command()
 @click.argument("origin", metavar="FROM")
 @click.argument("target", metavar="TO")
-@click.option("--label")
-@click.option("--status", type=STATUS)
+@click.option("--label", help="A few words for the arrow.")
+@click.option("--status", type=STATUS, help="Instead of proposed.")
 @_specification_options
 def connect(vault: Path | None, origin: str, target: str, **values: Any) -> None:
     """Connect two scopes, and print the connection's id."""
@@ -110,6 +117,8 @@ def connect(vault: Path | None, origin: str, target: str, **values: Any) -> None
 @_specification_options
 def update(vault: Path | None, id: str, **values: Any) -> None:
     """Change a scope or a connection."""
+    if all(value in (None, {}) for value in values.values()):
+        raise click.UsageError("Say what to change, with an option.")
     _call_by_kind(vault, "update_{}", id, **values)
 
 
@@ -141,11 +150,18 @@ def discard(vault: Path | None, id: str) -> None:
 
 @board.command()
 @click.argument("id")
-@click.option("--for", "applies_to", type=click.Choice(["scope", "connection"]), default="scope", show_default=True)
-@click.option("--label")
-@click.option("--description")
+@click.option(
+    "--for",
+    "applies_to",
+    type=click.Choice(["scope", "connection"]),
+    default="scope",
+    show_default=True,
+    help="What it describes.",
+)
+@click.option("--label", help="Its name for people.")
+@description_option
 @click.option("--field", "optional", multiple=True, metavar="NAME[:TYPE]", help="A string, number or boolean.")
-@click.option("--required-field", "required", multiple=True, metavar="NAME[:TYPE]")
+@click.option("--required-field", "required", multiple=True, metavar="NAME[:TYPE]", help="One that must be given.")
 @vault_option
 def template(vault: Path | None, optional: tuple[str, ...], required: tuple[str, ...], **values: Any) -> None:
     """Add a template: a kind of scope or connection, with fields of its own."""
@@ -158,8 +174,8 @@ def template(vault: Path | None, optional: tuple[str, ...], required: tuple[str,
 
 @board.command()
 @click.argument("paths", nargs=-1)
-@click.option("-m", "--message", required=True)
-@click.option("--dry-run", is_flag=True, help="Only list what would be committed.")
+@click.option("-m", "--message", required=True, help="What was agreed.")
+@dry_run_option
 @vault_option
 @json_option
 def commit(vault: Path | None, paths: tuple[str, ...], message: str, dry_run: bool, as_json: bool) -> None:

@@ -1,16 +1,19 @@
 """Commands that read the code graph."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 import msgspec
 
 from muniment.gateway.cli.connection import current_vault
-from muniment.gateway.cli.options import json_option, vault_option
-from muniment.gateway.cli.output import say, say_json, tell
+from muniment.gateway.cli.options import COUNT, json_option, target_from_here, vault_option
+from muniment.gateway.cli.output import counted, say, say_json, tell
 from muniment.gateway.engine.protocol import Call
 from muniment.shared.errors import NotFound
 from muniment.shared.terminal import one_line
+
+_LISTS = "callers", "callees", "tests", "decisions"
 
 
 @click.command()
@@ -25,7 +28,9 @@ def find(name: str, vault: Path | None, as_json: bool) -> None:
     if as_json:
         say_json(found)
     elif not found:
-        tell(f"No symbol is named {name}.")
+        raise NotFound(
+            " ".join(done.notices) or f"No symbol is named {name}. To search by meaning, use `muniment ask`."
+        )
     else:
         for symbol in found:
             say(one_line(f"{symbol['source']}:{symbol['lines']}  {symbol['id'].rpartition('#')[2]}"))
@@ -35,34 +40,47 @@ def find(name: str, vault: Path | None, as_json: bool) -> None:
 
 @click.command()
 @click.argument("target")
-@click.option("--depth", type=int, default=3, show_default=True, help="How many calls away to look.")
+@click.option("--depth", type=COUNT, default=3, show_default=True, help="How many calls away to look.")
+@click.option("--all", "everything", is_flag=True, help="List everything, not only the nearest.")
 @vault_option
 @json_option
-def impact(target: str, depth: int, vault: Path | None, as_json: bool) -> None:
-    """Show what a change to a symbol can break."""
+def impact(target: str, depth: int, everything: bool, vault: Path | None, as_json: bool) -> None:
+    """Show what a change to a symbol or a file can break."""
+    asked = {"target": target_from_here(target, vault), "depth": depth}
     with current_vault(vault) as client:
-        result = client.call("code_impact", target=target, depth=depth)
-    if as_json:
-        return say_json(result)
-    if result["span"] is None:
+        result = client.call("code_impact", **asked)
+        while everything and result["cursor"]:
+            more = client.call("code_impact", **asked, cursor=result["cursor"])
+            result |= {name: result[name] + more[name] for name in _LISTS} | {"cursor": more["cursor"]}
+    if result["span"] is None and not as_json:
         near = ", ".join(result["suggestions"])
-        raise NotFound(f"No symbol is named {target}. " + (f"Near names: {near}." if near else "Try `muniment find`."))
-    say(one_line(f"{result['target']}  lines {result['span']}"))
-    for part in "callers", "callees", "tests":
-        say(f"\n{part.capitalize()} ({result['totals'][part]:,})")
-        for item in result[part]:
-            file, _, key = item["id"].removeprefix("sym://").partition("/")[2].partition("#")
-            how = item["predicate"].removeprefix("code/") + (f" {item['via']}" if "via" in item else "")
-            line = item["lines"].partition("-")[0]
-            say("  " * item["depth"] + one_line(f"{file}:{line}  {key.partition(':')[2] or '(top level)'}  [{how}]"))
-        if more := result["totals"][part] - len(result[part]):
-            say(f"  ... and {more:,} more")
+        advice = f"Near names: {near}." if near else "To search by meaning, use `muniment ask`."
+        raise NotFound(f"No symbol or file is named {target}. {advice}")
+    say_json(result) if as_json else _show_impact(result)
+
+
+def _show_impact(result: Any) -> None:
+    is_symbol = "#" in result["target"]
+    say(one_line(result["target"] + (f"  lines {result['span']}" if is_symbol else "")))
+    for name in _LISTS:
+        say(f"\n{name.capitalize()} ({result['totals'][name]:,})")
+        for item in result[name]:
+            say(_decision_line(item) if name == "decisions" else _use_line(item))
+        if more := result["totals"][name] - len(result[name]):
+            say(f"  and {more:,} more, which --all lists")
     if result["unresolved"]:
-        say(f"\n{result['unresolved']:,} calls of this name have no proven target.")
-    say(f"\nDecisions ({result['totals']['decisions']:,})")
-    for decision in result["decisions"]:
-        say(one_line(f"  {decision['source']}:{decision['lines']}  {decision['title']}"))
-    return None
+        say(f"\n{counted(result['unresolved'], 'call')} of this name could not be traced, so there may be more.")
+
+
+def _use_line(use: Any) -> str:
+    file, _, key = use["id"].removeprefix("sym://").partition("/")[2].partition("#")
+    how = use["predicate"].removeprefix("code/") + (f" {use['via']}" if "via" in use else "")
+    text = f"{file}:{use['lines'].partition('-')[0]}  {key.partition(':')[2] or '(top level)'}  [{how}]"
+    return "  " * int(use["depth"]) + one_line(text)
+
+
+def _decision_line(decision: Any) -> str:
+    return one_line(f"  {decision['source']}:{decision['lines']}  {decision['title']}")
 
 
 @click.group()

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from muniment.gateway.cli.connection import catch_up, open_vault
-from muniment.gateway.cli.options import json_option, vault_option
+from muniment.gateway.cli.options import json_option, path_from_here, vault_option
 from muniment.gateway.cli.output import counted, say, say_json, tell
 from muniment.gateway.cli.sarif import as_sarif, explain
 from muniment.shared.terminal import one_line
@@ -16,8 +16,15 @@ _TOLERATED = {"any": (), "signature": ("body",), "missing": ("body", "signature"
 
 @click.group(invoke_without_command=True)
 @click.option("--since", metavar="REV", default="", help="Only findings that this git revision did not have.")
-@click.option("--source", metavar="PATH", default="", help="Only this note, or the notes in this folder.")
-@click.option("--format", "form", type=click.Choice(["text", "json", "sarif"]), default="text", show_default=True)
+@click.option("--path", metavar="PATH", default="", help="Only this note, or the notes in this folder.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "json", "sarif"]),
+    default="text",
+    show_default=True,
+    help="How to print.",
+)
 @click.option(
     "--fail-on",
     type=click.Choice([*_TOLERATED, "never"]),
@@ -29,14 +36,14 @@ _TOLERATED = {"any": (), "signature": ("body",), "missing": ("body", "signature"
 @json_option
 @click.pass_context
 def drift(
-    context: click.Context, since: str, source: str, form: str, fail_on: str, vault: Path | None, as_json: bool
+    context: click.Context, since: str, path: str, form: str, fail_on: str, vault: Path | None, as_json: bool
 ) -> None:
     """Show where notes no longer fit the code."""
     if context.invoked_subcommand:
         return
     with open_vault(vault, when_missing="temporary", history=True) as client:
         catch_up(client, afterwards=True)
-        report = client.call("drift_report", since=since, source=source)
+        report = client.call("drift_report", since=since, source=path_from_here(path, vault))
     if form == "sarif":
         say_json(as_sarif(report))
     elif form == "json" or as_json:
@@ -74,9 +81,10 @@ def accept(context: click.Context, note: str, name: str, everything: bool, vault
     """
     if bool(note) == everything:
         raise click.UsageError("Name a note, or pass --all.")
-    with open_vault(vault or (context.parent.params["vault"] if context.parent else None), history=True) as client:
+    vault = vault or (context.parent.params["vault"] if context.parent else None)
+    with open_vault(vault, history=True) as client:
         catch_up(client, afterwards=True)
-        findings = client.call("drift_accept", source=note, reference=name)["findings"]
+        findings = client.call("drift_accept", source=path_from_here(note, vault), reference=name)["findings"]
     for finding in findings:
         say(one_line(_name(finding)))
     say(f"Accepted {counted(len(findings), 'finding')}.")

@@ -5,11 +5,10 @@ from pathlib import Path
 import click
 
 from muniment.gateway.cli.connection import catch_up, current_vault
-from muniment.gateway.cli.options import FOLDER, vault_option, yes_option
+from muniment.gateway.cli.options import PATH, Number, dry_run_option, vault_option, yes_option
 from muniment.gateway.cli.output import counted, say
 from muniment.shared.terminal import one_line
 
-preview_option = click.option("--preview", is_flag=True, help="Only show what would go.")
 reason_option = click.option("--reason", default="", help="Kept with the erasure, so leave the content out of it.")
 
 
@@ -20,21 +19,21 @@ def erase() -> None:
 
 @erase.command()
 @click.argument("ids", nargs=-1, required=True)
-@preview_option
+@dry_run_option
 @reason_option
-def redact(ids: tuple[str, ...], preview: bool, reason: str) -> None:
+def redact(ids: tuple[str, ...], dry_run: bool, reason: str) -> None:
     """Erase memory events, with their corrections and copies. Needs a terminal."""
     from muniment.gateway.cli.owner import erasing
 
-    erasing.preview(ids=ids) if preview else erasing.redact(ids, reason)
+    erasing.preview(ids=ids) if dry_run else erasing.redact(ids, reason)
 
 
 @erase.command()
 @click.argument("subject")
-@click.option("--preview", "step", flag_value="preview", help="Only show what would go.")
+@click.option("--dry-run", "step", flag_value="preview", help="Only show what would be done.")
 @click.option("--cancel", "step", flag_value="cancel", help="Show the subject again.")
 @click.option("--finalize", "step", flag_value="finalize", help="Erase it, once the grace period is over.")
-@click.option("--grace-days", type=click.IntRange(0, 3650), help="Instead of 7.")
+@click.option("--grace-days", type=Number(0, 3650), help="Instead of 7.")
 @reason_option
 def shred(subject: str, step: str | None, grace_days: int | None, reason: str) -> None:
     """Hide all memory of a subject now, and erase it after a grace period. Needs a terminal."""
@@ -52,18 +51,18 @@ def shred(subject: str, step: str | None, grace_days: int | None, reason: str) -
 
 
 @erase.command()
-@click.argument("path", type=FOLDER)
+@click.argument("path", type=PATH)
 @vault_option
-@preview_option
+@dry_run_option
 @click.option("--undo", is_flag=True, help="Let the path be indexed again. Its history does not come back.")
 @yes_option
-def forget(path: Path, vault: Path | None, preview: bool, undo: bool, yes: bool) -> None:
+def forget(path: Path, vault: Path | None, dry_run: bool, undo: bool, yes: bool) -> None:
     """Erase a file or folder from the vault, never index it again, and rotate the sealing key. The file stays."""
     from muniment.gateway.cli.owner.session import consent
 
     location = str(path.resolve())
     with current_vault(vault) as client:
-        if undo and not preview:
+        if undo and not dry_run:
             client.call("forget_undo", path=location, consent=consent(client, "Index it again?", yes))
             catch_up(client)
             return say("It is indexed again.")
@@ -71,7 +70,7 @@ def forget(path: Path, vault: Path | None, preview: bool, undo: bool, yes: bool)
         _list("To be erased:", [path for _, path in plan["files"]])
         _list("Its former names, also to be erased and never indexed:", [path for _, path in plan["former_names"]])
         _list("The same content stays in:", plan["copies"])
-        if preview:
+        if dry_run:
             return say("Nothing was changed.")
         question = f"Erase the history of {counted(len(plan['files']) + len(plan['former_names']), 'file')} for good?"
         client.call("forget", path=location, consent=consent(client, question, yes))

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from muniment.gateway.cli.connection import catch_up, current_vault, open_vault
-from muniment.gateway.cli.options import FOLDER, json_option, vault_option
+from muniment.gateway.cli.options import PATH, json_option, target_from_here, vault_option
 from muniment.gateway.cli.output import counted, say, say_json, tell
 from muniment.shared.errors import NotFound
 from muniment.shared.terminal import one_line
@@ -18,16 +18,19 @@ from muniment.shared.terminal import one_line
 @json_option
 def history(target: str, vault: Path | None, as_json: bool) -> None:
     """Show when a symbol or a file was defined, changed and removed, and why."""
+    named = target_from_here(target, vault)
     with open_vault(vault, history=True) as client:
         catch_up(client, afterwards=True)
-        result = client.call("code_history", target=target)
+        result = client.call("code_history", target=named)
         while result["cursor"]:
-            older = client.call("code_history", target=target, cursor=result["cursor"])
+            older = client.call("code_history", target=named, cursor=result["cursor"])
             result |= {"events": older["events"] + result["events"], "cursor": older["cursor"]}
     if as_json:
         return say_json(result)
     if not result["events"] and not result["exists"]:
-        raise NotFound(" ".join([f"No symbol is or was named {target}. Try `muniment find`.", *result["limits"]]))
+        raise NotFound(
+            " ".join([f"No symbol or file is or was named {target}. Check its spelling.", *result["limits"]])
+        )
     say(one_line(result["target"]))
     for event in result["events"]:
         say(one_line(_describe(event)))
@@ -54,7 +57,7 @@ def coverage() -> None:
 
 
 @coverage.command("import")
-@click.argument("file", type=FOLDER)
+@click.argument("file", type=PATH)
 @vault_option
 @json_option
 def import_report(file: Path, vault: Path | None, as_json: bool) -> None:

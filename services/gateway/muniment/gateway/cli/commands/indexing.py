@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from muniment.gateway.cli.connection import catch_up, engine, open_vault, own_settings, served_ports, until_interrupted
-from muniment.gateway.cli.options import FOLDER, json_option, port_option, skip_vectors_option, vault_option
+from muniment.gateway.cli.options import PATH, json_option, port_option, skip_vectors_option, vault_option
 from muniment.gateway.cli.output import counted, say, say_json, tell
 from muniment.gateway.engine.client import EngineClient
 from muniment.gateway.engine.protocol import Listen
@@ -16,7 +16,7 @@ from muniment.shared.errors import MunimentError
 from muniment.shared.terminal import one_line
 
 _LISTED = 10
-folder_argument = click.argument("folder", type=FOLDER, required=False)
+folder_argument = click.argument("folder", type=PATH, required=False)
 
 
 @click.command()
@@ -28,7 +28,9 @@ def up(folder: Path | None, vault: Path | None, port: int | None, skip_vectors: 
     """Index a folder, watch it and serve it to agents, until interrupted."""
     settings = own_settings()
     port = port or settings.port
-    opened = open_vault(folder or vault, when_missing="create", serve=True, vectors=not skip_vectors, history=True)
+    opened = open_vault(
+        _one_folder(folder, vault), when_missing="create", serve=True, vectors=not skip_vectors, history=True
+    )
     with until_interrupted(), ExitStack() as held:
         # This makes the engine load its web libraries now. Beside the scan of a large vault, that takes seconds longer.
         served_ports(held.enter_context(engine()))
@@ -52,7 +54,9 @@ def up(folder: Path | None, vault: Path | None, port: int | None, skip_vectors: 
 @json_option
 def index(folder: Path | None, vault: Path | None, skip_vectors: bool, as_json: bool) -> None:
     """Bring a folder's index up to date, and exit."""
-    with open_vault(folder or vault, when_missing="create", vectors=not skip_vectors, history=True) as client:
+    with open_vault(
+        _one_folder(folder, vault), when_missing="create", vectors=not skip_vectors, history=True
+    ) as client:
         summary = catch_up(client, afterwards=True)
     say_json(summary) if as_json else say(_describe(summary))
 
@@ -79,6 +83,12 @@ def status(vault: Path | None, as_json: bool) -> None:
     for warning in state["warnings"]:
         say(warning)
     return None
+
+
+def _one_folder(folder: Path | None, vault: Path | None) -> Path | None:
+    if folder and vault:
+        raise click.UsageError("Name the folder once: as FOLDER or with --vault.")
+    return folder or vault
 
 
 def _tell_how_to_connect(client: EngineClient, port: int, is_stack: bool) -> None:

@@ -7,14 +7,14 @@ from pathlib import Path
 import click
 
 from muniment.gateway.cli.connection import open_vault
-from muniment.gateway.cli.options import FOLDER, skip_vectors_option
+from muniment.gateway.cli.options import PATH, skip_vectors_option
 from muniment.gateway.engine.protocol import ServeMcp
 from muniment.shared.errors import BadInput
 from muniment.shared.paths import TOKEN_FILE_VARIABLE
 
 
 @click.command()
-@click.option("--cwd", type=FOLDER, metavar="DIR", help="The vault or worktree, if not the one around here.")
+@click.option("--cwd", type=PATH, metavar="DIR", help="The vault or worktree, if not the one around here.")
 @click.option("--allow-ui-control", is_flag=True, help="Let the agent edit the board.")
 @click.option("--url", help=f"Be a bridge to the gateway there, with the token in {TOKEN_FILE_VARIABLE}.")
 @skip_vectors_option

@@ -10,17 +10,16 @@ import msgspec
 
 from muniment.gateway.cli.commands import packs
 from muniment.gateway.cli.connection import engine
-from muniment.gateway.cli.options import json_option
+from muniment.gateway.cli.options import COUNT, Number, json_option, reason_option
 from muniment.gateway.cli.output import counted, say, say_json
 from muniment.shared.errors import BadInput
 
-reason_option = click.option("--reason", help="Why, for the record.")
 force_option = click.option("--force", is_flag=True, help="Override the check for secrets. This is audited.")
 ids_argument = click.argument("ids", nargs=-1, required=True)
-limit_option = click.option("--limit", type=click.IntRange(1), default=50, show_default=True)
+limit_option = click.option("--limit", type=COUNT, default=50, show_default=True, help="How many to list.")
 
 
-@click.group(commands=packs.COMMANDS)
+@click.group(commands=packs.MEMORY_COMMANDS)
 def memory() -> None:
     """Read approved memory, and decide on what agents propose. An ID may be its last 6 or more characters."""
 
@@ -39,6 +38,8 @@ def add(
     event_type: str, text: str | None, payload: str, supersedes: list[str], sensitive: str, force: bool, **fields: str
 ) -> None:
     """Write a fact of your own. Needs a terminal.
+
+    TYPE is one such as note.added, decision.made or preference.set. SUBJECT is what it is about, with no spaces.
 
     \b
     muniment memory add preference.set user:ada --key language --text English
@@ -91,7 +92,7 @@ def revert(ids: list[str], reason: str | None) -> None:
 
 @memory.command()
 @click.argument("id")
-@click.option("--field", required=True)
+@click.option("--field", required=True, help="Its name, such as text.")
 @click.option("--value", required=True, help="The new value, as text.")
 @click.option("--json-value", is_flag=True, help="Read the value as JSON. null removes the field.")
 @reason_option
@@ -136,8 +137,8 @@ def conflicts(as_json: bool) -> None:
 @memory.command()
 @click.argument("words", nargs=-1, required=True)
 @click.option("--type", help="Such as decision.made, or decision.")
-@click.option("--subject")
-@click.option("--limit", type=click.IntRange(1, 25), default=8, show_default=True)
+@click.option("--subject", help="Only the facts about this, such as project:atlas.")
+@click.option("--limit", type=Number(1, 25), default=8, show_default=True, help="How many to list.")
 @json_option
 def search(words: list[str], as_json: bool, **filters: Any) -> None:
     """Find the facts that have all these words, whatever their case and accents."""
@@ -185,7 +186,7 @@ def verify() -> None:
 
 
 @memory.command("review-enqueue")
-@click.option("--sample-pct", type=click.IntRange(1, 100), default=10, show_default=True)
+@click.option("--sample-pct", type=Number(1, 100), default=10, show_default=True, help="The share to draw, in percent.")
 def review_enqueue(sample_pct: int) -> None:
     """Draw a sample of the proposals that cite something, to check their citations."""
     count = _call("memory_citations_enqueue", percent=sample_pct)

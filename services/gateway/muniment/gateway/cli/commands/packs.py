@@ -7,11 +7,9 @@ from typing import Any, BinaryIO
 import click
 
 from muniment.gateway.cli.connection import engine
-from muniment.gateway.cli.options import FOLDER, json_option
+from muniment.gateway.cli.options import COUNT, PATH, dry_run_option, json_option, reason_option
 from muniment.gateway.cli.output import say, tell
 from muniment.gateway.engine.protocol import Call
-
-dry_run_option = click.option("--dry-run", is_flag=True, help="Report, and write nothing.")
 
 
 def _utc(_: click.Context, __: click.Parameter, text: str | None) -> str | None:
@@ -26,9 +24,15 @@ def _utc(_: click.Context, __: click.Parameter, text: str | None) -> str | None:
 
 
 @click.command("export-context")
-@click.option("--profile", type=click.Choice(["minimal", "full"]), default="minimal", show_default=True)
-@click.option("--max-chars", type=click.IntRange(1), help="Instead of 8,000, or 24,000 for the full profile.")
-@click.option("--max-tokens", type=click.IntRange(1), help="A budget in estimated tokens.")
+@click.option(
+    "--profile",
+    type=click.Choice(["minimal", "full"]),
+    default="minimal",
+    show_default=True,
+    help="Only the full one has learnings.",
+)
+@click.option("--max-chars", type=COUNT, help="Instead of 8,000, or 24,000 for the full profile.")
+@click.option("--max-tokens", type=COUNT, help="A budget in estimated tokens.")
 @click.option("--since", metavar="DATE", callback=_utc, help="Only what was approved since then, in UTC.")
 @click.option("--types", default="", metavar="TYPES", help="Only these, such as preference,decision.made.")
 @click.option("--include-unverified", is_flag=True, help="Add the pending proposals, marked [U].")
@@ -63,7 +67,7 @@ def import_update(file: BinaryIO, agent: str, dry_run: bool, yes: bool, as_json:
 
 
 @click.command("import-markdown")
-@click.argument("folder", type=FOLDER)
+@click.argument("folder", type=PATH)
 @dry_run_option
 @json_option
 def import_markdown(folder: Path, dry_run: bool, as_json: bool) -> None:
@@ -85,7 +89,7 @@ def import_approve(import_id: str, owner_lines: str | None) -> None:
 
 @click.command("revert-import")
 @click.argument("import_id")
-@click.option("--reason", help="Why, for the record.")
+@reason_option
 def revert_import(import_id: str, reason: str | None) -> None:
     """Withdraw all that a Markdown import brought. Needs a terminal."""
     from muniment.gateway.cli.owner import deciding
@@ -93,4 +97,5 @@ def revert_import(import_id: str, reason: str | None) -> None:
     deciding.revert_import(import_id, reason)
 
 
-COMMANDS = [pack, export_context, import_update, import_markdown, import_approve, revert_import]
+MEMORY_COMMANDS = [export_context, import_update, import_markdown, import_approve, revert_import]
+COMMANDS = [pack, *MEMORY_COMMANDS]

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from muniment.gateway.cli.connection import catch_up, open_vault
-from muniment.gateway.cli.options import json_option, vault_option
+from muniment.gateway.cli.options import COUNT, json_option, vault_option
 from muniment.gateway.cli.output import say, say_json, tell
 from muniment.shared.terminal import one_line
 
@@ -17,7 +17,7 @@ _EVERYTHING = 1_000_000
 
 @click.command()
 @click.argument("revision", metavar="[REV]", default="HEAD")
-@click.option("--depth", type=int, default=2, show_default=True, help="How many calls away to look for callers.")
+@click.option("--depth", type=COUNT, default=2, show_default=True, help="How many calls away to look for callers.")
 @click.option("--all", "everything", is_flag=True, help=f"List everything, not {_LISTED} of each kind.")
 @click.option("--check", is_flag=True, help="Exit with 1 if a use is certainly broken.")
 @vault_option

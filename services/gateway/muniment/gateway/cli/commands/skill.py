@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from muniment.gateway.cli.options import FOLDER
+from muniment.gateway.cli.options import PATH
 from muniment.gateway.cli.output import say, tell
 from muniment.shared.errors import BadInput
 from muniment.shared.private_files import replace_file
@@ -15,7 +15,7 @@ SKILL = Path(__file__).parents[1] / "SKILL.md"
 _IN_A_SKILLS_FOLDER = "muniment/SKILL.md"
 
 folders_option = click.option(
-    "--to", "folders", type=FOLDER, multiple=True, help="A folder of skills, such as .claude/skills in a project."
+    "--to", "folders", type=PATH, multiple=True, help="A folder of skills, such as .claude/skills in a project."
 )
 force_option = click.option("--force", is_flag=True, help="Even if the installed copy differs from this release's.")
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from muniment.gateway.cli.connection import catch_up, current_vault, open_vault
-from muniment.gateway.cli.options import FOLDER, json_option, vault_option
+from muniment.gateway.cli.options import PATH, json_option, vault_option
 from muniment.gateway.cli.output import counted, say, say_json, tell
 from muniment.shared.terminal import one_line
 
@@ -16,7 +16,7 @@ def source() -> None:
 
 
 @source.command()
-@click.argument("path", type=FOLDER)
+@click.argument("path", type=PATH)
 @click.option("--role", type=click.Choice(["code", "docs", "both"]), help="What to read there. [default: both]")
 @click.option("--name", default="", help="The root's id, if not the folder's name.")
 @vault_option
@@ -58,7 +58,7 @@ def remove(name: str, vault: Path | None) -> None:
 
 
 @click.command()
-@click.argument("path", type=FOLDER)
+@click.argument("path", type=PATH)
 @vault_option
 @json_option
 def why(path: Path, vault: Path | None, as_json: bool) -> None:

@@ -6,7 +6,7 @@ import click
 
 from muniment.gateway.cli.commands.backup import show_restored
 from muniment.gateway.cli.connection import catch_up, engine, open_vault
-from muniment.gateway.cli.options import FOLDER, vault_option
+from muniment.gateway.cli.options import PATH, vault_option
 from muniment.gateway.cli.output import counted, say, tell
 from muniment.shared.paths import HomePaths
 
@@ -42,7 +42,7 @@ def gc() -> None:
 
 
 @store.command()
-@click.argument("new_home", type=FOLDER)
+@click.argument("new_home", type=PATH)
 def migrate(new_home: Path) -> None:
     """Copy this home to a new one in this release's format, and verify the copy. The old one is left alone."""
     from muniment.core.custody.homes import migrate_home

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from muniment.gateway.cli.connection import engine
-from muniment.gateway.cli.options import FOLDER, json_option
+from muniment.gateway.cli.options import PATH, dry_run_option, json_option
 from muniment.gateway.cli.output import counted, say, say_json, tell
 from muniment.shared.errors import BadInput, MunimentError
 from muniment.shared.private_files import replace_file
@@ -41,7 +41,7 @@ def pair(name: str, card: str) -> None:
 
 
 @sync.command()
-@click.argument("file", type=FOLDER)
+@click.argument("file", type=PATH)
 @click.option("--to", "device", default="", metavar="DEVICE", help="Its name, if several are paired.")
 def export(file: Path, device: str) -> None:
     """Write the memory to a file that only one paired device can read."""
@@ -54,8 +54,8 @@ def export(file: Path, device: str) -> None:
 
 
 @sync.command("import")
-@click.argument("file", type=FOLDER)
-@click.option("--dry-run", is_flag=True, help="Only say what would happen.")
+@click.argument("file", type=PATH)
+@dry_run_option
 @json_option
 def import_package(file: Path, dry_run: bool, as_json: bool) -> None:
     """Merge a package. Doing so twice, or in any order, gives the same memory."""

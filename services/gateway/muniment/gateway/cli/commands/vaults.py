@@ -5,13 +5,13 @@ from pathlib import Path
 import click
 
 from muniment.gateway.cli.connection import engine, open_vault
-from muniment.gateway.cli.options import FOLDER, json_option
+from muniment.gateway.cli.options import PATH, json_option, yes_option
 from muniment.gateway.cli.output import say, say_json, tell
 from muniment.shared.terminal import one_line
 
 
 @click.command()
-@click.argument("folder", type=FOLDER, default=".")
+@click.argument("folder", type=PATH, default=".")
 def init(folder: Path) -> None:
     """Make a folder a vault, without indexing it yet."""
     with open_vault(folder, when_missing="create"):
@@ -38,8 +38,8 @@ def list_vaults(as_json: bool) -> None:
 
 
 @vault.command()
-@click.argument("old", type=FOLDER)
-@click.argument("new", type=FOLDER)
+@click.argument("old", type=PATH)
+@click.argument("new", type=PATH)
 def move(old: Path, new: Path) -> None:
     """Follow a folder that you have moved, keeping its history and tokens."""
     with engine() as client:
@@ -48,12 +48,15 @@ def move(old: Path, new: Path) -> None:
 
 
 @vault.command()
-@click.argument("folder", type=FOLDER)
-@click.confirmation_option(prompt="Delete this vault's signed history, graph and tokens for good?")
-def remove(folder: Path) -> None:
+@click.argument("folder", type=PATH)
+@yes_option
+def remove(folder: Path, yes: bool) -> None:
     """Delete what is stored of a vault. Its files and your approved memory stay."""
+    from muniment.gateway.cli.owner.session import consent
+
     with engine() as client:
-        client.call("vault_remove", folder=str(folder.resolve()))
+        question = "Delete this vault's signed history, graph and tokens for good?"
+        client.call("vault_remove", folder=str(folder.resolve()), consent=consent(client, question, yes))
     tell(f"Removed the vault of {folder.resolve()}.")
 
 

@@ -35,6 +35,7 @@ def init_user(wants_passphrase: bool) -> None:
         signer = load_key(file, ask_passphrase) if file.exists() else _new_key(file, wants_passphrase)
         Pen(client.call, lambda: signer).register()
     say(f"Registered {key_id(signer.public_key)}. Keep a copy of {file} away from this machine.")
+    say("`muniment keys recovery-code` makes a code that can replace it, should it be lost.")
 
 
 def add(event_type: str, supersedes: Sequence[str], **fields: Any) -> None:
@@ -137,7 +138,11 @@ def _new_key(file: Path, wants_passphrase: bool) -> Signer:
 
 
 def new_passphrase() -> str:
-    passphrase = str(click.prompt("New passphrase", hide_input=True, confirmation_prompt=True))
+    passphrase = str(
+        click.prompt(
+            f"New passphrase ({_SHORTEST_PASSPHRASE} characters or more)", hide_input=True, confirmation_prompt=True
+        )
+    )
     if len(passphrase) < _SHORTEST_PASSPHRASE:
         raise BadInput(f"A passphrase needs {_SHORTEST_PASSPHRASE} characters or more. Nothing was changed.")
     return passphrase

@@ -65,13 +65,13 @@ def erase(pen: Pen, targets: Sequence[Target], reason: str = "") -> None:
 def _confirm_and_erase(pen: Pen, targets: Sequence[Target], reason: str) -> None:
     confirm(f"Erase {counted(len(targets), 'event')} for good, here and on every device that you sync with?")
     erase(pen, targets, reason)
-    say("Erased. Older backups of the keys can still open that: run `muniment backup-keys`, and destroy them.")
+    say("Erased. Older backups of the keys can still open that: run `muniment backup-keys FOLDER`, and destroy them.")
 
 
 def _pending(pen: Pen, subject: str) -> ErasurePlan:
     plan = _shown_plan(pen.call, subject=subject)
     if not plan.schedules:
-        raise NotFound("No shred is pending on that subject. Schedule one with `muniment shred SUBJECT`.")
+        raise NotFound("No shred is pending on that subject. Schedule one with `muniment erase shred SUBJECT`.")
     return plan
 
 

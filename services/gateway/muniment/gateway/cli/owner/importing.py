@@ -98,6 +98,6 @@ def _show_report(report: Any) -> None:
     found = counted(counts["new"], "new proposal") + (f" ({types})" if types else "")
     say(f"{counted(counts['files'], 'file')}: {found}, {counted(counts['duplicates'], 'duplicate')}.")
     if report["import_id"]:
-        say(f"Approve them with `muniment import-approve {report['import_id']}`.")
+        say(f"Approve them with `muniment memory import-approve {report['import_id']}`.")
     elif not report["is_refused"]:
         say("Nothing was written.")

@@ -14,9 +14,11 @@ from muniment.gateway.engine.client import EngineClient
 from muniment.shared.errors import Forbidden, MunimentError
 
 
-def require_terminal() -> None:
+def require_terminal(other_way: str = "") -> None:
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
-        raise Forbidden("This is the owner's to decide, so it needs a terminal. Run it in one, with no pipe.")
+        raise Forbidden(
+            f"This is the owner's to decide, so it needs a terminal. Run it in one with no pipe{other_way}."
+        )
 
 
 def ask_passphrase() -> str:
@@ -48,8 +50,10 @@ def own_keys(pen: Pen, *roles: str) -> list[bytes]:
 def consent(client: EngineClient, question: str, is_confirmed: bool) -> bytes:
     """Ask, and sign the engine's challenge. Only in a home with no owner key does `--yes` stand in for the terminal."""
     challenges = client.call("custody_challenge")
-    if challenges or not is_confirmed:
+    if challenges:
         require_terminal()
+    elif not is_confirmed:
+        require_terminal(", or pass --yes")
     if not is_confirmed:
         confirm(question)
     return load_key(key_file(client.paths), ask_passphrase).sign(challenges[0].encode()) if challenges else b""
