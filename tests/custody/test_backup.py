@@ -10,6 +10,7 @@ from itertools import count
 
 import pytest
 
+from muniment.core.access.tokens import Tokens
 from muniment.core.custody import backup, manifests
 from muniment.core.custody.backup import KeySet, read_keys
 from muniment.core.custody.restore import Wishes, restore
@@ -18,6 +19,7 @@ from muniment.core.home import Home
 from muniment.core.memory.memory import Memory
 from muniment.graph.custody import staging
 from muniment.graph.custody.tables import IRREPLACEABLE, all_tables
+from muniment.graph.home_store import HomeStore
 from muniment.graph.schema import Schema
 from muniment.shared.errors import BadInput, MunimentError, Unavailable, VerificationError
 from muniment.shared.paths import HomePaths
@@ -145,6 +147,20 @@ def test_newer_keys_apply_later_erasures_to_older_data(device, place, tmp_path):
     with pytest.raises(BadInput, match="--force"):
         place.restore(data, older_keys)
     assert (place.restore(data, older_keys, force=True).erasures_repeated, place.facts()) == (1, ["Kept."])
+
+
+def test_older_data_gives_no_token_its_old_powers_back(device, place, tmp_path):
+    tokens, vault = device.home.part(Tokens), device.home.store.add_vault("/code").id
+    for name in "kept", "changed-before", "narrowed", "revoked":
+        tokens.create(vault, name, ["board"])
+    tokens.amend(vault, "changed-before", sees_memory=False)
+    data, older_keys = data_of(device, tmp_path / "data"), keys_of(device)
+    tokens.amend(vault, "narrowed", grants=[])
+    tokens.revoke(vault, "revoked")
+    for key_set in keys_of(device), older_keys:
+        place.restore(data, key_set, force=True)
+        with closing(HomeStore(place.url, place.paths.keys)) as store:
+            assert {record.name for record in store.tokens().values()} == {"kept", "changed-before"}
 
 
 def test_keys_that_do_not_fit_are_refused_with_the_reason(make_device, place, tmp_path):

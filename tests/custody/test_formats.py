@@ -1,25 +1,153 @@
-"""Every released format is kept as a backup of a small home, and must go on opening."""
+"""A sample of every released format is kept, and must go on opening. What a newer release wrote is refused by name."""
 
+import json
+import os
+import subprocess
 from contextlib import closing
 
+import msgspec
 import pytest
+from blake3 import blake3
 
+from muniment.core.board.files import parse
+from muniment.core.custody import manifests
+from muniment.core.custody.absence import without_engine
+from muniment.core.custody.offline import check_document
+from muniment.core.custody.packages import read_card
+from muniment.core.custody.receipts import record_of
+from muniment.core.memory.events import sign_event
+from muniment.gateway.cli.owner.key_file import key_file, load_key
+from muniment.graph.cluster import postgres_program
+from muniment.graph.custody.upkeep import imported_commits
+from muniment.graph.home_store import HomeStore
 from muniment.graph.migrate import FORMAT_VERSION
-from tests.custody.write_format_fixture import FACTS, FILES, FOLDER, FORMATS
+from muniment.shared.actions import Action
+from muniment.shared.errors import Unavailable
+from muniment.shared.key_material import KEY_FILE
+from muniment.shared.keys import Keys
+from muniment.shared.private_files import write_private
+from tests.custody import write_format_fixture as sample
+from tests.support.agents import Agent
+from tests.support.boards import SHOP, findings
+from tests.support.custody import crafted
+from tests.support.endpoints import embedding_endpoint, settings_for
 from tests.support.vaults import ScratchHome, ScratchVault
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-def test_a_released_format_restores_migrates_and_opens(version, tmp_path):
-    kept, folder = FORMATS / str(version), tmp_path / "vault"
-    old, new = ScratchHome(tmp_path / "old"), ScratchHome(tmp_path / "new", workers=1)
-    old.run("restore", kept / "data", "--keys", kept / "keys", "--kek", kept / "kek", "--move", FOLDER, folder)
+@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+def kept(request):
+    return sample.FORMATS / str(request.param)
+
+
+def expected_of(kept):
+    return json.loads((kept / "expected.json").read_text())
+
+
+def open_vault(home, folder, kept, **use):
+    files = SHOP | sample.FILES | {"forgotten.md": "# Forgotten\n"} | json.loads((kept / "board.json").read_text())
+    return closing(ScratchVault(home, folder, files, when_missing="refuse", **use))
+
+
+def facts(vault):
+    return sorted(item["text"] for item in vault.call("get_summary")["items"])
+
+
+def check_contents(vault, kept):
+    vault.sync()
+    assert {path for path in vault.indexed_paths() if not path.endswith(".toml")} == {*SHOP, *sample.FILES}
+    assert vault.call("verify")["memory_events"] == expected_of(kept)["verify"]["memory_events"]
+    assert [each["id"].rpartition(":")[2] for each in vault.call("code_impact", target="retry")["callers"]] == ["send"]
+    assert facts(vault) == sample.FACTS
+    assert (len(vault.call("get_map")["scopes"]), findings(vault, "errors"), findings(vault, "pending")) == (3, [], [])
+    with vault.store() as store:
+        kinds = {vault.call("aingle_dag_action", hash=e.action.hash.hex())["payload_type"] for e in store.log.entries()}
+    assert len(kinds) == 6
+    assert vault.call("sync_import", content=(kept / "package.sync").read_bytes())["held"] == []
+    assert sample.SYNCED_FACT in facts(vault)
+
+
+def test_a_released_backup_restores_migrates_and_opens(kept, tmp_path):
+    old, new, folder = ScratchHome(tmp_path / "old"), ScratchHome(tmp_path / "new", workers=1), tmp_path / "vault"
+    old.run("restore", kept / "data", "--keys", kept / "keys", "--kek", kept / "kek", "--move", sample.FOLDER, folder)
     old.run("migrate", new.folder)
-    with closing(ScratchVault(new, folder, FILES | {"forgotten.md": "# Forgotten\n"})) as vault:
-        assert vault.call("verify") == {"actions": 6, "memory_events": 8}
-        assert vault.sync()["files"] == 2
-        assert [caller["id"].rpartition(":")[2] for caller in vault.call("code_impact", target="retry")["callers"]] == [
-            "send"
-        ]
-        assert len(vault.call("aingle_dag_history", subject="net.py")) >= 2
-        assert sorted(item["text"] for item in vault.call("get_summary")["items"]) == FACTS
+    with open_vault(new, folder, kept) as vault:
+        check_contents(vault, kept)
+
+
+def lay_out(home, kept):
+    """The home as that release left it. Git keeps no modes."""
+    for file in filter(os.path.isfile, (kept / "config").rglob("*")):
+        write_private(home.paths.config / file.relative_to(kept / "config"), file.read_bytes())
+    with without_engine(home.paths, "") as url:
+        load = [postgres_program("pg_restore"), "--exit-on-error", "--dbname", url, kept / "database.dump"]
+        subprocess.run(load, env={"PATH": os.defpath}, check=True)
+    assert (home.paths.cluster / "PG_VERSION").read_text() == expected_of(kept)["postgres"], "Postgres cannot open it"
+
+
+def test_a_released_home_opens_where_it_lies(kept, tmp_path):
+    with embedding_endpoint() as endpoint:
+        home, folder = ScratchHome(tmp_path / "home", workers=1, **settings_for(endpoint)), tmp_path / "vault"
+        lay_out(home, kept)
+        folder.mkdir()
+        with home.connect() as client:
+            client.call("vault_move", folder=sample.FOLDER, new_folder=str(folder))
+            with open_vault(home, folder, kept, vectors=True) as vault:
+                with vault.store() as store:
+                    assert store.history.commits(imported_commits(store.schema))
+                check_contents(vault, kept)
+                agent = Agent(vault.listen(), expected_of(kept)["token"], "/mcp")
+                assert "nine seconds" in agent.blocks("aingle_ground", question="How long does retry wait?")[0]
+                assert not [each for each in agent.call("aingle_sources") if each["path"].startswith("mail/")]
+                live = {key["public_key"] for key in vault.call("keys_show")["keys"] if not key["is_retired"]}
+    owner = load_key(key_file(home.paths), lambda: sample.PASSPHRASE)
+    assert live >= {owner.public_key.hex(), sample.signer_of_code(sample.RECOVERY_CODE).public_key.hex()}
+
+
+def test_released_receipts_cards_and_wrapped_keys_are_read(kept, tmp_path, monkeypatch):
+    monkeypatch.setenv("MUNIMENT_KEY_PASSPHRASE", sample.PASSPHRASE)
+    write_private(tmp_path / KEY_FILE, (kept / "wrapped" / KEY_FILE).read_bytes())
+    signers = {check_document((kept / name).read_text()).signer for name in ("receipt.json", "map.json")}
+    assert signers == {Keys.load(tmp_path).signer.public_key} == {read_card((kept / "card.txt").read_text()).device}
+
+
+def test_no_released_migration_changes_and_a_new_one_makes_a_new_format(kept):
+    released, current = expected_of(kept)["migrations"], sample.migration_digests()
+    assert released.items() <= current.items()
+    assert kept.name != str(FORMAT_VERSION) or released == current
+
+
+def test_a_newer_home_is_refused_before_its_keys_or_tables_are_touched(device):
+    device.home.store.schema.run("UPDATE home SET format_version = format_version + 1; DELETE FROM migrations")
+    (device.home.paths.keys / KEY_FILE).write_text('{"in another form": 1}')
+    with pytest.raises(Unavailable, match="newer Muniment"):
+        HomeStore(device.home.store.url, device.home.paths.keys)
+
+
+def test_a_newer_backup_is_refused_whatever_else_its_manifest_holds(tmp_path):
+    manifest = {"manifest": {"format": FORMAT_VERSION + 1, "kind": ["a new kind"]}, "signature": {}}
+    (tmp_path / manifests.MANIFEST_FILE).write_text(json.dumps(manifest))
+    with pytest.raises(Unavailable, match="newer Muniment"):
+        manifests.read_manifest(tmp_path, "data")
+
+
+def test_a_newer_receipt_is_refused(tmp_path):
+    signer = Keys.create(tmp_path).signer
+    header = msgspec.structs.replace(signer.sign_action("test", b"", [], b"").claimed, version=2)
+    canonical = msgspec.msgpack.encode(header)
+    receipt = record_of(Action(canonical, signer.sign(blake3(canonical).digest())), "", None, with_proof=True)
+    with pytest.raises(Unavailable, match="newer Muniment"):
+        check_document(msgspec.json.encode(receipt).decode())
+
+
+def test_a_newer_device_s_unknown_proposal_is_held_and_the_rest_is_merged(make_device):
+    desk, laptop = make_device(), make_device()
+    desk.pair(laptop)
+    body = desk.owner.pen.body(subject="project:app")
+    body = msgspec.structs.replace(body, actor="agent:new")
+    events = [sign_event(desk.home.keys.signer, kind, body, [], 0) for kind in ("idea.added", "note.pinned")]
+    merged = laptop.take(crafted(desk, laptop, *events))
+    assert merged["new"] == 1 and "newer Muniment" in merged["held"][0]["reason"]
+
+
+def test_a_board_file_with_a_newer_field_is_not_half_read():
+    assert "newer Muniment" in parse(".muniment/layout/web.toml", b'id = "web"\nx = 1\ny = 2\nz = 3').reason

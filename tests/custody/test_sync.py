@@ -4,14 +4,12 @@ from itertools import permutations
 
 import pytest
 
-from muniment.core.custody.packages import read_card, seal_package
 from muniment.core.memory.events import sign_event
 from muniment.core.memory.trust import KeyChange
 from muniment.gateway.cli.owner.keying import change_keys
-from muniment.graph.memory.store import Envelope
 from muniment.shared.clock import next_clock
 from muniment.shared.errors import BadInput, MunimentError, VerificationError
-from tests.support.custody import can_recover, copy_of_database, new_signer, redact, rotate_owner_key
+from tests.support.custody import can_recover, copy_of_database, crafted, new_signer, redact, rotate_owner_key
 
 SECRET = "The marmalade is kept behind the boiler."
 
@@ -21,11 +19,6 @@ def pair(make_device):
     desk, laptop = make_device(), make_device()
     desk.pair(laptop)
     return desk, laptop
-
-
-def crafted(sender, recipient, *events):
-    card = read_card(recipient.call("sync_id")["card"])
-    return seal_package(sender.home.keys, card.device, card.exchange_key, [Envelope(*event) for event in events])
 
 
 def test_facts_and_proposals_get_through_once_and_unread_on_the_way(pair):

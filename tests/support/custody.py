@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from muniment.core.custody.owner_operations import ErasurePlan
-from muniment.core.custody.packages import read_card
+from muniment.core.custody.packages import read_card, seal_package
 from muniment.core.memory.memory import Memory
 from muniment.core.memory.trust import SUCCESSION_LABEL, KeyChange
 from muniment.gateway.cli.owner.erasing import erase
@@ -18,6 +18,7 @@ from muniment.gateway.cli.owner.keying import change_keys
 from muniment.gateway.cli.owner.pen import Pen
 from muniment.graph.custody.tables import all_tables
 from muniment.graph.memory.keyring import Keyring
+from muniment.graph.memory.store import Envelope
 from muniment.graph.sealed import label_of
 from muniment.shared.actions import Signer
 from muniment.shared.errors import VerificationError
@@ -33,8 +34,8 @@ def redact(owner, *ids, **doomed):
     erase(owner.pen, msgspec.convert(owner.call("erasure_plan", ids=ids, **doomed), ErasurePlan).targets)
 
 
-def rotate_owner_key(owner):
-    successor = new_signer()
+def rotate_owner_key(owner, key=None):
+    successor = Signer(key) if key else new_signer()
     proof = successor.sign(SUCCESSION_LABEL + owner.signer.public_key)
     change_keys(owner.pen, "key.rotated", KeyChange(successor.public_key, proof))
     owner.signer, owner.pen = successor, Pen(owner.call, lambda: successor)
@@ -44,15 +45,24 @@ def consent(owner):
     return owner.signer.sign(owner.call("custody_challenge")[0].encode())
 
 
+def trust(owner, other):
+    card = read_card(other.call("sync_id")["card"])
+    change = KeyChange(card.owner_key, device=card.device, exchange_key=card.exchange_key, name=card.device.hex()[:8])
+    change_keys(owner.pen, "device.paired", change)
+
+
+def crafted(sender, recipient, *events):
+    card = read_card(recipient.call("sync_id")["card"])
+    return seal_package(sender.home.keys, card.device, card.exchange_key, [Envelope(*event) for event in events])
+
+
 class Device(LocalMemory):
     @property
     def key(self):
         return self.home.keys.signer.public_key
 
     def trust(self, other):
-        card = read_card(other.call("sync_id")["card"])
-        change = KeyChange(card.owner_key, device=card.device, exchange_key=card.exchange_key, name=other.key.hex()[:8])
-        change_keys(self.owner.pen, "device.paired", change)
+        trust(self.owner, other.owner)
 
     def pair(self, other):
         self.trust(other)

@@ -15,7 +15,7 @@ from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
 from muniment.shared.clock import next_clock
-from muniment.shared.errors import VerificationError
+from muniment.shared.errors import Unavailable, VerificationError
 
 HEADER_VERSION = 1
 _SALT_BYTES = 16
@@ -74,6 +74,8 @@ def open_action(action: Action, trusted: Container[bytes]) -> Header:
         raise VerificationError(f"Action {action.hash.hex()} is signed by a key that this home does not trust.")
     if not is_signed(header.author, action.signature, action.hash):
         raise VerificationError(f"Action {action.hash.hex()} does not match its signature.")
+    if header.version > HEADER_VERSION:
+        raise Unavailable(f"Action {action.hash.hex()} is from a newer Muniment. Upgrade to read it.")
     return header
 
 

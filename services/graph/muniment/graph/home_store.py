@@ -42,6 +42,7 @@ class HomeStore:
         self.url = url
         self.schema = Schema(url, "public")
         try:
+            self._refuse_newer_format()
             migrate(self.schema, ["home"])
             self.keys = self._open_keys(key_folder)
         except BaseException:
@@ -95,14 +96,19 @@ class HomeStore:
     def drop_token(self, digest: bytes) -> None:
         self.schema.run("DELETE FROM tokens WHERE id = %s", [digest])
 
+    def _refuse_newer_format(self) -> None:
+        """This comes first, since a newer release may have changed everything else."""
+        if self.schema.value("SELECT to_regclass('home')::oid"):
+            version = self.schema.value("SELECT format_version FROM home") or FORMAT_VERSION
+            if version > FORMAT_VERSION:
+                raise Unavailable(f"This home is in format {version}, from a newer Muniment. Upgrade to open it.")
+
     def _open_keys(self, folder: Path) -> Keys:
         """Keys are made only for a database that has never had any."""
-        rows = self.schema.rows("SELECT format_version, key_fingerprint FROM home")
-        keys = Keys.load(folder) if rows or (folder / KEY_FILE).exists() else Keys.create(folder)
-        if not rows:
+        fingerprint = self.schema.value("SELECT key_fingerprint FROM home")
+        keys = Keys.load(folder) if fingerprint or (folder / KEY_FILE).exists() else Keys.create(folder)
+        if not fingerprint:
             self.schema.run("INSERT INTO home VALUES (%s, %s)", [FORMAT_VERSION, keys.fingerprint])
-        elif rows[0][0] > FORMAT_VERSION:
-            raise Unavailable(f"This home is in format {rows[0][0]}, from a newer Muniment. Upgrade to open it.")
-        elif rows[0][1] != keys.fingerprint:
+        elif fingerprint != keys.fingerprint:
             raise Unavailable(f"The keys in {folder} belong to another database. Restore the right ones from a backup.")
         return keys

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from muniment.core.context import Caller, Grant
 from muniment.core.home import Home
 from muniment.graph.home_store import TokenRecord
+from muniment.graph.token_ledger import note_token_changes, powers_of
 from muniment.shared.clock import in_utc
 from muniment.shared.errors import BadInput, NotFound
 
@@ -33,6 +34,7 @@ class Tokens:
 
     def __init__(self, home: Home) -> None:
         self._store = home.store
+        self._key_folder = home.paths.keys
         self._records = home.store.tokens()
         self._lock = threading.Lock()
 
@@ -75,6 +77,7 @@ class Tokens:
             )
             self._store.save_token(digest, record)
             self._records[digest] = record
+            note_token_changes(self._key_folder, {digest: powers_of(self._store.keys, record)})
         return record
 
     def reload(self) -> None:
@@ -86,6 +89,7 @@ class Tokens:
             digest = self._find(vault, name)
             self._store.drop_token(digest)
             del self._records[digest]
+            note_token_changes(self._key_folder, {digest: b""})
 
     def _find(self, vault: str, name: str) -> bytes:
         for digest, record in self._records.items():

@@ -91,7 +91,8 @@ def parse(path: str, data: bytes) -> Item | Unreadable:
         if isinstance(item, Scope) and item.path:
             return msgspec.structs.replace(item, path="" if is_manifest(path) else clean_path(item.path))
     except (ValueError, RecursionError, BadInput) as error:
-        return Unreadable(f"{str(error)[:300].rstrip('.')}.")
+        hint = " If a newer Muniment wrote that, upgrade this one." if "unknown field" in str(error) else ""
+        return Unreadable(f"{str(error)[:300].rstrip('.')}.{hint}")
     return item
 
 

@@ -40,6 +40,16 @@ class _Signed(Struct):
     signature: str
 
 
+class _Format(Struct):
+    format: int
+
+
+class _AnyFormat(Struct):
+    """All that a newer release's file is sure to have in common with ours."""
+
+    manifest: _Format
+
+
 def check_destination(folder: Path, apart_from: Iterable[Path]) -> None:
     """Data, keys and the wrapping key protect each other only while they lie apart."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
@@ -72,7 +82,10 @@ def write_folder(folder: Path, signer: Signer, manifest: Manifest, files: Mappin
 def read_manifest(folder: Path, kind: Kind) -> Manifest:
     """Hand over the manifest if its own key signed it and each file matches. Whose key that is, the caller checks."""
     try:
-        signed = msgspec.json.decode((folder / MANIFEST_FILE).read_bytes(), type=_Signed)
+        content = (folder / MANIFEST_FILE).read_bytes()
+        if (format := msgspec.json.decode(content, type=_AnyFormat).manifest.format) > FORMAT_VERSION:
+            raise Unavailable(f"{folder} is in format {format}, from a newer Muniment. Upgrade to restore it.")
+        signed = msgspec.json.decode(content, type=_Signed)
         manifest = msgspec.json.decode(signed.manifest, type=Manifest)
         key, signature = bytes.fromhex(manifest.public_key), bytes.fromhex(signed.signature)
     except (FileNotFoundError, NotADirectoryError):
@@ -83,8 +96,6 @@ def read_manifest(folder: Path, kind: Kind) -> Manifest:
         raise _damaged(folder / MANIFEST_FILE)
     if manifest.kind != kind:
         raise BadInput(f"{folder} is a backup of the {manifest.kind}, not of the {kind}. Check the arguments.")
-    if manifest.format > FORMAT_VERSION:
-        raise Unavailable(f"{folder} is in format {manifest.format}, from a newer Muniment. Upgrade to restore it.")
     for name, expected in manifest.files.items():
         file = folder / Path(name).name
         if not file.is_file() or blake3().update_mmap(file).hexdigest() != expected:

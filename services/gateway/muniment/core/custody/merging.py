@@ -19,6 +19,8 @@ from muniment.shared.actions import open_action
 from muniment.shared.clock import TICKS_A_SECOND, next_clock
 from muniment.shared.errors import VerificationError
 
+_PROPOSABLE_FAMILIES = {payloads.family_of(name) for name in payloads.CONTENT_FIELDS}
+
 
 class Held(Struct):
     id: str
@@ -89,6 +91,8 @@ class _Sieve:
         parents = [parent for at in event.parents if (parent := self.event(at))]
         if len(parents) < len(event.parents):
             return "it follows an event that is missing or held"
+        if self._is_unknown_proposal(event):
+            return "a newer Muniment wrote it; upgrade this one"
         if event.id in self._ids or self._state.has_id(event.id):
             return "another event has its id"
         if event.clock > self._latest_clock:
@@ -98,6 +102,12 @@ class _Sieve:
         if self._repeats_erased(event):
             return "it repeats content that was erased here; erase it on its own device too"
         return None
+
+    def _is_unknown_proposal(self, event: Event) -> bool:
+        """The database lets an engine's key write only the families of event that it knows to be proposals."""
+        author = self._trust.keys.get(event.author)
+        is_known = event.type in payloads.KNOWN_TYPES or payloads.family_of(event.type) in _PROPOSABLE_FAMILIES
+        return not is_known and author is not None and author.role == "device"
 
     def _repeats_erased(self, event: Event) -> bool:
         """The owner may state a thing again, after erasing it."""

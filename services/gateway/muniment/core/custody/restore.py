@@ -24,6 +24,7 @@ from muniment.graph.custody.transfer import holds_a_log, replace_database
 from muniment.graph.memory.ledger import Ledger
 from muniment.graph.schema import Schema
 from muniment.graph.signed.anchor import Anchor, all_anchor_files
+from muniment.graph.token_ledger import note_token_changes, powers_of, read_token_changes
 from muniment.ingest.runners.pool import ProcessPool
 from muniment.shared.errors import BadInput, NotFound, VerificationError
 from muniment.shared.key_material import write_material
@@ -62,6 +63,7 @@ def restore(
             with _staged_home(staging_paths, staging_url) as home:
                 ledger = _ledger_of_both(paths, staging_paths)
                 repeated = _settle_memory(home, ledger, wishes) + _settle_vaults(home, ledger, wishes)
+                _drop_outdated_tokens(home, paths)
                 adopt_database(paths, home.store.schema, target)
                 folders = sorted(record.folder for record in home.store.vaults())
                 return Restored(manifest.created, folders, _memory_events(home), repeated)
@@ -146,6 +148,15 @@ def _settle_vaults(home: Home, ledger: Ledger, wishes: Wishes) -> int:
         collect_garbage(home)
         rotate_sealing_key(home)
     return repeated
+
+
+def _drop_outdated_tokens(home: Home, replaced: HomePaths) -> None:
+    """A token that was revoked or changed after the backup must not get its old powers back."""
+    note_token_changes(home.paths.keys, read_token_changes(replaced.keys))
+    changes = read_token_changes(home.paths.keys)
+    for id, record in home.store.tokens().items():
+        if id in changes and changes[id] != powers_of(home.keys, record):
+            home.store.drop_token(id)
 
 
 def _memory_events(home: Home) -> int:

@@ -100,7 +100,7 @@ def _new_code() -> bytes:
     code = os.urandom(_CODE_BYTES)
     say(f"Your new recovery code:\n\n    {'-'.join(wrap(b32encode(code).decode(), 4))}\n")
     confirm("It is never shown again. Have you written it down?")
-    return _signer_of(code).public_key
+    return signer_of_code(code).public_key
 
 
 def _pen_of_code(pen: Pen) -> Pen:
@@ -108,7 +108,7 @@ def _pen_of_code(pen: Pen) -> Pen:
         raise NotFound("This home has no recovery code. Make one with `muniment keys recovery-code`.")
     typed = click.prompt("Recovery code", hide_input=True)
     try:
-        signer = _signer_of(b32decode(typed.upper().translate(_MISREADINGS)))
+        signer = signer_of_code(b32decode(typed.upper().translate(_MISREADINGS)))
     except ValueError:
         raise BadInput("A recovery code has 32 letters and digits. Nothing was changed; try again.") from None
     if signer.public_key not in registered:
@@ -116,6 +116,6 @@ def _pen_of_code(pen: Pen) -> Pen:
     return Pen(pen.call, lambda: signer)
 
 
-def _signer_of(code: bytes) -> Signer:
+def signer_of_code(code: bytes) -> Signer:
     seed = blake3(code, derive_key_context="muniment recovery code 1").digest()
     return Signer(Ed25519PrivateKey.from_private_bytes(seed))
