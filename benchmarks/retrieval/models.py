@@ -17,11 +17,10 @@ from muniment.embed.choice import (
     Reranker,
     embedder_identity,
     is_default_embedder,
-    model_identity,
     open_embedder,
     open_reranker,
 )
-from muniment.embed.formats import Vectors
+from muniment.embed.formats import Vectors, model_identity
 from muniment.shared.settings import Settings
 
 
@@ -41,7 +40,7 @@ class RememberedModels:
         self._database.executescript(
             "PRAGMA synchronous = OFF; CREATE TABLE IF NOT EXISTS results (key TEXT PRIMARY KEY, result BLOB)"
         )
-        self._vectors_of = cache(lambda document: self._embed(list(map(meaning_text, document.passages)), False))
+        self._vectors_of = cache(self._embed_passages)
 
     def meanings(self, question: Question, view: View) -> Meanings | None:
         documents: list[Document] = [each for each in view.contents.by_id.values() if view.document(each.id)]
@@ -64,6 +63,10 @@ class RememberedModels:
     @cached_property
     def _reranker(self) -> Reranker | None:
         return open_reranker(self._settings)
+
+    def _embed_passages(self, document: Document) -> Vectors:
+        texts = [meaning_text(passage, document.place.path, document.shelf) for passage in document.passages]
+        return self._embed(texts, False)
 
     def _embed(self, texts: list[str], is_question: bool) -> Vectors:
         return self._recall(

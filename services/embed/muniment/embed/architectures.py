@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
-from muniment.embed.network import RUNTIME, Network
+from muniment.embed.network import MAX_TOKENS, RUNTIME, Network
 
 Config = dict[str, Any]
-MAX_TOKENS = 512
 
 
 def build_network(weights_file: Path, config: Config, first_token_only: bool) -> bytes:
@@ -38,7 +37,7 @@ def _bert(network: Network, config: Config, first_token_only: bool) -> str:
         layer = f"encoder.layer.{number}"
         keys, values = (network.linear(state, f"{layer}.attention.self.{part}") for part in ("key", "value"))
         if first_token_only and number == depth - 1:
-            state = network.first_token(state)
+            state = network.first_tokens(state, 1)
         queries = network.linear(state, f"{layer}.attention.self.query")
         mixed = _attend(network, config, queries, keys, values)
         state = network.step("Add", state, network.linear(mixed, f"{layer}.attention.output.dense"))
@@ -60,26 +59,37 @@ def _bert_embeddings(network: Network, config: Config) -> str:
 
 
 def _modernbert(network: Network, config: Config, first_token_only: bool) -> str:
-    epsilon, depth = config["norm_eps"], config["num_hidden_layers"]
+    epsilon = config["norm_eps"]
     words = network.look_up(network.weight("embeddings.tok_embeddings.weight"), "input_ids")
     state = network.normalize(words, "embeddings.norm", epsilon)
     nearby = _window_bias(network, config["local_attention"] // 2)
-    for number in range(depth):
-        layer, is_global = f"layers.{number}", number % config["global_attn_every_n_layers"] == 0
+    for number, kept in enumerate(_tokens_that_matter(config, 1 if first_token_only else MAX_TOKENS)):
+        layer, is_global = f"layers.{number}", _is_global(config, number)
         normal = network.normalize(state, f"{layer}.attn_norm", epsilon) if number else state
-        parts = np.split(network.weight(f"{layer}.attn.Wqkv.weight"), 3)
-        queries, keys, values = (network.multiply(normal, part) for part in parts)
+        sources = network.first_tokens(normal, kept), normal, normal
+        queries, keys, values = map(network.multiply, sources, np.split(network.weight(f"{layer}.attn.Wqkv.weight"), 3))
         base = config["global_rope_theta" if is_global else "local_rope_theta"]
         queries, keys = (_rotate(network, config, value, base) for value in (queries, keys))
-        mixed = _attend(network, config, queries, keys, values, "" if is_global else nearby)
-        state = network.step("Add", state, network.linear(mixed, f"{layer}.attn.Wo"))
-        if first_token_only and number == depth - 1:
-            state = network.first_token(state)
+        bias = "" if is_global else _fitted(network, nearby, queries, keys)
+        mixed = network.linear(_attend(network, config, queries, keys, values, bias), f"{layer}.attn.Wo")
+        state = network.step("Add", network.first_tokens(state, kept), mixed)
         normal = network.normalize(state, f"{layer}.mlp_norm", epsilon)
         inner, gate = (network.multiply(normal, part) for part in np.split(network.weight(f"{layer}.mlp.Wi.weight"), 2))
         gated = network.step("Mul", network.step("Gelu", inner, domain=RUNTIME), gate)
         state = network.step("Add", state, network.linear(gated, f"{layer}.mlp.Wo"))
     return network.normalize(state, "final_norm", epsilon)
+
+
+def _is_global(config: Config, layer: int) -> bool:
+    return not layer % config["global_attn_every_n_layers"]
+
+
+def _tokens_that_matter(config: Config, in_the_end: int) -> list[int]:
+    """For each layer, how many of its first tokens the result depends on. A local layer looks only so far ahead."""
+    counts = [in_the_end]
+    for layer in range(config["num_hidden_layers"] - 1, 0, -1):
+        counts.append(MAX_TOKENS if _is_global(config, layer) else counts[-1] + config["local_attention"] // 2)
+    return counts[::-1]
 
 
 def _attend(network: Network, config: Config, queries: str, keys: str, values: str, bias: str = "") -> str:
@@ -91,16 +101,18 @@ def _rotate(network: Network, config: Config, value: str, base: float) -> str:
     width = config["hidden_size"] // config["num_attention_heads"]
     angles = np.outer(np.arange(MAX_TOKENS), float(base) ** (-np.arange(0, width, 2) / width))
     tables = (network.constant(wave(angles).astype(np.float32)) for wave in (np.cos, np.sin))
-    return network.step("RotaryEmbedding", value, "position_ids", *tables, domain=RUNTIME)
+    return network.step("RotaryEmbedding", value, network.constant(np.array([0])), *tables, domain=RUNTIME)
 
 
 def _window_bias(network: Network, reach: int) -> str:
     """What is added to attention scores so that a token sees only those within reach."""
     distances = np.abs(np.subtract.outer(np.arange(MAX_TOKENS), np.arange(MAX_TOKENS)))
-    table = network.constant(np.where(distances <= reach, 0, -1e9).astype(np.float32)[None, None])
-    length = network.step("Shape", "input_ids", start=1)
-    ends = network.step("Concat", length, length, axis=0)
-    return network.step("Slice", table, network.constant(np.array([0, 0])), ends, network.constant(np.array([2, 3])))
+    return network.constant(np.where(distances <= reach, 0, -1e9).astype(np.float32)[None, None])
+
+
+def _fitted(network: Network, bias: str, queries: str, keys: str) -> str:
+    ends = network.step("Concat", *(network.step("Shape", value, start=1, end=2) for value in (queries, keys)), axis=0)
+    return network.step("Slice", bias, network.constant(np.array([0, 0])), ends, network.constant(np.array([2, 3])))
 
 
 BERT = _bert, ["input_ids", "position_ids", "token_type_ids"]
@@ -108,5 +120,5 @@ ARCHITECTURES: dict[str, tuple[Callable[[Network, Config, bool], str], list[str]
     "bert": BERT,
     "roberta": BERT,
     "xlm-roberta": BERT,
-    "modernbert": (_modernbert, ["input_ids", "position_ids"]),
+    "modernbert": (_modernbert, ["input_ids"]),
 }

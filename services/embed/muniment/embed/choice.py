@@ -1,16 +1,11 @@
 """Which models the settings choose, and what the rest of Muniment asks of them. Importing this loads none."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Protocol
 
-from blake3 import blake3
-
-from muniment.embed.formats import EXPORTS, WEIGHTS, Vectors
+from muniment.embed.formats import Vectors, model_identity
 from muniment.shared.settings import Settings
 
-# Raise this when the same weights would be converted to another network.
-FORMAT = 1
 NO_MODEL = "none"
 
 
@@ -22,14 +17,6 @@ class Embedder(Protocol):
 class Reranker(Protocol):
     def rerank(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         """For each question and text, the log-odds that the text answers it. Raises `Unavailable`."""
-
-
-def model_identity(name: str) -> str:
-    """Changes whenever the model's results may. It needs neither the network nor the model."""
-    folder = Path(name).expanduser()
-    files = [folder / file for file in (WEIGHTS, *EXPORTS)] if folder.is_absolute() else []
-    stats = [(stat.st_size, stat.st_mtime_ns) for stat in (file.stat() for file in files if file.exists())]
-    return blake3(repr((FORMAT, name, stats)).encode()).hexdigest(8)
 
 
 def embedder_identity(settings: Settings) -> str:

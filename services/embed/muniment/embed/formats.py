@@ -1,6 +1,9 @@
 """The forms that a model's files and its vectors take."""
 
+from pathlib import Path
+
 import numpy as np
+from blake3 import blake3
 from numpy.typing import NDArray
 
 Vectors = NDArray[np.float32]
@@ -8,6 +11,16 @@ Vectors = NDArray[np.float32]
 
 WEIGHTS = "model.safetensors"
 EXPORTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+# Raise this when the same weights would be converted to another network.
+FORMAT = 2
+
+
+def model_identity(name: str) -> str:
+    """Changes whenever the model's results may. It needs neither the network nor the model."""
+    folder = Path(name).expanduser()
+    files = [folder / file for file in (WEIGHTS, *EXPORTS)] if folder.is_absolute() else []
+    stats = [(stat.st_size, stat.st_mtime_ns) for stat in (file.stat() for file in files if file.exists())]
+    return blake3(repr((FORMAT, name, stats)).encode()).hexdigest(8)
 
 
 def unit(vectors: NDArray[np.floating]) -> Vectors:

@@ -12,6 +12,7 @@ import onnx
 from numpy.typing import NDArray
 
 RUNTIME = "com.microsoft"
+MAX_TOKENS = 512
 # One bit short of a byte: processors without VNNI overflow on full-range weights.
 LARGEST_WEIGHT = 63
 
@@ -61,8 +62,11 @@ class Network:
         parameters = [self.weight(f"{layer}.weight"), *([] if bias is None else [bias])]
         return self.step("LayerNormalization", value, *map(self.constant, parameters), epsilon=epsilon)
 
-    def first_token(self, value: str) -> str:
-        return self.step("Gather", value, self.constant(np.array([0])), axis=1)
+    def first_tokens(self, value: str, count: int) -> str:
+        if count >= MAX_TOKENS:
+            return value
+        start, end, axis = 0, count, 1
+        return self.step("Slice", value, *(self.constant(np.array([number])) for number in (start, end, axis)))
 
     def finish(self, result: str, inputs: list[str]) -> bytes:
         describe = onnx.helper.make_tensor_value_info

@@ -10,8 +10,7 @@ from typing import Any
 import msgspec
 import platformdirs
 
-from muniment.embed.choice import model_identity
-from muniment.embed.formats import EXPORTS, WEIGHTS
+from muniment.embed.formats import EXPORTS, WEIGHTS, model_identity
 from muniment.shared.errors import Unavailable
 
 DESCRIPTIONS = ["config.json", "tokenizer.json", "1_Pooling/config.json", "config_sentence_transformers.json"]

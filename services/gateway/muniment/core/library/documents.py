@@ -17,6 +17,7 @@ from muniment.shared.outline import Outline, Passage, Symbol
 
 LANGUAGE_SAMPLE_PASSAGES = 4
 LABEL_CHARS = 200
+ASIDE_CHARS = 240
 _FRONTMATTER = re.compile(r"\A---\n.*?\n---\n+", re.DOTALL)
 
 
@@ -105,8 +106,10 @@ def fact_document(uri: str, title: str, text: str, anchor: str, approved_at: str
     return Document(0, Place("", uri), Shelf.MEMORY, passages, title, anchor=anchor, recorded_at=approved_at)
 
 
-def meaning_text(passage: Passage) -> str:
+def meaning_text(passage: Passage, path: str, shelf: Shelf) -> str:
     """What is embedded. It leaves out the path, so that a renamed file keeps its vectors."""
     # Frontmatter is alike in all notes, and would make them all seem related.
-    text = _FRONTMATTER.sub("", passage.text) if passage.start == 1 else passage.text
-    return f"{passage.context[:LABEL_CHARS]}\n{text}".strip()
+    body = _FRONTMATTER.sub("", passage.text) if passage.start == 1 else passage.text
+    text = f"{passage.context[:LABEL_CHARS]}\n{body}".strip()
+    # Tests and vendored code are often half of all text. Their names and first lines say most of what they are about.
+    return " ".join(text.split())[:ASIDE_CHARS] if shelf is Shelf.CODE and _aside(path, shelf) else text

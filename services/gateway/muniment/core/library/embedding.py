@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 
 from muniment.core.afterwards import Report
-from muniment.core.library.documents import meaning_text
+from muniment.core.library.documents import Shelf, meaning_text
 from muniment.core.library.models import Models
-from muniment.core.library.vector_index import OTHER_MODEL, SHORTLIST, Debt, Embedded, VectorIndex
+from muniment.core.library.vector_index import OTHER_MODEL, SHELVES, SHORTLIST, Debt, Embedded, VectorIndex
 from muniment.core.vault import Vault
 from muniment.embed.formats import Vectors
+from muniment.graph.catalog import File
 from muniment.graph.vectors import VectorCache
 from muniment.shared.batches import batched
 from muniment.shared.errors import BadInput, Unavailable
@@ -80,26 +81,26 @@ class Builder:
         on_shelf = [debt for debt in first if debt.shelf == shelf]
         stored = self._vault.store.contents.passages_of(debt.file for debt in on_shelf)
         taken: list[Debt] = []
-        passages: list[tuple[int, int, Passage]] = []
+        passages: list[tuple[File, int, Passage]] = []
         for debt in on_shelf:
             if len(passages) < SHORTLIST:
                 taken.append(debt)
-                passages += [(debt.id, *each) for each in enumerate(stored[debt.id])]
+                passages += [(debt.file, *each) for each in enumerate(stored[debt.id])]
         if self._index.outgrows_centre(shelf, len(passages)):
             self._index.clear([shelf])
         else:
-            self._index.settle(taken, self._embedded(passages))
+            self._index.settle(taken, self._embedded(passages, SHELVES[shelf]))
         return shelf
 
-    def _embedded(self, passages: Sequence[tuple[int, int, Passage]]) -> list[Embedded]:
-        texts = [meaning_text(passage) for _, _, passage in passages]
+    def _embedded(self, passages: Sequence[tuple[File, int, Passage]], shelf: Shelf) -> list[Embedded]:
+        texts = [meaning_text(passage, file.place.path, shelf) for file, _, passage in passages]
         ids = [self._cache.id_of(self._index.model, text) for text in texts]
         self._stop_if_unwanted()
         vectors = self._cache.get(ids)
         missing = list({id: text for id, text in zip(ids, texts, strict=True) if id not in vectors}.items())
         for batch in batched(missing, TEXTS_AT_ONCE):
             vectors |= self._embed(dict(batch))
-        return [Embedded(file, at, id, vectors[id]) for (file, at, _), id in zip(passages, ids, strict=True)]
+        return [Embedded(file.id, at, id, vectors[id]) for (file, at, _), id in zip(passages, ids, strict=True)]
 
     def _embed(self, texts: dict[bytes, str]) -> dict[bytes, Vectors]:
         self._vault.give_way_to_indexing()
