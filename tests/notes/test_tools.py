@@ -1,4 +1,5 @@
 import json
+import random
 
 import pytest
 
@@ -84,6 +85,32 @@ def test_a_hidden_folder_leaves_no_trace(garden):
     assert not path["found"]
     with pytest.raises(Refused, match="No note is named"):
         agent.call("aingle_backlinks", note="private/Diary.md")
+
+
+def test_a_changelog_is_no_entry_point(make_vault):
+    vault = make_vault({"CHANGELOG.md": "[[Guide]] [[Usage]]", "Guide.md": "How.", "Usage.md": "When."})
+    assert [each["path"] for each in vault.call("aingle_vault_map")["entry_points"]] == ["Guide.md", "Usage.md"]
+
+
+def test_after_any_edits_the_notes_hang_together_as_in_a_new_vault(make_vault):
+    first = {"n0.md": "# Always\n"}
+    chance, files, vault = random.Random(2), {}, make_vault(first)
+
+    def picture(vault):
+        found = vault.call("aingle_vault_map")
+        naming = vault.call("aingle_backlinks", note="n0")["unlinked"]
+        return found["totals"], found["entry_points"], found["graph"]["edges"], naming, vault.indexed_paths()
+
+    for step in range(1, 31):
+        path, links = f"n{chance.randrange(1, 7)}.md", " ".join(f"[[n{chance.randrange(7)}]]" for _ in range(3))
+        texts = [links, links, f"{links} always", f"---\nmuniment_map: true\n---\n{links}"]
+        files[path] = chance.choice(texts + [None] * (files.get(path) is not None))
+        vault.write({path: files[path]})
+        vault.sync()
+        followed = picture(vault)
+        if step % 6 == 0:
+            present = {path: text for path, text in files.items() if text}
+            assert followed == picture(make_vault(present | first))
 
 
 def test_without_vectors_there_are_no_neighbours_and_the_answer_says_so(garden):

@@ -44,6 +44,7 @@ class Vault(HasParts):
             self._stage("keywords", "muniment.core.library.loading:load_keywords", lambda: self.is_served),
             self._stage("vectors", "muniment.core.library.embedding:build_vectors", lambda: self.wants_vectors),
             self._stage("history", "muniment.core.history.stage:catch_up", lambda: self.wants_history),
+            self._stage("preparing", "muniment.core.vaults.preparation:prepare_answers", lambda: self.is_served),
             self._stage("tidying", "muniment.core.drafts:evict", lambda: self.is_served),
         ]
         self.afterwards = Afterwards(stages, self.closing)

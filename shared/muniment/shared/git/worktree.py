@@ -4,6 +4,7 @@ import heapq
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -33,7 +34,7 @@ def git_errors(doing: str) -> Iterator[None]:
 
 
 class WorkTree:
-    """For one thread at a time."""
+    """For one thread and one request: it looks only once for files that were touched, as that is slow."""
 
     def __init__(self, top: Path, folder: Path) -> None:
         self.top = top
@@ -77,9 +78,7 @@ class WorkTree:
         """By content, whether committed, staged or neither. What git ignores is left out."""
         then = self._tree(commit)
         with git_errors("compare the work tree"):
-            status = self.repository.status()
-            suspects = {path.removeprefix(self.prefix).rstrip("/") for path in status if path.startswith(self.prefix)}
-            suspects.update(file.path for file in changed_files(then, self._tree(self.head)))
+            suspects = self._dirty | {file.path for file in changed_files(then, self._tree(self.head))}
             return {path: change for path in suspects if (change := self._change(then, path))}
 
     def committed_content(self, path: str) -> bytes | None:
@@ -104,6 +103,11 @@ class WorkTree:
     def is_set(self, option: str) -> bool:
         with git_errors(f"read {option}"):
             return option in self.repository.config and self.repository.config.get_bool(option)
+
+    @cached_property
+    def _dirty(self) -> set[str]:
+        status = self.repository.status()
+        return {path.removeprefix(self.prefix).rstrip("/") for path in status if path.startswith(self.prefix)}
 
     def _tree(self, commit: str | None) -> pygit2.Tree | None:
         return folder_in(self.repository, commit, self.prefix) if commit else None

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from muniment.core.answers import fitting
 from muniment.core.board.activity import Touch, write_activity
 from muniment.core.board.files import LOCAL_FOLDER, clean_path, is_board_file, lineage_of_path, record_file
-from muniment.core.board.history import TRAILER, History
+from muniment.core.board.history import TRAILER
 from muniment.core.board.items import Baseline
 from muniment.core.board.receipts import receipt_of, sign_agreement
 from muniment.core.board.recovery import claimed_scope, claims, new_dependencies, recovery_of, unclaimed_changes
@@ -67,7 +67,7 @@ def agree(survey: Survey, message: str, paths: list[str] | None, is_dry_run: boo
         absorbed=fitting(map(printable, absorbed), budget),
         left_out=fitting((LeftOut(printable(path), reason) for path, reason in reasons.items()), budget),
         totals={"files": len(files), "absorbed": len(absorbed), "left_out": len(reasons)},
-        recovery=recovery_of(Survey(context) if commit else survey).counts(),
+        recovery=recovery_of(Survey(context, tree) if commit else survey).counts(),
         warnings=warnings,
     )
 
@@ -84,7 +84,7 @@ def _committable_tree(survey: Survey) -> WorkTree:
         raise BadInput(f"The board has errors, so nothing was committed. {error.next_step} {error.detail}")
     if not survey.board.scopes and survey.agreement is None:
         raise BadInput("The board is empty, so there is nothing to agree on. Start with suggest_map.")
-    tree = survey.context.vault.part(History).work_tree()
+    tree = survey.tree
     if tree is None:
         raise BadInput("This vault is not in a git repository. Run `git init` in it first.")
     require_committable(tree)

@@ -1,14 +1,14 @@
-"""The newest agreement in git, the board as it was then, and the files that have changed since."""
+"""The newest agreement in git, and the board as it was then."""
 
 import threading
 from typing import TYPE_CHECKING, NamedTuple
 
 from muniment.core.board.board import Board
-from muniment.core.board.files import BOARD_FOLDER, is_board_file, item_type, parse
+from muniment.core.board.files import BOARD_FOLDER, item_type, parse
 from muniment.core.vault import Vault
 
 if TYPE_CHECKING:
-    from muniment.shared.git.worktree import Change, WorkTree
+    from muniment.shared.git.worktree import WorkTree
 
 TRAILER = "Muniment-Agreement"
 """Its value is the vault's folder in the repository, since one repository can hold several boards."""
@@ -22,31 +22,16 @@ class Agreement(NamedTuple):
 
 
 class History:
-    def __init__(self, vault: Vault) -> None:
-        self._folder = vault.folder
+    def __init__(self, _: Vault) -> None:
         self._lock = threading.Lock()
         self._head: str | None = None
         self._agreement: Agreement | None = None
 
-    def work_tree(self) -> "WorkTree | None":
-        from muniment.shared.git.worktree import WorkTree  # libgit2 is slow to load.
-
-        return WorkTree.around(self._folder)
-
-    def agreement(self) -> Agreement | None:
-        tree = self.work_tree()
-        if tree is None:
-            return None
+    def agreement(self, tree: "WorkTree") -> Agreement | None:
         with self._lock:
             if (head := tree.head) != self._head:
                 self._head, self._agreement = head, self._find(tree)
             return self._agreement
-
-    def code_changes(self, agreement: Agreement) -> "dict[str, Change]":
-        """Committed or not."""
-        tree = self.work_tree()
-        changes = tree.changes_since(agreement.commit) if tree else {}
-        return {path: change for path, change in changes.items() if not is_board_file(path)}
 
     def _find(self, tree: "WorkTree") -> Agreement | None:
         for commit in tree.commits_holding(BOARD_FOLDER):

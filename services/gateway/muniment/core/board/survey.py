@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from muniment.core.board.activity import read_activity
 from muniment.core.board.code import Dependency, settle
-from muniment.core.board.files import lineage_of_path
+from muniment.core.board.files import is_board_file, lineage_of_path
 from muniment.core.board.history import Agreement, History
 from muniment.core.board.items import Buildable, Connection, Scope
 from muniment.core.board.store import BoardStore
@@ -16,15 +16,16 @@ from muniment.core.context import Context
 from muniment.shared.errors import Unavailable
 
 if TYPE_CHECKING:
-    from muniment.shared.git.worktree import Change
+    from muniment.shared.git.worktree import Change, WorkTree
 
 Ends = tuple[str, str]
 _SETTLING_SECONDS = 0.5
 
 
 class Survey:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, tree: "WorkTree | None" = None) -> None:
         self.context = context
+        self._tree = tree
         self.store = context.vault.part(BoardStore)
         self.is_current = settle(context.vault, _SETTLING_SECONDS)
         """Whether the graph holds the code as it is. If not, nothing may be concluded from what it lacks."""
@@ -59,22 +60,28 @@ class Survey:
         return Counter(around for path in filter(self.sees, self.code.files) for around in lineage_of_path(path))
 
     @cached_property
+    def tree(self) -> "WorkTree | None":
+        from muniment.shared.git.worktree import WorkTree  # libgit2 is slow to load.
+
+        return self._tree or WorkTree.around(self.context.vault.folder)
+
+    @cached_property
     def agreement(self) -> Agreement | None:
         try:
-            return self.context.vault.part(History).agreement()
+            return self.context.vault.part(History).agreement(self.tree) if self.tree else None
         except Unavailable as error:
             self.git_problem = str(error)
             return None
 
     @cached_property
     def changes(self) -> "dict[str, Change]":
-        """The code that has changed since the agreement."""
+        """The code that has changed since the agreement, committed or not."""
         try:
-            changes = self.context.vault.part(History).code_changes(self.agreement) if self.agreement else {}
+            changes = self.tree.changes_since(self.agreement.commit) if self.agreement and self.tree else {}
         except Unavailable as error:
             self.git_problem = str(error)
             return {}
-        return {path: change for path, change in changes.items() if self.sees(path)}
+        return {path: change for path, change in changes.items() if not is_board_file(path) and self.sees(path)}
 
     @cached_property
     def dependencies(self) -> dict[Ends, list[Dependency]]:

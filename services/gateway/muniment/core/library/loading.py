@@ -4,15 +4,17 @@ import threading
 from collections.abc import Iterator, Sequence
 
 from muniment.core.afterwards import Report
+from muniment.core.backlog import Backlog, Changes
 from muniment.core.library.documents import Document, file_document, shelf_of
 from muniment.core.library.library import Library
 from muniment.core.vault import Vault
 from muniment.graph.catalog import File
+from muniment.ingest.code.catalog import is_test_path
 from muniment.shared.batches import batched
 from muniment.shared.clock import timestamp
-from muniment.shared.links import Place
 
 FILES_AT_ONCE = 200
+FILES_A_STEP = 5000
 # A question waits this long for a load that is under way, and is then answered from what there is.
 PATIENCE_SECONDS = 5
 
@@ -21,37 +23,28 @@ class VaultLibrary:
     def __init__(self, vault: Vault) -> None:
         self.library = Library()
         self._vault = vault
-        self._owed: dict[Place, File | None] = {}
-        self._noting, self._loading = threading.Lock(), threading.Lock()
-        files = vault.follow(self._note)
-        with self._noting:
-            self._owed = {file.place: file for file in files} | self._owed
+        self._backlog = Backlog(vault)
+        self._loading = threading.Lock()
 
     def catch_up(self, patience: float = PATIENCE_SECONDS) -> bool:
         """Whether the library now holds every file. A negative patience has no end."""
         if not self._loading.acquire(timeout=patience):
             return False
         try:
-            with self._noting:
-                owed, self._owed = self._owed, {}
-            if owed:
-                self._take_in(owed)
+            with self._backlog.taking() as changes:
+                self._take_in(changes)
             return True
         finally:
             self._loading.release()
 
-    def _note(self, changes: dict[Place, File | None]) -> None:
-        with self._noting:
-            self._owed |= changes
-
-    def _take_in(self, owed: dict[Place, File | None]) -> None:
-        removed = [self._vault.store.keys.node(place) for place, file in owed.items() if file is None]
-        try:
-            self.library.update(self._documents([file for file in owed.values() if file]), removed)
-        except BaseException:
-            with self._noting:
-                self._owed = owed | self._owed
-            raise
+    def _take_in(self, changes: Changes) -> None:
+        """In steps, so that a large vault can be searched meanwhile. What is least asked for comes last."""
+        files = sorted(filter(None, changes.values()), key=lambda file: is_test_path(file.place.path))
+        removed = [id for id, file in changes.items() if file is None]
+        if changes:
+            self.library.update(self._documents(files[:FILES_A_STEP]), removed)
+        for step in batched(files[FILES_A_STEP:], FILES_A_STEP):
+            self.library.update(self._documents(step))
 
     def _documents(self, files: Sequence[File]) -> Iterator[Document]:
         contents = self._vault.store.contents

@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from muniment.core.context import Context
 from muniment.core.notes.note_graph import MAP_PROPERTY, Card
+from muniment.core.notes.orientation import orientation_of
 from muniment.core.notes.schemas import CodeOrientation
 from muniment.core.notes.vault_map import Survey, survey_of
 from muniment.shared.errors import BadInput
@@ -22,12 +23,13 @@ _BREAKS_WIKILINK = re.compile(r"[\[\]#^|<>\x00-\x1f]")
 
 def master_note(context: Context) -> str:
     survey = survey_of(context)
+    code = orientation_of(context)
     links = sum(survey.degrees.values()) // 2
     summary = f"Notes: {len(survey.graph.cards)}. Links: {links}. Written by `muniment map`, and not kept up to date."
     sections = {
         "Start here": _hubs(survey),
         "Topics": _topics(survey),
-        "Code": _code(survey.code) if survey.code else [],
+        "Code": _code(code) if code else [],
         "Tags": _cut([f"{_plain(tag)}: {len(notes)}" for tag, notes in survey.tagged.items()], _TAGS),
         "Linked with nothing": _cut([_link(survey.graph.cards[note]) for note in survey.orphans], _ORPHANS),
     }

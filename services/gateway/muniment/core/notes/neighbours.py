@@ -14,7 +14,7 @@ def neighbours_of(context: Context, name: str, limit: int) -> NoteContext:
     result = NoteContext(note=card.path if card else name, index_stale=nearness.is_stale(), index=context.index_state())
     if card is None or vectors is None or own is None:
         return result
-    graph, centre = note_graph(context), mean_of(own)
+    graph, centre = note_graph(context, with_maps=True), mean_of(own)
     scores = {note: score for note, score in vectors.nearest(centre, limit + 1).items() if note != card.file.id}
     files = list(filter(None, map(context.file, scores)))[:limit]
     linked = graph.linked_with(card.file.id) if card.file.id in graph.cards else []

@@ -85,7 +85,8 @@ class _Cache:
         self._latest: dict[tuple[str, ...], tuple[NoteGraph, int, NoteVectors | None]] = {}
 
     def seen_by(self, context: Context) -> NoteVectors | None:
-        graph, nearness, hidden = note_graph(context).without_maps, Nearness(context), context.caller.excluded_folders
+        graph, nearness = note_graph(context, with_maps=False), Nearness(context)
+        hidden = context.caller.excluded_folders
         with self._lock:
             state = graph, nearness.revision
             if hidden not in self._latest or self._latest[hidden][:2] != state:

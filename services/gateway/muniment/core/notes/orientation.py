@@ -17,7 +17,21 @@ _USES = (Predicate.CALLS, Predicate.INHERITS, Predicate.REFERENCES)
 _ENTRY_NAMES = {"__main__", "main", "cli", "app", "server", "manage", "program", "wsgi", "asgi"}
 
 
-def orient(context: Context) -> CodeOrientation | None:
+class _Latest(dict[tuple[str, ...], tuple[int, CodeOrientation | None]]):
+    """A part of the vault: for each set of hidden folders, a revision and the orientation as of that."""
+
+    def __init__(self, _: object) -> None:
+        super().__init__()
+
+
+def orientation_of(context: Context) -> CodeOrientation | None:
+    latest, hidden, revision = context.vault.part(_Latest), context.caller.excluded_folders, context.vault.revision
+    if hidden not in latest or latest[hidden][0] != revision:
+        latest[hidden] = revision, _orient(context)
+    return latest[hidden][1]
+
+
+def _orient(context: Context) -> CodeOrientation | None:
     files = [
         file for file in context.files() if is_code_reader(file.version.reader) and not is_manifest(file.version.reader)
     ]

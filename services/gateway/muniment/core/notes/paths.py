@@ -22,7 +22,7 @@ def path_between(context: Context, start_name: str, goal_name: str, max_hops: in
         result.note = "The index is not ready, and does not hold both notes yet."
         return result
     result.start, result.to = start.path, goal.path
-    graph = note_graph(context) if start.is_map or goal.is_map else note_graph(context).without_maps
+    graph = note_graph(context, with_maps=start.is_map or goal.is_map)
     vectors = note_vectors(context)
     result.semantic_ready = vectors is not None
     search = _Search(graph, start.file.id, goal.file.id)

@@ -4,6 +4,7 @@ import re
 import threading
 from collections.abc import Iterable, Iterator
 
+from muniment.core.backlog import Backlog, notes_among
 from muniment.core.vault import Vault
 from muniment.graph.catalog import File
 from muniment.graph.keywords.terms import is_unspaced
@@ -20,32 +21,33 @@ class Prose:
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
         self._lock = threading.Lock()
-        self._revision = -1
-        self._texts: dict[bytes, tuple[int, str]] = {}
-        """The id and the folded text of each note, by its receipt."""
+        self._backlog = Backlog(vault)
+        self._texts: dict[int, str] = {}
+        """Each note's folded text. The whole mapping is swapped, so a search needs no lock."""
 
     def naming(self, names: Iterable[str]) -> set[int]:
         """The notes that hold any of the names as whole words."""
-        texts, found = self._current(), set[int]()
+        self.catch_up()
+        texts, found = self._texts, set[int]()
         for name in {" ".join(fold(name).split()) for name in names}:
-            found.update(id for id, text in texts.values() if name in text and _stands_alone(name, text))
+            found.update(id for id, text in texts.items() if name in text and _stands_alone(name, text))
         return found
 
-    def _current(self) -> dict[bytes, tuple[int, str]]:
-        with self._lock:
-            if self._revision != (revision := self._vault.revision):
-                notes = [file for file in self._vault.catalog.all() if file.version.is_note]
-                kept = {file.action: self._texts[file.action] for file in notes if file.action in self._texts}
-                self._texts = kept | dict(self._read([file for file in notes if file.action not in kept]))
-                self._revision = revision
-            return self._texts
+    def catch_up(self) -> None:
+        with self._lock, self._backlog.taking() as changes:
+            notes, gone = notes_among(changes), changes.keys() & self._texts.keys()
+            if notes or gone:
+                texts = self._texts.copy()
+                for id in gone:
+                    del texts[id]
+                texts.update(self._read(notes))
+                self._texts = texts
 
-    def _read(self, files: list[File]) -> Iterator[tuple[bytes, tuple[int, str]]]:
+    def _read(self, files: list[File]) -> Iterator[tuple[int, str]]:
         for batch in batched(files, _OPENED_AT_ONCE):
-            passages = self._vault.store.contents.passages_of(batch)
-            for file in batch:
-                text = _NOT_PROSE.sub(" | ", "\n".join(passage.text for passage in passages[file.id]))
-                yield file.action, (file.id, " ".join(fold(text).split()))
+            for id, passages in self._vault.store.contents.passages_of(batch).items():
+                text = _NOT_PROSE.sub(" | ", "\n".join(passage.text for passage in passages))
+                yield id, " ".join(fold(text).split())
 
 
 def _stands_alone(name: str, text: str) -> bool:

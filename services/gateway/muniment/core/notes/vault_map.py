@@ -2,12 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import islice
 
 from muniment.core.answers import fitting, page, size_of
 from muniment.core.context import Context
 from muniment.core.notes.note_graph import NoteGraph, note_graph
 from muniment.core.notes.note_vectors import note_vectors
-from muniment.core.notes.orientation import orient
+from muniment.core.notes.orientation import orientation_of
 from muniment.core.notes.schemas import (
     CodeOrientation,
     EntryPoint,
@@ -21,6 +22,7 @@ from muniment.core.notes.schemas import (
     VaultMap,
 )
 from muniment.core.notes.topics import Topic, find_topics
+from muniment.ingest.notes.genres import is_historical_path
 from muniment.shared.clock import timestamp
 from muniment.shared.errors import BadInput
 
@@ -40,10 +42,9 @@ class Survey:
     """What the map is cut from. It is kept for as long as the graph and the vectors stand."""
 
     def __init__(self, context: Context) -> None:
-        self.graph = graph = note_graph(context).without_maps
+        self.graph = graph = note_graph(context, with_maps=False)
         self.vectors = note_vectors(context)
         self.topics = find_topics(graph, self.vectors)
-        self.code = orient(context)
         self.degrees = {note: len(graph.incoming[note]) + len(graph.outgoing[note]) for note in graph.cards}
         self.by_degree = sorted(graph.cards, key=lambda note: -self.degrees[note])
         self.orphans = [note for note, degree in self.degrees.items() if not degree]
@@ -63,7 +64,7 @@ class _Surveys(dict[tuple[str, ...], Survey]):
 
 def survey_of(context: Context) -> Survey:
     surveys, hidden = context.vault.part(_Surveys), context.caller.excluded_folders
-    graph, survey = note_graph(context).without_maps, surveys.get(hidden)
+    graph, survey = note_graph(context, with_maps=False), surveys.get(hidden)
     if survey is None or survey.graph is not graph or survey.vectors is not note_vectors(context):
         survey = surveys[hidden] = Survey(context)
     return survey
@@ -91,14 +92,15 @@ def map_of(context: Context, wanted_list: str = "", cursor: str = "") -> VaultMa
         totals["listed"] = len(whole)
         result.listed, result.cursor = page(whole, cursor, budget - size_of(result))
     else:
-        _fill_lists(result, survey, budget)
+        _fill_lists(result, survey, orientation_of(context), budget)
         result.graph = _picture(survey, budget - size_of(result))
     return result
 
 
-def _fill_lists(result: VaultMap, survey: Survey, budget: int) -> None:
+def _fill_lists(result: VaultMap, survey: Survey, code: CodeOrientation | None, budget: int) -> None:
     graph, percent = survey.graph, budget // 100
-    hubs = [note for note in survey.by_degree[:_ENTRY_POINTS] if survey.degrees[note]]
+    current = (note for note in survey.by_degree if not is_historical_path(graph.cards[note].path))
+    hubs = [note for note in islice(current, _ENTRY_POINTS) if survey.degrees[note]]
     result.entry_points = fitting((_entry_point(graph, note) for note in hubs), 12 * percent)
     topics = (_summary(survey, id, topic, percent) for id, topic in enumerate(survey.topics))
     result.topics = fitting(topics, 22 * percent)
@@ -111,7 +113,7 @@ def _fill_lists(result: VaultMap, survey: Survey, budget: int) -> None:
     result.skills = fitting(survey.paths(survey.skills), 4 * percent)
     selves = (card.path for card in graph.cards.values() if card.path.lower().rpartition("/")[2] == "me.md")
     result.identity = min(selves, key=len, default=None)
-    if code := survey.code:
+    if code:
         share = 6 * percent
         lists = fitting(code.packages, share), fitting(code.entry_points, share), fitting(code.most_used, share)
         result.code = CodeOrientation(code.languages, *lists)

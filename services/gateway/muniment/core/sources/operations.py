@@ -7,14 +7,18 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from muniment.core.answers import Cursor, page
+from muniment.core.answers import Cursor, offset_of, page
 from muniment.core.context import Context, Grant
 from muniment.core.naming import in_folder, require_source
 from muniment.core.registry import Arguments, Endpoint, operation
 from muniment.core.roots import why_awaiting
+from muniment.core.sources.listing import Listing
 from muniment.core.sources.roots import add_root, remove_root
+from muniment.graph.catalog import File
 from muniment.shared.errors import Unavailable
 from muniment.shared.sources import Role
+
+_HASH_CHARS = 64
 
 
 class ListSources(Arguments):
@@ -63,18 +67,28 @@ def sources(context: Context, arguments: ListSources) -> list[Source]:
     """List the indexed files, each with the BLAKE3 hash of its content."""
     context.notice_if_not_ready()
     require_source(context, arguments.source_id)
-    is_inside = in_folder(context, arguments.folder)
-    versions = [file.version for file in context.files() if is_inside(file.place)]
+    files = _listed(context, arguments)
+    start, budget = offset_of(arguments.cursor), context.settings.max_answer_bytes - 200
     has_many_roots = len(context.vault.indexer.roots) > 1
-    listed = [
-        Source(version.place.path, version.content_hash.hex(), version.place.source if has_many_roots else "")
-        for version in sorted(versions, key=lambda version: version.place)
-        if arguments.source_id in ("", version.place.source)
-    ]
-    shown, cursor = page(listed, arguments.cursor, context.settings.max_answer_bytes - 200)
-    if cursor:
-        context.notices.append(f'{len(listed)} files match. For more, pass cursor "{cursor}", or narrow by folder.')
+    described = (
+        Source(file.place.path, file.version.content_hash.hex(), file.place.source if has_many_roots else "")
+        for file in files[start : start + budget // _HASH_CHARS + 1]
+    )
+    shown, _ = page(list(described), "", budget)
+    if (end := start + len(shown)) < len(files):
+        context.notices.append(f'{len(files)} files match. For more, pass cursor "{end}", or narrow by folder.')
     return shown
+
+
+def _listed(context: Context, asked: ListSources) -> list[File]:
+    files, is_inside = context.vault.part(Listing).files(), in_folder(context, asked.folder)
+    if not (asked.folder or asked.source_id or context.caller.excluded_folders):
+        return files
+    return [
+        file
+        for file in files
+        if asked.source_id in ("", file.place.source) and is_inside(file.place) and context.caller.sees(file.place)
+    ]
 
 
 @operation("source_list", grant=Grant.SETTINGS)

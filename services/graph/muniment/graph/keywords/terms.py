@@ -7,7 +7,7 @@ and pairs of them.
 import re
 import unicodedata
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from threading import Lock
 
@@ -25,10 +25,17 @@ UNSPACED_RUN = re.compile(f"([{UNSPACED}]+)")
 PART_BOUNDARY = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|^v(?=\d+\.)")
 ACCENTS = re.compile("[\u0300-\u036f]")
 UNACCENTED = str.maketrans("ıøłđ", "iold")
-_SEPARATORS = {code: " " for code in range(128) if not re.match(r"[\w.+#]", chr(code))}
+_SEPARATORS, _SEPARATORS_BUT_SIGNS, _SEPARATORS_BUT_DOTS = (
+    re.sub(rb"[^\w\x80-\xff%b]" % kept, b" ", bytes(range(256))) for kept in (b"", b"+#", b"+#.")
+)
+_DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"000000000")
+_PLAIN_FUNCTION_WORDS = {
+    word.encode() for each in FUNCTION_WORDS.values() for word in each if word.isascii() and len(word) > 1
+}
 LONGEST_WORD = 64
 LANGUAGE_SAMPLE_CHARS = 1200
-REMEMBERED_WORDS = 300_000
+REMEMBERED_RUNS = 300_000
+REMEMBERED_PARTS = 50_000
 # Turkish endings depend on the vowels that folding removes. A fixed prefix serves as well as a stemmer there.
 TURKISH_STEM_LENGTH = 5
 
@@ -60,25 +67,35 @@ def parts(word: str) -> list[str]:
 
 def language_of(text: str, candidates: Iterable[str] = FUNCTION_WORDS) -> str:
     """The language with the most of its commonest words in the text. The first candidate wins a tie."""
-    sample = set(words(text[:LANGUAGE_SAMPLE_CHARS].lower()))
-    seen = {word if word.isascii() else fold(word) for word in sample if len(word) > 1}
+    runs = set(_encoded(text[:LANGUAGE_SAMPLE_CHARS].lower()).translate(_SEPARATORS).split())
+    seen = {run.decode() for run in runs & _PLAIN_FUNCTION_WORDS}
+    others = words(b" ".join(run for run in runs if not run.isascii()).decode())
+    seen.update(fold(word) for word in others if len(word) > 1)
     return max(candidates, key=lambda language: len(seen & FUNCTION_WORDS[language]))
 
 
-class Analyzer(dict[str, str]):
-    """Maps a word, or a run such as `os.path`, to its terms, joined by spaces.
+def _encoded(text: str) -> bytes:
+    """Bytes are cut apart far more quickly than text is searched for words."""
+    return text.encode(errors="replace")
 
-    They repeat so much that remembering them is most of the speed.
+
+class Analyzer(dict[bytes, str]):
+    """Maps a run of what words are made of to its terms, joined by spaces.
+
+    Runs repeat so much that remembering them is most of the speed.
     """
 
     def __init__(self, language: str) -> None:
         self._language = language
         self._stemmer = Stemmer.Stemmer(language, 0)
         self._stemming = Lock()
+        self._stem_of_part = lru_cache(REMEMBERED_PARTS)(self.stem)
 
     def terms(self, text: str) -> str:
-        # Cutting at what no word can hold is far quicker than finding each word, and the runs repeat as words do.
-        return " ".join(map(self.__getitem__, text.translate(_SEPARATORS).split() if text.isascii() else words(text)))
+        data = _encoded(text)
+        has_version = b"0.0" in data.translate(_DIGITS_AS_ZEROS)
+        runs = data.translate(_SEPARATORS_BUT_DOTS if has_version else _SEPARATORS_BUT_SIGNS).split()
+        return " ".join(map(self.__getitem__, runs))
 
     def stem(self, word: str) -> str:
         folded = fold(word).replace("_", "")
@@ -89,20 +106,20 @@ class Analyzer(dict[str, str]):
         with self._stemming:
             return str(self._stemmer.stemWord(folded))
 
-    def __missing__(self, run: str) -> str:
-        if is_unspaced(run):
-            return " ".join([*run, *parts(run)] if len(run) > 1 else run)
-        if run.isascii() and (inside := words(run)) != [run]:
-            terms = " ".join(map(self.__getitem__, inside))
-        elif len(run) > LONGEST_WORD:
-            return ""
-        else:
-            pieces = parts(run)
-            terms = " ".join(map(self.stem, [*pieces, run] if len(pieces) > 1 else pieces))
-        if len(self) > REMEMBERED_WORDS:
+    def __missing__(self, run: bytes) -> str:
+        terms = " ".join(map(self._terms_of, words(run.decode())))
+        if len(self) > REMEMBERED_RUNS:
             self.clear()
-        self[run] = terms
+        if len(run) <= LONGEST_WORD:
+            self[run] = terms
         return terms
+
+    def _terms_of(self, word: str) -> str:
+        if is_unspaced(word):
+            return " ".join([*word, *parts(word)] if len(word) > 1 else word)
+        pieces = parts(word) if len(word) <= LONGEST_WORD else []
+        stems = " ".join(map(self._stem_of_part, pieces))
+        return f"{stems} {self.stem(word)}" if len(pieces) > 1 else stems
 
 
 @cache

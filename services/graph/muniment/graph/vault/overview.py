@@ -29,10 +29,11 @@ class FileEdge(NamedTuple):
     edges: int
 
 
-def linked_notes(schema: Schema) -> list[tuple[int, int]]:
-    """Each pair of notes with a link from the first to the second, once."""
-    query = "SELECT file, array_agg(DISTINCT target_file) FROM note_edges WHERE predicate = %s GROUP BY file"
-    return [(file, target) for file, targets in schema.rows(query, [int(Predicate.LINKS_TO)]) for target in targets]
+def linked_notes(schema: Schema, files: list[int]) -> dict[int, list[int]]:
+    """For those of the files that link to notes, each of these notes once."""
+    query = """SELECT file, array_agg(DISTINCT target_file) FROM note_edges
+               WHERE file IN (SELECT unnest(%b::int8[])) AND predicate = %s GROUP BY file"""
+    return dict(schema.rows(query, [files, int(Predicate.LINKS_TO)]))
 
 
 def between_files(schema: Schema, predicates: Iterable[int]) -> list[FileEdge]:

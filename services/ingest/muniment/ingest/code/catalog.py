@@ -4,7 +4,7 @@ import importlib
 import pkgutil
 import re
 from fnmatch import translate
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from muniment.ingest.code import languages
@@ -76,6 +76,7 @@ def is_manifest(reader: str) -> bool:
     return is_code_reader(reader) and _catalog().formats[reader].is_manifest
 
 
+@lru_cache(1 << 17)  # Several tools ask it of every file.
 def is_test_path(path: str) -> bool:
     format = _catalog().formats.get(code_reader_for(path) or "", Format(""))
     return any(re.search(pattern, path) for pattern in (format.test_folders, format.test_paths) if pattern)
