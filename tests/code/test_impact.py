@@ -125,7 +125,7 @@ def test_source_ranks_above_tests(vault):
 
 def test_a_miss_suggests_near_names(vault):
     assert found(vault, "chekout") == []
-    assert "Near names: checkout" in vault.run("find", "chekout").stderr
+    assert "Near names: checkout" in vault.run("find", "chekout", check=False).stderr
     answer = vault.call("code_impact", target="Cart.checkout")
     assert (answer["span"], answer["suggestions"]) == (None, ["checkout"])
 
