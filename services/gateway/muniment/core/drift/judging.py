@@ -113,8 +113,7 @@ class Judge:
         if absent.owner and not self._context.caller.sees(absent.owner):
             return None
         departure = departure_of(self._timeline, absent, self._is_visible)
-        note_made = self._timeline.first_seen(source.place) if departure and written and written.moment.top else None
-        if not is_missing(absent, departure, written, note_made):
+        if not is_missing(self._timeline, absent, departure, source.place, written):
             return None
         finding = self._finding(source, absent, "Missing", None, "absent", absent.evidence)
         if departure and (old := departure.change.old):

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Callable
 
 from muniment.core.drift.findings import Written
-from muniment.core.history.moments import Event, Moment
+from muniment.core.history.moments import Event
 from muniment.core.history.timeline import Timeline
 from muniment.ingest.drift.results import Absent
 from muniment.ingest.drift.samples import is_sample_path
@@ -29,12 +29,15 @@ def departure_of(timeline: Timeline, absent: Absent, is_visible: Callable[[Place
     return next(iter(in_owner or events), None)
 
 
-def is_missing(absent: Absent, departure: Event | None, written: Written | None, note_made: Moment | None) -> bool:
+def is_missing(
+    timeline: Timeline, absent: Absent, departure: Event | None, note: Place, written: Written | None
+) -> bool:
     if departure is None:
-        has_history = written is not None and written.moment.commit is not None
+        has_history = written is not None and written.moment.commit is not None and timeline.has_seen_departures
         return bool(absent.evidence) and not (absent.is_circumstantial and has_history)
     if absent.evidence:
         return True
+    note_made = timeline.first_seen(note) if written and written.moment.top else None
     if not departure.change.new and note_made and note_made.commit and note_made.knows_of(departure.moment):
         return False  # The note never was about it. Most likely it means a successor in another project.
     old = departure.change.old
@@ -89,7 +92,8 @@ def _loses_name(event: Event, absent: Absent) -> bool:
         return True
     if "." not in absent.name:
         return old.name != new.name or old.place == absent.owner != new.place
-    return old.qualified_name != new.qualified_name or not is_meant(new, absent) or old.place == absent.owner
+    before, after = (each.qualified_name.split(".")[-1 - absent.name.count(".") :] for each in (old, new))
+    return before != after or not is_meant(new, absent) or old.place == absent.owner != new.place
 
 
 def _folded(name: str) -> list[str]:

@@ -32,6 +32,11 @@ class Timeline:
         self._uncommitted = recorded.chronicle(baseline, self._top_of)
         self._chronicles: list[Chronicle] = [*(each.chronicle for each in committed.values()), self._uncommitted]
 
+    @property
+    def has_seen_departures(self) -> bool:
+        """In a clone of one commit, that history never saw a name go says nothing."""
+        return any(each.chronicle.departures for each in self._committed.values())
+
     def lineage(self, identity: Identity) -> list[Event]:
         """What happened to a symbol or file, under this name and place and its earlier ones. Newest first."""
         lineage: list[Event] = []

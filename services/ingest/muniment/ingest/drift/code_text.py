@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from muniment.graph.catalog import Catalog
 from muniment.graph.contents import Contents
@@ -12,21 +12,22 @@ from muniment.shared.links import Place
 _COMMENT = re.compile(r'"""[\s\S]*?"""|/\*[\s\S]*?\*/|(?<!\S)(?:#(?![a-z\[])|//|-- ).*')
 
 
-def _word(word: str) -> re.Pattern[str]:
+def _has_word(code: str, word: str) -> bool:
     """The word goes first, as a pattern that starts with plain text is searched for far faster."""
-    return re.compile(rf"{re.escape(word)}(?!\w)(?<!\w{re.escape(word)})")
+    return word in code and bool(re.search(rf"{re.escape(word)}(?!\w)(?<!\w{re.escape(word)})", code))
 
 
 class CodeText:
-    """Tests are left out, unless asked for by their place. A name that survives only in a comment does not count."""
+    """Tests are left out, unless they are asked for. A name that survives only in a comment does not count."""
 
     def __init__(self, catalog: Catalog, contents: Contents) -> None:
         self._catalog = catalog
         self._contents = contents
         self._without_comments: dict[Place, str] = {}
+        self.has_word = cache(self._has_word)
 
-    def has_word(self, word: str) -> bool:
-        return any(map(_word(word).search, self._holding(word)))
+    def tests_have_word(self, word: str) -> bool:
+        return any(_has_word(self._code(place), word) for place, whole in self._tests.items() if word in whole)
 
     def code_files_with(self, word: str) -> Iterator[Place]:
         files = (self._catalog.at(place) for place, whole in self._texts.items() if word in whole)
@@ -34,7 +35,7 @@ class CodeText:
         return (place for place in places if self.file_has_word(place, word))
 
     def file_has_word(self, place: Place, word: str) -> bool:
-        return bool(_word(word).search(self._code(place)))
+        return _has_word(self._code(place), word)
 
     def quotes(self, start: str, place: Place | None = None) -> bool:
         """Whether some string starts so, as the name of a logger or of a member made by `setattr` does."""
@@ -45,10 +46,13 @@ class CodeText:
     def attaches(self, name: str) -> bool:
         """Whether code sets this on some object from outside, as middleware does on a request."""
         word = re.escape(name)
-        pattern = re.compile(
-            rf"""\.{word}(?<!self\.{word})(?<!this\.{word}) ?=[^=]|(?:attr|class)\([^()]{{0,200}}["']{word}["']"""
-        )
-        return any(map(pattern.search, self._holding(name)))
+        assigns = rf"\.{word}(?<!self\.{word})(?<!this\.{word}) ?=[^=]"
+        # Apart, each pattern starts with plain text.
+        patterns = [assigns, *(rf"""{call}\([^()]{{0,200}}["']{word}["']""" for call in ("attr", "class"))]
+        return any(re.search(pattern, code) for code in self._holding(name) for pattern in patterns)
+
+    def _has_word(self, word: str) -> bool:
+        return any(_has_word(code, word) for code in self._holding(word))
 
     def _holding(self, text: str) -> Iterator[str]:
         return (self._code(place) for place, whole in self._texts.items() if text in whole)
@@ -63,6 +67,11 @@ class CodeText:
     def _texts(self) -> dict[Place, str]:
         files = self._catalog.all()
         return self._load([file.place for file in files if not (file.version.is_note or is_test_path(file.place.path))])
+
+    @cached_property
+    def _tests(self) -> dict[Place, str]:
+        files = self._catalog.all()
+        return self._load([file.place for file in files if not file.version.is_note and is_test_path(file.place.path)])
 
     def _load(self, places: list[Place]) -> dict[Place, str]:
         files = [file for file in map(self._catalog.at, places) if file]

@@ -48,8 +48,11 @@ class MemberCheck:
         if not (is_built_in or evaluator.facts.get(SYMBOLS, name)) and self._text.has_word(name):
             return True
         if file.rules.is_dynamic:
-            return self._text.quotes(name, place) or self._text.attaches(name)
-        return is_built_in
+            # A module of Ruby's can be mixed into anything as the program runs.
+            is_lent = any(each.definition.owner.startswith("module:") for each in evaluator.facts.get(SYMBOLS, name))
+            return is_lent or self._text.quotes(name, place) or self._text.attaches(name)
+        # A test that used a member which is gone would not compile.
+        return is_built_in or (not evaluator.facts.get(SYMBOLS, name) and self._text.tests_have_word(name))
 
     def is_in_scope_somewhere(self, name: str) -> bool:
         """Whether some file still has a meaning for it, if only by importing it from a dependency."""

@@ -35,6 +35,7 @@ class NameCheck:
         self._check = MemberCheck(linker.code, text)
         self._members: Callable[[Place, str, str], Presence] = cache(self._check.of)
         self.makeup: Callable[[Place, str], tuple[list[str], int]] = cache(self._find_makeup)
+        self._is_in_scope_somewhere = cache(self._check.is_in_scope_somewhere)
         self._owners: Callable[[str, str], list[Target]] = cache(self._find_owners)
 
     def qualified(self, mention: Mention, name: str) -> Absent | None:
@@ -68,9 +69,9 @@ class NameCheck:
         if (beside is None and name not in self._departed) or name in vars(builtins) or name in sys.stdlib_module_names:
             return None
         if self._text.has_word(name) or (beside and self._text.file_has_word(beside, name)):
-            # Callers may outlive what they call.
-            is_left_over = not self._check.is_in_scope_somewhere(name)
-            return self._for_history(mention, name, is_doubtful=True) if is_left_over else None
+            # Callers may outlive what they call. In a string, it names a tool, a command or a setting.
+            is_left_over = name in self._departed and not (self._is_in_scope_somewhere(name) or self._text.quotes(name))
+            return Absent(mention.line, mention.text, name, is_doubtful=True) if is_left_over else None
         evidence = f"It is named beside {beside.path}, and no code has it." if beside else ""
         return Absent(mention.line, mention.text, name, evidence, owner=beside)
 
@@ -91,7 +92,8 @@ class NameCheck:
 
     def _in_owners(self, mention: Mention, parts: list[str], owners: list[Target]) -> Absent | None:
         name, (place, key) = ".".join(parts), owners[0]
-        presence = max(self._members(*owner, parts[-1]) for owner in owners)
+        spellings = [parts[-1], *(parts[-1] + mark for mark in "!?" if mark in mention.text)]
+        presence = max(self._members(*owner, each) for owner in owners for each in spellings)
         if presence is Presence.PRESENT:
             return None
         is_type = key and parts[-2].lstrip("_")[:1].isupper()
@@ -102,7 +104,13 @@ class NameCheck:
         if is_open or self._has_doubt(mention, parts, owners[0]):
             return self._for_history(mention, name, is_doubtful=True)
         holder = f"{qualified_name(key)} in {place.path}" if key else place.path
-        return Absent(mention.line, mention.text, name, f"{holder} has no {parts[-1]}.", owner=place)
+        evidence, is_weak = f"{holder} has no {parts[-1]}.", self._is_circumstantial(mention, parts)
+        return Absent(mention.line, mention.text, name, evidence, owner=place, is_circumstantial=is_weak)
+
+    def _is_circumstantial(self, mention: Mention, parts: list[str]) -> bool:
+        """A word that the code has elsewhere may be mixed in, and `server.start` may be an instance or a setting."""
+        is_lower = len(parts) == 2 and parts[0][0].islower() and parts[1][0].islower()
+        return mention.form not in _REFERENCES and (is_lower or self._text.has_word(parts[-1]))
 
     def _has_doubt(self, mention: Mention, parts: list[str], owner: Target) -> bool:
         """The cheapest reasons are tried first."""
@@ -111,9 +119,8 @@ class NameCheck:
             return True
         if self._is_figure_of_speech(mention, parts[-1], owner) or self._check.may_be_made(place, parts[-1]):
             return True
-        # An instance or a group of settings is often called after its package.
-        is_lower = len(parts) == 2 and parts[0][0].islower() and parts[1][0].islower()
-        if is_lower and ((mention.form not in _REFERENCES and not mention.kind) or self._text.has_word(parts[1])):
+        # An instance is often called after its package.
+        if len(parts) == 2 and parts[0][0].islower() and parts[1][0].islower() and self._text.has_word(parts[1]):
             return True
         # A capitalised member is often a type that goes with its owner.
         if parts[-1][0].isupper() and not parts[-1].isupper() and self._text.file_has_word(place, parts[-1]):

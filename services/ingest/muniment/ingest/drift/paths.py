@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import cached_property
 
 from muniment.graph.catalog import Catalog
@@ -18,7 +18,8 @@ _SOURCE_FOLDERS = ("", "src", "lib")
 
 
 class PathCheck:
-    def __init__(self, catalog: Catalog, text: CodeText, roots: Sequence[Root]) -> None:
+    def __init__(self, catalog: Catalog, text: CodeText, roots: Sequence[Root], departed: Container[str]) -> None:
+        self._departed = departed
         self._catalog = catalog
         self._text = text
         self._folders = {root.source: root.folder for root in roots}
@@ -32,15 +33,16 @@ class PathCheck:
         # Samples borrow common folder names. A folder that holds files of the same kind is really meant.
         names_folder = is_link or "/" in path.lstrip("./")
         beside_its_kind = [place for place in places if names_folder and _folder_and_kind(place) in self._kinds]
-        if not all(map(self._admits, beside_its_kind or places[:1])):
-            return None
         # Prose names documents and settings that are yet to be written, or that are the reader's own.
         is_code_or_link = is_link or code_reader_for(path) is not None
+        has_evidence, name = bool(beside_its_kind and is_code_or_link), posixpath.basename(path)
+        if not (has_evidence or name in self._departed) or not all(map(self._admits, beside_its_kind or places[:1])):
+            return None
         # A file that the code still names is one that it writes, or looks for among its user's files.
-        is_spoken = self._text.has_word(posixpath.basename(path))
+        is_spoken = self._text.has_word(name)
         if is_spoken and not (names_folder and is_code_or_link):
             return None
-        if is_spoken or not (beside_its_kind and is_code_or_link):
+        if is_spoken or not has_evidence:
             nearby = places[-1] if places else None
             return Absent(
                 mention.line, mention.text, path, is_file=True, owner=nearby, is_doubtful=is_spoken or not names_folder

@@ -7,7 +7,7 @@ from muniment.ingest.notes.genres import is_record_path
 from muniment.shared.folder_roles import is_example_path
 
 _TEST_DATA = re.compile(r"(?:^|/)\w*fixtures_*/|\.Tests?[./]")
-_OF_ITS_DAY = re.compile(r"(?:^|[/_-])(?:20\d\d-\d\d-\d\d|v\d+\.\d+)[/._-]", re.IGNORECASE)
+_OF_ITS_DAY = re.compile(r"(?:^|[/_-])(?:20\d\d-\d\d-\d\d|v\d+)[/._-]", re.IGNORECASE)
 
 
 def is_of_its_day(path: str) -> bool:

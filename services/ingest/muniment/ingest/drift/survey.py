@@ -32,12 +32,13 @@ def survey(catalog: Catalog, contents: Contents, linker: VaultLinker, job: Menti
     outlines = contents.outlines({file.version.outline for file in files})
     notes = [outline.note for outline in outlines.values() if outline.note]
     labels = {each.name for note in notes for each in note.mentions if each.form is MentionForm.DEFINITION}
+    departed = set(job.departed)
     if job.only_departed:
-        files = [file for file in files if _speaks_of(outlines[file.version.outline].note or Note(), set(job.departed))]
+        files = [file for file in files if _speaks_of(outlines[file.version.outline].note or Note(), departed)]
     passages = contents.passages_of(files)
     text = CodeText(catalog, contents)
-    names = NameCheck(linker, text, set(job.departed), labels)
-    paths = PathCheck(catalog, text, job.roots)
+    names = NameCheck(linker, text, departed, labels)
+    paths = PathCheck(catalog, text, job.roots, departed)
     surveyed, changed = [], set(job.changed)
     for file in files:
         if note := outlines[file.version.outline].note:

@@ -12,7 +12,7 @@ _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?]\s+(?=[A-Z`:*])|\n\s*\n|\n\s
 _MARKED = re.compile(r"(?::[\w:]+:)?`+[^`]*`+")
 # In these, § is the mention, and a backtick is any other code span. "Rows are removed by §" must not match.
 _GONE = re.compile(
-    r"""§(?:,?\ (?:`|and|or|which|method|function|class|module|file))*,?\ \(?
+    r"""§(?:,?\ (?:`|and|or|which|method|function|class|module|file))*\)?,?\ \(?
         (?: (?:(?:was|were|is|are|has|have|been|will|be|now|since|also|later)\ )*
             (?:removed|deleted|dropped|renamed|replaced|retired|deprecated|gone|no\ longer|never\ existed)
           | (?:does|do)(?:\ not|n't)\ exist | used\ to )
@@ -21,7 +21,7 @@ _GONE = re.compile(
             | (?:not|n't|longer)\ (?:have|provide|support|use)s? )
         (?:,?\ (?:`|and|or|the|an?|as|known|called|named|using|calling|method|function|class|module|file))*\ \(?§
       | \b(?: (?:removed|deprecated)\ (?:in|since)\ (?:version\ |v)?\d | until\ (?:\w+\ )?v?\d
-            | (?:older|earlier|previous)\ (?:versions?|releases?) | ^previously | ^formerly )""",
+            | (?:older|earlier|previous)\ (?:versions?|releases?|builds?) | ^previously | ^formerly )""",
     re.VERBOSE | re.IGNORECASE,
 )
 _DONE = re.compile(r"\s*[-*] \[[xX]\] ")
@@ -30,7 +30,8 @@ _IMAGINED = re.compile(
 )
 _OFFERED = re.compile(
     r"""\b(?: for\ (?:example|instance)|e\.?g|such\ as|let's|your|would|could|might|a\ new|save\ (?:it|this|the)
-            | (?:create|add|define|write|make|implement)\ (?:an?|the|new)|(?:we|you)\ (?:\w+\ )?created? )\b.*§
+            | (?:create|add|define|write|make|implement)\ (?:an?|the|new)|(?:we|you)\ (?:\w+\ )?created?
+            | (?:if|when)\ you | ^\W*(?:\d+\.\ )?(?:create|add|define|write|implement) )\b.*§
       | \b(?:called|named|create)\ §""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -38,7 +39,13 @@ _PLACEHOLDER = re.compile(
     r"(?:^|[./_])(?:(?i:foo|bar|baz|xxx+|example|sample)(?![a-z])|(?i:my|your|some)[-_A-Z]|custom_|my(?!sql|py|st)[a-z]{3})"
     r"|FOO|Something|\b[A-Z]\.[A-Z]\b"
 )
+_DEFINITION = re.compile(
+    r"""\s*(?:(?:>>>|export|pub|public|async|data|suspend)\ )*+
+        (?:def|class|function|fn|func?|val|struct|interface|module)\ (?:\w++\.)*+(\w++)\ ?(?:[(:<{]|extends|$)""",
+    re.VERBOSE,
+)
 _KIND_WORDS = "function|method|class|helper|constant|struct|interface|type"
+_CODE = re.compile(rf"(?:{_KIND_WORDS})s? §|§ (?:{_KIND_WORDS})\b")
 _OTHER_WORDS = "table|column|setting|key|option|variable|flag|command|package|library|branch|folder|directory|job"
 _SOMETHING_ELSE = re.compile(
     rf"(?:{_OTHER_WORDS})s? \(?(?:`(?:,| and| or) )*§|§(?:(?:,|,? and|,? or) `)* (?:\w+(?<!s) )?(?:{_OTHER_WORDS})s?\b"
@@ -80,8 +87,7 @@ class Wording:
 
     def calls_it_code(self, mention: Mention) -> bool:
         """As in "the function `renew`"."""
-        text = rf"`+{re.escape(mention.text)}`+"
-        return bool(re.search(rf"(?:{_KIND_WORDS})s?\s+{text}|{text}\s+(?:{_KIND_WORDS})\b", self.sentence(mention)))
+        return bool(_CODE.search(self._words(mention)))
 
     def calls_it_something_else(self, mention: Mention) -> bool:
         """As in "the `auth_user` table"."""
@@ -105,5 +111,4 @@ class Wording:
 
     @cached_property
     def _defined_in_samples(self) -> set[str]:
-        definition = re.compile(r"\s*(?:>>> |export |pub |async )*(?:def|class|function|fn|func)\s+(\w+)[(:<{]")
-        return {found[1] for line in self._lines.values() if (found := definition.match(line))}
+        return {found[1] for line in self._lines.values() if (found := _DEFINITION.match(line))}

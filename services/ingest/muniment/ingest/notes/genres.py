@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 _HISTORICAL = r"""change[-_ ]?(?:logs?|sets?)|changes|history|news(?:fragments)?|releases?|rel(?:ease)?[-_ ]?notes
-    |what'?s[-_ ]?new|deprecat(?:ions?|ed)(?:[-_ ](?:apis?|features?))?
+    |updates|what'?s[-_ ]?new|deprecat(?:ions?|ed)(?:[-_ ](?:apis?|features?))?
     |breaking[-_ ]changes|upgrading|migrating|(?:upgrade|migration)[-_ ]guides?"""
 _HISTORICAL_PATH = re.compile(
     rf"""(?:^|/) (?: (?:{_HISTORICAL}|blog|_?posts|versioned_docs|proposals|[jkps]eps?)(?:\.d)?/

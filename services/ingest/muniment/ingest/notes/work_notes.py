@@ -29,6 +29,7 @@ _AMBIGUOUS_KINDS = r"""tasks?|reviews?|reports?|analys[ie]s|research|summary|sum
 _FOLDER = _pattern(
     rf"""(?:^|/) (?: [._]?(?:[\w-]*[-_])?(?:{_KINDS})
                    | [._]?(?:epics|sprints?|initiatives|work[-_]?items|tickets|completed|done|drafts|scratch|thoughts)
+                   | transcripts | chats | \.specstory
                    | \.kiro/specs | specs/\d+[-_][^/]* | (?:phase|milestone|issue|pr)[-_]?\d[^/]* )/"""
 )
 _AMBIGUOUS_FOLDER = _pattern(rf"(?:^|/)[._]?(?:[\w-]*[-_])?(?:{_AMBIGUOUS_KINDS})/")
