@@ -15,6 +15,7 @@ from pydantic import BaseModel
 
 from muniment.gateway.instructions import BY_ENDPOINT, instructions_for
 from muniment.shared.errors import BadInput
+from muniment.shared.mcp_requests import mcp_headers
 from muniment.shared.version import VERSION
 
 Result = TypeVar("Result", bound=BaseModel)
@@ -30,7 +31,7 @@ class Bridge:
             raise BadInput(f"{url} is not an address such as http://127.0.0.1:19191.")
         url = url.rstrip("/")
         self._urls = [url] if parts.path.strip("/") else [url + endpoint for endpoint in BY_ENDPOINT]
-        self._token = token
+        self._headers = mcp_headers(token)
         self._url_of_tool: dict[str, str] = {}
         # With neither proxies nor redirects, the token goes to the address that was given and nowhere else.
         self._opener = OpenerDirector()
@@ -79,14 +80,8 @@ class Bridge:
     def _ask(self, url: str, method: str, params: BaseModel | None, result: type[Result]) -> Result:
         given = params.model_dump(mode="json", by_alias=True, exclude_none=True, exclude={"meta"}) if params else {}
         body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": given}).encode()
-        headers = {
-            "Authorization": f"Bearer {self._token}",
-            "Content-Type": "application/json",
-            "Accept": "application/json, text/event-stream",
-            "MCP-Protocol-Version": "2025-06-18",
-        }
         try:
-            with self._opener.open(Request(url, body, headers), timeout=_ANSWER_SECONDS) as response:
+            with self._opener.open(Request(url, body, self._headers), timeout=_ANSWER_SECONDS) as response:
                 status, content = response.status, response.read()
         except OSError:
             raise MCPError(types.INTERNAL_ERROR, f"Nothing answers at {url}. Start Muniment, then try again.") from None

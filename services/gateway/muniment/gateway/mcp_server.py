@@ -1,9 +1,9 @@
 """The registry's tools as an MCP server, whatever the transport."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 import mcp_types as types
 from mcp.server import Server, ServerRequestContext
@@ -18,57 +18,67 @@ from muniment.shared.errors import BadInput, MunimentError, NotFound
 from muniment.shared.version import VERSION
 
 Request = ServerRequestContext[Any]
+Result = TypeVar("Result")
 
 _RESOURCE_NOT_FOUND = -32002
 
 
 def make_server(endpoints: tuple[Endpoint, ...], context_of: Callable[[Request], Context]) -> Server[Any]:
     """`context_of` says who is asking and of which vault. It may block."""
+    door = _Door(endpoints, context_of)
+    return Server(
+        "muniment",
+        version=VERSION,
+        instructions=instructions_for(endpoints),
+        on_list_tools=_on_a_thread(door.list_tools),
+        on_call_tool=_on_a_thread(door.call_tool),
+        on_list_resources=_on_a_thread(door.list_resources),
+        on_list_resource_templates=_on_a_thread(door.list_templates),
+        on_read_resource=_on_a_thread(door.read_resource),
+        # No argument travels in a header. Left to find that out, the library would list the tools for every call.
+        get_tool_input_schema=lambda _: None,
+    )
 
-    async def list_tools(request: Request, _: object) -> types.ListToolsResult:
-        context = await asyncio.to_thread(context_of, request)
-        return types.ListToolsResult(tools=[_describe(tool.name) for tool in tools(context.caller, endpoints)])
 
-    async def call_tool(request: Request, call: types.CallToolRequestParams) -> types.CallToolResult:
-        if not is_tool(call.name, endpoints):
+class _Door:
+    def __init__(self, endpoints: tuple[Endpoint, ...], context_of: Callable[[Request], Context]) -> None:
+        self._endpoints = endpoints
+        self._context_of = context_of
+
+    def list_tools(self, request: Request, _: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_describe(tool.name) for tool in self._offered(request)])
+
+    def call_tool(self, request: Request, call: types.CallToolRequestParams) -> types.CallToolResult:
+        if not is_tool(call.name, self._endpoints):
             raise MCPError(types.INVALID_PARAMS, f"Unknown tool: {call.name[:80]}")
-        result = await asyncio.to_thread(run_tool, call.name, call.arguments or {}, lambda: context_of(request))
+        result = run_tool(call.name, call.arguments or {}, lambda: self._context_of(request))
         return types.CallToolResult.model_validate(result)
 
-    async def list_resources(request: Request, _: object) -> types.ListResourcesResult:
-        offered = tools((await asyncio.to_thread(context_of, request)).caller, endpoints)
-        fixed = [(tool.resource, tool) for tool in offered if tool.resource and "{" not in tool.resource]
-        return types.ListResourcesResult(resources=[types.Resource(uri=uri, **_labels(tool)) for uri, tool in fixed])
+    def list_resources(self, request: Request, _: object) -> types.ListResourcesResult:
+        fixed = [types.Resource(uri=uri, **_labels(tool)) for uri, tool in self._resources(request) if "{" not in uri]
+        return types.ListResourcesResult(resources=fixed)
 
-    async def list_templates(request: Request, _: object) -> types.ListResourceTemplatesResult:
-        offered = tools((await asyncio.to_thread(context_of, request)).caller, endpoints)
-        varied = [(tool.resource, tool) for tool in offered if tool.resource and "{" in tool.resource]
+    def list_templates(self, request: Request, _: object) -> types.ListResourceTemplatesResult:
+        varied = [(uri, tool) for uri, tool in self._resources(request) if "{" in uri]
         templates = [types.ResourceTemplate(uri_template=uri, **_labels(tool)) for uri, tool in varied]
         return types.ListResourceTemplatesResult(resource_templates=templates)
 
-    async def read_resource(request: Request, read: types.ReadResourceRequestParams) -> types.ReadResourceResult:
+    def read_resource(self, request: Request, read: types.ReadResourceRequestParams) -> types.ReadResourceResult:
         try:
-            context = await asyncio.to_thread(context_of, request)
-            tool, arguments = find_resource(read.uri, tools(context.caller, endpoints))
-            answer = await asyncio.to_thread(invoke, tool.name, context, arguments)
+            context = self._context_of(request)
+            tool, arguments = find_resource(read.uri, tools(context.caller, self._endpoints))
+            answer = invoke(tool.name, context, arguments)
         except MunimentError as error:
             is_missing = isinstance(error, NotFound | BadInput)
             raise MCPError(_not_found_code(request) if is_missing else types.INTERNAL_ERROR, str(error)) from None
         text = types.TextResourceContents(uri=read.uri, mime_type=_labels(tool)["mime_type"], text=answer.text)
         return types.ReadResourceResult(contents=[text])
 
-    return Server(
-        "muniment",
-        version=VERSION,
-        instructions=instructions_for(endpoints),
-        on_list_tools=list_tools,
-        on_call_tool=call_tool,
-        on_list_resources=list_resources,
-        on_list_resource_templates=list_templates,
-        on_read_resource=read_resource,
-        # No argument travels in a header. Left to find that out, the library would list the tools for every call.
-        get_tool_input_schema=lambda _: None,
-    )
+    def _offered(self, request: Request) -> list[Operation]:
+        return tools(self._context_of(request).caller, self._endpoints)
+
+    def _resources(self, request: Request) -> list[tuple[str, Operation]]:
+        return [(tool.resource, tool) for tool in self._offered(request) if tool.resource]
 
 
 def is_tool(name: str, endpoints: tuple[Endpoint, ...]) -> bool:
@@ -83,6 +93,10 @@ def run_tool(name: str, arguments: Mapping[str, Any], make_context: Callable[[],
     except MunimentError as error:
         texts, is_error = [str(error)], True
     return {"content": [{"type": "text", "text": text} for text in texts], "isError": is_error}
+
+
+def _on_a_thread(handle: Callable[[Request, Any], Result]) -> Callable[[Request, Any], Awaitable[Result]]:
+    return lambda request, parameters: asyncio.to_thread(handle, request, parameters)
 
 
 def _not_found_code(request: Request) -> int:

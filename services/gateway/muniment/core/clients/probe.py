@@ -12,11 +12,12 @@ from urllib.parse import urlsplit
 
 from muniment.core.clients.entries import Program
 from muniment.shared.errors import Unavailable
+from muniment.shared.mcp_requests import MCP_REVISION, mcp_headers
 from muniment.shared.version import VERSION
 
 _SECONDS = 30
-_REVISION = "2025-06-18"
-_GREETING = {"protocolVersion": _REVISION, "capabilities": {}, "clientInfo": {"name": "muniment", "version": VERSION}}
+_CLIENT = {"name": "muniment", "version": VERSION}
+_GREETING = {"protocolVersion": MCP_REVISION, "capabilities": {}, "clientInfo": _CLIENT}
 _INITIALIZE = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": _GREETING}
 _INITIALIZED = {"jsonrpc": "2.0", "method": "notifications/initialized"}
 _LIST_TOOLS = {"jsonrpc": "2.0", "id": 2, "method": "tools/list"}
@@ -35,13 +36,7 @@ def is_muniment(url: str) -> bool:
 
 
 def list_tools_at(url: str, token: str) -> Reply:
-    headers = {
-        "Authorization": f"Bearer {token}",
-        "Content-Type": "application/json",
-        "Accept": "application/json, text/event-stream",
-        "MCP-Protocol-Version": _REVISION,
-    }
-    return _request(url, "POST", urlsplit(url).path or "/", json.dumps(_LIST_TOOLS), headers)
+    return _request(url, "POST", urlsplit(url).path or "/", json.dumps(_LIST_TOOLS), mcp_headers(token))
 
 
 def list_tools_of(program: Program, environment: Mapping[str, str], folder: Path) -> Any:

@@ -23,7 +23,10 @@ def board() -> None:
 
 def _call(vault: Path | None, tool: str, **arguments: Any) -> Any:
     with current_vault(vault) as client:
-        result = client.call(tool, **arguments)
+        return _telling_warnings(client.call(tool, **arguments))
+
+
+def _telling_warnings(result: Any) -> Any:
     for warning in result.get("warnings", ()):
         tell(warning)
     return result
@@ -210,7 +213,8 @@ def _call_by_kind(vault: Path | None, tool: str, id: str, **arguments: Any) -> A
     """`tool` has a gap for the word `scope` or `connection`."""
     with current_vault(vault) as client:
         is_connection = any(connection["id"] == id for connection in client.call("board_map")["connections"])
-        return _call(vault, tool.format("connection" if is_connection else "scope"), id=id, **arguments)
+        kind = "connection" if is_connection else "scope"
+        return _telling_warnings(client.call(tool.format(kind), id=id, **arguments))
 
 
 COMMANDS = [board]
