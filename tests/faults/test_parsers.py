@@ -59,7 +59,7 @@ def read_and_link(files):
         linker.link(Place("main", path), outline)
 
 
-def test_notes_manifests_and_code():
+def test_damaged_notes_manifests_and_code_are_read_and_linked_without_a_crash():
     for seed in seeds(30, 1500):
         rng = random.Random(seed)
         rules = {path: rng.choice(texts) for path, texts in RULES.items() if reader_for(path)}
@@ -102,7 +102,7 @@ PARSERS = {
 
 
 @pytest.mark.parametrize("name", PARSERS)
-def test_other_formats(name, tmp_path):
+def test_a_damaged_file_of_another_format_is_read_or_refused(name, tmp_path):
     parse, good = PARSERS[name]
     parse(good, tmp_path)
     for seed in seeds(100, 5000):
