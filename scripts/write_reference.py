@@ -23,11 +23,14 @@ _TOOLS_INTRODUCTION = """\
 A token's list leaves out the tools that it may not call. See [connecting.md](connecting.md).
 
 A result is one block of compact JSON, unless it says Markdown. A result that is a bare array gets a second block when
-there is a cursor, or when indexing is not finished. Below, `[]` marks a list, and braces hold an object's fields."""
+there is a cursor, or when indexing is not finished. Below, `[]` marks a list, and braces hold an object's fields.
+
+In an argument, a path counts from the top of a root, or is absolute. In a result it counts from its root, and where
+there are several, `source_id` or a symbol's id names that."""
 _COMMANDS_INTRODUCTION = """\
 A command acts on the vault in the current folder, on its nearest parent that is one, or on `--vault FOLDER`. With
 `--json` it prints its result as JSON. Results go to standard output, and progress and advice to standard error. Only
-progress bars have colour, and `NO_COLOR` turns it off.
+progress bars have colour, and `NO_COLOR` turns it off. A path may count from the current folder, except for the board.
 
 | Exit code | Meaning |
 |---|---|

@@ -1,1 +1,1 @@
-"""One folder for each language, found by discovery. docs/languages.md says what a folder holds."""
+"""One folder for each language, found by discovery. docs/adding-a-language.md says what a folder holds."""
