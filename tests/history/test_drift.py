@@ -59,6 +59,7 @@ MISSING = {
     "See [the code](../library/fines.py).": "library/fines.py",
     "Use `library.desk.open_desk()`.": "library.desk.open_desk",
     "See `library/desk.py#reserve`.": "reserve",
+    "---\ndrift: check\n---\n# Lending plan\n\n`Desk.renew` extends a loan.": "Desk.renew",
     "See sym://main/library/desk.py#fn:Desk.hold for that.": "Desk.hold",
     "## `Desk`\n\n- `.lend()`\n- `.shelve()`": "Desk.shelve",
     "## `Desk`\n\n- `lend(book)`\n- `recall(book)`": "Desk.recall",
@@ -73,6 +74,12 @@ NOT_DRIFT = [
     "`library/desk.py` reads the `loan_history` table.",
     "The build writes `library/version.py`, and `mysite/settings.py` is yours.",
     "# Desk\n\n## Removed in 2.0\n\n- `Desk.renew`",
+    "# Desk\n\n## Roadmap\n\n- `Desk.renew`",
+    "- [x] Wrote `Desk.renew`\n- [ ] Write `Desk.hold`\n- ~~`Desk.shelve`~~",
+    "1. Create the service in `library/service.py`, or in `library/mycmd.py`.",
+    "[`Desk.Extras`](https://example.invalid/extras) is by others, and `Desk\\North` is a team.",
+    "```kotlin\nfun Desk.timeout() = 1\n```\n\nThen call `Desk.timeout`.",
+    "**Date:** 2024-03-01\n\n`Desk.renew` is too long.",
     "Never use a relative path: `./file.py`. Install the `Desk.Extras` package.",
     "Describe each tool in `docs/tools.md`.",
     "```python\nDesk.renew()\n```",
@@ -87,6 +94,7 @@ def without_history(make_module_vault):
     others = {
         "plans/desk.md": "Build `Desk.hold`.",
         "setup.py": "",
+        "vendor/desk/README.md": "Use `Desk.hold`.",
         "CHANGELOG.md": "Added `Desk.renew`.",
         ".gitignore": "version.py\n",
     }
@@ -121,9 +129,10 @@ def test_history_says_when_a_name_went_and_what_it_became(repository, open_folde
 
 def test_a_namesake_elsewhere_does_not_hide_a_removal(repository, open_folder):
     note = "Fees\n====\n\n.. module:: shop.fees\n\n.. function:: late_fee(days)\n"
+    note += "\nMore\n====\n\nSee `the fee <shop.fees.late_fee>`.\n"
     repository.commit({"shop/fees.py": fee(), "shop/other.py": fee(rate=9), "guide.rst": note})
     repository.commit({"shop/fees.py": "X = 1\n"})
-    assert brief(open_folder(repository.folder)) == ["Missing shop.fees.late_fee removed"]
+    assert brief(open_folder(repository.folder)) == ["Missing shop.fees.late_fee removed"] * 2
 
 
 def test_a_name_that_the_code_still_has_from_elsewhere_is_not_missing(repository, open_folder):
@@ -135,6 +144,31 @@ def test_a_name_that_the_code_still_has_from_elsewhere_is_not_missing(repository
     extension = {"Shelf.kt": "class Shelf\n", "Sorting.kt": "fun Shelf.sort() { println() }\n"}
     repository.commit({**dict.fromkeys(vendored), **extension, "fees.py": user})
     assert brief(open_folder(repository.folder)) == ["Missing late_fee removed"]
+
+
+def test_what_is_mixed_in_or_lives_on_as_a_string_is_not_missing(repository, open_folder):
+    ruby = "class Store\n  def clear!; end\nend\nmodule Plugin\n  def upload; end\nend\n"
+    note = "`Store#clear!`, `Store.upload`, `Store.fetch`, and the `late_fee` tool."
+    repository.commit({"store.rb": ruby, "fees.py": fee(), "guide.md": note})
+    repository.commit({"fees.py": "TOOLS = ['late_fee']\n"})
+    assert brief(open_folder(repository.folder)) == ["Missing Store.fetch absent"]
+
+
+def test_notes_of_a_day_s_work_do_not_drift(repository, open_folder):
+    work = ["TODO.md", "docs/2024-01-01-fees.md", "work/fees/plan.md", "work/fees/evidence.md"]
+    repository.commit({"fees.py": fee(), **dict.fromkeys([*work, "docs/tasks.md"], guide())})
+    repository.commit({"fees.py": "X = 1\n"})
+    vault = open_folder(repository.folder)
+    assert [each["source"] for each in findings(vault)] == ["docs/tasks.md"]
+    assert "2 of the notes" in vault.call("drift_check", source="work")["limits"][0]
+    assert [each["source"] for each in vault.call("code_review", base="HEAD~1")["docs"]] == ["docs/tasks.md"]
+
+
+def test_a_large_class_is_stale_only_where_it_is_the_subject_or_is_called(repository, open_folder):
+    desk = "class Desk:\n    def __init__(self{}): ...\n" + "".join(f"    def m{n}(self): ...\n" for n in range(9))
+    repository.commit({"a.py": desk.format(""), "guide.md": "# A\nAny `Desk`.\n# B\n`Desk()`\n# Desk\nA `Desk`.\n"})
+    repository.commit({"a.py": desk.format(", clerk")})
+    assert [each["lines"] for each in findings(open_folder(repository.folder))] == ["4-4", "6-6"]
 
 
 def test_a_note_made_after_a_removal_means_something_else(repository, open_folder):

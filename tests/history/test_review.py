@@ -24,9 +24,9 @@ def review(repository, open_folder):
     repository.commit(PROJECT)
     vault = open_folder(repository.folder)
 
-    def after(files):
+    def after(files, **arguments):
         vault.write(files)
-        return vault.call("code_review")
+        return vault.call("code_review", **arguments)
 
     return after
 
@@ -55,6 +55,23 @@ def test_a_rename_breaks_only_what_was_left_behind(review):
     assert broken(review({"app/auth.py": PROJECT["app/auth.py"].replace("unquote", "unwrap")})) == []
 
 
+def test_a_half_done_rename_brings_up_the_notes_and_every_cause_gets_a_place(review):
+    review({"docs/shop.md": "The `add_item` option.\n"})
+    shop = PROJECT["app/shop.py"].replace("add_item", "put") + "HOOK = 'add_item'\n"
+    answer = review({"app/shop.py": shop, "app/utils.py": "def keep():\n    return 1\n"}, limit=2)
+    assert [each["source"] for each in answer["docs"]] == ["docs/guide.md", "docs/shop.md"]
+    assert len({each["symbol"] for each in answer["broken"]}) == 2
+
+
+def test_a_moved_file_and_a_removed_class_are_one_change_each(review):
+    answer = review({"app/utils.py": None, "app/text.py": UTILS, "app/shop.py": "class Basket:\n    pass\n"})
+    assert [(each["id"].rpartition("/")[2], each["change"]) for each in answer["changed"]] == [
+        ("shop.py#class:Cart", "removed"),
+        ("text.py", "moved"),
+        ("shop.py#class:Basket", "signature"),
+    ]
+
+
 def test_a_name_that_still_leads_somewhere_is_not_broken(review):
     rest = "\n\ndef keep():\n    return 1\n"
     assert broken(review({"app/utils.py": "from urllib.parse import unquote" + rest})) == []
@@ -78,7 +95,7 @@ def test_calls_that_no_longer_fit_are_named_with_the_reason(review):
     answer = review({"app/shop.py": shop.replace("self, item", "self, article").replace("owner", "owner, currency")})
     reasons = " ".join(each["reason"] for each in answer["broken"])
     assert "no parameter `item`" in reasons
-    assert "does not pass `currency`" in reasons
+    assert "`currency` gets no argument" in reasons
     assert {each["change"] for each in answer["changed"]} == {"signature"}
 
 

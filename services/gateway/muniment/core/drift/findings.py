@@ -41,7 +41,7 @@ class Finding(Struct, omit_defaults=True):
     subject: str | None = None
     suggestion: str | None = None
     """The likely new name or path."""
-    root: str | None = None
+    source_id: str | None = None
 
 
 class Judged(NamedTuple):

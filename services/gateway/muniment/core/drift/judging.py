@@ -14,7 +14,7 @@ from muniment.core.decisions.approved import meant_by, namings
 from muniment.core.decisions.standing import NoteFacts
 from muniment.core.drift.findings import WHAT_HAPPENED, Finding, Judged, Kind, Written, dated, when_written
 from muniment.core.drift.missing import departure_of, is_missing, successor_of
-from muniment.core.drift.notes import notes_that_can_drift
+from muniment.core.drift.notes import Notes
 from muniment.core.drift.stale import staleness
 from muniment.core.history.moments import Moment
 from muniment.core.history.past import place_filter
@@ -44,8 +44,7 @@ class _LastSurvey:
         self.answer: list[Surveyed] = []
 
 
-def judge_notes(context: Context, timeline: Timeline) -> list[Judged]:
-    current = notes_that_can_drift(context, timeline.tracked)
+def judge_notes(context: Context, timeline: Timeline, current: Notes) -> list[Judged]:
     judge = Judge(context, timeline)
     surveys = survey_notes(context.vault, sorted(current), timeline.departed_names(), timeline.changed_names())
     return [judged for survey in surveys for judged in _judge_note(judge, timeline, *current[survey.note], survey)]
@@ -148,5 +147,5 @@ class Judge:
         finding = Finding(
             kind, source.place.path, lines, mention.text, symbol, None, None, source.anchor, name, change, detail
         )
-        finding.root = (len(self._context.vault.indexer.roots) > 1 and source.place.source) or None
+        finding.source_id = (len(self._context.vault.indexer.roots) > 1 and source.place.source) or None
         return finding

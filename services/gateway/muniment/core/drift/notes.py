@@ -11,10 +11,13 @@ from muniment.ingest.notes.genres import is_historical_path
 from muniment.ingest.notes.work_notes import with_companions
 from muniment.shared.links import Place
 
+Notes = dict[int, tuple[File, NoteFacts]]
+"""By their files' ids."""
+
 _DAY = re.compile(r"(?<!\d)20\d\d([-_]?)[01]\d\1[0-3]\d(?!\d)")
 
 
-def notes_that_can_drift(context: Context, tracked: Container[Place]) -> dict[int, tuple[File, NoteFacts]]:
+def notes_that_can_drift(context: Context, tracked: Container[Place]) -> Notes:
     """`tracked` holds the files that are in git."""
     files = [file for file in context.files() if file.version.is_note and not is_historical_path(file.place.path)]
     notes = facts_of(context, files)

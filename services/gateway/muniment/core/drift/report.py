@@ -1,6 +1,7 @@
 """All of a vault's findings, less those that were accepted, worst first."""
 
 from collections import Counter
+from collections.abc import Container
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -10,6 +11,7 @@ from muniment.core.context import Context, IndexState
 from muniment.core.drift.acceptances import Acceptance, acceptance_of, accepted
 from muniment.core.drift.findings import WHAT_HAPPENED, Finding, Judged
 from muniment.core.drift.judging import judge_approved_decisions, judge_notes
+from muniment.core.drift.notes import notes_that_can_drift
 from muniment.core.drift.since import new_since
 from muniment.core.history.past import current_timeline, wait_until_indexed
 from muniment.core.memory.events import URI_PREFIX
@@ -33,11 +35,13 @@ def open_findings(context: Context, since: str = "", source: str = "") -> tuple[
     if not wait_until_indexed(vault):
         return [], 0, ["The vault is still being indexed, so nothing was checked yet."]
     timeline = current_timeline(vault)
-    judged = judge_notes(context, timeline) + judge_approved_decisions(context, timeline)
+    notes = notes_that_can_drift(context, timeline.tracked)
+    judged = judge_notes(context, timeline, notes) + judge_approved_decisions(context, timeline)
     judged = _within(context, judged, source)
     remaining = [left for pair in zip(judged, accepted(vault, judged), strict=True) if (left := _left_of(*pair))]
     shown = new_since(vault, remaining, since) if since else remaining
-    return sorted(shown, key=lambda each: each.rank), len(judged) - len(remaining), timeline.limits
+    limits = _passed_over(context, notes, source) + timeline.limits
+    return sorted(shown, key=lambda each: each.rank), len(judged) - len(remaining), limits
 
 
 def report(context: Context, since: str, source: str, cursor: str, budget: int | None) -> DriftReport:
@@ -57,6 +61,20 @@ def _within(context: Context, judged: list[Judged], source: str) -> list[Judged]
     if source and not any(is_inside(file.place) for file in context.files()):
         raise NotFound("Nothing is indexed at that source. Give a note's or a folder's path from its root.")
     return [each for each in judged if is_inside(each.note)]
+
+
+def _passed_over(context: Context, checked: Container[int], source: str) -> list[str]:
+    """Whoever asks about certain notes must not take silence for a clean bill."""
+    if not source or source.startswith(URI_PREFIX):
+        return []
+    is_inside = in_folder(context, source)
+    count = sum(file.version.is_note and file.id not in checked and is_inside(file.place) for file in context.files())
+    advice = "To have a plan or a report checked, put `drift: check` in its frontmatter."
+    return (
+        [f"{count:,} of the notes there were not checked, as they do not describe today's code. {advice}"]
+        if count
+        else []
+    )
 
 
 def _left_of(judged: Judged, acceptance: Acceptance | None) -> Judged | None:

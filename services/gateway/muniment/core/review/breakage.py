@@ -1,5 +1,8 @@
 """Ask a worker which uses a change has broken, and put each into words."""
 
+from collections import defaultdict
+from itertools import count
+
 import msgspec
 from msgspec import Struct
 
@@ -23,7 +26,7 @@ class Broken(Struct, omit_defaults=True):
 
 
 def broken_uses(context: Context, comparison: Comparison, changes: list[Change]) -> list[Broken]:
-    """`changes` are those that the caller may see. Certain breaks come first."""
+    """`changes` are those that the caller may see. Certain breaks come first, and the symbols take turns."""
     old = [
         (place, file and OldVersion(*file, comparison.baseline.tracked[place]))
         for place, file in comparison.baseline.old.items()
@@ -33,6 +36,9 @@ def broken_uses(context: Context, comparison: Comparison, changes: list[Change])
     if not any(version for _, version in old):
         return []
     breaks = _decode_breaks(context.vault.planner().ask(BreakageJob(old, callees)))
+    # An import of a file that is gone needs one mending, however many names it brings in.
+    imports = {(each.place, each.line, each.target) for each in breaks if each.is_of_file}
+    breaks = [each for each in breaks if each.is_of_file or (each.place, each.line, each.target) not in imports]
     by_old_identity = {change.old.identity: change for change in changes if change.old}
     broken = [
         Broken(
@@ -45,7 +51,8 @@ def broken_uses(context: Context, comparison: Comparison, changes: list[Change])
         for each in breaks
         if context.caller.sees(each.place) and context.caller.sees(each.target)
     ]
-    return sorted(broken, key=lambda each: each.uncertain)
+    turns: defaultdict[str, count[int]] = defaultdict(count)
+    return sorted(broken, key=lambda each: (each.uncertain, next(turns[each.symbol])))
 
 
 def _may_be_called_differently(old: State, new: State) -> bool:

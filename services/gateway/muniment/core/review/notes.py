@@ -10,7 +10,7 @@ from muniment.core.decisions.governing import Governing, governing, references_t
 from muniment.core.decisions.standing import NoteFacts, Standing
 from muniment.core.drift.judging import survey_notes
 from muniment.core.drift.missing import is_meant
-from muniment.core.drift.notes import notes_that_can_drift
+from muniment.core.drift.notes import Notes, notes_that_can_drift
 from muniment.core.history.revisions import Comparison
 from muniment.graph.catalog import File
 from muniment.ingest.drift.results import Absent
@@ -77,11 +77,10 @@ def _approved(context: Context, changes: list[Change], nodes: dict[State, Node])
     return found
 
 
-_Notes = dict[int, tuple[File, NoteFacts]]
 _Tie = tuple[File, NoteFacts, int, Change]
 
 
-def _naming_what_left(context: Context, notes: _Notes, changes: list[Change]) -> list[_Tie]:
+def _naming_what_left(context: Context, notes: Notes, changes: list[Change]) -> list[_Tie]:
     left: dict[str, list[Change]] = {}
     for change in changes:
         if change.old and (change.new is None or change.new.identity != change.old.identity):
@@ -97,7 +96,7 @@ def _naming_what_left(context: Context, notes: _Notes, changes: list[Change]) ->
     ]
 
 
-def _naming_what_changed(context: Context, notes: _Notes, nodes: list[Node], changes: dict[int, Change]) -> list[_Tie]:
+def _naming_what_changed(context: Context, notes: Notes, nodes: list[Node], changes: dict[int, Change]) -> list[_Tie]:
     decisions: dict[int, list[Governing]] = governing(context, nodes)
     ties = [
         (each.reference.note, each.facts, each.reference.line, changes[id])

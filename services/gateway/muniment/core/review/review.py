@@ -2,22 +2,21 @@
 
 from collections.abc import Sequence
 
-from msgspec import Struct, msgpack
+from msgspec import Struct
 
 from muniment.core.answers import fitting, line_span, size_of
 from muniment.core.code.nodes import Node, nodes_with_ids
 from muniment.core.context import Context, IndexState
 from muniment.core.history.checkouts import unread_repositories
-from muniment.core.history.revisions import Comparison, compare_with
+from muniment.core.history.revisions import compare_with
 from muniment.core.review.breakage import Broken, broken_uses
 from muniment.core.review.notes import ToRevisit, notes_to_revisit
 from muniment.core.review.reach import Affected, affected_by
-from muniment.ingest.code.definitions import Sites
-from muniment.ingest.history.compare import Version
+from muniment.core.review.telling import is_move, telling_changes
 from muniment.shared.history import Change, State
 
 _SYNC_SECONDS = 20
-_RANKS = ("removed", "renamed", "signature", "changed", "annotations", "added")
+_RANKS = ("removed", "renamed", "moved", "signature", "changed", "annotations", "added")
 _SMALLEST_ANSWER_BYTES = 3500
 _BYTES_FOR_EACH_CHANGE = 400
 
@@ -50,7 +49,7 @@ def review(context: Context, base: str, depth: int, limit: int | None, is_sized:
         return Review(base=base[:200], limits=["The vault is still being indexed."], index=context.index_state())
     comparison = compare_with(context.vault, base)
     changes = [change for each in comparison.changes if (change := _as_seen(context, each))]
-    telling = _telling(changes, comparison)
+    telling = telling_changes(changes, comparison)
     nodes = _nodes(context, [change.new for change in telling if change.new])
     broken = broken_uses(context, comparison, changes)
     callers, tests, totals = affected_by(context, telling, nodes, broken, depth, limit)
@@ -71,6 +70,7 @@ def review(context: Context, base: str, depth: int, limit: int | None, is_sized:
         "callers": callers,
     }
     _fill(answer, lists, limit, _budget(context, len(changed) + len(broken), limit) if is_sized else None)
+    answer.broken.sort(key=lambda each: (each.uncertain, each.symbol))
     return answer
 
 
@@ -78,45 +78,6 @@ def _as_seen(context: Context, change: Change) -> Change | None:
     """To a caller who cannot see one end of a move, it is an addition or a removal."""
     old, new = (state if state and context.caller.sees(state.place) else None for state in (change.old, change.new))
     return Change(old, new) if old or new else None
-
-
-def _telling(changes: list[Change], comparison: Comparison) -> list[Change]:
-    """Leave out what follows from another change: a class whose method changed, the members of a new class."""
-    symbols = [change for change in changes if change.state.key]
-    holders = {(state.place, name) for change in symbols for state in _states(change) for name in _holders(state)}
-    wholly = {(c.state.place, c.state.qualified_name) for c in symbols if c.detail in ("added", "moved", "renamed")}
-    telling = []
-    for change in symbols:
-        state = change.state
-        is_implied = change.detail in ("changed", "annotations") and (state.place, state.qualified_name) in holders
-        is_carried = change.new and any((state.place, name) in wholly for name in _holders(state))
-        is_carried = is_carried and (change.old is None or change.old.digest == state.digest)
-        if not (is_carried or (is_implied and not state.key.startswith("fn:"))):
-            telling.append(change)
-    # A file of code is listed when no symbol tells of its change, as when only its imports differ.
-    told = {state.place for change in symbols for state in _states(change)}
-    files = [change for change in changes if not change.state.key and change.state.place not in told]
-    return telling + [change for change in files if _changes_code(change, comparison)]
-
-
-def _changes_code(file: Change, comparison: Comparison) -> bool:
-    old, new = (versions.get(file.state.place) for versions in (comparison.old, comparison.new))
-    return _uses(old) != _uses(new)
-
-
-def _uses(version: Version | None) -> set[object]:
-    """What a file calls and imports, on whichever lines."""
-    sites = msgpack.decode(version.outline.sites, type=Sites).sites if version and version.outline.sites else []
-    return {site.expression for site in sites}
-
-
-def _states(change: Change) -> list[State]:
-    return [state for state in (change.old, change.new) if state]
-
-
-def _holders(state: State) -> list[str]:
-    parts = state.qualified_name.split(".")
-    return [".".join(parts[:count]) for count in range(1, len(parts))]
 
 
 def _nodes(context: Context, states: list[State]) -> dict[State, Node]:
@@ -128,9 +89,9 @@ def _nodes(context: Context, states: list[State]) -> dict[State, Node]:
 def _describe(change: Change, nodes: dict[State, Node]) -> Changed:
     old, new = change.old, change.new
     previous = old.uri if old and new and old.identity != new.identity else None
-    is_moved = old and new and old.place != new.place and change.detail != "signature"
+    is_moved = is_move(change) and change.detail not in ("signature", "renamed")
     symbol = nodes[new].symbol if new in nodes and new else None
-    kind = "renamed" if is_moved or change.detail == "moved" else change.detail
+    kind = "moved" if is_moved else change.detail
     return Changed(change.state.uri, kind, line_span(symbol.start, symbol.end) if symbol else None, previous)
 
 

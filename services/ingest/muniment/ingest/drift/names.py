@@ -70,7 +70,8 @@ class NameCheck:
             return None
         if self._text.has_word(name) or (beside and self._text.file_has_word(beside, name)):
             # Callers may outlive what they call. In a string, it names a tool, a command or a setting.
-            is_left_over = name in self._departed and not (self._is_in_scope_somewhere(name) or self._text.quotes(name))
+            is_left_over = name in self._departed and not self._is_in_scope_somewhere(name)
+            is_left_over = is_left_over and not (name.islower() and self._text.quotes(name))
             return Absent(mention.line, mention.text, name, is_doubtful=True) if is_left_over else None
         evidence = f"It is named beside {beside.path}, and no code has it." if beside else ""
         return Absent(mention.line, mention.text, name, evidence, owner=beside)

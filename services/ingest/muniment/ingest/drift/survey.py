@@ -43,13 +43,24 @@ def survey(catalog: Catalog, contents: Contents, linker: VaultLinker, job: Menti
     for file in files:
         if note := outlines[file.version.outline].note:
             wording = Wording(passages[file.id])
-            surveyed.append(_NoteSurvey(file, note, wording, linker, names, paths).result(changed))
+            result = _NoteSurvey(file, note, wording, linker, names, paths).result(changed)
+            if job.only_departed:
+                result.absent += _unmistakable(file.place, note, linker, departed)
+            surveyed.append(result)
     return surveyed
 
 
 def _speaks_of(note: Note, names: set[str]) -> bool:
     written = [mention.name for mention in note.mentions] + [link.target for link in note.links]
     return any(text.rpartition("/")[2] in names or not names.isdisjoint(re.split("[.#:]", text)) for text in written)
+
+
+def _unmistakable(place: Place, note: Note, linker: VaultLinker, departed: Container[str]) -> list[Absent]:
+    """In the middle of a change, the code is still full of a name that has just gone."""
+    names = ((each, each.name.rpartition(".")[2]) for each in note.mentions)
+    mentions = [each for each, name in names if name in departed and is_distinctive(name)]
+    meanings = linker.notes.meanings(place, Note(sections=note.sections, mentions=mentions), set())
+    return [Absent(each.line, each.text, each.name) for each, meaning in meanings if not meaning.targets]
 
 
 class _NoteSurvey:
@@ -122,15 +133,14 @@ class _NoteSurvey:
         return []
 
     def _with_constructors(self, mention: Mention, place: Place, keys: list[str]) -> Named:
-        """A large class changes all the time. That matters only to a section which is about it."""
+        """A large class changes all the time. That matters only to a section which is about it, or calls it."""
         constructors, member_count = self._names.makeup(place, keys[0])
         name = qualified_name(keys[0]).rpartition(".")[2]
         headings = self._note.section_at(mention.line).headings
         is_subject = mention.form is MentionForm.DEFINITION or name in re.findall(r"\w+", " ".join(headings[-1:]))
         is_passing = member_count > _SMALL_CLASS and not is_subject
-        return Named(
-            mention.line, mention.text, place, keys + constructors, constructors + (keys if is_passing else [])
-        )
+        made_by = constructors if not is_passing or mention.text.endswith(")") else []
+        return Named(mention.line, mention.text, place, keys + made_by, made_by + (keys if is_passing else []))
 
     def _absence(self, mention: Mention) -> Absent | None:
         if mention.form is MentionForm.PROSE and not (mention.kind and "." in mention.name):

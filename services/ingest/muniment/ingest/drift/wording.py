@@ -91,7 +91,10 @@ class Wording:
 
     def calls_it_something_else(self, mention: Mention) -> bool:
         """As in "the `auth_user` table"."""
-        return bool(_SOMETHING_ELSE.search(self._words(mention)))
+        words = self._words(mention)
+        if mention.name.rpartition(".")[2].startswith("With"):  # Go calls such a function an option.
+            words = words.replace("option", "")
+        return mention.kind != "fn" and bool(_SOMETHING_ELSE.search(words))
 
     def places_it_in(self, mention: Mention, file: Mention) -> bool:
         """As in "`renew` in `loans.py`"."""

@@ -156,5 +156,7 @@ class _Reader:
                     self._draft.add_address(content[:-1].rpartition("<")[2], line)
             elif text[counted - 1 : counted] == ":" and (role := _ROLE.search(text, counted - _MAX_ROLE, counted)):
                 self._draft.add_role(role[1], content, line)
+            elif match["content"] and " <" in content and content.endswith(">"):  # The default role, with a target.
+                self._draft.add_role("obj", content, line)
             else:
                 self._draft.add_mention(content, line, MentionForm.LISTED if opens_item(match) else MentionForm.CODE)

@@ -166,4 +166,5 @@ def _breaks(linker: CodeLinker, suspect: _Suspect, lost: list[tuple[Place, Defin
     name = used.path if isinstance(used, Import) else last_name(used)
     for target, definition in targets[:1]:
         key = definition.key if definition.is_symbol else ""
-        yield from (Break(place, line, target, key, name, is_certain=end.is_certain) for line in site.places[1::2])
+        for line in site.places[1::2]:
+            yield Break(place, line, target, key, name, "", end.is_certain, isinstance(used, Import))

@@ -160,4 +160,4 @@ def _misfit(signature: Signature, call: Arguments, positions: int) -> str:
         elif not signature.takes_more_keywords:
             return f"it has no parameter `{keyword}`"
     lacking = [parameter.name for parameter in unfilled if not parameter.is_optional]
-    return f"the call does not pass `{lacking[0]}`" if lacking and not call.has_spread else ""
+    return f"`{lacking[0]}` gets no argument" if lacking and not call.has_spread else ""

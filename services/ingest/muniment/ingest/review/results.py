@@ -16,3 +16,4 @@ class Break(Struct, array_like=True, frozen=True, order=True, gc=False):
     misfit: str = ""
     """Why a call does not fit its signature. Empty if the name no longer leads anywhere."""
     is_certain: bool = True
+    is_of_file: bool = False

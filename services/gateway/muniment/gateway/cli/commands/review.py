@@ -76,7 +76,7 @@ def _marks(item: Any) -> str:
 
 def _note(item: Any) -> str:
     decision = f"  [{item['decision']}]" if "decision" in item else ""
-    return f"{_line(item)}  {item['symbol'].rpartition('#')[2]} {item['reason']}{decision}{_marks(item)}"
+    return f"{_line(item)}  {_short(item['symbol']).rpartition('#')[2]} {item['reason']}{decision}{_marks(item)}"
 
 
 COMMANDS = [review]
