@@ -50,7 +50,7 @@ class Predicate(IntEnum):
         return "links_to" if self is Predicate.LINKS_TO else "code/" + self.name.lower().replace("_", "-")
 
 
-class Edge(NamedTuple):
+class Edge(Struct, frozen=True, order=True, gc=False):
     """An edge that starts in the linked file. An empty key stands for a whole file.
 
     `OVERRIDES` runs from the implementation to what it overrides, and `INHERITS` from a class to its base.

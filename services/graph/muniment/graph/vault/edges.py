@@ -42,8 +42,8 @@ def edge_rows(keys: Keys, linked: Mapping[Place, Links]) -> Iterator[list[tuple[
     for place, links in linked.items():
         file = node(place, "")
         yield [
-            (file, node(place, source_key), node(target, ""), node(target, target_key), line, predicate)
-            for source_key, predicate, target, target_key, line in links.edges
+            (file, node(place, e.source_key), node(e.target, ""), node(e.target, e.target_key), e.line, e.predicate)
+            for e in links.edges
         ]
 
 

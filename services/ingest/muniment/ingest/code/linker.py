@@ -4,7 +4,6 @@ Each file contributes facts under lookup keys, and linking reads other files onl
 affect just the files that looked up a key whose facts it alters.
 """
 
-import gc
 import sys
 from collections import defaultdict
 from collections.abc import Collection
@@ -25,18 +24,17 @@ class _Family:
     """The files of the languages that can call each other. Changes are taken in when a file is next linked."""
 
     def __init__(self) -> None:
+        self.was_used = False
         self._interfaces: dict[Place, Interface] = {}
-        self.unload()
-
-    @property
-    def is_loaded(self) -> bool:
-        return bool(self._facts.files)
-
-    def unload(self) -> None:
-        """Keep only the interfaces, which are a tenth of the size."""
-        self._pending: dict[Place, Interface | None] = dict(self._interfaces)
+        self._pending: dict[Place, Interface | None] = {}
         self._facts = Facts()
         self._evaluator = Evaluator(self._facts)
+
+    def unload(self) -> None:
+        """Keep only the interfaces, which are a fraction of the size."""
+        if self._facts.files:
+            self._facts.clear()
+            self._pending = dict(self._interfaces)
 
     def put(self, place: Place, interface: Interface | None) -> None:
         self._pending[place] = interface
@@ -62,6 +60,7 @@ class _Family:
         if self._pending:
             self._facts.update(self._pending)
             self._pending = {}
+        self.was_used = True
         self._facts.memo.start()
         return self._facts.files[place]
 
@@ -93,13 +92,16 @@ class CodeLinker:
             family.put(place, interface)
 
     def make_room(self, places: Collection[Place], most_files: int = _FILES_HELD_AT_ONCE) -> None:
-        """In a vault of more files than that, unload the languages of none of these. Notes can need any."""
+        """In a vault of more files than that, unload the languages that linking these is unlikely to need.
+
+        Notes can need any, so for them those stay that have been used since the last time.
+        """
         needed = {self._family_of[place] for place in places if place in self._family_of}
-        idle = [family for family in self._families.values() if family.is_loaded and family not in needed]
-        if needed and idle and len(self._family_of) > most_files:
-            for family in idle:
+        for family in self._families.values():
+            is_needed = family in needed if needed else family.was_used
+            family.was_used = False
+            if not is_needed and len(self._family_of) > most_files:
                 family.unload()
-            gc.collect()  # Files and their definitions refer to each other.
 
     def link(self, place: Place, outline: Outline) -> Links:
         family = self._family_of.get(place)

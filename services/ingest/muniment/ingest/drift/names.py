@@ -14,7 +14,7 @@ from muniment.ingest.drift.members import MemberCheck, Presence
 from muniment.ingest.drift.results import Absent
 from muniment.ingest.drift.samples import is_sample_path
 from muniment.ingest.linkers import VaultLinker
-from muniment.ingest.notes.code_names import Target
+from muniment.ingest.notes.symbol_names import Target
 from muniment.shared.links import Place
 from muniment.shared.notes import Mention, MentionForm
 from muniment.shared.outline import qualified_name

@@ -1,31 +1,20 @@
 """Find the symbols or modules that a mention can mean."""
 
-import posixpath
-import re
 from collections.abc import Callable, Collection, Iterable
-from functools import lru_cache
 from typing import NamedTuple
 
-from muniment.ingest.code.catalog import is_code_reader, is_manifest, is_test_path
 from muniment.ingest.notes.mentions import is_distinctive
+from muniment.ingest.notes.symbol_names import Candidate, SymbolNames, Target
 from muniment.shared.links import Place
 from muniment.shared.notes import Mention, MentionForm
-from muniment.shared.outline import Interface, qualified_name
+from muniment.shared.outline import qualified_name
 
-_PACKAGE_FILES = {"__init__", "index", "lib", "mod"}
 _TYPE_KINDS = {"class", "struct", "enum", "interface", "trait", "type"}
-_TEST_NAME = re.compile(r"(?:^|\.)[Tt]est|Test(?:s|Case)?(?:\.|$)")
 _REFERENCES = (MentionForm.ROLE, MentionForm.DEFINITION)
 _MAX_OWNERS = 3
 
 MembersOf = Callable[[Place, str, str, set[str]], Iterable[tuple[Place, str]]]
 """Given a type's file and key and a name, finds that member, inherited or not, and adds its lookups to the set."""
-
-
-class Target(NamedTuple):
-    place: Place
-    key: str
-    """Empty for the file itself."""
 
 
 class Meaning(NamedTuple):
@@ -41,53 +30,30 @@ class Meaning(NamedTuple):
 NOTHING = Meaning([], False)
 
 
-class _Candidate(NamedTuple):
-    target: Target
-    module: str
-    """Dotted, with a dot in front of each part."""
-    inner: str
-    """The qualified name in the file. Empty for the module itself."""
-    full_name: str
-    owner: str
-    kind: str
-    is_in_tests: bool
-
-
-def lookups_changed(place: Place, old: Interface | None, new: Interface | None) -> set[str]:
-    return {_lookup(_last_name(place, key)) for key in _keys(old) ^ _keys(new)}
-
-
 def meaning_of(targets: Iterable[Target], strong: bool) -> Meaning:
     """Strong evidence proves a mention if just one thing fits."""
-    meaning = Meaning(sorted(set(targets)), False)
-    return Meaning(meaning.targets, True) if strong and meaning.breadth == 1 else meaning
+    distinct = sorted(set(targets))
+    return Meaning(distinct, strong and (len(distinct) == 1 or Meaning(distinct, False).breadth == 1))
 
 
 class CodeNames:
     """Each question adds what it depends on to `asked`."""
 
-    def __init__(self, members_of: MembersOf) -> None:
+    def __init__(self, symbols: SymbolNames, members_of: MembersOf) -> None:
+        self._symbols = symbols
         self._members_of = members_of
-        self._by_last_name: dict[str, set[Target]] = {}
-        self._described: dict[str, list[_Candidate]] = {}
-
-    def replace(self, place: Place, old: Interface | None, new: Interface | None) -> None:
-        old_keys, new_keys = _keys(old), _keys(new)
-        for key in old_keys - new_keys:
-            self._by_last_name[_last_name(place, key)].discard(Target(place, key))
-        for key in new_keys - old_keys:
-            self._by_last_name.setdefault(_last_name(place, key), set()).add(Target(place, key))
-        self._described.clear()
 
     def in_files(self, name: str, files: Collection[Place], asked: set[str]) -> list[Target]:
         """The symbols of these files whose qualified name is, or ends with, this one."""
-        found = [each for each in self._ending_with(name, asked) if each.target.place in files and each.inner]
+        namesakes = self._symbols.ending_with(name, asked)
+        candidates = namesakes.outside_tests + namesakes.in_tests
+        found = [each for each in candidates if each.target.place in files and each.inner]
         whole = [each.target for each in found if each.inner == name]
         return whole or [each.target for each in found if each.inner.endswith("." + name)]
 
     def resolve(self, mention: Mention, beside: Collection[Place], asked: set[str]) -> Meaning:
         """`beside` holds the files that the mention's section names."""
-        candidates = _admissible(self._ending_with(mention.name, asked), mention, beside)
+        candidates = self._symbols.ending_with(mention.name, asked).admissible(mention, beside)
         if not candidates:
             return NOTHING
         is_bare = "." not in mention.name
@@ -105,22 +71,12 @@ class CodeNames:
 
     def _inherited(self, name: str, mention: Mention, strong: bool, asked: set[str]) -> Meaning:
         path, _, member = name.rpartition(".")
-        types = [each for each in self._ending_with(path, asked) if each.kind in _TYPE_KINDS]
-        owners = _with_name(path, _admissible(types, mention, ()))
+        candidates = self._symbols.ending_with(path, asked).admissible(mention, ())
+        owners = _with_name(path, [each for each in candidates if each.kind in _TYPE_KINDS])
         if len(owners) > _MAX_OWNERS:
             return NOTHING
         found = (Target(*at) for owner in owners for at in self._members_of(*owner.target, member, asked))
         return meaning_of(found, strong)
-
-    def _ending_with(self, name: str, asked: set[str]) -> list[_Candidate]:
-        """Every symbol and module whose last name is that of a dotted name."""
-        last = name.rpartition(".")[2]
-        asked.add(_lookup(last))
-        if last not in self._by_last_name:
-            return []
-        if last not in self._described:
-            self._described[last] = list(map(_describe, self._by_last_name[last]))
-        return self._described[last]
 
 
 def _qualified_readings(mention: Mention) -> list[str]:
@@ -130,7 +86,7 @@ def _qualified_readings(mention: Mention) -> list[str]:
     return [f"{scope}.{name}" for scope in scopes if scope] + ([name] if "." in name else [])
 
 
-def _with_name(name: str, candidates: list[_Candidate]) -> list[_Candidate]:
+def _with_name(name: str, candidates: list[Candidate]) -> list[Candidate]:
     """Those whose full name ends with this one; or else those that a package which it names may export."""
     ending = "." + name
     return [each for each in candidates if each.full_name.endswith(ending)] or [
@@ -140,18 +96,7 @@ def _with_name(name: str, candidates: list[_Candidate]) -> list[_Candidate]:
     ]
 
 
-def _admissible(candidates: list[_Candidate], mention: Mention, beside: Collection[Place]) -> list[_Candidate]:
-    if mention.kind == "module":
-        candidates = [each for each in candidates if each.kind in ("", "module", "namespace")]
-    elif mention.kind:
-        candidates = [each for each in candidates if each.kind]
-    # Tests define the same made-up names that examples use, so a mention must show that it means one.
-    if not candidates or _TEST_NAME.search(f"{mention.owner}.{mention.name}"):
-        return candidates
-    return [each for each in candidates if not each.is_in_tests or each.target.place in beside]
-
-
-def _bare_meaning(mention: Mention, candidates: list[_Candidate], beside: Collection[Place], strong: bool) -> Meaning:
+def _bare_meaning(mention: Mention, candidates: list[Candidate], beside: Collection[Place], strong: bool) -> Meaning:
     """A name that its surroundings do not settle."""
     says_member = mention.text.startswith((".", "self.", "this.")) and mention.form not in _REFERENCES
     if mention.owner and (says_member or mention.form is MentionForm.DEFINITION):
@@ -169,7 +114,7 @@ def _bare_meaning(mention: Mention, candidates: list[_Candidate], beside: Collec
     return meaning_of((each.target for each in outermost), (strong or is_type) and has_no_rival)
 
 
-def _of_bare_member(mention: Mention, candidates: list[_Candidate]) -> Meaning:
+def _of_bare_member(mention: Mention, candidates: list[Candidate]) -> Meaning:
     """Members share their names with parameters, settings, built-ins and the members of other libraries."""
     targets = [each.target for each in candidates]
     if is_distinctive(mention.name) and all(each.kind in ("fn", "const") for each in candidates):
@@ -179,43 +124,11 @@ def _of_bare_member(mention: Mention, candidates: list[_Candidate]) -> Meaning:
     return meaning_of(targets, False) if is_called or is_only_field else NOTHING
 
 
-def _names_type(mention: Mention, candidates: list[_Candidate]) -> bool:
+def _names_type(mention: Mention, candidates: list[Candidate]) -> bool:
     return mention.name[0].isupper() and all(each.kind in _TYPE_KINDS for each in candidates)
 
 
-def _of_instance(mention: Mention, candidates: list[_Candidate]) -> Meaning:
+def _of_instance(mention: Mention, candidates: list[Candidate]) -> Meaning:
     """Prose calls an instance after its class: `response.json()`."""
     instance = mention.name.split(".")[-2].replace("_", "").lower()
     return meaning_of((each.target for each in candidates if each.owner and each.owner.lower() == instance), False)
-
-
-def _describe(target: Target) -> _Candidate:
-    (module, is_in_tests), inner = _about_file(target.place), qualified_name(target.key)
-    owner = inner.rpartition(".")[0].rpartition(".")[2]
-    full_name = f"{module}.{inner}" if inner else module
-    return _Candidate(target, module, inner, full_name, owner, target.key.partition(":")[0], is_in_tests)
-
-
-@lru_cache(maxsize=8192)
-def _about_file(place: Place) -> tuple[str, bool]:
-    return _module_of(place), is_test_path(place.path)
-
-
-def _keys(interface: Interface | None) -> set[str]:
-    """A file of code can be named as a module, by the empty key."""
-    is_code = interface and is_code_reader(interface.reader) and not is_manifest(interface.reader)
-    return {"", *interface.symbol_keys} if interface and is_code else set()
-
-
-def _module_of(place: Place) -> str:
-    folder, name = posixpath.split(posixpath.splitext(place.path)[0])
-    parts = [place.source, *folder.split("/"), "" if name in _PACKAGE_FILES else name]
-    return "".join("." + part.replace("-", "_") for part in parts if part)
-
-
-def _last_name(place: Place, key: str) -> str:
-    return (qualified_name(key) if key else _module_of(place)).rpartition(".")[2]
-
-
-def _lookup(name: str) -> str:
-    return f"note-symbol:{name}"

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
-from muniment.ingest.notes import code_names, note_names
+from muniment.ingest.notes import note_names, symbol_names
 from muniment.ingest.notes.catalog import NOTE_READERS
-from muniment.ingest.notes.code_names import NOTHING, CodeNames, Meaning, MembersOf, Target, meaning_of
+from muniment.ingest.notes.code_names import NOTHING, CodeNames, Meaning, MembersOf, meaning_of
 from muniment.ingest.notes.note_names import NoteNames
+from muniment.ingest.notes.symbol_names import SymbolNames, Target
 from muniment.shared.links import Edge, Linker, Links, Place, Predicate, place_in_id
 from muniment.shared.notes import Mention, MentionForm, Note, Pointer
 from muniment.shared.outline import Interface, Outline, qualified_name
@@ -23,14 +24,16 @@ class NoteLinker(Linker):
         self._indexed: dict[Place, Interface] = {}
         self._waiting: dict[Place, Interface | None] = {}
         self._files = NoteNames()
-        self._code = CodeNames(members_of)
+        self._symbols = SymbolNames()
+        self._code = CodeNames(self._symbols, members_of)
 
     def put(self, place: Place, interface: Interface | None) -> None:
         self._waiting[place] = interface
+        self._symbols.put(place, interface)
 
     def changed_lookups(self, place: Place, old: Interface | None, new: Interface | None) -> set[str]:
         names = note_names.lookups_of(place, old) ^ note_names.lookups_of(place, new)
-        return names | code_names.lookups_changed(place, old, new)
+        return names | symbol_names.lookups_changed(place, old, new)
 
     def link(self, place: Place, outline: Outline) -> Links:
         """For a code file, the edges to the notes that its comments point at."""
@@ -65,7 +68,6 @@ class NoteLinker(Linker):
 
     def meaning_of_name(self, mention: Mention) -> Meaning:
         """What a name can mean, whatever note it is in."""
-        self._index_waiting()
         return self._code.resolve(mention, (), set())
 
     def _link_edges(self, place: Place, note: Note, asked: set[str]) -> Iterator[Edge]:
@@ -123,7 +125,6 @@ class NoteLinker(Linker):
             place, new = self._waiting.popitem()
             old = self._indexed.pop(place, None)
             self._files.replace(place, old, new)
-            self._code.replace(place, old, new)
             if new is not None:
                 self._indexed[place] = new
 

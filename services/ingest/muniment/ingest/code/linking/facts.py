@@ -5,53 +5,72 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import cache
 
 from muniment.ingest.code.catalog import code_reader_for
-from muniment.ingest.code.linking.files import CHILD, FILENAMES, FILES, PACKAGES, SETTINGS, SYMBOLS, Entity, File
+from muniment.ingest.code.linking.files import (
+    BY_KEY,
+    CHILD,
+    FILENAMES,
+    FILES,
+    PACKAGES,
+    SETTINGS,
+    SYMBOLS,
+    Entity,
+    File,
+)
 from muniment.ingest.code.linking.memo import Memo
 from muniment.ingest.code.linking.rules import Manifest, Rules, file_space
 from muniment.ingest.code.outliner import outline_code
 from muniment.shared.links import Place
 from muniment.shared.outline import Interface
 
+_Table = dict[str, dict[str, Sequence[Entity]]]
+"""By space and name, in the order of the files' places."""
+_NO_NAMES: dict[str, Sequence[Entity]] = {}
+
 
 class Facts:
     def __init__(self) -> None:
         self.memo = Memo()
         self.files: dict[Place, File] = {}
-        self._table: dict[str, list[Entity]] = {}
+        self._table: _Table = {}
         self._views: dict[Rules, ProjectView] = {}
 
     def update(self, changes: dict[Place, Interface | None]) -> None:
         self.memo.clear()
-        gone = {self.files.pop(place) for place in changes if place in self.files}
-        for key in {key for file in gone for key, _ in file.facts()}:
-            self._table[key] = [entity for entity in self._table[key] if entity.file not in gone]
-            if not self._table[key]:
-                del self._table[key]
-        shared = set()
-        for place, interface in changes.items():
-            if interface is None:
-                continue
-            file = self.files[place] = File(place, interface)
-            for key, entity in file.facts():
-                if key in self._table:
-                    self._table[key].append(entity)
-                    shared.add(key)
-                else:
-                    self._table[key] = [entity]
-        for key in shared:
-            self._table[key].sort(key=lambda entity: entity.file.place)
+        self._remove({self.files.pop(place) for place in changes if place in self.files})
+        added = [File(place, interface) for place, interface in sorted(changes.items()) if interface]
+        crowded = _add(self._table, added)
+        if self.files:
+            for entities in crowded.values():
+                entities.sort(key=lambda entity: entity.file.place)
+        self.files.update((file.place, file) for file in added)
+
+    def clear(self) -> None:
+        for file in self.files.values():
+            file.discard()
+        self.memo.clear()
+        self.files.clear()
+        self._table.clear()
+
+    def _remove(self, gone: set[File]) -> None:
+        for space, name in {(space, name) for file in gone for space, name, _ in file.facts()}:
+            names = self._table[space]
+            names[name] = [entity for entity in names[name] if entity.file not in gone]
+            if not names[name]:
+                del names[name]
+            if not names:
+                del self._table[space]
+        for file in gone:
+            file.discard()
 
     def get(self, space: str, name: str) -> Sequence[Entity]:
-        key = f"{space}|{name}"
-        self.memo.lookups.add(key)
-        return self._table.get(key, ())
+        self.memo.lookups.add(f"{space}|{name}")
+        return self._table.get(space, _NO_NAMES).get(name, ())
 
     def has_symbols(self, name: str, count: int = 1) -> bool:
         """Whether that many symbols have this name. Only a no is recorded, so use it only to skip futile work."""
-        key = f"{SYMBOLS}|{name}"
-        if len(self._table.get(key, ())) >= count:
+        if len(self._table.get(SYMBOLS, _NO_NAMES).get(name, ())) >= count:
             return True
-        self.memo.lookups.add(key)
+        self.memo.lookups.add(f"{SYMBOLS}|{name}")
         return False
 
     def project(self, rules: Rules) -> "ProjectView":
@@ -65,11 +84,11 @@ class Facts:
 
     def builtin(self, rules: Rules, space: str, name: str) -> Sequence[Entity]:
         """Like `get`, in a prelude, whose top-level names are in the space `PRELUDE`."""
-        return _read_prelude(rules).get(f"{space}|{name}", ())
+        return _read_prelude(rules).get(space, _NO_NAMES).get(name, ())
 
     def defined(self, file: File, key: str) -> Entity | None:
         if not file.is_prelude:
-            self.memo.lookups.add(file.key_lookup(key))
+            self.memo.lookups.add(f"{file.private_space}|{BY_KEY}{key}")
         return file.by_key.get(key)
 
 
@@ -116,10 +135,26 @@ PRELUDE = file_space(_PRELUDE_PLACE)
 
 
 @cache
-def _read_prelude(rules: Rules) -> dict[str, list[Entity]]:
-    table: dict[str, list[Entity]] = {}
+def _read_prelude(rules: Rules) -> _Table:
+    table: _Table = {}
     if rules.prelude and (reader := code_reader_for(rules.prelude.name.removesuffix(".txt"))):
         interface, _ = outline_code(rules.prelude.read_text(encoding="utf-8"), reader)
-        for key, entity in File(_PRELUDE_PLACE, interface, is_prelude=True).facts():
-            table.setdefault(key, []).append(entity)
+        _add(table, [File(_PRELUDE_PLACE, interface, is_prelude=True)])
     return table
+
+
+def _add(table: _Table, files: list[File]) -> dict[int, list[Entity]]:
+    """Return the lists that were added to. Most names have one entity, and that takes less room in a tuple."""
+    crowded = {}
+    for file in files:
+        for space, name, entity in file.facts():
+            names = table.get(space) or table.setdefault(space, {})
+            entities = names.get(name)
+            if entities is None:
+                names[name] = (entity,)
+                continue
+            if not isinstance(entities, list):
+                entities = names[name] = list(entities)
+            entities.append(entity)
+            crowded[id(entities)] = entities
+    return crowded

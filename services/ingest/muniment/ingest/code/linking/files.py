@@ -15,7 +15,7 @@ from muniment.ingest.code.linking.rules import Rules, file_space
 from muniment.shared.links import Place
 from muniment.shared.outline import Interface
 
-# A fact's key is `space|name`. Besides the real spaces and the scopes of types, there are these.
+# A fact is looked up as `space|name`. Besides the real spaces and the scopes of types, there are these.
 SYMBOLS = "?"
 """Every symbol, by its name."""
 SPELLINGS = "?spelling"
@@ -34,6 +34,8 @@ CHILD = "/"
 PARTS = ":parts"
 """The parts of an open type that give it bases."""
 SETTINGS = ":settings"
+BY_KEY = "#"
+"""Followed by a key: the lookup that stands for reading a file's `by_key`."""
 
 _decode = msgpack.Decoder(Declarations).decode
 
@@ -55,6 +57,10 @@ class Entity(Struct, eq=False):
     @property
     def is_variant(self) -> bool:
         return self.definition.is_variant or self.file.is_variant
+
+
+Fact = tuple[str, str, Entity]
+"""A space, a name in it, and one thing that has the name."""
 
 
 class File:
@@ -113,59 +119,59 @@ class File:
         """Roughly how many methods a type has here: on a logarithmic scale, so that it rarely changes."""
         return self._member_counts[owner].bit_length() if owner else 0
 
-    def key_lookup(self, key: str) -> str:
-        """The lookup that stands for reading `by_key`."""
-        return f"{self.private_space}|#{key}"
+    def discard(self) -> None:
+        """Its entities refer back to it, so it would otherwise wait for the cycle collector."""
+        vars(self).clear()
 
-    def facts(self) -> Iterator[tuple[str, Entity]]:
+    def facts(self) -> Iterator[Fact]:
         whole = Entity(self, Definition("", Form.ALIAS))
         if self.is_manifest:
-            yield f"{self.private_space}|{SETTINGS}", whole
+            yield self.private_space, SETTINGS, whole
             folder, slash, filename = self.place.path.rpartition("/")
             any_name = Place(self.place.source, f"{folder}{slash}*.{filename.rpartition('.')[2]}")
-            yield f"{file_space(any_name)}|{SETTINGS}", whole
+            yield file_space(any_name), SETTINGS, whole
             if isinstance(name := self.settings.get("name"), str):
-                yield f"{PACKAGES}|{name}", whole
+                yield PACKAGES, name, whole
             return
         if not self.is_prelude:
-            yield f"{FILENAMES}|{self.place.path.rpartition('/')[2]}", whole
+            yield FILENAMES, self.place.path.rpartition("/")[2], whole
             yield from self._space_facts(whole)
         for entity in self.entities:
             definition = entity.definition
             name = definition.name
             if definition.key and definition.key[0] != ":":
-                yield f"{SYMBOLS}|{name}", entity
+                yield SYMBOLS, name, entity
             if definition.is_local:
                 continue
             if self.rules.ignores_case and definition.form in (Form.FUNCTION, Form.TYPE):
-                yield f"{SPELLINGS}|{name.lower()}", entity
+                yield SPELLINGS, name.lower(), entity
             if self.rules.implements_implicitly and definition.is_method and definition.owner.startswith("interface:"):
-                yield f"{REQUIRED}|{name}", entity
-                yield f"{self.space_of(definition)}|{REQUIRED}", entity
+                yield REQUIRED, name, entity
+                yield self.space_of(definition), REQUIRED, entity
             if definition.is_open and definition.bases:
-                yield f"{entity.scope}|{PARTS}", entity
+                yield entity.scope, PARTS, entity
             if definition.needs_import:
-                yield f"{SCOPED_EXTENSIONS}|{name}", entity
+                yield SCOPED_EXTENSIONS, name, entity
             elif definition.extends:
-                yield f"{EXTENSIONS}{last_name(definition.extends)}|{name}", entity
+                yield f"{EXTENSIONS}{last_name(definition.extends)}", name, entity
             else:
-                yield f"{self.space_of(definition)}|{name}", entity
+                yield self.space_of(definition), name, entity
 
-    def _space_facts(self, whole: Entity) -> Iterator[tuple[str, Entity]]:
+    def _space_facts(self, whole: Entity) -> Iterator[Fact]:
         namespaces = sorted({entity.definition.namespace for entity in self.entities} - {""})
         spaces = dict.fromkeys([self.space, *(self.rules.space(self.place, name) for name in namespaces)])
         for space in dict.fromkeys([self.private_space, *spaces]):
-            yield f"{space}|{FILES}", whole
+            yield space, FILES, whole
         for space in spaces:
             while parent := self.rules.parent(space):
-                yield f"{parent[0]}|{CHILD}{parent[1]}", Entity(self, whole.definition, space)
+                yield parent[0], f"{CHILD}{parent[1]}", Entity(self, whole.definition, space)
                 space = parent[0]
 
     def answers(self) -> dict[str, list[object]]:
         """For each lookup, all that the linker can learn from this file by it."""
         answers: dict[str, list[object]] = {}
-        by_key = ((self.key_lookup(key), entity) for key, entity in self.by_key.items() if key)
-        for key, entity in (*self.facts(), *by_key):
+        by_key = ((self.private_space, BY_KEY + key, entity) for key, entity in self.by_key.items() if key)
+        for space, name, entity in (*self.facts(), *by_key):
             definition = entity.definition
             # Guesses by name read only this much, so that editing a body relinks none of the files that guessed.
             outward = (
@@ -177,7 +183,7 @@ class File:
                 definition.extends is not None and not definition.needs_import,
                 self.size_of(definition.owner),
             )
-            is_by_name = key.startswith((f"{SYMBOLS}|", f"{SPELLINGS}|"))
+            is_by_name = space in (SYMBOLS, SPELLINGS)
             seen = outward if is_by_name else (definition, entity.scope, self.namespace, self.settings)
-            answers.setdefault(key, []).append(seen)
+            answers.setdefault(f"{space}|{name}", []).append(seen)
         return answers

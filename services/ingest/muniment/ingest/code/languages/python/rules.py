@@ -93,12 +93,13 @@ def _roots(project: Project, source: str, folder: str) -> list[str]:
 
 def _installed(project: Project, top: str) -> list[str]:
     """The one folder elsewhere in the vault with a top-level package of this name, which is presumably installed."""
-    ending = f"/{top}/__init__.py"
-    paths = (f"{source}/{path}" for source, path in project.files_named("__init__.py"))
-    roots = [
-        root for path in paths if path.endswith(ending) and not project.files_in(root := path.removesuffix(ending))
-    ]
+    homes = (package.removesuffix(f"/{top}") for package in project.remember(_packages) if package.endswith(f"/{top}"))
+    roots = [home for home in homes if not project.files_in(home)]
     return roots if len(roots) == 1 else []
+
+
+def _packages(project: Project) -> list[str]:
+    return [posixpath.dirname(f"{source}/{path}") for source, path in project.files_named("__init__.py")]
 
 
 RULES = PythonRules()

@@ -1,0 +1,134 @@
+"""The vault's symbols and modules, by the last part of their names."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Collection
+from functools import cached_property, lru_cache
+from itertools import starmap
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from muniment.ingest.code.catalog import is_code_reader, is_manifest, is_test_path
+from muniment.shared.links import Place
+from muniment.shared.notes import Mention
+from muniment.shared.outline import Interface, qualified_name
+
+_PACKAGE_FILES = {"__init__", "index", "lib", "mod"}
+_TEST_NAME = re.compile(r"(?:^|\.)[Tt]est|Test(?:s|Case)?(?:\.|$)")
+
+
+class Target(NamedTuple):
+    place: Place
+    key: str
+    """Empty for the file itself."""
+
+
+class Candidate(Struct, gc=False):
+    target: Target
+    module: str
+    """Dotted, with a dot in front of each part."""
+    inner: str
+    """The qualified name in the file. Empty for the module itself."""
+    full_name: str
+    owner: str
+    kind: str
+
+
+class Namesakes:
+    """The symbols and modules that have one last name. Those in tests are many, and are seldom looked at."""
+
+    def __init__(self, symbols: Collection[tuple[Place, str]]) -> None:
+        self._in_tests = [symbol for symbol in symbols if _is_in_tests(symbol[0])]
+        self.outside_tests = [_describe(place, key) for place, key in symbols if not _is_in_tests(place)]
+
+    @cached_property
+    def in_tests(self) -> list[Candidate]:
+        return list(starmap(_describe, self._in_tests))
+
+    def admissible(self, mention: Mention, beside: Collection[Place]) -> list[Candidate]:
+        candidates = self.outside_tests
+        # Tests define the same made-up names that examples use, so a mention must show that it means one.
+        if self._in_tests and _TEST_NAME.search(f"{mention.owner}.{mention.name}"):
+            candidates = candidates + self.in_tests
+        elif beside:
+            candidates = candidates + [each for each in self.in_tests if each.target.place in beside]
+        if mention.kind == "module":
+            return [each for each in candidates if each.kind in ("", "module", "namespace")]
+        return [each for each in candidates if each.kind] if mention.kind else candidates
+
+
+_NOBODY = Namesakes(())
+
+
+class SymbolNames:
+    def __init__(self) -> None:
+        self._by_last_name: defaultdict[str, set[tuple[Place, str]]] = defaultdict(set)
+        self._indexed: dict[Place, Interface | None] = {}
+        self._waiting: dict[Place, Interface | None] = {}
+        self._namesakes: dict[str, Namesakes] = {}
+
+    def put(self, place: Place, interface: Interface | None) -> None:
+        """Its names are indexed only when a mention next needs them."""
+        self._waiting[place] = interface
+
+    def ending_with(self, name: str, asked: set[str]) -> Namesakes:
+        """Every symbol and module whose last name is that of a dotted name."""
+        last = name.rpartition(".")[2]
+        asked.add(_lookup(last))
+        if self._waiting:
+            self._index_waiting()
+        if last not in self._by_last_name:
+            return _NOBODY
+        if last not in self._namesakes:
+            self._namesakes[last] = Namesakes(self._by_last_name[last])
+        return self._namesakes[last]
+
+    def _index_waiting(self) -> None:
+        self._namesakes.clear()
+        while self._waiting:
+            place, new = self._waiting.popitem()
+            old_keys, new_keys = _keys(self._indexed.pop(place, None)), _keys(new)
+            for key in old_keys - new_keys:
+                self._by_last_name[_last_name(place, key)].discard((place, key))
+            for key in new_keys - old_keys:
+                self._by_last_name[_last_name(place, key)].add((place, key))
+            self._indexed[place] = new
+
+
+def lookups_changed(place: Place, old: Interface | None, new: Interface | None) -> set[str]:
+    return {_lookup(_last_name(place, key)) for key in _keys(old) ^ _keys(new)}
+
+
+def _describe(place: Place, key: str) -> Candidate:
+    module, inner = _module_of(place), qualified_name(key)
+    owner = inner.rpartition(".")[0].rpartition(".")[2]
+    full_name = f"{module}.{inner}" if inner else module
+    return Candidate(Target(place, key), module, inner, full_name, owner, key.partition(":")[0])
+
+
+@lru_cache(maxsize=8192)
+def _is_in_tests(place: Place) -> bool:
+    return is_test_path(place.path)
+
+
+def _keys(interface: Interface | None) -> set[str]:
+    """A file of code can be named as a module, by the empty key."""
+    is_code = interface and is_code_reader(interface.reader) and not is_manifest(interface.reader)
+    return {"", *interface.symbol_keys} if interface and is_code else set()
+
+
+@lru_cache(maxsize=8192)
+def _module_of(place: Place) -> str:
+    folder, name = posixpath.split(posixpath.splitext(place.path)[0])
+    parts = [place.source, *folder.split("/"), "" if name in _PACKAGE_FILES else name]
+    return "".join("." + part.replace("-", "_") for part in parts if part)
+
+
+def _last_name(place: Place, key: str) -> str:
+    return (qualified_name(key) if key else _module_of(place)).rpartition(".")[2]
+
+
+def _lookup(name: str) -> str:
+    return f"note-symbol:{name}"
