@@ -32,7 +32,7 @@ NOTHING = Meaning([], False)
 
 def meaning_of(targets: Iterable[Target], strong: bool) -> Meaning:
     """Strong evidence proves a mention if just one thing fits."""
-    distinct = sorted(set(targets))
+    distinct = sorted(dict.fromkeys(targets))
     return Meaning(distinct, strong and (len(distinct) == 1 or Meaning(distinct, False).breadth == 1))
 
 

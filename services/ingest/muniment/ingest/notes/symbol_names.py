@@ -40,6 +40,7 @@ class Namesakes:
     """The symbols and modules that have one last name. Those in tests are many, and are seldom looked at."""
 
     def __init__(self, symbols: Collection[tuple[Place, str]]) -> None:
+        symbols = sorted(symbols)  # Sorting each mention's targets then has little to do.
         self._in_tests = [symbol for symbol in symbols if _is_in_tests(symbol[0])]
         self.outside_tests = [_describe(place, key) for place, key in symbols if not _is_in_tests(place)]
 
