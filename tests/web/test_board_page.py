@@ -158,12 +158,6 @@ def test_the_canvas_answers_to_the_keyboard_and_the_pointer(shop, open_app):
     page.keyboard.press("Backspace")
     expect(card(page, "web")).to_be_visible()
 
-    before = position(page, "web")
-    card(page, "web").focus()
-    with page.expect_response("**/board_move"):
-        page.keyboard.press("Shift+ArrowLeft")
-    assert position(page, "web") != before
-
     width = card(page, "web").bounding_box()["width"]
     page.keyboard.press("-")
     assert card(page, "web").bounding_box()["width"] < width
@@ -227,3 +221,17 @@ def test_a_link_to_an_inner_item_shows_it_and_back_leaves_the_board(shop, open_a
     expect(page.locator(".arrow.selected")).to_have_count(1)
     page.go_back()
     expect(page).to_have_title("Drift · Muniment")
+
+
+def test_quick_presses_move_a_card_by_every_step(shop, open_app):
+    page = open_app(shop)
+
+    def across():
+        return next(each["x"] for each in shop.call("board_picture")["level"]["cards"] if each["id"].startswith("web"))
+
+    start = across()
+    card(page, "web").focus()
+    for _ in range(10):
+        page.keyboard.press("Shift+ArrowRight")
+    expect(card(page, "web")).not_to_contain_class("held")
+    assert across() == start + 240

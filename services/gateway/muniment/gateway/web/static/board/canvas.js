@@ -18,7 +18,9 @@ export class BoardCanvas {
   #arrowLayer = svg("g");
   #cardLayer = h("div");
   #drawn = { scope: undefined, arrows: "", selected: null };
-  #isDragging = false;
+  /** The card that is being moved, and where to. Nothing is drawn anew meanwhile. */
+  #held = null;
+  #saving = Promise.resolve();
 
   constructor(model) {
     this.#model = model;
@@ -34,7 +36,7 @@ export class BoardCanvas {
   }
 
   draw() {
-    if (this.#isDragging) return;
+    if (this.#held) return;
     const { level, view } = this.#model;
     const hadFocus = this.element.contains(document.activeElement);
     if (level.scope !== this.#drawn.scope) {
@@ -75,6 +77,8 @@ export class BoardCanvas {
       onclick: (event) => (event.target.closest(".parts") ? this.#open(id) : model.select([id], isAdding(event))),
       ondblclick: () => this.#open(id),
       onpointerdown: (event) => this.#startMoving(id, event),
+      onkeyup: ({ key }) => key in DIRECTIONS && this.#drop(),
+      onblur: () => this.#drop(),
       onpointerenter: () => this.#highlight(id),
       onpointerleave: () => this.#highlight(null),
     });
@@ -135,22 +139,37 @@ export class BoardCanvas {
   }
 
   #startMoving(id, event) {
-    const start = this.#card(id);
-    if (event.button !== 0 || start.is_outside) return;
-    const to = { x: start.x, y: start.y };
+    const { x, y, is_outside } = this.#card(id);
+    if (event.button !== 0 || is_outside) return;
     const snap = (from, by) => Math.round((from + by / this.viewport.scale) / GRID) * GRID;
-    const { x, y } = start;
-    const move = (right, down) => {
-      this.#isDragging = this.viewport.isAdjusted = true;
-      Object.assign(to, { x: snap(x, right), y: snap(y, down) });
-      place(this.#cards.get(id), Object.assign(this.#card(id) ?? {}, to)).classList.add("held");
-      this.#drawArrows();
-    };
-    drag(event, move, async () => {
-      await attempt(() => this.#model.act("board_move", { id, ...to }));
-      this.#isDragging = false;
-      this.draw();
-    });
+    const move = (right, down) => this.#hold({ id, x: snap(x, right), y: snap(y, down) });
+    drag(event, move, () => this.#drop());
+  }
+
+  #nudge(id, [right, down]) {
+    const card = this.#card(id);
+    const { x, y } = this.#held?.id === id ? this.#held : card;
+    if (!card.is_outside) this.#hold({ id, x: x + right * NUDGE, y: y + down * NUDGE });
+  }
+
+  #hold(position) {
+    this.#held = position;
+    this.viewport.isAdjusted = true;
+    Object.assign(this.#card(position.id) ?? {}, position);
+    place(this.#cards.get(position.id), position).classList.add("held");
+    this.#drawArrows();
+  }
+
+  /** Moves are saved one after another, and the card is let go only once its newest one is. */
+  async #drop() {
+    const held = this.#held;
+    if (!held) return;
+    await (this.#saving = this.#saving.then(
+      () => held === this.#held && attempt(() => this.#model.act("board_move", held)),
+    ));
+    if (held !== this.#held) return;
+    this.#held = null;
+    this.draw();
   }
 
   #startLasso(event) {
@@ -180,15 +199,6 @@ export class BoardCanvas {
     else if (id && event.key in DIRECTIONS) this.#focusNeighbour(id, DIRECTIONS[event.key]);
     else return;
     event.preventDefault();
-  }
-
-  #nudge(id, [right, down]) {
-    const card = this.#card(id);
-    if (card.is_outside) return;
-    Object.assign(card, { x: card.x + right * NUDGE, y: card.y + down * NUDGE });
-    this.viewport.isAdjusted = true;
-    this.draw();
-    attempt(() => this.#model.act("board_move", { id, x: card.x, y: card.y }));
   }
 
   #focusNeighbour(id, direction) {
