@@ -89,7 +89,7 @@ def test_only_new_text_is_embedded_and_a_new_model_waits_for_a_rebuild(open_vaul
     vault, problems = open_vault({}, embed_model="another-bag")
     answer = ground(vault, "rug")
     assert answer["index_stale"] and sources(answer) == ["b.md"]
-    assert "muniment rebuild" in problems["vectors"] and "muniment rebuild" in answer["gaps"][-1]
+    assert "muniment store rebuild" in problems["vectors"] and "muniment store rebuild" in answer["gaps"][-1]
     vault.call("vectors_rebuild")
     assert vault.sync()["problems"] == {}
     answer = ground(vault, "sofa")

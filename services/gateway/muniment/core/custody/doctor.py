@@ -67,7 +67,7 @@ def _second_anchor(context: Context) -> str:
 def _disk(context: Context) -> str:
     free = shutil.disk_usage(context.home.paths.data).free
     if free < _LITTLE_SPACE:
-        raise _Advice(f"Only {free // MIB:,} MiB are free. Make room, or run `muniment gc`.")
+        raise _Advice(f"Only {free // MIB:,} MiB are free. Make room, or run `muniment store gc`.")
     return f"{database_bytes(context.home.store.schema) // MIB:,} MiB used, {free // MIB:,} MiB free"
 
 

@@ -14,7 +14,7 @@ from muniment.shared.errors import VerificationError
 from muniment.shared.file_versions import FILE_FORGOTTEN, FileVersion
 from muniment.shared.outline import Outline
 
-_REBUILD = "Run `muniment rebuild` to replay it from the log."
+_REBUILD = "Run `muniment store rebuild` to replay it from the log."
 
 
 def verify_vault(vault: Vault) -> int:

@@ -21,7 +21,7 @@ SHELF_NUMBERS = {Shelf.NOTES: 1, Shelf.CODE: 2, Shelf.TEXT: 3}
 SHELVES = {number: shelf for shelf, number in SHELF_NUMBERS.items()}
 # This many of the nearest sketches are scored again by their vectors.
 SHORTLIST = 200
-OTHER_MODEL = "The vectors are another model's. Run `muniment rebuild`."
+OTHER_MODEL = "The vectors are another model's. Run `muniment store rebuild`."
 
 
 class Debt(NamedTuple):

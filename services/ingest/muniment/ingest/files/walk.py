@@ -198,7 +198,7 @@ class Walk:
 
     def _why_barred(self, path: str, name: str, is_folder: bool) -> str | None:
         if self._root.forgotten and (self._lies_in_forgotten or self._root.has_forgotten(path)):
-            return "it was forgotten; `muniment forget --undo` lets it in again"
+            return "it was forgotten; `muniment erase forget --undo` lets it in again"
         rule = self._exclude and self._exclude.last_match(path, name, is_folder)
         if rule and not rule.negated:
             return f"sources.json excludes it by `{rule.text}`"
