@@ -81,6 +81,14 @@ def test_folders_are_skipped_on_evidence_and_not_for_their_name(tmp_path):
     assert paths(scanner_for(tmp_path, kept + skipped)) == kept
 
 
+def test_a_vendored_library_is_known_by_its_own_licence(tmp_path):
+    kept = ["app/vendor/models.py", "app/vendor/orders/views.py", "packages/ui/index.js"]
+    skipped = ["vendor/host/lib/lib.go", "static/vendor/chart/src/chart.js"]
+    licences = ["vendor/host/lib/LICENSE", "static/vendor/chart/COPYING", "packages/ui/LICENSE"]
+    assert paths(scanner_for(tmp_path, kept + skipped + licences)) == kept
+    assert skipped[0] in paths(scanner_for(tmp_path, [], include=["/vendor/"]))
+
+
 def test_no_rule_brings_in_what_is_private(tmp_path):
     private = [".env.py", "a/.env.local.md", "_inbox/a.md", ".trash/a.md", ".muniment/a.md", ".git/a.md", "id.pem"]
     assert paths(scanner_for(tmp_path, [*private, ".notes/a.md"], include=["*"])) == [".notes/a.md"]

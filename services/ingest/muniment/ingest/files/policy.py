@@ -1,6 +1,7 @@
 """What is left out by its name: for good, or unless `include` asks for it."""
 
 import re
+from collections.abc import Set
 
 _PRIVATE_FOLDERS = {
     ".git": "it is git's own store",
@@ -42,6 +43,16 @@ FOLDER_MARKS = {
     "PG_VERSION": "it is a database's folder",
 }
 """A folder's name proves little, as `build` can hold source. These entries show what the folder around them is."""
+LICENCES = frozenset(
+    name + suffix for name in ("LICENSE", "LICENCE", "LICENSE-MIT", "COPYING") for suffix in ("", ".md", ".txt")
+)
+
+
+def why_marked(path: str, names: Set[str]) -> str | None:
+    """What a folder's entries show it to be."""
+    if "vendor" in path.split("/")[:-1] and not names.isdisjoint(LICENCES):
+        return "it is a vendored library, with a licence of its own"
+    return next((reason for mark, reason in FOLDER_MARKS.items() if mark in names), None)
 
 
 def why_private(name: str, is_folder: bool) -> str | None:

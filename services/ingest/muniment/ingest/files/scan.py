@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from muniment.ingest.files.gitignore import IGNORE_FILE
 from muniment.ingest.files.patterns import comparable
-from muniment.ingest.files.policy import FOLDER_MARKS
+from muniment.ingest.files.policy import FOLDER_MARKS, LICENCES
 from muniment.ingest.files.sources import SOURCES_FILE
 from muniment.ingest.files.walk import Findings, Selection, Walk, lost_root
 from muniment.ingest.readers import may_have_reader
@@ -14,7 +14,7 @@ from muniment.shared.errors import Unavailable
 from muniment.shared.links import Place
 from muniment.shared.sources import FoundFile, Root
 
-_RULE_NAMES = {IGNORE_FILE, ".git", *FOLDER_MARKS}
+_RULE_NAMES = {IGNORE_FILE, ".git", *FOLDER_MARKS, *LICENCES}
 
 
 class Scan(NamedTuple):

@@ -258,7 +258,4 @@ def _why_passed_over(folder: _Folder, path: str, name: str, is_folder: bool) -> 
 def _why_marked(folder: _Folder, entries: Entries) -> str | None:
     if ".git" in entries and is_linked_worktree(Path(folder.location)):
         return "it is a second git worktree, which is a vault of its own"
-    for mark, reason in policy.FOLDER_MARKS.items():
-        if mark in entries:
-            return reason
-    return None
+    return policy.why_marked(folder.prefix[:-1], entries.keys())
