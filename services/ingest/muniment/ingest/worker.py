@@ -36,7 +36,7 @@ class Worker:
         self._settings = settings
         self._vaults: dict[str, tuple[VaultStore, LinkTasks]] = {}
         # Outlining makes millions of small objects and few cycles, so frequent collections only cost time.
-        # The rare ones must reach old objects too, as the linker's replaced files are cycles.
+        # The rare ones must reach old objects too, as the linker of a vault that is let go of is full of cycles.
         gc.set_threshold(1_000_000, 1, 1)
 
     def run(self, vault: str, job_id: int) -> str | None:

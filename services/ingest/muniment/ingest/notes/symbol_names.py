@@ -87,15 +87,19 @@ class SymbolNames:
         return self._namesakes[last]
 
     def _index_waiting(self) -> None:
-        self._namesakes.clear()
         while self._waiting:
             place, new = self._waiting.popitem()
             old_keys, new_keys = _keys(self._indexed.pop(place, None)), _keys(new)
             for key in old_keys - new_keys:
-                self._by_last_name[_last_name(place, key)].discard((place, key))
+                self._changing(place, key).discard((place, key))
             for key in new_keys - old_keys:
-                self._by_last_name[_last_name(place, key)].add((place, key))
+                self._changing(place, key).add((place, key))
             self._indexed[place] = new
+
+    def _changing(self, place: Place, key: str) -> set[tuple[Place, str]]:
+        name = _last_name(place, key)
+        self._namesakes.pop(name, None)
+        return self._by_last_name[name]
 
 
 def lookups_changed(place: Place, old: Interface | None, new: Interface | None) -> set[str]:

@@ -5,12 +5,13 @@ child is replaced. Children are started when there is work for them, and they en
 """
 
 import json
+import os
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from queue import LifoQueue
 from typing import TYPE_CHECKING
 
 from muniment.ingest.jobs import WorkerLost
@@ -19,16 +20,21 @@ from muniment.shared.errors import Unavailable
 if TYPE_CHECKING:
     from muniment.graph.vault.jobs import Jobs
 
+_NICENESS = 10
+"""Answers, and whatever else the owner is running, come before indexing."""
+_IDLE_SECONDS = 60
+
 
 class ProcessPool:
-    def __init__(self, database_url: str, width: int) -> None:
+    def __init__(self, database_url: str, width: int, idle_seconds: float = _IDLE_SECONDS) -> None:
         self.width = width
         self._children = [_Child(database_url) for _ in range(width)]
         # Last in, first out: a run of small edits stays with one child, whose linker is warm.
-        self._idle: LifoQueue[_Child] = LifoQueue()
-        for child in self._children:
-            self._idle.put(child)
+        self._idle = self._children.copy()
+        self._lock = threading.Lock()
+        self._closing = threading.Event()
         self._threads = ThreadPoolExecutor(width, "pool")
+        threading.Thread(target=self._end_spare_children, args=[idle_seconds], name="pool", daemon=True).start()
 
     def warm(self) -> None:
         """Start the children now, as work is about to come."""
@@ -39,16 +45,27 @@ class ProcessPool:
         return self._threads.submit(self._run, jobs.vault, job)
 
     def close(self) -> None:
+        self._closing.set()
         self._threads.shutdown(wait=False, cancel_futures=True)
-        for child in self._children:
-            child.close()
+        ending = [child.close() for child in self._children]
+        for process in filter(None, ending):
+            process.wait()
 
     def _run(self, vault: str, job: int) -> None:
-        child = self._idle.get()
+        with self._lock:
+            child = self._idle.pop()
         try:
             child.run(vault, job)
         finally:
-            self._idle.put(child)
+            with self._lock:
+                self._idle.append(child)
+
+    def _end_spare_children(self, idle_seconds: float) -> None:
+        """Each holds the vault's definitions, and saves need only one."""
+        while not self._closing.wait(idle_seconds / 2):
+            with self._lock:
+                for child in self._idle[:-1]:
+                    child.end_if_idle_for(idle_seconds)
 
 
 class _Child:
@@ -56,6 +73,7 @@ class _Child:
         self._database_url = database_url
         self._process: subprocess.Popen[bytes] | None = None
         self._is_closed = False
+        self._last_used = 0.0
         self._lock = threading.Lock()
 
     def start(self) -> subprocess.Popen[bytes]:
@@ -65,7 +83,10 @@ class _Child:
             if self._process is None or self._process.poll() is not None:
                 command = [sys.executable, "-P", "-m", "muniment.ingest.runners.pool_child"]
                 self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+                with suppress(OSError):  # It may be nicer already.
+                    os.setpriority(os.PRIO_PROCESS, self._process.pid, _NICENESS)
                 _send(self._process, self._database_url)
+            self._last_used = time.monotonic()
             return self._process
 
     def run(self, vault: str, job: int) -> None:
@@ -79,12 +100,19 @@ class _Child:
         if problem := json.loads(reply):
             raise Unavailable(problem)
 
-    def close(self) -> None:
+    def end_if_idle_for(self, seconds: float) -> None:
+        with self._lock:
+            if self._process and time.monotonic() - self._last_used > seconds:
+                self._process.communicate()
+                self._process = None
+
+    def close(self) -> subprocess.Popen[bytes] | None:
+        """Kill the process, and return it to be waited for."""
         with self._lock:
             self._is_closed = True
             if self._process:
                 self._process.kill()
-                self._process.wait()
+            return self._process
 
 
 def _send(process: subprocess.Popen[bytes], message: object) -> None:

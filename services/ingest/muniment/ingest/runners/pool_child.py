@@ -14,7 +14,6 @@ from muniment.shared.settings import load_settings
 
 
 def main() -> None:
-    os.nice(10)  # Answers, and whatever else the owner is running, come before indexing.
     paths = HomePaths.find()
     settings = load_settings(paths.settings)
     start_logging(settings.debug)
