@@ -1,6 +1,7 @@
 """The names of files and symbols, and the edges that linking finds between them."""
 
 from enum import IntEnum
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
 from msgspec import Struct
@@ -45,7 +46,7 @@ class Predicate(IntEnum):
     COVERS = 12
     """A test was measured to run the symbol. It is never stored as an edge."""
 
-    @property
+    @cached_property
     def label(self) -> str:
         return "links_to" if self is Predicate.LINKS_TO else "code/" + self.name.lower().replace("_", "-")
 

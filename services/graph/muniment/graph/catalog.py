@@ -55,6 +55,10 @@ class Catalog(Mapping[int, File]):
     def __getitem__(self, file: int) -> File:
         return self._files[file]
 
+    def get(self, file: int) -> File | None:  # type: ignore[override]
+        """The inherited one takes three times as long, and an answer asks for hundreds of files."""
+        return self._files.get(file)
+
     def __iter__(self) -> Iterator[int]:
         return iter(self._files)
 

@@ -17,6 +17,7 @@ _STRENGTH = np.zeros(max(Predicate) + 1, np.int64)
 _STRENGTH[[Predicate.OVERRIDES, Predicate.INHERITS, Predicate.REFERENCES]] = 1, 2, 3
 _STRENGTH[[Predicate.CALLS_UNCERTAIN, Predicate.IMPORTS]] = 4, 5
 """Of several edges between two nodes, the one with the lowest number here is shown."""
+_PREDICATES = {int(predicate): predicate for predicate in Predicate}
 _LINES = 1 << 24
 _GUESS_COST = 1 << 62
 
@@ -56,7 +57,7 @@ class Steps:
         others = np.where(is_source, table.target[edges], table.source[edges])
         columns = table.nodes.ids[nodes], table.nodes.ids[others], depths, table.predicate[edges], proven
         rows = zip(*(column.tolist() for column in (*columns, table.line[edges] * is_source)), strict=True)
-        yield from (Step(id, via, depth, Predicate(kind), sure, line) for id, via, depth, kind, sure, line in rows)
+        yield from (Step(id, via, depth, _PREDICATES[kind], sure, line) for id, via, depth, kind, sure, line in rows)
 
 
 class Reach(NamedTuple):
@@ -203,6 +204,8 @@ class _Walk:
 
     def _follow(self, edges: Numbers, near: Numbers, far: Numbers, depth: int, may_upgrade: bool) -> Numbers:
         """Go along these edges, and return the nodes for which that is news. Each keeps its best edge."""
+        if not len(edges):
+            return edges
         is_guess = self._table.predicate[edges] == Predicate.CALLS_UNCERTAIN.value
         is_guess |= self._state[near[edges]] == self._LIKELY
         nodes = far[edges]
@@ -230,8 +233,5 @@ def _packed(*digits: tuple[Numbers | Flags, int]) -> Numbers:
 
 def _preference(table: EdgeTable, edges: Numbers, ends: Numbers) -> Numbers:
     """Orders edges by strength, then by line, and then by the id of these ends, which no series of edits changes."""
-    return _packed(
-        (_STRENGTH[table.predicate[edges]], len(_STRENGTH)),
-        (table.line[edges] % _LINES, _LINES),
-        ((table.nodes.ids[ends] >> 32) + (1 << 31), 1 << 32),
-    )
+    preference: Numbers = (_STRENGTH[table.predicate[edges]] * _LINES + table.line[edges] % _LINES) << 32
+    return preference + (table.nodes.ids[ends] >> 32)

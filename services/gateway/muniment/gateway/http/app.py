@@ -19,6 +19,7 @@ from muniment.gateway.http.bearer import TOKEN_RECORD, RequireToken
 from muniment.gateway.http.guard import LoopbackGuard
 from muniment.gateway.http.metrics import MetricsRoute
 from muniment.gateway.http.plain_calls import PlainCalls
+from muniment.gateway.http.turns import Turns
 from muniment.gateway.http.visits import Visits
 from muniment.gateway.mcp_server import Request, make_server
 from muniment.gateway.web.routes import refusal, web_routes
@@ -36,6 +37,7 @@ def make_app(home: Home, visits: Visits) -> ASGIApp:
         assert request.request
         return context_of(request.request.scope)
 
+    turns = Turns()
     managers = {
         endpoint: StreamableHTTPSessionManager(
             make_server((endpoint,), context_of_request),
@@ -57,7 +59,7 @@ def make_app(home: Home, visits: Visits) -> ASGIApp:
 
     app = FastAPI(lifespan=lifespan, openapi_url=None, redirect_slashes=False)
     for endpoint, manager in managers.items():
-        calls = PlainCalls(manager.handle_request, endpoint, context_of)
+        calls = PlainCalls(manager.handle_request, endpoint, context_of, turns)
         limited = RequestBodyLimitMiddleware(calls, home.settings.max_request_bytes)
         app.router.routes.append(Route(endpoint, RequireToken(limited, home.part(Tokens))))
 

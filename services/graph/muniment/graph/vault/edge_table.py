@@ -140,5 +140,5 @@ def _ranges(starts: Numbers, numbers: Numbers) -> Numbers:
     """Every position that these numbers would have. One beyond the starts has none."""
     ends = starts.take(numbers + 1, mode="clip")
     lengths = ends - starts.take(numbers, mode="clip")
-    positions: Numbers = np.repeat(ends - lengths.cumsum(), lengths) + np.arange(lengths.sum())
-    return positions
+    positions: Numbers = (ends - lengths.cumsum()).repeat(lengths)
+    return positions + np.arange(len(positions))
