@@ -3,8 +3,9 @@
 import os
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 
+import psutil
 import pytest
 
 from muniment.shared.errors import Unavailable
@@ -19,6 +20,9 @@ MOMENTS = [
     ("indexing", "everything"),
     ("erasing", "postgres"),
     ("agreeing", "engine and guard"),
+    ("syncing", "engine"),
+    ("embedding", "backend"),
+    ("restoring", "everything"),
 ]
 
 
@@ -35,6 +39,15 @@ def test_an_engine_that_is_killed_while_postgres_starts_leaves_nothing(own_home,
         kill([engine])
         assert "stopped unexpectedly" in command.communicate()[1]
     eventually(lambda: not processes_of(own_home))
+
+
+def test_postgres_holds_its_lock_whichever_descriptors_the_engine_was_given(own_home):
+    with ExitStack() as held:
+        for _ in range(8):  # The engine's own then start from 3.
+            held.enter_context(open(os.devnull))
+        held.enter_context(own_home.connect())
+        server = psutil.Process(int((own_home.paths.cluster / "postmaster.pid").read_text().split()[0]))
+        assert any(file.path.endswith("postgres.lock") for file in server.open_files())
 
 
 def test_what_a_kill_leaves_in_a_repository_is_cleared_but_another_s_lock_is_not(make_vault):

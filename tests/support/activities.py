@@ -1,16 +1,26 @@
 """Kinds of writing that a crash can cut short. `step` notes what was acknowledged, and `check` looks for all of it."""
 
 import shutil
-from itertools import count
+from base64 import b64decode
+from contextlib import closing
+from itertools import count, cycle
 
 import msgspec
 
 from muniment.core.custody.manifests import MANIFEST_FILE, read_manifest
 from muniment.core.custody.owner_operations import ErasurePlan
+from muniment.core.library.documents import meaning_text, shelf_of
+from muniment.embed.choice import embedder_identity
 from muniment.gateway.cli.owner.erasing import erase
+from muniment.graph.catalog import Catalog
+from muniment.graph.vectors import VectorCache
 from muniment.shared.errors import Unavailable
 from muniment.shared.key_material import read_material
+from muniment.shared.settings import Settings
+from tests.support.endpoints import settings_for
+from tests.support.processes import processes_of
 from tests.support.projects import change_at_random, clean_graph_of, graph_of
+from tests.support.vaults import ScratchHome, ScratchVault, eventually
 
 _numbers = count()
 
@@ -18,6 +28,8 @@ _numbers = count()
 class Activity:
     def __init__(self, trial, rng):
         self.trial, self.rng = trial, rng
+        self.home = trial.home
+        """The home whose processes are killed."""
         self.acknowledged = []
 
     def call(self, operation, /, **arguments):
@@ -79,15 +91,59 @@ class Importing(Activity):
         self._before = self._pending()
 
     def step(self):
-        notes = "".join(f"- Imported {next(_numbers)}.\n" for _ in range(self.NOTES))
-        self.acknowledged.append(self.call("memory_import_markdown", files={f"{next(_numbers)}.md": notes}))
+        self.acknowledged.append(self.call("memory_import_markdown", files=self._new_notes()))
 
     def check(self):
         imports, strays = divmod(self._pending() - self._before, self.NOTES)
         assert not strays and imports - len(self.acknowledged) in (0, 1)
 
+    def _new_notes(self):
+        return {f"{next(_numbers)}.md": "".join(f"- Imported {next(_numbers)}.\n" for _ in range(self.NOTES))}
+
     def _pending(self):
         return self.call("memory_pending", limit=1)["total"]
+
+
+class Syncing(Importing):
+    def __init__(self, trial, rng):
+        self._laptop = trial.laptop
+        super().__init__(trial, rng)
+
+    def step(self):
+        self._laptop.call("memory_import_markdown", files=self._new_notes())
+        self.acknowledged.append(self._take_package())
+
+    def check(self):
+        super().check()
+        assert self._take_package()["held"] == [] and self._take_package()["new"] == 0
+
+    def _take_package(self):
+        return self.call("sync_import", content=b64decode(self._laptop.call("sync_export")["content"]))
+
+
+class Embedding(Activity):
+    def step(self):
+        for number in range(8):
+            sections = (f"# Part {next(_numbers)}\n\n{'Some words to embed. ' * 20}\n\n" for _ in range(20))
+            self.trial.vault.write({f"notes/{number}.md": "".join(sections)})
+        if self.trial.vault.sync()["problems"]:
+            raise Unavailable("Vectors were not built.")
+
+    def check(self):
+        """Each passage has one sketch, which names the stored vector of its own text."""
+        assert not self.trial.vault.sync()["problems"]
+        model = embedder_identity(Settings(**settings_for(self.trial.endpoint)))
+        with self.trial.vault.store() as store:
+            catalog, cache = Catalog(store.log, store.keys), VectorCache(store.schema, store.keys)
+            catalog.refresh()
+            expected = []
+            for id, passages in store.contents.passages_of(catalog.all()).items():
+                file = catalog[id].version
+                shelf = shelf_of(file.is_note, file.symbol_count)
+                texts = (meaning_text(passage, file.place.path, shelf) for passage in passages)
+                expected += [(id, position, cache.id_of(model, text)) for position, text in enumerate(texts)]
+            assert sorted(store.schema.rows("SELECT file, position, vector FROM sketches")) == sorted(expected)
+            assert cache.get(ids := {vector for _, _, vector in expected}).keys() == ids
 
 
 class Agreeing(Activity):
@@ -153,6 +209,41 @@ class BackingUp(Activity):
         shutil.rmtree(self._folder.parent)
 
 
+class Restoring(Activity):
+    """Two backups, from either side of a rotation of the sealing key, replace each other in a spare home."""
+
+    def __init__(self, trial, rng):
+        super().__init__(trial, rng)
+        self._folder = trial.folder / "restoring"
+        self.home = ScratchHome(self._folder / "home")
+        self.home.paths.make_socket_folder()
+        older = self._back_up("older")
+        self.trial.owner.approve(self.propose())
+        self.call("keys_rotate_sealing", consent=self.consent())
+        self._backups = cycle([older, self._back_up("newer")])
+        self._possible = []
+
+    def step(self):
+        words, contents = next(self._backups)
+        self._possible.append(contents)
+        if self.home.run("restore", *words, "--force", cwd=self.home.paths.data, check=False).returncode:
+            raise Unavailable("The restore failed.")
+        self._possible = [contents]
+
+    def check(self):
+        with closing(ScratchVault(self.home, self.trial.vault.folder, {})) as vault, self.home.store() as store:
+            assert vault.call("verify") in self._possible
+            assert not store.schema.value("SELECT count(*) FROM pg_database WHERE datname ~ 'staging'")
+        assert not any(file.is_dir() for file in self.home.paths.keys.iterdir())
+        eventually(lambda: not processes_of(self.home))
+        shutil.rmtree(self._folder)
+
+    def _back_up(self, name):
+        data, keys, kek = (self._folder / f"{name}-{part}" for part in ("data", "keys", "kek"))
+        self.trial.home.run("backup", *(words := [data, "--keys", keys, "--kek", kek]))
+        return words, self.call("verify")
+
+
 ACTIVITIES = {
     "indexing": Indexing,
     "approving": Approving,
@@ -162,4 +253,7 @@ ACTIVITIES = {
     "forgetting": Forgetting,
     "rotating": Rotating,
     "backing up": BackingUp,
+    "restoring": Restoring,
+    "syncing": Syncing,
+    "embedding": Embedding,
 }

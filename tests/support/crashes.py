@@ -5,12 +5,15 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import cached_property
 
 import psutil
 
 from muniment.shared.errors import Unavailable
 from tests.support.activities import ACTIVITIES
 from tests.support.boards import SHOP, agreed_shop, with_git
+from tests.support.custody import trust
+from tests.support.endpoints import embedding_endpoint, settings_for
 from tests.support.memory import Owner
 from tests.support.processes import ROLES, kill, processes_of
 from tests.support.projects import random_files
@@ -31,23 +34,32 @@ def plan_of(number):
     activities = ["indexing"] * 3 + list(ACTIVITIES)
     activity = activities[number % len(activities)]
     victims = list(VICTIMS) if activity == "indexing" else list(VICTIMS)[:-1]
-    return activity, victims[number % len(victims)]
+    return activity, victims[(number // len(activities) + number % len(activities)) % len(victims)]
 
 
 class Trial:
     def __init__(self, folder, clean_home=None):
         """Clean builds are made in `clean_home`, so that they share no cache with the victim."""
         self.folder = folder
-        self.home = ScratchHome(folder / "home", proposals_per_hour=10**9, debug=True)
-        self.clean_home = clean_home or ScratchHome(folder / "clean")
         self._held = ExitStack()
+        self.endpoint = self._held.enter_context(embedding_endpoint())
+        self.home = ScratchHome(folder / "home", proposals_per_hour=10**9, debug=True, **settings_for(self.endpoint))
+        self.clean_home = clean_home or ScratchHome(folder / "clean")
         self._held.enter_context(self.clean_home.connect())
         self._commands = []
         write_files(folder / "vault/project", random_files(random.Random(0), 60))
-        self.vault = with_git(ScratchVault(self.home, folder / "vault", SHOP, history=True))
+        self.vault = with_git(ScratchVault(self.home, folder / "vault", SHOP, history=True, vectors=True))
         self.vault.sync()
         agreed_shop(self.vault)
         self.owner = Owner(lambda operation, **arguments: self.vault.call(operation, **arguments))
+
+    @cached_property
+    def laptop(self):
+        """The owner of a paired device, which is never killed."""
+        other = Owner(self._held.enter_context(ScratchHome(self.folder / "laptop").connect()).call)
+        trust(self.owner, other)
+        trust(other, self.owner)
+        return other
 
     def close(self):
         self.vault.close()
@@ -69,7 +81,7 @@ class Trial:
         activity.step()
         # Timing one step first spreads the moments evenly over a step, however fast the machine is.
         was_cut_short = self._kill_during(activity, victim, rng.uniform(0, 1.5) * (time.monotonic() - started))
-        if "engine" in VICTIMS[victim]:
+        if "engine" in VICTIMS[victim] and activity.home is self.home:
             self._start_again(may_leave_postgres=victim == "engine and guard")
         elif victim != "worker":
             eventually(self._answers)
@@ -92,10 +104,10 @@ class Trial:
                 return True
             return False
 
-        doomed = [process for role in VICTIMS[victim] for process in processes_of(self.home, role)]
         with ThreadPoolExecutor(1) as thread:
             busy = thread.submit(keep_busy)
             time.sleep(delay)
+            doomed = [process for role in VICTIMS[victim] for process in processes_of(activity.home, role)]
             kill(doomed + (self._commands if victim == "everything" else []))
             is_over.set()
             return busy.result()
@@ -106,7 +118,7 @@ class Trial:
         left = processes_of(self.home)
         if not may_leave_postgres:
             eventually(lambda: not processes_of(self.home))
-        git, self.vault = self.vault.git, ScratchVault(self.home, self.vault.folder, {}, history=True)
+        git, self.vault = self.vault.git, ScratchVault(self.home, self.vault.folder, {}, history=True, vectors=True)
         self.vault.git = git
         eventually(lambda: not set(left) & set(processes_of(self.home)))
 

@@ -117,6 +117,7 @@ def change_at_random(rng, folder):
 def graph_of(vault):
     """Every file with its hash, the digest of all symbols and edges, each call, and the links among notes."""
     notes = vault.call("aingle_vault_map")["totals"]
+    del notes["clusters"]  # They depend on vectors.
     digest = vault.call("code_map")["verification"]["digest"]
     files = sorted((file["path"], file["content_hash"]) for file in vault.call("aingle_sources"))
     return files, digest, vault.text("export_calls"), notes

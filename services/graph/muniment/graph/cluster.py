@@ -49,9 +49,9 @@ _SERVER_SETTINGS = {
 # The shell becomes the server, and leaves a guard behind. That asks for a fast shutdown when its input closes, which
 # it does however the engine ends. The server is no background job, since those start out deaf to this signal.
 _GUARDED = """
-exec 3<&0
-( { read -r _ <&3; kill -INT $$ 2>/dev/null; } & )
-exec "$@" 3<&- </dev/null
+exec {spare}<&0
+( {{ read -r _ <&{spare}; kill -INT $$ 2>/dev/null; }} & )
+exec "$@" {spare}<&- </dev/null
 """
 
 
@@ -83,7 +83,8 @@ class Cluster:
             # The lock shows that no server is alive, even if a reboot gave its old process id to another.
             self._pid_file.unlink(missing_ok=True)
             (self._sockets / f".s.PGSQL.{_PORT}.lock").unlink(missing_ok=True)
-            self._server = self._launch(["/bin/sh", "-c", _GUARDED, "muniment-postgres", *server], lock)
+            script = _GUARDED.format(spare=4 if lock.fileno() == 3 else 3)  # The lock's descriptor must stay open.
+            self._server = self._launch(["/bin/sh", "-c", script, "muniment-postgres", *server], lock)
 
     def wait_until_ready(self) -> None:
         deadline = time.monotonic() + _START_SECONDS
