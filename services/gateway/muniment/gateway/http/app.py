@@ -19,9 +19,9 @@ from muniment.gateway.http.bearer import TOKEN_RECORD, RequireToken
 from muniment.gateway.http.guard import LoopbackGuard
 from muniment.gateway.http.metrics import MetricsRoute
 from muniment.gateway.http.plain_calls import PlainCalls
-from muniment.gateway.http.turns import Turns
 from muniment.gateway.http.visits import Visits
 from muniment.gateway.mcp_server import Request, make_server
+from muniment.gateway.turns import Turns
 from muniment.gateway.web.routes import refusal, web_routes
 from muniment.shared.errors import MunimentError
 

@@ -19,8 +19,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from muniment.core.context import Context
 from muniment.core.registry import Endpoint
-from muniment.gateway.http.turns import Turns
 from muniment.gateway.mcp_server import is_tool, run_tool
+from muniment.gateway.turns import Turns
 
 _JSON = "application/json"
 
@@ -45,7 +45,9 @@ class _Call(msgspec.Struct, forbid_unknown_fields=True):
 class PlainCalls:
     """It reads the whole body, so it belongs behind a limit on that."""
 
-    def __init__(self, library: ASGIApp, endpoint: Endpoint, context_of: Callable[[Scope], Context], turns: Turns) -> None:
+    def __init__(
+        self, library: ASGIApp, endpoint: Endpoint, context_of: Callable[[Scope], Context], turns: Turns
+    ) -> None:
         self._library = library
         self._endpoint = endpoint
         self._context_of = context_of
