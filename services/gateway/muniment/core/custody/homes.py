@@ -4,6 +4,7 @@ These are no operations, and run in the command's own process: in the stack only
 restoring needs the engine gone.
 """
 
+import logging
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing
@@ -24,6 +25,9 @@ from muniment.shared.key_material import KEY_FILE
 from muniment.shared.paths import PIN_FILE, HomePaths
 from muniment.shared.private_files import make_private_folder, write_private
 from muniment.shared.settings import load_settings
+
+# A command sets up no logging, so the driver's warnings would land on the terminal, beside the one line that matters.
+logging.getLogger("psycopg").addHandler(logging.NullHandler())
 
 
 class BackupFolders(NamedTuple):
