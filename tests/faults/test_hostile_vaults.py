@@ -2,6 +2,8 @@
 
 import os
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -10,10 +12,11 @@ from muniment.ingest.read_task import run_read_job
 from muniment.ingest.reading import load
 from muniment.shared.errors import BadInput
 from muniment.shared.links import Place
-from muniment.shared.settings import Settings
+from muniment.shared.settings import MIB, Settings
 from muniment.shared.sources import Stat
 from tests.support.boards import SHOP, agreed_shop, edit, with_git
-from tests.support.vaults import write_files
+from tests.support.repositories import ScratchRepository, fee
+from tests.support.vaults import ScratchHome, write_files
 
 COMMAND_OPTIONS = [
     *("core.fsmonitor", "core.pager", "core.editor", "core.sshCommand", "core.alternateRefsCommand", "gpg.program"),
@@ -108,3 +111,22 @@ def test_nothing_acts_on_a_terminal_or_starts_a_line_of_its_own(forger, command)
     done = forger.run(*command.split(), check=False)
     assert "\\u001b" in done.stdout, done.stderr
     assert not re.search("(?m)[\x1b\x07\x9b\u202e]|^policy.md", done.stdout + done.stderr)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit")
+def test_a_file_or_a_commit_that_needs_too_much_memory_is_set_aside(make_vault, tmp_path):
+    home = ScratchHome(tmp_path / "home", max_parse_bytes=64 * MIB, max_parse_seconds=600, workers=1)
+    vault = make_vault({}, home=home, history=True)
+    repository = ScratchRepository(vault.folder)
+    repository.commit({"a.py": fee()})
+    # Each folder holds the next one ten times, so these few objects stand for a billion files.
+    tree = repository.git("rev-parse", "HEAD^{tree}")
+    for _ in range(9):
+        listing = "".join(f"040000 tree {tree}\t{'x' * 100}{number}\n" for number in range(10))
+        tree = subprocess.check_output(["git", "mktree"], input=listing, cwd=vault.folder, text=True).strip()
+    repository.git("update-ref", "HEAD", repository.git("commit-tree", tree, "-p", "HEAD", "-m", "Many"))
+    repository.commit({"a.py": fee(rate=3)})
+    vault.write({"hungry.cpp": "a<b<\n" * 400_000})
+    summary = vault.sync()
+    assert [(each["path"], "64 MiB" in each["reason"]) for each in summary["skipped"]] == [("hungry.cpp", True)]
+    assert not summary["problems"] and vault.call("code_history", target="late_fee")["total"]

@@ -94,10 +94,11 @@ class Planner:
 
     def _plan_reading(self, scan: Scan) -> list[Job]:
         sightings = self._store.sightings.all() if scan.subtrees is None else self._store.sightings.of(scan.files)
+        budget = f"{self._settings.max_parse_seconds} {self._settings.max_parse_bytes}"
         to_read = []
         for place, (location, stat, reader) in scan.files.items():
             limit = size_limit(reader, self._settings)
-            rules = f"{reader} {READER_VERSION} {limit} {self._settings.max_parse_seconds}"
+            rules = f"{reader} {READER_VERSION} {limit} {budget}"
             last = sightings.get(place)
             if last is None or (last.stat, last.rules) != (stat, rules):
                 to_read.append(FileToRead(place, location, stat, reader, limit, rules))

@@ -16,7 +16,7 @@ from muniment.shared.errors import Unavailable
 from muniment.shared.file_versions import FILE_RETRACTION, FILE_VERSION, FileChange, FileVersion, Retraction
 from muniment.shared.links import Place
 from muniment.shared.outline import Outline
-from muniment.shared.settings import Settings
+from muniment.shared.settings import MIB, Settings
 
 
 def run_read_job(store: VaultStore, settings: Settings, job_id: int, job: ReadJob) -> None:
@@ -75,7 +75,8 @@ class _Batch:
     def _load(self, file: FileToRead) -> bytes | None:
         try:
             if file.set_aside:
-                raise Skip(f"it crashed the parser, or kept it busy for over {self._settings.max_parse_seconds} s")
+                limits = f"{self._settings.max_parse_bytes // MIB:,} MiB or {self._settings.max_parse_seconds} s"
+                raise Skip(f"it crashed the parser, or took it over {limits}")
             content, stat = load(file)
         except FileNotFoundError:
             return None

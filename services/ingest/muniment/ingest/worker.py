@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import resource
 from pathlib import Path
 
 import msgspec
@@ -19,6 +20,7 @@ from muniment.ingest.jobs import (
     ReadJob,
 )
 from muniment.ingest.link_task import LinkTasks
+from muniment.ingest.memory_limit import memory_limit
 from muniment.ingest.read_task import run_read_job
 from muniment.shared.errors import MunimentError, unexpected
 from muniment.shared.keys import Keys
@@ -35,6 +37,7 @@ class Worker:
         self._key_folder = key_folder
         self._settings = settings
         self._vaults: dict[str, tuple[VaultStore, LinkTasks]] = {}
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A crashed parser's dump would hold the keys.
         # Outlining makes millions of small objects and few cycles, so frequent collections only cost time.
         # The rare ones must reach old objects too, as the linker of a vault that is let go of is full of cycles.
         gc.set_threshold(1_000_000, 1, 1)
@@ -60,7 +63,8 @@ class Worker:
     def _do(self, store: VaultStore, link_tasks: LinkTasks, job_id: int, job: Job) -> None:
         match job:
             case ReadJob():
-                run_read_job(store, self._settings, job_id, job)
+                with memory_limit(self._settings.max_parse_bytes):
+                    run_read_job(store, self._settings, job_id, job)
             case AnnounceJob():
                 link_tasks.announce(job_id)
             case LinkJob():
@@ -68,7 +72,8 @@ class Worker:
             case HistoryJob() | BlobJob() | ListingJob():
                 from muniment.ingest.history.tasks import run_git_job  # Plain indexing never loads libgit2.
 
-                run_git_job(store, self._settings, job_id, job)
+                with memory_limit(self._settings.max_parse_bytes):
+                    run_git_job(store, self._settings, job_id, job)
             case MentionsJob() | BreakageJob():
                 from muniment.ingest.questions import answer
 

@@ -7,7 +7,7 @@ trial home holds too. So whoever comes after a crash can tell whether to finish 
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 
 from psycopg.conninfo import make_conninfo
 
@@ -18,6 +18,7 @@ from muniment.graph.memory.ledger import LEDGER_FILE
 from muniment.graph.schema import Schema
 from muniment.graph.signed.anchor import all_anchor_files, anchor_files
 from muniment.graph.token_ledger import TOKEN_LEDGER_FILE
+from muniment.shared.errors import Unavailable
 from muniment.shared.key_material import KEY_FILE
 from muniment.shared.paths import PIN_FILE, HomePaths
 from muniment.shared.private_files import make_private_folder, sync_folder, write_private
@@ -37,8 +38,11 @@ def trial_home(paths: HomePaths, url: str) -> Iterator[tuple[HomePaths, str]]:
         with closing(Schema(url, "public")) as home:
             home.run(f"CREATE DATABASE {_DATABASE}")
         yield _trial_paths(paths), make_conninfo(url, dbname=_DATABASE)
-    finally:
-        settle_restore(paths, url)
+    except BaseException:
+        with suppress(Unavailable):  # What stopped the restore may have stopped Postgres. The next start settles it.
+            settle_restore(paths, url)
+        raise
+    settle_restore(paths, url)
 
 
 def adopt_database(paths: HomePaths, trial: Schema, home: Schema) -> None:
