@@ -124,7 +124,7 @@ def test_settings_show_the_index_and_manage_tokens(vault, visit):
 
 def test_rebuild_brings_back_what_the_graph_had_lost(vault, visit):
     with vault.store() as store:
-        store.schema.run("DELETE FROM edges")
+        store.schema.run("DELETE FROM code_edges")
     assert "checkout" not in vault.text("export_calls")
     page = visit("Settings")
     page.get_by_role("button", name="Rebuild").click()
