@@ -14,9 +14,7 @@ export const hueOf = (cluster) => (cluster === null ? "hue-none" : `hue-${cluste
 
 /** Returns the picture, and a function that marks one note and its neighbours. */
 export function constellation(graph, onPick) {
-  const dots = new Map(
-    graph.nodes.map((node) => [node.id, { ...node, radius: 4 + Math.min(Math.sqrt(node.degree) * 1.4, 11) }]),
-  );
+  const dots = new Map(graph.nodes.map((node) => [node.id, dotOf(node)]));
   const edges = graph.edges.map((edge) => ({ kind: edge.kind, ends: [dots.get(edge.source), dots.get(edge.target)] }));
   settle([...dots.values()], edges);
   const labelled = withRoomForALabel([...dots.values()]);
@@ -44,6 +42,12 @@ export function constellation(graph, onPick) {
   return [viewport.element, mark];
 }
 
+/** With all its fields from the start, every dot has the same shape, and the browser moves them far more quickly. */
+function dotOf({ id, label, cluster, degree }) {
+  const radius = 4 + Math.min(Math.sqrt(degree) * 1.4, 11);
+  return { id, label, cluster, degree, radius, x: NaN, y: NaN, home: null, element: null };
+}
+
 /** Each topic starts as a spiral of its own. Then linked dots attract, and close ones repel. Nothing is random. */
 function settle(dots, edges) {
   const topics = [...Map.groupBy(dots, (dot) => dot.cluster).values()].sort((a, b) => b.length - a.length);
@@ -60,12 +64,18 @@ function settle(dots, edges) {
   for (let round = 0; round < ROUNDS; round++) {
     const heat = 1 - round / ROUNDS;
     for (const { ends } of edges) pull(...ends, (0.02 * heat) / Math.sqrt(Math.max(ends[0].degree, ends[1].degree, 1)));
-    for (const dot of dots) pull(dot, { ...dot.home }, 0.03 * heat);
-    for (let i = 0; i < dots.length; i++) {
-      for (let j = 0; j < i; j++) {
-        const distance = Math.sqrt((dots[i].x - dots[j].x) ** 2 + (dots[i].y - dots[j].y) ** 2) || 1;
-        if (distance < reach) pull(dots[i], dots[j], (0.25 * (distance - reach)) / distance);
-      }
+    for (const dot of dots) drift(dot, 0.03 * heat);
+    repel(dots, reach);
+  }
+}
+
+/** In order from left to right, a dot need only be held against the next few. */
+function repel(dots, reach) {
+  dots.sort((a, b) => a.x - b.x);
+  for (let i = 0; i < dots.length; i++) {
+    for (let j = i + 1; j < dots.length && dots[j].x - dots[i].x < reach; j++) {
+      const distance = Math.sqrt((dots[i].x - dots[j].x) ** 2 + (dots[i].y - dots[j].y) ** 2) || 1;
+      if (distance < reach) pull(dots[i], dots[j], (0.25 * (distance - reach)) / distance);
     }
   }
 }
@@ -74,8 +84,14 @@ function spiral(step, radius) {
   return { x: radius * Math.cos(step * GOLDEN_ANGLE), y: radius * Math.sin(step * GOLDEN_ANGLE) };
 }
 
+function drift(dot, share) {
+  dot.x += (dot.home.x - dot.x) * share;
+  dot.y += (dot.home.y - dot.y) * share;
+}
+
 function pull(a, b, share) {
-  const [right, down] = [(b.x - a.x) * share, (b.y - a.y) * share];
+  const right = (b.x - a.x) * share;
+  const down = (b.y - a.y) * share;
   a.x += right;
   a.y += down;
   b.x -= right;
