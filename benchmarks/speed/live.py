@@ -37,7 +37,11 @@ def _edit_rows(served: Served) -> Iterator[tuple[str, ...]]:
 
     yield row("Rename a symbol", editor.rename)
     yield row("Edit the body of an ordinary symbol", lambda: editor.lengthen(next(samples.symbols)))
-    yield row("Edit the body of the most called symbol", lambda: editor.lengthen(samples.callees[0]))
+    # A save costs the size of its file, so a hub is held against the least called symbol of the same one.
+    hub = samples.callees[0]
+    neighbour = next(callee for callee in reversed(samples.callees) if callee.file == hub.file)
+    yield row("Edit the body of the most called symbol", lambda: editor.lengthen(hub))
+    yield row("Edit the body of the least called one in that file", lambda: editor.lengthen(neighbour))
     yield row("Add to a note", editor.extend_note)
     files = editor.make_branch("switched", _BRANCH_FILES)
     yield row(f"Switch to a branch that differs in {len(files)} files", lambda: _switch(served, "switched", files), 1)

@@ -67,7 +67,7 @@ def agree(survey: Survey, message: str, paths: list[str] | None, is_dry_run: boo
         absorbed=fitting(map(printable, absorbed), budget),
         left_out=fitting((LeftOut(printable(path), reason) for path, reason in reasons.items()), budget),
         totals={"files": len(files), "absorbed": len(absorbed), "left_out": len(reasons)},
-        recovery=recovery_of(Survey(context, tree) if commit else survey).counts(),
+        recovery=recovery_of(Survey(context, survey) if commit else survey).counts(),
         warnings=warnings,
     )
 

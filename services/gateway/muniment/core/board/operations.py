@@ -4,7 +4,7 @@ import msgspec
 from msgspec import Struct
 
 from muniment.core.board import arguments as takes
-from muniment.core.board.editor import editing
+from muniment.core.board.editor import Editor, editing
 from muniment.core.board.items import Template
 from muniment.core.board.suggest import Suggestion, adopt, suggest
 from muniment.core.board.survey import Survey
@@ -47,13 +47,13 @@ class Adopted(Struct):
     added: list[str]
 
 
-def _scope_now(context: Context, id: str, warnings: list[str] | None = None) -> ScopeResult:
-    survey = Survey(context)
+def _scope_now(editor: Editor, id: str, warnings: list[str] | None = None) -> ScopeResult:
+    survey = Survey(editor.survey.context, editor.survey)
     return ScopeResult(show_scope(survey, survey.board.scope(id)), warnings or [])
 
 
-def _connection_now(context: Context, id: str, warnings: list[str] | None = None) -> ConnectionResult:
-    survey = Survey(context)
+def _connection_now(editor: Editor, id: str, warnings: list[str] | None = None) -> ConnectionResult:
+    survey = Survey(editor.survey.context, editor.survey)
     return ConnectionResult(show_connection(survey, survey.board.connection(id)), warnings or [])
 
 
@@ -94,7 +94,7 @@ def adopt_map(context: Context, _: Arguments) -> Adopted:
 def create_proposed_scope(context: Context, new: takes.NewScope) -> ScopeResult:
     """Propose a part of the system. It appears as a blueprint; no folder is made."""
     with editing(context) as editor:
-        return _scope_now(context, editor.propose_scope(new.name, new.given()).id)
+        return _scope_now(editor, editor.propose_scope(new.name, new.given()).id)
 
 
 @operation("update_scope", endpoint=Endpoint.CODE, grant=Grant.BOARD, is_destructive=True)
@@ -103,7 +103,7 @@ def update_scope(context: Context, change: takes.ScopeChange) -> ScopeResult:
     with editing(context) as editor:
         scope = editor.board.scope(change.id)
         editor.update_scope(scope, change.given("id"))
-        return _scope_now(context, scope.id)
+        return _scope_now(editor, scope.id)
 
 
 @operation("delete_proposed_scope", endpoint=Endpoint.CODE, grant=Grant.BOARD, is_destructive=True)
@@ -119,7 +119,7 @@ def set_scope_building(context: Context, presence: takes.Presence) -> ScopeResul
     with editing(context) as editor:
         scope = editor.board.scope(presence.id)
         editor.mark_building(scope, presence.building)
-        return _scope_now(context, scope.id)
+        return _scope_now(editor, scope.id)
 
 
 @operation("set_scope_status", endpoint=Endpoint.CODE, grant=Grant.BOARD)
@@ -127,7 +127,7 @@ def set_scope_status(context: Context, flip: takes.Flip) -> ScopeResult:
     """Flip a scope to built once its code is written, or back to proposed."""
     with editing(context, needs_code=True) as editor:
         scope = editor.board.scope(flip.id)
-        return _scope_now(context, scope.id, editor.flip_scope(scope, flip.status))
+        return _scope_now(editor, scope.id, editor.flip_scope(scope, flip.status))
 
 
 @operation("create_connection", endpoint=Endpoint.CODE, grant=Grant.BOARD)
@@ -135,7 +135,7 @@ def create_connection(context: Context, new: takes.NewConnection) -> ConnectionR
     """Connect the scope that uses to the scope that is used."""
     with editing(context, needs_code=new.status == "built") as editor:
         connection = editor.connect(new.origin, new.target, new.status, new.given("from", "to", "status"))
-        return _connection_now(context, connection.id)
+        return _connection_now(editor, connection.id)
 
 
 @operation("update_connection", endpoint=Endpoint.CODE, grant=Grant.BOARD, is_destructive=True)
@@ -143,7 +143,7 @@ def update_connection(context: Context, change: takes.ConnectionChange) -> Conne
     """Relabel or respecify a connection, or move an end."""
     with editing(context) as editor:
         editor.update_connection(editor.board.connection(change.id), change.given("id"))
-        return _connection_now(context, change.id)
+        return _connection_now(editor, change.id)
 
 
 @operation("delete_proposed_connection", endpoint=Endpoint.CODE, grant=Grant.BOARD, is_destructive=True)
@@ -158,14 +158,14 @@ def set_connection_building(context: Context, presence: takes.Presence) -> Conne
     """Show that you are working on a connection."""
     with editing(context) as editor:
         editor.mark_building(editor.board.connection(presence.id), presence.building)
-        return _connection_now(context, presence.id)
+        return _connection_now(editor, presence.id)
 
 
 @operation("set_connection_status", endpoint=Endpoint.CODE, grant=Grant.BOARD)
 def set_connection_status(context: Context, flip: takes.Flip) -> ConnectionResult:
     """Flip a connection to built once its code is written, or back. Building its ends does not build it."""
     with editing(context, needs_code=True) as editor:
-        return _connection_now(context, flip.id, editor.flip_connection(editor.board.connection(flip.id), flip.status))
+        return _connection_now(editor, flip.id, editor.flip_connection(editor.board.connection(flip.id), flip.status))
 
 
 @operation("create_template", endpoint=Endpoint.CODE, grant=Grant.BOARD)

@@ -127,7 +127,7 @@ def adopt(editor: Editor) -> list[str]:
             added.append(id)
     declared = {(connection.origin, connection.target) for connection in board.connections.values()}
     names = {draft.path: draft.name for draft in suggestion.scopes}
-    editor = Editor(Survey(editor.survey.context))
+    editor = Editor(Survey(editor.survey.context, editor.survey))
     for link in suggestion.connections:
         origin, target = ids[link.origin], ids[link.target]
         if (origin, target) not in declared:

@@ -7,7 +7,7 @@ from itertools import product
 from typing import TYPE_CHECKING
 
 from muniment.core.board.activity import read_activity
-from muniment.core.board.code import Dependency, settle
+from muniment.core.board.code import Code, Dependency, settle
 from muniment.core.board.files import is_board_file, lineage_of_path
 from muniment.core.board.history import Agreement, History
 from muniment.core.board.items import Buildable, Connection, Scope
@@ -23,17 +23,18 @@ _SETTLING_SECONDS = 0.5
 
 
 class Survey:
-    def __init__(self, context: Context, tree: "WorkTree | None" = None) -> None:
+    def __init__(self, context: Context, earlier: "Survey | None" = None) -> None:
+        """After an edit of the board alone, the code is as the `earlier` survey found it."""
         self.context = context
-        self._tree = tree
+        self._earlier = earlier
         self.store = context.vault.part(BoardStore)
-        self.is_current = settle(context.vault, _SETTLING_SECONDS)
+        self.is_current: bool = earlier.is_current if earlier else settle(context.vault, _SETTLING_SECONDS)
         """Whether the graph holds the code as it is. If not, nothing may be concluded from what it lacks."""
         self.is_partial = bool(context.caller.excluded_folders)
         self.git_problem: str | None = None
         """Why `agreement` or `changes` came out empty. The rest of the board works without git."""
         with self.store.lock:
-            self.code = self.store.code()
+            self.code: Code = earlier.code if earlier else self.store.code()
             self.whole_board = self.store.load()
             self.activity = read_activity(self.store.files)
         self.board = self.whole_board.without_hidden(self.sees) if self.is_partial else self.whole_board
@@ -63,7 +64,7 @@ class Survey:
     def tree(self) -> "WorkTree | None":
         from muniment.shared.git.worktree import WorkTree  # libgit2 is slow to load.
 
-        return self._tree or WorkTree.around(self.context.vault.folder)
+        return self._earlier.tree if self._earlier else WorkTree.around(self.context.vault.folder)
 
     @cached_property
     def agreement(self) -> Agreement | None:
