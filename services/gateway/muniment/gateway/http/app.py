@@ -40,7 +40,7 @@ def make_app(home: Home, visits: Visits) -> ASGIApp:
     turns = Turns()
     managers = {
         endpoint: StreamableHTTPSessionManager(
-            make_server((endpoint,), context_of_request),
+            make_server((endpoint,), context_of_request, turns),
             json_response=True,
             stateless=True,
             max_request_body_size=home.settings.max_request_bytes,
