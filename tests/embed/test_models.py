@@ -9,6 +9,7 @@ from muniment.embed.local import LocalEmbedder, LocalReranker
 from muniment.embed.preparing import DESCRIPTIONS
 from muniment.shared.errors import Unavailable
 from muniment.shared.settings import Settings
+from tests.support.vaults import write_files
 
 TEXTS = ["The boiler is serviced in October.", "def add(a, b):\n    return a + b", "word " * 2000]
 
@@ -38,7 +39,17 @@ def test_a_question_lies_nearest_to_its_answer_whatever_else_is_in_the_batch(nam
     assert np.array_equal(embedder.embed(TEXTS[:1], is_question=False)[0], passages[0])
 
 
-def test_a_folder_without_weights_is_refused_with_the_reason(tmp_path):
-    (tmp_path / "tokenizer.json").write_text("{}")
-    with pytest.raises(Unavailable, match="neither an ONNX export nor safetensors"):
+@pytest.mark.parametrize(
+    ("files", "reason"),
+    [
+        ({}, "neither an ONNX export nor safetensors"),
+        ({"config.json": '{"model_type": "bert", "hidden_act": "relu"}', WEIGHTS: ""}, "plain BERT"),
+        ({"1_Pooling/config.json": '{"pooling_mode_lasttoken": true}'}, "pools by lasttoken"),
+        ({"1_Pooling/config.json": '{"pooling_mode": "max"}'}, "pools by max"),
+        ({"modules.json": '[{"type": "sentence_transformers.models.Dense"}]'}, "dense layer"),
+    ],
+)
+def test_a_model_that_would_not_run_as_published_is_refused_with_the_reason(tmp_path, files, reason):
+    write_files(tmp_path, {"tokenizer.json": "{}"} | files)
+    with pytest.raises(Unavailable, match=reason):
         LocalEmbedder(str(tmp_path))

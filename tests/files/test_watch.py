@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from muniment.ingest.files import watch as watching
 from muniment.ingest.files.scan import Scanner
 from muniment.ingest.files.sources import declared_roots
 from muniment.ingest.files.watch import watch
@@ -83,3 +84,15 @@ def test_running_out_of_watches_leads_to_polling_and_a_warning(tmp_path, monkeyp
         write_files(tmp_path, {"a.md": ""})
         eventually(lambda: view.paths == {"a.md"})
     assert "polled" in view.warnings[0]
+
+
+def test_other_systems_watcher_follows_edits_and_catches_up_with_what_sends_no_event(tmp_path, monkeypatch):
+    monkeypatch.setattr(watching, "_listen", watching._listen_to_trees)
+    write_files(tmp_path, {".git/HEAD": "", "vault/a.md": "", "vault/private.md": ""})
+    with following(tmp_path / "vault") as view:
+        write_files(tmp_path, {"vault/b.md": ""})
+        eventually(lambda: any(str(tmp_path / "vault/b.md") in (hints or ()) for hints in view.hints))
+    monkeypatch.setattr(watching, "_RECHECK_SECONDS", 0)
+    with following(tmp_path / "vault") as view:
+        write_files(tmp_path, {".gitignore": "private.md"})
+        eventually(lambda: view.paths == {"a.md", "b.md"})

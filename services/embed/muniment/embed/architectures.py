@@ -12,6 +12,14 @@ from muniment.embed.network import MAX_TOKENS, RUNTIME, Network
 Config = dict[str, Any]
 
 
+def can_build(config: Config) -> bool:
+    """A variant of a known family may have the same weights and other steps, and would silently give other vectors."""
+    if config.get("model_type") == "modernbert":
+        return config.get("hidden_activation", "gelu") == "gelu" and "global_rope_theta" in config
+    steps = config.get("hidden_act", "gelu"), config.get("position_embedding_type", "absolute")
+    return config.get("model_type") in ARCHITECTURES and steps == ("gelu", "absolute")
+
+
 def build_network(weights_file: Path, config: Config, first_token_only: bool) -> bytes:
     """An encoder gives a row for each token, or for the first alone. A model with a head gives its scores."""
     stored = safetensors.numpy.load_file(weights_file)

@@ -13,7 +13,13 @@ import platformdirs
 from muniment.embed.formats import EXPORTS, WEIGHTS, model_identity
 from muniment.shared.errors import Unavailable
 
-DESCRIPTIONS = ["config.json", "tokenizer.json", "1_Pooling/config.json", "config_sentence_transformers.json"]
+DESCRIPTIONS = [
+    "config.json",
+    "tokenizer.json",
+    "1_Pooling/config.json",
+    "config_sentence_transformers.json",
+    "modules.json",
+]
 
 
 class Usage(msgspec.Struct):
@@ -66,9 +72,9 @@ def _published_folder(name: str) -> Path:
 
 
 def _can_build(published: Path) -> bool:
-    from muniment.embed.architectures import ARCHITECTURES
+    from muniment.embed.architectures import can_build
 
-    return _read_json(published / "config.json").get("model_type") in ARCHITECTURES
+    return can_build(_read_json(published / "config.json"))
 
 
 def _convert(published: Path, prepared: Path) -> None:
@@ -76,7 +82,7 @@ def _convert(published: Path, prepared: Path) -> None:
 
     prompts = _read_json(published / "config_sentence_transformers.json").get("prompts", {})
     usage = Usage(
-        first_token_only=_read_json(published / "1_Pooling/config.json").get("pooling_mode_cls_token", False),
+        first_token_only=_pooling_of(published) == "cls",
         question_prefix=prompts.get("query", ""),
         passage_prefix=prompts.get("document") or prompts.get("passage", ""),
     )
@@ -87,9 +93,22 @@ def _convert(published: Path, prepared: Path) -> None:
     elif exports:
         shutil.copyfile(exports[0], prepared / "model.onnx")
     else:
-        raise ValueError("it has neither an ONNX export nor safetensors weights of a BERT, RoBERTa or ModernBERT")
+        raise ValueError("it has neither an ONNX export nor safetensors weights of a plain BERT, RoBERTa or ModernBERT")
     shutil.copyfile(published / "tokenizer.json", prepared / "tokenizer.json")
     (prepared / "usage.json").write_bytes(msgspec.json.encode(usage))
+
+
+def _pooling_of(published: Path) -> str:
+    """How the rows of a text's tokens become one vector."""
+    modules = published / "modules.json"
+    if modules.exists() and any(module["type"].endswith(".Dense") for module in json.loads(modules.read_bytes())):
+        raise ValueError("it has a dense layer after pooling, which Muniment does not run")
+    config = _read_json(published / "1_Pooling/config.json")
+    flagged = "+".join(name.split("_")[2] for name, is_on in config.items() if is_on and "pooling_mode_" in name)
+    pooling = str(config.get("pooling_mode") or flagged or "mean")
+    if pooling not in ("cls", "mean"):
+        raise ValueError(f"it pools by {pooling}, and Muniment only by the first token or the mean")
+    return pooling
 
 
 def _read_json(file: Path) -> dict[str, Any]:

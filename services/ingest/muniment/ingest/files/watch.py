@@ -4,7 +4,7 @@ import logging
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from muniment.ingest.files.scan import Scan, Scanner
 from muniment.shared.errors import Unavailable
@@ -13,6 +13,7 @@ OnChange = Callable[[set[str] | None], None]
 
 _POLL_SECONDS = 1.0
 _POLL_REST_PER_SCAN = 20
+_RECHECK_SECONDS = 60.0
 log = logging.getLogger(__name__)
 
 
@@ -54,29 +55,45 @@ def _listen(scanner: Scanner, on_change: OnChange, stop: threading.Event) -> Non
 
 
 def _listen_to_trees(scanner: Scanner, on_change: OnChange, stop: threading.Event) -> None:
-    """Other systems watch a whole tree with one handle, so there is nothing to prune."""
+    """Other systems watch a whole tree with one handle, so there is nothing to prune.
+
+    They drop events under load, and watchfiles does not pass that on. Nor is an ignore file above a root watched.
+    So the trees are also compared now and then.
+    """
     import watchfiles
 
-    scanner.scan_all()
+    looks = _looks(scanner, _RECHECK_SECONDS)
+    _, next_look = next(looks)
     folders = [root.folder for root in scanner.roots]
     batches = watchfiles.watch(
         *folders, watch_filter=None, debounce=200, step=10, stop_event=stop, rust_timeout=500, yield_on_timeout=True
     )
     for number, batch in enumerate(batches):
-        if number == 0 or batch:
-            on_change({path for _, path in batch} if number else None)
+        has_changed = number == 0
+        if time.monotonic() > next_look:
+            differs, next_look = next(looks)
+            has_changed |= differs
+        if has_changed or batch:
+            on_change(None if has_changed else {path for _, path in batch})
 
 
 def _poll(scanner: Scanner, on_change: OnChange, stop: threading.Event) -> None:
+    for differs, next_look in _looks(scanner, _POLL_SECONDS):
+        if differs:
+            on_change(None)
+        if stop.wait(next_look - time.monotonic()):
+            return
+
+
+def _looks(scanner: Scanner, least_seconds: float) -> Iterator[tuple[bool, float]]:
+    """Each step scans, and tells whether anything differs from the last scan, and when to look again."""
     previous: Scan | None = None
-    while not stop.is_set():
+    while True:
         started = time.monotonic()
         scan = scanner.scan_all()
-        rest = max(_POLL_SECONDS, _POLL_REST_PER_SCAN * (time.monotonic() - started))
-        if scan != previous:
-            on_change(None)
+        ended = time.monotonic()
+        yield scan != previous, ended + max(least_seconds, _POLL_REST_PER_SCAN * (ended - started))
         previous = scan
-        stop.wait(rest)
 
 
 def _wait_for_roots(scanner: Scanner, stop: threading.Event) -> None:
