@@ -9,10 +9,23 @@ def test_a_language_that_was_unloaded_links_as_before():
     for path, text in (files | {"b.pyi": "def f(): ..."}).items():
         interface, outlines[path] = read(path, text)
         linker.put(Place("main", path), interface)
-    evaluator, _ = linker.view(Place("main", "a.py"))
+    _, loaded = linker.view(Place("main", "a.py"))
     linker.put(Place("main", "b.pyi"), None)
 
     linker.make_room([Place("main", "c.js")], most_files=1)
 
-    assert linker.view(Place("main", "a.py"))[0] is not evaluator
+    assert linker.view(Place("main", "a.py"))[1] is not loaded
     assert {path: linker.link(Place("main", path), outlines[path]) for path in files} == link(files)
+
+
+def test_a_language_stays_loaded_for_notes_only_while_they_use_it():
+    linker, code, notes = CodeLinker(), Place("main", "a.py"), [Place("main", "a.md")]
+    linker.put(code, read("a.py", "class A: ...")[0])
+    _, loaded = linker.view(code)
+
+    linker.make_room(notes, most_files=0)
+    assert linker.view(code)[1] is loaded
+
+    linker.make_room(notes, most_files=0)
+    linker.make_room(notes, most_files=0)
+    assert linker.view(code)[1] is not loaded

@@ -86,7 +86,7 @@ def test_a_vendored_library_is_known_by_its_own_licence(tmp_path):
     skipped = ["vendor/host/lib/lib.go", "static/vendor/chart/src/chart.js"]
     licences = ["vendor/host/lib/LICENSE", "static/vendor/chart/COPYING", "packages/ui/LICENSE"]
     assert paths(scanner_for(tmp_path, kept + skipped + licences)) == kept
-    assert skipped[0] in paths(scanner_for(tmp_path, [], include=["/vendor/"]))
+    assert skipped[0] in paths(scanner_for(tmp_path, [], include=["/vendor/**"]))
 
 
 def test_no_rule_brings_in_what_is_private(tmp_path):
