@@ -21,7 +21,8 @@ def drop_drafts(home: Schema, vault: Schema, readings: Collection[bytes]) -> Non
     """Drop these readings unless a file has one again, and let later saves reuse the room that earlier ones left."""
     in_use = _named_by(home, "files", "reading", "readings.id")
     home.run(f"DELETE FROM readings WHERE id = ANY(%b) AND NOT EXISTS ({in_use})", [list(readings)])
-    vault.run("VACUUM (SKIP_LOCKED, TRUNCATE false) readings, symbols, edges, unresolved, linking")
+    rewritten_by_saves = "readings, files, symbols, code_edges, note_edges, unresolved, linking, sightings, jobs"
+    vault.run(f"VACUUM (SKIP_LOCKED, TRUNCATE false) {rewritten_by_saves}")
 
 
 def drop_unused_vectors(home: Schema) -> int:

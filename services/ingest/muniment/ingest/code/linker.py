@@ -25,7 +25,7 @@ class _Family:
 
     def __init__(self) -> None:
         self.was_used = False
-        self._interfaces: dict[Place, Interface] = {}
+        self.interfaces: dict[Place, Interface] = {}
         self._pending: dict[Place, Interface | None] = {}
         self._facts = Facts()
         self._evaluator = Evaluator(self._facts)
@@ -34,14 +34,14 @@ class _Family:
         """Keep only the interfaces, which are a fraction of the size."""
         if self._facts.files:
             self._facts.clear()
-            self._pending = dict(self._interfaces)
+            self._pending = dict(self.interfaces)
 
     def put(self, place: Place, interface: Interface | None) -> None:
         self._pending[place] = interface
         if interface is None:
-            del self._interfaces[place]
+            del self.interfaces[place]
         else:
-            self._interfaces[place] = interface
+            self.interfaces[place] = interface
 
     def members_of(self, place: Place, key: str, name: str, asked: set[str]) -> list[tuple[Place, str]]:
         file = self._start_on(place)
@@ -85,8 +85,10 @@ class CodeLinker:
         self._family_of: dict[Place, _Family] = {}
 
     def put(self, place: Place, interface: Interface | None) -> None:
-        if family := self._family_of.pop(place, None):
-            family.put(place, None)
+        if family := self._family_of.get(place):
+            if family.interfaces[place] == interface:
+                return  # Most saves change only a body, and all that has been worked out then still holds.
+            self._family_of.pop(place).put(place, None)
         if interface and is_code_reader(interface.reader):
             family = self._family_of[place] = self._families[rules_for(interface.reader).family]
             family.put(place, interface)
