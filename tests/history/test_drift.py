@@ -80,6 +80,9 @@ NOT_DRIFT = [
     "[`Desk.Extras`](https://example.invalid/extras) is by others, and `Desk\\North` is a team.",
     "```kotlin\nfun Desk.timeout() = 1\n```\n\nThen call `Desk.timeout`.",
     "**Date:** 2024-03-01\n\n`Desk.renew` is too long.",
+    "# Desk 2 Migration Guide\n\nCall `Desk.renew`.",
+    "# ADR 3: Loans\n\n## Context\n\n`Desk.renew` is slow.",
+    "It reads Laravel's `library/cache.py`.",
     "Never use a relative path: `./file.py`. Install the `Desk.Extras` package.",
     "Describe each tool in `docs/tools.md`.",
     "```python\nDesk.renew()\n```",
@@ -169,6 +172,13 @@ def test_a_large_class_is_stale_only_where_it_is_the_subject_or_is_called(reposi
     repository.commit({"a.py": desk.format(""), "guide.md": "# A\nAny `Desk`.\n# B\n`Desk()`\n# Desk\nA `Desk`.\n"})
     repository.commit({"a.py": desk.format(", clerk")})
     assert [each["lines"] for each in findings(open_folder(repository.folder))] == ["4-4", "6-6"]
+
+
+def test_a_name_that_several_files_had_is_a_kind_of_file(repository, open_folder):
+    files = {"a/scanner.py": fee(), "b/scanner.py": "X = 1\n", "b/lexer.py": "Y = 1\n"}
+    repository.commit({**files, "guide.md": "Some have `scanner.py`. See `lexer.py`."})
+    repository.commit(dict.fromkeys(files))
+    assert brief(open_folder(repository.folder)) == ["Missing lexer.py removed"]
 
 
 def test_a_note_made_after_a_removal_means_something_else(repository, open_folder):

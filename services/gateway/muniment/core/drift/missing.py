@@ -26,7 +26,9 @@ def departure_of(timeline: Timeline, absent: Absent, is_visible: Callable[[Place
         if (old := event.change.old) and is_visible(old.place) and is_meant(old, absent) and _loses_name(event, absent)
     ]
     in_owner = [event for event in events if event.change.old and event.change.old.place == absent.owner]
-    return next(iter(in_owner or events), None)
+    # A name that unrelated files had, such as `index.js`, stands for a kind of file.
+    is_generic = absent.is_file and "/" not in absent.name and sum(not event.change.new for event in events) > 1
+    return next(iter(in_owner or ([] if is_generic else events)), None)
 
 
 def is_missing(

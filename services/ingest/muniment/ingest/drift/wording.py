@@ -16,7 +16,7 @@ _GONE = re.compile(
         (?: (?:(?:was|were|is|are|has|have|been|will|be|now|since|also|later)\ )*
             (?:removed|deleted|dropped|renamed|replaced|retired|deprecated|gone|no\ longer|never\ existed)
           | (?:does|do)(?:\ not|n't)\ exist | used\ to )
-      | \b(?: removed|deleted|dropped|renamed(?:\ from)?|replace[sd]|deprecated|formerly|previously|old|former
+      | \b(?: removed|deleted|dropped|rename[sd](?:\ from)?|replace[sd]|deprecated|formerly|previously|old|former
             | non-?existent|no(?:\ such)?|instead\ of|rather\ than|unlike
             | (?:not|n't|longer)\ (?:have|provide|support|use)s? )
         (?:,?\ (?:`|and|or|the|an?|as|known|called|named|using|calling|method|function|class|module|file))*\ \(?§
@@ -31,8 +31,8 @@ _IMAGINED = re.compile(
 _OFFERED = re.compile(
     r"""\b(?: for\ (?:example|instance)|e\.?g|such\ as|let's|your|would|could|might|a\ new|save\ (?:it|this|the)
             | (?:create|add|define|write|make|implement)\ (?:an?|the|new)|(?:we|you)\ (?:\w+\ )?created?
-            | (?:if|when)\ you | ^\W*(?:\d+\.\ )?(?:create|add|define|write|implement) )\b.*§
-      | \b(?:called|named|create)\ §""",
+            | (?:if|when)\ you|you've | ^\W*(?:\d+\.\ )?(?:create|add|define|write|implement) )\b.*§
+      | \b(?:called|named|create|(?-i:[A-Z])\w+'s)\ §""",
     re.VERBOSE | re.IGNORECASE,
 )
 _PLACEHOLDER = re.compile(

@@ -38,7 +38,7 @@ _NAME = _pattern(
     rf"""\b(?:{_KINDS}) (?:\ v?[\d\ .]+)? (?:$|:|\ [-(\u2013\u2014]) | ^(?:plan|audit|todo|prd|proposal)\b
        | \b(?:pr|issue|task|ticket|story|epic|phase|sprint|milestone)[\ \#-]*\d"""
 )
-_AMBIGUOUS_NAME = _pattern(rf"\b(?:{_AMBIGUOUS_KINDS})\b|\bv\d+\.\d")
+_AMBIGUOUS_NAME = _pattern(rf"\b(?:{_AMBIGUOUS_KINDS})\b|\bv\d")
 _KEPT_UP = _pattern(r"readme|contributing|agents|claude|gemini|skill|architecture|copilot\ instructions")
 
 _STATUS = _pattern(
