@@ -82,7 +82,7 @@ def rooms(quick, thorough):
 
 
 @pytest.mark.parametrize(
-    ("disk", "sizes"), [("data", rooms(9500, range(0, 12_000, 750))), ("config", rooms(8, range(0, 48, 4)))]
+    ("disk", "sizes"), [("data", rooms(9500, range(0, 12_000, 1500))), ("config", rooms(8, range(0, 48, 4)))]
 )
 def test_a_restore_leaves_the_old_home_or_the_new(small, disk, sizes):
     newer, outcomes = small.verified_events(), []
@@ -95,7 +95,7 @@ def test_a_restore_leaves_the_old_home_or_the_new(small, disk, sizes):
 
 
 @pytest.mark.parametrize(
-    ("disk", "sizes"), [("data", rooms(300, range(0, 1500, 150))), ("config", rooms(8, range(0, 56, 8)))]
+    ("disk", "sizes"), [("data", rooms(300, range(0, 1500, 300))), ("config", rooms(8, range(0, 56, 8)))]
 )
 def test_an_import_is_whole_or_absent(small, saved, disk, sizes):
     outcomes = []

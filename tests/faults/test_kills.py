@@ -8,6 +8,8 @@ from contextlib import ExitStack, closing
 import psutil
 import pytest
 
+from muniment.core.custody.absence import without_engine
+from muniment.graph import cluster
 from muniment.shared.errors import Unavailable
 from muniment.shared.private_files import DRAFT_ENDING, try_to_lock, write_private
 from tests.support.boards import SHOP, agreed_shop, with_git
@@ -48,6 +50,15 @@ def test_postgres_holds_its_lock_whichever_descriptors_the_engine_was_given(own_
         held.enter_context(own_home.connect())
         server = psutil.Process(int((own_home.paths.cluster / "postmaster.pid").read_text().split()[0]))
         assert any(file.path.endswith("postgres.lock") for file in server.open_files())
+
+
+def test_a_postgres_that_is_stuck_in_stopping_is_made_to_quit(own_home, monkeypatch):
+    monkeypatch.setattr(cluster, "_STOP_SECONDS", 0.1)
+    with without_engine(own_home.paths, ""):
+        server = psutil.Process(int((own_home.paths.cluster / "postmaster.pid").read_text().split()[0]))
+        [checkpointer] = [child for child in server.children() if "checkpointer" in " ".join(child.cmdline())]
+        checkpointer.suspend()
+    assert not server.is_running()
 
 
 def test_what_a_kill_leaves_in_a_repository_is_cleared_but_another_s_lock_is_not(make_vault):

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 from contextlib import closing
 
@@ -139,6 +140,13 @@ def test_adding_and_removing_an_entry_keeps_every_other_byte(tmp_path, entries):
     assert declared_roots(tmp_path)[-1].role == "docs"
     remove_entry(tmp_path, 1 if entries else 0)
     assert (tmp_path / "sources.json").read_bytes() == original
+
+
+@pytest.mark.parametrize("names", [("caf\xe9", "cafe\u0301"), ("cafe\u0301", "caf\xe9")])
+def test_a_root_is_found_however_its_accents_are_spelled(tmp_path, names):
+    on_disk, written = names
+    write_files(tmp_path, {f"{on_disk}/a.md": "A"} | sources_json({"source_id": "wiki", "path": written}))
+    assert os.listdir(declared_roots(tmp_path)[-1].folder) == ["a.md"]
 
 
 def test_why_explains_what_was_read_and_what_was_not(make_vault):

@@ -64,6 +64,7 @@ NOTES = {
         ("[x](./Beds.md)", ""),
         ("[[plots]]", "far/away/Beds.md"),
         ("[[Plan v2.1]]", "Plan v2.1.md"),
+        ("[[Plan\xa0v2.1]]", "Plan v2.1.md"),
         ("[x](guide/) [y](guide/index.html)", "docs/guide/index.md"),
         ("[[Queue]]", "adr/Queue.md"),
         ("[x](../../team-vault/adr/Queue.md)", "adr/Queue.md"),

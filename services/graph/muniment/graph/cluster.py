@@ -26,6 +26,8 @@ _PORT = 5432  # Only a part of the socket's name: nothing listens on a network.
 _NOBODY = 65534
 _START_SECONDS = 120
 _RESTART_SECONDS = 1
+# Told to stop while it fails to recover on a full disk, Postgres waits for ever. It is then told to quit at once.
+_STOP_SECONDS = 10
 _LEAST_FREE_BYTES = 4_000_000
 
 _SERVER_SETTINGS = {
@@ -102,10 +104,13 @@ class Cluster:
             self._is_stopped = True
         if self._server:
             self._server.send_signal(signal.SIGINT)  # The guard may have been killed.
-        for process in self._server, self._first_sync:
-            if process and process.stdin:
-                process.stdin.close()
-                process.wait()
+            impatience = threading.Timer(_STOP_SECONDS, self._server.send_signal, [signal.SIGQUIT])
+            impatience.daemon = True
+            impatience.start()
+            _wait_for(self._server)
+            impatience.cancel()
+        if self._first_sync:
+            _wait_for(self._first_sync)
 
     def _restart_after_deaths(self) -> None:
         ours = os.fstat(os.open(self._folder, os.O_RDONLY))  # While it is open, no other folder gets its number.
@@ -123,21 +128,21 @@ class Cluster:
     @contextmanager
     def _sole_use(self) -> Iterator[BinaryIO]:
         """Wait until no process of an earlier server is left. Each inherits this lock, and holds it to its end."""
-        file, deadline = self._folder.with_name("postgres.lock"), time.monotonic() + _START_SECONDS
+        file, started = self._folder.with_name("postgres.lock"), time.monotonic()
         with file.open("ab") as lock:
             while not try_to_lock(lock):
-                if time.monotonic() > deadline:
+                if (waited := time.monotonic() - started) > _START_SECONDS:
                     raise Unavailable(f"An earlier Postgres still holds {file}. End it and try again.")
-                self._interrupt_orphan()
+                self._interrupt_orphan(signal.SIGINT if waited < _STOP_SECONDS else signal.SIGQUIT)
                 time.sleep(0.02)
             yield lock
 
-    def _interrupt_orphan(self) -> None:
+    def _interrupt_orphan(self, how: signal.Signals) -> None:
         """Stop a server that outlived its engine and guard. If it takes a connection, the process id is its own."""
         with suppress(OSError, ValueError), socket.socket(socket.AF_UNIX) as probe:
             probe.setblocking(False)
             probe.connect(os.fsencode(self._sockets / f".s.PGSQL.{_PORT}"))
-            os.kill(int(self._pid_file.read_bytes().partition(b"\n")[0]), signal.SIGINT)
+            os.kill(int(self._pid_file.read_bytes().partition(b"\n")[0]), how)
 
     def _failure(self, what: str) -> Unavailable:
         is_full = shutil.disk_usage(self._folder.parent).free < _LEAST_FREE_BYTES
@@ -172,6 +177,12 @@ class Cluster:
             return self._pid_file.read_bytes().rstrip().endswith(b"ready")
         except FileNotFoundError:
             return False
+
+
+def _wait_for(process: subprocess.Popen[bytes]) -> None:
+    assert process.stdin
+    process.stdin.close()
+    process.wait()
 
 
 def forget_postgres_variables() -> None:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import msgspec
 
@@ -77,7 +78,10 @@ def roots_of(folder: Path, entries: list[Any]) -> list[Root]:
 
 
 def folder_of(vault_folder: Path, path: str) -> str:
-    return os.path.realpath(vault_folder / os.path.expanduser(path.replace("\\", "/")))
+    """A Mac may have spelled an accent one way in the file, and git the other way on this disk."""
+    written = os.path.expanduser(path.replace("\\", "/"))
+    spellings = [vault_folder / each for each in (written, normalize("NFC", written), normalize("NFD", written))]
+    return os.path.realpath(next(filter(os.path.lexists, spellings), spellings[0]))
 
 
 def _root(vault_folder: Path, entry: Entry, earlier: list[Root]) -> Root:

@@ -26,7 +26,8 @@ class NoteDetail(msgspec.Struct, array_like=True):
 
 
 def fold(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
+    """Text that is pasted from a web page brings no-break spaces along."""
+    return unicodedata.normalize("NFC", name).replace("\xa0", " ").casefold()
 
 
 def lookups_of(place: Place, interface: Interface | None) -> set[str]:
