@@ -101,7 +101,8 @@ def shuffled(items, chance):
 
 @pytest.mark.parametrize("paths", [PATHS, SCRIPT_PATHS])
 @pytest.mark.parametrize("seed", range(8))
-def test_linking_only_what_an_edit_affects_equals_a_clean_build(seed, paths):
+@pytest.mark.parametrize("most_files", [0, 100])
+def test_linking_only_what_an_edit_affects_equals_a_clean_build(seed, paths, most_files):
     chance = random.Random(seed)
     files, links, linker = {}, {}, CodeLinker()
     for _ in range(40):
@@ -112,6 +113,7 @@ def test_linking_only_what_an_edit_affects_equals_a_clean_build(seed, paths):
             files[place] = random_file(place.path, chance.choice)
         new, _ = files.get(place, (None, None))
         linker.put(place, new)
+        linker.make_room([], most_files)
         changed = CodeLinker().changed_lookups(place, old, new)
         for stale in shuffled([each for each in files if each not in links or links[each].lookups & changed], chance):
             links[stale] = linker.link(stale, files[stale][1])

@@ -16,16 +16,3 @@ def test_a_language_that_was_unloaded_links_as_before():
 
     assert linker.view(Place("main", "a.py"))[1] is not loaded
     assert {path: linker.link(Place("main", path), outlines[path]) for path in files} == link(files)
-
-
-def test_a_language_stays_loaded_for_notes_only_while_they_use_it():
-    linker, code, notes = CodeLinker(), Place("main", "a.py"), [Place("main", "a.md")]
-    linker.put(code, read("a.py", "class A: ...")[0])
-    _, loaded = linker.view(code)
-
-    linker.make_room(notes, most_files=0)
-    assert linker.view(code)[1] is loaded
-
-    linker.make_room(notes, most_files=0)
-    linker.make_room(notes, most_files=0)
-    assert linker.view(code)[1] is not loaded

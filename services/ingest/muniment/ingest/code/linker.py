@@ -13,6 +13,7 @@ from muniment.ingest.code.linking.edges import FileLinker
 from muniment.ingest.code.linking.evaluator import Evaluator
 from muniment.ingest.code.linking.facts import Facts
 from muniment.ingest.code.linking.files import CHILD, FILES, File, rules_for
+from muniment.ingest.code.linking.lazy_facts import LazyFacts
 from muniment.ingest.code.linking.values import Found, Instance, Role
 from muniment.shared.links import Links, Place
 from muniment.shared.outline import Interface, Outline
@@ -24,17 +25,17 @@ class _Family:
     """The files of the languages that can call each other. Changes are taken in when a file is next linked."""
 
     def __init__(self) -> None:
-        self.was_used = False
         self.interfaces: dict[Place, Interface] = {}
         self._pending: dict[Place, Interface | None] = {}
         self._facts = Facts()
         self._evaluator = Evaluator(self._facts)
 
-    def unload(self) -> None:
-        """Keep only the interfaces, which are a fraction of the size."""
-        if self._facts.files:
+    def hold_as(self, kind: type[Facts]) -> None:
+        if type(self._facts) is not kind:
             self._facts.clear()
             self._pending = dict(self.interfaces)
+            self._facts = kind()
+            self._evaluator = Evaluator(self._facts)
 
     def put(self, place: Place, interface: Interface | None) -> None:
         self._pending[place] = interface
@@ -60,9 +61,8 @@ class _Family:
         if self._pending:
             self._facts.update(self._pending)
             self._pending = {}
-        self.was_used = True
         self._facts.memo.start()
-        return self._facts.files[place]
+        return self._facts.file(place)
 
     def link(self, place: Place, outline: Outline) -> Links:
         file = self._start_on(place)
@@ -94,16 +94,11 @@ class CodeLinker:
             family.put(place, interface)
 
     def make_room(self, places: Collection[Place], most_files: int = _FILES_HELD_AT_ONCE) -> None:
-        """In a vault of more files than that, unload the languages that linking these is unlikely to need.
-
-        Notes can need any, so for them those stay that have been used since the last time.
-        """
-        needed = {self._family_of[place] for place in places if place in self._family_of}
-        for family in self._families.values():
-            is_needed = family in needed if needed else family.was_used
-            family.was_used = False
-            if not is_needed and len(self._family_of) > most_files:
-                family.unload()
+        """In a vault of more files than that, hold only the languages of these whole. Notes need a little of any."""
+        if len(self._family_of) > most_files:
+            needed = {self._family_of[place] for place in places if place in self._family_of}
+            for family in self._families.values():
+                family.hold_as(Facts if family in needed else LazyFacts)
 
     def link(self, place: Place, outline: Outline) -> Links:
         family = self._family_of.get(place)

@@ -1,7 +1,7 @@
 """The facts of all files of one family. The linker sees other files only through here, and each look is recorded."""
 
 import posixpath
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cache
 
 from muniment.ingest.code.catalog import code_reader_for
@@ -30,26 +30,32 @@ _NO_NAMES: dict[str, Sequence[Entity]] = {}
 class Facts:
     def __init__(self) -> None:
         self.memo = Memo()
-        self.files: dict[Place, File] = {}
+        self._files: dict[Place, File] = {}
         self._table: _Table = {}
         self._views: dict[Rules, ProjectView] = {}
 
-    def update(self, changes: dict[Place, Interface | None]) -> None:
+    def update(self, changes: Mapping[Place, Interface | None]) -> None:
         self.memo.clear()
-        self._remove({self.files.pop(place) for place in changes if place in self.files})
-        added = [File(place, interface) for place, interface in sorted(changes.items()) if interface]
-        crowded = _add(self._table, added)
-        if self.files:
-            for entities in crowded.values():
-                entities.sort(key=lambda entity: entity.file.place)
-        self.files.update((file.place, file) for file in added)
+        self._remove({self._files.pop(place) for place in changes if place in self._files})
+        self._take_in({place: interface for place, interface in changes.items() if interface})
 
     def clear(self) -> None:
-        for file in self.files.values():
+        for file in self._files.values():
             file.discard()
         self.memo.clear()
-        self.files.clear()
+        self._files.clear()
         self._table.clear()
+
+    def file(self, place: Place) -> File:
+        return self._files[place]
+
+    def _take_in(self, interfaces: Mapping[Place, Interface]) -> None:
+        added = [File(place, interfaces[place]) for place in sorted(interfaces)]
+        crowded = _add(self._table, added)
+        if self._files:
+            for entities in crowded.values():
+                entities.sort(key=lambda entity: entity.file.place)
+        self._files.update((file.place, file) for file in added)
 
     def _remove(self, gone: set[File]) -> None:
         for space, name in {(space, name) for file in gone for space, name, _ in file.facts()}:
