@@ -1,6 +1,6 @@
 """Feed each parser one hostile piece over and over, at two sizes, and list those whose cost grows faster than the size.
 
-python -m benchmarks.limits [NAME...]
+python -m benchmarks.limits [NAME...]     a name is a parser's, such as a.py, or a loop's, such as includes
 
 Each run is a process of its own, under caps on processor time and memory. Only processor time is compared.
 """
@@ -36,6 +36,9 @@ LOOPS = {
     "stars": ("m{0}.py", "from m{1} import *\ndef f{0}(): g()\n"),
     "barrels": ("m{0}.ts", "export * from './m{1}';\nimport {{ g }} from './m{1}';\ng();\n"),
     "includes": ("m{0}.h", '#include "m{1}.h"\nint f{0}(void) {{ return g(); }}\n'),
+    "extensions": ("m{0}.kt", "package p\nclass C{0}\nfun C{0}.f() = C{1}().f()\n"),
+    "conformances": ("m{0}.swift", "protocol P{0} {{}}\nextension C: P{1} {{ func f{0}() {{ g() }} }}\n"),
+    "packages": ("m{0}.scala", "package object p extends T{1} {{ def f{0}() = g() }}\ntrait T{0}\n"),
     "wikilinks": ("d{0}/note.md", "[[d{1}/note]] [[note]]\n"),
 }
 _BYTES_A_FILE = 100
@@ -103,7 +106,7 @@ def complaint(work: Callable[[int], None]) -> str | None:
 
 def main(names: list[str]) -> None:
     read_and_link(dict.fromkeys([*CODE_FILES, "a.md", "a.rst"], "a\n"))  # Children then import nothing.
-    chosen = [case for case in cases() if not names or case[0] in names]
+    chosen = [case for case in cases() if not names or case[0] in names or case[1] in names]
     complaints = 0
     for name, piece, work in chosen:
         if said := complaint(work):

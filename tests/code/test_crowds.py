@@ -5,8 +5,9 @@ import sys
 import pytest
 
 from muniment.ingest.code.linking.values import MAX_NAMESAKES
+from muniment.ingest.code.reading.symbols import MAX_QUESTIONS
 from muniment.shared.links import Predicate
-from tests.support.calls import calls, edges, link, uncertain_calls
+from tests.support.calls import calls, edges, link, symbols, uncertain_calls
 
 CROWD = MAX_NAMESAKES + 2
 OVERLOADS = {
@@ -79,3 +80,42 @@ def test_a_module_that_every_file_reopens_costs_each_of_them_the_same():
 
     assert len(calls(project(CROWD))) == CROWD
     assert steps_to_link(project(2 * CROWD)) < 2.2 * steps_to_link(project(CROWD))
+
+
+SPREAD = {
+    "extensions": ("m#.kt", "package p\nclass C#\nfun C#.show() = 1\nfun f#(c: C#) = c.show()"),
+    "imported extensions": ("m#.kt", "package p\nimport p.show\nfun String.show() = 1\nfun f#(c: String) = c.show()"),
+    "conformances": ("m#.swift", "protocol P# {}\nextension Hive: P# { func f#() { g() } }"),
+}
+
+
+def spread(path, text, count):
+    return {path.replace("#", str(number)): text.replace("#", str(number)) for number in range(count)}
+
+
+@pytest.mark.parametrize("shape", SPREAD)
+def test_a_crowd_that_is_spread_over_files_costs_each_of_them_the_same(shape):
+    def lookups(count):
+        return max(len(links.lookups) for links in link(spread(*SPREAD[shape], count)).values())
+
+    assert lookups(2 * CROWD) < 1.2 * lookups(CROWD)
+
+
+def test_each_file_finds_its_own_in_a_crowd_of_extensions():
+    found = calls(spread(*SPREAD["extensions"], CROWD))
+    assert found == sorted(f"m{number}.kt:f{number} -> m{number}.kt:show" for number in range(CROWD))
+
+
+def test_a_type_that_many_files_extend_keeps_its_one_conformance():
+    files = spread("m#.swift", "extension Hive { func f#() {} }", 2 * CROWD) | {
+        "a.swift": "struct Hive { func go() { hum() } }",
+        "z.swift": "protocol Loud {}\nextension Loud { func hum() {} }\nextension Hive: Loud {}",
+    }
+    assert calls(files) == ["a.swift:Hive.go -> z.swift:Loud.hum"]
+
+
+def test_comments_below_a_great_many_others_still_document_and_stay_out_of_digests():
+    function = "# Counts bees.\ndef count():\n    return '#'  # REMARK\n"
+    below_many = symbols("a.py", "# a\n" * (MAX_QUESTIONS + 1) + "\n" + function)["fn:count"]
+    assert below_many.doc == "Counts bees."
+    assert below_many.digest == symbols("a.py", function.replace("REMARK", "other"))["fn:count"].digest

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
-from muniment.ingest.code.definitions import BASES, Form
-from muniment.ingest.code.expressions import Attribute, Expression, Import, Name
+from muniment.ingest.code.definitions import Form
+from muniment.ingest.code.expressions import Attribute, Expression, Import, Name, last_name
 from muniment.ingest.code.linking.files import EXTENSIONS, SCOPED_EXTENSIONS, SYMBOLS, Entity, File
 from muniment.ingest.code.linking.types import MAX_ANCESTORS, ByType
 from muniment.ingest.code.linking.values import (
+    MAX_NAMESAKES,
     UNKNOWN,
     External,
     Found,
@@ -45,6 +47,14 @@ def _is_in_vault(value: Value) -> bool:
     return isinstance(value, Instance) and not is_outside(value)
 
 
+def _home(extension: Entity) -> str:
+    """The space that a file must see to call it."""
+    file, definition = extension.file, extension.definition
+    if definition.is_private:
+        return file.private_space
+    return file.rules.space(file.place, definition.namespace or file.namespace)
+
+
 class Extensions:
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
@@ -58,14 +68,21 @@ class Extensions:
                 return added
         if not self._may_have_candidates(name, file):
             return ()
-        candidates = self._memo.get((self._candidates, name, file), _NO_CANDIDATES)
         lineage = [ancestor for subject in subjects(receiver) for ancestor in self._types.lineage(subject)]
+        receivers: tuple[str, ...] = ()
+        if is_crowd(self._facts.get(SCOPED_EXTENSIONS, name)):
+            receivers = tuple(dict.fromkeys((*map(type_name, lineage), file.rules.root_type, "")))
+        candidates = self._memo.get((self._candidates, name, file, receivers), _NO_CANDIDATES)
         for holder in lineage:
             if exact := candidates.by_type.get(type_identity(holder)):
                 return exact
         if is_crowd(candidates.loose):
             return candidates.loose
-        return [entity for entity in candidates.loose if self._fits_loosely(entity, lineage)]
+        fitting = [entity for entity in candidates.loose if self._fits_loosely(entity, lineage)]
+        if lineage and _is_in_vault(lineage[0]):
+            # That the vault's type derives from some outside one is only a guess, so what fits any type comes first.
+            fitting.sort(key=lambda entity: not self._fits_any_type(entity))
+        return fitting
 
     def of_outside_types(self, name: str, file: File) -> Sequence[Entity]:
         """The methods of this name that are added to any outside type, unless the standard library has such a one."""
@@ -86,10 +103,10 @@ class Extensions:
         # An import may give an extension another name.
         return bool(is_added or is_builtin or facts.get(file.private_space, name))
 
-    def _candidates(self, name: str, file: File) -> _Candidates:
+    def _candidates(self, name: str, file: File, receivers: tuple[str, ...]) -> _Candidates:
         found = [
             *self._facts.get(EXTENSIONS, name),
-            *self._in_scope(name, file),
+            *self._in_scope(name, file, receivers),
             *self._facts.builtin(file.rules, EXTENSIONS, name),
             *self._facts.builtin(file.rules, SCOPED_EXTENSIONS, name),
         ]
@@ -116,26 +133,32 @@ class Extensions:
 
     def _adopted(self, outside: External, name: str, file: File) -> Sequence[Entity]:
         """A member of a base that an extension gives to an outside type."""
-        for block in self._types.own(outside, BASES, file)[:MAX_ANCESTORS]:
+        for block in self._types.added_bases(outside, file)[:MAX_ANCESTORS]:
             for bases in self._evaluator.each(block.definition.bases, block.file):
                 for ancestor in (each for base in bases for each in self._types.lineage(base)):
                     if found := self._types.own(ancestor, name, file):
                         return found
         return ()
 
-    def imported(self, path: Expression, file: File) -> list[Entity]:
+    def imported(self, path: Expression, file: File, receivers: Sequence[str] = ()) -> list[Entity]:
         """The extensions that an import names."""
         if not (isinstance(path, Attribute) and isinstance(path.receiver, Import)):
             return []
         sources = self._evaluator.names.imported(path.receiver, file)
         spaces = {space for source in sources if isinstance(source, Module) for space in source.spaces}
-        return self._scoped(path.name, spaces, file)
+        return self._scoped(path.name, spaces, file, receivers)
+
+    def _fits_any_type(self, entity: Entity) -> bool:
+        return any(
+            extended is UNKNOWN or (is_outside(extended) and type_name(extended) == entity.file.rules.root_type != "")
+            for extended in upper_bounds(self._types.extended(entity))
+        )
 
     def _fits_loosely(self, entity: Entity, lineage: Sequence[Value]) -> bool:
+        if self._fits_any_type(entity):
+            return True
         for extended in upper_bounds(self._types.extended(entity)):
-            if extended is UNKNOWN or any(same_type(extended, holder) for holder in lineage):
-                return True
-            if is_outside(extended) and type_name(extended) == entity.file.rules.root_type != "":
+            if any(same_type(extended, holder) for holder in lineage):
                 return True
             # How types from outside the vault derive from each other is known only as far as a prelude has both.
             is_known = isinstance(extended, Instance) and isinstance(lineage[0], Instance) and is_outside(lineage[0])
@@ -143,12 +166,13 @@ class Extensions:
                 return True
         return False
 
-    def _in_scope(self, name: str, file: File) -> list[Entity]:
+    def _in_scope(self, name: str, file: File, receivers: Sequence[str]) -> list[Entity]:
         """The extensions that this file can call by this name."""
         aliases = (each.definition for each in self._facts.get(file.private_space, name))
-        found = [each for alias in aliases if alias.form is Form.ALIAS for each in self.imported(alias.value, file)]
+        paths = (alias.value for alias in aliases if alias.form is Form.ALIAS)
+        found = [each for path in paths for each in self.imported(path, file, receivers)]
         if self._facts.get(SCOPED_EXTENSIONS, name):
-            found += self._scoped(name, self._evaluator.names.visible_spaces(file), file)
+            found += self._scoped(name, self._evaluator.names.visible_spaces(file), file, receivers)
         return found
 
     def _is_named(self, member: Entity, file: File) -> bool:
@@ -156,11 +180,23 @@ class Extensions:
         located = self._evaluator.names.find(Name(member.definition.type_name), file, Role.TYPE)
         return any(isinstance(each, Found) and each.entities[0].file is member.file for each in located)
 
-    def _scoped(self, name: str, spaces: set[str], file: File) -> list[Entity]:
+    def _scoped(self, name: str, spaces: set[str], file: File, receivers: Sequence[str]) -> list[Entity]:
+        """Of a crowd, only those are given whose receiver is written with one of these names."""
+
         def is_visible(entity: Entity) -> bool:
-            home = entity.file.rules.space(entity.file.place, entity.definition.namespace or entity.file.namespace)
-            if entity.file is file or (home in spaces and not entity.definition.is_private):
+            if entity.file is file or _home(entity) in spaces:
                 return True
             return entity.definition.owner.startswith("extension:") and self._is_named(entity, file)
 
-        return [entity for entity in self._facts.get(SCOPED_EXTENSIONS, name) if is_visible(entity)]
+        if not is_crowd(added := self._facts.get(SCOPED_EXTENSIONS, name)):
+            return list(filter(is_visible, added))
+        groups: dict[tuple[str, str], list[Entity]] = self._memo.get((self._by_home_and_receiver, name), {})
+        keys = product((file.private_space, *sorted(spaces)), receivers)
+        # One more than can be weighed shows that a group is still a crowd.
+        return [entity for key in keys for entity in groups.get(key, [])[: MAX_NAMESAKES + 1]]
+
+    def _by_home_and_receiver(self, name: str) -> dict[tuple[str, str], list[Entity]]:
+        groups: dict[tuple[str, str], list[Entity]] = {}
+        for entity in self._facts.get(SCOPED_EXTENSIONS, name):
+            groups.setdefault((_home(entity), last_name(entity.definition.extends)), []).append(entity)
+        return groups

@@ -66,18 +66,18 @@ def lying_in(file: File, entities: Sequence[Entity]) -> Sequence[Entity]:
     return entities[bisect_left(entities, file.place, key=_place) : bisect_right(entities, file.place, key=_place)]
 
 
-def _neighbours(entities: Sequence[Entity], file: File) -> Sequence[Entity]:
+def neighbours(entities: Sequence[Entity], file: File, count: int = MAX_NEIGHBOURS) -> Sequence[Entity]:
     """Those around the file. Namesakes are in the order of their places, so the closest are among these."""
     end = bisect_right(entities, file.place, key=_place)
-    return entities[max(0, end - MAX_NEIGHBOURS) : end + MAX_NEIGHBOURS]
+    return entities[max(0, end - count) : end + count]
 
 
 def nearest(entities: Sequence[Entity], file: File) -> tuple[Entity, ...]:
     """Those that are closest to the file, bodies before declarations."""
     if len(entities) < 2:
         return tuple(entities)
-    if is_crowd(entities) and not all(each.definition.is_declaration for each in _neighbours(entities, file)):
-        entities = _neighbours(entities, file)
+    if is_crowd(entities) and not all(each.definition.is_declaration for each in neighbours(entities, file)):
+        entities = neighbours(entities, file)
     ranks = [
         (_standing(entity, file), _closeness(file, entity.file), entity.is_variant == file.is_variant)
         for entity in entities

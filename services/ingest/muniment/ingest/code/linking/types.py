@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING
 
 from muniment.ingest.code.definitions import BASES
 from muniment.ingest.code.linking.files import EXTENSIONS, PARTS, Entity, File
+from muniment.ingest.code.linking.namesakes import neighbours
 from muniment.ingest.code.linking.rules import Rules
 from muniment.ingest.code.linking.values import (
     Instance,
     Value,
     Values,
+    is_crowd,
     substitute,
     type_identity,
     type_name,
@@ -57,6 +59,18 @@ class Types:
                 found = (*found, *added.get(type_identity(holder), ()))
         return found
 
+    def added_bases(self, holder: Value, file: File) -> Sequence[Entity]:
+        """The extensions that give a type bases. Of a crowd, only those around the type's file, or else this one."""
+        space = EXTENSIONS + type_name(holder)
+        if not is_crowd(self._facts.get(space, BASES)):
+            return self.own(holder, BASES, file)
+        blocks = self._memo.get((self._with_bases, space), ())
+        near = neighbours(blocks, holder.entity.file if isinstance(holder, Instance) else file, MAX_ANCESTORS)
+        return self.by_extended_type(near).get(type_identity(holder), ())
+
+    def _with_bases(self, space: str) -> Sequence[Entity]:
+        return [block for block in self._facts.get(space, BASES) if block.definition.bases]
+
     def extended(self, entity: Entity) -> Values:
         return self._memo.get((self._evaluator.evaluate, entity.definition.extends, entity.file), ())
 
@@ -96,7 +110,7 @@ class Types:
     def _bases(self, entity: Entity) -> Values:
         parts = list(self._facts.seen_from(entity.file, entity.scope, PARTS)) if entity.definition.is_open else [entity]
         if entity.file.rules.has_extensions:
-            parts += self.own(Instance(entity), BASES, entity.file)
+            parts += self.added_bases(Instance(entity), entity.file)
         return tuple(
             base for part in parts for each in self._evaluator.each(part.definition.bases, part.file) for base in each
         )

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple, Protocol
 from zlib import crc32
@@ -13,6 +13,7 @@ from muniment.shared.outline import Symbol
 
 MAX_SIGNATURE = 300
 MAX_DOC = 1000
+MAX_QUESTIONS = 4000
 
 _COMMENT_START = re.compile(rb"#|//|/\*|--|=begin")
 _SLASHED_LINES = re.compile(rb"//.*(?:\n[ \t]*//.*)*")
@@ -139,18 +140,28 @@ class SymbolTable:
         self._code[start:end] = self._digested[start:end] = b" " * (end - start)
 
     def _find_comments(self, root: Node) -> None:
-        # Asking the tree about each likely spot is far cheaper than walking all of it.
+        """Asking the tree about each likely spot is far cheaper than walking all of it.
+
+        But an answer takes a step for each comment of a run above the spot, so the number of questions is limited.
+        """
         position = 0
-        while match := _COMMENT_START.search(self._source, position):
+        for _ in range(MAX_QUESTIONS):
+            if not (match := _COMMENT_START.search(self._source, position)):
+                return
             start, position = match.span()
             node = root.named_descendant_for_byte_range(start, position)
             if node is None or "comment" not in node.type:
                 continue
-            column = node.start_point[1]
-            is_alone = column < 200 and not self._source[node.start_byte - column : node.start_byte].strip()
+            is_alone = self._starts_its_line(node)
             comment = self._with_lines_below(node) if is_alone else node
             self.add_comment(comment, is_alone=is_alone)
             position = max(position, comment.end_byte)
+        for node in _comments_after(root, position):
+            self.add_comment(node, is_alone=self._starts_its_line(node))
+
+    def _starts_its_line(self, node: Node) -> bool:
+        column = node.start_point[1]
+        return column < 200 and not self._source[node.start_byte - column : node.start_byte].strip()
 
     def _ignore_wrapping(self, root: Node) -> None:
         for match in _WRAP_START.finditer(self._source):
@@ -182,6 +193,16 @@ class SymbolTable:
             return ""
         lines = b"\n".join(reversed(parts)).decode(errors="ignore").split("\n")
         return _COMMENT_MARKS.sub("", "\n".join(map(str.rstrip, lines))).strip()[:MAX_DOC]
+
+
+def _comments_after(root: Node, position: int) -> Iterator[Node]:
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        if "comment" in node.type:
+            yield node
+        else:
+            pending += [child for child in reversed(node.named_children) if child.end_byte > position]
 
 
 def _last_line(node: Extent) -> int:
