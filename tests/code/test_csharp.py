@@ -169,3 +169,21 @@ def test_every_whole_branch_is_read_and_a_fragment_is_not():
 def test_tests_are_known_by_their_attributes():
     found = symbols("A.cs", "class A { [Fact] void One() {} [TestCase(1)] void Two(int n) {} void Help() {} }")
     assert [symbol.name for symbol in found.values() if symbol.is_test] == ["One", "Two"]
+
+
+def test_each_of_two_programs_calls_its_own_extension():
+    extension = "static class Setup { public static void Wire(this IHost host) {} }"
+    program = "class Program { void Run(IHost host) { host.Wire(); } }"
+    files = {"Api/Setup.cs": extension, "Web/Setup.cs": extension, "Web/Program.cs": program}
+    assert calls(files) == ["Web/Program.cs:Program.Run -> Web/Setup.cs:Setup.Wire"]
+
+
+def test_an_extension_of_every_object_comes_before_one_that_only_might_fit():
+    text = """
+        static class Names {
+            public static void Show(this Type type) {}
+            public static void Show(this object value) {}
+        }
+        class Order : IRequest { void Log() { this.Show(); } }
+    """
+    assert calls({"a.cs": text}) == ["a.cs:Order.Log -> a.cs:Names.Show@2"]

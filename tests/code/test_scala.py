@@ -139,3 +139,22 @@ def test_a_pattern_makes_a_member_for_each_name():
     )
     assert {"A.out", "A.err", "A.x", "A.y"} <= {symbol.qualified_name for symbol in symbols("A.scala", text).values()}
     assert "A.scala:A.f -> A.scala:T.go" in calls({"A.scala": text})
+
+
+def test_a_long_self_type_brings_in_the_members_of_all_its_parts():
+    traits = "".join(f"trait T{number} {{ def f{number}(): Int = 1 }}\n" for number in range(8))
+    for joint in " & ", " with ":
+        text = f"trait Page {{ self: {joint.join(f'T{number}' for number in range(8))} =>\n def go() = f0() + f7() }}"
+        found = calls({"a.scala": traits, "b.scala": text})
+        assert found == ["b.scala:Page.go -> a.scala:T0.f0", "b.scala:Page.go -> a.scala:T7.f7"]
+
+
+def test_a_method_that_cannot_take_the_arguments_leaves_the_call_to_an_outside_base():
+    text = """
+        trait Forms extends outside.Routes { def get(path: String, `type`: Int): Int = 1 }
+        class Site extends Forms {
+          def plain() = get("/")
+          def typed() = get("/", `type` = 1)
+        }
+    """
+    assert calls({"a.scala": text}) == ["a.scala:Site.typed -> a.scala:Forms.get"]

@@ -184,3 +184,18 @@ def test_a_generic_type_is_not_a_comparison():
 def test_both_kinds_of_test_are_known():
     source = 'import XCTest\nclass A: XCTestCase {\nfunc testOne() {}\nfunc help() {}\n}\n@Test("x") func two() {}'
     assert [symbol.name for symbol in symbols("A.swift", source).values() if symbol.is_test] == ["testOne", "two"]
+
+
+def test_a_call_that_fits_no_initializer_may_mean_a_frameworks_type_of_that_name():
+    files = {
+        "List.swift": "struct List { init(id: Int, title: String) {} }",
+        "Screen.swift": 'func draw() { List { } }\nfunc make() { List(id: 1, title: "") }',
+    }
+    assert calls(files) == ["Screen.swift:make -> List.swift:List"]
+
+
+def test_the_labels_of_a_long_list_of_arguments_still_fit():
+    labels = [f"p{number}" for number in range(15)]
+    text = f"func fill({', '.join(f'{each}: Int' for each in labels)}) {{}}\n"
+    text += f"func run() {{ fill({', '.join(f'{each}: 1' for each in labels)}) }}"
+    assert calls({"a.swift": text}) == ["a.swift:run -> a.swift:fill"]

@@ -261,13 +261,18 @@ def bounded(value: Expression) -> Expression:
 def with_bounded_arguments(call: Call) -> Call:
     if len(_encode(call.arguments)) <= MAX_BYTES:
         return call
-    return Call(call.callee, tuple(map(bounded, call.arguments)), call.type_arguments)
+    return Call(call.callee, tuple(bounded(each) or label_only(each) for each in call.arguments), call.type_arguments)
+
+
+def label_only(argument: Expression) -> Expression:
+    """What stands for an argument whose value is dropped. Its label still decides which overloads fit."""
+    return Keyword(argument.name) if isinstance(argument, Keyword) else None
 
 
 def _without_arguments(value: Expression) -> Expression:
     match value:
         case Call(callee, arguments, type_arguments):
-            return Call(_without_arguments(callee), (None,) * len(arguments), type_arguments)
+            return Call(_without_arguments(callee), tuple(map(label_only, arguments)), type_arguments)
         case Attribute(receiver, name):
             return Attribute(_without_arguments(receiver), name)
         case Unwrap(of):

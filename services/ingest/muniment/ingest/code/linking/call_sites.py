@@ -61,7 +61,7 @@ class CallSites:
         # Each value is one that can really arrive here, so its target is proven even if others may arrive too.
         rivals = [entities for value in values if (entities := self._called(value, call))]
         targets = [
-            target(Predicate.CALLS if len(entities) == 1 else Predicate.CALLS_UNCERTAIN, entity)
+            target(Predicate.CALLS if self._is_proven(entities, call) else Predicate.CALLS_UNCERTAIN, entity)
             for entities in rivals
             for entity in entities
         ]
@@ -75,6 +75,18 @@ class CallSites:
         for callee, site in self._untyped:
             for method in guesses.likely(callee):
                 yield site, target(Predicate.CALLS_UNCERTAIN, method)
+
+    def _is_proven(self, rivals: Sequence[Entity], call: Call | None) -> bool:
+        """A call that fits none of a type's constructors may mean a dependency's type of the same name."""
+        if len(rivals) > 1:
+            return False
+        made, rules = rivals[0], self._file.rules
+        if not (call and rules.checks_arguments and made.definition.form is Form.TYPE) or made.file is self._file:
+            return True
+        constructors = self._evaluator.calls.constructor(Instance(made))
+        if constructors is None or is_crowd(constructors.entities):
+            return True
+        return any(accepts(each.definition.parameters, call.arguments) for each in constructors.entities)
 
     def _added_outside(self, outside: External, call: Call) -> list[Target]:
         """How outside types derive from each other is not known, so an extension of any of them may be meant."""
@@ -159,6 +171,10 @@ class CallSites:
         elif self._file.rules.is_dynamic:
             # A later definition replaces an earlier one.
             entities = entities[::-1]
+        if function.receiver and entities[0].definition.needs_import:
+            # Each of two programs may have this extension in the same namespace.
+            twins = [each for each in entities if each.file is self._file or each.file.space == entities[0].file.space]
+            return nearest(twins, self._file)[:1]
         if function.receiver:
             # The nearest type's member is meant. Of that, the body is a better target than its declaration.
             owner = entities[0].definition.type_name

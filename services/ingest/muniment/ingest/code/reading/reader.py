@@ -29,6 +29,7 @@ from muniment.ingest.code.expressions import (
     bounded,
     builtin,
     either,
+    label_only,
     with_bounded_arguments,
 )
 from muniment.ingest.code.reading.mending import without_one_line
@@ -218,7 +219,7 @@ class Reader(Recorder):
                 self.expected = Expected(partial, position) if isinstance(partial, Call) else None
             value = self.visit_argument(argument)
             self.expected = None
-            values.append(value if position < MAX_ARGUMENTS else None)
+            values.append(value if position < MAX_ARGUMENTS else label_only(value))
         return self.record_call(Call(callee, tuple(values), type_arguments), name)
 
     def visit_argument(self, argument: Node) -> Expression:

@@ -93,8 +93,7 @@ class ScalaReader(ImportReader):
         clause = child_of_type(node, "extends_clause")
         for part in parts(clause) if clause else node.children_by_field_name("return_type")[:1]:
             if part.type != "arguments":
-                base = self.visit(part)
-                bases += base.options if isinstance(base, ex.Either) else [base]
+                bases += self.joined_types(part)
             elif bases:
                 self.call(ex.TypeOf(bases[-1]), part, parts(part))
         return tuple(reversed(bases))

@@ -17,6 +17,7 @@ class ScalaRules(Rules):
     has_overloads = True
     has_extensions = True
     separates_types = True
+    checks_arguments = True
     wildcards_take_spaces = True
 
     def resolve(self, path: str, place: Place, project: Project) -> Sequence[str]:

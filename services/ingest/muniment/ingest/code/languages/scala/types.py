@@ -46,9 +46,23 @@ class TypeReader(TypedReader):
     on_annotated_type = on_singleton_type
 
     def on_compound_type(self, node: Node) -> Expression:
-        return ex.either([self.visit(each) for each in parts(node) if each.type != "operator_identifier"])
+        types = self.joined_types(node)
+        if len(types) <= ex.MAX_OPTIONS or field_text(node, "operator") == "|":
+            return ex.either(types)
+        return ex.Typed(ex.Defined(self.anonymous_type(tuple(types)).key))
 
     on_infix_type = on_compound_type
+
+    def joined_types(self, node: Node) -> list[Expression]:
+        """The parts of `A with B` or `A & B`, or else the one type."""
+        types, pending = [], [node]
+        while pending:
+            part = pending.pop()
+            if part.type in ("compound_type", "infix_type"):
+                pending += reversed(parts(part))
+            elif part.type != "operator_identifier":
+                types.append(self.visit(part))
+        return types
 
     def on_tuple_type(self, node: Node) -> Expression:
         items = tuple(map(self.visit, parts(node)))

@@ -119,7 +119,7 @@ class ValueReader(TypeReader):
 
     def visit_argument(self, argument: Node) -> Expression:
         if argument.type == "assignment_expression" and (name := first_part(argument)) and name.type == "identifier":
-            return ex.Keyword(text_of(name), self.visit_field(argument, "right"))
+            return ex.Keyword(text_of(name).strip("`"), self.visit_field(argument, "right"))
         if not _starts_with_placeholder(argument):
             return self.visit(argument)
 
