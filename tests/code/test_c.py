@@ -170,3 +170,10 @@ def test_symbols_have_kinds_signatures_and_docs():
     assert (start.signature, start.doc) == ("MOTOR_API int start(Motor *motor)", "Starts it.")
     assert found["struct:Motor"].doc == "A motor."
     assert found["fn:starts"].is_test
+
+
+def test_a_fallback_for_a_macro_of_the_standard_library_is_not_called():
+    text = (
+        "#ifndef isnan\nstatic int isnan(double x) { return x != x; }\n#endif\nint bad(double x) { return isnan(x); }"
+    )
+    assert calls({"a.c": text}) == []

@@ -119,3 +119,13 @@ def test_comments_below_a_great_many_others_still_document_and_stay_out_of_diges
     below_many = symbols("a.py", "# a\n" * (MAX_QUESTIONS + 1) + "\n" + function)["fn:count"]
     assert below_many.doc == "Counts bees."
     assert below_many.digest == symbols("a.py", function.replace("REMARK", "other"))["fn:count"].digest
+
+
+def test_a_ring_of_wildcard_imports_is_linked_in_linear_time():
+    def ring(size):
+        return {
+            f"m{n}.py": f"from m{(n + 1) % size} import *\ndef f{n}(): print(f{(n + 3) % size}())" for n in range(size)
+        }
+
+    assert "m0.py:f0 -> m3.py:f3" in calls(ring(50))
+    assert steps_to_link(ring(100)) < 2.2 * steps_to_link(ring(50))

@@ -148,3 +148,14 @@ def test_symbols_have_kinds_signatures_and_docs():
     assert (gate.start, gate.end, gate.signature, gate.doc) == (4, 6, "type Gate struct", "Gate holds water back.")
     assert (method.signature, method.doc) == ("func (g *Gate) Open(force bool) error", "Open lets it through.")
     assert [symbol.name for symbol in found.values() if symbol.is_test] == ["TestOpen"]
+
+
+def test_a_slice_keeps_its_type_when_it_is_walked_backwards():
+    text = """
+        package a
+        import "slices"
+        type Ring struct{}
+        func (Ring) Turn() {}
+        func use(rings []Ring) { for _, ring := range slices.Backward(rings) { ring.Turn() } }
+    """
+    assert calls({"a.go": text}) == ["a.go:use -> a.go:Ring.Turn"]

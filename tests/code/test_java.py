@@ -118,3 +118,13 @@ def test_symbols_have_signatures_and_docs_and_know_tests():
         "Checks it.",
         True,
     )
+
+
+def test_an_inner_class_is_made_through_a_field_that_holds_the_outer_one():
+    text = "class Outer { class Inner {} }\nclass Use { Outer outer; void go() { outer.new Inner(); } }"
+    assert calls({"Use.java": text}) == ["Use.java:Use.go -> Use.java:Outer.Inner"]
+
+
+def test_a_reduced_stream_keeps_its_type():
+    text = "class A { void go(List<A> all) { all.stream().reduce((a, b) -> a).get().stop(); } void stop() {} }"
+    assert calls({"A.java": text}) == ["A.java:A.go -> A.java:A.stop"]

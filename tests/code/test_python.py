@@ -214,3 +214,30 @@ def test_a_half_written_file_loses_only_its_broken_region():
     code = "def first(): ...\n\ndef broken(a,:\n    x = (1\n\ndef last():\n    first()\n"
     assert read("a.py", code)[1].problems == ["syntax error near line 3"]
     assert calls({"a.py": code}) == ["a.py:last -> a.py:first"]
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "isinstance(item, Ring) and item.turn()",
+        "not isinstance(item, Ring) or item.turn()",
+        "item.turn() if isinstance(item, Ring) else None",
+        "[each.turn() for each in item if isinstance(each, Ring)]",
+    ],
+)
+def test_isinstance_narrows_within_an_expression(use):
+    text = f"class Ring:\n    def turn(self): ...\ndef use(item):\n    return {use}"
+    assert calls({"a.py": text}) == ["a.py:use -> a.py:Ring.turn"]
+
+
+def test_a_parameter_without_a_type_has_that_of_the_overridden_method():
+    text = """
+        class Ring:
+            def turn(self): ...
+        class Hook:
+            def run(self, count: int, target: Ring): ...
+        class Turner(Hook):
+            def run(self, count, target):
+                target.turn()
+    """
+    assert calls({"a.py": text}) == ["a.py:Turner.run -> a.py:Ring.turn"]

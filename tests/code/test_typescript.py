@@ -1,7 +1,7 @@
 import pytest
 
 from muniment.shared.links import Predicate
-from tests.support.calls import calls, edges, read, symbols, uncertain_calls
+from tests.support.calls import calls, edges, link, read, symbols, uncertain_calls
 
 SHAPES = """
     export interface Shape { area(): number }
@@ -261,3 +261,29 @@ def test_the_options_of_a_vue_component_are_its_members():
 def test_locals_that_each_build_twice_on_the_last_do_not_grow_without_end():
     steps = "".join(f"const a{n + 1} = [a{n}, {{ a: a{n} }}]; a{n}.grow();" for n in range(1000))
     assert "a.ts:go -> a.ts:A.grow" in calls({"a.ts": f"class A {{ grow() {{}} }}\nfunction go(a0: A) {{ {steps} }}"})
+
+
+def test_a_class_is_called_although_its_namespace_stands_above_it():
+    text = "export declare namespace Ring { type Size = number }\nexport class Ring {}\nnew Ring()"
+    [edge] = [edge for edge in link({"a.ts": text})["a.ts"].edges if edge.predicate is Predicate.CALLS]
+    assert edge.target_key == "class:Ring"
+
+
+def test_a_guard_narrows_although_it_is_made_by_a_call():
+    text = """
+        class Ring { turn() {} }
+        const isRing = tester("Ring") as (value: unknown) => value is Ring
+        function use(value: unknown) { if (isRing(value)) value.turn() }
+    """
+    assert calls({"a.ts": text}) == ["a.ts:use -> a.ts:Ring.turn"]
+
+
+def test_an_interface_does_not_hide_the_global_class_of_its_name():
+    files = {"a.ts": "interface Response { json(): void }\nnew Response().json()"}
+    assert calls(files) == []
+
+
+@pytest.mark.parametrize("ring", ['declare const ring: import("./a").Ring', "const ring = new Proxy(new Ring(), {})"])
+def test_an_imported_type_and_a_proxy_give_a_receiver_its_type(ring):
+    files = {"a.ts": "export class Ring { turn() {} }", "b.ts": f'import {{ Ring }} from "./a"\n{ring}\nring.turn()'}
+    assert "b.ts -> a.ts:Ring.turn" in calls(files)

@@ -152,6 +152,8 @@ class Input(_Node, frozen=True, tag=20):
 
     function: Expression
     position: int
+    name: str = ""
+    """As with `Untyped`, for when the function says nothing about it."""
 
 
 class Untyped(_Node, frozen=True, tag=21):
@@ -282,7 +284,7 @@ def _without_arguments(value: Expression) -> Expression:
 
 def last_name(value: Expression) -> str:
     """The name that a path or a type ends in: `c` for `a.b.c<T>`. It is empty if there is none."""
-    if isinstance(value, (Name, Attribute, Builtin, Untyped)):
+    if isinstance(value, (Name, Attribute, Builtin, Untyped, Input)):
         return value.name
     match value:
         case Typed(inner) | TypeOf(inner) | AsType(inner) | AsValue(inner):

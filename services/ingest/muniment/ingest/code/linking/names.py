@@ -30,6 +30,8 @@ from muniment.ingest.code.linking.values import (
 if TYPE_CHECKING:
     from muniment.ingest.code.linking.evaluator import Evaluator
 
+MAX_WILDCARD_HOPS = 16
+
 
 def _is_static(entity: Entity) -> bool:
     return entity.definition.needs_include and not entity.file.rules.is_included(entity.file.place)
@@ -215,8 +217,11 @@ class Names:
     def _collect_wildcards(self, start: str) -> Values:
         """Everything whose members a space takes in, directly or not, nearest first. Each module has one space."""
         sources: dict[Value, None] = {Module((start,)): None}
-        spaces = [start]
-        for space in spaces:
+        spaces = [(start, 1)]
+        for space, hops in spaces:
+            # In a ring or a chain, every module would otherwise take in all the others.
+            if hops > MAX_WILDCARD_HOPS:
+                break
             for alias in self._facts.get(space, WILDCARD):
                 for source in self._evaluator.evaluate(alias.definition.value, alias.file, Role.TYPE):
                     if not isinstance(source, Module):
@@ -224,5 +229,5 @@ class Names:
                         continue
                     fresh = [other for other in source.spaces if Module((other,)) not in sources]
                     sources.update((Module((other,)), None) for other in fresh)
-                    spaces += fresh
+                    spaces += [(other, hops + 1) for other in fresh]
         return tuple(sources)[1:]

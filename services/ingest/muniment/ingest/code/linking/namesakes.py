@@ -26,6 +26,9 @@ def suited(entities: Sequence[Entity], role: Role) -> tuple[Entity, ...]:
     is_separate = rules.separates_methods or (rules.separates_types and role is Role.TYPE)
     if is_separate or (not rules.functions_are_values and role is not CALLEE):
         entities = [entity for entity in entities if entity.definition.form not in _NEVER[role]]
+    if len(entities) == 1 and role is CALLEE and rules.is_dynamic and _is_only_a_type(entities[0]):
+        # An interface does not hide a global class of its name.
+        return ()
     if len(entities) < 2:
         return tuple(entities)
     # Where a name can be bound again, a variable of the same name is mostly a wrapper or a fallback.

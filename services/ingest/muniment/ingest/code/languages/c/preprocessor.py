@@ -17,6 +17,7 @@ MAX_NESTING = 32
 _PREDEFINED = {
     **dict.fromkeys(("__linux__", "__linux", "__unix__", "__unix", "__x86_64__", "__LP64__", "__ELF__", "__STDC__"), 1),
     **dict.fromkeys(("__has_include", "__has_attribute", "__has_builtin", "__has_cpp_attribute"), 1),
+    **dict.fromkeys(("isnan", "isinf", "isfinite", "va_copy", "offsetof", "S_ISDIR", "S_ISLNK", "S_ISREG"), 1),
     "__GNUC__": 12,
     "__STDC_VERSION__": 201710,
     "CHAR_BIT": 8,

@@ -110,7 +110,7 @@ class JavaReader(ValueReader):
         if named is None:
             return self.visit_children(node)
         if (outer := node.named_child(0)) and outer.start_byte == node.start_byte:
-            made: Expression = ex.Typed(ex.Attribute(self.visit(outer), text_of(named).partition("<")[0]))
+            made: Expression = ex.Typed(ex.Attribute(ex.AsValue(self.visit(outer)), text_of(named).partition("<")[0]))
         else:
             made = self.visit(named)
         result = self.call(ex.TypeOf(made), named, parts(node.child_by_field_name("arguments")))

@@ -33,7 +33,9 @@ Decorators = dict[str, Node]
 class PythonReader(VariableReader):
     def __init__(self, text: str) -> None:
         super().__init__(text)
-        self.table.set_annotations_apart(annotation_spans(self.source, self.root))
+        annotations = list(annotation_spans(self.source, self.root))
+        self.table.set_annotations_apart(annotations)
+        self._is_annotated = bool(annotations)
         # The names in a class's body are not in scope in its methods, which see the scope around the class.
         self._around_class: dict[str, Scope] = {}
 
@@ -156,7 +158,8 @@ class PythonReader(VariableReader):
         wants_fixtures = function.name.startswith("test") or "fixture" in decorators
         given = _parametrized(node) if "parametrize" in decorators else ()
         parameters = []
-        for each in nodes:
+        overridden = self._overridden(function)
+        for position, each in enumerate(nodes):
             name = parameter_name(each)
             declared = self.annotations.value(each.child_by_field_name("type"))
             default = each.child_by_field_name("value")
@@ -171,11 +174,18 @@ class PythonReader(VariableReader):
                 values[name] = declared or fixture
             else:
                 is_telling = isinstance(fallback, ex.Name | ex.Attribute | ex.Call)
-                values[name] = declared or (either((fallback, None)) if is_telling else ex.Untyped(name))
+                inherited = ex.Input(overridden, position, name) if overridden else ex.Untyped(name)
+                values[name] = declared or (either((fallback, None)) if is_telling else inherited)
             parameters.append(Parameter(name, declared, default is not None or stars == 2, stars == 1))
         if any(parameter.value for parameter in parameters):
             function.parameters = tuple(parameters)
         return values
+
+    def _overridden(self, function: Definition) -> Expression:
+        """The method whose annotations stand in for missing ones. In a file without any, it is not worth a search."""
+        owner = self.find_definition(function.owner) if self._is_annotated else None
+        may_override = owner and owner.bases and function.name not in ("__init__", "__new__")
+        return ex.Attribute(ex.Super(function.owner), function.name) if may_override else None
 
     def _fixture(self, name: str) -> Expression:
         holders = (self.this(), ex.Import(""), _CONFTESTS)

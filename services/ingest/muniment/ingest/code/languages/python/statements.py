@@ -10,7 +10,7 @@ from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import WILDCARD, Form, Use
 from muniment.ingest.code.expressions import Expression, either
 from muniment.ingest.code.languages.python.values import ValueReader
-from muniment.ingest.code.reading.narrowing import Narrowing, NarrowingReader
+from muniment.ingest.code.reading.narrowing import Narrowing
 from muniment.ingest.code.reading.nodes import child_of_type, field_text, parts, text_of
 from muniment.ingest.code.reading.reader import Reader
 from muniment.ingest.code.reading.scopes import UNBOUND, Scope
@@ -18,7 +18,7 @@ from muniment.ingest.code.reading.scopes import UNBOUND, Scope
 _EXITS = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
 
 
-class StatementReader(ValueReader, NarrowingReader):
+class StatementReader(ValueReader):
     may_narrow = re.compile(rb"isinstance")
     operators: ClassVar[Mapping[str, str]] = {"not_operator": "!"}
 

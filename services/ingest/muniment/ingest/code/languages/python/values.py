@@ -9,6 +9,7 @@ from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.python.annotations import Annotations
 from muniment.ingest.code.languages.python.repair import without_broken_lines
+from muniment.ingest.code.reading.narrowing import NarrowingReader
 from muniment.ingest.code.reading.nodes import field_text, parts, text_of
 from muniment.ingest.code.reading.reader import Reader
 
@@ -22,7 +23,7 @@ _PATTERNS = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple",
 _OPERATORS = {"+": "__add__", "-": "__sub__", "*": "__mul__", "/": "__truediv__", "|": "__or__", "&": "__and__"}
 
 
-class ValueReader(Reader):
+class ValueReader(NarrowingReader):
     grammar = "python"
     literals: ClassVar[Mapping[str, str]] = {"integer": "int", "float": "int", "true": "bool", "false": "bool"}
     nulls = ("none", "ellipsis")
@@ -132,11 +133,15 @@ class ValueReader(Reader):
         return ex.bounded(ex.Call(ex.Attribute(left, method))) if left and method else None
 
     def on_boolean_operator(self, node: Node) -> Expression:
-        return either((self.visit_field(node, "left"), self.visit_field(node, "right")))
+        left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
+        return either((self.visit(left), self.visit_if(right, left, field_text(node, "operator") == "and")))
 
     def on_conditional_expression(self, node: Node) -> Expression:
-        values = [self.visit(child) for child in parts(node)]
-        return either(values[::2])
+        match parts(node):
+            case [first, condition, second]:
+                self.visit(condition)
+                return either((self.visit_if(first, condition, True), self.visit_if(second, condition, False)))
+        return self.visit_children(node)
 
     on_await = Reader.visit_await
 
@@ -196,6 +201,7 @@ class ValueReader(Reader):
                     self.bind_loop(clause)
                 else:
                     self.visit(clause)
+                    self.scope.names.update(self.narrowing(clause.named_child(0), True))
             return self.visit_field(node, "body")
 
     def bind_loop(self, node: Node) -> None:

@@ -197,6 +197,7 @@ class DeclarationReader(ObjectReader):
         first = self._types.setdefault(self.scope.context.prefix + name, definition)
         if first is not definition and not definition.is_local:
             first.is_open = definition.is_open = True
+            first.is_declaration |= kind == "class"
         return definition
 
     def _type_alias(self, node: Node, whole: Node) -> Definition:

@@ -6,13 +6,12 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
-from muniment.ingest.code.definitions import Definition, Form, Parameter
+from muniment.ingest.code.definitions import Definition, Parameter
 from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.typescript.jsdoc import RETURNED, documented_types
-from muniment.ingest.code.languages.typescript.rules import GUARD
 from muniment.ingest.code.languages.typescript.statements import RETURNS, StatementReader
 from muniment.ingest.code.languages.typescript.types import element_of
-from muniment.ingest.code.reading.nodes import child_of_type, first_part, parts, text_of
+from muniment.ingest.code.reading.nodes import child_of_type, parts, text_of
 
 IN_FUNCTION = "<function>"
 """A local that every function binds."""
@@ -41,19 +40,12 @@ class FunctionReader(StatementReader):
             if body is None or any(parameter.value for parameter in header.parameters):
                 function.parameters = header.parameters
             function.value = header.returns
-            self._declare_guard(function, node)
             if body:
                 self.later(lambda: self._read_body(function, node, body))
 
     def _read_body(self, function: Definition, node: Node, body: Node) -> None:
         returned = self._result(node, body)
         function.value = function.value or returned
-
-    def _declare_guard(self, function: Definition, node: Node) -> None:
-        annotation = node.child_by_field_name("return_type")
-        if annotation and annotation.type == "type_predicate_annotation" and (predicate := first_part(annotation)):
-            proven = self.visit_field(predicate, "type")
-            self.definitions.append(Definition(GUARD, Form.VARIABLE, owner=function.key, value=proven))
 
     def on_arrow_function(self, node: Node) -> Expression:
         expected, self.expected = self.expected, None

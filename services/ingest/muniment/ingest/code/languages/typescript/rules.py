@@ -15,8 +15,6 @@ AMBIENT = "ambient"
 """The namespace of declarations that every file sees."""
 CALL = "<call>"
 INDEX = "<index>"
-GUARD = "<guard>"
-"""The member of a function such as `isUser` that holds what it proves its argument to be."""
 WHOLE_EXPORT = "<exports>"
 
 _SUFFIX = re.compile(r"(\.d)?\.([cm]?[jt]s|[jt]sx)$")

@@ -6,7 +6,6 @@ from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.expressions import Expression, builtin, either
-from muniment.ingest.code.languages.typescript.rules import GUARD
 from muniment.ingest.code.languages.typescript.types import BOOLEAN, STRING, element_of, property_name
 from muniment.ingest.code.languages.typescript.values import ValueReader, operator_of
 from muniment.ingest.code.reading.narrowing import Narrowing, ends_in
@@ -120,7 +119,7 @@ class StatementReader(ValueReader):
             return {}
         subject = parts(arguments)[0]
         before = self.path(subject)
-        proven = builtin("Array", None) if ex.last_name(guard) == "isArray" else ex.Attribute(guard, GUARD)
+        proven = builtin("Array", None) if ex.last_name(guard) == "isArray" else ex.Index(ex.Call(guard))
         # The function may be no guard at all, so what was known stays.
         return self._narrow(subject, either((proven, before)) if before else proven)
 

@@ -39,14 +39,21 @@ class TypeReader(NarrowingReader):
     }
     nulls = ("null", "undefined")
     wrappers = (
-        *("type_annotation", "parenthesized_type", "literal_type", "readonly_type", "optional_type", "constraint"),
+        *("parenthesized_type", "literal_type", "readonly_type", "optional_type", "constraint"),
         *("default_type", "flow_maybe_type", "opting_type_annotation", "omitting_type_annotation", "type_query"),
         *("parenthesized_expression", "non_null_expression", "sequence_expression", "jsx_expression"),
-        *("adding_type_annotation", "type_predicate"),
+        *("adding_type_annotation", "type_predicate_annotation"),
     )
 
     def on_predefined_type(self, node: Node) -> Expression:
         return PREDEFINED.get(text_of(node))
+
+    def on_type_annotation(self, node: Node) -> Expression:
+        match written := self.visit_wrapper(node):
+            case ex.Attribute(ex.Typed(ex.Builtin("Promise"), (ex.Import() as module,)), name):
+                # The grammar reads the type `import("./a").B` as an expression.
+                return ex.Typed(ex.Attribute(module, name))
+        return written
 
     def on_this_type(self, node: Node) -> Expression:
         return self.this()
@@ -120,8 +127,9 @@ class TypeReader(NarrowingReader):
                 return member_of(self.visit(whole), first_part(key) if key.type == "literal_type" else key)
         return None
 
-    def on_type_predicate_annotation(self, node: Node) -> Expression:
-        return BOOLEAN
+    def on_type_predicate(self, node: Node) -> Expression:
+        """A guard's result carries the type that it proves its argument to have."""
+        return builtin("Boolean", self.visit_field(node, "type"))
 
     def on_asserts_annotation(self, node: Node) -> Expression:
         return ex.NOTHING
