@@ -1,4 +1,4 @@
-"""Read many edges at once, as arrays. Workers never import this, since numpy is slow to load."""
+"""Read many edges at once, as arrays. Indexing does not import this, since numpy is slow to load."""
 
 from collections.abc import Collection, Iterable
 

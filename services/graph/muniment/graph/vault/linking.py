@@ -4,12 +4,15 @@ It is kept beside the graph and changed in the same transactions, so a crash at 
 A file's lookups are stored as short ids; a collision costs only a needless relink.
 """
 
-from array import array
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from muniment.graph.schema import Schema
 from muniment.shared.keys import Keys
+
+if TYPE_CHECKING:
+    from muniment.graph.vault.askers import Askers
 
 _UNANNOUNCED = """linking LEFT JOIN files ON files.id = linking.file
                   WHERE is_stale AND (announced IS DISTINCT FROM action OR action IS NULL)"""
@@ -45,10 +48,15 @@ class Linking:
         return list(map(Unannounced._make, self._schema.rows(f"SELECT file, announced, action FROM {_UNANNOUNCED}")))
 
     def askers(self, lookups: Iterable[str]) -> list[int]:
-        """The linked files that made one of these lookups."""
-        wanted = set(self._keys.short_ids(lookups))
-        rows = self._schema.rows("SELECT file, lookups FROM linking WHERE NOT is_stale") if wanted else []
-        return [file for file, made in rows if not wanted.isdisjoint(array("I", made))]
+        """The files that made one of these lookups when they were last linked."""
+        wanted = self._keys.short_ids(lookups)
+        return self._askers.of(wanted) if wanted else []
+
+    @cached_property
+    def _askers(self) -> "Askers":
+        from muniment.graph.vault.askers import Askers  # A first index has no use for numpy.
+
+        return Askers(self._schema)
 
     def announce(self, changed_lookups: Iterable[str]) -> None:
         """Make stale each file that made one of these lookups, and take every change so far as told."""
