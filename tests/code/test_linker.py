@@ -101,10 +101,10 @@ def shuffled(items, chance):
 
 @pytest.mark.parametrize("paths", [PATHS, SCRIPT_PATHS])
 @pytest.mark.parametrize("seed", range(8))
-@pytest.mark.parametrize("most_files", [0, 100])
+@pytest.mark.parametrize("most_files", [2, 100])
 def test_linking_only_what_an_edit_affects_equals_a_clean_build(seed, paths, most_files):
     chance = random.Random(seed)
-    files, links, linker = {}, {}, CodeLinker()
+    files, links, linker = {}, {}, CodeLinker(most_files)
     for _ in range(40):
         place = Place("main", chance.choice(paths))
         old, _ = files.pop(place, (None, None))
@@ -113,7 +113,6 @@ def test_linking_only_what_an_edit_affects_equals_a_clean_build(seed, paths, mos
             files[place] = random_file(place.path, chance.choice)
         new, _ = files.get(place, (None, None))
         linker.put(place, new)
-        linker.make_room([], most_files)
         changed = CodeLinker().changed_lookups(place, old, new)
         for stale in shuffled([each for each in files if each not in links or links[each].lookups & changed], chance):
             links[stale] = linker.link(stale, files[stale][1])

@@ -5,7 +5,6 @@ affect just the files that looked up a key whose facts it alters.
 """
 
 import sys
-from collections import defaultdict
 from collections.abc import Collection
 
 from muniment.ingest.code.catalog import is_code_reader
@@ -24,10 +23,10 @@ _FILES_HELD_AT_ONCE = 8000
 class _Family:
     """The files of the languages that can call each other. Changes are taken in when a file is next linked."""
 
-    def __init__(self) -> None:
+    def __init__(self, kind: type[Facts]) -> None:
         self.interfaces: dict[Place, Interface] = {}
         self._pending: dict[Place, Interface | None] = {}
-        self._facts = Facts()
+        self._facts = kind()
         self._evaluator = Evaluator(self._facts)
 
     def hold_as(self, kind: type[Facts]) -> None:
@@ -78,10 +77,13 @@ class _Family:
 
 
 class CodeLinker:
-    def __init__(self) -> None:
+    def __init__(self, most_files: int = _FILES_HELD_AT_ONCE) -> None:
+        """In a vault of more files than that, a language is held whole only while many of its files are linked."""
+        self._most_files = most_files
         # Evaluation has a depth limit of its own, and Python frames take no room on the machine's stack.
         sys.setrecursionlimit(max(sys.getrecursionlimit(), 10_000))
-        self._families: defaultdict[str, _Family] = defaultdict(_Family)
+        self._is_large = False
+        self._families: dict[str, _Family] = {}
         self._family_of: dict[Place, _Family] = {}
 
     def put(self, place: Place, interface: Interface | None) -> None:
@@ -90,12 +92,18 @@ class CodeLinker:
                 return  # Most saves change only a body, and all that has been worked out then still holds.
             self._family_of.pop(place).put(place, None)
         if interface and is_code_reader(interface.reader):
-            family = self._family_of[place] = self._families[rules_for(interface.reader).family]
-            family.put(place, interface)
+            name = rules_for(interface.reader).family
+            if name not in self._families:
+                self._families[name] = _Family(LazyFacts if self._is_large else Facts)
+            self._family_of[place] = self._families[name]
+            self._families[name].put(place, interface)
+            if not self._is_large and len(self._family_of) > self._most_files:
+                self._is_large = True
+                self.make_room([])
 
-    def make_room(self, places: Collection[Place], most_files: int = _FILES_HELD_AT_ONCE) -> None:
-        """In a vault of more files than that, hold only the languages of these whole. Notes need a little of any."""
-        if len(self._family_of) > most_files:
+    def make_room(self, places: Collection[Place]) -> None:
+        """Get ready to link these many files. Notes need only a little of any language."""
+        if self._is_large:
             needed = {self._family_of[place] for place in places if place in self._family_of}
             for family in self._families.values():
                 family.hold_as(Facts if family in needed else LazyFacts)

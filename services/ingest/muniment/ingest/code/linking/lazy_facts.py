@@ -1,6 +1,6 @@
 """Facts that hold a file's definitions only once one of them is looked up.
 
-They give the same answers in a fraction of the memory, if few files are asked about, as when linking notes.
+They give the same answers in a fraction of the memory, if few files are asked about, as by notes or by one save.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
