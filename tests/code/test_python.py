@@ -241,3 +241,33 @@ def test_a_parameter_without_a_type_has_that_of_the_overridden_method():
                 target.turn()
     """
     assert calls({"a.py": text}) == ["a.py:Turner.run -> a.py:Ring.turn"]
+
+
+def test_an_attribute_that_is_a_descriptor_holds_what_that_gives():
+    text = """
+        class Ring:
+            def turn(self): ...
+        class RingSetting:
+            def __get__(self, holder, kind) -> Ring: ...
+        class Config:
+            ring = RingSetting()
+        def use(config: Config):
+            config.ring.turn()
+    """
+    assert "a.py:use -> a.py:Ring.turn" in calls({"a.py": text})
+
+
+def test_a_fallback_for_an_older_python_or_another_platform_is_not_called():
+    text = """
+        import sys
+        if sys.version_info >= (3, 10):
+            from bisect import insort
+        else:
+            def insort(): ...
+        if sys.platform != "win32":
+            def lock(): ...
+        else:
+            def lock(): ...
+        insort(), lock()
+    """
+    assert calls({"a.py": text}) == ["a.py -> a.py:lock"]

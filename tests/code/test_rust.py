@@ -177,3 +177,80 @@ def test_symbols_have_kinds_signatures_and_docs():
     assert (pot.start, pot.signature, pot.doc) == (2, "pub struct Pot<T>", "A pot.")
     assert (fire.signature, fire.doc) == ("pub fn fire(&self) -> u8", "Fires it.")
     assert found["fn:tests.fires"].is_test
+
+
+def test_a_type_parameter_that_is_left_out_has_its_default():
+    text = """
+        struct Fault;
+        impl Fault { fn report(&self) {} }
+        type Outcome<T, E = Fault> = Result<T, E>;
+        fn run(outcome: Outcome<u8>) { outcome.unwrap_err().report() }
+    """
+    assert calls({"src/lib.rs": text}) == ["src/lib.rs:run -> src/lib.rs:Fault.report"]
+
+
+def test_a_conversion_to_an_outside_type_is_called_only_with_its_own_argument():
+    text = """
+        struct Name;
+        impl From<Name> for String { fn from(name: Name) -> String { todo!() } }
+        fn ours(name: Name) { String::from(name); }
+        fn standard() { String::from("a"); String::from(other::text()); }
+    """
+    assert calls({"src/lib.rs": text}) == ["src/lib.rs:ours -> src/lib.rs:String.from"]
+
+
+def test_a_trait_of_the_type_comes_before_the_same_trait_of_its_reference():
+    text = """
+        struct Bag;
+        impl IntoIterator for &Bag { fn into_iter(self) {} }
+        impl IntoIterator for Bag { fn into_iter(self) { by_value() } }
+        fn by_value() {}
+        fn run(bag: Bag) { bag.into_iter(); }
+    """
+    assert calls({"src/lib.rs": text}) == [
+        "src/lib.rs:Bag.into_iter -> src/lib.rs:by_value",
+        "src/lib.rs:run -> src/lib.rs:Bag.into_iter",
+    ]
+
+
+def test_the_argument_picks_among_the_implementations_of_a_generic_trait():
+    text = """
+        struct Grid; struct Row; struct Cell;
+        impl Index<Row> for Grid { fn index(&self, at: Row) {} }
+        impl Index<Cell> for Grid { fn index(&self, at: Cell) {} }
+        fn run(grid: Grid, cell: Cell) { grid.index(cell); }
+    """
+    assert calls({"src/lib.rs": text}) == ["src/lib.rs:run -> src/lib.rs:Grid.index@2"]
+
+
+def test_fmt_means_the_trait_that_is_being_implemented():
+    text = """
+        struct Day; struct Date { day: Day }
+        impl fmt::Debug for Day { fn fmt(&self, f: Formatter) {} }
+        impl fmt::Display for Day { fn fmt(&self, f: Formatter) {} }
+        impl fmt::Display for Date { fn fmt(&self, f: Formatter) { self.day.fmt(f) } }
+    """
+    assert calls({"src/lib.rs": text}) == ["src/lib.rs:Date.fmt -> src/lib.rs:Day.fmt@2"]
+
+
+def test_a_method_of_the_type_itself_hides_that_of_a_trait():
+    files = {
+        "src/name.rs": "pub struct Name;\nimpl Name { pub fn as_str(&self) {} }",
+        "src/lib.rs": """
+            mod name;
+            trait Key { fn as_str(&self); }
+            impl Key for name::Name { fn as_str(&self) { self.as_str() } }
+            impl Key for String { fn as_str(&self) { self.as_str() } }
+        """,
+    }
+    assert calls(files) == ["src/lib.rs:Name.as_str -> src/name.rs:Name.as_str"]
+
+
+def test_a_boxed_slice_is_indexed_for_its_items():
+    text = "struct Slot;\nimpl Slot { fn free(&self) {} }\nfn run(slots: Box<[Slot]>) { slots[0].free() }"
+    assert calls({"src/lib.rs": text}) == ["src/lib.rs:run -> src/lib.rs:Slot.free"]
+
+
+def test_a_local_function_for_another_platform_is_not_called():
+    text = "fn run() {\n#[cfg(unix)]\nfn lock() {}\n#[cfg(windows)]\nfn lock() {}\nlock() }"
+    assert calls({"src/lib.rs": text}) == ["src/lib.rs:run -> src/lib.rs:run.lock"]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from muniment.ingest.code.definitions import Form, Site
 from muniment.ingest.code.expressions import Attribute, Call, Expression, Name, last_name
-from muniment.ingest.code.linking.dispatch import beside_arguments, implementation
+from muniment.ingest.code.linking.dispatch import applicable, beside_arguments, implementation
 from muniment.ingest.code.linking.evaluator import Evaluator
 from muniment.ingest.code.linking.facts import PRELUDE
 from muniment.ingest.code.linking.files import SYMBOLS, Entity, File
@@ -144,6 +144,9 @@ class CallSites:
         if call and self._file.rules.checks_arguments:
             entities = [entity for entity in entities if accepts(entity.definition.parameters, call.arguments)]
             callee = Found(tuple(entities), callee.receiver)
+        if call and self._calls_through_traits:
+            entities = applicable(self._evaluator, callee, call, self._file)
+            callee = Found(entities, callee.receiver)
         if len(entities) > 1:
             entities = self._choose(callee, call)
         return [entity for entity in entities if in_vault(entity) and not self._stands_in(entity)]

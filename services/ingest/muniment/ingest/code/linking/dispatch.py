@@ -2,9 +2,10 @@
 
 from itertools import islice
 
-from muniment.ingest.code.expressions import AsType, Attribute, Call, Name, last_name
+from muniment.ingest.code.expressions import AsType, Attribute, Call, Name, TypeOf, last_name
 from muniment.ingest.code.linking.evaluator import Evaluator
-from muniment.ingest.code.linking.files import Entity, File
+from muniment.ingest.code.linking.files import EXTENSIONS, Entity, File
+from muniment.ingest.code.linking.overloads import takes
 from muniment.ingest.code.linking.values import (
     CALLEE,
     MAX_NAMESAKES,
@@ -12,6 +13,7 @@ from muniment.ingest.code.linking.values import (
     Instance,
     Module,
     Values,
+    is_outside,
     subjects,
     upper_bounds,
 )
@@ -27,6 +29,29 @@ def implementation(evaluator: Evaluator, call: Call, file: File) -> Values:
                     if last_name(trait) in _traits_of(evaluator, method):
                         return (Found((method,), value),)
     return ()
+
+
+def applicable(evaluator: Evaluator, found: Found, call: Call, file: File) -> tuple[Entity, ...]:
+    """Those of a type's methods that a call may mean, where traits add to them."""
+    methods, overloads = found.entities, evaluator.calls.overloads
+    if len(methods) > 1:
+        # A method of the type itself hides those of its traits.
+        own = (each for each in methods if each.definition.extends and not _traits_of(evaluator, each))
+        methods = tuple(each for each in own if _takes(each, call)) or methods
+    is_universal = evaluator.facts.builtin(file.rules, EXTENSIONS, methods[0].definition.name)
+    if not (found.receiver and (is_universal or any(each.file.is_prelude for each in methods))):
+        return methods
+    # The standard library has more of this name than can be seen, so `String::from(x)` needs an `x` that fits.
+    if all(map(is_outside, subjects(found.receiver))):
+        return tuple(each for each in methods if overloads.is_meant(each, call.arguments, file))
+    return methods
+
+
+def _takes(method: Entity, call: Call) -> bool:
+    """After the type's name, the receiver may be the first argument."""
+    is_qualified = isinstance(call.callee, Attribute) and isinstance(call.callee.receiver, AsType | TypeOf)
+    parameters, count = method.definition.parameters, len(call.arguments)
+    return takes(parameters, count) or (is_qualified and takes(parameters, count - 1))
 
 
 def _traits_of(evaluator: Evaluator, method: Entity) -> list[str]:

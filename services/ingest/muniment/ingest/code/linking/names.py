@@ -37,6 +37,14 @@ def _is_static(entity: Entity) -> bool:
     return entity.definition.needs_include and not entity.file.rules.is_included(entity.file.place)
 
 
+def _are_fallbacks(own: Sequence[Entity], imports: Sequence[Entity]) -> bool:
+    """Whether the definitions only stand in for imports of their name, where those fail or in another build."""
+    if own[0].definition.form is Form.VARIABLE:
+        return True
+    is_left_out = own[0].file.rules.is_dynamic and all(each.definition.is_variant for each in own)
+    return is_left_out and not any(each.definition.is_variant for each in imports)
+
+
 def _shared_among(crowd: tuple[Entity, ...]) -> tuple[tuple[Entity, ...], bool]:
     """Those that other files may see, and whether they are a crowd of overloads."""
     shared = tuple(entity for entity in crowd if not _is_static(entity))
@@ -100,7 +108,7 @@ class Names:
             return (Found(own, receiver),) if own else ()
         aliases = [entity for entity in entities if entity.definition.form is Form.ALIAS]
         own = suited([entity for entity in entities if entity.definition.form is not Form.ALIAS], role)
-        if own and not (aliases and own[0].definition.form is Form.VARIABLE):
+        if own and not (aliases and _are_fallbacks(own, aliases)):
             return (Found(own, receiver),)
         found = union(self._original(alias, role) for alias in aliases)
         return found or ((Found(own, receiver),) if own else ())

@@ -97,6 +97,10 @@ class Overloads:
         best = max(scores)
         return [entity for entity, score in zip(fitting, scores, strict=True) if score == best]
 
+    def is_meant(self, entity: Entity, arguments: Sequence[Expression], file: File) -> bool:
+        """Whether the arguments' types speak for this function, and not merely fail to rule it out."""
+        return self._score(entity, arguments, file) > _POSSIBLE
+
     def _score(self, entity: Entity, arguments: Sequence[Expression], file: File) -> float:
         parameters = entity.definition.parameters
         if parameters is None:

@@ -18,6 +18,7 @@ class PythonRules(Rules):
     constructor = "__init__"
     call_member = "__call__"
     index_member = "__getitem__"
+    unwrap_member = "__get__"
     iteration_members = ("__iter__", "__next__")
     wrapper_types = ("Awaitable", "Future", "Task")
     is_dynamic = True

@@ -9,6 +9,7 @@ from tree_sitter import Node
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import WILDCARD, Form, Use
 from muniment.ingest.code.expressions import Expression, either
+from muniment.ingest.code.languages.python.builds import outcome_of
 from muniment.ingest.code.languages.python.values import ValueReader
 from muniment.ingest.code.reading.narrowing import Narrowing
 from muniment.ingest.code.reading.nodes import child_of_type, field_text, parts, text_of
@@ -63,7 +64,7 @@ class StatementReader(ValueReader):
     def on_if_statement(self, node: Node) -> None:
         arms: list[Scope | None] = []
         otherwise: Narrowing = {}
-        final = None
+        final, is_decided = None, False
         for clause in (node, *node.children_by_field_name("alternative")):
             if clause.type == "else_clause":
                 final = clause.child_by_field_name("body")
@@ -71,9 +72,12 @@ class StatementReader(ValueReader):
             condition = clause.child_by_field_name("condition")
             self.visit(condition)
             narrowed = otherwise | self.narrowing(condition, True)
-            arms.append(self._arm(clause.child_by_field_name("consequence"), narrowed))
+            outcome = None if self.scope.context.is_local else outcome_of(text_of(condition))
+            body = clause.child_by_field_name("consequence")
+            arms.append(self._arm(body, narrowed, is_variant=is_decided or outcome is False))
+            is_decided |= outcome is True
             otherwise |= self.narrowing(condition, False)
-        arms.append(self._arm(final, otherwise))
+        arms.append(self._arm(final, otherwise, is_variant=is_decided))
         live = [arm for arm in arms if arm]
         if len(live) == 1 and live[0].parent is not self.scope and live[0].parent:
             self.scope.names.update(live[0].parent.names)
@@ -127,14 +131,17 @@ class StatementReader(ValueReader):
                 self.visit(body)
             self.scope.join([arm, self.scope] if arm.names else [])
 
-    def _arm(self, body: Node | None, narrowed: Narrowing) -> Scope | None:
+    def _arm(self, body: Node | None, narrowed: Narrowing, *, is_variant: bool = False) -> Scope | None:
         """Read one arm of a branch, and return its scope unless it never reaches the code after the branch."""
         outer = self.scope
         if narrowed:
             self.scope = Scope(outer, outer.context)
             self.scope.names.update(narrowed)
         arm = self.scope = Scope(self.scope, outer.context)
+        first = len(self.definitions)
         self.visit(body)
+        for definition in self.definitions[first:] if is_variant else ():
+            definition.is_variant = True
         self.scope = outer
         last = body.named_child(body.named_child_count - 1) if body and body.named_child_count else None
         return None if last and last.type in _EXITS else arm

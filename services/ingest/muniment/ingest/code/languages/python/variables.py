@@ -70,7 +70,9 @@ class VariableReader(StatementReader):
                 value = self.annotations.value(right)
             else:
                 value = self._type_variable(name, right) or self.visit(right)
-        self.variables.assign(*key, declared or value, is_declared=declared is not None)
+        # What a class's body makes may be a descriptor, which is read through its `__get__`.
+        held = ex.Unwrap(value) if owner and isinstance(value, ex.Call) else value
+        self.variables.assign(*key, declared or held, is_declared=declared is not None)
         if owner:
             self.scope.names[name] = ex.Defined(variable.key)
         return value

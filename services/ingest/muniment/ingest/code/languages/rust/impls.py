@@ -1,5 +1,7 @@
 """Rust's `impl` blocks, which add methods and traits to a type."""
 
+from functools import partial
+
 from msgspec.structs import replace
 from tree_sitter import Node
 
@@ -7,6 +9,7 @@ from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Definition, Form
 from muniment.ingest.code.expressions import Expression, builtin
 from muniment.ingest.code.languages.rust.imports import ImportReader
+from muniment.ingest.code.languages.rust.values import TRAIT
 from muniment.ingest.code.reading.nodes import field_text
 
 
@@ -18,12 +21,14 @@ class ImplReader(ImportReader):
         self.trait_members: dict[str, list[Definition]] = {}
 
     def on_impl_item(self, node: Node) -> None:
-        # A type's own method wins over a trait's of the same name, so those are read first.
-        if node.child_by_field_name("trait"):
-            is_variant = self.is_variant
-            self.later(lambda: self._read_impl(node, is_variant=is_variant))
+        # Of methods with one name, the first that is read wins: the type's own, a trait's, then a reference's.
+        read = partial(self._read_impl, node, is_variant=self.is_variant)
+        if field_text(node, "type").startswith("&"):
+            self.later(lambda: self.later(read))
+        elif node.child_by_field_name("trait"):
+            self.later(read)
         else:
-            self._read_impl(node, is_variant=self.is_variant)
+            read()
 
     def _read_impl(self, node: Node, *, is_variant: bool) -> None:
         self.is_variant = is_variant
@@ -34,7 +39,8 @@ class ImplReader(ImportReader):
             name = ex.last_name(extended) or "".join(field_text(node, "type").replace("mut ", "").split()).strip("&")
             block = self.extension(name.replace(".", "").replace("@", ""), extended or builtin(name))
             first = len(self.definitions)
-            with self.inside(block):
+            with self.inside(block) as scope:
+                scope.names[TRAIT] = trait.type if isinstance(trait, ex.Typed) else None
                 self.visit(body)
         members = self.definitions[first:]
         associated = [each.value for each in members if each.owner == block.key and each.form is Form.TYPE_ALIAS]

@@ -83,7 +83,8 @@ class RustReader(ImplReader):
         definition = self.define(kind, name or field_text(node, "name"), first, body, header=node, last=node)
         definition.is_variant = self.is_variant
         if definition.is_local:
-            self.bind_item(definition.name, ex.Defined(definition.key))
+            twin = self.scope.names.get(f"<{definition.name}>") if self.is_variant else None
+            self.bind_item(definition.name, twin or ex.Defined(definition.key))
         return definition
 
     def on_mod_item(self, node: Node) -> None:

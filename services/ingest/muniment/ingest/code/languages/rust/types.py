@@ -116,8 +116,8 @@ class TypeReader(Reader):
         listed = [each for each in parts(node.child_by_field_name("type_parameters")) if each.type == "type_parameter"]
         written = {field_text(each, "name"): [each.child_by_field_name("bounds")] for each in listed}
         names = tuple(written)
-        for name in names:
-            self.scope.bind(f"<{name}>", ex.TypeOf(ex.Variable(name)))
+        for name, parameter in zip(names, listed, strict=False):
+            self.scope.bind(f"<{name}>", ex.TypeOf(ex.Variable(name, self.visit_field(parameter, "default_type"))))
         for predicate in parts(child_of_type(node, "where_clause")):
             written.setdefault(field_text(predicate, "left"), []).append(predicate.child_by_field_name("bounds"))
         for name, lists in written.items():

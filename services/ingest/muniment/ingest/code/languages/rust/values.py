@@ -12,9 +12,14 @@ from muniment.ingest.code.languages.rust.patterns import PatternReader
 from muniment.ingest.code.reading.nodes import field_text, first_part, parts, text_of
 from muniment.ingest.code.reading.scopes import UNBOUND
 
+TRAIT = "<the trait>"
+"""A local that holds the trait whose `impl` the walk is in."""
+
 _BOOL = builtin("bool")
 _COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">=", "&&", "||"})
 _DEFAULT = b"Default::default()"
+_OF_GENERIC_TRAITS = frozenset({"index", "index_mut", "extend", "eq", "partial_cmp", "add", "sub", "mul", "div"})
+"""Standard methods that a type often has several times over, once for each type of argument."""
 
 
 class ValueReader(PatternReader):
@@ -106,10 +111,15 @@ class ValueReader(PatternReader):
     def record_call(self, call: ex.Call, name: Node) -> Expression:
         if not isinstance(call.callee, ex.Attribute):
             return super().record_call(call, name)
-        # The number of arguments tells methods apart. Only after a type's name does the first one matter too.
+        # The number of arguments tells methods apart. After a type's name the first one matters too.
         holder = call.callee.receiver
+        is_method = not isinstance(holder, ex.TypeOf | ex.AsType)
+        if is_method and call.callee.name == "fmt" and call.arguments and (trait := self.local(TRAIT)):
+            # Many traits have this method, and the one that is being implemented is the one in scope.
+            return self.record_call(ex.Call(ex.Attribute(ex.AsType(trait), "fmt"), (holder, None)), name)
         is_qualified = isinstance(holder, ex.TypeOf) or (isinstance(holder, ex.AsType) and call.callee.name != "new")
-        first = tuple(map(self.share, call.arguments[:1])) if is_qualified else ()
+        needs_first = is_qualified or call.callee.name in _OF_GENERIC_TRAITS
+        first = tuple(map(self.share, call.arguments[:1])) if needs_first else ()
         self.use(Use.CALL, ex.Call(call.callee, (*first, *[None] * (len(call.arguments) - len(first)))), name)
         return call
 
