@@ -129,3 +129,14 @@ def test_a_ring_of_wildcard_imports_is_linked_in_linear_time():
 
     assert "m0.py:f0 -> m3.py:f3" in calls(ring(50))
     assert steps_to_link(ring(100)) < 2.2 * steps_to_link(ring(50))
+
+
+def test_modules_around_a_hub_of_wildcard_imports_are_linked_in_linear_time(monkeypatch):
+    monkeypatch.setattr("muniment.ingest.code.linking.names.MAX_WILDCARD_SOURCES", 10)
+
+    def hub(size):
+        spokes = {f"m{n}.py": f"from hub import *\ndef f{n}(): g{n}(f0())" for n in range(size)}
+        return spokes | {"hub.py": "\n".join(f"from m{n} import *" for n in range(size))}
+
+    assert "m9.py:f9 -> m0.py:f0" in calls(hub(50))
+    assert steps_to_link(hub(100)) < 2.2 * steps_to_link(hub(50))

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from muniment.ingest.code.linking.evaluator import Evaluator
 
 MAX_WILDCARD_HOPS = 16
+MAX_WILDCARD_SOURCES = 1000
 
 
 def _is_static(entity: Entity) -> bool:
@@ -227,10 +228,10 @@ class Names:
         sources: dict[Value, None] = {Module((start,)): None}
         spaces = [(start, 1)]
         for space, hops in spaces:
-            # In a ring or a chain, every module would otherwise take in all the others.
-            if hops > MAX_WILDCARD_HOPS:
-                break
             for alias in self._facts.get(space, WILDCARD):
+                # In a ring or around a hub, every module would otherwise take in all the others.
+                if hops > MAX_WILDCARD_HOPS or (hops > 1 and len(sources) > MAX_WILDCARD_SOURCES):
+                    return tuple(sources)[1:]
                 for source in self._evaluator.evaluate(alias.definition.value, alias.file, Role.TYPE):
                     if not isinstance(source, Module):
                         sources[source] = None

@@ -85,6 +85,9 @@ class PythonReader(VariableReader):
             function.type_parameters = self._type_parameters(node)
             values = self._parameters(node, function, applied)
             returns = self.annotations.value(node.child_by_field_name("return_type"))
+        if function.name == "__get__" and function.parameters and function.parameters[0].value == ex.NOTHING:
+            # This overload is for reading the attribute from the class, so it is passed over.
+            function.is_declaration = False
         here, self.scope = self.scope, Scope(outer, context)
         self.scope.names = header.names | values
         self.later(lambda: self._read_body(function, body, returns, applied))
@@ -177,7 +180,7 @@ class PythonReader(VariableReader):
                 inherited = ex.Input(overridden, position, name) if overridden else ex.Untyped(name)
                 values[name] = declared or (either((fallback, None)) if is_telling else inherited)
             parameters.append(Parameter(name, declared, default is not None or stars == 2, stars == 1))
-        if any(parameter.value for parameter in parameters):
+        if function.is_declaration or any(parameter.value for parameter in parameters):
             function.parameters = tuple(parameters)
         return values
 
