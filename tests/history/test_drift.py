@@ -83,6 +83,9 @@ NOT_DRIFT = [
     "# Desk 2 Migration Guide\n\nCall `Desk.renew`.",
     "# ADR 3: Loans\n\n## Context\n\n`Desk.renew` is slow.",
     "It reads Laravel's `library/cache.py`.",
+    "The following can be removed:\n\n- `library/a.py`\n- `library/b.py`\n\n# Later\n\nSee `library/b.py`.",
+    "- **Example**: `library/rotate.py`\n\n# Running\n\nRun `library/rotate.py`.",
+    "# Desk\n\n## What was removed\n\n`Desk.renew`",
     "Never use a relative path: `./file.py`. Install the `Desk.Extras` package.",
     "Describe each tool in `docs/tools.md`.",
     "```python\nDesk.renew()\n```",
@@ -97,6 +100,7 @@ def without_history(make_module_vault):
     others = {
         "plans/desk.md": "Build `Desk.hold`.",
         "setup.py": "",
+        "docs/desk.rst": ".. class:: Desk\n\n   .. method:: renew()\n",
         "vendor/desk/README.md": "Use `Desk.hold`.",
         "CHANGELOG.md": "Added `Desk.renew`.",
         ".gitignore": "version.py\n",

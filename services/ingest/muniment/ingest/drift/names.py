@@ -111,7 +111,9 @@ class NameCheck:
     def _is_circumstantial(self, mention: Mention, parts: list[str]) -> bool:
         """A word that the code has elsewhere may be mixed in, and `server.start` may be an instance or a setting."""
         is_lower = len(parts) == 2 and parts[0][0].islower() and parts[1][0].islower()
-        return mention.form not in _REFERENCES and (is_lower or self._text.has_word(parts[-1]))
+        if mention.form in _REFERENCES:
+            return parts[-2][0].isupper() and self._text.has_word(parts[-1])
+        return is_lower or self._text.has_word(parts[-1])
 
     def _has_doubt(self, mention: Mention, parts: list[str], owner: Target) -> bool:
         """The cheapest reasons are tried first."""
@@ -137,7 +139,9 @@ class NameCheck:
         if not owner.key:
             # A class that is described by hand is often only the shape that users' own classes must have.
             return mention.form is MentionForm.DEFINITION and (mention.kind == "class" or self._text.has_word(member))
-        return mention.kind == "attr" and self._text.file_has_word(owner.place, member)
+        # What a field or a proxy hands out is described under the class that users know.
+        is_loose = mention.kind == "attr" or mention.form is MentionForm.DEFINITION
+        return is_loose and self._text.file_has_word(owner.place, member)
 
     def _is_surely_module(self, mention: Mention, parts: list[str], place: Place) -> bool:
         """Variables, loggers, domains and other libraries' modules are spelled like this vault's modules."""

@@ -79,11 +79,12 @@ class _NoteSurvey:
 
     def result(self, changed: Container[str]) -> Surveyed:
         result = Surveyed(self._file.id, [], [])
+        lacking: list[tuple[Mention, Absent]] = []
         for mention, meaning in self._meanings(self._paths_named()):
             if meaning.proven:
                 result.named += self._named(mention, meaning)
             elif not meaning.targets and (absent := self._absence_of_path(mention)):
-                result.absent += self._as_worded(mention, absent)
+                lacking.append((mention, absent))
         # Nearly every name is there and unchanged, which is far cheaper to learn than what exactly it means.
         names = [each for each in self._note.mentions if each.form is not MentionForm.SAMPLE and not names_file(each)]
         absences = {id(each): absent for each in names if (absent := self._absence(each))}
@@ -96,7 +97,8 @@ class _NoteSurvey:
                 # It may have fallen back on a namesake. History can tell whether the one that was meant has gone.
                 absent = absent and replace(absent, evidence="", is_doubtful=True)
             if absent and ("." in absent.name or not meaning.targets):
-                result.absent += self._as_worded(mention, absent)
+                lacking.append((mention, absent))
+        result.absent = self._as_worded(lacking)
         return result
 
     def _paths_named(self) -> list[Mention]:
@@ -114,13 +116,20 @@ class _NoteSurvey:
             self._file.place, Note(sections=self._note.sections, mentions=mentions), set()
         )
 
-    def _as_worded(self, mention: Mention, absent: Absent) -> list[Absent]:
-        is_no_symbol = not absent.is_file and self._wording.calls_it_something_else(mention)
-        if is_no_symbol or self._wording.says_it_is_gone(mention):
-            return []
-        is_unsure = self._wording.says_it_is_made_up(mention) or self._wording.links_it_away(mention)
-        needs_history = is_unsure or is_of_its_day(self._file.place.path)
-        return [replace(absent, evidence="", is_doubtful=True) if needs_history else absent]
+    def _as_worded(self, lacking: list[tuple[Mention, Absent]]) -> list[Absent]:
+        """A note says only once that a name is gone or made up, and then goes on using it."""
+        wording, is_of_a_day = self._wording, is_of_its_day(self._file.place.path)
+        gone = {absent.name for mention, absent in lacking if wording.says_it_is_gone(mention)}
+        unsure = {
+            absent.name
+            for mention, absent in lacking
+            if is_of_a_day or wording.says_it_is_made_up(mention) or wording.links_it_away(mention)
+        }
+        return [
+            replace(absent, evidence="", is_doubtful=True) if absent.name in unsure else absent
+            for mention, absent in lacking
+            if absent.name not in gone and (absent.is_file or not wording.calls_it_something_else(mention))
+        ]
 
     def _named(self, mention: Mention, meaning: Meaning) -> list[Named]:
         place, key = meaning.targets[0]

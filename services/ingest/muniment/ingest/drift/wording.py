@@ -24,20 +24,28 @@ _GONE = re.compile(
             | (?:older|earlier|previous)\ (?:versions?|releases?|builds?) | ^previously | ^formerly )""",
     re.VERBOSE | re.IGNORECASE,
 )
+_ITEM = re.compile(r"\s*(?:[-*+]|\d+\.)\s|\s*\|")
+_LONGEST_LIST = 30
+_LIST_OF_GONE = re.compile(
+    r"\b(?:removed?|deleted?|dropped|deprecated|obsolete|old|previously|formerly)\b", re.IGNORECASE
+)
+_LIST_OF_MADE_UP = re.compile(r"\b(?:e\.g|for example|such as|create|add|new|planned|would|could)\b", re.IGNORECASE)
 _DONE = re.compile(r"\s*[-*] \[[xX]\] ")
 _IMAGINED = re.compile(
-    r"\b(?:hypothetical|made-up|imagine|suppose|planned|todo|not yet)\b|§ (?:would|could|might)\b", re.IGNORECASE
+    r"\b(?:hypothetical|made-up|imagine|suppose|planned|todo|not yet)\b|§ (?:\w+ )?(?:would|could|might)\b",
+    re.IGNORECASE,
 )
 _OFFERED = re.compile(
     r"""\b(?: for\ (?:example|instance)|e\.?g|such\ as|let's|your|would|could|might|a\ new|save\ (?:it|this|the)
             | (?:create|add|define|write|make|implement)\ (?:an?|the|new)|(?:we|you)\ (?:\w+\ )?created?
-            | (?:if|when)\ you|you've | ^\W*(?:\d+\.\ )?(?:create|add|define|write|implement) )\b.*§
+            | (?:if|when)\ you|you've )\b.*§
+      | ^[\W\d]*(?:create|add|define|write|implement|example)\b.*§
       | \b(?:called|named|create|(?-i:[A-Z])\w+'s)\ §""",
     re.VERBOSE | re.IGNORECASE,
 )
 _PLACEHOLDER = re.compile(
     r"(?:^|[./_])(?:(?i:foo|bar|baz|xxx+|example|sample)(?![a-z])|(?i:my|your|some)[-_A-Z]|custom_|my(?!sql|py|st)[a-z]{3})"
-    r"|FOO|Something|\b[A-Z]\.[A-Z]\b"
+    r"|FOO|Something|[a-z]_name(?:\.\w+)?$|\b[A-Z]\.[A-Z]\b"
 )
 _DEFINITION = re.compile(
     r"""\s*(?:(?:>>>|export|pub|public|async|data|suspend)\ )*+
@@ -64,7 +72,8 @@ class Wording:
         line = self._lines.get(mention.line, "")
         is_unlinked = re.search(rf"`!~?{re.escape(mention.text)}`", line)
         is_struck = re.search(rf"~~[^~]*{re.escape(mention.text)}[^~]*~~", line)
-        return bool(is_unlinked or is_struck or _DONE.match(line) or _GONE.search(self._words(mention)))
+        is_listed = _DONE.match(line) or _LIST_OF_GONE.search(self._lead_in(mention))
+        return bool(is_unlinked or is_struck or is_listed or _GONE.search(self._words(mention)))
 
     def says_it_is_made_up(self, mention: Mention) -> bool:
         """An example may well cite a real member of a real class, so for a dotted name that is not enough."""
@@ -73,6 +82,8 @@ class Wording:
         if mention.form is MentionForm.DEFINITION:
             return False
         if self._lines.get(mention.line, "").lstrip().startswith("- [ ] "):
+            return True
+        if _LIST_OF_MADE_UP.search(self._lead_in(mention)):
             return True
         words = self._words(mention)
         is_offered = (mention.kind == "file" or "." not in mention.name) and _OFFERED.search(words)
@@ -107,6 +118,14 @@ class Wording:
         rest = "\n".join(self._lines.get(n, "") for n in range(mention.line, mention.line + _LINES_AROUND + 1))
         head, found, tail = rest.partition(mention.text)
         return _SENTENCE_END.split(before + head)[-1] + found + _SENTENCE_END.split(tail)[0]
+
+    def _lead_in(self, mention: Mention) -> str:
+        """The sentence that ends in a colon above the list or table that holds it."""
+        if not _ITEM.match(self._lines.get(mention.line, "")):
+            return ""
+        above = (self._lines.get(mention.line - step, "") for step in range(1, _LONGEST_LIST))
+        line = next((line for line in above if line.strip() and not _ITEM.match(line) and line[0] != " "), "")
+        return _SENTENCE_END.split(_MARKED.sub("`", line))[-1] if line.rstrip("* ").endswith(":") else ""
 
     def _words(self, mention: Mention) -> str:
         marked = _MARKED.sub(lambda span: "§" if mention.text in span[0] else "`", self.sentence(mention))

@@ -39,6 +39,7 @@ _NAME = _pattern(
        | \b(?:pr|issue|task|ticket|story|epic|phase|sprint|milestone)[\ \#-]*\d"""
 )
 _AMBIGUOUS_NAME = _pattern(rf"\b(?:{_AMBIGUOUS_KINDS})\b|\bv\d")
+_DRAFT = _pattern(r"[(\[](?:draft|wip|proposed|outdated|obsolete|archived|historical)[)\]]")
 _KEPT_UP = _pattern(r"readme|contributing|agents|claude|gemini|skill|architecture|copilot\ instructions")
 
 _STATUS = _pattern(
@@ -63,13 +64,14 @@ _AMBIGUOUS_HEADING = _pattern(
 )
 _SECTION = _pattern(
     rf"""{_NUMBERING}(?: to-?do|roadmap|backlog|planned|future|upcoming|wish\ ?list|ideas
-        | recent(?:ly)?\ (?:\w+\ )?(?:changes|updates|completed|added|work|fixes|improvements) )"""
+        | recent(?:ly)?\ (?:\w+\ )?(?:changes|updates|completed|added|work|fixes|improvements)
+        | .*\b(?: removed|deleted|to\ (?:remove|delete)|migration\ (?:guide|path|steps|notes)|version\ history )\b )"""
 )
 
 
 def is_work_note(path: str, note: Note) -> bool:
     name = re.sub(r"[-_]+", " ", posixpath.splitext(posixpath.basename(path))[0])
-    if _FOLDER.search(path):
+    if _FOLDER.search(path) or _DRAFT.search(note.title):
         return True
     if _KEPT_UP.fullmatch(name) and not _AMBIGUOUS_FOLDER.search(path):
         return False
@@ -87,7 +89,7 @@ def is_work_note(path: str, note: Note) -> bool:
 
 
 def is_work_heading(heading: str) -> bool:
-    """A page that describes the code may have a section on what is to be done, or was lately."""
+    """A page that describes the code may have a section on what is to be done, or was."""
     return bool(_SECTION.match(heading) or _HEADING.match(heading))
 
 
