@@ -19,7 +19,10 @@ class Backlog:
         self._keys = vault.store.keys
         self._lock = threading.Lock()
         self._owed: Changes = {}
-        self._put_back({file.id: file for file in vault.follow(self._note)})
+        self.put_back({file.id: file for file in vault.follow(self._note)})
+
+    def __len__(self) -> int:
+        return len(self._owed)
 
     @contextmanager
     def taking(self) -> Iterator[Changes]:
@@ -29,16 +32,16 @@ class Backlog:
         try:
             yield changes
         except BaseException:
-            self._put_back(changes)
+            self.put_back(changes)
             raise
+
+    def put_back(self, earlier: Changes) -> None:
+        with self._lock:
+            self._owed = earlier | self._owed
 
     def _note(self, changes: dict[Place, File | None]) -> None:
         with self._lock:
             self._owed |= {file.id if file else self._keys.node(place): file for place, file in changes.items()}
-
-    def _put_back(self, earlier: Changes) -> None:
-        with self._lock:
-            self._owed = earlier | self._owed
 
 
 def notes_among(changes: Changes) -> list[File]:

@@ -48,18 +48,19 @@ class _Search:
     def run(self, max_hops: int, leaps_from: Callable[[list[int]], Leaps]) -> list[int]:
         """Breadth first, following links both ways. Empty if the goal is not reached."""
         came_from = self.came_from = {self._start: self._start}
+        outgoing, incoming = self._graph.outgoing, self._graph.incoming
         frontier = [self._start] if self._start in self._graph.cards else []
         for _ in range(max_hops):
             if self._goal in came_from:
                 break
-            leaps = leaps_from(frontier)
-            steps = [(note, linked) for note in frontier for linked in self._graph.linked_with(note)]
-            steps += [(note, related) for note in leaps for related in leaps[note]]
-            frontier = []
-            for note, following in steps:
-                if following not in came_from:
-                    came_from[following] = note
-                    frontier.append(following)
+            leaps, known = leaps_from(frontier), len(came_from)
+            for note in frontier:
+                for linked in outgoing[note] + incoming[note]:
+                    came_from.setdefault(linked, note)
+            for note, related in leaps.items():
+                for near in related:
+                    came_from.setdefault(near, note)
+            frontier = list(came_from)[known:]
         chain = [self._goal] if self._goal in came_from and self._goal in self._graph.cards else []
         while chain and chain[0] != self._start:
             chain.insert(0, came_from[chain[0]])
