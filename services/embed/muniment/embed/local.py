@@ -33,7 +33,9 @@ class LocalEmbedder:
 
     def embed(self, texts: Sequence[str], is_question: bool) -> Vectors:
         if not is_question:
-            return np.array(list(_bulk_threads.map(self._passage, texts)))
+            # The longest go first, so that no core stands idle while another finishes a long one.
+            jobs = {text: _bulk_threads.submit(self._passage, text) for text in sorted(set(texts), key=len)[::-1]}
+            return np.array([jobs[text].result() for text in texts])
         with PRIORITY.answering():
             return np.array([self._vector(self._encoder.usage.question_prefix + text) for text in texts])
 
