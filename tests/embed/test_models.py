@@ -1,10 +1,15 @@
+import json
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 from huggingface_hub import snapshot_download
+from tokenizers import Tokenizer
 
-from muniment.embed.formats import WEIGHTS
+from muniment.embed import encoder
+from muniment.embed.architectures import build_network
+from muniment.embed.formats import WEIGHTS, unit
 from muniment.embed.local import LocalEmbedder, LocalReranker
 from muniment.embed.preparing import DESCRIPTIONS
 from muniment.shared.errors import Unavailable
@@ -53,3 +58,13 @@ def test_a_model_that_would_not_run_as_published_is_refused_with_the_reason(tmp_
     write_files(tmp_path, {"tokenizer.json": "{}"} | files)
     with pytest.raises(Unavailable, match=reason):
         LocalEmbedder(str(tmp_path))
+
+
+def test_leaving_out_the_tokens_that_cannot_reach_the_first_does_not_change_its_vector():
+    published = Path(snapshot_download(Settings().embed_model, allow_patterns=[*DESCRIPTIONS, WEIGHTS]))
+    config = json.loads((published / "config.json").read_bytes())
+    text = "Which of these matters? " + "word " * 150 + "The boiler is serviced in October. " * 10
+    tokens = {"input_ids": [Tokenizer.from_file(str(published / "tokenizer.json")).encode(text).ids]}
+    networks = (build_network(published / WEIGHTS, config, first_token_only) for first_token_only in (True, False))
+    short, whole = (unit(encoder.onnxruntime.InferenceSession(each).run(None, tokens)[0][0, 0]) for each in networks)
+    assert short @ whole > 0.998

@@ -73,6 +73,13 @@ def open_vault(endpoint, tmp_path):
     close()
 
 
+def test_a_test_is_embedded_by_its_opening_and_other_code_whole(open_vault, endpoint):
+    body = "".join(f"    step_{number}()\n" for number in range(40))
+    open_vault({"app.py": f"def run():\n{body}", "tests/test_app.py": f"def test_run():\n{body}"})
+    [source], [test] = ([text for text in endpoint.texts if text.startswith(name)] for name in ("run", "test_run"))
+    assert "step_39" in source and "step_5" in test and "step_39" not in test
+
+
 def test_only_new_text_is_embedded_and_a_new_model_waits_for_a_rebuild(open_vault, endpoint, tmp_path):
     (tmp_path / "key").write_text("not-a-real-key\n")
     files = {"a.md": "# One\n\nred couch\n\n# Two\n\nblue lamp\n", "b.md": "green rug\n"}

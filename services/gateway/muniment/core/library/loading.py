@@ -67,10 +67,8 @@ class VaultLibrary:
 
     def _let_a_scan_finish(self) -> None:
         """A scan makes a system call for each file, and beside a busy thread each costs it a wait for its turn."""
-        indexer = self._vault.indexer
-        while (
-            not indexer.is_idle and indexer.progress.step == "scanning" and not self._vault.closing.wait(_PAUSE_SECONDS)
-        ):
+        indexer, closing = self._vault.indexer, self._vault.closing
+        while not indexer.is_idle and indexer.progress.step == "scanning" and not closing.wait(_PAUSE_SECONDS):
             pass
 
 
