@@ -177,3 +177,8 @@ def test_a_fallback_for_a_macro_of_the_standard_library_is_not_called():
         "#ifndef isnan\nstatic int isnan(double x) { return x != x; }\n#endif\nint bad(double x) { return isnan(x); }"
     )
     assert calls({"a.c": text}) == []
+
+
+def test_a_static_prototype_leads_to_a_body_that_does_not_repeat_the_word():
+    text = "static int scan(void);\nint run(void) { return scan(); }\nint scan(void) { return 1; }"
+    assert [call.partition("@")[0] for call in calls({"a.c": text})] == ["a.c:run -> a.c:scan"]

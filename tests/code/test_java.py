@@ -128,3 +128,15 @@ def test_an_inner_class_is_made_through_a_field_that_holds_the_outer_one():
 def test_a_reduced_stream_keeps_its_type():
     text = "class A { void go(List<A> all) { all.stream().reduce((a, b) -> a).get().stop(); } void stop() {} }"
     assert calls({"A.java": text}) == ["A.java:A.go -> A.java:A.stop"]
+
+
+def test_the_number_of_a_lambdas_parameters_picks_the_overload_that_types_them():
+    text = """
+        class A {
+            void on(Supplier<A> make) {}
+            void on(Consumer<A> use) {}
+            void stop() {}
+            void go() { on(a -> a.stop()); }
+        }
+    """
+    assert "A.java:A.go -> A.java:A.stop" in calls({"A.java": text})

@@ -277,3 +277,12 @@ def test_a_fallback_for_an_older_python_or_another_platform_is_not_called():
         insort(), lock()
     """
     assert calls({"a.py": text}) == ["a.py -> a.py:lock"]
+
+
+def test_a_package_may_import_its_own_modules_by_their_full_names():
+    files = {
+        "shop/__init__.py": "from shop import cart\ncart.pay()",
+        "shop/cart.py": "def pay(): ...",
+        "main.py": "from shop import cart\ncart.pay()",
+    }
+    assert calls(files) == ["main.py -> shop/cart.py:pay", "shop/__init__.py -> shop/cart.py:pay"]

@@ -254,3 +254,12 @@ def test_a_boxed_slice_is_indexed_for_its_items():
 def test_a_local_function_for_another_platform_is_not_called():
     text = "fn run() {\n#[cfg(unix)]\nfn lock() {}\n#[cfg(windows)]\nfn lock() {}\nlock() }"
     assert calls({"src/lib.rs": text}) == ["src/lib.rs:run -> src/lib.rs:run.lock"]
+
+
+@pytest.mark.parametrize("name", ["*", "lock"])
+def test_an_import_for_another_platform_gives_way(name):
+    imports = f"#[cfg(windows)]\nuse a::{name};\n#[cfg(unix)]\nuse b::{name};"
+    files = {"src/lib.rs": f"mod a; mod b;\n{imports}\nfn run() {{ lock() }}"}
+    assert calls(files | dict.fromkeys(("src/a.rs", "src/b.rs"), "pub fn lock() {}")) == [
+        "src/lib.rs:run -> src/b.rs:lock"
+    ]

@@ -231,6 +231,10 @@ def test_syntax_that_the_grammar_lacks_is_no_error():
           name: string
           // Makes one.
           <T>(value: T): T
+          <
+            T,
+            U,
+          >(value: T, other: U): T
         }
         export type * from "./types"
     """
@@ -287,3 +291,18 @@ def test_an_interface_does_not_hide_the_global_class_of_its_name():
 def test_an_imported_type_and_a_proxy_give_a_receiver_its_type(ring):
     files = {"a.ts": "export class Ring { turn() {} }", "b.ts": f'import {{ Ring }} from "./a"\n{ring}\nring.turn()'}
     assert "b.ts -> a.ts:Ring.turn" in calls(files)
+
+
+@pytest.mark.parametrize("use", ["!ring!.turn()", "1 + ring!.turn()", "ring && ring!.turn()"])
+def test_an_operator_does_not_hide_a_receiver_that_is_said_to_be_there(use):
+    text = f"class Ring {{ turn() {{}} }}\nfunction use(ring?: Ring) {{ return {use} }}"
+    assert calls({"a.ts": text}) == ["a.ts:use -> a.ts:Ring.turn"]
+
+
+def test_a_callback_takes_its_types_from_the_call_signature_that_fits():
+    text = """
+        class Ring { turn() {} }
+        interface Route { (name: string): void; (name: string, handle: (ring: Ring) => void): void }
+        function use(route: Route) { route("a", (ring) => ring.turn()) }
+    """
+    assert calls({"a.ts": text}) == ["a.ts:use -> a.ts:Ring.turn"]

@@ -132,6 +132,8 @@ class Calls:
             function = self.constructor(made)
             if function is None:
                 return (made,)
+        elif isinstance(callee, Instance):
+            function = self._method(callee, callee.entity.file.rules.call_member)
         if not isinstance(function, Found):
             signature = self.signature(callee)
             return signature.parameters[position] if signature and position < len(signature.parameters) else ()

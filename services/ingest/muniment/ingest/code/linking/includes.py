@@ -43,7 +43,8 @@ class Includes:
         if any(not macro.definition.is_variant for macro in macros):
             return macros
         if any(not entity.definition.is_variant for entity in own):
-            return own
+            # A `static` prototype makes the body below it static too.
+            return [entity for entity in entities if entity.file is file]
         found = included + self._linked(entities, file)
         found = found or [entity for entity in shared if self._may_be_seen(entity, file)]
         return found or [entity for entity in entities if _may_be_opaque(entity, file)]

@@ -38,12 +38,16 @@ def _is_static(entity: Entity) -> bool:
     return entity.definition.needs_include and not entity.file.rules.is_included(entity.file.place)
 
 
+def _is_variant(entity: Entity) -> bool:
+    return entity.definition.is_variant
+
+
 def _are_fallbacks(own: Sequence[Entity], imports: Sequence[Entity]) -> bool:
     """Whether the definitions only stand in for imports of their name, where those fail or in another build."""
     if own[0].definition.form is Form.VARIABLE:
         return True
-    is_left_out = own[0].file.rules.is_dynamic and all(each.definition.is_variant for each in own)
-    return is_left_out and not any(each.definition.is_variant for each in imports)
+    is_left_out = own[0].file.rules.is_dynamic and all(map(_is_variant, own))
+    return is_left_out and not all(map(_is_variant, imports))
 
 
 def _shared_among(crowd: tuple[Entity, ...]) -> tuple[tuple[Entity, ...], bool]:
@@ -111,7 +115,10 @@ class Names:
         own = suited([entity for entity in entities if entity.definition.form is not Form.ALIAS], role)
         if own and not (aliases and _are_fallbacks(own, aliases)):
             return (Found(own, receiver),)
-        found = union(self._original(alias, role) for alias in aliases)
+        found = union(self._original(alias, role) for alias in aliases if not _is_variant(alias))
+        if all(isinstance(value, External) for value in found):
+            # Another build may put the vault's own code in place of a dependency's.
+            found = union(self._original(alias, role) for alias in aliases)
         return found or ((Found(own, receiver),) if own else ())
 
     def _original(self, alias: Entity, role: Role) -> Values:
@@ -223,12 +230,16 @@ class Names:
     def _wildcards(self, space: str) -> Values:
         return self._memo.get((self._collect_wildcards, space), ()) if self._facts.get(space, WILDCARD) else ()
 
+    def _wildcard_imports(self, space: str) -> Sequence[Entity]:
+        """Those of the default build come first."""
+        return sorted(self._facts.get(space, WILDCARD), key=_is_variant)
+
     def _collect_wildcards(self, start: str) -> Values:
         """Everything whose members a space takes in, directly or not, nearest first. Each module has one space."""
         sources: dict[Value, None] = {Module((start,)): None}
         spaces = [(start, 1)]
         for space, hops in spaces:
-            for alias in self._facts.get(space, WILDCARD):
+            for alias in self._memo.get((self._wildcard_imports, space), ()):
                 # In a ring or around a hub, every module would otherwise take in all the others.
                 if hops > MAX_WILDCARD_HOPS or (hops > 1 and len(sources) > MAX_WILDCARD_SOURCES):
                     return tuple(sources)[1:]

@@ -119,6 +119,10 @@ class ValueReader(TypedReader):
         self.use(Use.FUNCTION, method, children[-1])
         return ex.Lambda((), ex.Call(method))
 
+    def shape_of(self, callback: Node) -> Expression:
+        listed = callback.child_by_field_name("parameters")
+        return ex.Lambda((None,) * (1 if listed and listed.type == "identifier" else len(parts(listed))))
+
     def on_lambda_expression(self, node: Node) -> Expression:
         listed = node.child_by_field_name("parameters")
         parameters: list[tuple[str, Expression]]

@@ -46,8 +46,9 @@ class PythonRules(Rules):
         if level := len(path) - len(names):
             above = _folders_above(folder)
             return [f"{above[level - 1]}/{names.replace('.', '/')}".rstrip("/")] if level <= len(above) else ()
-        # A script that is named after the library it imports does not mean itself.
-        return [space for space in project.remember(_absolute, names, place.source, folder) if space != own]
+        # A script that is named after the library it imports does not mean itself, but a package does.
+        spaces = project.remember(_absolute, names, place.source, folder)
+        return [space for space in spaces if space != own or own == folder]
 
 
 def _folders_above(folder: str) -> list[str]:

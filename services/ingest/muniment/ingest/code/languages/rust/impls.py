@@ -16,8 +16,6 @@ from muniment.ingest.code.reading.nodes import field_text
 class ImplReader(ImportReader):
     def __init__(self, text: str) -> None:
         super().__init__(text)
-        self.is_variant = False
-        """Whether the default build leaves out the item that the walk is in."""
         self.trait_members: dict[str, list[Definition]] = {}
 
     def on_impl_item(self, node: Node) -> None:

@@ -12,6 +12,11 @@ _MAX_SEGMENTS = 24
 
 
 class ImportReader(MacroReader):
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self.is_variant = False
+        """Whether the default build leaves out the item that the walk is in."""
+
     """Nothing is private here, since a module's children see all its names, imported ones too."""
 
     def on_use_declaration(self, node: Node) -> None:
@@ -26,6 +31,8 @@ class ImportReader(MacroReader):
     def import_name(self, name: str, value: Expression, node: Node) -> None:
         if name == WILDCARD or not self.scope.context.is_local:
             self.add_import(name, value, node, is_private=False)
+            if not self.scope.context.is_local:
+                self.definitions[-1].is_variant = self.is_variant
         else:
             self.use(Use.IMPORT, value, node)
             self.bind_item(name, value)

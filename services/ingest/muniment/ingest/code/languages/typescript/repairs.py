@@ -6,8 +6,8 @@ _COMMENT_LINES = r"(?:[ \t]*(?://|/?\*)[^\n]*\n|[ \t]*\n){0,60}+"
 _REPAIRS = (
     # The variance of a type parameter, as in `<in T, out U>`.
     (re.compile(r"(<|, |\*/ |^[ \t]*)(?:in |out ){1,2}(?=[A-Z]\w*(?: =|[,>\n]| extends))", re.MULTILINE), r"\1"),
-    # A generic call signature that follows a member without a semicolon.
-    (re.compile(rf"(?<=[\w\])>])(?<!=>)(?=\n{_COMMENT_LINES}[ \t]*<[A-Z][^\n/]{{0,200}}>\()"), ";"),
+    # A generic call signature that follows a member without a semicolon. Its parameters may each have a line.
+    (re.compile(rf"(?<=[\w\])>])(?<!=>)(?=\n{_COMMENT_LINES}[ \t]*<(?:\n|[A-Z][^\n/]{{0,200}}>\())"), ";"),
     # A member whose name starts like an operator, after one without a semicolon.
     (re.compile(rf"(?<=[\w\])>'\"])(?=\n{_COMMENT_LINES}[ \t]*in(?:stanceof)?[_$\d]\w*\??:)"), ";"),
     (re.compile(r"\bimport\([^()\n]*\)\.(?=[A-Z]\w*[\[<])"), ""),

@@ -41,7 +41,7 @@ class TypeReader(NarrowingReader):
     wrappers = (
         *("parenthesized_type", "literal_type", "readonly_type", "optional_type", "constraint"),
         *("default_type", "flow_maybe_type", "opting_type_annotation", "omitting_type_annotation", "type_query"),
-        *("parenthesized_expression", "non_null_expression", "sequence_expression", "jsx_expression"),
+        *("parenthesized_expression", "sequence_expression", "jsx_expression"),
         *("adding_type_annotation", "type_predicate_annotation"),
     )
 

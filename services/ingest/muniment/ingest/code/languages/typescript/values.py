@@ -154,6 +154,14 @@ class ValueReader(TypeReader):
         self.visit_field(node, "argument")
         return BOOLEAN
 
+    def on_non_null_expression(self, node: Node) -> Expression:
+        """The grammar reads `!a!.b` as `(!a)!.b`, and `a + b!.c` as `(a + b)!.c`."""
+        operand = first_part(node)
+        while operand and operand.type in ("unary_expression", "binary_expression"):
+            self.visit_field(operand, "left")
+            operand = operand.child_by_field_name("right") or operand.child_by_field_name("argument")
+        return self.visit(operand)
+
     on_await_expression = Reader.visit_await
 
     def on_yield_expression(self, node: Node) -> None:
