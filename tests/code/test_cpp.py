@@ -152,3 +152,40 @@ def test_a_header_with_a_class_is_read_as_cpp():
         *("enum:Window.Mode", "const:Window.Mode.Full", "fn:Window.closed"),
     ]
     assert (outline.symbols[0].start, outline.symbols[0].doc) == (2, "A window.")
+
+
+def test_a_function_of_a_capitalised_namespace_may_be_defined_by_its_whole_name():
+    files = {
+        "dice.h": "namespace Game::Dice { int roll(int sides = 6); int twice(); }",
+        "dice.cc": """
+            #include "dice.h"
+            int Game::Dice::roll(int sides) { return sides; }
+            int Game::Dice::twice() { return roll(); }
+        """,
+        "main.cc": '#include "dice.h"\nint main() { return Game::Dice::twice(); }',
+    }
+    assert calls(files) == [
+        "dice.cc:Game.Dice.twice -> dice.cc:Game.Dice.roll",
+        "main.cc:main -> dice.cc:Game.Dice.twice",
+    ]
+
+
+def test_an_iterator_with_a_written_type_leads_to_the_elements():
+    text = """
+        struct Bee { void hum(); };
+        void wake(std::vector<Bee*> bees) {
+          for (std::vector<Bee*>::iterator bee = bees.begin(); bee != bees.end(); ++bee) (*bee)->hum();
+        }
+    """
+    assert calls({"a.cc": text}) == ["a.cc:wake -> a.cc:Bee.hum"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "class Hive : public QObject {\n  Q_OBJECT\n  Q_DISABLE_COPY(Hive)\n\npublic:\n  explicit Hive();\n};\n",
+        "int distance(const Cell& from,\n             const Cell& to, bool exact = true);\n",
+    ],
+)
+def test_a_header_is_read_whole(text):
+    assert read("a.h", text)[1].problems == []

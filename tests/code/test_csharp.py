@@ -187,3 +187,17 @@ def test_an_extension_of_every_object_comes_before_one_that_only_might_fit():
         class Order : IRequest { void Log() { this.Show(); } }
     """
     assert calls({"a.cs": text}) == ["a.cs:Order.Log -> a.cs:Names.Show@2"]
+
+
+def test_a_web_project_sees_the_namespaces_that_its_sdk_implies():
+    files = {
+        "Shared/Keys.cs": """
+            namespace Microsoft.Extensions.Configuration;
+            static class Keys { public static void Need(this IConfiguration settings) {} }
+        """,
+        "Web/Web.csproj": '<Project Sdk="Microsoft.NET.Sdk.Web"/>',
+        "Web/Start.cs": "class Start { void Run(IConfiguration settings) { settings.Need(); } }",
+        "Tool/Tool.csproj": '<Project Sdk="Microsoft.NET.Sdk"/>',
+        "Tool/Main.cs": "class Tool { void Run(IConfiguration settings) { settings.Need(); } }",
+    }
+    assert calls(files) == ["Web/Start.cs:Start.Run -> Shared/Keys.cs:Keys.Need"]

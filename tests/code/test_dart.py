@@ -142,3 +142,21 @@ def test_an_empty_object_pattern_is_no_error():
 def test_a_spec_is_a_test():
     source = "void main() { group('cart', () { setUp(() {}); test('adds', () {}); }); }"
     assert [symbol.name for symbol in symbols("a_test.dart", source).values() if symbol.is_test] == ["cart > adds"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "library;\nvar a = 1;",
+        "var a = [\n  ?b,\n  c,\n];",
+        "var a = Row(align: .center);",
+        "void f(a) { switch (a) { case _Done(): g(); case p.Busy(): g(); } }",
+    ],
+)
+def test_syntax_that_the_grammar_lacks_is_read(text):
+    assert read("a.dart", text)[1].problems == []
+
+
+def test_a_method_below_an_annotation_may_return_a_record():
+    text = "class A {\n  @override\n  (int, int) pair() => (1, 2);\n  void go() { pair(); }\n}"
+    assert calls({"a.dart": text}) == ["a.dart:A.go -> a.dart:A.pair"]

@@ -1,7 +1,7 @@
 import pytest
 
 from muniment.shared.links import Predicate
-from tests.support.calls import calls, edges, symbols
+from tests.support.calls import calls, edges, read, symbols, uncertain_calls
 
 LIBRARY = {
     "Art.kt": """
@@ -116,3 +116,44 @@ def test_symbols_have_kinds_and_know_tests():
     found = symbols("A.kt", "const val MAX = 1\nobject O {\n /** Doc. */\n @Test fun `it works`() {}\n}\n")
     assert list(found) == ["const:MAX", "object:O", "fn:O.it works"]
     assert (found["fn:O.it works"].doc, found["fn:O.it works"].is_test) == ("Doc.", True)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "fun count() { for (i in 0..<3) { } }",
+        "val mask = 0b0010 + 0b1",
+        'val query = $$"""find($id)"""',
+        "val cells: List<Int>\n field = mutableListOf(1)",
+        "context(log: Log)\n fun note() { }",
+        "fun pick(a: Int) { when (a) {\n 1 -> if (a > 0) go()\n else -> return\n } }",
+    ],
+)
+def test_syntax_that_the_grammar_lacks_is_read(line):
+    assert read("a.kt", f"class Hive {{\n {line}\n fun go() {{ }}\n}}\n")[1].problems == []
+
+
+def test_a_class_that_delegates_keeps_its_members_and_a_delegated_property_its_calls():
+    text = """
+        class Comb(val cells: List<Int>) : List<Int> by cells {
+            val weight: Int by lazy {
+                weigh()
+            }
+            fun weigh() = 1
+        }
+        fun lift(comb: Comb) = comb.weigh()
+    """
+    assert calls({"a.kt": text}) == ["a.kt:Comb.weight -> a.kt:Comb.weigh", "a.kt:lift -> a.kt:Comb.weigh"]
+
+
+def test_an_extension_that_is_imported_by_name_is_meant_in_a_dependencys_lambda():
+    files = {
+        "a.kt": "package steps\nfun Scope.scroll() {}",
+        "b.kt": "package runs\nimport steps.scroll\nfun run(rule: Rule) = rule.measure { scroll() }",
+    }
+    assert calls(files) == ["b.kt:run -> a.kt:scroll"]
+
+
+def test_the_copy_of_an_unknown_value_is_not_guessed_to_be_a_method_of_the_vaults():
+    text = "class Page { fun copy() = this }\nfun next(store: Store) = store.edit { it.copy() }"
+    assert uncertain_calls({"a.kt": text}) == []

@@ -116,3 +116,26 @@ def test_a_header_with_an_interface_is_read_as_objective_c():
 def test_the_methods_of_a_test_case_are_tests():
     found = symbols("a.m", "@implementation KilnTests\n- (void)testFires {}\n- (void)setUp {}\n@end")
     assert [symbol.name for symbol in found.values() if symbol.is_test] == ["testFires"]
+
+
+def test_weak_copies_of_self_and_outlets_have_types():
+    text = """
+        @interface Door : NSObject
+        @property (weak) IBOutlet Door *next;
+        @end
+        @implementation Door
+        - (void)open {}
+        - (void)shut {}
+        - (void)swing {
+            __weak __typeof__(self) weakSelf = self;
+            typeof(self) strongSelf = weakSelf;
+            [strongSelf open];
+            [_next shut];
+        }
+        @end
+    """
+    assert calls({"a.m": text}) == ["a.m:Door.swing -> a.m:Door.open", "a.m:Door.swing -> a.m:Door.shut"]
+
+
+def test_a_header_with_only_an_enum_is_objective_c():
+    assert "enum:Level" in symbols("a.h", "typedef NS_ENUM(int, Level) {\n  Low,\n  High\n};")

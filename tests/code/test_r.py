@@ -70,3 +70,16 @@ def test_a_half_written_file_loses_only_the_broken_part():
     text = "a <- function() 1\nb <- function() {\n  if (x) {\n  a\n}\nd <- function() a()"
     assert calls({"a.R": text}) == ["a.R:d -> a.R:a"]
     assert read("a.R", text)[1].problems
+
+
+def test_a_variable_of_one_test_file_hides_nothing_from_another():
+    files = {
+        "R/hive.R": "hive <- function() 1",
+        "tests/testthat/helper-bees.R": "bee <- function() 2",
+        "tests/testthat/test-a.R": "hive <- 3",
+        "tests/testthat/test-b.R": "hive()\nbee()",
+    }
+    assert calls(files) == [
+        "tests/testthat/test-b.R -> R/hive.R:hive",
+        "tests/testthat/test-b.R -> tests/testthat/helper-bees.R:bee",
+    ]

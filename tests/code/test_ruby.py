@@ -121,3 +121,11 @@ def test_a_half_written_file_loses_only_the_broken_part():
     text = "def a; end\ndef b\n  x = [1, , 2]\nend\ndef c; a; end"
     assert calls({"a.rb": text}) == ["a.rb:c -> a.rb:a"]
     assert read("a.rb", text)[1].problems == ["syntax error near line 3"]
+
+
+def test_a_method_of_one_object_is_not_a_function_of_the_top_level():
+    files = {
+        "config.rb": "class << App.settings\n  def name; end\nend\ndef LOG.title; end",
+        "user.rb": "class User < Record\n  def greet\n    name + title\n  end\nend",
+    }
+    assert calls(files) == []

@@ -47,3 +47,8 @@ def test_a_half_written_file_loses_only_the_broken_part():
     text = "a() { :; }\nb() { x | | y; }\nc() { a; }"
     assert calls({"a.sh": text}) == ["a.sh:c -> a.sh:a"]
     assert read("a.sh", text)[1].problems
+
+
+def test_expansions_that_the_grammar_lacks_are_read():
+    text = 'cut() {\n  a=${line:$start:$size}\n  echo "${out:+${out};}1"\n}\n'
+    assert read("a.sh", text)[1].problems == []

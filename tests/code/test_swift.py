@@ -199,3 +199,26 @@ def test_the_labels_of_a_long_list_of_arguments_still_fit():
     text = f"func fill({', '.join(f'{each}: Int' for each in labels)}) {{}}\n"
     text += f"func run() {{ fill({', '.join(f'{each}: 1' for each in labels)}) }}"
     assert calls({"a.swift": text}) == ["a.swift:run -> a.swift:fill"]
+
+
+def test_a_property_that_its_wrapper_fills_has_the_type_that_the_wrapper_names():
+    text = """
+        class Theme { func apply() {} }
+        struct Screen {
+          @Environment(Theme.self) private var theme
+          func draw() { theme.apply() }
+        }
+    """
+    assert calls({"a.swift": text}) == ["a.swift:Screen.draw -> a.swift:Theme.apply"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "func f() async {\n if let x = try? await g(a: 1) {\n h()\n } else {\n h()\n }\n}",
+        "func f() async throws {\n for try await x in g() {\n h()\n }\n}",
+        "typealias Client = Reads.Client\n  & Writes.Client\nvar a = 1",
+    ],
+)
+def test_syntax_that_the_grammar_lacks_is_read(text):
+    assert read("a.swift", text)[1].problems == []

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from muniment.ingest.code.definitions import Form, Site
 from muniment.ingest.code.expressions import Attribute, Call, Expression, Name, last_name
-from muniment.ingest.code.linking.dispatch import applicable, beside_arguments, implementation
+from muniment.ingest.code.linking.dispatch import applicable, beside_arguments, implementation, qualified_body
 from muniment.ingest.code.linking.evaluator import Evaluator
 from muniment.ingest.code.linking.facts import PRELUDE
 from muniment.ingest.code.linking.files import SYMBOLS, Entity, File
@@ -149,6 +149,8 @@ class CallSites:
             callee = Found(entities, callee.receiver)
         if len(entities) > 1:
             entities = self._choose(callee, call)
+        if self._file.rules.has_includes:
+            entities = [qualified_body(self._evaluator, entity) for entity in entities]
         return [entity for entity in entities if in_vault(entity) and not self._stands_in(entity)]
 
     def _stands_in(self, function: Entity) -> bool:

@@ -5,7 +5,7 @@ from itertools import islice
 from muniment.ingest.code.expressions import AsType, Attribute, Call, Name, TypeOf, last_name
 from muniment.ingest.code.linking.evaluator import Evaluator
 from muniment.ingest.code.linking.files import EXTENSIONS, Entity, File
-from muniment.ingest.code.linking.overloads import takes
+from muniment.ingest.code.linking.overloads import shape_of, takes
 from muniment.ingest.code.linking.values import (
     CALLEE,
     MAX_NAMESAKES,
@@ -69,3 +69,12 @@ def beside_arguments(evaluator: Evaluator, call: Call, file: File) -> Values:
             if found := evaluator.members.declared(module, call.callee.name, CALLEE, file):
                 return found
     return ()
+
+
+def qualified_body(evaluator: Evaluator, function: Entity) -> Entity:
+    """For a prototype in a namespace, the body that is written as `Space::name`, which reads like a method."""
+    definition = function.definition
+    if not (definition.is_declaration and definition.namespace) or definition.is_method:
+        return function
+    added = evaluator.facts.get(EXTENSIONS + definition.namespace.rpartition(".")[2], definition.name)
+    return next((body for body in added[:MAX_NAMESAKES] if shape_of(body)[1:] == shape_of(function)[1:]), function)

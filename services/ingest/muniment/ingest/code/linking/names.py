@@ -150,7 +150,13 @@ class Names:
         is_unsure = receivers == ANYTHING and found == (External(name.name, is_path=True),)
         if is_unsure and self._facts.get(SYMBOLS, name.name):
             # It may be a member of the receiver whose type is not known, unless the file imports it by name.
-            return found if self._facts.get(file.private_space, name.name) else ANYTHING
+            if not (imports := self._facts.get(file.private_space, name.name)):
+                return ANYTHING
+            added = [
+                each for alias in imports for each in self._evaluator.extensions.imported(alias.definition.value, file)
+            ]
+            # Only the receiver could choose among several extensions.
+            return self.follow(added, role) if len(added) == 1 else ANYTHING if added else found
         return found
 
     def _find_in_file(self, name: str, file: File, role: Role) -> Values:

@@ -17,7 +17,9 @@ from muniment.ingest.code.reading.nodes import child_of_type, field_text, parts,
 from muniment.ingest.code.reading.scopes import Context
 from muniment.ingest.code.reading.symbols import Extent
 
-_QT_KEYWORD = re.compile(rb"(?:signals|slots|Q_SIGNALS|Q_SLOTS)(?=[ \t]*:\s*\n)|emit(?<=\semit)(?= \w)")
+_QT_KEYWORD = re.compile(
+    rb"(?:signals|slots|Q_SIGNALS|Q_SLOTS)(?=[ \t]*:\s*\n)|emit(?<=\semit)(?= \w)|Q_(?:OBJECT|GADGET)\b"
+)
 _EMPTY_DEFAULT = re.compile(rb"= \{\}(?=[,)])")
 _OPENED_NAMESPACE = re.compile(rb"(?<!inline )\bnamespace\s+(\w+)\s*\{")
 _TYPE_NAMES = ("type_identifier", "qualified_identifier", "template_type")
@@ -228,7 +230,7 @@ class CppReader(CppValueReader):
 
 def _scopes_of(extended: Expression) -> list[Expression]:
     path = extended.type if isinstance(extended, ex.Typed) else None
-    found: list[Expression] = [ex.AsType(path)] if ex.last_name(path).islower() else []
+    found: list[Expression] = [ex.AsType(path)]
     while isinstance(path, ex.Attribute):
         found.append(path.receiver)
         path = path.receiver.of if isinstance(path.receiver, ex.AsType) else None

@@ -184,7 +184,9 @@ class CppValueReader(CReader):
         else:
             value = self.value_of(declarator, base)
             initial = self.initialize(initializer, value)
-            self._bind(name, value or initial)
+            # A container's own name for its iterator says less than the method that made it.
+            is_iterator = ex.last_name(value).endswith("iterator") and initial
+            self._bind(name, initial if is_iterator else value or initial)
 
     def _bind(self, name: Node, value: Expression) -> None:
         value = self.share(value)

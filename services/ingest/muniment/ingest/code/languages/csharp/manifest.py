@@ -3,6 +3,23 @@
 from typing import Any
 from xml.etree import ElementTree
 
+_PLAIN = (
+    "System",
+    "System.Collections.Generic",
+    "System.IO",
+    "System.Linq",
+    "System.Net.Http",
+    "System.Threading.Tasks",
+)
+_HOSTED = [f"Microsoft.Extensions.{name}" for name in ("Configuration", "DependencyInjection", "Hosting", "Logging")]
+_WEB = [f"Microsoft.AspNetCore.{name}" for name in ("Builder", "Hosting", "Http", "Routing")]
+_IMPLICIT_USINGS = {
+    "Microsoft.NET.Sdk": _PLAIN,
+    "Microsoft.NET.Sdk.Worker": (*_PLAIN, *_HOSTED),
+    "Microsoft.NET.Sdk.Web": (*_PLAIN, *_HOSTED, *_WEB),
+}
+"""A project puts its extensions into these namespaces so that they need no `using`."""
+
 
 def read_project(text: str) -> dict[str, Any]:
     try:
@@ -10,4 +27,7 @@ def read_project(text: str) -> dict[str, Any]:
     except ElementTree.ParseError as error:
         raise ValueError(str(error)) from error
     plain = (using for using in root.iterfind(".//{*}Using") if not using.get("Alias") and not using.get("Static"))
-    return {"usings": [name for using in plain for name in using.get("Include", "").split(";") if name]}
+    listed = [name for using in plain for name in using.get("Include", "").split(";") if name]
+    # The setting that turns these on is mostly in another file, and it is on in every new project.
+    is_off = root.findtext(".//{*}ImplicitUsings", "").strip().lower() in ("disable", "false")
+    return {"usings": listed if is_off else [*listed, *_IMPLICIT_USINGS.get(root.get("Sdk", ""), ())]}

@@ -6,10 +6,13 @@ from muniment.ingest.code.languages.c.reader import CReader
 from muniment.ingest.code.languages.cpp.reader import CppReader
 from muniment.ingest.code.languages.objc.reader import ObjectiveCReader
 
-_OBJECTIVE_C = re.compile(r"\n[ \t]*+(?:@(?:interface|protocol|implementation|import)\b|@class \w+[;,]|#import\b)")
+_OBJECTIVE_C = re.compile(
+    r"\n[ \t]*+(?:@(?:interface|protocol|implementation|import)\b|@class \w+[;,]|#import\b|typedef NS_)"
+)
 _CPP = re.compile(
     r"\n[ \t]*+(?:namespace\b[\w: ]*+\s*\{|template\s*<|class [\w ()]++\s*[:{;]|(?:public|private|protected):"
-    r"|using [\w: ]++[=;]|enum class |virtual |constexpr |#include <[a-z_]++>|[^\n/*\"#:]*+::[\w~])"
+    r"|using [\w: ]++[=;]|enum class |virtual |constexpr |#include <[a-z_]++>|[^\n/*\"#:]*+::[\w~]"
+    r"|[\w *&]++\(const \w++ ?&)"
 )
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+from muniment.ingest.code.reading.masks import overwritten
+
 _COMMENTS = rb"(?:\s+|//[^\n]*|/\*(?:[^*]|\*(?!/)){0,4000}+\*/){0,20}+"
 _MODIFIERS = rb"(?:(?:@\w+|public|internal|protected|private|actual)\s+)*+"
 _BLANKED = (
@@ -11,15 +13,35 @@ _BLANKED = (
     re.compile(rb"(,)(?=\s*\n\s*->)"),
     # At the start of a `when` entry, this is taken to continue the line before.
     re.compile(rb"^[ \t]*(!?in) (?=[^\n]*->)", re.MULTILINE),
+    # An explicit backing field, whose value then initializes the property.
+    re.compile(rb"val \w++: [^\n={]{1,200}+\n\s*+(field\b[^\n=]{0,200}+)="),
+    re.compile(rb"(context(?<![\w.]context)\(\w++: [^\n()]{1,200}+\))"),
+)
+_UNKNOWN_TO_GRAMMAR = (
+    (re.compile(rb"\.\.(<)"), b""),
+    (re.compile(rb"(0b)(?<!\w0b)[01]"), b"0x"),
+    # The marks before a string say how many of them start an interpolation in it.
+    (re.compile(rb'(\$(?<![$"]\$)\$++)"'), b""),
+    # The last entry of a `when` is taken to continue an `if` in the entry before.
+    (re.compile(rb"(else) ->"), b"true"),
 )
 _MODIFIER_AS_NAME = re.compile(
     rb"^([ \t]*)(inline|final|open|sealed|inner|public|private|internal|external|operator|const)(?= =)", re.MULTILINE
 )
+_DELEGATE = re.compile(rb" (by [\w.]++(?:\([^\n(){}]{0,200}+\))?+) \{")
+_BASE_TYPE = re.compile(rb"(?!\s*+(?:[@\w:]++ )*?va[lr] )(?:.*[:,])?\s*+[A-Z][\w.]*+(?:<.*>)?")
+_MAX_HEADER = 300
 
 
 def masked(source: bytes) -> bytes:
+    source = overwritten(source, _UNKNOWN_TO_GRAMMAR)
     result = bytearray(_MODIFIER_AS_NAME.sub(lambda match: match[1] + match[2].upper(), source))
     for pattern in _BLANKED:
         for match in pattern.finditer(source):
             result[match.start(1) : match.end(1)] = re.sub(rb"[^\n]", b" ", match[1])
+    for match in _DELEGATE.finditer(source):
+        # After `class A : B by c`, the body is taken for a lambda that is passed to `c`.
+        before = source[max(0, match.start() - _MAX_HEADER) : match.start()].rpartition(b"\n")[2]
+        if _BASE_TYPE.fullmatch(before):
+            result[match.start(1) : match.end(1)] = b" " * len(match[1])
     return bytes(result)

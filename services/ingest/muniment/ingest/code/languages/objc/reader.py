@@ -14,7 +14,8 @@ from muniment.ingest.code.languages.objc.values import ObjectiveCValueReader, pr
 from muniment.ingest.code.reading.nodes import child_of_type, first_part, parts, text_of
 
 _ENUM_MACRO = re.compile(rb"typedef\s+(?:NS|CF)_\w*(?:ENUM|OPTIONS)\s*\([\w\s]+,\s*(\w+)\s*\)")
-_WEAK_SELF = re.compile(rb"@(?:weakify|strongify)\([^()]*\)")
+_MEANINGLESS = re.compile(rb"@(?:weakify|strongify)\([^()]*\)|\bIB(?:Outlet(?:Collection\(\w+\))?|Inspectable)(?!\w)")
+_TYPE_OF = re.compile(rb"\b(?:__)?typeof(?:__)? ?\([&*]*\w+\)(?=\s*\w+\s*=)")
 _GETTER = re.compile(r"\bgetter\s*=\s*(\w+)")
 _SYSTEM_CLASS = re.compile(r"(?:NS|UI|CA|CI|CL|AV|MK|PH|SK|WK|XC)[A-Z]")
 _PROTOCOL_LISTS = ("parameterized_arguments", "protocol_reference_list")
@@ -35,8 +36,10 @@ class ObjectiveCReader(ObjectiveCValueReader):
             source.blank(*enum.span())
             source.overwrite(enum.start(), b"enum")
             source.overwrite(enum.start(1), enum[1])
-        for macro in _WEAK_SELF.finditer(bytes(source.bare)):
+        for macro in _MEANINGLESS.finditer(bytes(source.bare)):
             source.blank(*macro.span())
+        for written in _TYPE_OF.finditer(bytes(source.bare)):
+            source.overwrite(written.start(), b"id".ljust(len(written[0])))
 
     def on_translation_unit(self, node: Node) -> None:
         for macro in self.definitions:

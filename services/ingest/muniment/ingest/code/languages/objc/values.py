@@ -9,7 +9,7 @@ from tree_sitter import Node
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Use
 from muniment.ingest.code.expressions import Expression, builtin
-from muniment.ingest.code.languages.c.declarators import take_apart
+from muniment.ingest.code.languages.c.declarators import Declarator, take_apart
 from muniment.ingest.code.languages.c.reader import CReader
 from muniment.ingest.code.reading.nodes import child_of_type, parts, text_of
 
@@ -77,6 +77,13 @@ class ObjectiveCValueReader(CReader):
             else base
         )
         return self.value_of(take_apart(children[-1]), base) if len(children) > 1 else base
+
+    def declare_local(self, declarator: Declarator, base: Expression) -> None:
+        """A variable of the type `id` is what it is first given."""
+        if base or declarator.is_function:
+            super().declare_local(declarator, base)
+        else:
+            self.scope.bind(text_of(declarator.name), self.initialize(declarator.initializer, None))
 
     def on_message_expression(self, node: Node) -> Expression:
         sender, keywords = node.child_by_field_name("receiver"), node.children_by_field_name("method")

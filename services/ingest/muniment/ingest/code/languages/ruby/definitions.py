@@ -1,6 +1,7 @@
 """Ruby's modules, classes, methods and constants."""
 
 import re
+from contextlib import AbstractContextManager
 
 from msgspec.structs import replace
 from tree_sitter import Node
@@ -68,9 +69,17 @@ class DefinitionReader(CallReader):
             concern.bases += (ex.TypeOf(ex.Typed(ex.Defined(definition.key))),)
 
     def on_singleton_class(self, node: Node) -> None:
-        with self.block() as scope:
+        with self._singleton_of(node.child_by_field_name("value")) as scope:
             scope.names[SIDE] = None
             self.visit_field(node, "body")
+
+    def _singleton_of(self, holder: Node | None) -> AbstractContextManager[Scope]:
+        """What is defined on some other object belongs neither to the class around it nor to the top level."""
+        owner = self.scope.context.owner
+        if holder is None or holder.type == "self" or (owner and owner.name == text_of(holder)):
+            return self.block()
+        self.visit(holder)
+        return self.block(replace(self.scope.context, owner=self.anonymous_type()))
 
     def on_assignment(self, node: Node) -> Expression:
         target, right = node.child_by_field_name("left"), node.child_by_field_name("right")
@@ -136,7 +145,9 @@ class DefinitionReader(CallReader):
         self.read_method(method, node)
         return None
 
-    on_singleton_method = on_method
+    def on_singleton_method(self, node: Node) -> None:
+        with self._singleton_of(node.child_by_field_name("object")):
+            self.on_method(node)
 
     def read_method(self, method: Definition, node: Node) -> None:
         """Read the parameters and body of a `def`, a block or a lambda as those of this method."""

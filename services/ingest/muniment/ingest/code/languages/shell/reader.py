@@ -7,11 +7,17 @@ from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import WILDCARD, Definition, Form, Use
+from muniment.ingest.code.reading.masks import overwritten
 from muniment.ingest.code.reading.nodes import field_text, parts, text_of
 from muniment.ingest.code.reading.reader import Reader
 
 _BATS_TEST = re.compile(r"""^([ \t]*)@test[ \t]+(.*\S)[ \t]+\{""", re.MULTILINE)
 _TEST = "test__"
+_UNKNOWN_TO_GRAMMAR = (
+    (re.compile(rb"\$\{\w++:(\$)\w"), b"_"),
+    (re.compile(rb"\$\{\w++:\$?\w++:(\$)\w"), b"_"),
+    (re.compile(rb"\$\{\w++:[+-](?:\$\{\w++\})?+(;)"), b"_"),
+)
 _WORD = re.compile(r"[\w:.@+-]+")
 _LITERAL_END = re.compile(r"(?:^|(?<=[)}])|\$\w+\b)((?:/|(?<![$\w]))[\w./+-]*\w)$")
 _VARIABLE = re.compile(r"\$\{?(\w+)\}?")
@@ -37,6 +43,9 @@ class ShellReader(Reader):
             return f"{test[1]}{_TEST}{'_'.join(re.findall(r'[A-Za-z0-9]+', test[2]))}() {{"
 
         return _BATS_TEST.sub(as_function, text) if "@test" in text else text
+
+    def mask(self, source: bytes) -> bytes:
+        return overwritten(source, _UNKNOWN_TO_GRAMMAR)
 
     def on_function_definition(self, node: Node) -> None:
         name, body = field_text(node, "name"), node.child_by_field_name("body")

@@ -1,5 +1,6 @@
 """Swift's declarations."""
 
+import re
 from itertools import pairwise
 
 from tree_sitter import Node
@@ -16,6 +17,7 @@ from muniment.ingest.code.reading.typed import RESULT
 
 _KINDS = {"protocol": "interface", "actor": "class"}
 _NAMELESS = {"init_declaration": "init", "deinit_declaration": "deinit", "subscript_declaration": "subscript"}
+_WRAPS_TYPE = re.compile(r"@\w+\(([A-Z][\w.]*)\.self\)")
 _STANDARD_PARAMETERS = {
     **dict.fromkeys(("Array", "Set", "Sequence", "Collection"), ("Element",)),
     "Dictionary": ("Key", "Value"),
@@ -161,9 +163,14 @@ class SwiftReader(FlowReader):
             variable = self._define(self._variable_kind(node), name_of(pattern), node, body)
             with self.inside(variable):
                 self.visit(child_of_type(node, "modifiers"))
-                variable.value = self._variable_value(rest)
+                variable.value = self._variable_value(rest) if rest else self._wrapped_value(node)
 
     on_protocol_property_declaration = on_property_declaration
+
+    def _wrapped_value(self, node: Node) -> Expression:
+        """With no type and no initial value, `@Wrapper(Theme.self) var theme` can only hold what its wrapper names."""
+        named = _WRAPS_TYPE.search(text_of(child_of_type(node, "modifiers")))
+        return ex.Typed(self.dotted_type(named[1].split("."))) if named else None
 
     def _variable_kind(self, node: Node) -> str:
         if self.scope.context.owner:

@@ -26,6 +26,9 @@ _UNKNOWN_TO_GRAMMAR = (
     (re.compile(rb"@\w++(\(\))"), b""),
     (re.compile(rb"throws(\([\w. ]++\))"), b""),
     (re.compile(rb" in (try) "), b""),
+    (re.compile(rb"\n[ \t]++(& [A-Z][\w.]*+)(?=\r?\n)"), b""),
+    (re.compile(rb"for (try) await "), b""),
+    (re.compile(rb"(await)(?<=[\s(]await) [\w(]"), b""),
     (re.compile(rb"nonisolated(\(\w++\))"), b""),
     (re.compile(rb"(sending)(?<=[:>] sending) [\w(\[@]"), b""),
 )
