@@ -1,5 +1,6 @@
 """The registry's tools as an MCP server, whatever the transport."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Mapping
 from functools import cache
 from typing import Any, TypeVar
@@ -13,7 +14,6 @@ from muniment.core.context import Context, Grant
 from muniment.core.input_schemas import input_schema
 from muniment.core.registry import Endpoint, Operation, find_resource, invoke, operations, tools
 from muniment.gateway.instructions import instructions_for
-from muniment.gateway.turns import Turns
 from muniment.shared.errors import BadInput, MunimentError, NotFound
 from muniment.shared.version import VERSION
 
@@ -23,22 +23,18 @@ Result = TypeVar("Result")
 _RESOURCE_NOT_FOUND = -32002
 
 
-def make_server(endpoints: tuple[Endpoint, ...], context_of: Callable[[Request], Context], turns: Turns) -> Server[Any]:
+def make_server(endpoints: tuple[Endpoint, ...], context_of: Callable[[Request], Context]) -> Server[Any]:
     """`context_of` says who is asking and of which vault. It may block."""
-
-    def in_turn(handle: Callable[[Request, Any], Result]) -> Callable[[Request, Any], Awaitable[Result]]:
-        return lambda request, parameters: turns.run(lambda: handle(request, parameters))
-
     door = _Door(endpoints, context_of)
     return Server(
         "muniment",
         version=VERSION,
         instructions=instructions_for(endpoints),
-        on_list_tools=in_turn(door.list_tools),
-        on_call_tool=in_turn(door.call_tool),
-        on_list_resources=in_turn(door.list_resources),
-        on_list_resource_templates=in_turn(door.list_templates),
-        on_read_resource=in_turn(door.read_resource),
+        on_list_tools=_on_a_thread(door.list_tools),
+        on_call_tool=_on_a_thread(door.call_tool),
+        on_list_resources=_on_a_thread(door.list_resources),
+        on_list_resource_templates=_on_a_thread(door.list_templates),
+        on_read_resource=_on_a_thread(door.read_resource),
         # No argument travels in a header. Left to find that out, the library would list the tools for every call.
         get_tool_input_schema=lambda _: None,
     )
@@ -97,6 +93,10 @@ def run_tool(name: str, arguments: Mapping[str, Any], make_context: Callable[[],
     except MunimentError as error:
         texts, is_error = [str(error)], True
     return {"content": [{"type": "text", "text": text} for text in texts], "isError": is_error}
+
+
+def _on_a_thread(handle: Callable[[Request, Any], Result]) -> Callable[[Request, Any], Awaitable[Result]]:
+    return lambda request, parameters: asyncio.to_thread(handle, request, parameters)
 
 
 def _not_found_code(request: Request) -> int:

@@ -19,7 +19,6 @@ from muniment.core.registry import Endpoint
 from muniment.core.vault import Vault
 from muniment.gateway.engine.protocol import ServeMcp
 from muniment.gateway.mcp_server import make_server
-from muniment.gateway.turns import Turns
 from muniment.shared.errors import Forbidden
 
 
@@ -37,7 +36,7 @@ def caller_for(home: Home, request: ServeMcp) -> Caller:
 
 def serve_mcp(home: Home, vault: Vault, request: ServeMcp, connection: socket.socket) -> None:
     """Returns when the client's input ends. The client sends nothing for MCP until its request has been answered."""
-    server = make_server(tuple(Endpoint), lambda _: Context(home, caller_for(home, request), vault), Turns())
+    server = make_server(tuple(Endpoint), lambda _: Context(home, caller_for(home, request), vault))
 
     async def serve() -> None:
         # A line of any length is read, so that one over the limit gets the refusal that names it.

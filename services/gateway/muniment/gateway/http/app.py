@@ -21,7 +21,6 @@ from muniment.gateway.http.metrics import MetricsRoute
 from muniment.gateway.http.plain_calls import PlainCalls
 from muniment.gateway.http.visits import Visits
 from muniment.gateway.mcp_server import Request, make_server
-from muniment.gateway.turns import Turns
 from muniment.gateway.web.routes import refusal, web_routes
 from muniment.shared.errors import MunimentError
 
@@ -37,10 +36,9 @@ def make_app(home: Home, visits: Visits) -> ASGIApp:
         assert request.request
         return context_of(request.request.scope)
 
-    turns = Turns()
     managers = {
         endpoint: StreamableHTTPSessionManager(
-            make_server((endpoint,), context_of_request, turns),
+            make_server((endpoint,), context_of_request),
             json_response=True,
             stateless=True,
             max_request_body_size=home.settings.max_request_bytes,
@@ -59,7 +57,7 @@ def make_app(home: Home, visits: Visits) -> ASGIApp:
 
     app = FastAPI(lifespan=lifespan, openapi_url=None, redirect_slashes=False)
     for endpoint, manager in managers.items():
-        calls = PlainCalls(manager.handle_request, endpoint, context_of, turns)
+        calls = PlainCalls(manager.handle_request, endpoint, context_of)
         limited = RequestBodyLimitMiddleware(calls, home.settings.max_request_bytes)
         app.router.routes.append(Route(endpoint, RequireToken(limited, home.part(Tokens))))
 

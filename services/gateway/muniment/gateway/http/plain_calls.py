@@ -4,6 +4,7 @@ For each request of the protocol's 2025 versions, the library sets up a session 
 longer than most tools do.
 """
 
+import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -20,7 +21,6 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from muniment.core.context import Context
 from muniment.core.registry import Endpoint
 from muniment.gateway.mcp_server import is_tool, run_tool
-from muniment.gateway.turns import Turns
 
 _JSON = "application/json"
 
@@ -45,13 +45,10 @@ class _Call(msgspec.Struct, forbid_unknown_fields=True):
 class PlainCalls:
     """It reads the whole body, so it belongs behind a limit on that."""
 
-    def __init__(
-        self, library: ASGIApp, endpoint: Endpoint, context_of: Callable[[Scope], Context], turns: Turns
-    ) -> None:
+    def __init__(self, library: ASGIApp, endpoint: Endpoint, context_of: Callable[[Scope], Context]) -> None:
         self._library = library
         self._endpoint = endpoint
         self._context_of = context_of
-        self._turns = turns
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
@@ -65,7 +62,7 @@ class PlainCalls:
         if call is None or not is_tool(call.params.name, (self._endpoint,)):
             return await self._library(scope, _replaying(body, receive), send)
         context = partial(self._context_of, scope)
-        result = await self._turns.run(partial(run_tool, call.params.name, call.params.arguments, context))
+        result = await asyncio.to_thread(run_tool, call.params.name, call.params.arguments, context)
         reply = msgspec.json.encode({"jsonrpc": "2.0", "id": call.id, "result": result})
         return await Response(reply, media_type=_JSON)(scope, receive, send)
 
