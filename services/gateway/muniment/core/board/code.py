@@ -78,9 +78,9 @@ class Code:
         )
 
 
-def catch_up(vault: Vault) -> None:
-    """Index what was saved a moment ago, so that a write is judged against the code as it is."""
-    if not vault.indexer.wait(vault.indexer.request(), _PATIENCE_SECONDS):
+def catch_up(vault: Vault, *, scans: bool) -> None:
+    """Wait for the index. A scan also finds what was saved a moment ago, which no watcher has told of yet."""
+    if not vault.indexer.wait(vault.indexer.request(None if scans else set()), _PATIENCE_SECONDS):
         raise Unavailable("The vault is still being indexed. Try again when `muniment status` says it is ready.")
 
 

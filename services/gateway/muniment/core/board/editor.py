@@ -25,7 +25,7 @@ _FIELD_TYPES: dict[str, tuple[type, ...]] = {"string": (str,), "number": (int, f
 def editing(context: Context, *, needs_code: bool = False) -> Iterator["Editor"]:
     """Hold the board for one edit. Manifests are found through the index, so even a plain edit waits for a busy one."""
     if needs_code or not context.vault.indexer.is_ready:
-        catch_up(context.vault)
+        catch_up(context.vault, scans=needs_code)
     with context.vault.part(BoardStore).lock:
         yield Editor(Survey(context))
 
