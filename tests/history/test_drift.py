@@ -86,6 +86,7 @@ NOT_DRIFT = [
     "The following can be removed:\n\n- `library/a.py`\n- `library/b.py`\n\n# Later\n\nSee `library/b.py`.",
     "- **Example**: `library/rotate.py`\n\n# Running\n\nRun `library/rotate.py`.",
     "# Desk\n\n## What was removed\n\n`Desk.renew`",
+    "There is no separate `library/mcp.py`. `Desk.renew` and its helpers are all gone.",
     "Never use a relative path: `./file.py`. Install the `Desk.Extras` package.",
     "Describe each tool in `docs/tools.md`.",
     "```python\nDesk.renew()\n```",
@@ -155,7 +156,7 @@ def test_a_name_that_the_code_still_has_from_elsewhere_is_not_missing(repository
 
 def test_what_is_mixed_in_or_lives_on_as_a_string_is_not_missing(repository, open_folder):
     ruby = "class Store\n  def clear!; end\nend\nmodule Plugin\n  def upload; end\nend\n"
-    note = "`Store#clear!`, `Store.upload`, `Store.fetch`, and the `late_fee` tool."
+    note = "`Store#clear!`, `Store.upload`, `Store.fetch`, Go's `fees.Is()`, and the `late_fee` tool."
     repository.commit({"store.rb": ruby, "fees.py": fee(), "guide.md": note})
     repository.commit({"fees.py": "TOOLS = ['late_fee']\n"})
     assert brief(open_folder(repository.folder)) == ["Missing Store.fetch absent"]

@@ -1,6 +1,5 @@
 """Turn a worker's survey of the notes into findings, by holding it against the timeline."""
 
-import threading
 from collections.abc import Iterator
 from functools import cache
 from itertools import chain
@@ -38,13 +37,6 @@ class Source(NamedTuple):
     anchor: str
 
 
-class _LastSurvey:
-    def __init__(self, _: Vault) -> None:
-        self.lock = threading.Lock()
-        self.question: object = None
-        self.answer: list[Surveyed] = []
-
-
 def judge_notes(context: Context, timeline: Timeline, current: Notes) -> list[Judged]:
     judge = Judge(context, timeline)
     surveys = survey_notes(context.vault, sorted(current), timeline.departed_names(), timeline.changed_names())
@@ -73,14 +65,8 @@ def survey_notes(
     """Without `changed`, only the notes that speak of something departed are looked at."""
     if not notes:
         return []
-    last, job = (
-        vault.part(_LastSurvey),
-        MentionsJob(notes, departed, changed or [], vault.indexer.roots, changed is None),
-    )
-    with last.lock:
-        if (question := (vault.revision, job)) != last.question:
-            last.answer, last.question = _decode_survey(vault.planner().ask(job)), question
-        return last.answer
+    job = MentionsJob(notes, departed, changed or [], vault.indexer.roots, changed is None)
+    return _decode_survey(vault.planner().ask(job))
 
 
 def _judge_note(judge: "Judge", timeline: Timeline, file: File, facts: NoteFacts, survey: Surveyed) -> Iterator[Judged]:

@@ -105,15 +105,15 @@ class NameCheck:
         if is_open or self._has_doubt(mention, parts, owners[0]):
             return self._for_history(mention, name, is_doubtful=True)
         holder = f"{qualified_name(key)} in {place.path}" if key else place.path
-        evidence, is_weak = f"{holder} has no {parts[-1]}.", self._is_circumstantial(mention, parts)
+        evidence, is_weak = f"{holder} has no {parts[-1]}.", self._is_circumstantial(mention, parts, place)
         return Absent(mention.line, mention.text, name, evidence, owner=place, is_circumstantial=is_weak)
 
-    def _is_circumstantial(self, mention: Mention, parts: list[str]) -> bool:
-        """A word that the code has elsewhere may be mixed in, and `server.start` may be an instance or a setting."""
-        is_lower = len(parts) == 2 and parts[0][0].islower() and parts[1][0].islower()
+    def _is_circumstantial(self, mention: Mention, parts: list[str], place: Place) -> bool:
+        """A word that the code has elsewhere may be mixed in, and a file's name is anyone's: `errors.Is`."""
         if mention.form in _REFERENCES:
             return parts[-2][0].isupper() and self._text.has_word(parts[-1])
-        return is_lower or self._text.has_word(parts[-1])
+        is_of_package = parts[0] in place.path.split("/")[:-1] and parts[1][0].isupper()
+        return (len(parts) == 2 and parts[0][0].islower() and not is_of_package) or self._text.has_word(parts[-1])
 
     def _has_doubt(self, mention: Mention, parts: list[str], owner: Target) -> bool:
         """The cheapest reasons are tried first."""

@@ -16,8 +16,9 @@ _GONE = re.compile(
         (?: (?:(?:was|were|is|are|has|have|been|will|be|now|since|also|later)\ )*
             (?:removed|deleted|dropped|renamed|replaced|retired|deprecated|gone|no\ longer|never\ existed)
           | (?:does|do)(?:\ not|n't)\ exist | used\ to )
+      | §.*\b(?:is|are)\ (?:\w+\ )?gone\b
       | \b(?: removed|deleted|dropped|rename[sd](?:\ from)?|replace[sd]|deprecated|formerly|previously|old|former
-            | non-?existent|no(?:\ such)?|instead\ of|rather\ than|unlike
+            | non-?existent|no(?:\ such|\ separate|\ more)?|instead\ of|rather\ than|unlike
             | (?:not|n't|longer)\ (?:have|provide|support|use)s? )
         (?:,?\ (?:`|and|or|the|an?|as|known|called|named|using|calling|method|function|class|module|file))*\ \(?§
       | \b(?: (?:removed|deprecated)\ (?:in|since)\ (?:version\ |v)?\d | until\ (?:\w+\ )?v?\d
