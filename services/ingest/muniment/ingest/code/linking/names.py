@@ -245,7 +245,8 @@ class Names:
         sources: dict[Value, None] = {Module((start,)): None}
         spaces = [(start, 1)]
         for space, hops in spaces:
-            for alias in self._memo.get((self._wildcard_imports, space), ()):
+            imports: Sequence[Entity] = self._memo.get((self._wildcard_imports, space), ())
+            for alias in imports:
                 # In a ring or around a hub, every module would otherwise take in all the others.
                 if hops > MAX_WILDCARD_HOPS or (hops > 1 and len(sources) > MAX_WILDCARD_SOURCES):
                     return tuple(sources)[1:]
