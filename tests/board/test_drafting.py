@@ -32,6 +32,13 @@ def test_a_flat_project_is_drafted_by_its_files(make_vault):
     assert [scope["path"] for scope in vault.call("suggest_map")["scopes"]] == ["cli.py", "core.py"]
 
 
+def test_a_file_is_connected_to_those_that_it_uses_most(make_vault):
+    files = {f"{name}.py": "def run(): ...\n" for name in ("aside", "logs", "models", "tools")}
+    calls = "    logs.run()\n    models.run()\n    tools.run()\n"
+    vault = make_vault(files | {"cli.py": f"import aside, logs, models, tools\ndef main():\n{calls}"})
+    assert {each["to"] for each in vault.call("suggest_map")["connections"]} == {"logs.py", "models.py", "tools.py"}
+
+
 def test_users_lie_above_what_they_use():
     places = arrange("abcd", [("c", "a"), ("a", "b"), ("c", "b")], {})
     assert places["c"][1] < places["a"][1] < places["b"][1]

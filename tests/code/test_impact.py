@@ -168,6 +168,11 @@ def test_a_file_includes_its_symbols(vault):
     assert listed(vault.call("code_impact", target="private/audit.py")) == {"report": (1, "calls")}
 
 
+def test_a_file_spans_its_lines(make_vault):
+    vault = make_vault({"a.py": "def f():\n    pass\n\nf()\n"})
+    assert vault.call("code_impact", target="a.py")["span"] == "1-4"
+
+
 def test_tests_are_reached_through_helpers_fixtures_and_set_up_nearest_first(vault):
     assert list(listed(vault.call("code_impact", target="encode"), "tests")) == [
         "test_directly",

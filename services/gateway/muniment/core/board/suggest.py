@@ -195,21 +195,24 @@ def _choose_connections(survey: Survey, folders: _Folders, parents: dict[str, st
         path: [around for around in lineage_of_path(path) if around in parents][::-1] for path in folders.sources
     }
     users: dict[Ends, set[str]] = defaultdict(set)
+    strength: Counter[Ends] = Counter()
     for dependency in survey.code.dependencies:
         pairs = zip(lineages.get(dependency.source, ()), lineages.get(dependency.target, ()), strict=False)
         if ends := next((pair for pair in pairs if pair[0] != pair[1]), None):
             users[ends].add(dependency.source)
+            # A folder depends on something by as many of its files as do, and a file by as many edges as it has.
+            strength[ends] = strength[ends] + dependency.edges if ends[0] in folders.symbols else len(users[ends])
 
     commonness = Counter(target for (_, target), files in users.items() for _file in files)
     chosen: dict[str, list[str]] = defaultdict(list)
-    for (origin, target), files in sorted(users.items(), key=lambda pair: (-len(pair[1]), pair[0])):
-        is_notable = len(files) > 1 or not chosen[origin]
+    for origin, target in sorted(strength, key=lambda ends: (-strength[ends], ends)):
+        is_notable = strength[origin, target] > 1 or not chosen[origin]
         if is_notable and origin not in chosen[target]:
             chosen[origin].append(target)
 
     def telling(origin: str, target: str) -> float:
         """Depending on what everything depends on, such as `utils`, says little."""
-        return len(users[origin, target]) / math.sqrt(commonness[target])
+        return strength[origin, target] / math.sqrt(commonness[target])
 
     return [
         SuggestedConnection(origin, target, len(users[origin, target]))

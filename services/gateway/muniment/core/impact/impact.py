@@ -79,7 +79,7 @@ def impact_of(context: Context, target: str, depth: int, cursor: str) -> Impact:
     starts = _starts(cursor, totals)
     answer = Impact(
         target=node.uri,
-        span=node.lines,
+        span=node.lines if node.symbol else _span_of_file(context, node),
         covered=any(each.has_run for each in measured) if measured else UNSET,
         history=recent_events(context, node),
         totals=totals | {"proven_callers": reach.callers.proven_count},
@@ -158,3 +158,8 @@ def _describe(step: Step, nodes: Mapping[int, Node], target: Node) -> Reached | 
         line_span(step.line, step.line) if step.line else node.lines,
         via.symbol.qualified_name if via and via.symbol and via.id != target.id else "",
     )
+
+
+def _span_of_file(context: Context, node: Node) -> str:
+    passages = context.vault.store.contents.passages_of([node.file])[node.file.id]
+    return line_span(1, passages[-1].end if passages else 1)
