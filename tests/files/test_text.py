@@ -30,6 +30,21 @@ def test_national_encodings_are_read(text, encoding):
     assert decode(text.encode(encoding)) == text
 
 
+@pytest.mark.parametrize("text", ["naïve\n", "Price: £5\n", "20 °C ± 2\n", "def größe(x):\n", "It’s “done” – €5\n"])
+def test_a_few_western_accents_are_not_taken_for_a_rare_encoding(text):
+    assert decode(text.encode("cp1252")) == text
+
+
+@pytest.mark.parametrize("text", ["# 笔记\n\n今天我们讨论了设计。见 [[架构]]\n", "Привет, это заметка о работе.\n"])
+def test_a_stray_byte_costs_a_note_in_another_script_one_character(text):
+    assert decode(text.encode() + b"don\x92t\n") == text + "don\ufffdt\n"
+
+
+@pytest.mark.parametrize("cut", [1, 2])
+def test_utf_16_that_was_cut_short_is_read_up_to_there(cut):
+    assert decode(SAMPLES[0].encode("utf-16")[:-cut]).startswith(SAMPLES[0][:-1])
+
+
 def test_binary_data_is_no_text():
     assert decode(random.Random(0).randbytes(4000)) is None
     assert decode(b"\x89PNG\r\n\x1a\n" + bytes(range(256))) is None

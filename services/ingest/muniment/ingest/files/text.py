@@ -5,6 +5,14 @@ from codecs import BOM_BE, BOM_LE, BOM_UTF32_BE
 
 from bs4.dammit import UnicodeDammit
 
+_RARE_ENCODINGS = """
+    cp273 cp424 cp500 cp875 cp1026 cp1140
+    cp437 cp720 cp737 cp775 cp850 cp852 ibm855 cp856 cp857 cp858 cp860 cp861 cp862 cp863 cp864 cp865 ibm866 cp869
+    maccyrillic macgreek maciceland maclatin2 macroman macturkish
+    cp1006 cp1125 hp-roman8 iso8859-3 iso8859-4 iso8859-10 iso8859-14 iso8859-16 koi8-t koi8-u kz1048 ptcp154 tis-620
+""".split()  # noqa: SIM905
+"""Those of mainframes, DOS, the classic Mac and small regions. Nearly any bytes are valid in them, so a guess of one is
+far more often a few Western accents, or UTF-8 with a stray byte."""
 _CONTROL = re.compile(r"[\0-\x06\x0e-\x1a\x1c-\x1f]")
 _HEAD_CHARS = 2000
 _LONG_LINE = 1000
@@ -17,7 +25,8 @@ def decode(data: bytes) -> str | None:
     """Text with `\\n` line ends and no byte order mark or padding, or None for a binary file."""
     if not (content := _unpadded(data)):
         return ""
-    text = (UnicodeDammit(content, user_encodings=["utf-8"]).unicode_markup or "").rstrip("\0")
+    decoded = UnicodeDammit(content, user_encodings=["utf-8"], exclude_encodings=_RARE_ENCODINGS)
+    text = (decoded.unicode_markup or "").rstrip("\0")
     return None if _is_binary(text[:_HEAD_CHARS]) else text.replace("\r\n", "\n").replace("\r", "\n")
 
 
