@@ -17,6 +17,8 @@ from muniment.core.custody.restore import Wishes, restore
 from muniment.core.custody.rotation import rotate_sealing_key
 from muniment.core.home import Home
 from muniment.core.memory.memory import Memory
+from muniment.core.sources.roots import add_root, remove_root
+from muniment.core.vault import Use
 from muniment.graph.custody import staging
 from muniment.graph.custody.tables import IRREPLACEABLE, all_tables
 from muniment.graph.home_store import HomeStore
@@ -161,6 +163,44 @@ def test_older_data_gives_no_token_its_old_powers_back(device, place, tmp_path):
         place.restore(data, key_set, force=True)
         with closing(HomeStore(place.url, place.paths.keys)) as store:
             assert {record.name for record in store.tokens().values()} == {"kept", "changed-before"}
+
+
+def test_newer_keys_outrank_what_the_replaced_home_knows_of_a_token(device, place, tmp_path):
+    tokens, vault = device.home.part(Tokens), device.home.store.add_vault("/code").id
+    tokens.create(vault, "agent", ["board"])
+    tokens.amend(vault, "agent", sees_memory=False)
+    data = data_of(device, tmp_path / "data")
+    place.restore(data, keys_of(device))
+    tokens.revoke(vault, "agent")
+    place.restore(data, keys_of(device), force=True)
+    with closing(HomeStore(place.url, place.paths.keys)) as store:
+        assert not store.tokens()
+
+
+def test_a_removed_vault_comes_back_without_its_tokens(device, place, tmp_path):
+    device.home.part(Tokens).create(device.home.store.add_vault("/code").id, "agent")
+    data = data_of(device, tmp_path / "data")
+    device.owner.call("vault_remove", folder="/code", consent=consent(device.owner))
+    assert place.restore(data, keys_of(device)).vaults == ["/code"]
+    with closing(HomeStore(place.url, place.paths.keys)) as store:
+        assert not store.tokens()
+
+
+def test_older_data_brings_no_withdrawn_consent_to_a_root_back(device, place, tmp_path):
+    home, top = device.home, tmp_path.resolve()
+    (top / "code").mkdir()
+    with home.use(home.store.add_vault(str(top / "code")), Use()) as vault:
+        for name in "kept", "given-again", "withdrawn":
+            (top / name).mkdir()
+            add_root(home, vault, top / name, None, name)
+        data, older_keys = data_of(device, tmp_path / "data"), keys_of(device)
+        for name in "given-again", "withdrawn":
+            remove_root(home, vault, name)
+        add_root(home, vault, top / "given-again", None, "")
+    for key_set in keys_of(device), older_keys:
+        place.restore(data, key_set, force=True)
+        with closing(HomeStore(place.url, place.paths.keys)) as store:
+            assert store.vaults()[0].allowed_roots == [str(top / "given-again"), str(top / "kept")]
 
 
 def test_keys_that_do_not_fit_are_refused_with_the_reason(make_device, place, tmp_path):

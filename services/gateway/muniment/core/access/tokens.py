@@ -12,8 +12,8 @@ from msgspec.structs import replace
 
 from muniment.core.context import Caller, Grant
 from muniment.core.home import Home
+from muniment.graph.access_ledger import WITHDRAWN, note_powers, powers_of
 from muniment.graph.home_store import TokenRecord
-from muniment.graph.token_ledger import note_token_changes, powers_of
 from muniment.shared.clock import in_utc
 from muniment.shared.errors import BadInput, NotFound
 
@@ -77,19 +77,15 @@ class Tokens:
             )
             self._store.save_token(digest, record)
             self._records[digest] = record
-            note_token_changes(self._key_folder, {digest: powers_of(self._store.keys, record)})
+            note_powers(self._key_folder, {digest: powers_of(self._store.keys, record)})
         return record
-
-    def reload(self) -> None:
-        with self._lock:
-            self._records = self._store.tokens()
 
     def revoke(self, vault: str, name: str) -> None:
         with self._lock:
             digest = self._find(vault, name)
             self._store.drop_token(digest)
             del self._records[digest]
-            note_token_changes(self._key_folder, {digest: b""})
+            note_powers(self._key_folder, {digest: WITHDRAWN})
 
     def _find(self, vault: str, name: str) -> bytes:
         for digest, record in self._records.items():

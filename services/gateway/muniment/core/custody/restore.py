@@ -19,12 +19,12 @@ from muniment.core.custody.upkeep import collect_garbage, replay_derived
 from muniment.core.home import Home
 from muniment.core.memory.memory import Memory, open_trail
 from muniment.core.memory.records import Status
+from muniment.graph.access_ledger import WITHDRAWN, consent_id, merge_ledgers, powers_of
 from muniment.graph.custody.staging import FILES_BESIDE_THE_KEYS, adopt_database, trial_home
 from muniment.graph.custody.transfer import holds_a_log, replace_database
 from muniment.graph.memory.ledger import Ledger
 from muniment.graph.schema import Schema
 from muniment.graph.signed.anchor import Anchor, all_anchor_files
-from muniment.graph.token_ledger import note_token_changes, powers_of, read_token_changes
 from muniment.ingest.runners.pool import ProcessPool
 from muniment.shared.errors import BadInput, NotFound, VerificationError
 from muniment.shared.key_material import write_material
@@ -63,7 +63,7 @@ def restore(
             with _staged_home(staging_paths, staging_url) as home:
                 ledger = _ledger_of_both(paths, staging_paths)
                 repeated = _settle_memory(home, ledger, wishes) + _settle_vaults(home, ledger, wishes)
-                _drop_outdated_tokens(home, paths)
+                _drop_outdated_access(home, paths)
                 adopt_database(paths, home.store.schema, target)
                 folders = sorted(record.folder for record in home.store.vaults())
                 return Restored(manifest.created, folders, _memory_events(home), repeated)
@@ -150,13 +150,15 @@ def _settle_vaults(home: Home, ledger: Ledger, wishes: Wishes) -> int:
     return repeated
 
 
-def _drop_outdated_tokens(home: Home, replaced: HomePaths) -> None:
-    """A token that was revoked or changed after the backup must not get its old powers back."""
-    note_token_changes(home.paths.keys, read_token_changes(replaced.keys))
-    changes = read_token_changes(home.paths.keys)
-    for id, record in home.store.tokens().items():
-        if id in changes and changes[id] != powers_of(home.keys, record):
+def _drop_outdated_access(home: Home, replaced: HomePaths) -> None:
+    """A token or a root must not get back the powers that the owner took from it after the backup."""
+    latest = merge_ledgers(home.paths.keys, replaced.keys)
+    for id, token in home.store.tokens().items():
+        if id in latest and latest[id] != powers_of(home.keys, token):
             home.store.drop_token(id)
+    for vault in home.store.vaults():
+        kept = [root for root in vault.allowed_roots if latest.get(consent_id(home.keys, vault.id, root)) != WITHDRAWN]
+        home.save_vault(replace(vault, allowed_roots=kept))
 
 
 def _memory_events(home: Home) -> int:

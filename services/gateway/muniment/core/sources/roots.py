@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from muniment.core.home import Home
 from muniment.core.sources.editing import append_entry, remove_entry
 from muniment.core.vault import Vault
+from muniment.graph.access_ledger import GIVEN, WITHDRAWN, consent_id, note_powers
 from muniment.ingest.files.sources import SOURCES_FILE, Entry, folder_of, read_entries, roots_of
 from muniment.shared.errors import BadInput, NotFound
 from muniment.shared.sources import Role, Root
@@ -36,7 +37,7 @@ def add_root(home: Home, vault: Vault, folder: Path, role: Role | None, source: 
             f"Change it in {SOURCES_FILE}, or leave out --role and --name to allow it as it is."
         )
     if not folder.is_relative_to(vault.folder):
-        _save_consent(home, vault, {*vault.record.allowed_roots, root.folder})
+        _set_consent(home, vault, root.folder, is_given=True)
     vault.indexer.request()
     return root
 
@@ -49,8 +50,7 @@ def remove_root(home: Home, vault: Vault, source: str) -> None:
         raise NotFound(f"{SOURCES_FILE} has no root named {source!r}. See `muniment source list`.")
     index = names.index(source)
     remove_entry(vault.folder, index)
-    removed = folder_of(vault.folder, str(entries[index].get("path")))
-    _save_consent(home, vault, set(vault.record.allowed_roots) - {removed})
+    _set_consent(home, vault, folder_of(vault.folder, str(entries[index].get("path"))), is_given=False)
     vault.indexer.request()
 
 
@@ -67,8 +67,10 @@ def _free_name(vault: Vault, folder: Path) -> str:
     return next(name for n in count(1) if (name := stem if n == 1 else f"{stem}-{n}") not in taken)
 
 
-def _save_consent(home: Home, vault: Vault, folders: set[str]) -> None:
-    home.save_vault(replace(vault.record, allowed_roots=sorted(folders)))
+def _set_consent(home: Home, vault: Vault, folder: str, *, is_given: bool) -> None:
+    others = set(vault.record.allowed_roots) - {folder}
+    home.save_vault(replace(vault.record, allowed_roots=sorted(others | {folder} if is_given else others)))
+    note_powers(home.paths.keys, {consent_id(home.keys, vault.id, folder): GIVEN if is_given else WITHDRAWN})
     for other in home.vaults_in_use:  # Its worktrees share the consent.
         if other is not vault and other.is_served:
             other.indexer.request()

@@ -69,8 +69,10 @@ def remove_vault(context: Context, removal: Removal) -> None:
     """Delete a vault's log, graph and tokens."""
     record = _record_at(context, removal.folder)
     require_consent(context, removal)
+    tokens = context.home.part(Tokens)
     context.home.remove_vault(record)
-    context.home.part(Tokens).reload()
+    for token in tokens.of_vault(record.id):  # A restore may bring the vault back, but must not revive these.
+        tokens.revoke(record.id, token.name)
 
 
 @operation("vault_rebuild", grant=Grant.SETTINGS)

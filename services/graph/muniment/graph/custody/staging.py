@@ -11,19 +11,19 @@ from contextlib import closing, contextmanager, suppress
 
 from psycopg.conninfo import make_conninfo
 
+from muniment.graph.access_ledger import ACCESS_LEDGER_FILE
 from muniment.graph.custody.tables import all_tables
 from muniment.graph.custody.transfer import replace_database
 from muniment.graph.memory.keyring import KEYRING_FILE
 from muniment.graph.memory.ledger import LEDGER_FILE
 from muniment.graph.schema import Schema
 from muniment.graph.signed.anchor import all_anchor_files, anchor_files
-from muniment.graph.token_ledger import TOKEN_LEDGER_FILE
 from muniment.shared.errors import Unavailable
 from muniment.shared.key_material import KEY_FILE
 from muniment.shared.paths import PIN_FILE, HomePaths
 from muniment.shared.private_files import make_private_folder, sync_folder, write_private
 
-FILES_BESIDE_THE_KEYS = (KEYRING_FILE, LEDGER_FILE, TOKEN_LEDGER_FILE, PIN_FILE)
+FILES_BESIDE_THE_KEYS = (KEYRING_FILE, LEDGER_FILE, ACCESS_LEDGER_FILE, PIN_FILE)
 _FOLDER = "staging"
 _MARK_FILE = "mark"
 _DATABASE = "muniment_staging"
