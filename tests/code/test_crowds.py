@@ -86,6 +86,7 @@ SPREAD = {
     "extensions": ("m#.kt", "package p\nclass C#\nfun C#.show() = 1\nfun f#(c: C#) = c.show()"),
     "imported extensions": ("m#.kt", "package p\nimport p.show\nfun String.show() = 1\nfun f#(c: String) = c.show()"),
     "conformances": ("m#.swift", "protocol P# {}\nextension Hive: P# { func f#() { g() } }"),
+    "package objects": ("m#.scala", "package object p extends T# { def f#() = g() }\ntrait T#"),
 }
 
 

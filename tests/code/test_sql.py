@@ -83,3 +83,22 @@ def test_a_routine_that_migrations_define_again_is_an_uncertain_target():
     files = {f"00{n}.sql": "CREATE OR REPLACE FUNCTION f() RETURNS int RETURN 1;" for n in range(4)}
     found = uncertain_calls({**files, "use.sql": "SELECT F();"})
     assert found == ["use.sql -> 001.sql:f", "use.sql -> 002.sql:f", "use.sql -> 003.sql:f"]
+
+
+def test_the_number_of_arguments_chooses_among_overloads():
+    text = """
+        create function fill(cells int[], note text default 'a, b', out total numeric(8, 2)) as $$ select 1 $$;
+        create function fill() returns int as $$ select 1 $$;
+        create view one as select fill(array[1, 2, 3, 4] /* no, note */);
+        create view none as select fill();
+        drop function if exists fill();
+    """
+    assert calls({"a.sql": text}) == ["a.sql:none -> a.sql:fill@2", "a.sql:one -> a.sql:fill"]
+
+
+def test_a_trigger_calls_its_function_whatever_it_passes():
+    text = """
+        create function note() returns trigger as $$ select 1 $$;
+        create trigger noted after insert on cells for each row execute procedure note('cells');
+    """
+    assert calls({"a.sql": text}) == ["a.sql:noted -> a.sql:note"]

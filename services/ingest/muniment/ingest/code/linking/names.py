@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from muniment.ingest.code.definitions import WILDCARD, Form
-from muniment.ingest.code.expressions import Import, Name
+from muniment.ingest.code.expressions import Import, Name, Typed
 from muniment.ingest.code.linking.facts import PRELUDE
 from muniment.ingest.code.linking.files import CHILD, FILES, SYMBOLS, Entity, File
 from muniment.ingest.code.linking.includes import Includes
@@ -238,7 +238,11 @@ class Names:
 
     def _wildcard_imports(self, space: str) -> Sequence[Entity]:
         """Those of the default build come first."""
-        return sorted(self._facts.get(space, WILDCARD), key=_is_variant)
+        aliases = self._facts.get(space, WILDCARD)
+        if is_crowd(aliases):
+            # A package's bases are looked for in the package, so each would ask for all the others again.
+            aliases = [alias for alias in aliases if not isinstance(alias.definition.value, Typed)]
+        return sorted(aliases, key=_is_variant)
 
     def _collect_wildcards(self, start: str) -> Values:
         """Everything whose members a space takes in, directly or not, nearest first. Each module has one space."""

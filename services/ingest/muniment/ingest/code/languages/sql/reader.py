@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Declarations, Definition, Use
 from muniment.ingest.code.expressions import Expression
+from muniment.ingest.code.languages.sql.lists import items_at, parameters_at
 from muniment.ingest.code.languages.sql.rules import ANY_SCHEMA
 from muniment.ingest.code.languages.sql.tokens import Statements, Token, tokens_of
 from muniment.ingest.code.reading.recorder import Recorder
@@ -68,6 +69,8 @@ class SqlReader(Recorder):
         schema = _schema(qualifiers)
         definition = self.define(kind, name, tokens[0], body, last=tokens[-1], qualifier=schema)
         definition.name, definition.namespace = name.lower(), schema
+        if tokens[index - 1].word in ("function", "procedure"):
+            definition.parameters = parameters_at(self.source, tokens[index].end_byte)
         if schema:
             self.definitions.append(replace(definition, namespace=ANY_SCHEMA))
         return definition
@@ -93,12 +96,19 @@ class SqlReader(Recorder):
             token, word = tokens[index], words[index]
             if token.kind == "name" and word not in subqueries and word not in _FILLERS:
                 use = _use_of(words, index, lead, before_table)
-                if use is not None:
+                # What a trigger passes to its function does not go to parameters.
+                if use is Use.CALL and words[index - 1] not in ("function", "procedure"):
+                    self.use(use, self._call(token), token)
+                elif use is not None:
                     self.use(use, self._named(token), token)
             if word == "," and "from" in words[max(index - 4, 0) : index - 1]:
                 lead = "from"
             elif word not in _FILLERS or word == "table":
                 lead = word
+
+    def _call(self, name: Token) -> Expression:
+        arguments = items_at(self.source, name.end_byte)
+        return self._named(name) if arguments is None else ex.Call(self._named(name), (None,) * len(arguments))
 
     def _named(self, token: Token) -> Expression:
         *qualifiers, name = _parts(token.word)
@@ -113,7 +123,7 @@ def _use_of(words: list[str], index: int, lead: str, before_table: frozenset[str
         return Use.CALL if following == "(" and lead in ("from", "join") else Use.TYPE
     if lead in _BEFORE_ROUTINE:
         return Use.CALL
-    if words[index - 1] in ("function", "procedure"):
+    if words[index - 1] in ("function", "procedure") or lead == "drop":
         return Use.FUNCTION
     is_whole_statement = "." in words[index] and following == ";" and lead in (";", "begin")
     return Use.CALL if following == "(" or is_whole_statement else None

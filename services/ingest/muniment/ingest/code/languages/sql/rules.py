@@ -13,6 +13,7 @@ class SqlRules(Rules):
     family = "sql"
     separator = ""
     is_dynamic = True
+    checks_arguments = True
 
     def space(self, place: Place, namespace: str) -> str:
         return f"{place.source}<{namespace}>"
