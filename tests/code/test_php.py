@@ -1,7 +1,7 @@
 import pytest
 
 from muniment.shared.links import Predicate
-from tests.support.calls import calls, edges, read, symbols
+from tests.support.calls import calls, edges, read, symbols, uncertain_calls
 
 POST = r"""<?php
     namespace Depot\Post;
@@ -107,3 +107,13 @@ def test_functions_methods_and_classes_match_in_any_case():
         "b.php": "<?php namespace App; function go(KILN $kiln) { $kiln->fireup(); cool(); new kiln(); count([]); }",
     }
     assert calls(files) == ["b.php:go -> a.php:Cool", "b.php:go -> a.php:Kiln", "b.php:go -> a.php:Kiln.fireUp"]
+
+
+def test_a_common_name_on_an_unknown_value_is_guessed_only_with_a_sign():
+    text = """
+        <?php
+        class Settings { function get($key) {} }
+        function visit($client) { $client->get('/'); }
+        function show($settings) { $settings->get('theme'); }
+    """
+    assert uncertain_calls({"a.php": text}) == ["a.php:show -> a.php:Settings.get"]
