@@ -7,7 +7,7 @@ from mcp import Client, StdioServerParameters
 from tests.support.endpoints import embedding_endpoint, settings_for
 from tests.support.memory import Owner
 from tests.support.repositories import ScratchRepository
-from tests.support.vaults import MUNIMENT, ScratchHome, ScratchVault, write_files
+from tests.support.vaults import MUNIMENT, ScratchHome, ScratchVault, eventually, write_files
 
 NOTES = {f"note{number}.md": f"# Note {number}\n\nRefunds take {number} days.\n" for number in range(3)}
 CODE = {"shop.py": "def refund():\n    return 1\n"}
@@ -90,3 +90,22 @@ def test_with_no_token_a_refusal_names_a_command_that_needs_none(make_vault):
 
     text = asyncio.run(refusal())
     assert text.startswith("This connection is read-only") and "`muniment connect --stdio --grant board`" in text
+
+
+def test_what_the_main_checkout_has_forgotten_stays_out_of_its_worktrees(make_vault, own_home, tmp_path):
+    write_files(tmp_path / "notes", NOTES)
+    main = make_vault(CODE | {"pay.py": "def pay(): ...\n"}, home=own_home)
+    repository = ScratchRepository(main.folder)
+    repository.commit({})
+    main.call("source_add", folder=str(tmp_path / "notes"), role="docs")
+    main.sync()
+    main.call("forget", path=str(tmp_path / "notes/note0.md"))
+    repository.git("worktree", "add", tmp_path / "tree")
+
+    with closing(ScratchVault(own_home, tmp_path / "tree", {}, serve=True)) as tree:
+        tree.sync()
+        assert set(tree.indexed_paths()) - {"sources.json"} == {"shop.py", "pay.py", "note1.md", "note2.md"}
+        main.call("forget", path=str(main.folder / "pay.py"))
+        eventually(lambda: "pay.py" not in tree.indexed_paths(), 10)
+        main.call("forget_undo", path=str(main.folder / "pay.py"))
+        eventually(lambda: "pay.py" in tree.indexed_paths(), 10)

@@ -17,7 +17,9 @@ QUESTIONS = [
     *(("aingle_backlinks", {"note": note}) for note in NOTES),
     ("aingle_path", {"from": "one", "to": "three"}),
 ]
-_OF_THE_MOMENT = re.compile(r'"(?:\w*anchor|dag_tip|signature|timestamp)":(?:"[^"]*"|null)|,"(?:history|pending)":\[[^\]]*\]')
+_OF_THE_MOMENT = re.compile(
+    r'"(?:\w*anchor|dag_tip|signature|timestamp)":(?:"[^"]*"|null)|,"(?:history|pending)":\[[^\]]*\]'
+)
 
 
 def some_code(chance):

@@ -79,6 +79,9 @@ class Home(HasParts):
             self.store.save_vault(record)
             if vault := self._vaults.get(record.id):
                 vault.record = record
+        for other in self.vaults_in_use:  # Its worktrees share its consents and its forgotten paths.
+            if other.id != record.id and other.is_served:
+                other.indexer.request()
 
     def remove_vault(self, record: VaultRecord) -> None:
         """Delete a vault's log, graph and tokens."""

@@ -47,7 +47,7 @@ def find_roots(record: VaultRecord, store: HomeStore, notes_folder: str, last_go
     if notes and all(root.folder != notes for root in roots):
         roots.append(Root(unused_name("notes", roots), notes, "docs"))
     awaiting = [root for root in roots if not (root in inherited or root.folder == notes or _is_allowed(root, record))]
-    return Roots([_with_forgotten(root, record) for root in roots if root not in awaiting], awaiting, fault)
+    return Roots([_with_forgotten(root, record, main) for root in roots if root not in awaiting], awaiting, fault)
 
 
 def why_awaiting(root: Root) -> str:
@@ -58,8 +58,10 @@ def _is_allowed(root: Root, record: VaultRecord) -> bool:
     return root.folder in record.allowed_roots or Path(root.folder).is_relative_to(Path(record.folder).resolve())
 
 
-def _with_forgotten(root: Root, record: VaultRecord) -> Root:
-    forgotten = *record.forgotten.get(root.source, ()), *record.forgotten.get(EVERY_SOURCE, ())
+def _with_forgotten(root: Root, record: VaultRecord, main: VaultRecord | None) -> Root:
+    """A worktree is a vault without being asked, so it must not serve what its main checkout has forgotten."""
+    lists = [each.forgotten for each in (record, main) if each]
+    forgotten = tuple(path for each in lists for source in (root.source, EVERY_SOURCE) for path in each.get(source, ()))
     return replace(root, forgotten=forgotten, start=os.path.relpath(root.folder, record.folder) if forgotten else "")
 
 

@@ -71,6 +71,3 @@ def _set_consent(home: Home, vault: Vault, folder: str, *, is_given: bool) -> No
     others = set(vault.record.allowed_roots) - {folder}
     home.save_vault(replace(vault.record, allowed_roots=sorted(others | {folder} if is_given else others)))
     note_powers(home.paths.keys, {consent_id(home.keys, vault.id, folder): GIVEN if is_given else WITHDRAWN})
-    for other in home.vaults_in_use:  # Its worktrees share the consent.
-        if other is not vault and other.is_served:
-            other.indexer.request()
