@@ -101,6 +101,7 @@ def without_history(make_module_vault):
     others = {
         "plans/desk.md": "Build `Desk.hold`.",
         "setup.py": "",
+        "docs/versionhistory.md": "Added `Desk.renew`.",
         "docs/desk.rst": ".. class:: Desk\n\n   .. method:: renew()\n",
         "vendor/desk/README.md": "Use `Desk.hold`.",
         "CHANGELOG.md": "Added `Desk.renew`.",
@@ -181,9 +182,9 @@ def test_a_large_class_is_stale_only_where_it_is_the_subject_or_is_called(reposi
 
 def test_a_name_that_several_files_had_is_a_kind_of_file(repository, open_folder):
     files = {"a/scanner.py": fee(), "b/scanner.py": "X = 1\n", "b/lexer.py": "Y = 1\n"}
-    repository.commit({**files, "guide.md": "Some have `scanner.py`. See `lexer.py`."})
+    repository.commit({**files, "guide.md": "Some have `scanner.py`. See [`lexer.py`](b/lexer.py)."})
     repository.commit(dict.fromkeys(files))
-    assert brief(open_folder(repository.folder)) == ["Missing lexer.py removed"]
+    assert brief(open_folder(repository.folder)) == ["Missing ./b/lexer.py removed"]
 
 
 def test_a_note_made_after_a_removal_means_something_else(repository, open_folder):

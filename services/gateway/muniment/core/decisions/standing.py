@@ -11,11 +11,11 @@ from muniment.core.vault import Vault
 from muniment.graph.catalog import File
 from muniment.ingest.notes.genres import is_historical_heading, is_historical_path, is_historical_title, is_record_path
 from muniment.ingest.notes.work_notes import is_work_heading, is_work_note
+from muniment.shared.folder_roles import is_vendored_path
 from muniment.shared.notes import Note, Section
 from muniment.shared.outline import Passage
 
 _TEST_DATA = re.compile(r"(?:^|/)(?:tests?/[^/]+|_*(?:testdata|test_data|\w*fixtures)_*)/")
-_VENDORED = re.compile(r"(?:^|/)_?(?:vendor(?:ed)?|third[-_]?party|3rd[-_]?party|deps|external|extern)/", re.IGNORECASE)
 _RECORD_TITLE = re.compile(r"ADR\W?\d|Decision\b", re.IGNORECASE)
 _RECORD_KINDS = {"adr", "decision", "decisions", "decision-record"}
 _STATUS = re.compile(r"^\W{0,8}status[*_]{0,2}(?:[:|]|[ \t]*\n)[\s*_=|-]*+(.{1,300})", re.IGNORECASE | re.MULTILINE)
@@ -134,10 +134,10 @@ def _facts(file: File, note: Note, passages: list[Passage]) -> NoteFacts:
 
 
 def _checks_drift(path: str, note: Note) -> bool | None:
-    if wish := _property(note, "drift").lower():
-        return wish not in ("ignore", "false", "off")
+    if (wish := _property(note, "drift").lower()) in ("check", "ignore", "false", "off", "no"):
+        return wish == "check"
     is_test_data = _TEST_DATA.search(path) and "readme" not in path.lower()
-    return False if is_test_data or _VENDORED.search(path) else None
+    return False if is_test_data or is_vendored_path(path) else None
 
 
 def _standing(file: File, note: Note, status: str) -> Standing:

@@ -79,8 +79,11 @@ def _judge_note(judge: "Judge", timeline: Timeline, file: File, facts: NoteFacts
         section = facts.section_at(mention.line).start
         key = section, mention.name if isinstance(mention, Absent) else (mention.place, *mention.keys)
         if key not in reported and (judged := judge.mention(source, mention, written(section))):
-            reported.add(key)
-            yield judged
+            # A link's text and its target may spell one thing in two ways.
+            on_line = mention.line, judged.finding.symbol or key
+            if on_line not in reported:
+                yield judged
+            reported |= {key, on_line}
 
 
 def _is_claim(facts: NoteFacts, line: int) -> bool:

@@ -33,7 +33,7 @@ _LIST_OF_GONE = re.compile(
 _LIST_OF_MADE_UP = re.compile(r"\b(?:e\.g|for example|such as|create|add|new|planned|would|could)\b", re.IGNORECASE)
 _DONE = re.compile(r"\s*[-*] \[[xX]\] ")
 _IMAGINED = re.compile(
-    r"\b(?:hypothetical|made-up|imagine|suppose|planned|todo|not yet)\b|§ (?:\w+ )?(?:would|could|might)\b",
+    r"\b(?:hypothetical|made-up|imagine|suppose|planned|future|todo|not yet)\b|§ (?:\w+ )?(?:would|could|might)\b",
     re.IGNORECASE,
 )
 _OFFERED = re.compile(

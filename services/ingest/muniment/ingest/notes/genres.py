@@ -3,7 +3,8 @@
 import re
 from functools import lru_cache
 
-_HISTORICAL = r"""change[-_ ]?(?:logs?|sets?)|changes|history|news(?:fragments)?|releases?|rel(?:ease)?[-_ ]?notes
+_HISTORICAL = r"""change[-_ ]?(?:logs?|sets?)|changes|(?:(?:version|release)[-_ ]?)?history
+    |news(?:fragments)?|releases?|rel(?:ease)?[-_ ]?notes
     |updates|what'?s[-_ ]?new|deprecat(?:ions?|ed)(?:[-_ ](?:apis?|features?))?
     |breaking[-_ ]changes|upgrading|migrating|(?:upgrade|migration)[-_ ]guides?"""
 _HISTORICAL_PATH = re.compile(
