@@ -124,6 +124,33 @@ def test_no_change_of_roots_lets_a_forgotten_path_back_in(make_vault, owner):
     assert vault.sync()["files"] == 2
 
 
+def test_forgetting_a_folder_erases_a_root_that_lies_in_it(make_vault, home, owner):
+    vault = make_vault({"private/deep/c.md": "# Loganberry", "private/b.md": "# B", "kept.md": "# Kept"})
+    vault.call("source_add", folder="private/deep")
+    vault.write({"private/deep/new.md": "# Cloudberry"})
+    vault.sync()
+    asked = {"path": str(vault.folder / "private")}
+    assert ["deep", "new.md"] in vault.call("forget", **asked, consent=consent(owner))["files"]
+    assert can_recover(home.paths.keys, copy_of(home), "Loganberry", "Cloudberry") == []
+    vault.call("verify")
+    vault.call("forget_undo", **asked, consent=consent(owner))
+    assert vault.sync()["files"] == 4
+
+
+def test_forgetting_in_a_new_root_reaches_what_was_deleted_before_and_spares_a_copy(make_vault, home, owner):
+    vault = make_vault({"docs/gone.md": "# Bilberry", "docs/a.md": "# Twin", "docs/copy.md": "# Twin"})
+    vault.write({"docs/gone.md": None})
+    vault.sync()
+    vault.call("source_add", folder="docs")
+    vault.sync()
+    assert vault.call("forget", path=str(vault.folder / "docs/a.md"), consent=consent(owner))["copies"] == ["copy.md"]
+    vault.sync()
+    assert vault.indexed_paths() == ["copy.md"]
+    vault.call("forget", path=str(vault.folder / "docs/gone.md"), consent=consent(owner))
+    assert can_recover(home.paths.keys, copy_of(home), "Bilberry") == []
+    vault.call("verify")
+
+
 def test_gc_drops_old_passages_and_keeps_the_log(make_vault, home):
     vault = make_vault({"a.py": "def first():\n    return 'gooseberry'\n"})
     vault.write({"a.py": "def second():\n    return 'damson'\n"})

@@ -1,6 +1,7 @@
 """The roots of a vault, and what is known of a file before it is read."""
 
 import posixpath
+from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
 from blake3 import blake3
@@ -9,6 +10,8 @@ from msgspec import Struct
 Role = Literal["code", "docs", "both"]
 EVERY_SOURCE = ""
 """Among a vault's forgotten paths, the key of those that are given by `top_digest`."""
+WHOLE_ROOT = "."
+"""The forgotten path of a root that lies in a forgotten folder."""
 
 
 class Root(Struct, frozen=True):
@@ -28,6 +31,13 @@ class Root(Struct, frozen=True):
     def has_forgotten(self, path: str) -> bool:
         """Whether this very path was forgotten, in whichever root it then lay."""
         return path_digest(path) in self.forgotten or top_digest(self.start, path) in self.forgotten
+
+    @property
+    def is_forgotten(self) -> bool:
+        """Whether it lies in a forgotten folder."""
+        start = PurePosixPath(self.start)
+        digests = path_digest(WHOLE_ROOT), *(top_digest(str(top), "") for top in (start, *start.parents))
+        return any(digest in self.forgotten for digest in digests)
 
 
 def path_digest(path: str) -> bytes:

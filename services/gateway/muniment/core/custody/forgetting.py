@@ -22,12 +22,13 @@ from muniment.core.memory.memory import Memory
 from muniment.core.vault import Vault
 from muniment.graph.custody import upkeep
 from muniment.graph.home_store import VaultRecord
+from muniment.ingest.files.patterns import comparable
 from muniment.shared.actions import salted
 from muniment.shared.errors import BadInput, NotFound
 from muniment.shared.file_versions import FILE_FORGOTTEN, FileVersion
 from muniment.shared.history import Change
 from muniment.shared.links import Place
-from muniment.shared.sources import EVERY_SOURCE, path_digest, top_digest
+from muniment.shared.sources import EVERY_SOURCE, WHOLE_ROOT, path_digest, top_digest
 
 _EMPTY = blake3().digest()
 
@@ -54,7 +55,8 @@ def plan(home: Home, vault: Vault, target: Place, is_on_disk: bool) -> Forgettin
             contents[change.place].add(change.content_hash)
     changes = list(_git_changes(vault))
     known = {*contents, *(state.place for change in changes for state in (change.old, change.new) if state)}
-    files = {place for place in known if _is_forgotten(place, {target.source: [path_digest(target.path)]})}
+    barred = {source: [digest] for source, digest in _digests(vault, target).items()}
+    files = {place for place in known if _is_forgotten(place, barred)}
     if not (files or is_on_disk or _is_forgotten(target, vault.record.forgotten)):
         raise NotFound(f"This vault has never held {target.path}. Check its spelling.")
 
@@ -63,7 +65,7 @@ def plan(home: Home, vault: Vault, target: Place, is_on_disk: bool) -> Forgettin
     renames = [(c.old.place, c.new.place) for c in changes if c.old and c.new and not c.new.key]
     while earlier := {old for old, new in renames if new in same} - same:
         same |= earlier
-    former = [place for place in same - files if vault.catalog.at(place) is None]
+    former = [place for place in same - files if not any(map(vault.catalog.at, _spellings(vault, place)))]
     return Forgetting(sorted(files), sorted(former), sorted(_copies(home, vault, hashes, files)))
 
 
@@ -105,12 +107,25 @@ def erase_forgotten(home: Home, record: VaultRecord) -> int:
 
 
 def _digests(vault: Vault, place: Place) -> dict[str, bytes]:
-    """A path is barred in its root and from the vault's top, so neither a new root nor a moved vault lets it in."""
-    digests = {place.source: path_digest(place.path)}
+    """A path is barred as each root spells it, and from the vault's top, which outlasts any change of the roots."""
+    digests = {each.source: path_digest(each.path) for each in _spellings(vault, place)}
     for root in vault.indexer.roots:
         if root.source == place.source:
             digests[EVERY_SOURCE] = top_digest(os.path.relpath(root.folder, vault.folder), place.path)
     return digests
+
+
+def _spellings(vault: Vault, place: Place) -> Iterator[Place]:
+    """Roots can be nested: an outer one may once have held the path, and a folder may hold a whole inner one."""
+    yield place
+    others = {root.source: PurePosixPath(comparable(root.folder)) for root in vault.indexer.roots}
+    if own := others.pop(place.source, None):
+        location = own / place.path
+        for source, top in others.items():
+            if top.is_relative_to(location):
+                yield Place(source, WHOLE_ROOT)
+            elif location.is_relative_to(top):
+                yield Place(source, str(location.relative_to(top)))
 
 
 def _save(home: Home, vault: Vault, forgotten: dict[str, list[bytes]]) -> None:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 
 from muniment.ingest.code.catalog import SCRIPT_LINE_BYTES, may_be_script, script_reader_for
@@ -15,7 +15,7 @@ from muniment.ingest.readers import reader_for
 from muniment.shared.errors import Unavailable
 from muniment.shared.git.heads import is_linked_worktree
 from muniment.shared.links import Place
-from muniment.shared.sources import FoundFile, Root, Stat, top_digest
+from muniment.shared.sources import FoundFile, Root, Stat
 
 Selection = dict[str, "Selection | None"] | None
 """The names to visit in a folder, each with the selection beneath it. None is everything."""
@@ -55,8 +55,7 @@ class Walk:
         self._findings = findings
         self._include = parse_patterns(comparable("\n".join(root.include))) or None
         self._exclude = parse_patterns(comparable("\n".join(root.exclude))) or None
-        start = PurePosixPath(root.start)
-        self._lies_in_forgotten = any(top_digest(str(top), "") in root.forgotten for top in (start, *start.parents))
+        self._lies_in_forgotten = root.is_forgotten
         self._entered: dict[str, _Folder | None] = {}
 
     def run(self, selection: Selection) -> None:
