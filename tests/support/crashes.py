@@ -108,8 +108,11 @@ class Trial:
             busy = thread.submit(keep_busy)
             time.sleep(delay)
             doomed = [process for role in VICTIMS[victim] for process in processes_of(activity.home, role)]
+            # Orphaned backends answer for a moment yet, which must not pass for a recovery.
+            orphans = processes_of(activity.home, "backend") if victim == "postgres" else []
             kill(doomed + (self._commands if victim == "everything" else []))
             is_over.set()
+            eventually(lambda: not set(orphans) & set(processes_of(activity.home)))
             return busy.result()
 
     def _start_again(self, may_leave_postgres):

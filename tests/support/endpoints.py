@@ -2,7 +2,7 @@
 
 import json
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from zlib import crc32
 
@@ -18,8 +18,9 @@ class Endpoint(BaseHTTPRequestHandler):
         self.server.keys.add(self.headers["Authorization"])
         data = [{"index": index, "embedding": bag_of_words(text)} for index, text in enumerate(texts)]
         self.send_response(500 if self.server.is_broken else 200)
-        self.end_headers()
-        self.wfile.write(json.dumps({"data": data[::-1]}).encode())
+        with suppress(ConnectionError):  # Some tests kill the caller.
+            self.end_headers()
+            self.wfile.write(json.dumps({"data": data[::-1]}).encode())
 
     def log_message(self, *_):
         pass
