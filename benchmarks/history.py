@@ -65,7 +65,7 @@ def main(repository, *paths):
     with tempfile.TemporaryDirectory() as scratch:
         home = ScratchHome(Path(scratch))
         with closing(ScratchVault(home, Path(repository).resolve(), {})) as vault:
-            vault.sync()
+            vault.catch_up()
             wall, processor = time.monotonic(), processor_seconds()
             vault.call("code_history", target="sym://any")
             wall, processor = time.monotonic() - wall, processor_seconds() - processor

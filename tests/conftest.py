@@ -24,7 +24,7 @@ def _vault_maker(shared_home, tmp_path_factory):
 
         def make(files, home=shared_home, **use):
             vault = held.enter_context(closing(ScratchVault(home, tmp_path_factory.mktemp("vault"), files, **use)))
-            vault.sync()
+            vault.catch_up()
             return vault
 
         yield make

@@ -125,7 +125,7 @@ def test_odd_file_names_links_and_modes_are_committed_as_git_would(shop):
     (shop.folder / "web/outside").symlink_to("/nowhere")
     shutil.rmtree(shop.folder / "mail")
     shop.write({"mail": "Now a file.\n", "web/ü [*].py": "", os.fsdecode(b"web/caf\xe9.py"): ""})
-    shop.sync()
+    shop.catch_up()
     assert shop.call("get_map")["recovery"]["uninstructed"]
     assert "not valid UTF-8" in shop.call("commit_agreement", message="Odd")["left_out"][0]["reason"]
     assert shop.git("status", "--porcelain") == r'?? "web/caf\351.py"'

@@ -84,7 +84,7 @@ def test_the_board_follows_no_link(blank, tmp_path):
     (tmp_path / "scopes/far.toml").write_text(*record("far").values())
     (blank.folder / ".muniment").symlink_to(tmp_path)
     (blank.folder / "web/.muniment-scope.toml").symlink_to(tmp_path / "scopes/far.toml")
-    blank.sync()
+    blank.catch_up()
     assert names(blank) == []
     with pytest.raises(BadInput, match="behind a link"):
         propose(blank, "x")

@@ -25,17 +25,17 @@ def test_a_built_scope_without_files_is_drift_until_they_return(shop):
 
 def test_a_deleted_folder_is_drift_although_its_manifest_went_with_it(shop):
     shutil.rmtree(shop.folder / "billing")
-    shop.sync()
+    shop.catch_up()
     assert [kind for kind, _ in findings(shop, "drift")] == ["source_missing", "endpoint_missing"]
     shop.git("checkout", ".")
-    shop.sync()
+    shop.catch_up()
     assert findings(shop, "drift") == []
 
 
 def test_a_moved_folder_keeps_its_scope_and_is_neither_drift_nor_pending(shop):
     before = shop.call("get_scope", id="mail")["scope"]
     shop.git("mv", "mail", "post")
-    shop.sync()
+    shop.catch_up()
     assert shop.call("get_scope", id=before["id"])["scope"] == before | {"path": "post"}
     assert findings(shop, "drift") == findings(shop, "pending") == []
 

@@ -217,7 +217,7 @@ def test_impact_follows_edits(make_vault):
     vault = make_vault({"a.py": "def f(): ...", "b.py": "import a\ndef g(): a.f()"})
     assert list(listed(vault.call("code_impact", target="f"))) == ["g"]
     vault.write({"b.py": None, "c.py": "import a\ndef h(): a.f()"})
-    vault.sync()
+    vault.catch_up()
     assert list(listed(vault.call("code_impact", target="f"))) == ["h"]
 
 
@@ -254,6 +254,6 @@ def test_a_table_that_followed_edits_has_the_edges_of_a_new_one(make_vault, monk
         for step in range(20):
             path = f"m{chance.randrange(6)}.py"
             vault.write({path: None if step % 5 == 4 and (vault.folder / path).exists() else module()})
-            vault.sync()
+            vault.catch_up()
             assert contents(follower.load()) == contents(edge_table.EdgeLoader(store.schema).load())
         assert all(contents(follower.load()))

@@ -72,12 +72,12 @@ def test_only_a_real_worktree_inherits_and_only_while_the_consent_lasts(make_vau
     claim = {".git": (tmp_path / "real/.git").read_text()}
 
     with closing(ScratchVault(home, tmp_path / "real", {})) as real:
-        assert (real.sync()["notes"], make_vault(claim).sync()["notes"]) == (len(NOTES), 0)
+        assert (real.catch_up()["notes"], make_vault(claim).catch_up()["notes"]) == (len(NOTES), 0)
         real.write({"sources.json": '{"sources": [{"source_id": "notes", "path": "../elsewhere"}]}'})
         assert "outside every root" in real.call("why", path="../elsewhere/a.md")["reason"]
         real.write({"sources.json": None})
         main.call("source_remove", source_id="notes")
-        assert real.sync()["notes"] == 0
+        assert real.catch_up()["notes"] == 0
 
 
 def test_with_no_token_a_refusal_names_a_command_that_needs_none(make_vault):
@@ -98,12 +98,12 @@ def test_what_the_main_checkout_has_forgotten_stays_out_of_its_worktrees(make_va
     repository = ScratchRepository(main.folder)
     repository.commit({})
     main.call("source_add", folder=str(tmp_path / "notes"), role="docs")
-    main.sync()
+    main.catch_up()
     main.call("forget", path=str(tmp_path / "notes/note0.md"))
     repository.git("worktree", "add", tmp_path / "tree")
 
     with closing(ScratchVault(own_home, tmp_path / "tree", {}, serve=True)) as tree:
-        tree.sync()
+        tree.catch_up()
         assert set(tree.indexed_paths()) - {"sources.json"} == {"shop.py", "pay.py", "note1.md", "note2.md"}
         main.call("forget", path=str(main.folder / "pay.py"))
         eventually(lambda: "pay.py" not in tree.indexed_paths(), 10)

@@ -66,9 +66,9 @@ def test_a_backup_under_load_restores_elsewhere_with_the_same_answers(own_home, 
         closing(ScratchVault(own_home, tmp_path / "code", FILES)) as vault,
         closing(ScratchVault(own_home, tmp_path / "busy", {})) as busy,
     ):
-        vault.sync()
+        vault.catch_up()
         vault.write({"a.py": "def one(): return 1", "quillwort.md": "# Marmalade"})
-        vault.sync()
+        vault.catch_up()
         owner = Owner(vault.call)
         owner.add("decision.made", "decision:one", decision="Keep it small.")
         done = threading.Event()
@@ -78,7 +78,7 @@ def test_a_backup_under_load_restores_elsewhere_with_the_same_answers(own_home, 
             while not done.is_set():
                 number += 1
                 busy.write({"busy.py": f"def version_{number}(): ..."})
-                busy.sync()
+                busy.catch_up()
             return number
 
         with ThreadPoolExecutor(1) as thread:
@@ -96,13 +96,13 @@ def test_a_backup_under_load_restores_elsewhere_with_the_same_answers(own_home, 
     fresh, moved = ScratchHome(tmp_path / "fresh"), shutil.copytree(tmp_path / "code", tmp_path / "moved")
     fresh.run("restore", data, "--keys", keys, "--kek", kek, "--move", tmp_path / "code", moved)
     with closing(ScratchVault(fresh, moved, {})) as restored:
-        restored.sync()
+        restored.catch_up()
         assert answers(restored) == expected
         assert restored.call("verify") == {"actions": 5, "memory_events": 2}
 
     assert "1 later erasure" in own_home.run("restore", data, "--keys", keys, "--kek", kek, "--force").stdout
     with closing(ScratchVault(own_home, tmp_path / "code", {})) as vault, own_home.store() as store:
-        assert (vault.sync()["files"], vault.call("verify")["memory_events"]) == (3, 2)
+        assert (vault.catch_up()["files"], vault.call("verify")["memory_events"]) == (3, 2)
         assert not can_recover(own_home.paths.keys, copy_of_database(store.schema), "quillwort", "Marmalade")
 
 

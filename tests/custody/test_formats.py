@@ -53,7 +53,7 @@ def facts(vault):
 
 
 def check_contents(vault, kept):
-    vault.sync()
+    vault.catch_up()
     assert {path for path in vault.indexed_paths() if not path.endswith(".toml")} == {*SHOP, *sample.FILES}
     assert vault.call("verify")["memory_events"] == expected_of(kept)["verify"]["memory_events"]
     assert [each["id"].rpartition(":")[2] for each in vault.call("code_impact", target="retry")["callers"]] == ["send"]

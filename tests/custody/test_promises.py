@@ -41,7 +41,7 @@ def watched(tmp_path_factory):
     home = ScratchHome(folder / "home", workers=1)
     home.environment |= {"PYTHONPATH": str(folder / "site"), "WITNESS": str(folder / "record")}
     with closing(ScratchVault(home, folder / "code", {"quillwort.py": "def marmalade(): ..."})) as vault:
-        vault.sync()
+        vault.catch_up()
         assert vault.call("code_find_symbol", name="marmalade")
         token = vault.token()
         with pytest.raises(NotFound):

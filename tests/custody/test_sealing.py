@@ -66,7 +66,7 @@ def test_rotation_covers_every_table_and_workers_follow_it(make_vault, home, own
     assert not [(table, column) for table, column, _, value in after if len(value) > 32 and value[:2] == old_generation]
 
     vault.write({"b.py": "from a import one\none()"})
-    vault.sync()
+    vault.catch_up()
     assert vault.call("code_impact", target="one")["callers"]
     assert vault.call("verify")["actions"] == 3
 
@@ -77,9 +77,9 @@ def test_a_forgotten_file_is_gone_from_every_table_and_does_not_come_back(make_v
     repository.commit({"draftwage.py": PAYROLL + "def earlier_figure(): ...\n", "kept.py": "def kept(): ..."})
     repository.git("mv", "draftwage.py", "quillwort.py")
     repository.commit({})
-    vault.sync()
+    vault.catch_up()
     repository.commit({"quillwort.py": PAYROLL})
-    vault.sync()
+    vault.catch_up()
     receipt = vault.call("aingle_dag_history", subject="quillwort.py")[0]["hash"]
     assert vault.call("code_history", target="earlier_figure")["total"]
     before, path = copy_of(home), str(vault.folder / "quillwort.py")
@@ -88,7 +88,7 @@ def test_a_forgotten_file_is_gone_from_every_table_and_does_not_come_back(make_v
     plan = vault.call("forget", path=path, consent=consent(owner))
     assert (plan["files"], plan["former_names"]) == ([["main", "quillwort.py"]], [["main", "draftwage.py"]])
     repository.commit({"quillwort.py": PAYROLL + "# Edited.\n", "kept.py": "def kept(): return 1"})
-    assert vault.sync()["files"] == 1
+    assert vault.catch_up()["files"] == 1
     histories = [vault.call("code_history", target=name) for name in ("kept", "zebrafinch_salary", "earlier_figure")]
     assert [history["total"] for history in histories] == [2, 0, 0]
     assert can_recover(home.paths.keys, before + copy_of(home), *WORDS, "kept") == ["kept"]
@@ -97,7 +97,7 @@ def test_a_forgotten_file_is_gone_from_every_table_and_does_not_come_back(make_v
     vault.call("verify")
 
     vault.call("forget_undo", path=path, consent=consent(owner))
-    assert vault.sync()["files"] == 2
+    assert vault.catch_up()["files"] == 2
     vault.call("verify")
 
 
@@ -109,7 +109,7 @@ def test_forgetting_a_folder_names_the_copies_that_stay(make_vault, owner):
     plan = vault.call("forget", path=str(vault.folder / "private"), consent=consent(owner))
     assert plan["copies"] == ["copy.md", f"same.md in the vault {other.folder}"]
     vault.write({"private/new.md": "# New"})
-    assert (vault.sync()["files"], vault.call("verify")["actions"], other.call("verify")["actions"]) == (1, 7, 1)
+    assert (vault.catch_up()["files"], vault.call("verify")["actions"], other.call("verify")["actions"]) == (1, 7, 1)
 
 
 def test_no_change_of_roots_lets_a_forgotten_path_back_in(make_vault, owner):
@@ -118,33 +118,33 @@ def test_no_change_of_roots_lets_a_forgotten_path_back_in(make_vault, owner):
         vault.call("forget", path=str(vault.folder / path), consent=consent(owner))
     roots = {"renamed": ".", "docs": "docs", "deep": "private/deep"}
     vault.write({"sources.json": json.dumps({"sources": [{"source_id": s, "path": p} for s, p in roots.items()]})})
-    vault.sync()
+    vault.catch_up()
     assert vault.indexed_paths() == ["b.md"]
     vault.call("forget_undo", path=str(vault.folder / "docs/a.md"), consent=consent(owner))
-    assert vault.sync()["files"] == 2
+    assert vault.catch_up()["files"] == 2
 
 
 def test_forgetting_a_folder_erases_a_root_that_lies_in_it(make_vault, home, owner):
     vault = make_vault({"private/deep/c.md": "# Loganberry", "private/b.md": "# B", "kept.md": "# Kept"})
     vault.call("source_add", folder="private/deep")
     vault.write({"private/deep/new.md": "# Cloudberry"})
-    vault.sync()
+    vault.catch_up()
     asked = {"path": str(vault.folder / "private")}
     assert ["deep", "new.md"] in vault.call("forget", **asked, consent=consent(owner))["files"]
     assert can_recover(home.paths.keys, copy_of(home), "Loganberry", "Cloudberry") == []
     vault.call("verify")
     vault.call("forget_undo", **asked, consent=consent(owner))
-    assert vault.sync()["files"] == 4
+    assert vault.catch_up()["files"] == 4
 
 
 def test_forgetting_in_a_new_root_reaches_what_was_deleted_before_and_spares_a_copy(make_vault, home, owner):
     vault = make_vault({"docs/gone.md": "# Bilberry", "docs/a.md": "# Twin", "docs/copy.md": "# Twin"})
     vault.write({"docs/gone.md": None})
-    vault.sync()
+    vault.catch_up()
     vault.call("source_add", folder="docs")
-    vault.sync()
+    vault.catch_up()
     assert vault.call("forget", path=str(vault.folder / "docs/a.md"), consent=consent(owner))["copies"] == ["copy.md"]
-    vault.sync()
+    vault.catch_up()
     assert vault.indexed_paths() == ["copy.md"]
     vault.call("forget", path=str(vault.folder / "docs/gone.md"), consent=consent(owner))
     assert can_recover(home.paths.keys, copy_of(home), "Bilberry") == []
@@ -154,7 +154,7 @@ def test_forgetting_in_a_new_root_reaches_what_was_deleted_before_and_spares_a_c
 def test_gc_drops_old_passages_and_keeps_the_log(make_vault, home):
     vault = make_vault({"a.py": "def first():\n    return 'gooseberry'\n"})
     vault.write({"a.py": "def second():\n    return 'damson'\n"})
-    vault.sync()
+    vault.catch_up()
     assert vault.call("gc")["readings"] >= 1
     assert can_recover(home.paths.keys, copy_of(home), "gooseberry", "damson", "first") == ["damson", "first"]
     assert vault.call("verify")["actions"] == 2

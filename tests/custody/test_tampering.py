@@ -56,7 +56,7 @@ def vault(make_module_vault):
     vault = make_module_vault({"a.py": "def one(): ...\ndef two(): one()\n"})
     for change in {"b.py": "def three(): ..."}, {"b.py": "def four(): ..."}, {"b.py": None}:
         vault.write(change)
-        vault.sync()
+        vault.catch_up()
     return vault
 
 
@@ -98,14 +98,14 @@ def test_no_damage_to_the_memory_s_log_goes_unnoticed(device):
 def test_a_damaged_derived_table_is_noticed_and_rebuilt(make_vault, statement):
     vault = make_vault({"a.py": "def one(): ...\ndef two(): one()\n"})
     vault.write({"a.py": "def one(): ...\n\ndef two(): one()\n"})
-    vault.sync()
+    vault.catch_up()
     before = vault.call("code_map")["verification"]
     with vault.store() as store:
         store.schema.run(statement)
     with pytest.raises(VerificationError):
         vault.call("verify")
     assert vault.call("rebuild", folder=str(vault.folder)) == 1
-    vault.sync()
+    vault.catch_up()
     assert (vault.call("verify")["actions"], vault.call("code_map")["verification"]) == (2, before)
 
 

@@ -49,11 +49,11 @@ def migration_digests():
 
 def fill_vault(vault):
     """Every kind of action: versions, a retraction, imported commits, an agreement and an acceptance."""
-    vault.sync()
+    vault.catch_up()
     agreed_shop(vault)
     vault.write({"net.py": FILES["net.py"], "gone.md": None})
     vault.git("commit", "--all", "--message", "Wait longer")
-    vault.sync()
+    vault.catch_up()
     vault.call("drift_accept")
 
 
@@ -90,7 +90,7 @@ def use(vault, scratch):
     vault.call("token_create", name="old")
     vault.call("token_revoke", name="old")
     vault.call("forget", path=str(vault.folder / "forgotten.md"), consent=consent(owner))
-    vault.sync()
+    vault.catch_up()
     receipt = vault.call("aingle_dag_history", subject="net.py")[0]["hash"]
     expected = {"token": token, "verify": vault.call("verify")}
     expected |= {"postgres": (vault.home.paths.cluster / "PG_VERSION").read_text(), "migrations": migration_digests()}

@@ -62,8 +62,8 @@ def test_edits_a_rebuild_and_an_emptying_leave_no_stale_answer(make_vault, seed)
         served.write(edits)
         if step == 3:
             served.call("vault_rebuild")
-        served.sync()
+        served.catch_up()
         assert answers(served) == answers(make_vault(files))
     served.write(dict.fromkeys(files))
-    served.sync()
+    served.catch_up()
     assert answers(served) == when_empty

@@ -10,7 +10,7 @@ def test_a_much_saved_file_keeps_only_its_recent_passages(make_vault, own_home):
     for number in range(saves):
         (vault.folder / "draft.tmp").write_text(text(number))
         (vault.folder / "draft.tmp").replace(vault.folder / "draft.md")
-        vault.sync()
+        vault.catch_up()
     with vault.store() as store:
         assert store.schema.value("SELECT count(*) FROM readings") <= saves - DROPPED_AT_ONCE + 2
         assert store.schema.value("SELECT count(*) FROM files JOIN readings ON readings.id = reading") == 2

@@ -13,7 +13,7 @@ def test_unchanged_content_is_not_signed_again(make_vault):
     vault = make_vault({"a.py": "def a(): ...\n"})
     tip = vault.call("code_map")["verification"]["dag_tip"]
     vault.write({"a.py": "def a(): ...\n"})
-    vault.sync()
+    vault.catch_up()
     assert vault.call("code_map")["verification"]["dag_tip"] == tip
 
 
@@ -22,14 +22,14 @@ def test_an_edit_that_keeps_size_and_time_is_seen(make_vault):
     before = (vault.folder / "a.py").stat()
     vault.write({"a.py": "def two(): ...\n"})
     os.utime(vault.folder / "a.py", ns=(before.st_atime_ns, before.st_mtime_ns))
-    vault.sync()
+    vault.catch_up()
     assert [symbol["name"] for symbol in vault.call("code_map")["symbols"]] == ["two"]
 
 
 def test_a_removal_is_a_signed_retraction(make_vault):
     vault = make_vault({"a.py": "def a(): ...\n"})
     vault.write({"a.py": None})
-    vault.sync()
+    vault.catch_up()
     removal, version = vault.call("aingle_dag_history", subject="a.py")
     assert (removal["payload_type"], removal["parents"]) == ("file.retraction", [version["hash"]])
     assert vault.call("code_find_symbol", name="a") == []
@@ -39,7 +39,7 @@ def test_bad_files_are_listed_and_stop_nothing_else(make_vault):
     crashing = "".join(" " * depth + "if x:\n" for depth in range(600)) + " " * 600 + "'text'\n"
     files = {"good.py": "def good(): ...\n", "binary.py": bytes(range(256)) * 20, "large.py": "x = 1\n" * 400_000}
     vault = make_vault(files | {"deep.py": crashing})
-    summary = vault.sync()
+    summary = vault.catch_up()
     reasons = {file["path"]: file["reason"] for file in summary["skipped"]}
     assert reasons["binary.py"].startswith("binary")
     assert reasons["large.py"] == "larger than 2,097,152 bytes"
@@ -47,7 +47,7 @@ def test_bad_files_are_listed_and_stop_nothing_else(make_vault):
     assert len(vault.call("code_find_symbol", name="good")) == 1
 
     vault.write({"binary.py": "def mended(): ...\n", "large.py": None, "deep.py": None})
-    assert vault.sync()["skipped"] == []
+    assert vault.catch_up()["skipped"] == []
     assert vault.indexed_paths() == ["binary.py", "good.py"]
 
 

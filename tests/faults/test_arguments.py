@@ -93,7 +93,7 @@ def test_no_arguments_make_an_operation_fail(shop):
                 faults[name, outcome] = repr(arguments)[:200]
     assert not faults, "\n".join(map(str, faults.items()))
     assert outcomes["answered"] > outcomes.total() / 4
-    shop.sync()
+    shop.catch_up()
     shop.call("verify")
 
 
@@ -102,7 +102,7 @@ def test_huge_lines_and_names_break_no_answer_s_limit(make_vault):
     note = f"---\ntitle: {long}\ntags: [{long}]\n---\n# Walrus {long}\n\nWalrus {long} `deep_dive()` [[{long}]]\n"
     code = f"def deep_dive(depth='{long}'):\n    'Walrus {long}'\n"
     vault = make_vault({"a.md": note, "a.py": code, "b.py": f"from a import *\ndef {long}(): deep_dive()\n"})
-    assert [file["path"] for file in vault.sync()["skipped"]] == ["b.py"]
+    assert [file["path"] for file in vault.catch_up()["skipped"]] == ["b.py"]
     asked = {
         "code_ask": {"question": "walrus", "k": 50},
         "code_impact": {"target": "deep_dive"},

@@ -23,7 +23,7 @@ def saved(tmp_path_factory):
     folder = tmp_path_factory.mktemp("saved")
     home = ScratchHome(folder / "home", workers=1)
     with closing(ScratchVault(home, folder / "vault", {"a.md": "A"})) as vault:
-        vault.sync()
+        vault.catch_up()
         owner = Owner(vault.call)
         with ScratchHome(folder / "laptop").connect() as laptop:
             other = Owner(laptop.call)

@@ -42,7 +42,7 @@ def test_a_repository_s_config_runs_nothing_and_moves_no_work_tree(make_vault, t
     assert "send" in vault.text("code_review")
     vault.call("drift_check", since="HEAD")
     commit = vault.call("commit_agreement", message="Agree")["commit"]
-    vault.sync()
+    vault.catch_up()
     vault.call("code_history", target="send")
     assert not (tmp_path / "ran").exists()
     assert vault.git("cat-file", "blob", f"{commit}:mail/send.py") == "def send(to): ..."
@@ -69,7 +69,7 @@ def test_a_failure_to_read_is_not_held_against_the_file(make_vault):
         run_read_job(store, Settings(), job, ReadJob([gone]))
         [sighting] = store.sightings.all().values()
     assert sighting.skip_reason.startswith("unreadable") and sighting.stat is None
-    assert vault.sync()["files"] == 1
+    assert vault.catch_up()["files"] == 1
 
 
 def test_the_board_writes_nothing_outside(make_vault, tmp_path):
@@ -127,6 +127,6 @@ def test_a_file_or_a_commit_that_needs_too_much_memory_is_set_aside(make_vault, 
     repository.git("update-ref", "HEAD", repository.git("commit-tree", tree, "-p", "HEAD", "-m", "Many"))
     repository.commit({"a.py": fee(rate=3)})
     vault.write({"hungry.cpp": "a<b<\n" * 400_000})
-    summary = vault.sync()
+    summary = vault.catch_up()
     assert [(each["path"], "64 MiB" in each["reason"]) for each in summary["skipped"]] == [("hungry.cpp", True)]
     assert not summary["problems"] and vault.call("code_history", target="late_fee")["total"]

@@ -76,7 +76,7 @@ def test_what_a_kill_leaves_in_a_repository_is_cleared_but_another_s_lock_is_not
 def test_an_agreement_that_cannot_be_signed_is_on_no_branch(make_vault):
     vault = agreed_shop(with_git(make_vault(SHOP)))
     vault.write({"mail/more.py": ""})
-    vault.sync()
+    vault.catch_up()
     before = vault.git("rev-parse", "HEAD")
     with vault.store() as store, ThreadPoolExecutor(1) as thread, store.schema.transaction():
         store.schema.lock("log")

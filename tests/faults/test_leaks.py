@@ -60,7 +60,7 @@ def answers_of_every_tool(vault):
 
 def use_everything(vault, backup):
     with_git(vault).git("commit", "--amend", "-m", "Zqcommit")
-    vault.sync()
+    vault.catch_up()
     build(vault, "Zqscope", path="zqfolder")
     vault.call("commit_agreement", message="Zqcommit again")
     Owner(vault.call).add("note.added", "project:zqfact", text="Zqfact.")

@@ -50,12 +50,12 @@ def test_what_cannot_be_read_is_listed_and_what_its_rules_might_hide_stays_out(m
     shut = [vault.folder / name for name in ("shut.md", "shut", "ruled/.gitignore")]
     for path in shut:
         path.chmod(0)
-    skipped = {file["path"]: file["reason"] for file in vault.sync()["skipped"]}
+    skipped = {file["path"]: file["reason"] for file in vault.catch_up()["skipped"]}
     assert skipped.keys() == {"shut.md", "shut", "ruled"} and all("denied" in why for why in skipped.values())
     assert vault.indexed_paths() == ["a.md"]
     for path in shut:
         path.chmod(0o700)
-    assert (vault.sync()["skipped"], vault.indexed_paths()) == ([], ["a.md", "shut.md", "shut/c.md"])
+    assert (vault.catch_up()["skipped"], vault.indexed_paths()) == ([], ["a.md", "shut.md", "shut/c.md"])
 
 
 def test_a_lost_root_keeps_its_files_and_holds_up_no_other(make, machine, tmp_path):
@@ -77,15 +77,15 @@ def test_a_mount_point_keeps_its_files_while_its_drive_is_away_but_not_once_they
     machine.do("mount --bind {} {}", drive, point)
     first = make({"a.md": "A"})
     first.call("source_add", folder=str(point))
-    first.sync()
+    first.catch_up()
     first.close()
     machine.do("umount {}", point)
     with closing(ScratchVault(first.home, first.folder, {"a.md": None})) as vault:
         with pytest.raises(Unavailable, match="not to be mounted"):
-            vault.sync()
+            vault.catch_up()
         assert vault.indexed_paths() == ["n.md"]
         machine.do("mount --bind {} {} && rm {}/n.md", drive, point, point)
-        assert vault.sync()["files"] == 0
+        assert vault.catch_up()["files"] == 0
 
 
 def test_a_drive_that_is_mounted_over_a_watched_folder_is_noticed(make, machine, tmp_path):
@@ -131,12 +131,12 @@ def test_neither_a_clock_that_goes_back_nor_a_full_disk_loses_a_write(make, mach
     vault = make({"a.py": "def first(): ...\n"})
     machine.shift_clock(400 * DAY)
     vault.write({"a.py": "def second(): ...\n"})
-    vault.sync()
+    vault.catch_up()
     proposal = {"type": "note.added", "subject": "project:x", "payload": {"text": "Soon."}, "idempotency_key": "k"}
     proposed = vault.call("propose_event", **proposal)["event_id"]
     machine.shift_clock(-400 * DAY)
     vault.write({"a.py": "def third(): ...\n"})
-    vault.sync()
+    vault.catch_up()
     times = [action["timestamp"] for action in vault.call("aingle_dag_history", subject="a.py")]
     assert len(times) == 3 and times == sorted(times, reverse=True)
     owner.pen.desk.clock = vault.call("memory_desk")["clock"]
@@ -145,9 +145,9 @@ def test_neither_a_clock_that_goes_back_nor_a_full_disk_loses_a_write(make, mach
 
     vault.write({f"{number}.py": "".join(f"def f{number}_{n}(): ...\n" for n in range(200)) for number in range(20)})
     with full_disk(machine, inner_home), pytest.raises(MunimentError, match=r"disk.* full"):
-        vault.sync()
+        vault.catch_up()
     eventually(lambda: succeeds(vault.sync))
-    assert vault.sync()["symbols"] == 4001
+    assert vault.catch_up()["symbols"] == 4001
     assert vault.call("verify")["memory_events"] == 3
     assert "Soon." in json.dumps(vault.call("get_summary"))
 

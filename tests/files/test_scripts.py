@@ -38,7 +38,7 @@ def callers(vault, target):
 
 def test_a_script_is_linked_and_watched_and_other_files_are_passed_over(make_vault):
     vault = make_vault(FILES, serve=True)
-    assert vault.sync()["skipped"] == [] and not {"LICENSE", "bin/tool"} & set(vault.indexed_paths())
+    assert vault.catch_up()["skipped"] == [] and not {"LICENSE", "bin/tool"} & set(vault.indexed_paths())
     assert "start" in callers(vault, "sym://main/shop/__init__.py#fn:main") and callers(vault, "fail") == ["deploy"]
     vault.write({"bin/other": "No longer a script.\n", "LICENSE": "#!/bin/sh\n"})
     eventually(lambda: {"LICENSE", "bin/other"} & set(vault.indexed_paths()) == {"LICENSE"})
@@ -49,8 +49,8 @@ def test_a_script_has_a_history_and_is_reviewed(make_vault):
     repository = ScratchRepository(vault.folder)
     repository.commit(FILES)
     repository.commit({"bin/common": "#!/bin/sh\nfail() { exit 2; }\n"})
-    vault.sync()
+    vault.catch_up()
     assert (vault.call("code_history", target="fail")["total"], vault.call("code_review")["changed"]) == (2, [])
     vault.write({"bin/common": "#!/bin/sh\n"})
-    vault.sync()
+    vault.catch_up()
     assert [broken["source"] for broken in vault.call("code_review")["broken"]] == ["bin/deploy"]

@@ -57,7 +57,7 @@ def test_a_notes_folder_outside_governs_from_when_it_is_added_until_it_is_remove
     assert listed(vault) == [":README.md", ":app/net.py"]
 
     vault.write(sources_json({"source_id": "again", "path": str(outside)}))
-    vault.sync()
+    vault.catch_up()
     assert decisions(vault) == []
 
 
@@ -66,27 +66,27 @@ def test_sources_json_cannot_consent_for_the_owner(make_vault, outside, through_
     vault = make_vault(CODE)
     (vault.folder / "link").symlink_to(outside)
     vault.write(sources_json({"source_id": "team", "path": "link" if through_link else str(outside), "role": "docs"}))
-    [skipped] = vault.sync()["skipped"]
+    [skipped] = vault.catch_up()["skipped"]
     assert "muniment source add" in skipped["reason"]
     assert decisions(vault) == []
     written = (vault.folder / "sources.json").read_bytes()
     vault.call("source_add", folder=str(outside))
-    assert (vault.sync()["skipped"], decisions(vault)) == ([], ["Retries.md"])
+    assert (vault.catch_up()["skipped"], decisions(vault)) == ([], ["Retries.md"])
     assert (vault.folder / "sources.json").read_bytes() == written
 
 
 def test_a_faulty_file_or_a_lost_root_leaves_the_index_as_it_was(make_vault, outside):
     vault = make_vault(CODE)
     vault.call("source_add", folder=str(outside))
-    vault.sync()
+    vault.catch_up()
     before, good = listed(vault), (vault.folder / "sources.json").read_bytes()
     vault.write(sources_json({"source_id": "team", "path": "x", "role": "notes"}))
     with pytest.raises(BadInput, match=r"Entry 1 \('team'\).*role"):
-        vault.sync()
+        vault.catch_up()
     vault.write({"sources.json": good})
     shutil.rmtree(outside)
     with pytest.raises(Unavailable, match="team-notes"):
-        vault.sync()
+        vault.catch_up()
     assert listed(vault) == before
 
 
@@ -96,20 +96,20 @@ def test_while_the_file_is_faulty_files_leave_and_change_but_none_comes_in(make_
     edits = {"deleted.py": None, ".gitignore": "ignored.py", "edited.py": "", "new.py": "", "sources.json": "{"}
     with closing(ScratchVault(first.home, first.folder, edits)) as vault:
         with pytest.raises(BadInput, match="no new file"):
-            vault.sync()
+            vault.catch_up()
         assert (vault.indexed_paths(), vault.call("code_find_symbol", name="edited")) == (["edited.py"], [])
         vault.write({"sources.json": None})
-        assert vault.sync()["files"] == 2
+        assert vault.catch_up()["files"] == 2
 
 
 def test_consent_is_taken_back_while_the_file_is_faulty(make_vault, outside):
     vault = make_vault(CODE)
     vault.call("source_add", folder=str(outside))
-    vault.sync()
+    vault.catch_up()
     vault.write(sources_json({"source_id": "team-notes", "path": str(outside)}, {"source_id": "no path"}))
     vault.call("source_remove", source_id="team-notes")
     with pytest.raises(BadInput):
-        vault.sync()
+        vault.catch_up()
     assert vault.indexed_paths() == sorted(CODE)
 
 

@@ -18,7 +18,7 @@ def open_folder(home):
 
         def open_one(folder, home=home, **use):
             vault = held.enter_context(closing(ScratchVault(home, folder, {}, history=True, **use)))
-            vault.sync()
+            vault.catch_up()
             return vault
 
         yield open_one

@@ -56,7 +56,7 @@ def test_measured_tests_outrank_guesses_until_the_symbol_changes(make_vault, tmp
     assert vault.call("coverage_import", file=str(tmp_path / "report"))["symbols"] == 1
     assert listed() == [("TestPlugins.test_by_name", "code/covers"), ("test_by_call", "code/calls")]
     vault.write({"shop.py": CODE.replace("sum", "max")})
-    vault.sync()
+    vault.catch_up()
     assert listed() == [("test_by_call", "code/calls")]
 
 

@@ -49,7 +49,7 @@ def test_the_decision_behind_a_change_comes_with_its_evidence(repository, open_f
 
     def behind(files, subject):
         repository.commit(files, subject)
-        vault.sync()
+        vault.catch_up()
         return vault.call("code_history", target="retry_delay")["governing_decision"]
 
     cited = behind({"jobs.py": CODE.format(2)}, "Wait longer (ADR-2)")

@@ -40,7 +40,7 @@ def guide(first="`late_fee` is charged daily.", second="Ask at the desk."):
 
 
 def findings(vault, **arguments):
-    vault.sync()
+    vault.catch_up()
     return vault.call("drift_check", **arguments)["findings"]
 
 
@@ -268,7 +268,7 @@ def test_an_acceptance_is_signed_and_holds_until_the_next_change(repository, ope
     repository.commit({"fees.py": fee(), "guide.md": guide()})
     vault = open_folder(repository.folder)
     vault.write({"fees.py": fee(parameters="days, cap")})
-    vault.sync()
+    vault.catch_up()
     [action] = vault.call("drift_accept", source="guide.md", reference="late_fee")["actions"]
     assert vault.call("aingle_dag_action", hash=action)["payload_type"] == "drift.acceptance"
     repository.commit({})
@@ -312,7 +312,7 @@ def test_a_hidden_folder_shows_in_no_history_drift_or_review(repository, open_fo
     vault.write({"classified/a.py": secret.format(2).replace("secret_fee", "other_fee")})
     calls = [("drift_check", {}), ("code_review", {"base": "HEAD~1"})]
     calls += [("code_history", {"target": name}) for name in ("late_fee", "secret_fee")]
-    vault.sync()
+    vault.catch_up()
     agent = Agent(vault.listen(), vault.token(excluded_folders=["classified"]))
     for tool, arguments in calls:
         assert "classified" in vault.text(tool, **arguments)

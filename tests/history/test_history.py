@@ -69,7 +69,7 @@ def test_switching_branches_back_and_forth_leaves_no_trace(repository, open_fold
     vault = open_folder(repository.folder)
     for branch in ["main", "side"] * 2 + ["main"]:
         repository.git("switch", "-q", branch)
-        vault.sync()
+        vault.catch_up()
     assert story(vault, "late_fee") == ["defined Start"]
 
 
@@ -77,7 +77,7 @@ def test_an_edit_is_listed_at_once_and_gets_its_commit_later(repository, open_fo
     repository.commit({"fees.py": fee()}, "Start")
     vault = open_folder(repository.folder, serve=True)
     vault.write({"fees.py": fee(rate=9)})
-    vault.sync()
+    vault.catch_up()
     assert story(vault, "late_fee") == ["defined Start", "changed body"]
     repository.commit({}, "Raise")
     assert eventually(lambda: story(vault, "late_fee") == ["defined Start", "changed body Raise"])
@@ -87,7 +87,7 @@ def test_without_git_history_starts_at_the_first_index_and_says_so(make_vault):
     vault = make_vault({"fees.py": fee()})
     for files in {"fees.py": fee(rate=3)}, {"fees.py": None, "money.py": fee(rate=3)}, {"money.py": "X = 1\n"}:
         vault.write(files)
-        vault.sync()
+        vault.catch_up()
     assert story(vault, "late_fee") == ["defined or earlier", "changed body", "changed moved", "removed"]
     assert "No git history" in vault.call("code_history", target="late_fee")["limits"][0]
 
@@ -139,7 +139,7 @@ def test_what_the_rules_leave_out_does_not_come_in_through_history(repository, o
     assert [bool(story(vault, name)) for name in paths.values()] == [False, False, True]
     assert token not in vault.text("code_history", target="X")
     vault.write({".gitignore": "private/\n"})
-    vault.sync()
+    vault.catch_up()
     assert story(vault, "ignored_later") == []
 
 

@@ -23,7 +23,7 @@ def vault(tmp_path_factory):
     home = ScratchHome(tmp_path_factory.mktemp("home"), debug=True, owner_name="ada")
     files = {"docs/queue.md": "# Queue\n\nThe queue stalls for nine seconds after a failover.\n"}
     with closing(ScratchVault(home, tmp_path_factory.mktemp("vault"), files)) as vault:
-        vault.sync()
+        vault.catch_up()
         refusal = at_terminal(home, ["memory", "add", "note.added", "x", "--text", "y"], check=False)
         assert "keys init-user" in refusal.screen
         at_terminal(home, ["keys", "init-user"], YES, ("New passphrase", PASSPHRASE), ("Repeat", PASSPHRASE))

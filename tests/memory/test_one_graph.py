@@ -19,7 +19,7 @@ QUESTION = "Which database do we use for the billing ledger?"
 def vault(tmp_path_factory):
     home = ScratchHome(tmp_path_factory.mktemp("home"), debug=True)
     with closing(ScratchVault(home, tmp_path_factory.mktemp("vault"), FILES, serve=True)) as vault:
-        vault.sync()
+        vault.catch_up()
         yield vault
 
 
@@ -55,7 +55,7 @@ def test_an_approved_decision_governs_the_symbol_that_it_names_and_drifts_with_i
         return [decision["source"] for decision in caller.call("code_impact", target=target)["decisions"]]
 
     def drift(caller):
-        vault.sync()
+        vault.catch_up()
         return {(each["kind"], each["source"], each["reference"]) for each in caller.call("drift_check")["findings"]}
 
     id = propose(vault, "decision:retries", "`retry_send` waits nine seconds, and `close_pool` never waits.")

@@ -106,7 +106,7 @@ def test_after_any_edits_the_notes_hang_together_as_in_a_new_vault(make_vault):
         texts = [links, links, f"{links} always", f"---\nmuniment_map: true\n---\n{links}"]
         files[path] = chance.choice(texts + [None] * (files.get(path) is not None))
         vault.write({path: files[path]})
-        vault.sync()
+        vault.catch_up()
         followed = picture(vault)
         if step % 6 == 0:
             present = {path: text for path, text in files.items() if text}
@@ -150,7 +150,7 @@ def test_the_master_note_links_what_it_names_and_overwrites_nothing(make_vault):
     before = vault.call("aingle_vault_map")["totals"]
     vault.run("map", "--write", "Overview")
     written = (vault.folder / "Overview.md").read_text()
-    vault.sync()
+    vault.catch_up()
     assert {"garden/Beds.md", "odd [1] #name.md"} <= set(vault.call("aingle_backlinks", note="Overview")["outgoing"])
     assert "sym://main/app/soil.py#fn:dig" in written
     assert vault.call("aingle_vault_map")["totals"] == before

@@ -153,7 +153,7 @@ def test_answers_follow_edits_and_keep_to_their_size(make_vault):
     vault = make_vault({"a.md": "The heron nests here.\n", "b.md": "The stork nests here.\n"})
     assert cited(ground(vault, "heron")) == ["a.md:1-1"]
     vault.write({"a.md": None, "b.md": "\nThe heron moved.\n", "long.md": ("egret " * 160 + "\n\n") * 60})
-    vault.sync()
+    vault.catch_up()
     assert (cited(ground(vault, "heron")), cited(ground(vault, "stork"))) == (["b.md:2-2"], [])
     text = vault.text("aingle_ground", question="egret", k=50)
     assert 20_000 < len(text.encode()) <= 24_000 and "of 50 passages fit" in text

@@ -7,7 +7,7 @@ from muniment.graph.catalog import Catalog
 
 def test_a_question_loads_no_longer_than_its_patience_and_the_rest_stays_owed(make_vault, monkeypatch):
     vault = make_vault({"a/test_a.py": "def test_a(): ...", "b.py": "def b(): ...", "c.md": "# C"})
-    vault.sync()
+    vault.catch_up()
     monkeypatch.setattr(loading, "FILES_A_STEP", 2)
     monkeypatch.setattr(loading, "time", SimpleNamespace(monotonic=iter(range(0, 100, 3)).__next__))
     with vault.store() as store:

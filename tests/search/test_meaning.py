@@ -63,7 +63,7 @@ def open_vault(endpoint, tmp_path):
         defaults = {"embed_endpoint": address, "embed_model": "bag", "rerank_model": "none"}
         home = ScratchHome(tmp_path / "home", **defaults | settings)
         opened.append(ScratchVault(home, tmp_path / "vault", files, vectors=True, serve=serve))
-        return opened[0], opened[0].sync()["problems"]
+        return opened[0], opened[0].catch_up()["problems"]
 
     def close():
         while opened:
@@ -89,7 +89,7 @@ def test_only_new_text_is_embedded_and_a_new_model_waits_for_a_rebuild(open_vaul
 
     endpoint.texts.clear()
     vault.write({"a.md": None, "moved.md": "# Two\n\nblack lamp\n\n# One\n\nred couch\n"})
-    vault.sync()
+    vault.catch_up()
     assert endpoint.texts == ["Two\n# Two\n\nblack lamp"]
     assert ground(vault, "sofa")["answer_context"][0]["lines"] == "5-7"
 
@@ -98,7 +98,7 @@ def test_only_new_text_is_embedded_and_a_new_model_waits_for_a_rebuild(open_vaul
     assert answer["index_stale"] and sources(answer) == ["b.md"]
     assert "muniment store rebuild" in problems["vectors"] and "muniment store rebuild" in answer["gaps"][-1]
     vault.call("vectors_rebuild")
-    assert vault.sync()["problems"] == {}
+    assert vault.catch_up()["problems"] == {}
     answer = ground(vault, "sofa")
     assert not answer["index_stale"] and sources(answer)[0] == "moved.md"
 
@@ -118,7 +118,7 @@ def test_keywords_answer_while_the_model_is_away_and_vectors_follow_its_return(o
 def test_a_vault_that_grows_is_centred_again_and_gets_an_hnsw_index(open_vault):
     vault, _ = open_vault({"a.md": "red couch\n"}, hnsw_from_passages=300)
     vault.write({f"n{n}.md": "".join(f"# h{n}x{m}\n\nw{n} w{m}\n\n" for m in range(20)) for n in range(20)})
-    assert vault.sync()["problems"] == {}
+    assert vault.catch_up()["problems"] == {}
     assert sources(ground(vault, "sofa"))[0] == "a.md"
     with vault.store() as store:
         sketches = Sketches(store.schema, store.keys)

@@ -73,7 +73,7 @@ def stack(tmp_path_factory):
 @pytest.fixture
 def vault(stack, tmp_path):
     with closing(ScratchVault(stack.home, tmp_path, {}, serve=True)) as vault:
-        vault.sync()
+        vault.catch_up()
         yield vault
 
 
@@ -119,7 +119,7 @@ def test_indexing_ends_with_the_embedded_form_s_graph(stack, vault, make_vault, 
 def test_a_file_that_kills_workers_is_set_aside(vault):
     stalling = "# A comment.\n" * 150_000 + "def end(): ...\n"
     vault.write({"good.py": "def good(): ...\n", "stalling.py": "def start():\n    pass\n" + stalling})
-    [skipped] = vault.sync()["skipped"]
+    [skipped] = vault.catch_up()["skipped"]
     assert (skipped["path"], "crashed the parser" in skipped["reason"]) == ("stalling.py", True)
     assert len(vault.call("code_find_symbol", name="good")) == 1
 

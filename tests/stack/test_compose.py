@@ -162,7 +162,7 @@ def test_a_backup_restores_into_both_forms(stack, folder, code, notes, own_home,
 
     own_home.run("restore", out / "data", "--keys", out / "keys", "--kek", out / "kek", "--move", "/vault", folder)
     with closing(ScratchVault(own_home, folder, {})) as embedded:
-        embedded.sync()
+        embedded.catch_up()
         assert embedded.call("code_map", source_id="main")["verification"]["digest"] == digest
         assert FACT in embedded.text("export_context_pack", profile="full")
 

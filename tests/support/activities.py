@@ -53,7 +53,7 @@ class Indexing(Activity):
         for _ in range(self.rng.randint(1, 8)):
             change_at_random(self.rng, self.trial.vault.folder / "project")
         self.trial.vault.write({"count.py": f"def step_{next(_numbers)}(): ...\n"})
-        self.trial.vault.sync()
+        self.trial.vault.catch_up()
         self.acknowledged.append(self.call("aingle_dag_history", subject="count.py", limit=1)[0]["hash"])
 
     def check(self):
@@ -126,12 +126,12 @@ class Embedding(Activity):
         for number in range(8):
             sections = (f"# Part {next(_numbers)}\n\n{'Some words to embed. ' * 20}\n\n" for _ in range(20))
             self.trial.vault.write({f"notes/{number}.md": "".join(sections)})
-        if self.trial.vault.sync()["problems"]:
+        if self.trial.vault.catch_up()["problems"]:
             raise Unavailable("Vectors were not built.")
 
     def check(self):
         """Each passage has one sketch, which names the stored vector of its own text."""
-        assert not self.trial.vault.sync()["problems"]
+        assert not self.trial.vault.catch_up()["problems"]
         model = embedder_identity(Settings(**settings_for(self.trial.endpoint)))
         with self.trial.vault.store() as store:
             catalog, cache = Catalog(store.log, store.keys), VectorCache(store.schema, store.keys)
@@ -178,7 +178,7 @@ class Forgetting(Activity):
         name = f"secret_{next(_numbers)}"
         self.trial.vault.write({f"{name}.py": f"def {name}(): ...\n"})
         self._file = self.trial.vault.folder / f"{name}.py"
-        self.trial.vault.sync()
+        self.trial.vault.catch_up()
         self._forget()
 
     def check(self):

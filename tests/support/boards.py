@@ -43,7 +43,7 @@ def agreed_shop(vault):
 
 def edit(vault, files):
     vault.write(files)
-    vault.sync()
+    vault.catch_up()
 
 
 def findings(vault, name):

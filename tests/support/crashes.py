@@ -49,7 +49,7 @@ class Trial:
         self._commands = []
         write_files(folder / "vault/project", random_files(random.Random(0), 60))
         self.vault = with_git(ScratchVault(self.home, folder / "vault", SHOP, history=True, vectors=True))
-        self.vault.sync()
+        self.vault.catch_up()
         agreed_shop(self.vault)
         self.owner = Owner(lambda operation, **arguments: self.vault.call(operation, **arguments))
 
@@ -87,7 +87,7 @@ class Trial:
             eventually(self._answers)
         assert not (was_cut_short and victim == "worker")
         self.vault.call("verify")
-        self.vault.sync()
+        self.vault.catch_up()
         self.vault.call("verify")
         self.owner.pen.desk.clock = self.vault.call("memory_desk")["clock"]
         activity.check()

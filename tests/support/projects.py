@@ -128,5 +128,5 @@ def clean_graph_of(folder, home):
         copy = Path(scratch).resolve() / "copy"
         shutil.copytree(folder, copy, ignore=shutil.ignore_patterns(".git"))
         with closing(ScratchVault(home, copy, {}, when_missing="temporary")) as vault:
-            vault.sync()
+            vault.catch_up()
             return graph_of(vault)

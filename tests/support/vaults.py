@@ -101,7 +101,7 @@ class ScratchVault:
     def write(self, files):
         write_files(self.folder, files)
 
-    def sync(self):
+    def catch_up(self):
         """Index what changed, and return the summary."""
         return json.loads(self.client.request(CatchUp(afterwards=True)).text)
 
