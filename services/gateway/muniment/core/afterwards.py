@@ -1,4 +1,4 @@
-"""Work that follows indexing at low priority, and never delays `ready`: vectors, git history and the like."""
+"""Work that follows indexing at low priority, and that no save waits for: vectors, git history and the like."""
 
 import logging
 import threading
@@ -30,6 +30,8 @@ class Afterwards:
     def __init__(self, stages: Sequence[Stage], closing: threading.Event) -> None:
         self.problems: dict[str, str] = {}
         """Why a stage last failed, by its name."""
+        self.have_run: set[str] = set()
+        """The names of the stages that have come to their end at least once."""
         self._stages = stages
         self._closing = closing
         self._lock = threading.Lock()
@@ -70,6 +72,7 @@ class Afterwards:
             except Exception as error:
                 log.exception("A stage failed", extra={"operation": stage.name})
                 self.problems[stage.name] = str(unexpected("This step", error))
+            self.have_run.add(stage.name)
 
     def _take(self, stage: Stage) -> bool:
         with self._lock:

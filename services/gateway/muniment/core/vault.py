@@ -79,8 +79,12 @@ class Vault(HasParts):
 
     @property
     def is_ready(self) -> bool:
-        """Whether the graph and keyword search are current."""
-        return self.indexer.is_ready and all(progress.step != "keywords" for progress in self.afterwards.pending)
+        """Whether the graph and keyword search are current, and the tables in memory have been filled once.
+
+        Filling them keeps the interpreter busy, and beside that every answer takes several times as long.
+        """
+        awaited = {"keywords"} | ({"preparing"} - self.afterwards.have_run)
+        return self.indexer.is_ready and awaited.isdisjoint(progress.step for progress in self.afterwards.pending)
 
     @property
     def has_all_vectors(self) -> bool:

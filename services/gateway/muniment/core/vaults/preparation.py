@@ -14,7 +14,7 @@ from muniment.core.vault import Vault
 def prepare_answers(vault: Vault, _: Report) -> None:
     steps = (
         lambda: vault.part(CodeGraphs).seen_by(OWNER),
-        # The vault is not ready until its keywords are, so the slower steps let those go first.
+        # After a save the vault is ready once its keywords are, so the slower steps let those go first.
         lambda: vault.part(VaultLibrary).catch_up(patience=-1),
         lambda: vault.part(VectorIndex),
         lambda: vault.part(Prose).catch_up(),
