@@ -78,6 +78,7 @@ class Worker:
                 from muniment.ingest.questions import answer
 
                 answer(store, *link_tasks.current(), job_id, job)
+                gc.collect(0)  # Its few cycles hold whole texts and syntax trees.
 
     def _open(self, vault: str) -> tuple[VaultStore, LinkTasks]:
         if vault in self._vaults:

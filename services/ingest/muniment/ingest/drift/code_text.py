@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cached_property
 
 from muniment.graph.catalog import Catalog
 from muniment.graph.contents import Contents
@@ -12,9 +12,13 @@ from muniment.shared.links import Place
 _COMMENT = re.compile(r'"""[\s\S]*?"""|/\*[\s\S]*?\*/|(?<!\S)(?:#(?![a-z\[])|//|-- ).*')
 
 
-def _has_word(code: str, word: str) -> bool:
+def _as_word(word: str) -> str:
     """The word goes first, as a pattern that starts with plain text is searched for far faster."""
-    return word in code and bool(re.search(rf"{re.escape(word)}(?!\w)(?<!\w{re.escape(word)})", code))
+    return rf"{re.escape(word)}(?!\w)(?<!\w{re.escape(word)})"
+
+
+def _has_word(code: str, word: str) -> bool:
+    return word in code and bool(re.search(_as_word(word), code))
 
 
 class CodeText:
@@ -24,7 +28,10 @@ class CodeText:
         self._catalog = catalog
         self._contents = contents
         self._without_comments: dict[Place, str] = {}
-        self.has_word = cache(self._has_word)
+        self._matched: dict[tuple[str, str], bool] = {}
+
+    def has_word(self, word: str) -> bool:
+        return self._matches(word, _as_word(word))
 
     def tests_have_word(self, word: str) -> bool:
         return any(_has_word(self._code(place), word) for place, whole in self._tests.items() if word in whole)
@@ -39,9 +46,9 @@ class CodeText:
 
     def quotes(self, start: str, place: Place | None = None) -> bool:
         """Whether some string starts so, as the name of a logger or of a member made by `setattr` does."""
-        texts = [self._code(place)] if place else self._holding(start)
-        pattern = re.compile(rf"""(?:["']|\s:){re.escape(start)}(?!\w)""")
-        return any(map(pattern.search, texts))
+        text = re.escape(start)
+        pattern = rf"""{text}(?!\w)(?:(?<=["']{text})|(?<=\s:{text}))"""
+        return bool(re.search(pattern, self._code(place))) if place else self._matches(start, pattern)
 
     def attaches(self, name: str) -> bool:
         """Whether code sets this on some object from outside, as middleware does on a request."""
@@ -49,13 +56,14 @@ class CodeText:
         assigns = rf"\.{word}(?<!self\.{word})(?<!this\.{word}) ?=[^=]"
         # Apart, each pattern starts with plain text.
         patterns = [assigns, *(rf"""{call}\([^()]{{0,200}}["']{word}["']""" for call in ("attr", "class"))]
-        return any(re.search(pattern, code) for code in self._holding(name) for pattern in patterns)
+        return any(self._matches(name, pattern) for pattern in patterns)
 
-    def _has_word(self, word: str) -> bool:
-        return any(_has_word(code, word) for code in self._holding(word))
-
-    def _holding(self, text: str) -> Iterator[str]:
-        return (self._code(place) for place, whole in self._texts.items() if text in whole)
+    def _matches(self, text: str, pattern: str) -> bool:
+        """Whether the pattern is found in some file that has this text."""
+        if (text, pattern) not in self._matched:
+            holding = (self._code(place) for place, whole in self._texts.items() if text in whole)
+            self._matched[text, pattern] = any(map(re.compile(pattern).search, holding))
+        return self._matched[text, pattern]
 
     def _code(self, place: Place) -> str:
         if place not in self._without_comments:
