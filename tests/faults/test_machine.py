@@ -146,7 +146,7 @@ def test_neither_a_clock_that_goes_back_nor_a_full_disk_loses_a_write(make, mach
     vault.write({f"{number}.py": "".join(f"def f{number}_{n}(): ...\n" for n in range(200)) for number in range(20)})
     with full_disk(machine, inner_home), pytest.raises(MunimentError, match=r"disk.* full"):
         vault.catch_up()
-    eventually(lambda: succeeds(vault.sync))
+    eventually(lambda: succeeds(vault.catch_up))
     assert vault.catch_up()["symbols"] == 4001
     assert vault.call("verify")["memory_events"] == 3
     assert "Soon." in json.dumps(vault.call("get_summary"))
