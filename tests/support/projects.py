@@ -107,7 +107,8 @@ def change_at_random(rng, folder):
             rng.choice(files).unlink()
         case "rename":
             file = rng.choice(files)
-            file.replace(file.with_stem(rng.choice(NAMES)))
+            if not (renamed := file.with_stem(rng.choice(NAMES))).is_dir():
+                file.replace(renamed)
         case "move":
             old, new = rng.choice(folders), rng.choice([folder, *folders]) / rng.choice([*NAMES, "lib", "pkg"])
             if not new.exists() and not new.is_relative_to(old):
