@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from muniment.graph.schema import Row, Schema
-from muniment.graph.vault.edges import PACKED_FIELDS, StoredEdge
+from muniment.graph.vault.edges import PACKED_FIELDS, StoredEdge, packed_code_edges
 
 Rows = NDArray[np.void]
 
@@ -19,9 +19,7 @@ _NOTE_EDGES_OF_EACH_FILE = """
 
 def code_edges(schema: Schema, files: Collection[int] | None = None) -> Rows:
     """Those that start in these files, or all."""
-    if files is None:
-        return unpacked(schema.rows("SELECT packed FROM code_edges"), _EDGE)
-    return unpacked(schema.rows("SELECT packed FROM code_edges WHERE file = ANY(%b::int8[])", [list(files)]), _EDGE)
+    return np.frombuffer(b"".join(packed_code_edges(schema, files)), _EDGE)
 
 
 def note_edges(schema: Schema, predicates: Iterable[int]) -> Rows:

@@ -47,6 +47,15 @@ def edge_rows(keys: Keys, linked: Mapping[Place, Links]) -> Iterator[list[tuple[
         ]
 
 
+def packed_code_edges(schema: Schema, files: Collection[int] | None = None) -> list[bytes]:
+    """Those that start in each of these files, or in each file."""
+    if files is None:
+        rows = schema.rows("SELECT packed FROM code_edges")
+    else:
+        rows = schema.rows("SELECT packed FROM code_edges WHERE file = ANY(%b::int8[])", [list(files)])
+    return [packed for (packed,) in rows]
+
+
 class Edges:
     def __init__(self, schema: Schema, keys: Keys) -> None:
         self._schema = schema
@@ -75,12 +84,12 @@ class Edges:
         )
 
     def of_code(self, predicates: Collection[int] = tuple(Predicate)) -> list[StoredEdge]:
-        edges = _PACKED.iter_unpack(b"".join(self._packed()))
+        edges = _PACKED.iter_unpack(b"".join(packed_code_edges(self._schema)))
         return [StoredEdge._make(edge) for edge in edges if edge[-1] in predicates]
 
     def into_code(self, targets: Collection[int], predicate: Predicate) -> list[StoredEdge]:
         wanted = set(targets)
-        rows = (row for row in self._packed() if not wanted.isdisjoint(_targets(row)))
+        rows = (row for row in packed_code_edges(self._schema) if not wanted.isdisjoint(_targets(row)))
         edges = map(StoredEdge._make, _PACKED.iter_unpack(b"".join(rows)))
         return [edge for edge in edges if edge.target in wanted and edge.predicate == predicate]
 
@@ -103,9 +112,6 @@ class Edges:
     def unresolved(self, name: str) -> dict[int, int]:
         """For each file, how many of its calls of this name have no proven target."""
         return dict(self._schema.rows("SELECT file, calls FROM unresolved WHERE name = %s", [self._keys.id(name)]))
-
-    def _packed(self) -> list[bytes]:
-        return [packed for (packed,) in self._schema.rows("SELECT packed FROM code_edges")]
 
     def _select(self, condition: str, *parameters: object) -> list[StoredEdge]:
         rows = self._schema.rows(f"SELECT {', '.join(_COLUMNS)} FROM note_edges WHERE {condition}", parameters)
