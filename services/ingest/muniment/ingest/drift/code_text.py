@@ -73,13 +73,15 @@ class CodeText:
 
     @cached_property
     def _texts(self) -> dict[Place, str]:
-        files = self._catalog.all()
-        return self._load([file.place for file in files if not (file.version.is_note or is_test_path(file.place.path))])
+        return self._load_all(of_tests=False)
 
     @cached_property
     def _tests(self) -> dict[Place, str]:
-        files = self._catalog.all()
-        return self._load([file.place for file in files if not file.version.is_note and is_test_path(file.place.path)])
+        return self._load_all(of_tests=True)
+
+    def _load_all(self, *, of_tests: bool) -> dict[Place, str]:
+        places = (file.place for file in self._catalog.all() if not file.version.is_note)
+        return self._load([place for place in places if is_test_path(place.path) == of_tests])
 
     def _load(self, places: list[Place]) -> dict[Place, str]:
         files = [file for file in map(self._catalog.at, places) if file]
