@@ -15,8 +15,8 @@ from functools import partial
 from itertools import accumulate
 from pathlib import Path
 
-from muniment.core.memory.events import Body
-from muniment.core.memory.memory import Memory
+from muniment.features.memory.events import Body
+from muniment.features.memory.memory import Memory
 from tests.support.memory import AGENT, LocalMemory, local_home
 
 RUNS = 200

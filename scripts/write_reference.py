@@ -9,9 +9,9 @@ from typing import Any
 import click
 from msgspec import inspect as types
 
-from muniment.core.context import Grant
-from muniment.core.input_schemas import input_schema
-from muniment.core.registry import Endpoint, Operation, operations
+from muniment.engine.context import Grant
+from muniment.engine.input_schemas import input_schema
+from muniment.engine.registry import Endpoint, Operation, operations
 from muniment.gateway.cli.contents import SECTIONS, SHORTCUTS, load_command
 
 DOCS = Path(__file__).parents[1] / "docs"

@@ -16,7 +16,7 @@ from benchmarks.retrieval.fitting import fit, score
 from benchmarks.retrieval.models import NoModels, RememberedModels
 from benchmarks.retrieval.question_sets import QuestionSet
 from benchmarks.retrieval.trials import Trial, run_trials
-from muniment.core.search.verdict import CALIBRATION_FILE, Calibration, Groundedness, judge
+from muniment.features.search.verdict import CALIBRATION_FILE, Calibration, Groundedness, judge
 from muniment.shared.paths import HomePaths
 from muniment.shared.settings import load_settings
 

@@ -7,7 +7,7 @@ from statistics import fmean
 import numpy as np
 
 from benchmarks.retrieval.trials import Trial
-from muniment.core.search.verdict import Calibration, Groundedness
+from muniment.features.search.verdict import Calibration, Groundedness
 
 RIDGE = 3.0
 NEWTON_STEPS = 12

@@ -8,10 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from muniment.core.library.documents import Document, meaning_text
-from muniment.core.library.library import Spot, View
-from muniment.core.search.candidates import POOL, Meanings
-from muniment.core.search.question import Question
 from muniment.embed.choice import (
     Embedder,
     Reranker,
@@ -21,6 +17,10 @@ from muniment.embed.choice import (
     open_reranker,
 )
 from muniment.embed.formats import Vectors, model_identity
+from muniment.features.library.documents import Document, meaning_text
+from muniment.features.library.library import Spot, View
+from muniment.features.search.candidates import POOL, Meanings
+from muniment.features.search.question import Question
 from muniment.shared.settings import Settings
 
 

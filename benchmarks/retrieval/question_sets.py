@@ -6,8 +6,8 @@ from pathlib import Path
 
 import msgspec
 
-from muniment.core.library.documents import Document, file_document, shelf_of
-from muniment.core.search.candidates import Candidate
+from muniment.features.library.documents import Document, file_document, shelf_of
+from muniment.features.search.candidates import Candidate
 from muniment.ingest.notes.catalog import NOTE_READERS
 from muniment.ingest.readers import reader_for
 from muniment.ingest.reading import Skip, read

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from benchmarks.retrieval.question_sets import LabelledQuestion, QuestionSet
-from muniment.core.library.documents import Document
-from muniment.core.library.library import Library
-from muniment.core.search.evidence import Evidence
-from muniment.core.search.retrieval import CODE_SHELVES, NOTE_SHELVES, Findings, Helpers, search_code, search_notes
+from muniment.features.library.documents import Document
+from muniment.features.library.library import Library
+from muniment.features.search.evidence import Evidence
+from muniment.features.search.retrieval import CODE_SHELVES, NOTE_SHELVES, Findings, Helpers, search_code, search_notes
 
 SMALL_VAULT_FILES = 3
 # Every so-manieth question is also asked of a small vault.

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from muniment.core.registry import operations
+from muniment.engine.registry import operations
 from tests.support.compose import PROJECT
 from tests.support.vaults import write_files
 

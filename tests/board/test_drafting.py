@@ -3,7 +3,7 @@
 import random
 from itertools import combinations, pairwise
 
-from muniment.core.browser.layout import COLUMN, ROW, arrange
+from muniment.gateway.browser.layout import COLUMN, ROW, arrange
 from tests.support.boards import SHOP, USES_MAIL, connect, propose
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import json5
 import pytest
 
-from muniment.core.clients.catalog import find_client
-from muniment.core.clients.machine import Machine
+from muniment.gateway.clients.catalog import find_client
+from muniment.gateway.clients.machine import Machine
 from tests.connect.configs import CONFIGS
 from tests.support.agents import Agent
 from tests.support.repositories import ScratchRepository

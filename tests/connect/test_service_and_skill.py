@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from muniment.core.clients.machine import Machine
-from muniment.core.registry import operations
+from muniment.engine.registry import operations
 from muniment.gateway.cli.login_service import LoginService
+from muniment.gateway.clients.machine import Machine
 from tests.support.vaults import MUNIMENT
 
 UNIT = ".config/systemd/user/muniment.service"

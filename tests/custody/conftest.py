@@ -4,7 +4,7 @@ from itertools import count
 import pytest
 from psycopg.conninfo import make_conninfo
 
-from muniment.core.home import Home
+from muniment.engine.home import Home
 from muniment.shared.paths import HomePaths
 from muniment.shared.settings import Settings
 from tests.support.custody import Device

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from muniment.core.memory.trust import KeyChange
+from muniment.features.memory.trust import KeyChange
 from muniment.gateway.cli.owner.keying import change_keys
 from muniment.shared.errors import Forbidden
 from tests.support.custody import new_signer, rotate_owner_key

@@ -10,15 +10,15 @@ from itertools import count
 
 import pytest
 
-from muniment.core.access.tokens import Tokens
-from muniment.core.custody import backup, manifests
-from muniment.core.custody.backup import KeySet, read_keys
-from muniment.core.custody.restore import Wishes, restore
-from muniment.core.custody.rotation import rotate_sealing_key
-from muniment.core.home import Home
-from muniment.core.memory.memory import Memory
-from muniment.core.sources.roots import add_root, remove_root
-from muniment.core.vault import Use
+from muniment.engine.home import Home
+from muniment.engine.vault import Use
+from muniment.features.access.tokens import Tokens
+from muniment.features.custody import backup, manifests
+from muniment.features.custody.backup import KeySet, read_keys
+from muniment.features.custody.restore import Wishes, restore
+from muniment.features.custody.rotation import rotate_sealing_key
+from muniment.features.memory.memory import Memory
+from muniment.features.sources.roots import add_root, remove_root
 from muniment.graph.custody import staging
 from muniment.graph.custody.tables import IRREPLACEABLE, all_tables
 from muniment.graph.home_store import HomeStore

@@ -1,7 +1,7 @@
 import pytest
 
-from muniment.core.memory.events import sign_event
-from muniment.core.memory.payloads import Refused
+from muniment.features.memory.events import sign_event
+from muniment.features.memory.payloads import Refused
 from muniment.shared.errors import BadInput, Forbidden
 from tests.support.custody import can_recover, copy_of_database, redact
 from tests.support.memory import AGENT

@@ -9,13 +9,13 @@ import msgspec
 import pytest
 from blake3 import blake3
 
-from muniment.core.board.files import parse
-from muniment.core.custody import manifests
-from muniment.core.custody.absence import without_engine
-from muniment.core.custody.offline import check_document
-from muniment.core.custody.packages import read_card
-from muniment.core.custody.receipts import record_of
-from muniment.core.memory.events import sign_event
+from muniment.features.board.files import parse
+from muniment.features.custody import manifests
+from muniment.features.custody.absence import without_engine
+from muniment.features.custody.offline import check_document
+from muniment.features.custody.packages import read_card
+from muniment.features.custody.receipts import record_of
+from muniment.features.memory.events import sign_event
 from muniment.gateway.cli.owner.key_file import key_file, load_key
 from muniment.graph.cluster import postgres_program
 from muniment.graph.custody.upkeep import imported_commits

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from muniment.core.custody.offline import check_document
+from muniment.features.custody.offline import check_document
 from muniment.shared.errors import BadInput, VerificationError
 from tests.support.vaults import ScratchHome
 

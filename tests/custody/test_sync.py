@@ -4,8 +4,8 @@ from itertools import permutations
 
 import pytest
 
-from muniment.core.memory.events import sign_event
-from muniment.core.memory.trust import KeyChange
+from muniment.features.memory.events import sign_event
+from muniment.features.memory.trust import KeyChange
 from muniment.gateway.cli.owner.keying import change_keys
 from muniment.shared.clock import next_clock
 from muniment.shared.errors import BadInput, MunimentError, VerificationError

@@ -17,7 +17,7 @@ from blake3 import blake3
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from msgspec.structs import replace
 
-from muniment.core.memory.trust import KeyChange
+from muniment.features.memory.trust import KeyChange
 from muniment.gateway.cli.owner.key_file import key_file, save_key
 from muniment.gateway.cli.owner.keying import change_keys, signer_of_code
 from muniment.graph.cluster import Cluster, postgres_program

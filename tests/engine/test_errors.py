@@ -1,5 +1,5 @@
-from muniment.core.memory.payloads import Refused
-from muniment.gateway.engine.protocol import Failed
+from muniment.features.memory.payloads import Refused
+from muniment.gateway.daemon.protocol import Failed
 from muniment.shared.errors import VerificationError
 
 

@@ -12,7 +12,7 @@ from itertools import takewhile
 import psutil
 import pytest
 
-from muniment.gateway.engine.protocol import SOCKET_NAME
+from muniment.gateway.daemon.protocol import SOCKET_NAME
 from tests.support.processes import processes_of
 from tests.support.vaults import ScratchHome, eventually, free_port, write_files
 

@@ -6,8 +6,8 @@ from collections import Counter
 import msgspec
 import pytest
 
-from muniment.core.context import Grant
-from muniment.core.registry import operations
+from muniment.engine.context import Grant
+from muniment.engine.registry import operations
 from muniment.shared.errors import BadInput, MunimentError, Unavailable, VerificationError
 from muniment.shared.settings import Settings
 from tests.support.boards import connect, propose

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from muniment.core.custody.manifests import MANIFEST_FILE
+from muniment.features.custody.manifests import MANIFEST_FILE
 from tests.support.custody import consent, trust
 from tests.support.machine import Machine
 from tests.support.memory import Owner

@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing
 import psutil
 import pytest
 
-from muniment.core.custody.absence import without_engine
+from muniment.features.custody.absence import without_engine
 from muniment.graph import cluster
 from muniment.shared.errors import Unavailable
 from muniment.shared.private_files import DRAFT_ENDING, try_to_lock, write_private

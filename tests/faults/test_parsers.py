@@ -6,10 +6,10 @@ from functools import partial
 
 import pytest
 
-from muniment.core.board import files as board_files
-from muniment.core.custody import manifests, packages
-from muniment.core.memory.markdown_blocks import statements_in
-from muniment.core.memory.updates import parse_block
+from muniment.features.board import files as board_files
+from muniment.features.custody import manifests, packages
+from muniment.features.memory.markdown_blocks import statements_in
+from muniment.features.memory.updates import parse_block
 from muniment.ingest.code.catalog import is_code_reader
 from muniment.ingest.code.outliner import outline_code
 from muniment.ingest.files.patterns import parse_patterns

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 from blake3 import blake3
 
-from muniment.core.sources.editing import append_entry, remove_entry
+from muniment.features.sources.editing import append_entry, remove_entry
 from muniment.ingest.files.sources import Entry, declared_roots
 from muniment.shared.errors import BadInput, Unavailable
 from tests.support.vaults import ScratchHome, ScratchVault, eventually, write_files

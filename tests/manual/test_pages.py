@@ -8,8 +8,8 @@ import click
 import msgspec
 import pytest
 
-from muniment.core.clients.catalog import CLIENTS
 from muniment.gateway.cli.main import cli
+from muniment.gateway.clients.catalog import CLIENTS
 from muniment.shared.settings import Settings
 from scripts.write_reference import pages
 

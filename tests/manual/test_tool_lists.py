@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from muniment.core.registry import Endpoint
+from muniment.engine.registry import Endpoint
 from tests.support.agents import Agent
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from muniment.core.memory.memory import Memory
-from muniment.core.memory.payloads import Refused
-from muniment.core.memory.state import State
+from muniment.features.memory.memory import Memory
+from muniment.features.memory.payloads import Refused
+from muniment.features.memory.state import State
 from tests.support.memory import AGENT
 
 KEYS = ["editor", "shell"]

@@ -3,9 +3,9 @@
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from muniment.core.context import Grant
-from muniment.core.memory.events import sign_event
-from muniment.core.registry import operations
+from muniment.engine.context import Grant
+from muniment.engine.registry import operations
+from muniment.features.memory.events import sign_event
 from muniment.gateway.cli.owner.pen import Pen
 from muniment.shared.actions import Signer
 from muniment.shared.errors import Forbidden, MunimentError, VerificationError
@@ -26,7 +26,9 @@ def assert_closed(memory, reason):
 
 
 def test_a_token_reaches_the_five_tools_and_nothing_else(memory):
-    ours = {name: op for name, op in operations().items() if op.function.__module__.startswith("muniment.core.memory")}
+    ours = {
+        name: op for name, op in operations().items() if op.function.__module__.startswith("muniment.features.memory")
+    }
     tools = {name for name, op in ours.items() if op.endpoint or op.grant not in (Grant.OWNER, Grant.SETTINGS)}
     assert tools == {"get_summary", "search", "export_context_pack", "get_event", "propose_event"}
     for name in ours.keys() - tools:

@@ -2,9 +2,9 @@ from uuid import UUID
 
 import pytest
 
-from muniment.core.context import Caller, Grant
-from muniment.core.memory import payloads
-from muniment.core.memory.payloads import Refused
+from muniment.engine.context import Caller, Grant
+from muniment.features.memory import payloads
+from muniment.features.memory.payloads import Refused
 from muniment.shared.errors import BadInput, Forbidden, NotFound
 from tests.support.memory import AGENT
 

@@ -3,8 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from muniment.core.memory.payloads import Refused
-from muniment.core.memory.screening import check_no_orders, check_no_secret
+from muniment.features.memory.payloads import Refused
+from muniment.features.memory.screening import check_no_orders, check_no_secret
 from muniment.shared.errors import BadInput
 from tests.support.memory import AGENT, LocalMemory
 

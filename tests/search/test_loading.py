@@ -1,7 +1,7 @@
 import threading
 from types import SimpleNamespace
 
-from muniment.core.library import loading
+from muniment.features.library import loading
 from muniment.graph.catalog import Catalog
 
 

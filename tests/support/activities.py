@@ -7,10 +7,10 @@ from itertools import count, cycle
 
 import msgspec
 
-from muniment.core.custody.manifests import MANIFEST_FILE, read_manifest
-from muniment.core.custody.owner_operations import ErasurePlan
-from muniment.core.library.documents import meaning_text, shelf_of
 from muniment.embed.choice import embedder_identity
+from muniment.features.custody.manifests import MANIFEST_FILE, read_manifest
+from muniment.features.custody.owner_operations import ErasurePlan
+from muniment.features.library.documents import meaning_text, shelf_of
 from muniment.gateway.cli.owner.erasing import erase
 from muniment.graph.catalog import Catalog
 from muniment.graph.vectors import VectorCache

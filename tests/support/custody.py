@@ -9,10 +9,10 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from muniment.core.custody.owner_operations import ErasurePlan
-from muniment.core.custody.packages import read_card, seal_package
-from muniment.core.memory.memory import Memory
-from muniment.core.memory.trust import SUCCESSION_LABEL, KeyChange
+from muniment.features.custody.owner_operations import ErasurePlan
+from muniment.features.custody.packages import read_card, seal_package
+from muniment.features.memory.memory import Memory
+from muniment.features.memory.trust import SUCCESSION_LABEL, KeyChange
 from muniment.gateway.cli.owner.erasing import erase
 from muniment.gateway.cli.owner.keying import change_keys
 from muniment.gateway.cli.owner.pen import Pen

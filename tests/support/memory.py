@@ -7,10 +7,10 @@ from itertools import count
 import msgspec
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from muniment.core.context import OWNER, Caller, Context, Grant
-from muniment.core.home import Home
-from muniment.core.memory.memory import Memory
-from muniment.core.registry import invoke
+from muniment.engine.context import OWNER, Caller, Context, Grant
+from muniment.engine.home import Home
+from muniment.engine.registry import invoke
+from muniment.features.memory.memory import Memory
 from muniment.gateway.cli.owner.pen import Pen
 from muniment.graph.cluster import Cluster
 from muniment.shared.actions import Signer

@@ -26,7 +26,7 @@ def kill(processes):
 
 def _role(process):
     words = process.cmdline() or [""]
-    if "muniment.gateway.engine.main" in words or "restore" in words:  # That command runs Postgres itself.
+    if "muniment.gateway.daemon.main" in words or "restore" in words:  # That command runs Postgres itself.
         return "engine"
     if "muniment.ingest.runners.pool_child" in words:
         return "worker"

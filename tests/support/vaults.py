@@ -11,8 +11,8 @@ from pathlib import Path
 
 import platformdirs
 
-from muniment.gateway.engine.client import EngineClient
-from muniment.gateway.engine.protocol import Call, CatchUp, Listen, Open
+from muniment.gateway.daemon.client import EngineClient
+from muniment.gateway.daemon.protocol import Call, CatchUp, Listen, Open
 from muniment.graph.cluster import Cluster
 from muniment.graph.home_store import HomeStore
 from muniment.shared.paths import HomePaths

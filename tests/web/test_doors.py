@@ -6,8 +6,8 @@ import signal
 import httpx2
 import pytest
 
-from muniment.core.context import Grant
-from muniment.core.registry import Endpoint, operations
+from muniment.engine.context import Grant
+from muniment.engine.registry import Endpoint, operations
 from muniment.gateway.web.routes import STATIC_FOLDER
 from muniment.shared.errors import BadInput
 from tests.support.agents import Agent

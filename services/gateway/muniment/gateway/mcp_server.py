@@ -10,9 +10,9 @@ from mcp.server import Server, ServerRequestContext
 from mcp.shared.exceptions import MCPError
 from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
 
-from muniment.core.context import Context, Grant
-from muniment.core.input_schemas import input_schema
-from muniment.core.registry import Endpoint, Operation, find_resource, invoke, operations, tools
+from muniment.engine.context import Context, Grant
+from muniment.engine.input_schemas import input_schema
+from muniment.engine.registry import Endpoint, Operation, find_resource, invoke, operations, tools
 from muniment.gateway.instructions import instructions_for
 from muniment.shared.errors import BadInput, MunimentError, NotFound
 from muniment.shared.version import VERSION

@@ -12,8 +12,8 @@ import click
 import msgspec
 
 from muniment.gateway.cli.progress import progress_bars
-from muniment.gateway.engine.client import EngineClient
-from muniment.gateway.engine.protocol import CatchUp, Open, OpenPorts
+from muniment.gateway.daemon.client import EngineClient
+from muniment.gateway.daemon.protocol import CatchUp, Open, OpenPorts
 from muniment.shared.errors import NotFound, Unconfirmed
 from muniment.shared.paths import HomePaths
 from muniment.shared.settings import Settings, load_settings

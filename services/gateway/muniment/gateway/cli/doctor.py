@@ -7,11 +7,11 @@ from typing import Literal
 
 import msgspec
 
-from muniment.core.custody.checks import Check, advised
+from muniment.features.custody.checks import Check, advised
 from muniment.gateway.cli.connection import own_environment, served_ports
 from muniment.gateway.cli.owner.key_file import is_locked, key_file
-from muniment.gateway.engine.client import EngineClient
-from muniment.gateway.engine.protocol import Open
+from muniment.gateway.daemon.client import EngineClient
+from muniment.gateway.daemon.protocol import Open
 from muniment.shared.errors import MunimentError, NotFound
 from muniment.shared.paths import PIN_FILE, HomePaths
 from muniment.shared.private_files import require_private

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
-from muniment.core.clients.machine import Machine
+from muniment.gateway.clients.machine import Machine
 from muniment.shared.errors import NotFound, Unavailable
 from muniment.shared.private_files import write_private
 

@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import TYPE_CHECKING
 
-from muniment.gateway.engine.protocol import Working
+from muniment.gateway.daemon.protocol import Working
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID

@@ -11,10 +11,10 @@ from mcp.server.transport_security import RequestBodyLimitMiddleware
 from starlette.routing import Route
 from starlette.types import ASGIApp, Scope
 
-from muniment.core.access.tokens import Tokens, caller_of
-from muniment.core.context import Context
-from muniment.core.home import Home
-from muniment.core.registry import Endpoint
+from muniment.engine.context import Context
+from muniment.engine.home import Home
+from muniment.engine.registry import Endpoint
+from muniment.features.access.tokens import Tokens, caller_of
 from muniment.gateway.http.bearer import TOKEN_RECORD, RequireToken
 from muniment.gateway.http.guard import LoopbackGuard
 from muniment.gateway.http.metrics import MetricsRoute

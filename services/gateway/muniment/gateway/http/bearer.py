@@ -4,7 +4,7 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from muniment.core.access.tokens import Tokens
+from muniment.features.access.tokens import Tokens
 
 TOKEN_RECORD = "muniment.token"
 """Where a request's scope keeps its token's record."""

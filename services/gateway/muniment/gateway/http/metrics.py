@@ -6,8 +6,8 @@ from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Counter, G
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import Receive, Scope, Send
 
-from muniment.core.home import Home
-from muniment.core.vault import Vault
+from muniment.engine.home import Home
+from muniment.engine.vault import Vault
 from muniment.gateway.http.bearer import TOKEN_RECORD
 from muniment.gateway.http.visits import Visits
 from muniment.shared.errors import MunimentError

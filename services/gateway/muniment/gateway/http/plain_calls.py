@@ -18,8 +18,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from muniment.core.context import Context
-from muniment.core.registry import Endpoint
+from muniment.engine.context import Context
+from muniment.engine.registry import Endpoint
 from muniment.gateway.mcp_server import is_tool, run_tool
 
 _JSON = "application/json"

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 import uvicorn
 
-from muniment.core.home import Home
+from muniment.engine.home import Home
 from muniment.gateway.http.app import make_app
 from muniment.gateway.http.visits import Visits
 from muniment.shared.errors import Unavailable

@@ -5,8 +5,8 @@ import time
 from contextlib import ExitStack
 from dataclasses import dataclass
 
-from muniment.core.home import Home
-from muniment.core.vault import Use, Vault
+from muniment.engine.home import Home
+from muniment.engine.vault import Use, Vault
 from muniment.shared.errors import Unavailable
 
 _IDLE_SECONDS = 30 * 60

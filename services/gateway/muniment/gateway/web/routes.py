@@ -14,10 +14,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from muniment.core.browser.sign_ins import BROWSER, SignIns
-from muniment.core.context import Context
-from muniment.core.home import Home
-from muniment.core.registry import invoke, operations
+from muniment.engine.context import Context
+from muniment.engine.home import Home
+from muniment.engine.registry import invoke, operations
+from muniment.gateway.browser.sign_ins import BROWSER, SignIns
 from muniment.gateway.http.visits import Visits
 from muniment.shared.errors import BadInput, MunimentError
 

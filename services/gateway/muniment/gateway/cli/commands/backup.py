@@ -12,7 +12,7 @@ from muniment.shared.paths import HomePaths
 from muniment.shared.terminal import one_line
 
 if TYPE_CHECKING:
-    from muniment.core.custody.restore import Restored
+    from muniment.features.custody.restore import Restored
 
 keys_option = click.option("--keys", type=PATH, metavar="FOLDER", help="The backup of the keys.")
 kek_option = click.option("--kek", type=PATH, metavar="FOLDER", help="The backup of the wrapping key.")
@@ -54,8 +54,8 @@ def backup_kek(folder: Path) -> None:
 @click.option("--allow-missing-keys", is_flag=True, help="Go on although some memory events cannot be opened.")
 def restore(folder: Path, keys: Path | None, kek: Path | None, move: list[tuple[Path, Path]], **flags: bool) -> None:
     """Check a backup in full, then make it this home. Without --keys, this home's own keys are used."""
-    from muniment.core.custody.homes import lacks_owner_key, restore_home
-    from muniment.core.custody.restore import Wishes
+    from muniment.features.custody.homes import lacks_owner_key, restore_home
+    from muniment.features.custody.restore import Wishes
 
     paths, moves = HomePaths.find(), {str(old.absolute()): str(new.resolve()) for old, new in move}
     show_restored(restore_home(paths, folder, keys, kek, Wishes(moves=moves, **flags)))
@@ -74,8 +74,8 @@ def show_restored(restored: "Restored") -> None:
 
 
 def _back_up(data: Path | None = None, keys: Path | None = None, kek: Path | None = None) -> None:
-    from muniment.core.custody.homes import BackupFolders, back_up_home, check_can_back_up
-    from muniment.core.custody.journal import KEK_BACKUP, read_journal
+    from muniment.features.custody.homes import BackupFolders, back_up_home, check_can_back_up
+    from muniment.features.custody.journal import KEK_BACKUP, read_journal
 
     paths, folders = HomePaths.find(), BackupFolders(data, keys, kek)
     check_can_back_up(paths, folders)

@@ -7,8 +7,8 @@ import click
 from muniment.gateway.cli.connection import choose_port, open_vault, until_interrupted
 from muniment.gateway.cli.options import served_port_option, skip_vectors_option, vault_option
 from muniment.gateway.cli.output import say, tell
-from muniment.gateway.engine.client import EngineClient
-from muniment.gateway.engine.protocol import Listen
+from muniment.gateway.daemon.client import EngineClient
+from muniment.gateway.daemon.protocol import Listen
 
 
 @click.command("open")

@@ -10,7 +10,7 @@ import msgspec
 from muniment.gateway.cli.connection import current_vault, engine
 from muniment.gateway.cli.options import vault_option
 from muniment.gateway.cli.output import say, tell
-from muniment.gateway.engine.protocol import Call
+from muniment.gateway.daemon.protocol import Call
 from muniment.shared.errors import BadInput, NotFound
 
 

@@ -16,8 +16,8 @@ from muniment.gateway.cli.options import (
     vault_option,
 )
 from muniment.gateway.cli.output import counted, say, say_json, tell
-from muniment.gateway.engine.client import EngineClient
-from muniment.gateway.engine.protocol import Listen
+from muniment.gateway.daemon.client import EngineClient
+from muniment.gateway.daemon.protocol import Listen
 from muniment.shared.errors import BadInput, NotFound
 from muniment.shared.terminal import one_line
 
@@ -28,7 +28,7 @@ _QUESTIONS = {
 
 
 def _client_ids(_: click.Context, __: click.Parameter, start: str) -> list[str]:
-    from muniment.core.clients.catalog import CLIENTS
+    from muniment.gateway.clients.catalog import CLIENTS
 
     return [client.id for client in CLIENTS if client.id.startswith(start)]
 
@@ -95,7 +95,7 @@ def connect(
 
 
 def _chosen(clients: tuple[str, ...], known: Any) -> list[str]:
-    from muniment.core.clients.catalog import find_client
+    from muniment.gateway.clients.catalog import find_client
 
     if clients:
         return list(dict.fromkeys(find_client(name).id for name in clients))

@@ -9,7 +9,7 @@ import msgspec
 from muniment.gateway.cli.connection import current_vault
 from muniment.gateway.cli.options import COUNT, json_option, target_from_here, vault_option
 from muniment.gateway.cli.output import counted, say, say_json, tell
-from muniment.gateway.engine.protocol import Call
+from muniment.gateway.daemon.protocol import Call
 from muniment.shared.errors import NotFound
 from muniment.shared.terminal import one_line
 

@@ -10,8 +10,8 @@ import click
 from muniment.gateway.cli.connection import catch_up, engine, open_vault, own_settings, served_ports, until_interrupted
 from muniment.gateway.cli.options import PATH, json_option, port_option, skip_vectors_option, vault_option
 from muniment.gateway.cli.output import counted, say, say_json, tell
-from muniment.gateway.engine.client import EngineClient
-from muniment.gateway.engine.protocol import Listen
+from muniment.gateway.daemon.client import EngineClient
+from muniment.gateway.daemon.protocol import Listen
 from muniment.shared.errors import MunimentError
 from muniment.shared.terminal import one_line
 

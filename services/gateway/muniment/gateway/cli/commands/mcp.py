@@ -8,7 +8,7 @@ import click
 
 from muniment.gateway.cli.connection import open_vault
 from muniment.gateway.cli.options import PATH, skip_vectors_option
-from muniment.gateway.engine.protocol import ServeMcp
+from muniment.gateway.daemon.protocol import ServeMcp
 from muniment.shared.errors import BadInput
 from muniment.shared.paths import TOKEN_FILE_VARIABLE
 

@@ -7,7 +7,7 @@ import click
 from muniment.gateway.cli.connection import current_vault
 from muniment.gateway.cli.options import json_option, vault_option
 from muniment.gateway.cli.output import say, say_json, tell
-from muniment.gateway.engine.protocol import Call
+from muniment.gateway.daemon.protocol import Call
 
 
 @click.command("map")

@@ -9,7 +9,7 @@ import click
 from muniment.gateway.cli.connection import engine
 from muniment.gateway.cli.options import COUNT, PATH, dry_run_option, json_option, reason_option
 from muniment.gateway.cli.output import say, tell
-from muniment.gateway.engine.protocol import Call
+from muniment.gateway.daemon.protocol import Call
 
 
 def _utc(_: click.Context, __: click.Parameter, text: str | None) -> str | None:

@@ -37,7 +37,7 @@ def export(hash: str, vault: Path | None) -> None:
 @click.option("--key", help="The public key that must have signed it, from `muniment keys show`.")
 def check(file: BinaryIO, key: str | None) -> None:
     """Check a receipt or a saved code_map, with no vault. Exits 2 if it is not as it was signed."""
-    from muniment.core.custody.offline import check_document
+    from muniment.features.custody.offline import check_document
     from muniment.ingest.files.text import decode
     from muniment.shared.actions import key_id
 

@@ -24,8 +24,8 @@ def service() -> None:
 @click.option("--print", "only_print", is_flag=True, help="Show the service's file, and install nothing.")
 def install(vault: Path | None, port: int | None, skip_vectors: bool, only_print: bool) -> None:
     """Serve this vault from now on, and after each login. Other vaults' tokens work on the same port."""
-    from muniment.core.clients.machine import Machine, own_program
     from muniment.gateway.cli.login_service import LoginService
+    from muniment.gateway.clients.machine import Machine, own_program
 
     with open_vault(vault) as client:
         folder = client.call("status")["folder"]
@@ -43,8 +43,8 @@ def install(vault: Path | None, port: int | None, skip_vectors: bool, only_print
 @service.command()
 def uninstall() -> None:
     """Stop the service, and no longer start it at login."""
-    from muniment.core.clients.machine import Machine
     from muniment.gateway.cli.login_service import LoginService
+    from muniment.gateway.clients.machine import Machine
 
     tell(one_line(f"Stopped the service and removed {LoginService(Machine(os.environ)).uninstall()}."))
 

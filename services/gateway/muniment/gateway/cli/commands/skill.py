@@ -64,8 +64,8 @@ def _files(folders: tuple[Path, ...], force: bool) -> list[Path]:
 
 
 def _usual_folders() -> list[Path]:
-    from muniment.core.clients.catalog import CLIENTS
-    from muniment.core.clients.machine import Machine
+    from muniment.gateway.clients.catalog import CLIENTS
+    from muniment.gateway.clients.machine import Machine
 
     machine = Machine(os.environ)
     own = [client.skills for client in CLIENTS if client.skills and machine.has(client)]

@@ -45,7 +45,7 @@ def gc() -> None:
 @click.argument("new_home", type=PATH)
 def migrate(new_home: Path) -> None:
     """Copy this home to a new one in this release's format, and verify the copy. The old one is left alone."""
-    from muniment.core.custody.homes import migrate_home
+    from muniment.features.custody.homes import migrate_home
 
     show_restored(migrate_home(HomePaths.find(), new_home.resolve()))
     tell(f"The old home is as it was. Set MUNIMENT_HOME to {new_home.resolve()} to use the new one.")

@@ -8,10 +8,10 @@ import click
 import msgspec
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from muniment.core.memory import payloads
-from muniment.core.memory.events import Body
-from muniment.core.memory.records import Status
-from muniment.core.memory.views import Line, Prepared
+from muniment.features.memory import payloads
+from muniment.features.memory.events import Body
+from muniment.features.memory.records import Status
+from muniment.features.memory.views import Line, Prepared
 from muniment.gateway.cli.connection import engine
 from muniment.gateway.cli.output import counted, say, tell
 from muniment.gateway.cli.owner.display import show_body, show_case, show_lines, visible

@@ -6,10 +6,10 @@ from typing import Any
 
 import msgspec
 
-from muniment.core.memory.events import HIDDEN, Body
-from muniment.core.memory.payloads import DERIVED_TYPES
-from muniment.core.memory.views import Line
-from muniment.core.memory.wording import clipped
+from muniment.features.memory.events import HIDDEN, Body
+from muniment.features.memory.payloads import DERIVED_TYPES
+from muniment.features.memory.views import Line
+from muniment.features.memory.wording import clipped
 from muniment.gateway.cli.output import say
 from muniment.gateway.cli.owner.pen import Case
 from muniment.shared.clock import timestamp

@@ -5,8 +5,8 @@ from typing import Any
 
 import msgspec
 
-from muniment.core.custody.owner_operations import ErasurePlan, Target
-from muniment.core.memory import payloads
+from muniment.features.custody.owner_operations import ErasurePlan, Target
+from muniment.features.memory import payloads
 from muniment.gateway.cli.connection import engine
 from muniment.gateway.cli.output import counted, say
 from muniment.gateway.cli.owner.display import show_line

@@ -9,9 +9,9 @@ import msgspec
 from blake3 import blake3
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from muniment.core.custody.packages import read_card
-from muniment.core.memory import payloads
-from muniment.core.memory.trust import SUCCESSION_LABEL, KeyChange
+from muniment.features.custody.packages import read_card
+from muniment.features.memory import payloads
+from muniment.features.memory.trust import SUCCESSION_LABEL, KeyChange
 from muniment.gateway.cli.output import say
 from muniment.gateway.cli.owner.deciding import new_passphrase
 from muniment.gateway.cli.owner.key_file import adopt_successor, key_file, save_key, successor_file

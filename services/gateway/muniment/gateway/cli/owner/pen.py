@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from muniment.core.memory.events import Body, Content, Event, content_of, read_event, sign_event
-from muniment.core.memory.payloads import KEY_REGISTERED
-from muniment.core.memory.views import Desk, Dossier, Line, Signed
+from muniment.features.memory.events import Body, Content, Event, content_of, read_event, sign_event
+from muniment.features.memory.payloads import KEY_REGISTERED
+from muniment.features.memory.views import Desk, Dossier, Line, Signed
 from muniment.shared.actions import Signer, key_id
 from muniment.shared.errors import VerificationError
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from muniment.core.memory.views import Line, Pending
+from muniment.features.memory.views import Line, Pending
 from muniment.gateway.cli.connection import engine
 from muniment.gateway.cli.output import counted, say, say_json
 from muniment.gateway.cli.owner.display import show_case, show_line, show_lines, visible

@@ -10,7 +10,7 @@ import click
 from muniment.gateway.cli.connection import engine
 from muniment.gateway.cli.owner.key_file import adopt_successor, key_file, load_key
 from muniment.gateway.cli.owner.pen import Pen
-from muniment.gateway.engine.client import EngineClient
+from muniment.gateway.daemon.client import EngineClient
 from muniment.shared.errors import Forbidden, MunimentError
 
 

@@ -1,0 +1,1 @@
+"""What runs behind every door: the home, its vaults, indexing and the registry of operations. It knows no feature."""

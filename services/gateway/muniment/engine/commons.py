@@ -1,0 +1,18 @@
+"""What a home lends to each of its vaults. It does not know them."""
+
+from muniment.engine.parts import HasParts
+from muniment.graph.home_store import HomeStore
+from muniment.ingest.jobs import Runner
+from muniment.shared.paths import HomePaths
+from muniment.shared.settings import Settings
+
+
+class Commons(HasParts):
+    def __init__(self, paths: HomePaths, settings: Settings, store: HomeStore, runner: Runner) -> None:
+        super().__init__()
+        self.paths = paths
+        self.settings = settings
+        self.store = store
+        self.runner = runner
+        self.served: set[str] = set()
+        """The ids of the vaults that are watched. While there is any, background work leaves a worker free."""

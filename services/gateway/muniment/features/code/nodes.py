@@ -1,0 +1,50 @@
+"""The ends of edges, as a caller may see them: symbols and whole files."""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from muniment.engine.answers import line_span
+from muniment.engine.context import Context
+from muniment.graph.catalog import File
+from muniment.graph.vault.symbols import StoredSymbol
+from muniment.ingest.code.catalog import is_test_path
+from muniment.shared.links import symbol_id
+from muniment.shared.outline import Symbol
+
+
+class Node(NamedTuple):
+    id: int
+    file: File
+    symbol: Symbol | None
+    """None for a whole file."""
+
+    @property
+    def uri(self) -> str:
+        return symbol_id(self.file.place, self.symbol.key if self.symbol else "")
+
+    @property
+    def name(self) -> str:
+        return self.symbol.name if self.symbol else "<module>"
+
+    @property
+    def lines(self) -> str:
+        return line_span(self.symbol.start, self.symbol.end) if self.symbol else "1-1"
+
+    @property
+    def is_in_tests(self) -> bool:
+        return bool(self.symbol and self.symbol.is_test) or is_test_path(self.file.place.path)
+
+
+def visible(context: Context, stored: Iterable[StoredSymbol]) -> list[Node]:
+    return [Node(id, file, symbol) for id, file_id, symbol in stored if (file := context.file(file_id))]
+
+
+def nodes_with_ids(context: Context, ids: Collection[int]) -> dict[int, Node]:
+    """Leaves out what is gone or hidden."""
+    files = [Node(id, file, None) for id in ids if (file := context.file(id))]
+    return {node.id: node for node in files + visible(context, context.vault.store.symbols.with_ids(ids))}
+
+
+def all_nodes(context: Context) -> dict[int, Node]:
+    files = [Node(file.id, file, None) for file in context.files()]
+    return {node.id: node for node in files + visible(context, context.vault.store.symbols.all())}

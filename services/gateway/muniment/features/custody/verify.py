@@ -1,0 +1,99 @@
+"""Check a vault: its whole log, its anchor, and that its derived tables are what the log replays to."""
+
+from collections import Counter
+from itertools import chain
+
+from muniment.engine.vault import Vault
+from muniment.graph.catalog import Catalog, open_change, subject_of
+from muniment.graph.signed.audit import checked_entries
+from muniment.graph.signed.guards import check_guards
+from muniment.graph.vault.edges import edge_rows
+from muniment.graph.vault.store import VaultStore
+from muniment.ingest.linkers import VaultLinker
+from muniment.shared.errors import VerificationError
+from muniment.shared.file_versions import FILE_FORGOTTEN, FileVersion
+from muniment.shared.outline import Outline
+
+_REBUILD = "Run `muniment store rebuild` to replay it from the log."
+
+
+def verify_vault(vault: Vault) -> int:
+    """Return how many actions were checked, or raise on the first fault."""
+    store = vault.store
+    vault.anchor.require()
+    check_guards(store.schema)
+    with store.schema.snapshot():
+        count, versions = replay_log(store)
+        _check_files(store, versions)
+        current = list(versions.values())
+        outlines = store.contents.outlines({version.outline for version in current})
+        _check_symbols(store, current, outlines)
+        _check_edges(store, current, outlines)
+    return count
+
+
+def replay_log(store: VaultStore) -> tuple[int, dict[bytes, FileVersion]]:
+    """The number of actions, and each file's newest version by its action's hash."""
+    count = 0
+    heads: dict[bytes, bytes] = {}
+    current: dict[bytes, tuple[bytes, FileVersion]] = {}
+    outlines: set[bytes] = set()
+    unexplained: dict[bytes, int] = {}
+    for count, (entry, header) in enumerate(checked_entries(store.log, {store.keys.signer.public_key}), 1):
+        if heads.get(header.subject) != next(iter(header.parents), None):
+            raise VerificationError(f"Action {count} does not follow the previous action on its subject.")
+        heads[header.subject] = entry.action.hash
+        current.pop(header.subject, None)
+        if entry.sealed_body is None:
+            unexplained[header.subject] = count
+        elif (change := open_change(store.log, entry)) is None:
+            store.log.open_payload(entry)
+            if header.kind == FILE_FORGOTTEN:
+                unexplained.pop(header.subject, None)
+        elif header.subject != subject_of(store.keys.node(change.place)):
+            raise VerificationError(f"Action {count} is filed under another file.")
+        elif isinstance(change, FileVersion):
+            current[header.subject] = entry.action.hash, change
+            outlines.add(change.outline)
+    if unexplained:
+        raise VerificationError(
+            f"The body of action {min(unexplained.values())} is gone, and no signed erasure explains that. "
+            "Restore the database from a backup."
+        )
+    store.contents.check(outlines)
+    return count, dict(current.values())
+
+
+def _check_files(store: VaultStore, versions: dict[bytes, FileVersion]) -> None:
+    catalog = Catalog(store.log, store.keys)
+    catalog.refresh()
+    if {file.action: file.version for file in catalog.all()} != versions:
+        raise VerificationError(f"The table of files differs from the log. {_REBUILD}")
+
+
+def _check_symbols(store: VaultStore, versions: list[FileVersion], outlines: dict[bytes, Outline]) -> None:
+    node = store.keys.node
+    expected = {
+        node(version.place, symbol.key): (node(version.place), symbol)
+        for version in versions
+        for symbol in outlines[version.outline].symbols
+    }
+    if {id: (file, symbol) for id, file, symbol in store.symbols.all()} != expected or store.symbols.count_misfiled():
+        raise VerificationError(f"The table of symbols differs from the log. {_REBUILD}")
+
+
+def _check_edges(store: VaultStore, versions: list[FileVersion], outlines: dict[bytes, Outline]) -> None:
+    if store.linking.stale():
+        return  # Indexing was cut short, and the edges do not yet claim to be right.
+    linker = VaultLinker()
+    interfaces = store.contents.interfaces({version.outline for version in versions})
+    for version in versions:
+        linker.put(version.place, interfaces[version.outline])
+    failed = set(store.linking.failed())
+    linked = {
+        version.place: linker.link(version.place, outlines[version.outline])
+        for version in versions
+        if store.keys.node(version.place) not in failed
+    }
+    if Counter(chain(*edge_rows(store.keys, linked))) != Counter(store.edges.of_code() + store.edges.of_notes()):
+        raise VerificationError(f"The table of edges differs from the log. {_REBUILD}")

@@ -1,0 +1,178 @@
+"""What weight a note carries: whether it records a decision, was superseded, or only tells of the past."""
+
+import re
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+from enum import IntEnum
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from muniment.engine.vault import Vault
+from muniment.graph.catalog import File
+from muniment.ingest.notes.genres import is_historical_heading, is_historical_path, is_historical_title, is_record_path
+from muniment.ingest.notes.work_notes import is_work_heading, is_work_note
+from muniment.shared.folder_roles import is_vendored_path
+from muniment.shared.notes import Note, Section
+from muniment.shared.outline import Passage
+
+_TEST_DATA = re.compile(r"(?:^|/)(?:tests?/[^/]+|_*(?:testdata|test_data|\w*fixtures)_*)/")
+_RECORD_TITLE = re.compile(r"ADR\W?\d|Decision\b", re.IGNORECASE)
+_RECORD_KINDS = {"adr", "decision", "decisions", "decision-record"}
+_STATUS = re.compile(r"^\W{0,8}status[*_]{0,2}(?:[:|]|[ \t]*\n)[\s*_=|-]*+(.{1,300})", re.IGNORECASE | re.MULTILINE)
+_STATUSES = re.compile("superseded|superceded|replaced|deprecated|obsolete|rejected|withdrawn|proposed|draft|accepted")
+_RETIRED = {"superseded", "deprecated", "obsolete", "rejected", "withdrawn"}
+_SUCCESSOR = re.compile(
+    r"^\W{0,8}(?:status\W+)?(?:super[sc]eded|replaced) by\W*+(.{1,200})", re.IGNORECASE | re.MULTILINE
+)
+_SUPERSEDES = re.compile(r"\W{0,8}(?:this \w+ |status\W+\w+\W+)?(?:super[sc]edes|replaces)\b", re.IGNORECASE)
+_DATE = re.compile(r"(?:19|20)\d\d-\d\d-\d\d")
+_DATE_KEYS = ("date", "created", "updated", "modified", "last_updated", "last-updated", "lastmod", "reviewed")
+_MAX_LABEL = 120
+
+
+class Standing(IntEnum):
+    """In the order in which notes are ranked."""
+
+    RECORD = 0
+    NOTE = 1
+    RETIRED = 2
+    HISTORICAL = 3
+
+
+class Dated(NamedTuple):
+    day: str
+    basis: str
+
+    @property
+    def end(self) -> float:
+        """The note may have been written at any hour of its day."""
+        return (datetime.fromisoformat(self.day).replace(tzinfo=UTC) + timedelta(days=1)).timestamp()
+
+
+class NoteFacts(NamedTuple):
+    title: str
+    standing: Standing
+    status: str
+    superseded_by: str
+    superseding_lines: frozenset[int]
+    """The lines on which it says that it supersedes what they link to."""
+    dated: Dated | None
+    checks_drift: bool | None
+    """What its `drift` property or its place says, if either does."""
+    is_work: bool
+    """It is a plan, a task, a review or a report."""
+    sections: list[Section]
+    past_sections: list[Section]
+    """A page about today may have a section that is a changelog."""
+    work_sections: list[Section]
+
+    def section_at(self, line: int) -> Section:
+        return Note(sections=self.sections).section_at(max(line, 1))
+
+    def tells_of_the_past(self, line: int) -> bool:
+        return any(each.start <= line <= each.end for each in self.past_sections)
+
+    def tells_of_today(self, line: int) -> bool:
+        return not any(each.start <= line <= each.end for each in self.past_sections + self.work_sections)
+
+    @property
+    def is_tentative(self) -> bool:
+        return self.status in ("proposed", "draft")
+
+
+class NoteShelf:
+    """The facts of each note, worked out when first asked for and kept until it changes."""
+
+    def __init__(self, vault: Vault) -> None:
+        self._contents = vault.store.contents
+        self._known: dict[int, tuple[bytes, NoteFacts]] = {}
+
+    def facts(self, notes: Iterable[File]) -> dict[File, NoteFacts]:
+        notes = [file for file in notes if file.version.is_note]
+        if unknown := [file for file in notes if self._known.get(file.id, (b"",))[0] != file.action]:
+            self._learn(unknown)
+        return {file: self._known[file.id][1] for file in notes}
+
+    def _learn(self, files: list[File]) -> None:
+        outlines = self._contents.outlines({file.version.outline for file in files})
+        notes = {file: outlines[file.version.outline].note or Note() for file in files}
+        passages = self._contents.passages_of(file for file in files if _is_record(file, notes[file]))
+        for file, note in notes.items():
+            self._known[file.id] = file.action, _facts(file, note, passages.get(file.id, []))
+
+
+def _is_record(file: File, note: Note) -> bool:
+    kinds = [*note.tags, *(value for key in ("type", "kind", "category") for value in note.properties.get(key, ()))]
+    headings = {section.headings[-1].lower() for section in note.sections if section.headings}
+    is_marked = not _RECORD_KINDS.isdisjoint(map(str.lower, kinds)) or {"status", "decision"} <= headings
+    is_listing = PurePosixPath(file.place.path).stem.lower() in ("readme", "index", "template")
+    return is_marked or bool(_RECORD_TITLE.match(note.title) or (is_record_path(file.place.path) and not is_listing))
+
+
+def _facts(file: File, note: Note, passages: list[Passage]) -> NoteFacts:
+    """Only a decision record comes with its passages, as its status is often in its text."""
+    text = "\n".join(passage.text for passage in passages)
+    written = _property(note, "status") or _first_group(_STATUS, text)
+    successor = _property(note, "superseded_by", "superseded-by", "supersededby")
+    successor = successor or _first_group(_SUCCESSOR, f"{written}\n{text}")
+    status = "superseded" if successor else _first_group(_STATUSES, written.lower())
+    status = "superseded" if status in ("superceded", "replaced") else status
+    lines = ((number, line) for each in passages for number, line in enumerate(each.text.split("\n"), each.start))
+    return NoteFacts(
+        note.title or PurePosixPath(file.place.path).stem,
+        _standing(file, note, status),
+        status,
+        _label(successor),
+        frozenset(number for number, line in lines if _SUPERSEDES.match(line)),
+        _date(file, note),
+        _checks_drift(file.place.path, note),
+        not _is_record(file, note) and is_work_note(file.place.path, note),
+        note.sections,
+        [section for section in note.sections if any(map(is_historical_heading, section.headings[1:]))],
+        [section for section in note.sections if any(map(is_work_heading, section.headings[1:]))],
+    )
+
+
+def _checks_drift(path: str, note: Note) -> bool | None:
+    if (wish := _property(note, "drift").lower()) in ("check", "ignore", "false", "off", "no"):
+        return wish == "check"
+    is_test_data = _TEST_DATA.search(path) and "readme" not in path.lower()
+    return False if is_test_data or is_vendored_path(path) else None
+
+
+def _standing(file: File, note: Note, status: str) -> Standing:
+    if status in _RETIRED:
+        return Standing.RETIRED
+    if _is_record(file, note):
+        return Standing.NOTE if status in ("proposed", "draft") else Standing.RECORD
+    is_historical = is_historical_path(file.place.path) or is_historical_title(note.title)
+    return Standing.HISTORICAL if is_historical else Standing.NOTE
+
+
+def _date(file: File, note: Note) -> Dated | None:
+    written = " ".join(value for key in _DATE_KEYS for value in note.properties.get(key, ()))
+    for text, basis in (written, "frontmatter"), (file.place.path.rpartition("/")[2], "file name"):
+        if days := list(filter(_is_day, _DATE.findall(text))):
+            return Dated(max(days), basis)
+    return None
+
+
+def _is_day(text: str) -> bool:
+    try:
+        return bool(datetime.fromisoformat(text))
+    except ValueError:
+        return False
+
+
+def _property(note: Note, *keys: str) -> str:
+    return next((value for key in keys for value in note.properties.get(key, ())), "")
+
+
+def _first_group(pattern: re.Pattern[str], text: str) -> str:
+    found = pattern.search(text)
+    return found[found.lastindex or 0] if found else ""
+
+
+def _label(reference: str) -> str:
+    """A link's text, or the plain words."""
+    return reference.partition("]")[0].strip("[*_`. ")[:_MAX_LABEL]

@@ -1,0 +1,21 @@
+"""The tool that reads a symbol's past."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from muniment.engine.answers import Cursor
+from muniment.engine.context import Context, Grant
+from muniment.engine.registry import Arguments, Endpoint, operation
+from muniment.features.history.symbol_history import SymbolHistory, history_of
+
+
+class HistoryOf(Arguments):
+    target: Annotated[str, Meta(min_length=1, description="A symbol's id or name, or a path. It may be long gone.")]
+    cursor: Cursor = ""
+
+
+@operation("code_history", endpoint=Endpoint.CODE, grant=Grant.READ)
+def code_history(context: Context, arguments: HistoryOf) -> SymbolHistory:
+    """When a symbol was defined, changed, renamed or removed, in which commits, and the decision behind it."""
+    return history_of(context, arguments.target, arguments.cursor)

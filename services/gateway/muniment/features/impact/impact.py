@@ -1,0 +1,165 @@
+"""What a change to one symbol or file can reach."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from msgspec import UNSET, Struct, UnsetType
+
+from muniment.engine.answers import fitting, line_span, offset_of, size_of
+from muniment.engine.context import Context, IndexState
+from muniment.features.code.coverage import measurements, tests_of
+from muniment.features.code.find import find_targets
+from muniment.features.code.near_names import near_names
+from muniment.features.code.nodes import Node, nodes_with_ids, visible
+from muniment.features.decisions.governing import Decision, decisions_of
+from muniment.features.history.events import RecentChange, recent_events
+from muniment.shared.errors import BadInput
+from muniment.shared.links import Predicate
+
+if TYPE_CHECKING:
+    from muniment.features.code.walk import CodeGraph, Reach, Step
+
+_LISTS = ("callers", "callees", "tests", "decisions")
+_WEIGHTS = {"callers": 9, "callees": 3, "tests": 5, "decisions": 3}
+"""How the room in an answer is divided among the lists that have more to show. Callers also get what is left."""
+_SMALL_ITEM_BYTES = 110
+_CURSOR_BYTES = 50
+_WITHOUT_MEMBERS = ("fn", "test", "macro", "const", "var", "field", "property")
+
+
+class Reached(Struct, omit_defaults=True):
+    id: str
+    depth: int
+    predicate: str
+    """It ends in `-uncertain` if any edge on the way is uncertain."""
+    lines: str
+    """Where it uses the next symbol on the way. For a callee or an overridden method, its definition."""
+    via: str = ""
+    """The next symbol on the way, unless that is the target."""
+
+
+class Impact(Struct, kw_only=True):
+    target: str
+    span: str | None = None
+    callers: list[Reached] = []
+    callees: list[Reached] = []
+    decisions: list[Decision] = []
+    tests: list[Reached] = []
+    covered: bool | UnsetType = UNSET
+    """Whether imported coverage saw it run, if it was measured as it is now."""
+    history: list[RecentChange] = []
+    totals: dict[str, int] = {}
+    unresolved: int = 0
+    """Calls of this name that have no proven target. Weigh them before taking "no callers" to mean unused."""
+    suggestions: list[str] | UnsetType = UNSET
+    """Near names, if nothing has this one."""
+    cursor: str | None = None
+    index: IndexState
+
+
+def impact_of(context: Context, target: str, depth: int, cursor: str) -> Impact:
+    from muniment.features.code.graphs import code_graph  # Commands that only index need no numpy.
+
+    targets = find_targets(context, target)
+    if not targets:
+        totals = dict.fromkeys((*_LISTS, "proven_callers"), 0)
+        suggestions = near_names(context, target)
+        return Impact(target=target[:200], totals=totals, suggestions=suggestions, index=context.index_state())
+    state = context.index_state()  # Taken first, so that a graph from before the index's end is not called ready.
+    node, graph = targets[0], code_graph(context)
+    seeds = [*targets, *_members(context, graph, node)]
+    measured = measurements(context, seeds)
+    reach = graph.reach([seed.id for seed in seeds], depth, context.settings.max_depth, tests_of(context, measured))
+    decisions = decisions_of(context, node)
+    unresolved = context.vault.store.edges.unresolved(node.name)
+    totals = dict(zip(_LISTS, (*map(len, reach), len(decisions)), strict=True))
+    starts = _starts(cursor, totals)
+    answer = Impact(
+        target=node.uri,
+        span=node.lines if node.symbol else _span_of_file(context, node),
+        covered=any(each.has_run for each in measured) if measured else UNSET,
+        history=recent_events(context, node),
+        totals=totals | {"proven_callers": reach.callers.proven_count},
+        unresolved=sum(calls for file, calls in unresolved.items() if context.file(file)),
+        index=state,
+    )
+    _fill(context, answer, reach, decisions, starts, node)
+    return answer
+
+
+def _starts(cursor: str, totals: dict[str, int]) -> dict[str, int]:
+    """A cursor says how much of each list has been shown, and how many callers there were."""
+    if not cursor:
+        return dict.fromkeys(_LISTS, 0)
+    *offsets, callers = cursor.split(".")
+    if len(offsets) != len(_LISTS) or offset_of(callers) != totals["callers"]:
+        raise BadInput("That cursor is from another question, or the code has changed. Leave it out to start again.")
+    return dict(zip(_LISTS, map(offset_of, offsets), strict=True))
+
+
+def _members(context: Context, graph: CodeGraph, node: Node) -> list[Node]:
+    """What a file or a type includes. Members that are written elsewhere are looked for in the type's folder."""
+    if node.symbol and node.symbol.kind in _WITHOUT_MEMBERS:
+        return []
+    folder = posixpath.dirname(node.file.place.path)
+    users = (context.file(id) for id in graph.files_using(node.id)) if node.symbol else ()
+    files = {node.file.id, *(file.id for file in users if file and posixpath.dirname(file.place.path) == folder)}
+    nodes = visible(context, context.vault.store.symbols.in_files(files))
+    if node.symbol is None:
+        return nodes
+    name = node.symbol.qualified_name
+    namesakes = {each.file.id for each in nodes if each.symbol and each.symbol.qualified_name == name} - {node.file.id}
+    members = (each for each in nodes if each.symbol and each.symbol.qualified_name.startswith(f"{name}."))
+    return [each for each in members if each.file.id not in namesakes]
+
+
+def _fill(
+    context: Context, answer: Impact, reach: Reach, decisions: list[Decision], starts: dict[str, int], target: Node
+) -> None:
+    """Put as much of each list into the answer as fits, and set its cursor."""
+    room = context.settings.max_impact_bytes - size_of(answer) - _CURSOR_BYTES
+    waiting = {name: weight for name, weight in _WEIGHTS.items() if starts[name] < answer.totals[name]}
+    budgets = {name: room * weight // sum(waiting.values()) for name, weight in waiting.items()}
+    steps = {
+        name: list(listed.between(starts[name], starts[name] + 1 + budgets.get(name, 0) // _SMALL_ITEM_BYTES))
+        for name, listed in zip(_LISTS, reach, strict=False)
+    }
+    nodes = nodes_with_ids(context, {id for each in steps.values() for step in each for id in (step.id, step.via)})
+    ends = dict(starts)
+    for name in reversed(_LISTS):
+        items: Sequence[Reached | Decision | None]
+        if name == "decisions":
+            items = decisions[starts[name] :]
+        else:
+            items = [_describe(step, nodes, target) for step in steps[name]]
+        # One item is shown even if it is too long, so that every page moves on.
+        taken = fitting(items, room if name == "callers" else budgets.get(name, 0)) or list(items[:1])
+        ends[name] += len(taken)
+        room -= size_of(taken)
+        setattr(answer, name, [item for item in taken if item])
+    if any(ends[name] < answer.totals[name] for name in _LISTS):
+        answer.cursor = ".".join(map(str, (*ends.values(), answer.totals["callers"])))
+
+
+def _describe(step: Step, nodes: Mapping[int, Node], target: Node) -> Reached | None:
+    """None for a symbol that was removed a moment ago."""
+    node, via = nodes.get(step.id), nodes.get(step.via)
+    if node is None:
+        return None
+    label = step.predicate.label
+    is_guess = not step.is_proven and step.predicate is not Predicate.CALLS_UNCERTAIN
+    return Reached(
+        node.uri,
+        step.depth,
+        f"{label}-uncertain" if is_guess else label,
+        line_span(step.line, step.line) if step.line else node.lines,
+        via.symbol.qualified_name if via and via.symbol and via.id != target.id else "",
+    )
+
+
+def _span_of_file(context: Context, node: Node) -> str:
+    passages = context.vault.store.contents.passages_of([node.file])[node.file.id]
+    return line_span(1, passages[-1].end if passages else 1)

@@ -1,0 +1,157 @@
+"""The stage that builds missing vectors: notes first, then source, then other text, and tests last."""
+
+import heapq
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+
+from muniment.embed.formats import Vectors
+from muniment.engine.afterwards import Report
+from muniment.engine.vault import Vault
+from muniment.features.library.documents import Shelf, meaning_text
+from muniment.features.library.models import Models
+from muniment.features.library.vector_index import OTHER_MODEL, SHELVES, SHORTLIST, Debt, Embedded, VectorIndex
+from muniment.graph.catalog import File
+from muniment.graph.vectors import VectorCache
+from muniment.shared.batches import batched
+from muniment.shared.errors import BadInput, Unavailable
+from muniment.shared.outline import Passage
+
+FILES_AT_ONCE = SHORTLIST
+TEXTS_AT_ONCE = 32
+FIRST_RETRY_SECONDS = 5.0
+LONGEST_RETRY_SECONDS = 3600.0
+LONGEST_SERVICE_RETRY_SECONDS = 15.0
+
+
+class _Stopped(Exception):
+    """Nobody wants the vectors any more."""
+
+
+class Builder:
+    def __init__(self, vault: Vault) -> None:
+        self._vault = vault
+        self._index = vault.part(VectorIndex)
+        self._models = vault.commons.part(Models)
+        self._cache = VectorCache(vault.store.schema, vault.store.keys)
+        self._retry: threading.Timer | None = None
+        self._retry_seconds = FIRST_RETRY_SECONDS
+
+    def run(self, report: Report) -> None:
+        try:
+            self._build(report)
+            self._retry_seconds = FIRST_RETRY_SECONDS
+        except _Stopped:
+            pass
+        except Unavailable as error:
+            self._retry_later()
+            raise Unavailable(f"{error} Keyword search works meanwhile.") from error
+
+    def close(self) -> None:
+        if self._retry:
+            self._retry.cancel()
+
+    def _build(self, report: Report) -> None:
+        index, closing = self._index, self._vault.closing
+        if index.is_of_another_model:
+            raise BadInput(OTHER_MODEL)
+        total = len(index.debts())
+        # A vault that is served needs its models for questions, and one that is new should have them for later.
+        needs_models = self._vault.is_served or (total and index.is_empty)
+        if needs_models:
+            self._models.embedder.start(), self._models.reranker.start()
+        shelves = set()
+        while debts := index.debts():
+            report(max(total - len(debts), 0), total)
+            with index.writing:
+                shelves.add(self._settle_some(debts))
+        with index.writing:
+            index.drop_removed()
+        if total >= FILES_AT_ONCE:
+            index.sketches.analyze()
+        if needs_models:
+            self._models.embedder.wait(closing), self._models.reranker.wait(closing)
+        for shelf in shelves:
+            self._add_hnsw_if_large(shelf)
+
+    def _settle_some(self, debts: list[Debt]) -> int:
+        """Enough files to give a shelf its centre. Returns their shelf."""
+        first = heapq.nsmallest(FILES_AT_ONCE, debts)
+        shelf = first[0].shelf
+        on_shelf = [debt for debt in first if debt.shelf == shelf]
+        stored = self._vault.store.contents.passages_of(debt.file for debt in on_shelf)
+        taken: list[Debt] = []
+        passages: list[tuple[File, int, Passage]] = []
+        for debt in on_shelf:
+            if len(passages) < SHORTLIST:
+                taken.append(debt)
+                passages += [(debt.file, *each) for each in enumerate(stored[debt.id])]
+        if self._index.outgrows_centre(shelf, len(passages)):
+            self._index.clear([shelf])
+        else:
+            self._index.settle(taken, self._embedded(passages, SHELVES[shelf]))
+        return shelf
+
+    def _embedded(self, passages: Sequence[tuple[File, int, Passage]], shelf: Shelf) -> list[Embedded]:
+        texts = [meaning_text(passage, file.place.path, shelf) for file, _, passage in passages]
+        ids = [self._cache.id_of(self._index.model, text) for text in texts]
+        self._stop_if_unwanted()
+        vectors = self._cache.get(ids)
+        missing = list({id: text for id, text in zip(ids, texts, strict=True) if id not in vectors}.items())
+        for batch in batched(missing, TEXTS_AT_ONCE):
+            vectors |= self._embed(dict(batch))
+        return [Embedded(file.id, at, id, vectors[id]) for (file, at, _), id in zip(passages, ids, strict=True)]
+
+    def _embed(self, texts: dict[bytes, str]) -> dict[bytes, Vectors]:
+        self._vault.give_way_to_indexing()
+        self._stop_if_unwanted()
+        embedder = self._models.embedder.wait(self._vault.closing)
+        with self._models.building:
+            vectors = self._cache.get(list(texts))
+            if missing := {id: text for id, text in texts.items() if id not in vectors}:
+                fresh = dict(zip(missing, embedder.embed(list(missing.values()), is_question=False), strict=True))
+                self._cache.put(fresh)
+                vectors |= fresh
+        return vectors
+
+    def _stop_if_unwanted(self) -> None:
+        if self._vault.closing.is_set() or not self._vault.wants_vectors:
+            raise _Stopped
+
+    def _add_hnsw_if_large(self, shelf: int) -> None:
+        sketches = self._index.sketches
+        if sketches.has_hnsw(shelf) or sketches.count(shelf) < self._vault.settings.hnsw_from_passages:
+            return
+        with self._index.writing, ThreadPoolExecutor(1) as thread:
+            building = thread.submit(sketches.build_hnsw, shelf)
+            while not wait([building], 0.1).done:
+                if self._vault.closing.is_set():
+                    sketches.stop_building(shelf)
+        self._stop_if_unwanted()
+        building.result()
+
+    def _retry_later(self) -> None:
+        """A service that restarts is soon back. The hub is asked ever more rarely."""
+        settings = self._vault.settings
+        if self._vault.is_served and not self._vault.closing.is_set():
+            self.close()
+            self._retry = threading.Timer(self._retry_seconds, self._vault.afterwards.start)
+            self._retry.daemon = True
+            self._retry.start()
+            is_remote = settings.embed_url or settings.embed_endpoint
+            longest = LONGEST_SERVICE_RETRY_SECONDS if is_remote else LONGEST_RETRY_SECONDS
+            self._retry_seconds = min(2 * self._retry_seconds, longest)
+
+
+def build_vectors(vault: Vault, report: Report) -> None:
+    vault.part(Builder).run(report)
+
+
+def rebuild_vectors(vault: Vault) -> None:
+    """Drop the sketches, so that they are made again with the model that is now chosen."""
+    index = vault.part(VectorIndex)
+    with index.writing:
+        if vault.settings.embed_endpoint:  # It may now serve other weights under the same name.
+            index.sketches.drop_vectors()
+        index.clear()
+    vault.afterwards.start()

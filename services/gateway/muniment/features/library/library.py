@@ -1,0 +1,98 @@
+"""A set of documents with their keyword index. It does no I/O, and knows nothing of vaults."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable
+from itertools import count
+from typing import NamedTuple
+
+from muniment.features.library.documents import Document, Shelf
+from muniment.graph.keywords.index import Address, Entry, KeywordIndex, KeywordView, Within
+from muniment.graph.keywords.languages import DEFAULT_LANGUAGE
+from muniment.graph.keywords.terms import fold
+
+Admits = Callable[[Document], bool]
+
+
+class Spot(NamedTuple):
+    """One passage of one document."""
+
+    document: Document
+    position: int
+
+
+class Contents(NamedTuple):
+    """Never changed once made, so that a search can hold it while the library moves on."""
+
+    by_id: dict[int, Document]
+    by_number: dict[int, Document]
+    """Each version of a document has a number of its own in the keyword index."""
+    languages: list[str]
+
+
+class Library:
+    """One thread at a time may update it. Any number may search."""
+
+    def __init__(self) -> None:
+        self._index = KeywordIndex()
+        self._numbers: dict[int, int] = {}
+        self._languages: Counter[str] = Counter()
+        self._next_number = count()
+        self._state = Contents({}, {}, [DEFAULT_LANGUAGE]), self._index.snapshot()
+
+    @property
+    def documents(self) -> dict[int, Document]:
+        return self._state[0].by_id
+
+    def update(self, documents: Iterable[Document], removed: Iterable[int] = ()) -> None:
+        """Add or replace documents and remove others, as one change."""
+        by_id, by_number = self._state[0].by_id.copy(), self._state[0].by_number.copy()
+        numbers, languages = self._numbers.copy(), self._languages.copy()
+
+        def remove(id: int) -> None:
+            if (number := numbers.pop(id, None)) is not None:
+                self._index.remove(number)
+                del by_number[number]
+                languages[by_id.pop(id).language] -= 1
+
+        with self._index.changing():
+            for id in removed:
+                remove(id)
+            for document in documents:
+                remove(document.id)
+                number = numbers[document.id] = next(self._next_number)
+                by_id[document.id] = by_number[number] = document
+                languages[document.language] += 1
+                self._index.add(number, document.shelf, _entries(document))
+        contents = Contents(by_id, by_number, [name for name, _ in (+languages).most_common()] or [DEFAULT_LANGUAGE])
+        self._numbers, self._languages, self._state = numbers, languages, (contents, self._index.snapshot())
+
+    def view(self, shelves: Collection[Shelf], admits: Admits | None = None) -> "View":
+        contents, snapshot = self._state
+        if admits is None:
+            return View(contents, snapshot.within(Within(shelves)), shelves, None)
+        admitted = {n: each.id for n, each in contents.by_number.items() if each.shelf in shelves and admits(each)}
+        return View(contents, snapshot.within(Within(shelves, list(admitted))), shelves, set(admitted.values()))
+
+
+class View(NamedTuple):
+    """The part of a library that one search may see."""
+
+    contents: Contents
+    keywords: KeywordView
+    shelves: Collection[Shelf]
+    admitted: set[int] | None
+    """The ids of the documents, or None for all on the shelves."""
+
+    def document(self, id: int) -> Document | None:
+        document = self.contents.by_id.get(id)
+        is_seen = document and document.shelf in self.shelves and (self.admitted is None or id in self.admitted)
+        return document if is_seen else None
+
+    def spots(self, scores: dict[Address, float]) -> dict[Spot, float]:
+        return {Spot(self.contents.by_number[file], position): score for (file, position), score in scores.items()}
+
+
+def _entries(document: Document) -> Iterable[Entry]:
+    for position, passage in enumerate(document.passages):
+        names = " ".join(fold(symbol.name) for symbol in document.definitions.get(position, ()) if symbol.name)
+        yield Entry(document.terms(passage), names)

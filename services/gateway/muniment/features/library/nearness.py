@@ -1,0 +1,94 @@
+"""What is near in meaning to something already indexed. This reads stored vectors and runs no model."""
+
+import heapq
+from collections.abc import Collection
+
+import numpy as np
+
+from muniment.embed.choice import is_default_embedder
+from muniment.embed.formats import Vectors, unit
+from muniment.engine.context import Context
+from muniment.features.library.documents import Document, Shelf
+from muniment.features.library.filters import admitting
+from muniment.features.library.library import Spot, View
+from muniment.features.library.loading import VaultLibrary
+from muniment.features.library.vector_index import SHORTLIST, VectorIndex
+
+# Of passages from Wikipedia, 9 in 10 pairs from one article come this close, and under 1 in 100 from two.
+DEFAULT_RELATED_COSINE = 0.775
+# For any other model: this share of the way from the vault's average pair to identical texts.
+RELATED_SHARE = 0.3
+SHORTLIST_OF_LATER_SHELVES = 50
+
+
+class Nearness:
+    """For one caller, who is shown nothing from hidden folders."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._index = context.vault.part(VectorIndex)
+
+    @property
+    def revision(self) -> int:
+        """Changes whenever any vectors may have."""
+        return self._index.revision
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether there are vectors to compare, if not yet for every file."""
+        return not (self._index.is_empty or self._index.is_of_another_model)
+
+    def is_stale(self, shelf: Shelf = Shelf.NOTES) -> bool:
+        debts = self._index.debts(shelf)
+        return self._index.is_of_another_model or any(self._context.file(debt.id) for debt in debts)
+
+    @property
+    def related_cosine(self) -> float:
+        """Two texts with at least this cosine are likely to share a subject."""
+        if is_default_embedder(self._context.settings):
+            return DEFAULT_RELATED_COSINE
+        average = self._index.average_cosine
+        return average + RELATED_SHARE * (1 - average)
+
+    def vectors(self, files: Collection[int]) -> dict[int, Vectors]:
+        """For each file that has them, a unit vector for each of its passages, in order."""
+        return self._index.of_files([id for id in files if self._context.file(id)])
+
+    def nearest(self, file: int, shelf: Shelf, limit: int, symbol_key: str = "") -> dict[Spot, float]:
+        """The passages on a shelf that are nearest to a file, or to one of its symbols, with their cosines.
+
+        They come best first, and none is from that file.
+        """
+        if not self.is_ready:
+            return {}
+        loader = self._context.vault.part(VaultLibrary)
+        loader.catch_up()
+        document, rows = loader.library.documents.get(file), self.vectors([file]).get(file)
+        if document is None or rows is None or len(rows) != len(document.passages):
+            return {}
+        positions = _positions_of(document, symbol_key)
+        if not positions:
+            return {}
+        view = loader.library.view([shelf], admitting(self._context))
+        found = nearest_spots(self._index, view, unit(np.mean(rows[positions], axis=0)), limit + len(rows))
+        return dict([(spot, cosine) for spot, cosine in found.items() if spot.document.id != file][:limit])
+
+
+def nearest_spots(index: VectorIndex, view: View, vector: Vectors, limit: int) -> dict[Spot, float]:
+    """The cosines of the nearest passages in the view, best first. Its first shelf is searched most thoroughly."""
+    cosines: dict[tuple[int, int], float] = {}
+    for number, shelf in enumerate(view.shelves):
+        cosines |= index.nearest(shelf, vector, view.admitted, SHORTLIST_OF_LATER_SHELVES if number else SHORTLIST)
+    return {
+        Spot(document, position): cosines[file, position]
+        for file, position in heapq.nlargest(limit, cosines, cosines.__getitem__)
+        if (document := view.document(file)) and position < len(document.passages)
+    }
+
+
+def _positions_of(document: Document, symbol_key: str) -> list[int]:
+    return [
+        position
+        for position, passage in enumerate(document.passages)
+        if symbol_key in ("", passage.symbol_key, *(symbol.key for symbol in document.definitions.get(position, ())))
+    ]

@@ -1,0 +1,170 @@
+"""A vault's vectors: which files have them, which are still owed, and the passages nearest to a vector."""
+
+import threading
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from muniment.embed.choice import embedder_identity
+from muniment.embed.formats import Vectors
+from muniment.engine.vault import Vault
+from muniment.features.library.documents import Shelf, shelf_of
+from muniment.graph.catalog import File
+from muniment.graph.sketching import Sketcher, space_around
+from muniment.graph.vectors import Sketch, Sketches
+from muniment.ingest.code.catalog import is_test_path
+from muniment.ingest.readers import READER_VERSION
+from muniment.shared.links import Place
+
+SHELF_NUMBERS = {Shelf.NOTES: 1, Shelf.CODE: 2, Shelf.TEXT: 3}
+SHELVES = {number: shelf for shelf, number in SHELF_NUMBERS.items()}
+# This many of the nearest sketches are scored again by their vectors.
+SHORTLIST = 200
+OTHER_MODEL = "The vectors are another model's. Run `muniment store rebuild`."
+
+
+class Debt(NamedTuple):
+    """A file that lacks vectors. Debts sort in the order of work, and otherwise by their keyed ids, so at random."""
+
+    is_test: bool
+    shelf: int
+    id: int
+    file: File
+
+
+class Embedded(NamedTuple):
+    """One passage, ready to be sketched."""
+
+    file: int
+    position: int
+    vector_id: bytes
+    vector: Vectors
+
+
+class VectorIndex:
+    """Whoever changes it holds `writing`."""
+
+    def __init__(self, vault: Vault) -> None:
+        self.model = embedder_identity(vault.settings)
+        self.sketches = Sketches(vault.store.schema, vault.store.keys)
+        self.writing = threading.RLock()
+        self.revision = 0
+        """Grows whenever a file's vectors change."""
+        self._vault = vault
+        self._noting = threading.Lock()
+        self._debts: dict[int, Debt] = {}
+        self._sketchers: dict[int, Sketcher] = {}
+        self._stamps: dict[int, int] = {}
+        self._removed: set[int] = set()
+        vault.follow(self._note)
+        self._reload()
+
+    @property
+    def is_of_another_model(self) -> bool:
+        return any(sketcher.space.model != self.model for sketcher in self._sketchers.values())
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._sketchers
+
+    @property
+    def average_cosine(self) -> float:
+        """Of two passages at random. That is the squared length of their centre."""
+        return min((float(each.centre @ each.centre) for each in self._sketchers.values()), default=0)
+
+    def debts(self, shelf: Shelf | None = None) -> list[Debt]:
+        with self._noting:
+            return [debt for debt in self._debts.values() if shelf is None or debt.shelf == SHELF_NUMBERS[shelf]]
+
+    def lacking(self) -> frozenset[int]:
+        with self._noting:
+            return frozenset(self._debts)
+
+    def nearest(
+        self, shelf: Shelf, vector: Vectors, files: Collection[int] | None = None, shortlist: int = SHORTLIST
+    ) -> dict[tuple[int, int], float]:
+        """The cosines of the nearest passages, by file and position."""
+        number = SHELF_NUMBERS.get(shelf, 0)
+        if (sketcher := self._sketchers.get(number)) is None or len(sketcher.centre) != len(vector):
+            return {}
+        found = self.sketches.nearest(number, sketcher.sketch(vector[None])[0], shortlist, files)
+        cosines = np.einsum("nd,d->n", found.matrix, vector).tolist() if found.passages else []
+        return {at: cosine for at, cosine in zip(found.passages, cosines, strict=True) if at[0] not in self._debts}
+
+    def of_files(self, files: Collection[int]) -> dict[int, Vectors]:
+        """A row for each passage, in order. Files whose vectors are not current are left out."""
+        found = self.sketches.of_files([] if self.is_of_another_model else set(files) - self.lacking())
+        rows: dict[int, list[int]] = {}
+        for row in sorted(range(len(found.passages)), key=found.passages.__getitem__):
+            rows.setdefault(found.passages[row][0], []).append(row)
+        return {file: found.matrix[of_file] for file, of_file in rows.items()}
+
+    def settle(self, debts: Sequence[Debt], passages: Sequence[Embedded]) -> None:
+        """Store the sketches of some files of one shelf."""
+        shelf = debts[0].shelf
+        bits = self._sketch(shelf, np.array([passage.vector for passage in passages])) if passages else []
+        sketches = [Sketch(each.file, each.position, each.vector_id, b) for each, b in zip(passages, bits, strict=True)]
+        stamps = {debt.id: self._stamp(debt.file) for debt in debts}
+        self.sketches.replace(shelf, stamps, sketches)
+        self._stamps |= stamps
+        self._review(stamps)
+
+    def drop_removed(self) -> None:
+        with self._noting:
+            removed = list(self._removed)
+        if removed:
+            self.sketches.remove(removed)
+            for id in removed:
+                del self._stamps[id]
+            self._review(removed)
+
+    def outgrows_centre(self, shelf: int, more: int) -> bool:
+        """A centre taken from a few passages serves only while the shortlist holds them all."""
+        sketcher = self._sketchers.get(shelf)
+        return bool(sketcher and sketcher.space.centred_on < SHORTLIST < self.sketches.count(shelf) + more)
+
+    def clear(self, shelves: Collection[int] = SHELF_NUMBERS.values()) -> None:
+        """Owe these shelves again. Their sealed vectors stay, so that costs no embedding."""
+        for shelf in shelves:
+            self.sketches.clear(shelf)
+        self._reload()
+
+    def _sketch(self, shelf: int, vectors: Vectors) -> list[str]:
+        if shelf not in self._sketchers:
+            space = space_around(self.model, vectors)
+            self.sketches.add_space(shelf, space)
+            self._sketchers = self._sketchers | {shelf: Sketcher(self._vault.store.keys, self._vault.id, shelf, space)}
+        return self._sketchers[shelf].sketch(vectors)
+
+    def _reload(self) -> None:
+        keys, spaces = self._vault.store.keys, self.sketches.spaces()
+        self._sketchers = {shelf: Sketcher(keys, self._vault.id, shelf, space) for shelf, space in spaces.items()}
+        self._stamps = self.sketches.stamps()
+        self._review({*self._stamps, *self._removed, *self._vault.catalog})
+
+    def _note(self, changes: Mapping[Place, File | None]) -> None:
+        self._review([self._vault.store.keys.node(place) for place in changes])
+
+    def _review(self, ids: Collection[int]) -> None:
+        """Compare these files, as the catalog has them now, with what is stored."""
+        with self._noting:
+            for id in ids:
+                file = self._vault.catalog.get(id)
+                if file and self._stamps.get(id) != self._stamp(file):
+                    self._debts[id] = _debt(file)
+                else:
+                    self._debts.pop(id, None)
+                if file is None and id in self._stamps:
+                    self._removed.add(id)
+                else:
+                    self._removed.discard(id)
+            self.revision += 1
+
+    def _stamp(self, file: File) -> int:
+        return self._vault.store.keys.id(f"{file.version.content_hash.hex()} {file.version.reader} {READER_VERSION}")
+
+
+def _debt(file: File) -> Debt:
+    shelf = shelf_of(file.version.is_note, file.version.symbol_count)
+    return Debt(shelf is not Shelf.NOTES and is_test_path(file.place.path), SHELF_NUMBERS[shelf], file.id, file)

@@ -1,0 +1,31 @@
+"""The notes nearest in meaning to one note, each with the passage that shows why."""
+
+from muniment.engine.answers import fitting, line_span
+from muniment.engine.context import Context
+from muniment.features.library.nearness import Nearness
+from muniment.features.notes.note_graph import find_note, note_graph
+from muniment.features.notes.note_vectors import mean_of, note_vectors
+from muniment.features.notes.schemas import Neighbour, NoteContext
+
+
+def neighbours_of(context: Context, name: str, limit: int) -> NoteContext:
+    nearness, card, vectors = Nearness(context), find_note(context, name), note_vectors(context)
+    own = nearness.vectors([card.file.id]).get(card.file.id) if card else None
+    result = NoteContext(note=card.path if card else name, index_stale=nearness.is_stale(), index=context.index_state())
+    if card is None or vectors is None or own is None:
+        return result
+    graph, centre = note_graph(context, with_maps=True), mean_of(own)
+    scores = {note: score for note, score in vectors.nearest(centre, limit + 1).items() if note != card.file.id}
+    files = list(filter(None, map(context.file, scores)))[:limit]
+    linked = graph.linked_with(card.file.id) if card.file.id in graph.cards else []
+    passages, rows = context.vault.store.contents.passages_of(files), nearness.vectors([file.id for file in files])
+    neighbours = []
+    for file in files:
+        # A note that has just changed has no vectors for its new passages yet.
+        if file.id in rows and len(rows[file.id]) == len(passages[file.id]):
+            best = passages[file.id][int((rows[file.id] @ centre).argmax())]
+            citation = line_span(best.start, best.end), file.action.hex()
+            neighbours.append(Neighbour(file.place.path, scores[file.id], best.text, *citation, file.id in linked))
+    result.semantic_ready = True
+    result.neighbors = fitting(neighbours, context.settings.max_answer_bytes - 1000)
+    return result

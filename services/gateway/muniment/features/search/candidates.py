@@ -1,0 +1,146 @@
+"""Passages that may answer a question, gathered by keyword and by meaning, and what can be read off each."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+from muniment.features.library.documents import Document, Shelf
+from muniment.features.library.library import Spot
+from muniment.features.search.question import Question
+from muniment.graph.keywords.terms import analyzer
+from muniment.shared.outline import Passage
+
+POOL = 50
+EXCERPT_CHARS = 450
+NEAR_TERMS = 3
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
+
+
+class Sentence(NamedTuple):
+    text: str
+    terms: list[str]
+
+
+class Meanings(NamedTuple):
+    """What the vectors say of one question."""
+
+    cosines: Mapping[Spot, float]
+    """Of the nearest passages, best first."""
+    is_of_default_model: bool
+    """Each model has a scale of its own, and verdicts are calibrated for this one's alone."""
+    lacking: frozenset[int] = frozenset()
+    """The ids of the documents that have no vectors yet."""
+
+
+@dataclass(eq=False)
+class Candidate:
+    question: Question
+    spot: Spot
+    score: float = 0
+    keyword_score: float = 0
+    reranker_score: float | None = None
+
+    @property
+    def document(self) -> Document:
+        return self.spot.document
+
+    @property
+    def passage(self) -> Passage:
+        return self.document.passages[self.spot.position]
+
+    @cached_property
+    def sentences(self) -> list[Sentence]:
+        terms = analyzer(self.document.language).terms
+        return [Sentence(text, terms(text).split()) for text in _SENTENCE_END.split(self.passage.text) if text]
+
+    @cached_property
+    def term_list(self) -> list[str]:
+        return self.document.terms(self.passage).split()
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(self.term_list)
+
+    @cached_property
+    def coverage(self) -> float:
+        return self.question.coverage(self.terms)
+
+    @cached_property
+    def sentence_coverage(self) -> float:
+        """How much of the question the best single sentence holds."""
+        return max(map(self._share, self._sentence_words), default=0)
+
+    @cached_property
+    def closeness(self) -> float:
+        """The share of the question's neighbouring words that stand near each other here too."""
+        places: dict[int, list[int]] = {}
+        for place, term in enumerate(self.term_list):
+            if term in self._word_numbers:
+                places.setdefault(self._word_numbers[term], []).append(place)
+        near = total = 0.0
+        for number, (first, second) in enumerate(pairwise(self.question.words)):
+            total += first.weight + second.weight
+            if any(abs(a - b) <= NEAR_TERMS for a in places.get(number, ()) for b in places.get(number + 1, ())):
+                near += first.weight + second.weight
+        return near / total if total else self.coverage
+
+    def excerpt(self) -> str:
+        """The sentences that hold most of the question. A reranker judges them better than the whole, and faster."""
+        sentences, held = self.sentences, self._sentence_words
+        shares = [self._share(each) for each in held]
+        best, best_score = slice(0), -1.0
+        end = length = 0
+        for start in range(len(sentences)):
+            while end < len(sentences) and (end == start or length + len(sentences[end].text) <= EXCERPT_CHARS):
+                length += len(sentences[end].text)
+                end += 1
+            score = self._share(set().union(*held[start:end])) + max(shares[start:end]) / 10
+            if score > best_score:
+                best, best_score = slice(start, end), score
+            if end == len(sentences):
+                break
+            length -= len(sentences[start].text)
+        return f"{self.document.heading(self.passage)}\n{' '.join(sentence.text for sentence in sentences[best])}"
+
+    @cached_property
+    def _word_numbers(self) -> dict[str, int]:
+        return {form: number for number, word in enumerate(self.question.words) for form in word.forms}
+
+    @cached_property
+    def _sentence_words(self) -> list[set[int]]:
+        numbers = self._word_numbers
+        return [{numbers[term] for term in numbers.keys() & sentence.terms} for sentence in self.sentences]
+
+    def _share(self, numbers: set[int]) -> float:
+        return sum(self.question.words[number].weight for number in sorted(numbers)) / (self.question.weight or 1)
+
+
+def fuse(
+    question: Question, keywords: Mapping[Spot, float], meanings: Meanings | None, meaning_weight: float
+) -> dict[Spot, Candidate]:
+    """Blend the two sides' scores, each stretched over 0 to 1. A passage with no vector is not held back for it."""
+    by_keyword = _stretched(keywords)
+    by_meaning = _stretched(meanings.cosines) if meanings else {}
+    candidates = {}
+    for spot in by_keyword | by_meaning:
+        keyword = by_keyword.get(spot, 0)
+        has_vector = meanings and spot.document.id not in meanings.lacking and spot.document.shelf is not Shelf.MEMORY
+        meaning = by_meaning.get(spot, 0) if has_vector else keyword
+        score = keyword + meaning_weight * (meaning - keyword)
+        candidates[spot] = Candidate(question, spot, score, keywords.get(spot, 0))
+    return candidates
+
+
+def best_first(candidates: list[Candidate]) -> list[Candidate]:
+    return sorted(candidates, key=lambda each: (-each.score, each.document.place, each.spot.position))
+
+
+def _stretched(scores: Mapping[Spot, float]) -> dict[Spot, float]:
+    highest = max(scores.values(), default=0)
+    lowest = min(scores.values()) if len(scores) >= POOL else 0
+    return {
+        spot: max(score - lowest, 0) / (highest - lowest) if highest > lowest else 1 for spot, score in scores.items()
+    }

@@ -1,0 +1,68 @@
+"""The models' part in answering one question in a vault, and the reason wherever they had none."""
+
+from collections.abc import Iterable, Sequence
+
+from muniment.embed.choice import is_default_embedder
+from muniment.engine.vault import Vault
+from muniment.features.library.library import View
+from muniment.features.library.models import Models
+from muniment.features.library.nearness import nearest_spots
+from muniment.features.library.vector_index import OTHER_MODEL, VectorIndex
+from muniment.features.search.candidates import POOL, Meanings
+from muniment.features.search.question import Question
+from muniment.shared.errors import Unavailable
+from muniment.shared.settings import Settings
+
+# The default models read English best, other Latin scripts tolerably, and the rest not at all.
+LATIN_ONLY = frozenset({Settings().embed_model, Settings().rerank_model})
+# A served vault answers at once without a model that is still loading. A single command has nothing better to do.
+SERVED_PATIENCE_SECONDS = 0.5
+COMMAND_PATIENCE_SECONDS = 20
+
+
+class VaultHelpers:
+    def __init__(self, vault: Vault, view: View, shows_causes: bool) -> None:
+        self.shortfalls: list[str] = []
+        self._settings = vault.settings
+        self._models = vault.commons.part(Models)
+        self._index = vault.part(VectorIndex)
+        self._shows_causes = shows_causes
+        self._patience = SERVED_PATIENCE_SECONDS if vault.is_served else COMMAND_PATIENCE_SECONDS
+        self._uses_models = vault.wants_vectors or not (vault.is_served or self._index.is_empty)
+        self._lacking = self._index.lacking()
+        is_lacking = any(document and document.passages for document in map(view.document, self._lacking))
+        self.is_stale = is_lacking or self._index.is_of_another_model
+        if self._index.is_of_another_model:
+            self.shortfalls.append(f"Searched by keyword only. {OTHER_MODEL}")
+        elif is_lacking and self._uses_models:
+            self.shortfalls.append("Some files have no vectors yet, and were searched by keyword only.")
+        elif not self._uses_models and view.contents.by_id:
+            self.shortfalls.append("Searched by keyword only, as vectors are skipped or not built.")
+
+    def meanings(self, question: Question, view: View) -> Meanings | None:
+        index = self._index
+        if not self._can_read(self._settings.embed_model, question) or index.is_empty or index.is_of_another_model:
+            return None
+        try:
+            [vector] = self._models.embedder.within(self._patience).embed([question.text], is_question=True)
+        except Unavailable as error:
+            self._fall_short("Searched by keyword only, as the embedding model is not available.", error)
+            return None
+        return Meanings(nearest_spots(index, view, vector, POOL), is_default_embedder(self._settings), self._lacking)
+
+    def rerank(self, question: Question, texts: Iterable[str]) -> Sequence[float] | None:
+        if not self._can_read(self._settings.rerank_model, question):
+            return None
+        try:
+            reranker = self._models.reranker.within(self._patience)
+            return reranker.rerank([(question.text, text) for text in texts]) if reranker else None
+        except Unavailable as error:
+            self._fall_short("The verdict rests on keywords alone, as the reranker is not available.", error)
+            return None
+
+    def _can_read(self, model: str, question: Question) -> bool:
+        return self._uses_models and bool(question.words) and (question.is_latin or model not in LATIN_ONLY)
+
+    def _fall_short(self, what: str, cause: Unavailable) -> None:
+        # A cause may name the owner's folders.
+        self.shortfalls.append(f"{what} {cause if self._shows_causes else 'See `muniment status`.'}")

@@ -1,0 +1,41 @@
+"""The tools that answer questions. Each imports its work when first called, as search's libraries load slowly."""
+
+from muniment.engine.context import Context, Grant
+from muniment.engine.registry import Arguments, Endpoint, operation
+from muniment.features.search.schemas import Ask, CodeGrounding, Grounding
+
+
+@operation("aingle_ground", endpoint=Endpoint.NOTES, grant=Grant.READ)
+def aingle_ground(context: Context, arguments: Ask) -> Grounding:
+    """Find the passages of notes, documents and approved facts that answer a question, with citations and a verdict:
+    grounded, weak or ungrounded. Ask in a full sentence. For source code, use code_ask.
+    """
+    from muniment.features.search.asking import ground
+
+    return ground(context, arguments)
+
+
+@operation("code_ask", endpoint=Endpoint.CODE, grant=Grant.READ)
+def code_ask(context: Context, arguments: Ask) -> CodeGrounding:
+    """Find the code and notes that answer a question or match a name: symbols with their spans and the decisions
+    that govern them, with a verdict: grounded, weak or ungrounded.
+    """
+    from muniment.features.search.asking import ask_code
+
+    return ask_code(context, arguments)
+
+
+@operation("ask", grant=Grant.READ)
+def ask(context: Context, arguments: Ask) -> Grounding:
+    """Ask the notes and, unless they answer, the code. For people, who need not know where the answer lies."""
+    from muniment.features.search.asking import ask_both
+
+    return ask_both(context, arguments)
+
+
+@operation("vectors_rebuild", grant=Grant.SETTINGS)
+def vectors_rebuild(context: Context, _: Arguments) -> None:
+    """Drop the vault's sketches, so that they are made again with the model that is now chosen."""
+    from muniment.features.library.embedding import rebuild_vectors
+
+    rebuild_vectors(context.vault)

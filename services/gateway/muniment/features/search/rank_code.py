@@ -1,0 +1,109 @@
+"""Rank code, with the notes about it: keywords and meaning, then what each passage defines and where it lies.
+
+A reranker trained on prose ranks code worse than this does, so none is asked.
+"""
+
+import math
+from collections import Counter, defaultdict
+from functools import lru_cache
+
+from muniment.features.library.documents import Aside, Document, Shelf
+from muniment.features.library.library import View
+from muniment.features.search.candidates import POOL, Candidate, Meanings, best_first, fuse
+from muniment.features.search.question import OPENING_CHARS, Question
+from muniment.graph.keywords.terms import analyzer, fold, parts, words
+from muniment.shared.outline import Symbol
+
+MEANING_WEIGHT = 0.5
+DEFINITION_WEIGHT = 2.0
+SYMBOL_NAME_WEIGHT = 0.3
+FILE_NAME_WEIGHT = 0.8
+FILE_WEIGHT = 0.5
+REPEAT_FACTOR = 0.5
+ASIDE_FACTOR = 0.5
+SHELF_FACTORS = {Shelf.CODE: 1.0, Shelf.NOTES: 0.8, Shelf.TEXT: 0.7}
+DEFINITIONS = 20
+MEMBER_KINDS = ("field", "property")
+# An aside counts in full when the question has one of these stems.
+ASKING_FOR = {
+    Aside.TEST: {"test", "spec", "fixtur"},
+    Aside.HISTORY: {"changelog", "releas", "version", "deprec", "upgrad", "introduc"},
+    Aside.VENDORED: {"vendor"},
+}
+
+
+def rank_code(question: Question, view: View, meanings: Meanings | None) -> list[Candidate]:
+    terms = question.search_terms
+    candidates = fuse(question, view.spots(view.keywords.search(terms, POOL)), meanings, MEANING_WEIGHT)
+    if question.identifiers:
+        for spot in view.spots(view.keywords.definitions(map(fold, question.identifiers), terms, DEFINITIONS)):
+            candidates.setdefault(spot, Candidate(question, spot))
+    by_document: dict[Document, list[Candidate]] = defaultdict(list)
+    for candidate in candidates.values():
+        by_document[candidate.document].append(candidate)
+    totals = {document: sum(each.score for each in found) for document, found in by_document.items()}
+    highest_total = max(totals.values(), default=0) or 1
+    asked_for = (aside for aside, stems in ASKING_FOR.items() if any(word.is_in(stems) for word in question.words))
+    wanted = {None, *asked_for}
+    for document, found in by_document.items():
+        lift = FILE_NAME_WEIGHT * name_match(question, document.name) + FILE_WEIGHT * totals[document] / highest_total
+        factor = SHELF_FACTORS[document.shelf] * (1 if document.aside in wanted else ASIDE_FACTOR)
+        for candidate in found:
+            own = DEFINITION_WEIGHT * definition_match(candidate) + SYMBOL_NAME_WEIGHT * symbol_match(candidate)
+            candidate.score = (candidate.score + own + lift) * factor
+    return _spread(best_first(list(candidates.values())))
+
+
+def named_symbols(candidate: Candidate) -> list[Symbol]:
+    """The symbols that the passage defines and the question names."""
+    names = {fold(identifier) for identifier in candidate.question.identifiers}
+    defined = candidate.document.definitions.get(candidate.spot.position, ()) if names else ()
+    return [symbol for symbol in defined if symbol.name and fold(symbol.name) in names]
+
+
+def definition_match(candidate: Candidate) -> float:
+    """1 for the very symbol that is asked for. Less if its case differs, or if it is a member of something unnamed."""
+    identifiers = candidate.question.identifiers
+
+    def match(symbol: Symbol) -> float:
+        owner = symbol.qualified_name.rpartition(".")[0].rpartition(".")[2]
+        standing = 1.0 if not owner or owner in identifiers else 0.3 if symbol.kind in MEMBER_KINDS else 0.7
+        has_member_named = len(identifiers) > 1 and f"{symbol.name}." in candidate.question.text
+        return standing * (1 if symbol.name in identifiers else 0.5) * (0.5 if has_member_named else 1)
+
+    return max(map(match, named_symbols(candidate)), default=0)
+
+
+def symbol_match(candidate: Candidate) -> float:
+    is_code = candidate.document.shelf is Shelf.CODE
+    return name_match(candidate.question, candidate.passage.context.rpartition(".")[2]) if is_code else 0
+
+
+def name_match(question: Question, name: str) -> float:
+    """How well a name in code and the question spell each other out. `config` stands for `configuration`."""
+    pieces = _pieces(name)
+    pairs = [
+        (piece, word)
+        for piece in pieces
+        for word in question.words_by_opening.get(piece[:OPENING_CHARS], ())
+        if any(form.startswith(piece) or piece.startswith(form) for form in word.forms)
+    ]
+    if not pairs:
+        return 0
+    of_name = len({piece for piece, _ in pairs}) / len(pieces)
+    of_question = math.fsum(word.weight for word in {word for _, word in pairs}) / question.weight
+    return of_name * math.sqrt(of_question)
+
+
+@lru_cache(10_000)
+def _pieces(name: str) -> frozenset[str]:
+    return frozenset(analyzer("english").stem(piece) for word in words(name) for piece in parts(word))
+
+
+def _spread(ranked: list[Candidate]) -> list[Candidate]:
+    """Each further passage of a file counts for less, so that one file does not fill the answer."""
+    seen: Counter[Document] = Counter()
+    for candidate in ranked:
+        candidate.score *= REPEAT_FACTOR ** seen[candidate.document]
+        seen[candidate.document] += 1
+    return best_first(ranked)

@@ -1,0 +1,52 @@
+"""Rank prose: keywords and meaning, then the surroundings of each passage, then a reranker on the best few."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from muniment.features.library.documents import Document
+from muniment.features.library.library import Spot, View
+from muniment.features.search.candidates import POOL, Candidate, Meanings, best_first, fuse
+from muniment.features.search.question import Question
+
+Rerank = Callable[[Question, Iterable[str]], Sequence[float] | None]
+"""The log-odds that each text answers the question, or None if there is no reranker to ask."""
+
+MEANING_WEIGHT = 0.3
+NEIGHBOUR_WEIGHT = 0.08
+SENTENCE_WEIGHT = 0.3
+CLOSENESS_WEIGHT = 0.1
+RERANKER_WEIGHT = 0.1
+READ = 12
+RERANKED = 8
+
+
+def rank_notes(
+    question: Question, view: View, facts: Sequence[Document], meanings: Meanings | None, rerank: Rerank
+) -> list[Candidate]:
+    keywords = view.spots(view.keywords.search(question.search_terms, POOL))
+    keywords |= _scored_like(keywords, question, facts)
+    ranked = best_first(_lifted_by_neighbours(fuse(question, keywords, meanings, MEANING_WEIGHT)))
+    for candidate in ranked[:READ]:
+        candidate.score += SENTENCE_WEIGHT * candidate.sentence_coverage + CLOSENESS_WEIGHT * candidate.closeness
+    ranked = best_first(ranked)
+    scores = (ranked and rerank(question, map(Candidate.excerpt, ranked[:RERANKED]))) or ()
+    for candidate, score in zip(ranked, scores, strict=False):
+        candidate.reranker_score = score
+        candidate.score += RERANKER_WEIGHT * (score - min(scores))
+    return best_first(ranked)
+
+
+def _scored_like(keywords: dict[Spot, float], question: Question, facts: Sequence[Document]) -> dict[Spot, float]:
+    """Facts are not in the keyword index. One that holds as much of the question as its best passage ties with it."""
+    if not facts:
+        return {}
+    scale = next((score / (Candidate(question, spot).coverage or 1) for spot, score in keywords.items()), 1)
+    spots = [Spot(fact, position) for fact in facts for position in range(len(fact.passages))]
+    return {spot: scale * coverage for spot in spots if (coverage := Candidate(question, spot).coverage)}
+
+
+def _lifted_by_neighbours(candidates: dict[Spot, Candidate]) -> list[Candidate]:
+    """A topic runs on for a while, so a passage among other matches beats one that stands alone."""
+    own = {spot: candidate.score for spot, candidate in candidates.items()}
+    for (document, position), candidate in candidates.items():
+        candidate.score += NEIGHBOUR_WEIGHT * sum(own.get(Spot(document, position + step), 0) for step in (-1, 1))
+    return list(candidates.values())

@@ -1,0 +1,54 @@
+"""The arguments and results of the two asking tools."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from muniment.engine.context import IndexState
+from muniment.engine.registry import Arguments
+from muniment.features.decisions.governing import Decision
+
+
+class Ask(Arguments):
+    question: Annotated[str, Meta(min_length=1)]
+    k: Annotated[int, Meta(description="How many passages to return.")] = 6
+    folder: Annotated[str, Meta(description="Only files under this folder.")] = ""
+    tag: Annotated[str, Meta(description="Only notes with this tag, or one nested in it.")] = ""
+    properties: Annotated[
+        dict[str, str | int | float | bool], Meta(description="Only notes with this frontmatter.")
+    ] = {}
+    source_id: Annotated[str, Meta(description="Only this root.")] = ""
+
+
+class Cited(Struct, omit_defaults=True, kw_only=True):
+    text: str
+    source: str
+    lines: str
+    relevance: float
+    provenance_anchor: str | None
+    ingested_at: str | None
+    source_id: str | None = None
+    """Its root, in a vault with several."""
+
+
+class CitedCode(Cited, kw_only=True):
+    kind: str
+    symbol: str | None
+    span: str | None
+    """The lines of the whole symbol, of which the passage may be a part."""
+    decisions: list[Decision]
+
+
+class Grounding(Struct):
+    groundedness: str
+    """`grounded`, `weak` or `ungrounded`."""
+    answerable: bool
+    answer_context: list[Cited]
+    gaps: list[str]
+    index_stale: bool
+    instruction: str
+    index: IndexState
+
+
+class CodeGrounding(Grounding):
+    answer_context: list[CitedCode]  # type: ignore[assignment]

@@ -1,0 +1,59 @@
+"""Turn evidence into a verdict, by the weights that `python -m benchmarks.retrieval --calibrate` fits."""
+
+import math
+from enum import StrEnum
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from muniment.features.search.evidence import Evidence
+
+CALIBRATION_FILE = Path(__file__).with_name("calibration.json")
+
+
+class Groundedness(StrEnum):
+    GROUNDED = "grounded"
+    WEAK = "weak"
+    UNGROUNDED = "ungrounded"
+
+
+class Verdict(NamedTuple):
+    groundedness: Groundedness
+    confidence: float
+    """The fitted chance that the passages answer the question."""
+
+
+class Calibration(msgspec.Struct):
+    """A logistic model, and where its verdicts change."""
+
+    weights: dict[str, float]
+    bias: float
+    grounded_from: float
+    weak_from: float
+
+    def confidence(self, evidence: Evidence) -> float:
+        odds = self.bias + sum(weight * evidence[name] for name, weight in self.weights.items())
+        return (1 + math.tanh(odds / 2)) / 2
+
+    def judge(self, evidence: Evidence) -> Verdict:
+        confidence = self.confidence(evidence)
+        if confidence >= self.grounded_from:
+            return Verdict(Groundedness.GROUNDED, confidence)
+        # Whoever searches for a few words and gets a passage with them all has found something.
+        is_weak = confidence >= self.weak_from or math.isclose(evidence["coverage"], 1)
+        return Verdict(Groundedness.WEAK if is_weak else Groundedness.UNGROUNDED, confidence)
+
+
+NOTHING_FOUND = Verdict(Groundedness.UNGROUNDED, 0)
+
+
+@cache
+def _calibrations() -> dict[str, list[Calibration]]:
+    return msgspec.json.decode(CALIBRATION_FILE.read_bytes(), type=dict[str, list[Calibration]])
+
+
+def judge(kind: str, evidence: Evidence) -> Verdict:
+    """By the first calibration for which all the evidence is at hand. The last needs no model."""
+    return next(each for each in _calibrations()[kind] if each.weights.keys() <= evidence.keys()).judge(evidence)
