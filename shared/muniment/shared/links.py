@@ -45,6 +45,12 @@ class Predicate(IntEnum):
     """From code to a note that one of its comments points at: `DOCUMENTS`, stated by the other end."""
     COVERS = 12
     """A test was measured to run the symbol. It is never stored as an edge."""
+    RUNS = 13
+    """A framework passes control on: a request to its handler, an event to its listener, a view to its template."""
+    RUNS_UNCERTAIN = 14
+    REGISTERS = 15
+    """The source hands the target to a framework, as a router does a handler. That is a use, but does not run it."""
+    REFERENCES_UNCERTAIN = 16
 
     @cached_property
     def label(self) -> str:
