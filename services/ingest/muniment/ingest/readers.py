@@ -4,7 +4,7 @@ from muniment.ingest.code.catalog import code_reader_for, may_be_script
 from muniment.ingest.notes.catalog import NOTE_READERS, note_reader_for
 from muniment.shared.settings import Settings
 
-READER_VERSION = 1
+READER_VERSION = 2
 """Raise this when the same bytes would give another outline or other passages. Every file is then read again."""
 
 
