@@ -2,7 +2,30 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from tests.support.vaults import ScratchHome, ScratchVault
+pytest.register_assert_rewrite("tests.support")
+
+from tests.support.vaults import ScratchHome, ScratchVault  # noqa: E402
+
+# These are slow, and need programs from npm. They run when their folder is named, as `.ci/real-clients` does.
+collect_ignore = ["real_clients"]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="Fail a test that lacks a program or a right to run.")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    """A `skipif` mark says which platforms a test is for. Any other skip means that the machine lacks something."""
+    report = yield
+    is_skip = call.excinfo and call.excinfo.errisinstance(pytest.skip.Exception)
+    if is_skip and item.config.getoption("--no-skips") and not _is_for_another_platform(item):
+        report.outcome, report.longrepr = "failed", f"This must run here, and was skipped: {call.excinfo.value}"
+    return report
+
+
+def _is_for_another_platform(item):
+    return any(any(mark.args) for mark in item.iter_markers("skipif"))
 
 
 @pytest.fixture(scope="session")

@@ -29,9 +29,26 @@ def eventually(condition, seconds=60):
     """Return the condition's first true value."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
-        assert time.monotonic() < deadline, "the condition never held"
+        if time.monotonic() > deadline:
+            raise AssertionError("\n".join([f"the condition never held: it was last {value!r}", *_seen_by(condition)]))
         time.sleep(0.02)
     return value
+
+
+def _seen_by(condition):
+    """Most conditions are comparisons, and `False` tells little. So try once more, noting what its calls return."""
+    seen, code = [], getattr(condition, "__code__", None)
+
+    def note(frame, event, value):
+        if event == "return" and frame.f_back.f_code is code:
+            seen.append(f"  {frame.f_code.co_name} returned {value!r:.2000}")
+
+    sys.setprofile(note)
+    try:
+        condition()
+    finally:
+        sys.setprofile(None)
+    return seen
 
 
 def write_files(folder, files):
