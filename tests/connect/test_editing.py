@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from muniment.gateway.clients import jsonc, toml
+from muniment.gateway.clients import toml
+from muniment.shared import jsonc
 
 ENTRY = {"url": "http://127.0.0.1:1/mcp", "headers": {"Authorization": "Bearer x"}}
 gaps = st.lists(st.sampled_from([" ", "\n", "\t", '// "a": {,\n', '/* }, " */', "/* two\nlines */"]), max_size=2)

@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from muniment.gateway.clients import jsonc
 from muniment.gateway.clients.catalog import Entry, Key, table_at
+from muniment.shared import jsonc
 from muniment.shared.errors import BadInput
 from muniment.shared.private_files import replace_file, write_private
 

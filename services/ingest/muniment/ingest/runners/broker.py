@@ -1,5 +1,7 @@
 """The Celery app as both sides know it. A message holds two opaque ids, so the broker has nothing private to lose."""
 
+import ssl
+
 from celery import Celery
 
 QUEUE = "ingest"
@@ -26,4 +28,7 @@ def make_app(broker_url: str) -> Celery:
             "socket_keepalive": True,
         },
     )
+    if "rediss://" in broker_url.lower():
+        # Left to itself, Celery would send the password to any server, whatever its certificate.
+        app.conf.broker_use_ssl = {"ssl_cert_reqs": ssl.CERT_REQUIRED}
     return app

@@ -6,11 +6,13 @@ running one has a lock that dies with its worker. So Redis can be flushed or los
 
 import threading
 import time
+from collections.abc import Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-import redis
-from kombu.exceptions import OperationalError
+from celery.exceptions import OperationalError
+from redis import RedisError
 
 from muniment.graph.vault.jobs import Jobs, JobState
 from muniment.ingest.jobs import WorkerLost
@@ -22,6 +24,10 @@ _RESEND_SECONDS = 3
 _UNATTENDED_SECONDS = 20
 _MESSAGE_SECONDS = 3600
 _REDIS_DOWN = "Redis is not answering, so changed files are not being indexed. Start the `redis` service."
+_UNTRUSTED = (
+    "Redis's certificate is not trusted, or is for another host, so changed files are not being indexed. "
+    "For an authority of your own, add `?ssl_ca_certs=FILE` to `broker_url`."
+)
 _NO_WORKERS = "No worker is taking jobs, so changed files are not being indexed. Start the `ingest` service."
 
 
@@ -36,7 +42,6 @@ class CeleryRunner:
     def __init__(self, broker_url: str, width: int) -> None:
         self.width = width
         self._app = make_app(broker_url)
-        self._redis = redis.Redis.from_url(broker_url, socket_timeout=_RESEND_SECONDS)
         self._sent: dict[Jobs, dict[int, _Sent]] = {}
         self._last_activity = 0.0
         self._changed = threading.Condition()
@@ -59,10 +64,13 @@ class CeleryRunner:
             self._changed.notify()
 
     def _send(self, jobs: Jobs, job: int) -> None:
-        try:
+        with _redis_errors():
             self._app.send_task(RUN_JOB, [jobs.vault, job], expires=_MESSAGE_SECONDS)
-        except (OperationalError, redis.RedisError):
-            raise Unavailable(_REDIS_DOWN) from None
+
+    def _queue_length(self) -> int:
+        options = {"socket_timeout": _RESEND_SECONDS}
+        with _redis_errors(), self._app.connection_for_write(transport_options=options) as connection:
+            return int(connection.channel().queue_declare(QUEUE).message_count)
 
     def _follow(self) -> None:
         while True:
@@ -96,10 +104,7 @@ class CeleryRunner:
             self._resend_if_lost(jobs, overdue, now)
 
     def _resend_if_lost(self, jobs: Jobs, overdue: dict[int, _Sent], now: float) -> None:
-        try:
-            is_queue_empty = not self._redis.llen(QUEUE)
-        except redis.RedisError:
-            raise Unavailable(_REDIS_DOWN) from None
+        is_queue_empty = not self._queue_length()
         if now - self._last_activity > _UNATTENDED_SECONDS:
             raise Unavailable(_NO_WORKERS)
         if is_queue_empty:
@@ -118,6 +123,14 @@ class CeleryRunner:
             else:
                 self._last_activity = time.monotonic()
                 sent.future.set_result(None)
+
+
+@contextmanager
+def _redis_errors() -> Iterator[None]:
+    try:
+        yield
+    except (OperationalError, RedisError) as error:
+        raise Unavailable(_UNTRUSTED if "CERTIFICATE_VERIFY_FAILED" in str(error) else _REDIS_DOWN) from None
 
 
 def _failure(state: JobState | None) -> Exception | None:

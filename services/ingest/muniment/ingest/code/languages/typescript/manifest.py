@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-import json5
+from muniment.shared import jsonc
 
 _AUTO_IMPORTERS = ("nuxt", "unplugin-auto-import", "unplugin-vue-components")
 _ENTRY_FIELDS = ("source", "module", "main", "types", "typings", "svelte")
@@ -28,7 +28,7 @@ def read_package(text: str) -> dict[str, Any]:
 
 
 def read_tsconfig(text: str) -> dict[str, Any]:
-    document = json5.loads(text)
+    document = jsonc.parse(text)
     options = document.get("compilerOptions", {})
     settings: dict[str, Any] = {
         "extends": list(_strings(document.get("extends"))),
