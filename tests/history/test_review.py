@@ -1,6 +1,8 @@
 import pytest
 
-from muniment.ingest.review.lists import Source, misfit
+from muniment.ingest.code.expressions import last_name
+from muniment.ingest.review.shapes import FileShapes
+from muniment.ingest.review.signatures import misfit
 from muniment.shared.errors import BadInput, NotFound
 
 UTILS = "def unquote(value):\n    text = value.strip()\n    return text[1:-1]\n\n\ndef keep():\n    return 1\n"
@@ -127,7 +129,7 @@ LOANS = "def lend():\n    Loan('a', 2)\n    Hold('a', days=2, desk=3)\n"
             "data class Loan({}) {{\nconstructor() : this(1) }}\nval a = Loan(1)\nval b = Loan()",
             "val a: Int",
             "val a: Int, val b: Int",
-            [3],
+            [2, 3],
         ),
         ("a.scala", "case class Loan({})\nobject A {{ val a = Loan(1, b = 2) }}", "a: Int, b: Int", "a: Int", [2]),
         ("A.java", "record Loan({}) {{}}\nclass A {{ Object a = new Loan(1); }}", "int a", "int a, int b", [2]),
@@ -195,18 +197,28 @@ def test_the_command_needs_no_vault_and_fails_on_a_break(repository, home):
     ("reader", "text", "fits"),
     [
         ("python", "def f(a, /, b=1, *, c: dict[str, int]): ...\nf(1, c={}); f(1, 2, 3); f(1); f(*x, **y)", "ynny"),
-        ("python", "def f(self, *rest, **options): ...\nx.f(); x.f(1, 2, k=3)", "yy"),
+        ("python", "class A:\n def f(self, *rest, **options): ...\nx.f(); x.f(1, 2, k=3)", "yy"),
+        ("python", "def f(action): ...\nf(lambda: 1); f(lambda a=1: a, 2); f(action=1); f(act=1)", "ynyn"),
+        ("tsx", "function f(props) {}\nconst F = f; [<F />, f(...all), f()]", "yn"),
+        ("php", "<?php function f($a, $b = 1) {}\nf(b: 1, a: 2); f(b: 1); f(...$all);", "yny"),
+        ("dart", "void f(int a, {required int b, int c = 1}) {}\nvoid g() { f(1, b: 2); f(1); f(1, 2); }", "ynn"),
+        ("swift", "func f(_ a: Int, to b: Int, c: () -> ()) {}\nf(1, to: 2) {}; f(1, 2) {}; f(1, to: 2)", "ynn"),
+        ("csharp", "class A { void f(int a, int b = 1) {}\nvoid g() { f(b: 1, a: 1); f(); } }", "yn"),
+        ("lua", "function f(a, ...) end\nf(1, 2, 3); f()", "yn"),
+        ("r", "f <- function(a, b = 1) a\nf(b = 1, 2); f(1, z = 2)", "yn"),
+        ("ruby", "def f(a, options) end\nf(1, b: 2, c: 3, &x); f 1; f(1, 2, b: 3)", "ynn"),
         ("typescript", "const f = <T,>(a: T, b?: Map<T, T>, c = () => 1) => a\nf(1); f(); f(1, 2, 3, 4)", "ynn"),
         ("javascript", "function f({ a = 1 }, ...rest) {}\nf({ a: 1 }, 2, 3); f()", "yn"),
         ("java", "class A { void f(int a, String... b) {}\nvoid g() { f(1); f(); f(1, x, y); } }", "yny"),
         ("kotlin", "fun f(a: Int, b: Int = 2) {}\nval x = listOf(f(1), f(b = 1), f(1, c = 2))", "ynn"),
-        ("go", "func (s *S) f(a, b int, c string) {}\nfunc g() { s.f(1, 2, x); s.f(1, x) }", "yn"),
+        ("go", "package p; func (s *S) f(a, b int, c string) {}\nfunc g() { s.f(1, 2, x); s.f(1, x) }", "yn"),
         ("rust", "impl S { fn f(&mut self, a: u8) {} }\nfn g() { s.f(1); S::f(s, 1); s.f(1, 2); }", "yyn"),
         ("c", "int f(char *a) { return 0; }\nint g(void) { f(*p); f(); }", "yn"),
         ("ruby", "def f(a, b:, c: 1, &block) end\nf(1, b: 2); f(1); f(1, 2)", "ynn"),
     ],
 )
 def test_arguments_are_held_against_parameters_in_any_language(reader, text, fits):
-    source = Source(text, reader)
-    signature = source.signature("f", 1, 1)
-    assert "".join("n" if misfit(signature, call) else "y" for call in source.calls("f", 2)) == fits
+    shapes = FileShapes(text, reader)
+    (signature,) = shapes.signatures("fn:f") or shapes.signatures("fn:A.f") or shapes.signatures("fn:S.f")
+    calls = [call for call in shapes.calls[text.count("\n") + 1] if last_name(call.callee) == "f"]
+    assert "".join("n" if misfit(signature, call) else "y" for call in calls) == fits

@@ -51,6 +51,8 @@ class Parameter(Struct, frozen=True, array_like=True, gc=False):
     """If so, `value` is one of the arguments that it takes."""
     needs_label: bool = False
     """Its argument is always a `Keyword`."""
+    takes_keywords: bool = False
+    """It takes the keywords that name no other parameter."""
 
 
 class Definition(Struct, array_like=True, gc=False):

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from muniment.graph.catalog import Catalog, File
 from muniment.graph.vault.store import VaultStore
+from muniment.ingest.code.expressions import last_name
 from muniment.ingest.code.linking.files import rules_for
 from muniment.ingest.jobs import OldVersion
-from muniment.ingest.review.fields import made_constructor
 from muniment.ingest.review.kin import Kin, Types
-from muniment.ingest.review.lists import Signature, misfit
 from muniment.ingest.review.results import Break
+from muniment.ingest.review.signatures import Signature, made_constructor, misfit
 from muniment.ingest.review.versions import VersionReader
 from muniment.shared.history import State
 from muniment.shared.links import Place, Predicate
@@ -43,40 +43,41 @@ class MisfitSearch:
             yield from self._left_behind(self._catalog[file], line, callees[id])
 
     def _left_behind(self, caller: File, line: int, callee: _Callee) -> Iterator[Break]:
-        for call in self._read.source(_present(caller)).calls(callee.name, line):
+        for call in self._read.shapes(_present(caller)).calls[line]:
+            if last_name(call.callee) != callee.name:
+                continue
             problems = [misfit(signature, call) for signature in callee.after]
             fitted = any(not misfit(signature, call) for signature in callee.before)
-            # A call that fitted neither may be misread, or be allowed by a decorator. Only a fresh one is news.
-            is_fresh = caller.place in self._old and not call.has_trailing_block
-            if all(problems) and (fitted or is_fresh):
+            # A call that fitted neither may be allowed by a decorator. Only a fresh one is news.
+            if all(problems) and (fitted or caller.place in self._old):
                 yield Break(caller.place, line, *callee.cause.identity, callee.name, problems[0], is_certain=fitted)
 
     def _callees(self, old: State, new: State) -> Iterator[_Callee]:
         was, file = self._old.get(old.place), self._catalog.at(new.place)
         if was is None or file is None:
             return
-        now, read, id = _present(file), self._read, self._store.keys.node(*new.identity)
+        then, now = self._read.shapes(was), self._read.shapes(_present(file))
+        id = self._store.keys.node(*new.identity)
         if new.key.startswith("fn:"):
-            before, after = read.signatures(old, was), read.signatures(new, now)
-            names = {id: new.name} | (self._made_by(new, file) if before != after else {})
+            before, after = then.signatures(old.key), now.signatures(new.key)
+            names = {id: new.name} | (self._made_by(new, file) if now.is_constructor(new.key) else {})
             yield from (_Callee(*each, before, after, new) for each in names.items())
             return
         if old.signature_digest != new.signature_digest:
-            yield _Callee(id, new.name, read.constructors(old, was), read.constructors(new, now), new)
-        if read.class_body(old.key, was) != read.class_body(new.key, now):
+            yield _Callee(id, new.name, then.constructors(old.key), now.constructors(new.key), new)
+        if then.fields(old.key) != now.fields(new.key):
             yield from self._with_other_fields(new, file)
 
-    def _made_by(self, function: State, file: File) -> dict[int, str]:
+    def _made_by(self, constructor: State, file: File) -> dict[int, str]:
         """A constructor is also called by the name of its class, and of each subclass that has none of its own."""
-        owner = function.qualified_name.rpartition(".")[0]
-        if not owner or function.name not in (rules_for(file.version.reader).constructor, owner.rpartition(".")[2]):
-            return {}
-        types = self._kin.with_heirs(self._types_named(owner, file), function.name)
+        owner = constructor.qualified_name.rpartition(".")[0]
+        types = self._kin.with_heirs(self._types_named(owner, file), constructor.name)
         return {id: symbol.name for id, (_, symbol) in types.items()}
 
     def _with_other_fields(self, changed: State, file: File) -> Iterator[_Callee]:
         """Each heir is given a constructor of its own, with the changed fields in it."""
-        types = self._kin.with_heirs(self._types_named(changed.qualified_name, file), "__init__")
+        constructor = rules_for(file.version.reader).constructor
+        types = self._kin.with_heirs(self._types_named(changed.qualified_name, file), constructor)
         for id, heir in types.items():
             lineage = self._kin.with_ancestors({id: heir})
             before, after = self._made_from_fields(lineage, self._old), self._made_from_fields(lineage, {})
@@ -84,8 +85,8 @@ class MisfitSearch:
                 yield _Callee(id, heir[1].name, [before], [after], changed)
 
     def _made_from_fields(self, lineage: Types, old: Mapping[Place, OldVersion | None]) -> Signature | None:
-        versions = ((symbol.key, old.get(file.place) or _present(file)) for file, symbol in lineage.values())
-        return made_constructor([body for each in versions if (body := self._read.class_body(*each))])
+        versions = ((old.get(file.place) or _present(file), symbol.key) for file, symbol in lineage.values())
+        return made_constructor([each for at, key in versions if (each := self._read.shapes(at).fields(key))])
 
     def _types_named(self, name: str, file: File) -> Types:
         symbols = (each for each in self._read.symbols(file.version.outline) if each.qualified_name == name)

@@ -4,6 +4,7 @@ Visiting a node records the definitions and sites in it and returns its value. A
 mentions has its children visited, so half-written code loses only what the parser could not make out.
 """
 
+import re
 import sys
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
@@ -22,6 +23,7 @@ from muniment.ingest.code.expressions import (
     Expected,
     Expression,
     Input,
+    Keyword,
     Lambda,
     Name,
     Untyped,
@@ -36,10 +38,13 @@ from muniment.ingest.code.reading.mending import without_one_line
 from muniment.ingest.code.reading.nodes import line_of, parts, text_of
 from muniment.ingest.code.reading.recorder import CALL, REFERENCE, Recorder
 from muniment.ingest.code.reading.scopes import UNBOUND, Context
+from muniment.ingest.code.reading.shapes import CallShape
 from muniment.shared.outline import Outline
 
 MAX_DEPTH = 160
 MAX_ARGUMENTS = 12
+
+_EMPTY_LIST = re.compile(rb"[^(){}=;\n]{0,100}\(\s*\)")
 
 Handler = Callable[[Any, Node], Expression]
 
@@ -59,6 +64,8 @@ class Reader(Recorder):
     """For a node type, the fields that hold the callee and the list of arguments."""
     callbacks: ClassVar[Collection[str]] = ()
     """Arguments whose handler wants to know what the callee expects there: it finds that in `expected`."""
+    spreads: ClassVar[Collection[str]] = ()
+    """Arguments that stand for any number of them."""
     wrappers: ClassVar[Collection[str]] = ()
     """Nodes that have the value of their last child, such as parentheses."""
     blocks: ClassVar[Collection[str]] = ()
@@ -220,7 +227,30 @@ class Reader(Recorder):
             value = self.visit_argument(argument)
             self.expected = None
             values.append(value if position < MAX_ARGUMENTS else label_only(value))
+        # A tag or a decorator is a call too, but its arguments are not written.
+        if self.shapes and (arguments or _EMPTY_LIST.match(self.source, name.end_byte)):
+            self.record_shape(callee, name, arguments, values)
         return self.record_call(Call(callee, tuple(values), type_arguments), name)
+
+    def record_shape(
+        self, callee: Expression, name: Node, arguments: Sequence[Node], values: Sequence[Expression] = ()
+    ) -> None:
+        if self.shapes and callee:
+            labels = [
+                self.label_of(argument, values[position] if values else None)
+                for position, argument in enumerate(arguments)
+                if not self.is_spread(argument)
+            ]
+            keywords = tuple(filter(None, labels))
+            has_spread = len(labels) < len(arguments)
+            self.shapes.calls.append(CallShape(callee, line_of(name), labels.count(""), keywords, has_spread))
+
+    def label_of(self, argument: Node, value: Expression) -> str:
+        """The name by which an argument is passed, or nothing if it is passed by position."""
+        return value.name if isinstance(value, Keyword) else ""
+
+    def is_spread(self, argument: Node) -> bool:
+        return argument.type in self.spreads
 
     def visit_argument(self, argument: Node) -> Expression:
         return self.visit(argument)

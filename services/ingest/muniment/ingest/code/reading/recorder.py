@@ -12,6 +12,7 @@ from tree_sitter import Node
 from muniment.ingest.code.definitions import BASES, WILDCARD, Declarations, Definition, Form, Site, Sites, Use
 from muniment.ingest.code.expressions import Defined, Expression, Import, Name, Self, Super, bounded, is_small
 from muniment.ingest.code.reading.scopes import Context, Scope
+from muniment.ingest.code.reading.shapes import Shapes
 from muniment.ingest.code.reading.symbols import Extent, SymbolTable
 from muniment.ingest.code.reading.variables import Variables
 from muniment.shared.outline import Outline, Symbol
@@ -62,6 +63,7 @@ class Recorder:
         """The namespace of the whole file, if it declares one."""
         self.definitions: list[Definition] = []
         self.variables = Variables(self.definitions)
+        self.shapes: Shapes | None = None
         self._by_key: dict[str, Definition] = {}
         self._source_numbers: dict[str, int] = {}
         self._sites: dict[Use, dict[Expression, list[int]]] = {use: {} for use in Use}

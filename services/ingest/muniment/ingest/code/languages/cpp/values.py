@@ -54,6 +54,7 @@ def _segment(node: Node) -> Segment:
 
 class CppValueReader(CReader):
     grammar = "cpp"
+    spreads = ("parameter_pack_expansion",)
     implicit_self = True
     has_overloads = True
     callbacks = ("lambda_expression",)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
@@ -76,7 +77,11 @@ class TypeReader(TypedReader):
         """Describe the parameters, and bind them in the current scope."""
         parameters = [self._parameter(each) for each in children_of_type(listed, "formal_parameter")]
         if optional := child_of_type(listed, "optional_formal_parameters"):
-            parameters += [self._parameter(each) for each in children_of_type(optional, "formal_parameter")]
+            is_named = child_of_type(optional, "{") is not None
+            parameters += [
+                replace(self._parameter(each), is_optional=not _is_required(each), needs_label=is_named)
+                for each in children_of_type(optional, "formal_parameter")
+            ]
             self.sequence([each for each in optional.children if each.type != "formal_parameter"])
         return tuple(map(self.bind_parameter, parameters))
 
@@ -116,3 +121,7 @@ class TypeReader(TypedReader):
                 part = ex.Index(whole, position) if label is None else ex.Attribute(whole, label or name_of(child))
                 self.bind_pattern(child, whole and part, declares=declares)
                 label, position = None, position + 1
+
+
+def _is_required(parameter: Node) -> bool:
+    return text_of(parameter.prev_sibling) == "required" or text_of(parameter).startswith("required ")

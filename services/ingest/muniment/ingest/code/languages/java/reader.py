@@ -148,7 +148,10 @@ class JavaReader(ValueReader):
         return (*bases, builtin("Enum")) if node.type == "enum_declaration" else tuple(bases)
 
     def _record_components(self, listed: Node | None) -> None:
-        for node, component in zip(parts(listed), self.parameters(listed), strict=False):
+        components = self.parameters(listed)
+        if self.shapes and listed:
+            self.declare("<init>", Form.FUNCTION).parameters = components
+        for node, component in zip(parts(listed), components, strict=False):
             field = self.define("field", component.name, node)
             field.value = component.value
             self.definitions.append(replace(field, form=Form.FUNCTION, parameters=(), is_declaration=True))

@@ -7,7 +7,7 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
-from muniment.ingest.code.definitions import Definition, Use
+from muniment.ingest.code.definitions import Definition, Parameter, Use
 from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.lua.rules import CLASSES
 from muniment.ingest.code.reading.doc_types import LIST, documented_value
@@ -122,6 +122,10 @@ class ValueReader(Reader):
         documented = self.documented(function)
         with self.inside(function) as scope:
             names = [text_of(each) for each in parts(node.child_by_field_name("parameters"))]
+            if self.shapes:
+                function.parameters = tuple(Parameter(n, is_variadic=n == "...") for n in names if n != "self")
+                if has_self or "self" in names:
+                    self.shapes.with_receiver.add(function.key)
             for name in ["self"] * has_self + names:
                 scope.bind(name, this if this and name == "self" else documented.get(name))
             self.later(lambda: self._read_body(function, node, documented.get("return")))

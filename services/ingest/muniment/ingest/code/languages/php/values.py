@@ -142,6 +142,12 @@ class ValueReader(NameReader):
                 return either((instance, ex.FOREIGN))
         return result
 
+    def label_of(self, argument: Node, value: Expression) -> str:
+        return field_text(argument.parent, "name") if argument.parent and argument.parent.type == "argument" else ""
+
+    def is_spread(self, argument: Node) -> bool:
+        return text_of(argument).startswith("...")
+
     def on_object_creation_expression(self, node: Node) -> Expression:
         made = first_part(node)
         if made is None or made.type == "anonymous_class":

@@ -4,12 +4,14 @@ import inspect
 import re
 from zlib import crc32
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Definition, Form, Parameter, Use
 from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.python.annotations import annotation_spans, type_parameters
+from muniment.ingest.code.languages.python.fields import read_fields
 from muniment.ingest.code.languages.python.manifest import read_pyproject
 from muniment.ingest.code.languages.python.rules import CONFTEST
 from muniment.ingest.code.languages.python.values import parameter_name
@@ -65,6 +67,8 @@ class PythonReader(VariableReader):
         if any(ex.last_name(base) == "NamedTuple" for base in definition.bases):
             fields = (each for each in self.definitions[first_member:] if each.key.startswith("field:"))
             definition.bases += (ex.Tuple(tuple(field.value for field in fields)),)
+        if self.shapes:
+            self.shapes.fields[definition.key] = read_fields(node, {_decorator_name(d): d for d in decorators or ()})
         self.table.digest_again(self.symbol(definition), whole or node)
         self._bind_in_class(definition)
 
@@ -150,7 +154,8 @@ class PythonReader(VariableReader):
 
     def _parameters(self, node: Node, function: Definition, decorators: Decorators) -> dict[str, Expression]:
         """Describe the function's parameters, and return their values inside it."""
-        nodes = [each for each in parts(node.child_by_field_name("parameters")) if "separator" not in each.type]
+        listed = parts(node.child_by_field_name("parameters"))
+        nodes = [each for each in listed if "separator" not in each.type]
         values: dict[str, Expression] = {}
         if function.owner and nodes and "staticmethod" not in decorators and "splat" not in nodes[0].type:
             takes_class = not decorators.keys().isdisjoint(("classmethod", "classproperty"))
@@ -158,6 +163,8 @@ class PythonReader(VariableReader):
             values[parameter_name(nodes.pop(0))] = (
                 ex.TypeOf(this) if takes_class or function.name in _CLASS_METHODS else this
             )
+            if self.shapes and not takes_class:
+                self.shapes.with_receiver.add(function.key)
         wants_fixtures = function.name.startswith("test") or "fixture" in decorators
         given = _parametrized(node) if "parametrize" in decorators else ()
         parameters = []
@@ -180,7 +187,9 @@ class PythonReader(VariableReader):
                 inherited = ex.Input(overridden, position, name) if overridden else ex.Untyped(name)
                 values[name] = declared or (either((fallback, None)) if is_telling else inherited)
             parameters.append(Parameter(name, declared, default is not None or stars == 2, stars == 1))
-        if function.is_declaration or any(parameter.value for parameter in parameters):
+        if self.shapes:
+            function.parameters = _with_labels(parameters, nodes, listed)
+        elif function.is_declaration or any(parameter.value for parameter in parameters):
             function.parameters = tuple(parameters)
         return values
 
@@ -221,6 +230,17 @@ class PythonReader(VariableReader):
             provided = value and ex.Element(value) if context.yields else value
             name = _FIXTURE + next(names, function.name)
             self.definitions.append(Definition(name, Form.VARIABLE, function.key, function.owner, provided))
+
+
+def _with_labels(parameters: list[Parameter], nodes: list[Node], listed: list[Node]) -> tuple[Parameter, ...]:
+    """Whatever follows the first star in the list is passed by keyword."""
+    star = next((each.start_byte for each in listed if text_of(each).startswith("*")), None)
+    return tuple(
+        replace(parameter, needs_label=True, takes_keywords=text_of(node).startswith("**"))
+        if star is not None and node.start_byte >= star and not parameter.is_variadic
+        else parameter
+        for parameter, node in zip(parameters, nodes, strict=True)
+    )
 
 
 def _decorator_name(decorator: Node) -> str:

@@ -29,6 +29,7 @@ class ValueReader(NarrowingReader):
     nulls = ("none", "ellipsis")
     attributes: ClassVar[Mapping[str, tuple[str, str]]] = {"attribute": ("object", "attribute")}
     callbacks = ("lambda",)
+    spreads = ("list_splat", "dictionary_splat")
     wrappers = ("parenthesized_expression",)
     skipped = ("comment", "future_import_statement", "dotted_name", "type_conversion")
 
@@ -91,6 +92,9 @@ class ValueReader(NarrowingReader):
         receiver, last = self.visit(children[0]), children[-1]
         name = self.source[last.start_byte : last.end_byte].decode()
         return ex.TypeOf(receiver) if name == "__class__" else ex.Attribute(receiver, name), last
+
+    def label_of(self, argument: Node, value: Expression) -> str:
+        return field_text(argument, "name") if argument.type == "keyword_argument" else ""
 
     def on_keyword_argument(self, node: Node) -> Expression:
         children = node.named_children

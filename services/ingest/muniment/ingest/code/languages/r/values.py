@@ -6,10 +6,10 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
-from muniment.ingest.code.definitions import WILDCARD, Definition, Form, Use
+from muniment.ingest.code.definitions import WILDCARD, Definition, Form, Parameter, Use
 from muniment.ingest.code.expressions import Expression, either
 from muniment.ingest.code.languages.r.rules import FILE, NAMES_OF
-from muniment.ingest.code.reading.nodes import field_text, text_of
+from muniment.ingest.code.reading.nodes import children_of_type, field_text, text_of
 from muniment.ingest.code.reading.reader import Reader
 
 Arguments = list[tuple[str, Node]]
@@ -19,6 +19,7 @@ _PIPES = frozenset({"%>%", "%<>%", "%T>%", "|>"})
 
 class ValueReader(Reader):
     grammar = "r"
+    spreads = ("dots",)
     literals: ClassVar[Mapping[str, str]] = dict.fromkeys(("string", "float", "integer", "true", "false"), "vector")
     nulls = ("null",)
     wrappers = ("parenthesized_expression", "braced_expression")
@@ -109,7 +110,13 @@ class ValueReader(Reader):
         with self.block(self.lambda_context()):
             return ex.Lambda((), ex.bounded(self._result(node)))
 
+    def label_of(self, argument: Node, value: Expression) -> str:
+        return word(argument.parent.child_by_field_name("name")) if argument.parent else ""
+
     def read_function(self, function: Definition, node: Node) -> None:
+        if self.shapes:
+            listed = children_of_type(node.child_by_field_name("parameters"), "parameter")
+            function.parameters = tuple(map(_parameter, listed))
         with self.inside(function):
             self.later(lambda: setattr(function, "value", self._result(node)))
 
@@ -122,6 +129,12 @@ class ValueReader(Reader):
             self.visit_field(parameter, "default")
         last = self.visit_field(function, "body")
         return either((*self.scope.context.returns, last))
+
+
+def _parameter(node: Node) -> Parameter:
+    name = word(node.child_by_field_name("name"))
+    has_default = node.child_by_field_name("default") is not None
+    return Parameter(name, None, has_default, is_variadic=name == "...", takes_keywords=name == "...")
 
 
 def word(node: Node | None) -> str:

@@ -6,7 +6,7 @@ from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Use
 from muniment.ingest.code.expressions import Expression, builtin
 from muniment.ingest.code.languages.ruby.values import METHOD, SELF, STRING, ValueReader
-from muniment.ingest.code.reading.nodes import first_part, parts, text_of
+from muniment.ingest.code.reading.nodes import field_text, first_part, parts, text_of
 
 
 def _words(text: str) -> frozenset[str]:
@@ -24,6 +24,11 @@ _KERNEL = _words("raise fail puts print warn format sprintf require loop lambda 
 
 
 class CallReader(ValueReader):
+    spreads = ("splat_argument", "hash_splat_argument", "forward_argument")
+
+    def label_of(self, argument: Node, value: Expression) -> str:
+        return field_text(argument, "key").strip(":\"'") if argument.type == "pair" else ""
+
     def on_call(self, node: Node) -> Expression:
         method = node.child_by_field_name("method")
         if method is None:
@@ -82,6 +87,8 @@ class CallReader(ValueReader):
             else:
                 self.visit(argument)
         self.read_block(node.child_by_field_name("block"), item)
+        if self.shapes:
+            self.record_shape(callee, method, [each for each in arguments if each.type != "block_argument"])
         result = self.record_call(ex.Call(callee), method)
         return ex.NOTHING if text_of(method) in ("raise", "fail") else result
 

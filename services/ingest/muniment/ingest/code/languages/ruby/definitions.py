@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
-from muniment.ingest.code.definitions import Definition, Form, Side
+from muniment.ingest.code.definitions import Definition, Form, Parameter, Side
 from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.ruby.calls import CallReader
 from muniment.ingest.code.languages.ruby.values import METHOD, SELF, field_name
@@ -156,6 +156,8 @@ class DefinitionReader(CallReader):
         inherited = ex.TypeOf(self.super()) if method.side is Side.TYPE else self.super()
         self.scope.names.update({SELF: this, METHOD: ex.Attribute(inherited, method.name)})
         self.bind_parameters(node.child_by_field_name("parameters"))
+        if self.shapes:
+            method.parameters = _parameters(node.child_by_field_name("parameters"))
         for tag, before, written, after in _YARD.findall(self.symbol(method).doc):
             value = documented_value(written.replace(",", "|") if "<" not in written else written, self._type_named)
             if tag == "return":
@@ -197,3 +199,20 @@ class DefinitionReader(CallReader):
 
 def _instance(made: Expression) -> Expression:
     return made and ex.Typed(made)
+
+
+def _parameters(listed: Node | None) -> tuple[Parameter, ...]:
+    parameters = [
+        Parameter(
+            field_text(each, "name") or text_of(each),
+            is_optional=each.child_by_field_name("value") is not None or each.type == "hash_splat_parameter",
+            is_variadic=each.type in ("splat_parameter", "forward_parameter"),
+            needs_label=each.type in ("keyword_parameter", "hash_splat_parameter"),
+            takes_keywords=each.type == "hash_splat_parameter",
+        )
+        for each in parts(listed)
+        if each.type != "block_parameter"
+    ]
+    # A method without keywords gets them as one hash, by position.
+    has_keywords = any(each.needs_label for each in parameters)
+    return tuple(each if has_keywords else replace(each, takes_keywords=True) for each in parameters)

@@ -116,6 +116,8 @@ class RustReader(ImplReader):
         with self.inside(function):
             function.type_parameters = self.type_parameters(node)
             function.parameters = tuple(self._parameters(node.child_by_field_name("parameters")))
+            if self.shapes and "self" in self.scope.names:
+                self.shapes.with_receiver.add(function.key)
             returns = node.child_by_field_name("return_type")
             function.value = self.visit(returns) if returns else ex.Tuple(())
             if function.is_local:

@@ -37,7 +37,7 @@ class FunctionReader(StatementReader):
             header = self._header(node, this, expected, documented)
             function.type_parameters = header.type_parameters
             function.is_declaration = body is None
-            if body is None or any(parameter.value for parameter in header.parameters):
+            if body is None or self.shapes or any(parameter.value for parameter in header.parameters):
                 function.parameters = header.parameters
             function.value = header.returns
             if body:

@@ -35,6 +35,7 @@ class ValueReader(TypeReader):
         "member_expression": ("object", "property"),
         "nested_identifier": ("object", "property"),
     }
+    spreads = ("spread_element",)
     callbacks = (*FUNCTIONS, "object")
     skipped = ("comment", "jsx_text", "jsx_closing_element", "property_identifier", "statement_identifier")
 
