@@ -31,7 +31,7 @@ def words(count: int) -> str:
 
 
 def grow(local: LocalMemory, size: int) -> None:
-    memory = local.home.part(Memory)
+    memory = local.home.service(Memory)
     while True:
         with memory.held() as state:
             if state.seq >= size:

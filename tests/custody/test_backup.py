@@ -116,8 +116,8 @@ class Place:
         return restore(self.paths, self.url, data, key_set, None, Wishes(**wishes))
 
     def facts(self):
-        with closing(Home(self.paths, Settings(), self.url, None)) as home, home.part(Memory).held() as state:
-            home.part(Memory).verify(allow_missing_keys=True)
+        with closing(Home(self.paths, Settings(), self.url, None)) as home, home.service(Memory).held() as state:
+            home.service(Memory).verify(allow_missing_keys=True)
             return sorted(fact.text for fact in state.facts.values())
 
     def is_untouched(self):
@@ -152,7 +152,7 @@ def test_newer_keys_apply_later_erasures_to_older_data(device, place, tmp_path):
 
 
 def test_older_data_gives_no_token_its_old_powers_back(device, place, tmp_path):
-    tokens, vault = device.home.part(Tokens), device.home.store.add_vault("/code").id
+    tokens, vault = device.home.service(Tokens), device.home.store.add_vault("/code").id
     for name in "kept", "changed-before", "narrowed", "revoked":
         tokens.create(vault, name, ["board"])
     tokens.amend(vault, "changed-before", sees_memory=False)
@@ -166,7 +166,7 @@ def test_older_data_gives_no_token_its_old_powers_back(device, place, tmp_path):
 
 
 def test_newer_keys_outrank_what_the_replaced_home_knows_of_a_token(device, place, tmp_path):
-    tokens, vault = device.home.part(Tokens), device.home.store.add_vault("/code").id
+    tokens, vault = device.home.service(Tokens), device.home.store.add_vault("/code").id
     tokens.create(vault, "agent", ["board"])
     tokens.amend(vault, "agent", sees_memory=False)
     data = data_of(device, tmp_path / "data")
@@ -178,7 +178,7 @@ def test_newer_keys_outrank_what_the_replaced_home_knows_of_a_token(device, plac
 
 
 def test_a_removed_vault_comes_back_without_its_tokens(device, place, tmp_path):
-    device.home.part(Tokens).create(device.home.store.add_vault("/code").id, "agent")
+    device.home.service(Tokens).create(device.home.store.add_vault("/code").id, "agent")
     data = data_of(device, tmp_path / "data")
     device.owner.call("vault_remove", folder="/code", consent=consent(device.owner))
     assert place.restore(data, keys_of(device)).vaults == ["/code"]

@@ -156,7 +156,7 @@ def test_memory_agrees_with_the_model_a_replay_and_any_other_order(memory, seed)
     memory.call("memory_verify")
     memory.restart()
     check(memory, model)
-    with memory.home.part(Memory).held() as state:
+    with memory.home.service(Memory).held() as state:
         for _ in range(5):
             elsewhere = State()
             elsewhere.apply(shuffled_with_parents_first(state.records, chance))

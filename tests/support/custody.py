@@ -80,7 +80,7 @@ class Device(LocalMemory):
         return other.take(self.package_for(other))
 
     def statuses(self):
-        with self.home.part(Memory).held() as state:
+        with self.home.service(Memory).held() as state:
             return {record.id: record.status for record in state.records}
 
 

@@ -73,7 +73,7 @@ class LocalMemory:
 
     def __init__(self, home, **settings):
         self.home = home
-        home.close_parts()
+        home.close_services()
         home.settings = Settings(**{"proposals_per_hour": 10**9} | settings)
         home.store.schema.run("DROP SCHEMA IF EXISTS memory, memory_audit CASCADE")
         for file in [*home.paths.anchors.glob("memory*"), *home.paths.keys.glob("[mo]*")]:
@@ -95,9 +95,9 @@ class LocalMemory:
         return sorted(item["text"] for item in self.call("get_summary", AGENT)["items"])
 
     def restart(self):
-        self.home.close_parts()
+        self.home.close_services()
 
     @contextmanager
     def store(self):
-        with self.home.part(Memory).held():
-            yield self.home.part(Memory).store
+        with self.home.service(Memory).held():
+            yield self.home.service(Memory).store

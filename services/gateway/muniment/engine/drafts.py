@@ -42,4 +42,4 @@ class _Drafts:
 
 def evict(vault: Vault, _: Report) -> None:
     if old := vault.part(_Drafts).take_old():
-        drop_drafts(vault.commons.store.schema, vault.store.schema, old)
+        drop_drafts(vault.shared.store.schema, vault.store.schema, old)

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
-from muniment.engine.commons import Commons
-from muniment.engine.parts import HasParts
+from muniment.engine.services import HasServices
+from muniment.engine.shared_services import SharedServices
 from muniment.engine.vault import Use, Vault
 from muniment.graph.custody.staging import settle_restore
 from muniment.graph.home_store import HomeStore, VaultRecord
@@ -23,7 +23,7 @@ from muniment.shared.settings import Settings
 WhenMissing = Literal["refuse", "create", "temporary"]
 
 
-class Home(HasParts):
+class Home(HasServices):
     def __init__(self, paths: HomePaths, settings: Settings, database_url: str, runner: Runner) -> None:
         super().__init__()
         self.paths = paths.with_second_anchors(settings.second_anchor_folder)
@@ -32,7 +32,7 @@ class Home(HasParts):
         remove_abandoned_drafts(paths.keys)
         self.store = HomeStore(database_url, paths.keys)
         self.keys = self.store.keys
-        self.commons = Commons(self.paths, settings, self.store, runner)
+        self.shared = SharedServices(self.paths, settings, self.store, runner)
         self.operation_observers: list[Callable[[str, str, float], None]] = []
         """Each is told every operation's name, its outcome and how many seconds it took."""
         self._vaults: dict[str, Vault] = {}
@@ -98,7 +98,7 @@ class Home(HasParts):
         with self._turn(record.id):
             if record.id not in self._vaults:
                 # It may have been changed or removed since the caller found it.
-                self._vaults[record.id] = Vault(self.commons, self.vault_record(record.id))
+                self._vaults[record.id] = Vault(self.shared, self.vault_record(record.id))
             vault = self._vaults[record.id]
             starts_serving = use.serve and not vault.is_served
             self._set_uses(vault, [*vault.uses, use])
@@ -110,8 +110,8 @@ class Home(HasParts):
             self._release(vault, use)
 
     def close(self) -> None:
-        self.close_parts()
-        self.commons.close_parts()
+        self.close_services()
+        self.shared.close_services()
         self.store.close()
 
     def _check_none_is_lost(self, records: list[VaultRecord]) -> None:
@@ -132,9 +132,9 @@ class Home(HasParts):
     def _set_uses(self, vault: Vault, uses: list[Use]) -> None:
         vault.uses = uses
         if vault.is_served:
-            self.commons.served.add(vault.id)
+            self.shared.served.add(vault.id)
         else:
-            self.commons.served.discard(vault.id)
+            self.shared.served.discard(vault.id)
 
     def _release(self, vault: Vault, use: Use) -> None:
         with self._turn(vault.id):

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 
-from muniment.engine.commons import Commons
+from muniment.engine.shared_services import SharedServices
 from muniment.graph.catalog import Catalog, File
 from muniment.graph.signed.anchor import Anchor
 from muniment.graph.signed.audit import check_sample
@@ -14,13 +14,13 @@ Follower = Callable[[dict[Place, File | None]], None]
 
 
 class LiveGraph:
-    def __init__(self, commons: Commons, vault_id: str) -> None:
+    def __init__(self, shared: SharedServices, vault_id: str) -> None:
         self.closing = threading.Event()
         self.revision = 0
-        self.store = commons.store.open_vault(vault_id)
-        self.anchor = Anchor(commons.paths, self.store.log)
+        self.store = shared.store.open_vault(vault_id)
+        self.anchor = Anchor(shared.paths, self.store.log)
         self.catalog = Catalog(self.store.log, self.store.keys)
-        self._commons = commons
+        self._shared = shared
         self._followers: list[Follower] = []
         self._following = threading.RLock()
         try:
@@ -46,5 +46,5 @@ class LiveGraph:
                 self.revision += 1
 
     def planner(self, on_progress: Callable[[str, int, int], None]) -> Planner:
-        commons = self._commons
-        return Planner(self.store, self.catalog, commons.runner, commons.settings, self.closing, on_progress)
+        shared = self._shared
+        return Planner(self.store, self.catalog, shared.runner, shared.settings, self.closing, on_progress)

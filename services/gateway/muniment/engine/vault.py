@@ -6,11 +6,11 @@ from pkgutil import resolve_name
 from typing import NamedTuple
 
 from muniment.engine.afterwards import Afterwards, Stage
-from muniment.engine.commons import Commons
 from muniment.engine.indexer import Indexer
 from muniment.engine.live_graph import Follower, LiveGraph
-from muniment.engine.parts import HasParts
 from muniment.engine.roots import Roots, find_roots
+from muniment.engine.services import HasServices
+from muniment.engine.shared_services import SharedServices
 from muniment.graph.catalog import File
 from muniment.graph.home_store import VaultRecord
 from muniment.ingest.planner import Planner
@@ -30,15 +30,15 @@ class Use(NamedTuple):
     """Read git history."""
 
 
-class Vault(HasParts):
-    def __init__(self, commons: Commons, record: VaultRecord) -> None:
+class Vault(HasServices):
+    def __init__(self, shared: SharedServices, record: VaultRecord) -> None:
         super().__init__()
-        self.commons = commons
-        self.settings = commons.settings
+        self.shared = shared
+        self.settings = shared.settings
         self.record = record
         self.uses: list[Use] = []
 
-        self._graph = graph = LiveGraph(commons, record.id)
+        self._graph = graph = LiveGraph(shared, record.id)
         self.store, self.catalog, self.anchor, self.closing = graph.store, graph.catalog, graph.anchor, graph.closing
         stages = [
             self._stage("keywords", "muniment.features.library.loading:load_keywords", lambda: self.is_served),
@@ -93,7 +93,7 @@ class Vault(HasParts):
 
     def find_roots(self, last_good: Sequence[Root] = ()) -> Roots:
         """As they are declared now. `indexer.roots` has those that the graph was built from."""
-        return find_roots(self.record, self.commons.store, self.settings.notes_folder, last_good)
+        return find_roots(self.record, self.shared.store, self.settings.notes_folder, last_good)
 
     def follow(self, follower: Follower) -> list[File]:
         """Return the files as they are now, and tell the follower of each later change, before the vault is ready."""
@@ -112,7 +112,7 @@ class Vault(HasParts):
         self.closing.set()
         self.indexer.close()
         self.afterwards.wait()
-        self.close_parts()
+        self.close_services()
         self.store.close()
 
     def _stage(self, name: str, function: str, applies: Callable[[], bool]) -> Stage:

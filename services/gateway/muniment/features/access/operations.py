@@ -42,32 +42,32 @@ class TokenFile(Struct):
 def create_token(context: Context, new: NewToken) -> CreatedToken:
     """Make a token for this vault. It is shown this once."""
     require_folders(context.vault, new.excluded_folders)
-    tokens = context.home.part(Tokens)
+    tokens = context.home.service(Tokens)
     return CreatedToken(tokens.create(context.vault.id, new.name, new.grants, new.excluded_folders, new.sees_memory))
 
 
 @operation("token_list", grant=Grant.SETTINGS)
 def list_tokens(context: Context, _: Arguments) -> list[TokenRecord]:
     """This vault's tokens and their grants."""
-    return context.home.part(Tokens).of_vault(context.vault.id)
+    return context.home.service(Tokens).of_vault(context.vault.id)
 
 
 @operation("token_grant", grant=Grant.SETTINGS)
 def grant_token(context: Context, new: NewGrants) -> TokenRecord:
     """Set what a token may write, with effect from its next request."""
-    return context.home.part(Tokens).amend(context.vault.id, new.name, new.grants)
+    return context.home.service(Tokens).amend(context.vault.id, new.name, new.grants)
 
 
 @operation("token_revoke", grant=Grant.SETTINGS, is_destructive=True)
 def revoke_token(context: Context, named: Named) -> None:
     """Revoke a token, with effect from its next request."""
-    context.home.part(Tokens).revoke(context.vault.id, named.name)
+    context.home.service(Tokens).revoke(context.vault.id, named.name)
 
 
 @operation("token_first", grant=Grant.OWNER)
 def first_token(context: Context, _: Arguments) -> TokenFile:
     """Give a vault that has no token a read-only one, in an owner-only file, and name that file while it works."""
-    tokens, vault = context.home.part(Tokens), context.vault.id
+    tokens, vault = context.home.service(Tokens), context.vault.id
     file = context.home.paths.tokens / f"{vault}-{_FIRST_TOKEN}"
     # The file outlives a revocation, so that a vault whose tokens were all revoked stays shut.
     if not tokens.of_vault(vault) and not file.exists():

@@ -26,7 +26,7 @@ def editing(context: Context, *, needs_code: bool = False) -> Iterator["Editor"]
     """Hold the board for one edit. Manifests are found through the index, so even a plain edit waits for a busy one."""
     if needs_code or not context.vault.indexer.is_ready:
         catch_up(context.vault, scans=needs_code)
-    with context.vault.part(BoardStore).lock:
+    with context.vault.service(BoardStore).lock:
         yield Editor(Survey(context))
 
 

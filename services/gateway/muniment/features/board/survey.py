@@ -27,7 +27,7 @@ class Survey:
         """After an edit of the board alone, the code is as the `earlier` survey found it."""
         self.context = context
         self._earlier = earlier
-        self.store = context.vault.part(BoardStore)
+        self.store = context.vault.service(BoardStore)
         self.is_current: bool = earlier.is_current if earlier else settle(context.vault, _SETTLING_SECONDS)
         """Whether the graph holds the code as it is. If not, nothing may be concluded from what it lacks."""
         self.is_partial = bool(context.caller.excluded_folders)
@@ -69,7 +69,7 @@ class Survey:
     @cached_property
     def agreement(self) -> Agreement | None:
         try:
-            return self.context.vault.part(History).agreement(self.tree) if self.tree else None
+            return self.context.vault.service(History).agreement(self.tree) if self.tree else None
         except Unavailable as error:
             self.git_problem = str(error)
             return None

@@ -35,7 +35,7 @@ class _Presence:
 
 def measurements(context: Context, nodes: Collection[Node], earlier: Mapping[int, int] | None = None) -> list[Measured]:
     """What was measured of these symbols as they are now, or as they were with their `earlier` digests."""
-    if not context.vault.part(_Presence).has_any:
+    if not context.vault.service(_Presence).has_any:
         return []
     versions = {(node.id, node.symbol.digest) for node in nodes if node.symbol}.union((earlier or {}).items())
     stored = context.vault.store.coverage.of({id for id, _ in versions})
@@ -79,7 +79,7 @@ def _store(context: Context, measured: dict[int, Measured], keeps_tests: bool) -
     earlier = coverage.of(measured) if keeps_tests else {}
     kept = {id: each for id, each in earlier.items() if each.tests and each.digest == measured[id].digest}
     coverage.put(measured | kept)
-    context.vault.part(_Presence).has_any = True
+    context.vault.service(_Presence).has_any = True
 
 
 class _Files:

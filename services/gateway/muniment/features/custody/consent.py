@@ -18,7 +18,7 @@ def challenge_for(context: Context) -> str:
 
 
 def owner_keys(context: Context) -> set[bytes]:
-    if not (memory := context.home.part(Memory)).is_in_use:
+    if not (memory := context.home.service(Memory)).is_in_use:
         return set()
     with memory.held():
         return memory.trust.owner_keys

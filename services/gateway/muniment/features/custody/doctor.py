@@ -61,7 +61,7 @@ def _keys(context: Context) -> str:
 
 def _memory(context: Context) -> str:
     count = verify_memory(context)
-    return f"guards, anchor and {count:,} events verified" if context.home.part(Memory).is_in_use else "not in use"
+    return f"guards, anchor and {count:,} events verified" if context.home.service(Memory).is_in_use else "not in use"
 
 
 def _second_anchor(context: Context) -> str:
@@ -84,7 +84,7 @@ def _model(context: Context) -> str:
 
     settings = context.settings
     if settings.embed_url or settings.embed_endpoint:
-        context.home.commons.part(Models).embedder.start().result().embed(["doctor"], is_question=True)
+        context.home.shared.service(Models).embedder.start().result().embed(["doctor"], is_question=True)
     elif not folder_for(settings.embed_model).exists():
         raise _Advice(f"{settings.embed_model} is not downloaded, so search is by keyword. Run `muniment index`.")
     return settings.embed_model

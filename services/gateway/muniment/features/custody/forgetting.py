@@ -75,7 +75,7 @@ def forget(home: Home, vault: Vault, places: list[Place]) -> None:
     for place in places:
         for source, digest in _digests(vault, place).items():
             forgotten[source] = sorted({*forgotten.get(source, ()), digest})
-    with vault.part(Importer).starting_over():
+    with vault.service(Importer).starting_over():
         _save(home, vault, forgotten)
         vault.indexer.wait(vault.indexer.request())  # It now sees them as deleted, and relinks whatever used them.
         erase_forgotten(home, vault.record)
@@ -130,7 +130,7 @@ def _spellings(vault: Vault, place: Place) -> Iterator[Place]:
 
 def _save(home: Home, vault: Vault, forgotten: dict[str, list[bytes]]) -> None:
     home.save_vault(replace(vault.record, forgotten=forgotten))
-    with home.part(Memory).ledger() as ledger:
+    with home.service(Memory).ledger() as ledger:
         ledger.forgotten[vault.id] = forgotten
 
 

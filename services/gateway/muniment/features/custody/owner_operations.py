@@ -66,7 +66,7 @@ class KeyList(Struct):
 def show_keys(context: Context, _: Arguments) -> KeyList:
     """Every public key that this home trusts or once trusted."""
     material, passphrase = read_material(context.home.paths.keys)
-    memory = context.home.part(Memory)
+    memory = context.home.service(Memory)
     with memory.held():
         known = memory.trust.keys
         keys = [
@@ -78,7 +78,7 @@ def show_keys(context: Context, _: Arguments) -> KeyList:
 @operation("keys_find_device", grant=Grant.OWNER)
 def device_key(context: Context, named: Recipient) -> list[str]:
     """The name and the public key of a paired device."""
-    memory = context.home.part(Memory)
+    memory = context.home.service(Memory)
     with memory.held():
         key = find_device(memory.trust, named.device)
         return [memory.trust.keys[key].name, key.hex()]
@@ -87,7 +87,7 @@ def device_key(context: Context, named: Recipient) -> list[str]:
 @operation("erasure_plan", grant=Grant.OWNER)
 def plan_erasure(context: Context, doomed: Doomed) -> ErasurePlan:
     """All that erasing some events, or a subject, would take with it."""
-    with context.home.part(Memory).held() as state:
+    with context.home.service(Memory).held() as state:
         chosen = _on_subject(state, doomed.subject) if doomed.subject else _with_copies(state, doomed.ids)
         restated = {each for record in chosen for each in record.restatements() if not each.is_redacted}
         records = sorted(restated, key=lambda record: record.seq)
@@ -103,7 +103,7 @@ def commit(context: Context, signed: SignedEvents) -> None:
     kinds = {envelope.action.claimed.kind for envelope in envelopes}
     if not kinds <= payloads.KEY_TYPES | payloads.ERASURE_TYPES:
         raise BadInput("That kind of event has a command of its own. See `muniment memory`.")
-    memory = context.home.part(Memory)
+    memory = context.home.service(Memory)
     with memory.held() as state:
         accepted, held, _ = sift(state, memory.trust, envelopes, context.settings.sync_skew_seconds)
         if held:

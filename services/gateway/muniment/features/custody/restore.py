@@ -110,7 +110,7 @@ def _ledger_of_both(paths: HomePaths, staging: HomePaths) -> Ledger:
 
 def _settle_memory(home: Home, ledger: Ledger, wishes: Wishes) -> int:
     """Open every event, apply the ledger, and check every signature. Return how many erasures were repeated."""
-    memory = home.part(Memory)
+    memory = home.service(Memory)
     if not memory.is_in_use:
         return 0
     with memory.held() as state:
@@ -122,7 +122,7 @@ def _settle_memory(home: Home, ledger: Ledger, wishes: Wishes) -> int:
         raise VerificationError(
             f"{lost:,} memory events have no key. Use newer keys, or give them up with --allow-missing-keys."
         )
-    home.part(open_trail).anchor.advance()
+    home.service(open_trail).anchor.advance()
     memory.verify(allow_missing_keys=True)
     return sum(record.is_redacted for record in state.records) - erased
 
@@ -142,7 +142,7 @@ def _settle_vaults(home: Home, ledger: Ledger, wishes: Wishes) -> int:
         with closing(home.store.open_vault(record.id)) as store:
             replay_derived(store)
             Anchor(home.paths, store.log).advance()
-    with home.part(Memory).ledger() as kept:
+    with home.service(Memory).ledger() as kept:
         kept.forgotten = {record.id: record.forgotten for record in home.store.vaults() if record.forgotten}
     if repeated:
         collect_garbage(home)
@@ -162,7 +162,7 @@ def _drop_outdated_access(home: Home, replaced: HomePaths) -> None:
 
 
 def _memory_events(home: Home) -> int:
-    if not (memory := home.part(Memory)).is_in_use:
+    if not (memory := home.service(Memory)).is_in_use:
         return 0
     with memory.held() as state:
         return state.seq

@@ -27,7 +27,7 @@ def rotate_sealing_key(home: Home) -> int:
     home.keys.refresh()
 
     reseal(home.store.schema, home.keys)
-    if (memory := home.part(Memory)).is_in_use:
+    if (memory := home.service(Memory)).is_in_use:
         with memory.held():
             memory.store.keyring.rewrap()
 

@@ -56,7 +56,7 @@ class Merged(Struct):
 @operation("sync_id", grant=Grant.OWNER)
 def identity(context: Context, _: Arguments) -> Identity:
     """The card with which another device pairs with this one."""
-    memory = context.home.part(Memory)
+    memory = context.home.service(Memory)
     with memory.held():
         if memory.trust.pinned_key is None:
             raise Forbidden("You have no owner key on this device yet. Run `muniment keys init-user` first.")
@@ -66,7 +66,7 @@ def identity(context: Context, _: Arguments) -> Identity:
 @operation("sync_export", grant=Grant.OWNER)
 def export(context: Context, recipient: Recipient) -> Exported:
     """Every memory event, signed and encrypted for one paired device."""
-    memory = context.home.part(Memory)
+    memory = context.home.service(Memory)
     with memory.held() as state:
         device = find_device(memory.trust, recipient.device)
         stored = memory.store.find([record.event.hash for record in state.records])
@@ -116,7 +116,7 @@ def find_device(trust: Trust, named: str) -> bytes:
 
 
 def _merge(context: Context, content: bytes, dry_run: bool) -> Merged:
-    memory, paths = context.home.part(Memory), context.home.paths
+    memory, paths = context.home.service(Memory), context.home.paths
     sender, events = open_package(context.home.keys, content)
     file = paths.quarantine / f"{blake3(content).hexdigest(8)}.sync"
     with memory.held() as state:

@@ -32,7 +32,7 @@ def rebuild(home: Home, record: VaultRecord) -> int:
     with ExitStack() as held:
         store = held.enter_context(closing(home.store.open_vault(record.id)))
         if in_use:
-            held.enter_context(in_use.part(Importer).starting_over())
+            held.enter_context(in_use.service(Importer).starting_over())
         Anchor(home.paths, store.log).check()
         count = replay_derived(store)
     if in_use:
@@ -62,7 +62,7 @@ def collect_garbage(home: Home) -> Dropped:
     with ExitStack() as held:
         for vault in sorted(home.vaults_in_use, key=lambda vault: vault.id):
             drop_remembered_past(vault)
-            index = vault.part(VectorIndex)
+            index = vault.service(VectorIndex)
             held.enter_context(index.writing)  # A vector is stored before the sketch that names it.
             index.drop_removed()
         return Dropped(readings, upkeep.drop_unused_vectors(schema))

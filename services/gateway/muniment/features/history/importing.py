@@ -85,10 +85,10 @@ class Importer:
             raise Interrupted
 
     def _next_jobs(self, checkout: Checkout, owed: list[tuple[bytes, Commit]]) -> list[HistoryJob]:
-        commons = self._vault.commons
-        if commons.served:
-            size, count = _COMMITS_A_JOB_WHEN_SERVED, max(commons.runner.width - 1, 1)
+        shared = self._vault.shared
+        if shared.served:
+            size, count = _COMMITS_A_JOB_WHEN_SERVED, max(shared.runner.width - 1, 1)
         else:
-            size, count = _COMMITS_A_JOB, commons.runner.width * _JOBS_FOR_EACH_WORKER
+            size, count = _COMMITS_A_JOB, shared.runner.width * _JOBS_FOR_EACH_WORKER
         batches = batched(owed[: size * count], size)
         return [HistoryJob(batch, checkout.top, checkout.folder, self._vault.indexer.roots) for batch in batches]

@@ -39,7 +39,7 @@ class Past:
         """From the commits that are imported so far."""
         vault = self._vault
         with self._lock:
-            checkouts, imports = find_checkouts(vault), vault.part(Importer).revision
+            checkouts, imports = find_checkouts(vault), vault.service(Importer).revision
             unread = unread_repositories(vault)
             made_from = vault.revision, checkouts, imports, unread
             if self.latest is None or made_from != self._made_from:
@@ -68,7 +68,7 @@ def baseline_at(vault: Vault, commits: dict[Checkout, str]) -> Baseline:
 
 def current_timeline(vault: Vault) -> Timeline:
     """A vault that is served reads a long history in the background, and its timeline says how far it has come."""
-    importer = vault.part(Importer)
+    importer = vault.service(Importer)
     if not importer.is_current():
         if vault.is_served and vault.wants_history:
             vault.afterwards.start()  # A commit changes no file, so no scan has followed it.
@@ -86,7 +86,7 @@ def timeline_at_hand(vault: Vault) -> Timeline | None:
     past = vault.part(Past)
     if time.monotonic() > past.next_look and vault.indexer.is_ready:
         past.next_look = time.monotonic() + _LOOK_SECONDS
-        if not vault.part(Importer).is_current():
+        if not vault.service(Importer).is_current():
             vault.afterwards.start()
     return past.latest
 

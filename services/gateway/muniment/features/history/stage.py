@@ -12,7 +12,7 @@ _FILES_FOR_A_SECOND_OF_REST = 30_000
 
 def catch_up(vault: Vault, report: Report) -> None:
     with suppress(Interrupted):
-        vault.part(Importer).run(report)
+        vault.service(Importer).run(report)
         # Preparing looks at every file, so it first lets the save be answered, and quick saves share one preparation.
         if vault.is_served and not vault.closing.wait(len(vault.catalog) / _FILES_FOR_A_SECOND_OF_REST):
             _prepare_answers(vault)

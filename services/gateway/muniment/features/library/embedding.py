@@ -31,8 +31,8 @@ class _Stopped(Exception):
 class Builder:
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
-        self._index = vault.part(VectorIndex)
-        self._models = vault.commons.part(Models)
+        self._index = vault.service(VectorIndex)
+        self._models = vault.shared.service(Models)
         self._cache = VectorCache(vault.store.schema, vault.store.keys)
         self._retry: threading.Timer | None = None
         self._retry_seconds = FIRST_RETRY_SECONDS
@@ -144,12 +144,12 @@ class Builder:
 
 
 def build_vectors(vault: Vault, report: Report) -> None:
-    vault.part(Builder).run(report)
+    vault.service(Builder).run(report)
 
 
 def rebuild_vectors(vault: Vault) -> None:
     """Drop the sketches, so that they are made again with the model that is now chosen."""
-    index = vault.part(VectorIndex)
+    index = vault.service(VectorIndex)
     with index.writing:
         if vault.settings.embed_endpoint:  # It may now serve other weights under the same name.
             index.sketches.drop_vectors()

@@ -7,7 +7,7 @@ from concurrent.futures import Future, wait
 from typing import Generic, TypeVar
 
 from muniment.embed.choice import open_embedder, open_reranker
-from muniment.engine.commons import Commons
+from muniment.engine.shared_services import SharedServices
 from muniment.shared.errors import Unavailable
 
 Model = TypeVar("Model")
@@ -53,8 +53,8 @@ class Loader(Generic[Model]):
 
 
 class Models:
-    def __init__(self, commons: Commons) -> None:
-        self.embedder = Loader(lambda: open_embedder(commons.settings))
-        self.reranker = Loader(lambda: open_reranker(commons.settings))
+    def __init__(self, shared: SharedServices) -> None:
+        self.embedder = Loader(lambda: open_embedder(shared.settings))
+        self.reranker = Loader(lambda: open_reranker(shared.settings))
         self.building = threading.Lock()
         """Held for a batch of passages, so that worktrees which open together embed each text once."""

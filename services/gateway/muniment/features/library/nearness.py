@@ -26,7 +26,7 @@ class Nearness:
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._index = context.vault.part(VectorIndex)
+        self._index = context.vault.service(VectorIndex)
 
     @property
     def revision(self) -> int:

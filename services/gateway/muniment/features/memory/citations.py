@@ -44,7 +44,7 @@ class Claim(Struct):
 def enqueue(context: Context, percent: int) -> int:
     """Sample by a keyed hash, which an agent cannot foresee and a second run does not change."""
     queued, digest = _sampled_ids(context), context.home.keys.digest
-    with context.home.part(Memory).held() as state:
+    with context.home.service(Memory).held() as state:
         drawn = [
             Outcome(_SAMPLED, record.event.body.actor, event=record.id)
             for record in state.records
@@ -52,12 +52,12 @@ def enqueue(context: Context, percent: int) -> int:
             if int.from_bytes(digest(record.event.hash)) % 100 < percent
         ]
     if drawn:
-        context.home.part(open_trail).add(*drawn)
+        context.home.service(open_trail).add(*drawn)
     return len(drawn)
 
 
 def queue(context: Context) -> list[Claim]:
-    queued, memory = _sampled_ids(context), context.home.part(Memory)
+    queued, memory = _sampled_ids(context), context.home.service(Memory)
     with memory.held() as state:
         records = [record for record in state.records if record.id in queued and _awaits_verdict(record)]
         lines = [line_of(state, record) for record in records]
@@ -68,7 +68,7 @@ def queue(context: Context) -> list[Claim]:
 
 
 def _sampled_ids(context: Context) -> set[str]:
-    return {outcome.event for _, outcome in context.home.part(open_trail).checked() if outcome.outcome == _SAMPLED}
+    return {outcome.event for _, outcome in context.home.service(open_trail).checked() if outcome.outcome == _SAMPLED}
 
 
 def _awaits_verdict(record: Record) -> bool:
@@ -87,7 +87,7 @@ def _evidence(context: Context, record: Record, claim: str, source: str) -> Evid
         if source.startswith("https://"):
             return Evidence(source, "Web pages are not fetched. Open it yourself.")
         if source.startswith(URI_PREFIX):
-            with context.home.part(Memory).held() as state:
+            with context.home.service(Memory).held() as state:
                 passages = _cited_fact(state, source)
         else:
             passages = _cited_passages(context, record.event.body.vault if record.event.body else "", source)

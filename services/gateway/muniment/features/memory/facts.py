@@ -24,7 +24,7 @@ def facts_about(context: Context, question: str, limit: int) -> list[Fact]:
     with _state_or_notice(context) as state:
         if not state.facts:
             return []
-        hits = context.home.part(Memory).index(state).search(question, limit, needs_every_word=False)
+        hits = context.home.service(Memory).index(state).search(question, limit, needs_every_word=False)
         return [state.facts[seq] for seq, _ in hits]
 
 

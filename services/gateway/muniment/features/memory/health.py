@@ -8,7 +8,7 @@ from muniment.shared.errors import MunimentError
 
 def verify_memory(context: Context) -> int:
     """Return how many events were checked, or raise on the first fault."""
-    memory = context.home.part(Memory)
+    memory = context.home.service(Memory)
     return memory.verify() if memory.is_in_use else 0
 
 

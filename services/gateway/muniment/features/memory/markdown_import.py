@@ -54,7 +54,7 @@ class Report(Struct):
 
 def import_markdown(context: Context, files: dict[str, str | None], dry_run: bool) -> Report:
     """`files` holds the text of each path, or None for one that is not text."""
-    memory, report = context.home.part(Memory), Report()
+    memory, report = context.home.service(Memory), Report()
     import_id = f"import-{secrets.token_hex(4)}"
     screened = _screened(context, files, Body(actor=ACTOR, device=memory.device, import_id=import_id), report)
     with memory.held() as state:
@@ -67,7 +67,7 @@ def import_markdown(context: Context, files: dict[str, str | None], dry_run: boo
             memory.propose(state, [(statement.type, body, []) for statement, body in new])
             report.import_id = import_id
     if report.is_refused and not dry_run:
-        context.home.part(open_trail).add(Outcome("refused", ACTOR, "import"))
+        context.home.service(open_trail).add(Outcome("refused", ACTOR, "import"))
     report.by_type = Counter(statement.type for statement, _ in new)
     report.by_author = Counter(statement.author or "unsigned" for statement, _ in new)
     report.owner_lines = [

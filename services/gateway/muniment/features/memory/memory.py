@@ -109,7 +109,7 @@ class Memory:
                 self._state = None
                 with self.held():
                     pass  # Opening finishes an erasure that was cut short.
-        self._home.part(open_trail).checked(is_quick=False)
+        self._home.service(open_trail).checked(is_quick=False)
         return fresh.seq
 
     def _follow_up(self, state: State) -> None:
@@ -136,8 +136,8 @@ def open_trail(home: Home) -> Trail:
 @contextmanager
 def visible_state(context: Context) -> Iterator[State]:
     """The state as a caller may read it. Memory that is hidden looks like memory that is empty."""
-    if context.caller.sees_memory and context.home.part(Memory).is_in_use:
-        with context.home.part(Memory).held() as state:
+    if context.caller.sees_memory and context.home.service(Memory).is_in_use:
+        with context.home.service(Memory).held() as state:
             yield state
     else:
         yield State()

@@ -109,7 +109,7 @@ def search(context: Context, arguments: Search) -> list[Hit]:
     with visible_state(context) as state:
         if not state.facts:
             return []
-        index = context.home.part(Memory).index(state)
+        index = context.home.service(Memory).index(state)
         hits = index.search(query, arguments.limit, True, type=arguments.type, subject=arguments.subject)
         found = [(state.facts[seq], score) for seq, score in hits]
     return [
@@ -141,7 +141,7 @@ def propose_event(context: Context, proposal: Proposal) -> Receipt:
     """Propose something for the owner to remember. It is no fact until the owner approves it. Send no secrets."""
     body = Body(
         actor=_actor(context),
-        device=context.home.part(Memory).device,
+        device=context.home.service(Memory).device,
         vault=context.opened_vault.id if context.opened_vault else "",
         subject=proposal.subject,
         key=proposal.key,

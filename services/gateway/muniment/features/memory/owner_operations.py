@@ -70,7 +70,7 @@ def desk(context: Context, where: Where) -> Desk:
         vault = context.home.find_vault(Path(where.folder), search_parents=True).id if where.folder else ""
     except NotFound:
         vault = ""
-    memory = context.home.part(Memory)
+    memory = context.home.service(Memory)
     with memory.held() as state:
         return Desk(_actor(context), memory.device, vault, state.clock, memory.trust.pinned_key, _has_owner(state))
 
@@ -78,7 +78,7 @@ def desk(context: Context, where: Where) -> Desk:
 @operation("memory_register_owner", grant=Grant.OWNER)
 def register_owner(context: Context, arguments: SignedEvent) -> None:
     """Pin the owner's first key, which has signed its own registration."""
-    memory, signed = context.home.part(Memory), arguments.event
+    memory, signed = context.home.service(Memory), arguments.event
     action, key = signed.action, signed.action.claimed.author
     open_action(action, {key} - {context.home.keys.signer.public_key})
     event = read_event(action, signed.body)
@@ -96,7 +96,7 @@ def register_owner(context: Context, arguments: SignedEvent) -> None:
 @operation("memory_dossiers", grant=Grant.OWNER)
 def dossiers(context: Context, arguments: Ids) -> list[Dossier]:
     """The signed bytes of some events, and what approving each would replace."""
-    memory = context.home.part(Memory)
+    memory = context.home.service(Memory)
     with memory.held() as state:
         records = list(dict.fromkeys(map(state.find, arguments.ids)))
         stored = memory.store.find([step.event.hash for record in records for step in record.lineage()])
@@ -110,7 +110,7 @@ def prepare(context: Context, statement: Statement) -> Prepared:
     """Check a fact before the owner is asked to sign it, and say what it will supersede."""
     body = statement.body
     check_type(statement.type)
-    with context.home.part(Memory).held() as state:
+    with context.home.service(Memory).held() as state:
         parents = [state.find(id) for id in statement.supersedes]
         if earlier := state.earlier_write(body):
             check_repeat(earlier, statement.type, body, parents or earlier.parents)
@@ -125,14 +125,14 @@ def prepare(context: Context, statement: Statement) -> Prepared:
 @operation("memory_check_decision", grant=Grant.OWNER, on_refusal=_audit_owner)
 def check_before_signing(context: Context, decision: Decision) -> None:
     """Refuse a decision that would be refused, before the owner is asked for the passphrase."""
-    with context.home.part(Memory).held() as state:
+    with context.home.service(Memory).held() as state:
         check_decision(state, decision.type, [state.find(id) for id in decision.ids])
 
 
 @operation("memory_commit", grant=Grant.OWNER, on_refusal=_audit_owner)
 def commit(context: Context, arguments: SignedEvent) -> Line:
     """Append an event that the owner's key has signed."""
-    memory, signed = context.home.part(Memory), arguments.event
+    memory, signed = context.home.service(Memory), arguments.event
     with memory.held() as state:
         try:
             open_action(signed.action, memory.trust.owner_keys)

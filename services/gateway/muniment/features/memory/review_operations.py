@@ -120,7 +120,7 @@ def import_events(context: Context, batch: Named) -> list[ImportedLine]:
 @operation("memory_audit", grant=Grant.SETTINGS)
 def audit(context: Context, window: Window) -> list[AuditRow]:
     """The outcome of each attempt to write, newest first. An event is its own record of being accepted."""
-    trail = context.home.part(open_trail).checked()
+    trail = context.home.service(open_trail).checked()
     rows = [(clock, row.actor, row.outcome, row.rule, row.event, "") for clock, row in trail]
     with visible_state(context) as state:
         for event in (record.event for record in state.records):

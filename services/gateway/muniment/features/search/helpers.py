@@ -24,8 +24,8 @@ class VaultHelpers:
     def __init__(self, vault: Vault, view: View, shows_causes: bool) -> None:
         self.shortfalls: list[str] = []
         self._settings = vault.settings
-        self._models = vault.commons.part(Models)
-        self._index = vault.part(VectorIndex)
+        self._models = vault.shared.service(Models)
+        self._index = vault.service(VectorIndex)
         self._shows_causes = shows_causes
         self._patience = SERVED_PATIENCE_SECONDS if vault.is_served else COMMAND_PATIENCE_SECONDS
         self._uses_models = vault.wants_vectors or not (vault.is_served or self._index.is_empty)

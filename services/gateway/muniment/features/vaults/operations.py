@@ -69,7 +69,7 @@ def remove_vault(context: Context, removal: Removal) -> None:
     """Delete a vault's log, graph and tokens."""
     record = _record_at(context, removal.folder)
     require_consent(context, removal)
-    tokens = context.home.part(Tokens)
+    tokens = context.home.service(Tokens)
     context.home.remove_vault(record)
     for token in tokens.of_vault(record.id):  # A restore may bring the vault back, but must not revive these.
         tokens.revoke(record.id, token.name)
@@ -99,7 +99,7 @@ def _record_at(context: Context, folder: str) -> VaultRecord:
 def status(context: Context, _: Arguments) -> Status:
     """The state of the index, the files that were skipped and why, and anything that needs the owner."""
     vault = context.vault
-    tokens = len(context.home.part(Tokens).of_vault(vault.id))
+    tokens = len(context.home.service(Tokens).of_vault(vault.id))
     warnings = [] if tokens else ["This vault has no token, so agents are refused. Run `muniment token create NAME`."]
     warnings += memory_warnings(context)
     warnings += reminders(context)

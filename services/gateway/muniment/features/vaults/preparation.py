@@ -16,7 +16,7 @@ def prepare_answers(vault: Vault, _: Report) -> None:
         lambda: vault.part(CodeGraphs).seen_by(OWNER),
         # After a save the vault is ready once its keywords are, so the slower steps let those go first.
         lambda: vault.part(VaultLibrary).catch_up(patience=-1),
-        lambda: vault.part(VectorIndex),
+        lambda: vault.service(VectorIndex),
         lambda: vault.part(Prose).catch_up(),
         lambda: vault.part(NoteGraphs).seen_by(OWNER, with_maps=False),
         lambda: vault.part(Spellings).catch_up(),

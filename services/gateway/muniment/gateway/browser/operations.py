@@ -81,27 +81,27 @@ class SignInCode(Struct):
 
 
 def _steer(context: Context, survey: Survey, **changes: object) -> ShownView:
-    tabs = context.vault.part(Tabs)
+    tabs = context.vault.service(Tabs)
     tab = tabs.active()
     tabs.steer(tab, replace(tab.view, **changes))
     return show_view(survey, tab.view)
 
 
 def _survey_with_tab(context: Context) -> Survey:
-    context.vault.part(Tabs).active()  # With no tab open, that is the answer, whatever else is wrong.
+    context.vault.service(Tabs).active()  # With no tab open, that is the answer, whatever else is wrong.
     return Survey(context)
 
 
 @operation("get_current_view", endpoint=Endpoint.CODE, grant=Grant.READ)
 def get_current_view(context: Context, _: Arguments) -> ShownView:
     """What the person is looking at in their open board tab."""
-    return show_view(Survey(context), context.vault.part(Tabs).active().view)
+    return show_view(Survey(context), context.vault.service(Tabs).active().view)
 
 
 @operation("get_selection", endpoint=Endpoint.CODE, grant=Grant.READ)
 def get_selection(context: Context, _: Arguments) -> Selection:
     """The scopes and connections that the person pointed at with Add to chat."""
-    return show_selection(Survey(context), context.vault.part(Tabs).active())
+    return show_selection(Survey(context), context.vault.service(Tabs).active())
 
 
 @operation("select_scope", endpoint=Endpoint.CODE, grant=Grant.BOARD)
@@ -130,13 +130,13 @@ def board_picture(context: Context, asked: Destination) -> Picture:
     """The whole map, and one level of it laid out. A scope that is gone gives the top level."""
     survey = Survey(context)
     scope = asked.id if asked.id in survey.board.scopes else ""
-    return Picture(whole_map(survey), context.vault.part(Canvas).level(survey.board, scope))
+    return Picture(whole_map(survey), context.vault.service(Canvas).level(survey.board, scope))
 
 
 @operation("board_search", grant=Grant.SETTINGS)
 def board_search(context: Context, asked: Query) -> list[str]:
     """The ids of the scopes that match, the best first."""
-    return matches(context.vault.part(BoardStore).load(), asked.query)
+    return matches(context.vault.service(BoardStore).load(), asked.query)
 
 
 @operation("board_move", grant=Grant.BOARD)
@@ -154,19 +154,19 @@ def board_tidy(context: Context, asked: Destination) -> None:
         scope = board.scope(asked.id).id if asked.id else ""
         for id in board.positions.keys() & board.children[scope]:
             editor.survey.store.delete(board.positions[id])
-        context.vault.part(Canvas).forget(scope)
+        context.vault.service(Canvas).forget(scope)
 
 
 @operation("tab_report", grant=Grant.SETTINGS)
 def tab_report(context: Context, report: Report) -> None:
     """Say what a tab now shows."""
-    context.vault.part(Tabs).report(report.tab, report.view, report.add_to_chat)
+    context.vault.service(Tabs).report(report.tab, report.view, report.add_to_chat)
 
 
 @operation("tab_watch", grant=Grant.SETTINGS)
 def tab_watch(context: Context, watch: Watch) -> News:
     """Keep a tab alive, and wait a moment for the board to change or for an agent to steer it."""
-    tabs, deadline, seconds = context.vault.part(Tabs), time.monotonic() + _WAIT_SECONDS, 0.0
+    tabs, deadline, seconds = context.vault.service(Tabs), time.monotonic() + _WAIT_SECONDS, 0.0
     while True:
         tab = tabs.wait(watch.tab, watch.view, watch.steered, seconds)
         news = News(_version(context), tab.steered, tab.view)
@@ -178,7 +178,7 @@ def tab_watch(context: Context, watch: Watch) -> News:
 @operation("tab_leave", grant=Grant.SETTINGS)
 def tab_leave(context: Context, asked: OneTab) -> None:
     """Say that a tab no longer shows the board."""
-    context.vault.part(Tabs).leave(asked.tab)
+    context.vault.service(Tabs).leave(asked.tab)
 
 
 @operation("vault_glance", grant=Grant.SETTINGS)
@@ -190,11 +190,11 @@ def vault_glance(context: Context, _: Arguments) -> Glance:
 @operation("browser_sign_in", grant=Grant.OWNER)
 def browser_sign_in(context: Context, _: Arguments) -> SignInCode:
     """A code that signs one browser in to this vault, once."""
-    return SignInCode(context.vault.id, context.home.part(SignIns).new_code(context.vault.id))
+    return SignInCode(context.vault.id, context.home.service(SignIns).new_code(context.vault.id))
 
 
 def _version(context: Context) -> str:
-    vault, store = context.vault, context.vault.part(BoardStore)
+    vault, store = context.vault, context.vault.service(BoardStore)
     store.load()
     presence = [(id, touch, touch.is_building) for id, touch in read_activity(store.files).items()]
     state = store.version, vault.revision, vault.indexer.is_ready, *presence, time.time() // _REFRESH_SECONDS

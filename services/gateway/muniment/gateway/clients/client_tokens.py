@@ -18,7 +18,7 @@ class ClientTokens:
     """Those of one client and server name: at most one for each vault."""
 
     def __init__(self, home: Home, client: Client, server: str) -> None:
-        self._tokens = home.part(Tokens)
+        self._tokens = home.service(Tokens)
         self._folder = home.paths.tokens
         self._suffix = f".{client.id}.{server}"
         self._name = client.id if server == DEFAULT_SERVER else f"{client.id}-{server}"

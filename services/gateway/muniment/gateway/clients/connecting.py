@@ -93,7 +93,7 @@ class Connector:
         wanted, client = self._wanted, self._client
         require_folders(self._vault, wanted.excluded_folders or ())
         token = self._tokens.provide(self._vault.id)
-        record = self._home.part(Tokens).amend(
+        record = self._home.service(Tokens).amend(
             self._vault.id, token.name, wanted.grants, wanted.excluded_folders, wanted.sees_memory
         )
         ways = self._ways(token)

@@ -59,7 +59,7 @@ def disconnect_client(context: Context, wanted: Disconnect) -> Disconnection:
 @operation("client_check", grant=Grant.SETTINGS)
 def check_clients(context: Context, check: Check) -> list[Finding]:
     """Try each entry of each client, and name what is wrong with it."""
-    machine, tokens = _machine(context, check), context.home.part(Tokens)
+    machine, tokens = _machine(context, check), context.home.service(Tokens)
     folder = context.opened_vault.folder if context.opened_vault else None
     if check.folder and Grant.OWNER in context.caller.grants:
         folder = Path(check.folder)

@@ -131,7 +131,7 @@ class Session:
     def _ports(self) -> "Ports":
         from muniment.gateway.http.ports import Ports  # The web and MCP libraries take a second to import.
 
-        return self._home.part(Ports)
+        return self._home.service(Ports)
 
     def _catch_up(self, vault: Vault, afterwards: bool) -> Done:
         ticket = vault.indexer.request()

@@ -27,7 +27,7 @@ def caller_for(home: Home, request: ServeMcp) -> Caller:
     extra = {Grant.BOARD} if request.allow_board else set()
     if not request.token:
         return Caller("stdio", frozenset({Grant.READ, *extra}), has_token=False)
-    record = home.part(Tokens).check(request.token)
+    record = home.service(Tokens).check(request.token)
     if record is None:
         raise Forbidden("The token in MUNIMENT_TOKEN_FILE is unknown or revoked. Run `muniment connect` again.")
     caller = caller_of(record)

@@ -59,9 +59,9 @@ def make_app(home: Home, visits: Visits) -> ASGIApp:
     for endpoint, manager in managers.items():
         calls = PlainCalls(manager.handle_request, endpoint, context_of)
         limited = RequestBodyLimitMiddleware(calls, home.settings.max_request_bytes)
-        app.router.routes.append(Route(endpoint, RequireToken(limited, home.part(Tokens))))
+        app.router.routes.append(Route(endpoint, RequireToken(limited, home.service(Tokens))))
 
-    app.router.routes.append(Route("/metrics", RequireToken(MetricsRoute(home, visits), home.part(Tokens))))
+    app.router.routes.append(Route("/metrics", RequireToken(MetricsRoute(home, visits), home.service(Tokens))))
 
     app.router.routes.extend(web_routes(home, visits))
     app.add_exception_handler(MunimentError, refusal)

@@ -30,7 +30,7 @@ class MetricsRoute:
     """Answers for the vault of the request's token."""
 
     def __init__(self, home: Home, visits: Visits) -> None:
-        self._latency = home.part(ToolLatency)
+        self._latency = home.service(ToolLatency)
         self._visits = visits
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

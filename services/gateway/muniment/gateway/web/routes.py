@@ -48,7 +48,7 @@ class TooLarge(MunimentError):
 
 
 def web_routes(home: Home, visits: Visits) -> list[Route]:
-    sign_ins = home.part(SignIns)
+    sign_ins = home.service(SignIns)
 
     async def sign_in(request: Request) -> Response:
         code = (await _arguments(request, home)).get("code")

@@ -1,13 +1,13 @@
-"""What a home lends to each of its vaults. It does not know them."""
+"""What all the vaults of a home use. A vault is given this, and knows nothing else of its home."""
 
-from muniment.engine.parts import HasParts
+from muniment.engine.services import HasServices
 from muniment.graph.home_store import HomeStore
 from muniment.ingest.jobs import Runner
 from muniment.shared.paths import HomePaths
 from muniment.shared.settings import Settings
 
 
-class Commons(HasParts):
+class SharedServices(HasServices):
     def __init__(self, paths: HomePaths, settings: Settings, store: HomeStore, runner: Runner) -> None:
         super().__init__()
         self.paths = paths

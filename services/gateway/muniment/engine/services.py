@@ -1,0 +1,37 @@
+"""Services: a feature's long-lived objects, such as the token store or the models.
+
+A service has state of its own. What can be worked out again from a vault's files is a view: see `views.py`.
+"""
+
+import threading
+from collections.abc import Callable
+from typing import Any, Self, TypeVar
+
+Service = TypeVar("Service")
+
+
+class HasServices:
+    def __init__(self) -> None:
+        self._services: dict[object, Any] = {}
+        self._making: dict[object, threading.Lock] = {}
+
+    def service(self, make: Callable[[Self], Service]) -> Service:
+        """The one `make(self)`, made on first use. If it has a `close` method, that is called when this closes."""
+        if make not in self._services:
+            with self._making.setdefault(make, threading.Lock()):
+                if make not in self._services:
+                    self._services[make] = make(self)
+        service: Service = self._services[make]
+        return service
+
+    def part(self, make: Callable[[Self], Service]) -> Service:
+        return self.service(make)
+
+    def drop_part(self, make: Callable[[Self], object]) -> None:
+        self._services.pop(make, None)
+
+    def close_services(self) -> None:
+        while self._services:
+            _, service = self._services.popitem()
+            if close := getattr(service, "close", None):
+                close()
