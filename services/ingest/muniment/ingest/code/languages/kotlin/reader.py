@@ -1,20 +1,332 @@
-"""Kotlin's declarations."""
+"""The reader for Kotlin."""
+
+import re
+from collections.abc import Mapping
+from typing import ClassVar
 
 from msgspec.structs import replace
 from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
-from muniment.ingest.code.definitions import WILDCARD, Definition, Form, Parameter
-from muniment.ingest.code.expressions import Expression, builtin
+from muniment.ingest.code.definitions import WILDCARD, Definition, Form, Parameter, Use
+from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.java.reader import SET_UP_ANNOTATIONS, TEST_ANNOTATIONS, imported
-from muniment.ingest.code.languages.kotlin.flow import FlowReader
+from muniment.ingest.code.languages.kotlin.mask import masked
 from muniment.ingest.code.languages.kotlin.rules import RULES
-from muniment.ingest.code.languages.kotlin.types import name_of
-from muniment.ingest.code.reading.nodes import after, child_of_type, parts, text_of
-from muniment.ingest.code.reading.scopes import Context
+from muniment.ingest.code.languages.kotlin.syntax import has_modifier, name_of
+from muniment.ingest.code.reading.narrowing import Narrowing, NarrowingReader
+from muniment.ingest.code.reading.nodes import after, child_of_type, first_part, parts, text_of
+from muniment.ingest.code.reading.reader import Reader
+from muniment.ingest.code.reading.scopes import UNBOUND, Context
+from muniment.ingest.code.reading.typed import TypedReader
+
+TYPES = ("user_type", "nullable_type", "function_type", "parenthesized_type", "not_nullable_type")
+_STRING = builtin("String")
+_OPERATORS = {"+": "plus", "-": "minus", "*": "times", "/": "div", "%": "rem"}
+_SCOPE_FUNCTIONS = frozenset({"apply", "run", "with", "buildString", "buildList"})
+"""Their lambdas have a `this` of their own and no `it`."""
 
 
-class KotlinReader(FlowReader):
+class KotlinReader(TypedReader, NarrowingReader):
+    grammar = "kotlin"
+    has_overloads = True
+    names = ("simple_identifier", "interpolated_identifier")
+    literals: ClassVar[Mapping[str, str]] = {
+        "integer_literal": "Int",
+        "hex_literal": "Int",
+        "long_literal": "Long",
+        "real_literal": "Double",
+        "boolean_literal": "Boolean",
+        "character_literal": "Char",
+    }
+    nulls = ("null_literal",)
+    callbacks = ("annotated_lambda", "lambda_literal", "anonymous_function")
+    wrappers = ("parenthesized_expression", "prefix_expression", "postfix_expression", "function_body", "statements")
+    blocks = ("control_structure_body",)
+    skipped = ("line_comment", "multiline_comment", "label", "file_annotation")
+    may_narrow = re.compile(rb"\bis\b")
+    operators: ClassVar[Mapping[str, str]] = {"conjunction_expression": "&&", "disjunction_expression": "||"}
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self._called = ""
+
+    # --- Types and parameters. Visiting a type gives some value of that type.
+
+    def written_type(self, node: Node | None) -> Expression:
+        return self.visit(child_of_type(node, *TYPES))
+
+    def type_name(self, name: str) -> Expression:
+        """What a name means as a type. Only enclosing types, and no other receivers, bring types into scope."""
+        local = self.scope.get(name)
+        if isinstance(local, ex.TypeOf) or (isinstance(local, ex.Defined) and local.key.startswith("class:")):
+            return local
+        return ex.Name(name, tuple(each for each in self.scope.context.within if isinstance(each, ex.Self)))
+
+    def on_user_type(self, node: Node) -> Expression:
+        first, *rest = [text_of(each) for each in parts(node) if each.type == "type_identifier"][:20] or [""]
+        path = self.type_name(first)
+        if isinstance(path, ex.TypeOf):
+            return path.value
+        for name in rest:
+            path = ex.Attribute(path, name)
+        self.use(Use.TYPE, path, node)
+        return ex.Typed(path, self.type_arguments(node))
+
+    def type_arguments(self, node: Node) -> tuple[Expression, ...]:
+        return tuple(self.written_type(each) for each in parts(child_of_type(node, "type_arguments")))
+
+    def on_nullable_type(self, node: Node) -> Expression:
+        return self.written_type(node)
+
+    on_parenthesized_type = on_not_nullable_type = on_receiver_type = on_parameter = on_nullable_type
+
+    def on_function_type(self, node: Node) -> Expression:
+        parameters = tuple(map(self.visit, parts(child_of_type(node, "function_type_parameters"))))
+        return ex.Lambda(parameters, self.written_type(node), self.visit_field(node, "receiver"))
+
+    def type_parameters(self, node: Node) -> tuple[str, ...]:
+        parameters = parts(child_of_type(node, "type_parameters"))
+        for parameter in parameters:
+            self.scope.bind(name_of(parameter), ex.TypeOf(ex.Variable(name_of(parameter))))
+        for parameter in (*parameters, *parts(child_of_type(node, "type_constraints"))):
+            if bound := self.written_type(parameter):
+                self.scope.bind(name_of(parameter), ex.TypeOf(ex.Variable(name_of(parameter), bound)))
+        return tuple(map(name_of, parameters))
+
+    def parameters(self, listed: Node | None) -> tuple[Parameter, ...]:
+        """Describe the parameters of a function, and bind them in the current scope."""
+        parameters: list[Parameter] = []
+        is_variadic = False
+        for node in parts(listed):
+            if node.type == "parameter_modifiers":
+                is_variadic = "vararg" in text_of(node)
+            elif node.type == "parameter":
+                parameters.append(self.bind_parameter(Parameter(name_of(node), self.visit(node), False, is_variadic)))
+                is_variadic = False
+            elif parameters:
+                self.visit_expecting(node, parameters[-1].value)
+                parameters[-1] = Parameter(parameters[-1].name, parameters[-1].value, is_optional=True)
+        return tuple(parameters)
+
+    # --- Expressions
+
+    def mask(self, source: bytes) -> bytes:
+        return masked(source)
+
+    def shape_of(self, callback: Node) -> Expression:
+        if callback.type == "annotated_lambda":
+            return ex.Keyword(ex.TRAILING, ex.Lambda())
+        return ex.Keyword(name_of(callback), ex.Lambda()) if child_of_type(callback, "=") else ex.Lambda()
+
+    def is_callback(self, argument: Node) -> bool:
+        is_wrapped = argument.type == "value_argument" and argument.named_child_count
+        return super().is_callback(argument.named_children[-1] if is_wrapped else argument)
+
+    def on_annotated_lambda(self, node: Node) -> Expression:
+        return ex.Keyword(ex.TRAILING, self.visit(child_of_type(node, "lambda_literal")))
+
+    def on_string_literal(self, node: Node) -> Expression:
+        self.visit_children(node)
+        return _STRING
+
+    def on_this_expression(self, node: Node) -> Expression:
+        if label := name_of(node):
+            named = (each for each in self.scope.context.within if ex.last_name(each) == label)
+            return next(named, None)
+        local = self.scope.get("this")
+        return self.this() if local is UNBOUND else local
+
+    def on_super_expression(self, node: Node) -> Expression:
+        return self.written_type(node) or self.super()
+
+    def callee(self, node: Node) -> tuple[Expression, Node]:
+        suffix = child_of_type(node, "navigation_suffix")
+        if suffix is None:
+            return super().callee(node)
+        receiver = self.visit(node.named_child(0))
+        name = child_of_type(suffix, "simple_identifier")
+        return (ex.Attribute(receiver, name_of(suffix)), name) if name else (None, suffix)
+
+    def on_navigation_expression(self, node: Node) -> Expression:
+        return self.visit_attribute(node) if child_of_type(node, "navigation_suffix") else self.visit_children(node)
+
+    on_directly_assignable_expression = on_navigation_expression
+
+    def on_call_expression(self, node: Node) -> Expression:
+        function = node
+        suffixes: list[Node] = []
+        # The grammar reads `f(a) { b }` as two calls.
+        while function.type == "call_expression" and len(suffixes) < 2 and (children := parts(function))[1:]:
+            if suffixes and child_of_type(suffixes[0], "value_arguments"):
+                break
+            suffixes.insert(0, children[-1])
+            function = children[0]
+        if not suffixes:
+            return self.visit_children(node)
+        callee, name = self.callee(function)
+        if function.type == "simple_identifier" and self._is_not_callable(callee):
+            callee = self.free_name(text_of(function))
+        arguments = [argument for suffix in suffixes for argument in self.arguments(suffix)]
+        outer, self._called = self._called, text_of(name) if name.type == "simple_identifier" else ""
+        result = self.call(callee, name, arguments, self.type_arguments(suffixes[0]))
+        self._called = outer
+        return result
+
+    def arguments(self, node: Node | None) -> list[Node]:
+        """The arguments in a node's parentheses, and the lambda after them."""
+        trailing = child_of_type(node, "annotated_lambda")
+        return [*parts(child_of_type(node, "value_arguments")), *([trailing] if trailing else [])]
+
+    def _is_not_callable(self, local: Expression) -> bool:
+        """Whether `val size = size()` has hidden a function's name, which stays callable."""
+        return isinstance(local, ex.Call | ex.Typed) and ex.last_name(local) in ("", "String", "Int", "Boolean")
+
+    def on_value_argument(self, node: Node) -> Expression:
+        if value := after(node, "="):
+            return ex.Keyword(name_of(node), self.visit(value))
+        return self.visit_wrapper(node)
+
+    def on_infix_expression(self, node: Node) -> Expression:
+        match parts(node):
+            case [left, name, right]:
+                return self.call(ex.Attribute(self.visit(left), text_of(name)), name, [right])
+        return self.visit_children(node)
+
+    def on_additive_expression(self, node: Node) -> Expression:
+        operator = child_of_type(node, *_OPERATORS)
+        values = [self.visit(each) for each in parts(node)]
+        if operator is None or len(values) != 2 or values[0] is None:
+            return None
+        if isinstance(values[0], ex.Typed) and isinstance(values[0].type, ex.Builtin):
+            return values[0]
+        method = ex.Attribute(ex.bounded(values[0]), _OPERATORS[operator.type])
+        self.use(Use.FUNCTION, method, operator)
+        return ex.Call(method, (values[1],))
+
+    on_multiplicative_expression = on_additive_expression
+
+    on_elvis_expression = Reader.visit_alternatives
+
+    def on_as_expression(self, node: Node) -> Expression:
+        self.visit(node.named_child(0))
+        return self.written_type(node)
+
+    def on_indexing_expression(self, node: Node) -> Expression:
+        values = [self.visit(each) for each in parts(node)]
+        return ex.Index(values[0]) if values and values[0] else None
+
+    def on_callable_reference(self, node: Node) -> Expression:
+        holder, name = child_of_type(node, "type_identifier"), child_of_type(node, "simple_identifier")
+        receiver = self.lookup(text_of(holder)) if holder else None
+        if name is None:
+            self.use(Use.REFERENCE, receiver, node)
+            return ex.FOREIGN
+        function = ex.Attribute(receiver, text_of(name)) if holder else self.lookup(text_of(name))
+        self.use(Use.FUNCTION, function, name)
+        return ex.Lambda((), ex.Call(function))
+
+    def on_lambda_literal(self, node: Node) -> Expression:
+        expected, self.expected = self.share(self.expected), None
+        declared = parts(child_of_type(node, "lambda_parameters"))
+        context = self.lambda_context()
+        receiver = expected and ex.Input(expected, ex.RECEIVER)
+        if receiver:
+            context.within = (receiver, *context.within)
+        with self.block(context) as scope:
+            if self._called in _SCOPE_FUNCTIONS:
+                scope.bind("this", either((receiver, self.this())) if self._called == "run" else receiver)
+            elif not declared:
+                scope.bind("it", expected and ex.Input(expected, 0))
+            for position, parameter in enumerate(declared):
+                self.bind_variables(parameter, expected and ex.Input(expected, position))
+            outer, self._called = self._called, ""
+            result = self.visit(child_of_type(node, "statements"))
+            self._called = outer
+        return ex.Lambda((None,) * len(declared), self.share(result))
+
+    def on_anonymous_function(self, node: Node) -> Expression:
+        with self.block(self.lambda_context()):
+            parameters = self.parameters(child_of_type(node, "function_value_parameters"))
+            result = self.visit(child_of_type(node, "function_body"))
+        return ex.Lambda(tuple(parameter.value for parameter in parameters), self.written_type(node) or result)
+
+    def bind_variables(self, node: Node | None, value: Expression) -> None:
+        if node and node.type == "multi_variable_declaration":
+            for position, variable in enumerate(parts(node)):
+                self.bind_variables(variable, value and ex.Call(ex.Attribute(value, f"component{position + 1}")))
+        elif node:
+            self.scope.bind(name_of(node), self.written_type(node) or self.share(value))
+
+    # --- Control flow, and the smart casts that conditions make
+
+    def on_conjunction_expression(self, node: Node) -> Expression:
+        with self.block() as scope:
+            for operand in parts(node):
+                self.visit(operand)
+                scope.names.update(self.narrowing(operand, True) if operand.end_byte < node.end_byte else {})
+        return builtin("Boolean")
+
+    def on_for_statement(self, node: Node) -> None:
+        iterable = self.visit(after(node, "in"))
+        with self.block():
+            variables = child_of_type(node, "variable_declaration", "multi_variable_declaration")
+            self.bind_variables(variables, iterable and ex.Element(iterable))
+            self.visit(child_of_type(node, "control_structure_body"))
+
+    def on_if_expression(self, node: Node) -> Expression:
+        condition, consequence = node.child_by_field_name("condition"), node.child_by_field_name("consequence")
+        self.visit(condition)
+        value = self.visit_if(consequence, condition, True)
+        other = self.visit_if(node.child_by_field_name("alternative"), condition, False)
+        if value == ex.NOTHING:
+            self.scope.names.update(self.narrowing(condition, False))
+        return either((value, other))
+
+    def on_when_expression(self, node: Node) -> Expression:
+        with self.block():
+            subject = child_of_type(node, "when_subject")
+            variable = child_of_type(subject, "variable_declaration")
+            self.bind_variables(variable, self.visit(parts(subject)[-1] if parts(subject) else None))
+            entries = (each for each in parts(node) if each.type == "when_entry")
+            return either([self._when_entry(entry, name_of(variable or subject)) for entry in entries])
+
+    def _when_entry(self, entry: Node, subject: str) -> Expression:
+        conditions = [each.named_child(0) for each in parts(entry) if each.type == "when_condition"]
+        for condition in conditions:
+            self.visit(condition)
+        only = conditions[0] if len(conditions) == 1 else None
+        is_test = only is not None and only.type == "type_test" and child_of_type(only, "is")
+        with self.block() as scope:
+            scope.names.update({subject: self.written_type(only)} if is_test else self.narrowing(only, True))
+            return self.visit(child_of_type(entry, "control_structure_body"))
+
+    def on_try_expression(self, node: Node) -> Expression:
+        with self.block():
+            return next(iter([self.visit(each) for each in parts(node)]), None)
+
+    def on_catch_block(self, node: Node) -> None:
+        with self.block():
+            self.bind_variables(node, None)
+            self.visit(child_of_type(node, "statements"))
+
+    def on_jump_expression(self, node: Node) -> Expression:
+        self.visit_children(node)
+        return ex.NOTHING
+
+    def narrowed_by(self, test: Node) -> Narrowing:
+        return self._smart_cast(test, "is")
+
+    def narrowed_by_failing(self, test: Node) -> Narrowing:
+        return self._smart_cast(test, "!is")
+
+    def _smart_cast(self, test: Node, operator: str) -> Narrowing:
+        subject = first_part(test) if test.type == "check_expression" and child_of_type(test, operator) else None
+        is_plain = subject is not None and subject.type in ("simple_identifier", "this_expression")
+        return {text_of(subject): self.written_type(test)} if is_plain else {}
+
+    # --- Declarations
+
     def on_package_header(self, node: Node) -> None:
         self.package = text_of(child_of_type(node, "identifier")).replace("`", "")
 
@@ -48,7 +360,9 @@ class KotlinReader(FlowReader):
             self.visit(child_of_type(node, "modifiers"))
             definition.type_parameters = self.type_parameters(node)
             with self.block(context):
-                parameters = self._primary_constructor(child_of_type(node, "primary_constructor"), _has(node, "data"))
+                parameters = self._primary_constructor(
+                    child_of_type(node, "primary_constructor"), has_modifier(node, "data")
+                )
             self.scope.names.update((f"<{parameter.name}>", parameter.value) for parameter in parameters)
             definition.bases = self._bases(node)
             first_member = len(self.definitions)
@@ -123,7 +437,7 @@ class KotlinReader(FlowReader):
         if self.scope.context.is_local:
             self.bind_variables(variable, self._initial_value(node))
             return
-        kind = "const" if _has(node, "const") else "field" if self.scope.context.owner else "var"
+        kind = "const" if has_modifier(node, "const") else "field" if self.scope.context.owner else "var"
         body = after(node, "=") or child_of_type(node, "getter", "property_delegate")
         field = self._define(kind, name_of(variable), node, body, accessors[-1] if accessors else None)
         with self.inside(field):
@@ -155,10 +469,10 @@ class KotlinReader(FlowReader):
         words = (each for each in parts(modifiers) if each.type != "annotation")
         header = next(words, modifiers.next_sibling) if modifiers else node
         definition = self.define(kind, name, node, body, header=header, last=last)
-        definition.is_private = not definition.owner and _has(node, "private")
+        definition.is_private = not definition.owner and has_modifier(node, "private")
         # Each platform has an `actual` version of what common code expects, and may add members to a class.
-        definition.is_variant = _has(node, "actual")
-        definition.is_open = definition.form is Form.TYPE and (definition.is_variant or _has(node, "expect"))
+        definition.is_variant = has_modifier(node, "actual")
+        definition.is_open = definition.form is Form.TYPE and (definition.is_variant or has_modifier(node, "expect"))
         return definition
 
     def _read_header(self, node: Node, definition: Definition) -> None:
@@ -179,7 +493,9 @@ class KotlinReader(FlowReader):
         for position, each in enumerate(child for child in parts(node) if child.type == "class_parameter"):
             default = after(each, "=")
             self.visit(default)
-            parameter = Parameter(name_of(each), self.written_type(each), default is not None, _has(each, "vararg"))
+            parameter = Parameter(
+                name_of(each), self.written_type(each), default is not None, has_modifier(each, "vararg")
+            )
             parameters.append(parameter)
             if child_of_type(each, "binding_pattern_kind"):
                 self._define("field", parameter.name, each, default).value = parameter.value
@@ -215,7 +531,7 @@ class KotlinReader(FlowReader):
         instance = ex.Typed(ex.Defined(definition.key))
         if node.type == "object_declaration":
             self.declare("INSTANCE", Form.VARIABLE, instance)
-        if _has(node, "data"):
+        if has_modifier(node, "data"):
             self.declare("copy", Form.FUNCTION, self.this())
         if child_of_type(node, "enum"):
             self.declare("values", Form.FUNCTION, builtin("Array", instance))
@@ -224,10 +540,6 @@ class KotlinReader(FlowReader):
         if child_of_type(node, "fun"):
             methods = [each for each in members if each.form is Form.FUNCTION and each.owner == definition.key]
             self.definitions += [replace(method, name=RULES.call_member, key="") for method in methods[:1]]
-
-
-def _has(node: Node, modifier: str) -> bool:
-    return any(text_of(each) == modifier for each in parts(child_of_type(node, "modifiers")))
 
 
 READERS = {"kotlin": KotlinReader}

@@ -1,45 +1,460 @@
-"""Python's functions and classes, with what decorators and pytest make of them."""
+"""The reader for Python."""
 
 import inspect
 import re
+from collections.abc import Mapping
+from typing import ClassVar
 from zlib import crc32
 
-from msgspec.structs import replace
 from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
-from muniment.ingest.code.definitions import Definition, Form, Parameter, Use
+from muniment.ingest.code.definitions import WILDCARD, Definition, Form, Parameter, Use
 from muniment.ingest.code.expressions import Expression, builtin, either
-from muniment.ingest.code.languages.python.annotations import annotation_spans, type_parameters
+from muniment.ingest.code.languages.python.annotations import Annotations, annotation_spans, type_parameters
+from muniment.ingest.code.languages.python.builds import outcome_of
 from muniment.ingest.code.languages.python.fields import read_fields
 from muniment.ingest.code.languages.python.manifest import read_pyproject
+from muniment.ingest.code.languages.python.repair import without_broken_lines
 from muniment.ingest.code.languages.python.rules import CONFTEST
-from muniment.ingest.code.languages.python.values import parameter_name
-from muniment.ingest.code.languages.python.variables import VariableReader
-from muniment.ingest.code.reading.nodes import field_text, parts, text_of
-from muniment.ingest.code.reading.scopes import Scope
+from muniment.ingest.code.languages.python.syntax import (
+    decorator_name,
+    is_automatic,
+    is_type_alias,
+    parameter_name,
+    parametrized,
+    with_labels,
+)
+from muniment.ingest.code.reading.narrowing import Narrowing, NarrowingReader
+from muniment.ingest.code.reading.nodes import child_of_type, field_text, parts, text_of
+from muniment.ingest.code.reading.reader import Reader
+from muniment.ingest.code.reading.scopes import UNBOUND, Scope
 from muniment.ingest.code.reading.symbols import MAX_DOC
 
+MAX_ITEMS = 6
+_STR, _BOOL = builtin("str"), builtin("bool")
+_SOME_KEYWORD = ex.Keyword("")
+_NAMED = (ex.Name, ex.Attribute)
+_SPECIAL = frozenset({"super", "type", "cast"})
+_PATTERNS = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"})
+_OPERATORS = {"+": "__add__", "-": "__sub__", "*": "__mul__", "/": "__truediv__", "|": "__or__", "&": "__and__"}
+_EXITS = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
 _ACCESSORS = frozenset({"setter", "deleter"})
 _CLASS_METHODS = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
 _ASYNC_TWINS = {"__aenter__": "__enter__", "__aiter__": "__iter__", "__anext__": "__next__"}
 _SET_UP = frozenset({"setUp", "setUpClass", "setUpTestData", "asyncSetUp", "setup_method", "setup_class", "tearDown"})
-_PARAMETRIZE = re.compile(r"""parametrize\(\s*([(\[][^)\]]*|"[^"]*|'[^']*)""")
 _CONFTESTS = ex.Import(CONFTEST)
 _FIXTURE = "fixture "
 """Fixtures are defined under their name with this in front, so that only a test's parameters find them."""
-
 Decorators = dict[str, Node]
 
 
-class PythonReader(VariableReader):
+class PythonReader(NarrowingReader):
+    grammar = "python"
+    literals: ClassVar[Mapping[str, str]] = {"integer": "int", "float": "int", "true": "bool", "false": "bool"}
+    nulls = ("none", "ellipsis")
+    attributes: ClassVar[Mapping[str, tuple[str, str]]] = {"attribute": ("object", "attribute")}
+    callbacks = ("lambda",)
+    spreads = ("list_splat", "dictionary_splat")
+    wrappers = ("parenthesized_expression",)
+    skipped = ("comment", "future_import_statement", "dotted_name", "type_conversion")
+    may_narrow = re.compile(rb"isinstance")
+    operators: ClassVar[Mapping[str, str]] = {"not_operator": "!"}
+
     def __init__(self, text: str) -> None:
         super().__init__(text)
+        self.annotations = Annotations(self)
+        self.block_lengths: list[int] = []
+        self.imported: dict[str, Expression] = {}
         annotations = list(annotation_spans(self.source, self.root))
         self.table.set_annotations_apart(annotations)
         self._is_annotated = bool(annotations)
         # The names in a class's body are not in scope in its methods, which see the scope around the class.
         self._around_class: dict[str, Scope] = {}
+
+    # --- Expressions
+
+    def repair(self, source: bytes) -> bytes:
+        return without_broken_lines(source)
+
+    def bind_target(self, target: Node | None, value: Expression) -> None:
+        """Assign to a name, or take the value apart for a pattern."""
+        if target is None:
+            return
+        kind = target.type
+        if kind == "identifier":
+            self.bind_name(text_of(target), value)
+        elif kind in _PATTERNS:
+            for position, item in enumerate(parts(target)):
+                known = isinstance(value, ex.Tuple) and position < len(value.items)
+                part = value.items[position] if known and isinstance(value, ex.Tuple) else ex.Index(value, position)
+                self.bind_target(item, part if value else None)
+        elif kind in ("as_pattern_target", "parenthesized_expression", "list_splat_pattern", "list_splat"):
+            for item in parts(target):
+                self.bind_target(item, None if "splat" in kind else value)
+        else:
+            self.assign_to(target, value)
+
+    def on_call(self, node: Node) -> Expression:
+        children = node.named_children
+        function, listed = children[0], children[-1]
+        callee, name = self.callee(function)
+        arguments = parts(listed) if listed.type == "argument_list" else [listed]
+        if isinstance(callee, _NAMED) and callee.name in _SPECIAL:
+            match callee:
+                case ex.Name("super"):
+                    return self.super()
+                case ex.Name("type") if len(arguments) == 1:
+                    return ex.TypeOf(self.visit(arguments[0]))
+                case ex.Name("cast") | ex.Attribute(ex.Name("typing" | "t"), "cast") if len(arguments) == 2:
+                    self.visit(arguments[1])
+                    return self.annotations.value(arguments[0])
+        return self.call(callee, name, arguments)
+
+    def callee(self, node: Node) -> tuple[Expression, Node]:
+        kind = node.type
+        if kind == "identifier":
+            return self.lookup(self.source[node.start_byte : node.end_byte].decode()), node
+        if kind != "attribute":
+            return self.visit(node), node
+        children = node.named_children
+        receiver, last = self.visit(children[0]), children[-1]
+        name = self.source[last.start_byte : last.end_byte].decode()
+        return ex.TypeOf(receiver) if name == "__class__" else ex.Attribute(receiver, name), last
+
+    def label_of(self, argument: Node, value: Expression) -> str:
+        return field_text(argument, "name") if argument.type == "keyword_argument" else ""
+
+    def on_keyword_argument(self, node: Node) -> Expression:
+        children = node.named_children
+        value = self.visit(children[-1])
+        # A literal says nothing about the result, and without it many more calls are alike.
+        return ex.Keyword(text_of(children[0]), value) if value and not _is_builtin(value) else _SOME_KEYWORD
+
+    def on_block(self, node: Node) -> None:
+        statements = parts(node)
+        self.block_lengths.append(len(statements))
+        for statement in statements:
+            if statement.type == "expression_statement":
+                self.visit_children(statement)
+            else:
+                self.visit(statement)
+
+    def on_string(self, node: Node) -> Expression:
+        if node.descendant_count > 4:
+            for child in node.named_children:
+                if child.type == "interpolation":
+                    self.visit_children(child)
+        return _STR
+
+    def on_concatenated_string(self, node: Node) -> Expression:
+        self.visit_children(node)
+        return _STR
+
+    def on_comparison_operator(self, node: Node) -> Expression:
+        self.visit_children(node)
+        return _BOOL
+
+    on_not_operator = on_comparison_operator
+
+    def on_binary_operator(self, node: Node) -> Expression:
+        left = self.visit_field(node, "left")
+        self.visit_field(node, "right")
+        if _is_builtin(left):
+            return left
+        method = _OPERATORS.get(field_text(node, "operator"))
+        return ex.bounded(ex.Call(ex.Attribute(left, method))) if left and method else None
+
+    def on_boolean_operator(self, node: Node) -> Expression:
+        left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
+        return either((self.visit(left), self.visit_if(right, left, field_text(node, "operator") == "and")))
+
+    def on_conditional_expression(self, node: Node) -> Expression:
+        match parts(node):
+            case [first, condition, second]:
+                self.visit(condition)
+                return either((self.visit_if(first, condition, True), self.visit_if(second, condition, False)))
+        return self.visit_children(node)
+
+    on_await = Reader.visit_await
+
+    def on_yield(self, node: Node) -> None:
+        value = self.visit_wrapper(node)
+        delegates = any(child.type == "from" for child in node.children)
+        self.scope.context.yields.append(value and ex.Element(value) if delegates else value)
+
+    def on_named_expression(self, node: Node) -> Expression:
+        value = self.visit_field(node, "value")
+        self.bind_target(node.child_by_field_name("name"), value)
+        return value
+
+    def on_subscript(self, node: Node) -> Expression:
+        value = self.visit_field(node, "value")
+        index = node.child_by_field_name("subscript")
+        for each in node.children_by_field_name("subscript"):
+            self.visit(each)
+        if not value:
+            return None
+        if index is None or index.type == "slice":
+            return value
+        digits = text_of(index) if index.type == "integer" else ""
+        return ex.Index(value, int(digits) if digits.isdigit() and len(digits) < 3 else None)
+
+    def on_tuple(self, node: Node) -> Expression:
+        items = [self.visit(child) for child in parts(node)]
+        return ex.Tuple(tuple(items)) if len(items) <= MAX_ITEMS else builtin("list", None)
+
+    on_expression_list = on_tuple
+
+    def on_list(self, node: Node) -> Expression:
+        items = [self.visit(child) for child in parts(node)]
+        return builtin("list", either(items) if 0 < len(items) <= MAX_ITEMS else None)
+
+    on_set = on_list
+
+    def on_dictionary(self, node: Node) -> Expression:
+        values = [self.visit(child) for child in parts(node)]
+        return builtin("dict", None, either(values) if 0 < len(values) <= MAX_ITEMS else None)
+
+    def on_pair(self, node: Node) -> Expression:
+        return self.visit_wrapper(node)
+
+    def on_list_comprehension(self, node: Node) -> Expression:
+        return builtin("list", self._comprehension(node))
+
+    on_set_comprehension = on_generator_expression = on_list_comprehension
+
+    def on_dictionary_comprehension(self, node: Node) -> Expression:
+        return builtin("dict", None, self._comprehension(node))
+
+    def _comprehension(self, node: Node) -> Expression:
+        with self.block(self.lambda_context()):
+            for clause in parts(node)[1:]:
+                if clause.type == "for_in_clause":
+                    self.bind_loop(clause)
+                else:
+                    self.visit(clause)
+                    self.scope.names.update(self.narrowing(clause.named_child(0), True))
+            return self.visit_field(node, "body")
+
+    def bind_loop(self, node: Node) -> None:
+        iterable = self.visit_field(node, "right")
+        self.bind_target(node.child_by_field_name("left"), ex.Element(iterable) if iterable else None)
+
+    def on_lambda(self, node: Node) -> Expression:
+        parameters = parts(node.child_by_field_name("parameters"))
+        for parameter in parameters:
+            self.visit_field(parameter, "value")
+        return self.visit_lambda(
+            [(parameter_name(each), None) for each in parameters], node.child_by_field_name("body")
+        )
+
+    # --- Imports and control flow. Locals belong to the whole function, so the arms of a branch are joined.
+
+    def on_import_statement(self, node: Node) -> None:
+        for item in node.children_by_field_name("name"):
+            if item.type == "aliased_import":
+                self.add_import(field_text(item, "alias"), ex.Import(field_text(item, "name")), item, is_private=False)
+                continue
+            path = text_of(item)
+            top = path.partition(".")[0]
+            self.use(Use.IMPORT, ex.Import(path), item)
+            if self.scope.context.is_local:
+                self.scope.bind(top, ex.Import(top))
+            else:
+                self.declare(top, Form.ALIAS, ex.Import(top))
+
+    def on_import_from_statement(self, node: Node) -> None:
+        module = ex.Import("".join(field_text(node, "module_name").split()))
+        if child_of_type(node, "wildcard_import"):
+            self.add_import(WILDCARD, module, node, is_private=False)
+        for item in node.children_by_field_name("name"):
+            is_renamed = item.type == "aliased_import"
+            name = field_text(item, "name") if is_renamed else text_of(item)
+            alias = field_text(item, "alias") if is_renamed else name
+            self.imported[alias] = ex.Attribute(module, name)
+            self.add_import(alias, self.imported[alias], item, is_private=False)
+
+    def on_global_statement(self, node: Node) -> None:
+        for name in map(text_of, parts(node)):
+            self.scope.bind(name, ex.Name(name))
+
+    on_return_statement = Reader.visit_return
+
+    def on_assert_statement(self, node: Node) -> None:
+        self.visit_children(node)
+        self.scope.names.update(self.narrowing(node.named_child(0), True))
+
+    def on_if_statement(self, node: Node) -> None:
+        arms: list[Scope | None] = []
+        otherwise: Narrowing = {}
+        final, is_decided = None, False
+        for clause in (node, *node.children_by_field_name("alternative")):
+            if clause.type == "else_clause":
+                final = clause.child_by_field_name("body")
+                break
+            condition = clause.child_by_field_name("condition")
+            self.visit(condition)
+            narrowed = otherwise | self.narrowing(condition, True)
+            outcome = None if self.scope.context.is_local else outcome_of(text_of(condition))
+            body = clause.child_by_field_name("consequence")
+            arms.append(self._arm(body, narrowed, is_variant=is_decided or outcome is False))
+            is_decided |= outcome is True
+            otherwise |= self.narrowing(condition, False)
+        arms.append(self._arm(final, otherwise, is_variant=is_decided))
+        live = [arm for arm in arms if arm]
+        if len(live) == 1 and live[0].parent is not self.scope and live[0].parent:
+            self.scope.names.update(live[0].parent.names)
+        self.scope.join(live)
+
+    def on_for_statement(self, node: Node) -> None:
+        self.bind_loop(node)
+        self._maybe(node.child_by_field_name("body"))
+        self._maybe(node.child_by_field_name("alternative"))
+
+    def on_while_statement(self, node: Node) -> None:
+        self.visit_field(node, "condition")
+        self._maybe(node.child_by_field_name("body"))
+        self._maybe(node.child_by_field_name("alternative"))
+
+    def on_except_clause(self, node: Node) -> None:
+        *heads, body = parts(node) or [node]
+        for head in heads:
+            if head.type != "as_pattern":
+                self.visit(head)
+                continue
+            caught = self.visit(head.named_child(0))
+            self.bind_target(head.child_by_field_name("alias"), _instances(caught))
+        if body is not node and (arm := self._arm(body, {})):
+            self.scope.join([arm, self.scope])
+
+    def on_with_item(self, node: Node) -> None:
+        item = node.child_by_field_name("value")
+        if item is None or item.type != "as_pattern":
+            self.visit(item)
+            return
+        manager = self.visit(item.named_child(0))
+        self.bind_target(item.child_by_field_name("alias"), manager and ex.Call(ex.Attribute(manager, "__enter__")))
+
+    def on_case_clause(self, node: Node) -> None:
+        with self.block() as arm:
+            self.visit_children(node)
+        self.scope.join([arm, self.scope])
+
+    def on_case_pattern(self, node: Node) -> None:
+        for pattern in parts(node):
+            if pattern.type == "dotted_name" and pattern.named_child_count == 1:
+                self.scope.bind(text_of(pattern), None)
+            elif pattern.type == "class_pattern":
+                self.use(Use.TYPE, self.lookup(text_of(pattern.named_child(0))), pattern)
+            self.visit(pattern)
+
+    def _maybe(self, body: Node | None) -> None:
+        if body:
+            with self.block() as arm:
+                self.visit(body)
+            self.scope.join([arm, self.scope] if arm.names else [])
+
+    def _arm(self, body: Node | None, narrowed: Narrowing, *, is_variant: bool = False) -> Scope | None:
+        """Read one arm of a branch, and return its scope unless it never reaches the code after the branch."""
+        outer = self.scope
+        if narrowed:
+            self.scope = Scope(outer, outer.context)
+            self.scope.names.update(narrowed)
+        arm = self.scope = Scope(self.scope, outer.context)
+        first = len(self.definitions)
+        self.visit(body)
+        for definition in self.definitions[first:] if is_variant else ():
+            definition.is_variant = True
+        self.scope = outer
+        last = body.named_child(body.named_child_count - 1) if body and body.named_child_count else None
+        return None if last and last.type in _EXITS else arm
+
+    def narrowed_by(self, test: Node) -> Narrowing:
+        match parts(test.child_by_field_name("arguments")):
+            case [subject, classes] if field_text(test, "function") == "isinstance" and self._is_narrowable(subject):
+                tested = self.annotations.value(classes)
+                return {text_of(subject): either(tested.items) if isinstance(tested, ex.Tuple) else tested}
+        return {}
+
+    def _is_narrowable(self, subject: Node) -> bool:
+        value = self.scope.get(text_of(subject)) if subject.type == "identifier" else UNBOUND
+        return value is not UNBOUND and not isinstance(value, ex.Self)
+
+    # --- Assignments: locals, module variables, class attributes and the fields that methods set
+
+    def on_assignment(self, node: Node) -> Expression:
+        target, right = node.child_by_field_name("left"), node.child_by_field_name("right")
+        annotation = node.child_by_field_name("type")
+        if target and target.type == "identifier" and not self.scope.context.is_local:
+            return self._define_variable(text_of(target), node, annotation, right)
+        declared = self.annotations.value(annotation) if annotation else None
+        value = self.visit(right)
+        if declared and target and target.type == "attribute":
+            self.assign_to(target, declared, is_declared=True)
+        else:
+            self.bind_target(target, declared or value)
+        return value
+
+    def on_type_alias_statement(self, node: Node) -> None:
+        right = node.child_by_field_name("right")
+        name, _, variables = field_text(node, "left").partition("[")
+        alias = self.define("type", name.strip(), node, right)
+        with self.inside(alias):
+            alias.type_parameters = self.bind_type_parameters(variables.rstrip("]").split(",") if variables else [])
+            alias.value = self.annotations.value(right)
+
+    def bind_type_parameters(self, parameters: list[str]) -> tuple[str, ...]:
+        """Bring type parameters written like `T` or `T: Base` into scope."""
+        names = []
+        for parameter in parameters:
+            name, _, bound = (part.strip(" *") for part in parameter.partition(":"))
+            self.scope.bind(name, ex.TypeOf(ex.Variable(name, ex.Typed(self.lookup(bound)) if bound else None)))
+            names.append(name)
+        return tuple(names)
+
+    def bind_name(self, name: str, value: Expression) -> None:
+        context = self.scope.context
+        if context.is_local:
+            self.scope.bind(name, value)
+        else:
+            self.variables.assign(context.owner.key if context.owner else "", name, value)
+
+    def assign_to(self, target: Node, value: Expression, *, is_declared: bool = False) -> None:
+        match self.visit(target):
+            case ex.Attribute(ex.Self(key) | ex.TypeOf(ex.Self(key)), name) if target.type == "attribute":
+                self.variables.assign(key, name, value, is_declared=is_declared)
+
+    def _define_variable(self, name: str, node: Node, annotation: Node | None, right: Node | None) -> Expression:
+        owner = self.scope.context.owner
+        key = (owner.key if owner else "", name)
+        variable = self.variables.get(*key)
+        if variable is None or not variable.is_symbol:
+            is_alias = not owner and is_type_alias(annotation, right)
+            kind = "type" if is_alias else "field" if owner else "const" if name.isupper() else "var"
+            variable = self.variables.add(self.define(kind, name, node))
+            variable.value = ex.NOTHING
+        with self.inside(variable):
+            declared = self.annotations.value(annotation)
+            if variable.form is Form.TYPE_ALIAS:
+                value = self.annotations.value(right)
+            else:
+                value = self._type_variable(name, right) or self.visit(right)
+        # What a class's body makes may be a descriptor, which is read through its `__get__`.
+        held = ex.Unwrap(value) if owner and isinstance(value, ex.Call) else value
+        self.variables.assign(*key, declared or held, is_declared=declared is not None)
+        if owner:
+            self.scope.names[name] = ex.Defined(variable.key)
+        return value
+
+    def _type_variable(self, name: str, right: Node | None) -> Expression:
+        if right is None or right.type != "call" or not field_text(right, "function").endswith("TypeVar"):
+            return None
+        bounds = (each for each in parts(right.child_by_field_name("arguments")) if field_text(each, "name") == "bound")
+        bound = next((self.annotations.value(each.child_by_field_name("value")) for each in bounds), None)
+        return ex.TypeOf(ex.Variable(name, bound))
+
+    # --- Functions and classes, with what decorators and pytest make of them
 
     def on_decorated_definition(self, node: Node) -> None:
         definition = node.child_by_field_name("definition")
@@ -68,7 +483,7 @@ class PythonReader(VariableReader):
             fields = (each for each in self.definitions[first_member:] if each.key.startswith("field:"))
             definition.bases += (ex.Tuple(tuple(field.value for field in fields)),)
         if self.shapes:
-            self.shapes.fields[definition.key] = read_fields(node, {_decorator_name(d): d for d in decorators or ()})
+            self.shapes.fields[definition.key] = read_fields(node, {decorator_name(d): d for d in decorators or ()})
         self.table.digest_again(self.symbol(definition), whole or node)
         self._bind_in_class(definition)
 
@@ -76,7 +491,7 @@ class PythonReader(VariableReader):
         self, node: Node, whole: Node | None = None, decorators: list[Node] | None = None
     ) -> None:
         body = node.child_by_field_name("body")
-        applied = {_decorator_name(each): each for each in decorators or ()}
+        applied = {decorator_name(each): each for each in decorators or ()}
         owner = self.scope.context.owner
         is_property = bool(owner and applied) and any(_makes_property(name) for name in applied)
         function = self._define("property" if is_property else "fn", node, whole, body)
@@ -96,7 +511,7 @@ class PythonReader(VariableReader):
         self.scope.names = header.names | values
         self.later(lambda: self._read_body(function, body, returns, applied))
         self.scope = here
-        if function.name in _SET_UP or _is_automatic(applied.get("fixture")):
+        if function.name in _SET_UP or is_automatic(applied.get("fixture")):
             # It runs for every test of its class or file, although none of them names it.
             self.use(Use.REFERENCE, ex.Defined(function.key), node)
         self._bind_in_class(function)
@@ -166,7 +581,7 @@ class PythonReader(VariableReader):
             if self.shapes and not takes_class:
                 self.shapes.with_receiver.add(function.key)
         wants_fixtures = function.name.startswith("test") or "fixture" in decorators
-        given = _parametrized(node) if "parametrize" in decorators else ()
+        given = parametrized(node) if "parametrize" in decorators else ()
         parameters = []
         overridden = self._overridden(function)
         for position, each in enumerate(nodes):
@@ -188,7 +603,7 @@ class PythonReader(VariableReader):
                 values[name] = declared or (either((fallback, None)) if is_telling else inherited)
             parameters.append(Parameter(name, declared, default is not None or stars == 2, stars == 1))
         if self.shapes:
-            function.parameters = _with_labels(parameters, nodes, listed)
+            function.parameters = with_labels(parameters, nodes, listed)
         elif function.is_declaration or any(parameter.value for parameter in parameters):
             function.parameters = tuple(parameters)
         return values
@@ -232,30 +647,12 @@ class PythonReader(VariableReader):
             self.definitions.append(Definition(name, Form.VARIABLE, function.key, function.owner, provided))
 
 
-def _with_labels(parameters: list[Parameter], nodes: list[Node], listed: list[Node]) -> tuple[Parameter, ...]:
-    """Whatever follows the first star in the list is passed by keyword."""
-    star = next((each.start_byte for each in listed if text_of(each).startswith("*")), None)
-    return tuple(
-        replace(parameter, needs_label=True, takes_keywords=text_of(node).startswith("**"))
-        if star is not None and node.start_byte >= star and not parameter.is_variadic
-        else parameter
-        for parameter, node in zip(parameters, nodes, strict=True)
-    )
+def _is_builtin(value: Expression) -> bool:
+    return isinstance(value, ex.Typed) and isinstance(value.type, ex.Builtin) and not any(value.arguments)
 
 
-def _decorator_name(decorator: Node) -> str:
-    called = decorator.child_by_field_name("function") if decorator.type == "call" else decorator
-    return text_of(called).rpartition(".")[2]
-
-
-def _parametrized(function: Node) -> list[str]:
-    """The parameters that `pytest.mark.parametrize` fills."""
-    header = text_of(function.parent).partition("def ")[0]
-    return [name for names in _PARAMETRIZE.findall(header) for name in re.findall(r"\w+", names)]
-
-
-def _is_automatic(fixture: Node | None) -> bool:
-    return fixture is not None and "autouse=True" in text_of(fixture)
+def _instances(classes: Expression) -> Expression:
+    return either(map(ex.Typed, classes.items)) if isinstance(classes, ex.Tuple) else ex.Typed(classes)
 
 
 def _makes_property(decorator: str) -> bool:
