@@ -57,6 +57,10 @@ class Predicate(IntEnum):
         return "links_to" if self is Predicate.LINKS_TO else "code/" + self.name.lower().replace("_", "-")
 
 
+CODE_PREDICATES = frozenset(each for each in Predicate if not Predicate.REFERENCES < each <= Predicate.COVERS)
+"""Those of the edges from code to code."""
+
+
 class Edge(Struct, frozen=True, order=True, gc=False):
     """An edge that starts in the linked file. An empty key stands for a whole file.
 

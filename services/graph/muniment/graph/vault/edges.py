@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from muniment.graph.schema import Schema
 from muniment.shared.keys import Keys
-from muniment.shared.links import Links, Place, Predicate
+from muniment.shared.links import CODE_PREDICATES, Links, Place, Predicate
 
 _COLUMNS = {
     "file": "int8",
@@ -24,7 +24,6 @@ _COLUMNS = {
 }
 PACKED_FIELDS = "qqqqii"
 _PACKED = struct.Struct(f"={PACKED_FIELDS}")
-_LAST_OF_CODE = int(Predicate.REFERENCES)
 
 
 class StoredEdge(NamedTuple):
@@ -64,8 +63,8 @@ class Edges:
     def add(self, linked: Mapping[Place, Links]) -> None:
         packed, of_notes = [], []
         for edges in edge_rows(self._keys, linked):
-            of_notes += [edge for edge in edges if edge[-1] > _LAST_OF_CODE]
-            if of_code := [edge for edge in edges if edge[-1] <= _LAST_OF_CODE]:
+            of_notes += [edge for edge in edges if edge[-1] not in CODE_PREDICATES]
+            if of_code := [edge for edge in edges if edge[-1] in CODE_PREDICATES]:
                 packed.append((of_code[0][0], b"".join(starmap(_PACKED.pack, of_code))))
         self._schema.copy("code_edges", {"file": "int8", "packed": "bytea"}, packed)
         self._schema.copy("note_edges", _COLUMNS, of_notes)
