@@ -111,9 +111,9 @@ def test_released_receipts_cards_and_wrapped_keys_are_read(kept, tmp_path, monke
 
 
 def test_no_released_migration_changes_and_a_new_one_makes_a_new_format(kept):
-    released, current = expected_of(kept)["migrations"], sample.migration_digests()
-    assert released.items() <= current.items()
-    assert kept.name != str(FORMAT_VERSION) or released == current
+    current = sample.migration_digests()
+    of_that_format = {name: digest for name, digest in current.items() if name.partition("/")[2][0] <= kept.name}
+    assert expected_of(kept)["migrations"] == of_that_format, "If it is not released yet, write its sample again."
 
 
 def test_a_newer_home_is_refused_before_its_keys_or_tables_are_touched(device):

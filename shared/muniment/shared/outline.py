@@ -1,7 +1,8 @@
 """What reading one file yields: its outline and its passages.
 
 Both depend only on the file's bytes and its reader, never on its path, so they are stored by content.
-Outlines are part of the log and are encoded by position: add fields at the end, with a default.
+An outline is part of the log and is encoded by position: add fields at the end, with a default. Its `sites`, the
+interface and the passages are cache, and may change freely with `READER_VERSION`.
 Lines count from 1, and spans include both ends.
 """
 

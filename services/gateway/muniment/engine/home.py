@@ -14,6 +14,7 @@ from muniment.graph.home_store import HomeStore, VaultRecord
 from muniment.graph.signed.anchor import all_anchor_files, anchor_files
 from muniment.graph.vault.store import schema_name
 from muniment.ingest.jobs import Runner
+from muniment.ingest.readers import READER_VERSION
 from muniment.shared.errors import BadInput, NotFound, Unconfirmed, VerificationError
 from muniment.shared.git.heads import is_linked_worktree
 from muniment.shared.paths import HomePaths
@@ -31,6 +32,7 @@ class Home(HasServices):
         settle_restore(self.paths, database_url)
         remove_abandoned_drafts(paths.keys)
         self.store = HomeStore(database_url, paths.keys)
+        self.store.use_readers(READER_VERSION)
         self.keys = self.store.keys
         self.shared = SharedServices(self.paths, settings, self.store, runner)
         self.operation_observers: list[Callable[[str, str, float], None]] = []

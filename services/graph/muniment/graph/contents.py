@@ -1,4 +1,8 @@
-"""Outlines and passages, stored by content and shared by all vaults of a home."""
+"""What reading each content gave, shared by all vaults of a home.
+
+The outline belongs to the logs. The interface, the sites and the passages are cache: they are there only for contents
+that today's readers have read, and a file that lacks them is read again by the next full scan.
+"""
 
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple, TypeVar
@@ -6,19 +10,18 @@ from typing import NamedTuple, TypeVar
 from msgspec.msgpack import encode
 
 from muniment.graph.catalog import File
+from muniment.graph.outlines import Outlines
 from muniment.graph.schema import Schema
 from muniment.graph.sealed import SealedColumn
-from muniment.shared.batches import batched
-from muniment.shared.errors import VerificationError
 from muniment.shared.file_versions import FileVersion
 from muniment.shared.keys import Keys
 from muniment.shared.outline import Interface, Outline, Passage
 
 Value = TypeVar("Value")
 
-_CHECKED_AT_ONCE = 1000
-_INTERFACE = SealedColumn("outlines.interface", Interface, compressed=True)
-_OUTLINE = SealedColumn("outlines.outline", Outline, compressed=True)
+# These two are asked for by their outline's id, so it is sealed in with them.
+_INTERFACE = SealedColumn("readings.interface", tuple[bytes, Interface], compressed=True)
+_SITES = SealedColumn("readings.sites", tuple[bytes, bytes], compressed=True)
 _PASSAGES = SealedColumn("readings.passages", list[Passage], compressed=True)
 
 
@@ -34,6 +37,7 @@ class Contents:
     def __init__(self, schema: Schema, keys: Keys) -> None:
         self._schema = schema
         self._keys = keys
+        self.logged = Outlines(schema, keys)
 
     def reading_id(self, content_hash: bytes, reader: str) -> bytes:
         return self._keys.digest(content_hash + reader.encode())
@@ -41,49 +45,70 @@ class Contents:
     def reading_of(self, version: FileVersion) -> bytes:
         return self.reading_id(version.content_hash, version.reader)
 
-    def put(self, readings: Mapping[bytes, Reading], reader_version: int) -> dict[bytes, bytes]:
-        """Store readings by their ids, and return the id of each one's outline."""
+    def put(
+        self, readings: Mapping[bytes, Reading], reader_version: int, files: Mapping[int, bytes] | None = None
+    ) -> dict[bytes, bytes]:
+        """Store readings by their ids, and return the id of each one's outline.
+
+        `files` gives the reading that each file is about to have. Its outline is then stored as a change to its last.
+        """
         keys = self._keys
-        encoded = {id: (encode(reading.interface), encode(reading.outline)) for id, reading in readings.items()}
-        outline_ids = {id: keys.digest(interface + outline) for id, (interface, outline) in encoded.items()}
-        outlines = {outline_ids[id]: pair for id, pair in encoded.items()}
-        # Two workers may meet the same contents. Inserting in the order of the ids keeps them from a deadlock.
+        outlines = {
+            id: self.logged.encode(interface.reader, outline, encode((interface, outline.sites)))
+            for id, (interface, outline, _) in readings.items()
+        }
+        ids = {id: outline.id for id, outline in outlines.items()}
+        self.logged.put(outlines.values(), self._earlier_outlines(files, ids) if files else {})
         self._schema.run(
-            """INSERT INTO outlines SELECT * FROM unnest(%b::bytea[], %b::bytea[], %b::bytea[]) ORDER BY 1
-               ON CONFLICT DO NOTHING""",
-            [
-                list(outlines),
-                [_INTERFACE.seal_bytes(keys, id, interface) for id, (interface, _) in outlines.items()],
-                [_OUTLINE.seal_bytes(keys, id, outline) for id, (_, outline) in outlines.items()],
-            ],
-        )
-        self._schema.run(
-            """INSERT INTO readings SELECT id, %s, outline, passages
-               FROM unnest(%b::bytea[], %b::bytea[], %b::bytea[]) AS new (id, outline, passages) ORDER BY id
-               ON CONFLICT (id) DO UPDATE SET (reader_version, outline, passages)
-                   = (excluded.reader_version, excluded.outline, excluded.passages)""",
+            """INSERT INTO readings SELECT id, %s, outline, interface, sites, passages
+               FROM unnest(%b::bytea[], %b::bytea[], %b::bytea[], %b::bytea[], %b::bytea[])
+                   AS new (id, outline, interface, sites, passages) ORDER BY id
+               ON CONFLICT (id) DO UPDATE SET reader_version = excluded.reader_version, outline = excluded.outline,
+                   interface = excluded.interface, sites = excluded.sites, passages = excluded.passages""",
             [
                 reader_version,
                 list(readings),
-                list(outline_ids.values()),
+                list(ids.values()),
+                [_INTERFACE.seal(keys, id, (ids[id], reading.interface)) for id, reading in readings.items()],
+                [_SITES.seal(keys, id, (ids[id], reading.outline.sites)) for id, reading in readings.items()],
                 [_PASSAGES.seal(keys, id, reading.passages) for id, reading in readings.items()],
             ],
         )
-        return outline_ids
+        return ids
 
     def outline_ids(self, readings: Collection[bytes], reader_version: int) -> dict[bytes, bytes]:
         """The outline of each content that this version of the readers has already read."""
         query = "SELECT id, outline FROM readings WHERE id = ANY(%b) AND reader_version = %s"
         return dict(self._schema.rows(query, [list(readings), reader_version]))
 
-    def interfaces(self, outlines: Collection[bytes]) -> dict[bytes, Interface]:
-        return self._logged(_INTERFACE, "SELECT id, interface FROM outlines WHERE id = ANY(%b)", outlines)
-
-    def outlines(self, outlines: Collection[bytes]) -> dict[bytes, Outline]:
-        return self._logged(_OUTLINE, "SELECT id, outline FROM outlines WHERE id = ANY(%b)", outlines)
+    def outlines(self, ids: Collection[bytes]) -> dict[bytes, Outline]:
+        """Every one of them. One that is not cached has no sites."""
+        cached = self.cached_outlines(ids)
+        return cached | self.logged.get(set(ids) - cached.keys())
 
     def outline(self, id: bytes) -> Outline:
         return self.outlines([id])[id]
+
+    def interfaces(self, ids: Collection[bytes]) -> dict[bytes, Interface]:
+        """Every one of them. One that is not cached has no detail."""
+        interfaces = self.cached_interfaces(ids)
+        missing = set(ids) - interfaces.keys()
+        readers = self.logged.readers(missing)
+        for id, outline in self.logged.get(missing).items():
+            interfaces[id] = Interface(readers[id], [symbol.key for symbol in outline.symbols])
+        return interfaces
+
+    def cached_outlines(self, ids: Collection[bytes]) -> dict[bytes, Outline]:
+        """Only those that have their sites."""
+        sites = self._cached(_SITES, "sites", ids)
+        outlines = self.logged.get(sites)
+        for id, outline in outlines.items():
+            outline.sites = sites[id]
+        return outlines
+
+    def cached_interfaces(self, ids: Collection[bytes]) -> dict[bytes, Interface]:
+        """Only those that have their detail."""
+        return self._cached(_INTERFACE, "interface", ids)
 
     def passages_of(self, files: Iterable[File]) -> dict[int, list[Passage]]:
         """By each file's id. A file whose passages were lost from the cache has none."""
@@ -95,23 +120,20 @@ class Contents:
         """Passages are cache, so those of an old version may be gone."""
         return self._open(_PASSAGES, "SELECT id, passages FROM readings WHERE id = ANY(%b)", readings)
 
-    def check(self, outlines: Collection[bytes]) -> None:
-        """Make sure that each of these outlines is stored, and is the one that its id is the digest of."""
-        keys = self._keys
-        for batch in batched(list(outlines), _CHECKED_AT_ONCE):
-            rows = self._schema.rows("SELECT id, interface, outline FROM outlines WHERE id = ANY(%b)", [batch])
-            digests = {
-                id: keys.digest(_INTERFACE.open_bytes(keys, id, interface) + _OUTLINE.open_bytes(keys, id, outline))
-                for id, interface, outline in rows
-            }
-            if any(digests.get(id) != id for id in batch):
-                raise VerificationError("An outline that the log names is missing or altered.")
+    def _earlier_outlines(self, files: Mapping[int, bytes], outline_ids: Mapping[bytes, bytes]) -> dict[bytes, bytes]:
+        """By the id of each file's new outline, that of the one which it has now."""
+        rows = self._schema.rows(
+            """SELECT files.id, outline FROM files JOIN readings ON readings.id = reading
+               WHERE files.id = ANY(%b::int8[])""",
+            [[file for file, reading in files.items() if reading in outline_ids]],
+        )
+        return {outline_ids[files[file]]: outline for file, outline in rows}
 
-    def _logged(self, column: SealedColumn[Value], query: str, ids: Collection[bytes]) -> dict[bytes, Value]:
-        found = self._open(column, query, ids)
-        if not found.keys() >= set(ids):
-            raise VerificationError("An outline that the log names is missing. Restore the home from a backup.")
-        return found
+    def _cached(
+        self, column: SealedColumn[tuple[bytes, Value]], name: str, ids: Collection[bytes]
+    ) -> dict[bytes, Value]:
+        query = f"SELECT DISTINCT ON (outline) id, {name} FROM readings WHERE outline = ANY(%b)"
+        return dict(self._open(column, query, ids).values())
 
     def _open(self, column: SealedColumn[Value], query: str, ids: Collection[bytes]) -> dict[bytes, Value]:
         rows = self._schema.rows(query, [list(ids)]) if ids else []

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from muniment.graph.migrate import FORMAT_VERSION, migrate
+from muniment.graph.migrate import FORMAT_VERSION, migrate, stored_format
 from muniment.graph.schema import Schema
 from muniment.graph.sealed import SealedColumn
 from muniment.graph.vault.store import MIGRATION_FAMILIES, VaultStore, schema_name
@@ -51,6 +51,14 @@ class HomeStore:
 
     def close(self) -> None:
         self.schema.close()
+
+    def use_readers(self, version: int) -> None:
+        """Empty the cache of what other readers gave. They may have encoded it otherwise, or masked less."""
+        with self.schema.transaction():
+            if self.schema.run(
+                "UPDATE home SET reader_version = %s WHERE reader_version IS DISTINCT FROM %s", [version] * 2
+            ):
+                self.schema.run("TRUNCATE readings")
 
     def vaults(self) -> list[VaultRecord]:
         return [_VAULT.open(self.keys, id, sealed) for id, sealed in self.schema.rows("SELECT id, sealed FROM vaults")]
@@ -98,10 +106,8 @@ class HomeStore:
 
     def _refuse_newer_format(self) -> None:
         """This comes first, since a newer release may have changed everything else."""
-        if self.schema.value("SELECT to_regclass('home')::oid"):
-            version = self.schema.value("SELECT format_version FROM home") or FORMAT_VERSION
-            if version > FORMAT_VERSION:
-                raise Unavailable(f"This home is in format {version}, from a newer Muniment. Upgrade to open it.")
+        if (version := stored_format(self.schema)) > FORMAT_VERSION:
+            raise Unavailable(f"This home is in format {version}, from a newer Muniment. Upgrade to open it.")
 
     def _open_keys(self, folder: Path) -> Keys:
         """Keys are made only for a database that has never had any."""

@@ -1,7 +1,10 @@
 """Forward-only migrations.
 
 Each folder of `migrations/` is a family of numbered SQL files. A schema takes the families that it needs, and records
-the files that it has run. A released file is never edited.
+the files that it has run. Files from 200 to 299 belong to format 2, and those below to format 1. A released file is
+never edited.
+
+A schema's pending files run in one transaction when it is opened, so a crash leaves it in the old format or the new.
 """
 
 from collections.abc import Sequence
@@ -10,7 +13,7 @@ from pathlib import Path
 from muniment.graph.schema import Schema
 from muniment.shared.errors import Unavailable
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MIGRATIONS_FOLDER = Path(__file__).parent / "migrations"
 
 
@@ -24,10 +27,10 @@ def open_migrated(url: str, name: str, families: Sequence[str]) -> Schema:
     return schema
 
 
-def migrate(schema: Schema, families: Sequence[str]) -> None:
-    known = [
-        f"{family}/{file.name}" for family in families for file in sorted((MIGRATIONS_FOLDER / family).glob("*.sql"))
-    ]
+def migrate(schema: Schema, families: Sequence[str], format: int = FORMAT_VERSION) -> None:
+    """An earlier format is asked for only to load a backup that was made in it."""
+    files = (file for family in families for file in sorted((MIGRATIONS_FOLDER / family).glob("*.sql")))
+    known = [f"{file.parent.name}/{file.name}" for file in files if int(file.name[0]) <= format]
     if _applied(schema) == set(known):
         return
     with schema.transaction():
@@ -41,6 +44,12 @@ def migrate(schema: Schema, families: Sequence[str]) -> None:
             if name not in applied:
                 schema.run((MIGRATIONS_FOLDER / name).read_text(encoding="utf-8"))
                 schema.run(f"INSERT INTO {schema.name}.migrations VALUES (%s)", [name])
+
+
+def stored_format(home: Schema) -> int:
+    """A home that holds nothing yet counts as current."""
+    has_table = home.value("SELECT to_regclass('home')::oid")
+    return int((has_table and home.value("SELECT format_version FROM home")) or FORMAT_VERSION)
 
 
 def _applied(schema: Schema) -> set[str]:

@@ -22,6 +22,14 @@ class _Zstd(threading.local):
 _zstd = _Zstd()
 
 
+def compress(plain: bytes) -> bytes:
+    return _zstd.compressor.compress(plain)
+
+
+def decompress(compressed: bytes) -> bytes:
+    return _zstd.decompressor.decompress(compressed)
+
+
 class SealedColumn(Generic[Value]):
     """Binds each value to its column and to its row's `id`, so that no value can stand in for another."""
 
@@ -37,11 +45,11 @@ class SealedColumn(Generic[Value]):
         return self._decode(self.open_bytes(keys, row, sealed))
 
     def seal_bytes(self, keys: Keys, row: int | bytes, encoded: bytes) -> bytes:
-        return keys.seal(self.label(row), _zstd.compressor.compress(encoded) if self._compressed else encoded)
+        return keys.seal(self.label(row), compress(encoded) if self._compressed else encoded)
 
     def open_bytes(self, keys: Keys, row: int | bytes, sealed: bytes) -> bytes:
         plain = keys.open(self.label(row), sealed)
-        return _zstd.decompressor.decompress(plain) if self._compressed else plain
+        return decompress(plain) if self._compressed else plain
 
     def label(self, row: int | bytes) -> bytes:
         return label_of(self._name, row)

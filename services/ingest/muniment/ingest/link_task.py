@@ -1,7 +1,6 @@
 """Link files against the vault's interfaces, which are loaded once and then kept in step with the log."""
 
 import logging
-from collections.abc import Iterator
 
 from muniment.graph.catalog import Catalog, File, open_change
 from muniment.graph.vault.store import VaultStore
@@ -26,9 +25,11 @@ class LinkTasks:
         self._settings = settings
         self._catalog = Catalog(store.log, store.keys)
         self._linker = VaultLinker()
+        self._uncached: dict[Place, File] = {}
+        """The linker goes without these files until they are read again, as when their drive is away."""
 
     def announce(self, job_id: int) -> None:
-        changed = set(self._changed_lookups())
+        changed = self._changed_lookups()
         with self._store.schema.transaction():
             if self._store.jobs.finish(job_id):
                 self._store.linking.announce(changed)
@@ -36,6 +37,8 @@ class LinkTasks:
     def link(self, job_id: int, job: LinkJob) -> None:
         store = self._store
         self._catch_up()
+        if self._uncached:
+            store.start_over([file.id for file in self._uncached.values()])
         files = [self._catalog[id] for id in job.files if id in self._catalog]
         if len(files) >= _BULK_FILES:
             self._linker.code.make_room([file.place for file in files])
@@ -52,16 +55,19 @@ class LinkTasks:
         return self._catalog, self._linker
 
     def _catch_up(self) -> None:
-        changes = self._catalog.refresh()
-        interfaces = self._store.contents.interfaces({file.version.outline for file in changes.values() if file})
+        changes = self._uncached | self._catalog.refresh()
+        interfaces = self._store.contents.cached_interfaces({file.version.outline for file in changes.values() if file})
         for place, file in changes.items():
-            self._linker.put(place, interfaces[file.version.outline] if file else None)
+            self._linker.put(place, interfaces.get(file.version.outline) if file else None)
+        self._uncached = {at: file for at, file in changes.items() if file and file.version.outline not in interfaces}
 
     def _link_each(self, files: list[File]) -> dict[File, Links]:
-        outlines = self._store.contents.outlines({file.version.outline for file in files})
+        outlines = self._store.contents.cached_outlines({file.version.outline for file in files})
         seconds = self._settings.max_parse_seconds + len(self._catalog) // _FILES_INDEXED_A_SECOND
         linked = {}
         for file in files:
+            if file.place in self._uncached or file.version.outline not in outlines:
+                continue
             try:
                 with cpu_limit(seconds):
                     linked[file] = self._linker.link(file.place, outlines[file.version.outline])
@@ -69,19 +75,23 @@ class LinkTasks:
                 log.exception("A linker failed")
         return linked
 
-    def _changed_lookups(self) -> Iterator[str]:
+    def _changed_lookups(self) -> set[str] | None:
+        """None if an interface has left the cache, so that nothing tells whom its change concerns."""
         store = self._store
         changes = store.linking.unannounced()
         entries = store.log.find([action for change in changes for action in change[1:] if action])
         opened = {action: open_change(store.log, entry) for action, entry in entries.items()}
         versions = {action: version for action, version in opened.items() if isinstance(version, FileVersion)}
-        interfaces = store.contents.interfaces({version.outline for version in versions.values()})
+        interfaces = store.contents.cached_interfaces({version.outline for version in versions.values()})
+        if any(version.outline not in interfaces for version in versions.values()):
+            return None
 
         def interface_of(action: bytes | None) -> Interface | None:
             return interfaces[versions[action].outline] if action else None
 
+        lookups: set[str] = set()
         for _, old_action, new_action in changes:
             old, new = interface_of(old_action), interface_of(new_action)
             if old != new:
-                place: Place = versions[new_action or old_action or b""].place
-                yield from self._linker.changed_lookups(place, old, new)
+                lookups |= self._linker.changed_lookups(versions[new_action or old_action or b""].place, old, new)
+        return lookups

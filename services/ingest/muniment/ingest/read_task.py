@@ -39,14 +39,15 @@ class _Batch:
         hashes = [blake3(content).digest() for _, content in loaded]
         ids = [contents.reading_id(hashed, file.reader) for (file, _), hashed in zip(loaded, hashes, strict=True)]
         outline_ids = contents.outline_ids(ids, READER_VERSION)
-        self._outlines = contents.outlines(outline_ids.values())
+        self._outlines = contents.logged.get(outline_ids.values())
 
         readings: dict[bytes, Reading] = {}
         for (file, content), id in zip(loaded, ids, strict=True):
             if id not in outline_ids and id not in readings and (reading := self._parse(file, content)):
                 readings[id] = reading
         if readings:
-            outline_ids |= contents.put(readings, READER_VERSION)
+            nodes = (self._store.keys.node(file.place) for file, _ in loaded)
+            outline_ids |= contents.put(readings, READER_VERSION, dict(zip(nodes, ids, strict=True)))
             self._outlines |= {outline_ids[id]: reading.outline for id, reading in readings.items()}
 
         for (file, _), hashed, id in zip(loaded, hashes, ids, strict=True):

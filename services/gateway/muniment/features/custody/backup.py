@@ -15,6 +15,7 @@ from msgspec import Struct
 from muniment.features.custody.manifests import Manifest, read_manifest, write_folder
 from muniment.graph.custody.staging import FILES_BESIDE_THE_KEYS
 from muniment.graph.custody.tables import IRREPLACEABLE, all_tables
+from muniment.graph.migrate import stored_format
 from muniment.graph.schema import Schema
 from muniment.shared.errors import VerificationError
 from muniment.shared.key_material import KeyMaterial, key_passphrase, read_material, unwrap
@@ -50,8 +51,9 @@ def write_data(home: Schema, key_folder: Path, out: Path) -> None:
     with home.snapshot():
         tables = [table for table in all_tables(home) if table.name in IRREPLACEABLE]
         files = {f"{table}.copy": home.copy_out(str(table), table.columns) for table in tables}
+        manifest = Manifest("data", sorted(material.sealing_keys), tables, stored_format(home))
         try:
-            write_folder(out, Keys(material).signer, Manifest("data", sorted(material.sealing_keys), tables), files)
+            write_folder(out, Keys(material).signer, manifest, files)
         finally:
             for rows in files.values():
                 rows.close()  # The connection is busy until its COPY has ended.

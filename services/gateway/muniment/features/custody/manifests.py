@@ -62,7 +62,7 @@ def check_destination(folder: Path, apart_from: Iterable[Path]) -> None:
 
 def write_folder(folder: Path, signer: Signer, manifest: Manifest, files: Mapping[str, Iterable[bytes]]) -> None:
     """What fails is removed, so a folder with a manifest is a whole backup."""
-    manifest.format, manifest.public_key = FORMAT_VERSION, signer.public_key.hex()
+    manifest.format, manifest.public_key = manifest.format or FORMAT_VERSION, signer.public_key.hex()
     manifest.created = datetime.now(UTC).isoformat(timespec="seconds")
     try:
         make_private_folder(folder)

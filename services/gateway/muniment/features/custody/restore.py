@@ -59,7 +59,8 @@ def restore(
         with trial_home(paths, url) as (staging_paths, staging_url):
             _stage_keys(paths, staging_paths, key_set, passphrase)
             with closing(Schema(staging_url, "public")) as staging:
-                replace_database(staging, [(table, chunks_of(data / f"{table}.copy")) for table in manifest.tables])
+                tables = [(table, chunks_of(data / f"{table}.copy")) for table in manifest.tables]
+                replace_database(staging, tables, manifest.format)  # Opening them upgrades them.
             with _staged_home(staging_paths, staging_url) as home:
                 ledger = _ledger_of_both(paths, staging_paths)
                 repeated = _settle_memory(home, ledger, wishes) + _settle_vaults(home, ledger, wishes)

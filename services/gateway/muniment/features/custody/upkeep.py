@@ -15,6 +15,7 @@ from muniment.features.library.vector_index import VectorIndex
 from muniment.graph.catalog import open_change
 from muniment.graph.custody import upkeep
 from muniment.graph.home_store import VaultRecord
+from muniment.graph.outlines import Outlines
 from muniment.graph.signed.anchor import Anchor
 from muniment.graph.signed.log import Entry
 from muniment.graph.vault.store import VaultStore
@@ -48,7 +49,7 @@ def replay_derived(store: VaultStore) -> int:
         files = [store.keys.node(version.place) for version in versions.values()]
         upkeep.drop_derived(store.schema, files)
         upkeep.drop_git_history(store.schema)
-        store.derive_files(versions, [], store.contents.outlines({version.outline for version in versions.values()}))
+        store.derive_files(versions, [], store.contents.logged.get({version.outline for version in versions.values()}))
         store.linking.mark_stale(files)
     return len(files)
 
@@ -58,7 +59,8 @@ def collect_garbage(home: Home) -> Dropped:
     with schema.between_jobs():
         changes = (change for record in home.store.vaults() for _, change in logged_changes(home, record))
         outlines = {change.outline for change in changes if isinstance(change, FileVersion)}
-        readings = upkeep.drop_unused_contents(schema, outlines)
+        readings = upkeep.drop_unused_readings(schema)
+        Outlines(schema, home.keys).drop_unused(outlines)
     with ExitStack() as held:
         for vault in sorted(home.vaults_in_use, key=lambda vault: vault.id):
             drop_remembered_past(vault)

@@ -12,7 +12,6 @@ from muniment.graph.vault.store import VaultStore
 from muniment.ingest.linkers import VaultLinker
 from muniment.shared.errors import VerificationError
 from muniment.shared.file_versions import FILE_FORGOTTEN, FileVersion
-from muniment.shared.outline import Outline
 
 _REBUILD = "Run `muniment store rebuild` to replay it from the log."
 
@@ -26,9 +25,8 @@ def verify_vault(vault: Vault) -> int:
         count, versions = replay_log(store)
         _check_files(store, versions)
         current = list(versions.values())
-        outlines = store.contents.outlines({version.outline for version in current})
-        _check_symbols(store, current, outlines)
-        _check_edges(store, current, outlines)
+        _check_symbols(store, current)
+        _check_edges(store, current)
     return count
 
 
@@ -60,7 +58,7 @@ def replay_log(store: VaultStore) -> tuple[int, dict[bytes, FileVersion]]:
             f"The body of action {min(unexplained.values())} is gone, and no signed erasure explains that. "
             "Restore the database from a backup."
         )
-    store.contents.check(outlines)
+    store.contents.logged.check(outlines)
     return count, dict(current.values())
 
 
@@ -71,8 +69,8 @@ def _check_files(store: VaultStore, versions: dict[bytes, FileVersion]) -> None:
         raise VerificationError(f"The table of files differs from the log. {_REBUILD}")
 
 
-def _check_symbols(store: VaultStore, versions: list[FileVersion], outlines: dict[bytes, Outline]) -> None:
-    node = store.keys.node
+def _check_symbols(store: VaultStore, versions: list[FileVersion]) -> None:
+    node, outlines = store.keys.node, store.contents.logged.get({version.outline for version in versions})
     expected = {
         node(version.place, symbol.key): (node(version.place), symbol)
         for version in versions
@@ -82,11 +80,12 @@ def _check_symbols(store: VaultStore, versions: list[FileVersion], outlines: dic
         raise VerificationError(f"The table of symbols differs from the log. {_REBUILD}")
 
 
-def _check_edges(store: VaultStore, versions: list[FileVersion], outlines: dict[bytes, Outline]) -> None:
-    if store.linking.stale():
-        return  # Indexing was cut short, and the edges do not yet claim to be right.
+def _check_edges(store: VaultStore, versions: list[FileVersion]) -> None:
+    ids = {version.outline for version in versions}
+    interfaces, outlines = store.contents.cached_interfaces(ids), store.contents.cached_outlines(ids)
+    if store.linking.stale() or interfaces.keys() != ids:
+        return  # Some files have yet to be read or linked, so the edges do not claim to be right.
     linker = VaultLinker()
-    interfaces = store.contents.interfaces({version.outline for version in versions})
     for version in versions:
         linker.put(version.place, interfaces[version.outline])
     failed = set(store.linking.failed())

@@ -7,7 +7,11 @@ from muniment.graph.schema import Schema
 # In the order that foreign keys need. Every other table is replayed from these, or rebuilt from the files.
 IRREPLACEABLE = ("home", "vaults", "tokens", "outlines", "owner_keys", "actions", "bodies", "checkpoints")
 # Any column that is named `sealed` is sealed too.
-_OTHER_SEALED_COLUMNS = {"outlines.interface", "outlines.outline", "readings.passages", "jobs.problem"}
+_OTHER_SEALED_COLUMNS = {
+    *("outlines.interface", "outlines.outline"),
+    *("readings.interface", "readings.sites", "readings.passages"),
+    "jobs.problem",
+}
 # Each has a key of its own, which the keyring wraps.
 _MEMORY_BODIES = ("memory", "bodies")
 

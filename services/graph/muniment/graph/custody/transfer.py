@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from muniment.graph.custody.tables import Table, all_tables
 from muniment.graph.memory import store as memory_store
 from muniment.graph.memory import trail
-from muniment.graph.migrate import migrate
+from muniment.graph.migrate import FORMAT_VERSION, migrate
 from muniment.graph.schema import Schema
 from muniment.graph.vault import store as vault_store
 from muniment.shared.errors import VerificationError
@@ -22,14 +22,16 @@ def holds_a_log(home: Schema) -> bool:
     return any(home.value(f"SELECT EXISTS (SELECT FROM {table})") for table in logs)
 
 
-def replace_database(home: Schema, tables: Sequence[tuple[Table, Iterable[bytes]]]) -> None:
+def replace_database(
+    home: Schema, tables: Sequence[tuple[Table, Iterable[bytes]]], format: int = FORMAT_VERSION
+) -> None:
     """All or nothing. Each table comes with its rows in the binary form of COPY, and the home's tables come first."""
     with home.transaction():
         _drop_everything(home)
         for name in dict.fromkeys(table.schema for table, _ in tables):
             families = _families_of(name)
             with home.within(name):
-                migrate(home, families)
+                migrate(home, families, format)
         for table, rows in tables:
             home.copy_in(str(table), table.columns, rows)
 

@@ -6,15 +6,9 @@ from muniment.graph.custody.tables import all_tables
 from muniment.graph.schema import Schema
 
 
-def drop_unused_contents(home: Schema, logged_outlines: Collection[bytes]) -> int:
-    """Return how many readings went. Call this between jobs: a worker stores an outline before its log names it."""
-    count = home.run(f"DELETE FROM readings WHERE NOT EXISTS ({_named_by(home, 'files', 'reading', 'readings.id')})")
-    home.run(
-        """DELETE FROM outlines WHERE id IN (
-               SELECT id FROM outlines EXCEPT SELECT outline FROM readings EXCEPT SELECT unnest(%b::bytea[]))""",
-        [list(logged_outlines)],
-    )
-    return count
+def drop_unused_readings(home: Schema) -> int:
+    """Call this between jobs: a worker stores a reading before any file has it."""
+    return home.run(f"DELETE FROM readings WHERE NOT EXISTS ({_named_by(home, 'files', 'reading', 'readings.id')})")
 
 
 def drop_drafts(home: Schema, vault: Schema, readings: Collection[bytes]) -> None:

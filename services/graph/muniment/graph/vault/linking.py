@@ -58,9 +58,11 @@ class Linking:
 
         return Askers(self._schema)
 
-    def announce(self, changed_lookups: Iterable[str]) -> None:
-        """Make stale each file that made one of these lookups, and take every change so far as told."""
-        if affected := self.askers(changed_lookups):
+    def announce(self, changed_lookups: Iterable[str] | None) -> None:
+        """Make stale each file that made one of these lookups, or with None all, and take every change as told."""
+        if changed_lookups is None:
+            self._schema.run("UPDATE linking SET is_stale = true")
+        elif affected := self.askers(changed_lookups):
             self.mark_stale(affected)
         self._schema.run("DELETE FROM linking WHERE is_stale AND NOT EXISTS (SELECT FROM files WHERE id = file)")
         self._schema.run(

@@ -57,6 +57,18 @@ class VaultStore:
         if removed:
             self.edges.remove(removed)
 
+    def start_over(self, files: list[int]) -> None:
+        """Have these files read again, and then announced as if they were new."""
+        with self.schema.transaction():
+            self.sightings.replace(files, [])
+            # A locked row is being committed by another worker, which has been here before.
+            self.schema.run(
+                """UPDATE linking SET announced = NULL WHERE file IN (
+                       SELECT file FROM linking WHERE file = ANY(%b::int8[]) AND announced IS NOT NULL
+                       FOR UPDATE SKIP LOCKED)""",
+                [files],
+            )
+
     def analyze(self) -> None:
         """Renew the statistics that the query planner needs after a large change."""
         with self.schema.transaction():
