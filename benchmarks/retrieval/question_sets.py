@@ -9,6 +9,7 @@ import msgspec
 from muniment.features.library.documents import Document, file_document, shelf_of
 from muniment.features.search.candidates import Candidate
 from muniment.ingest.notes.catalog import NOTE_READERS
+from muniment.ingest.notes.genres import Genres
 from muniment.ingest.readers import reader_for
 from muniment.ingest.reading import Skip, read
 from muniment.shared.links import Place
@@ -61,4 +62,4 @@ def _documents(vault: Path) -> Iterator[Document]:
             except Skip:
                 continue
             shelf = shelf_of(reader in NOTE_READERS, len(outline.symbols))
-            yield file_document(number, Place("main", path), shelf, outline, passages)
+            yield file_document(number, Place("main", path), shelf, outline, passages, Genres({}).of(path))

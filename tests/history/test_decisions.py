@@ -1,6 +1,6 @@
 import pytest
 
-from muniment.ingest.notes.genres import is_historical_path
+from muniment.ingest.notes.genres import Genre, Genres
 
 CODE = "class Queue:\n    def retry_delay(self):\n        return {}\n"
 
@@ -71,9 +71,9 @@ def test_a_note_that_is_near_in_meaning_relates_where_none_names_the_symbol(make
 
 @pytest.mark.parametrize("path", ["CHANGES.rst", "docs/releases/5.2.txt", "docs/whatsnew-4.0.rst", "UPGRADING.md"])
 def test_these_tell_of_the_past(path):
-    assert is_historical_path(path)
+    assert Genres({}).of(path) is Genre.HISTORY
 
 
 @pytest.mark.parametrize("path", ["docs/topics/migrations.txt", "adr/0004-history.md", "docs/release-process.md"])
 def test_these_tell_of_the_present(path):
-    assert not is_historical_path(path)
+    assert Genres({}).of(path) is not Genre.HISTORY

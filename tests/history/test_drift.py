@@ -74,18 +74,15 @@ NOT_DRIFT = [
     "`library/desk.py` reads the `loan_history` table.",
     "The build writes `library/version.py`, and `mysite/settings.py` is yours.",
     "# Desk\n\n## Removed in 2.0\n\n- `Desk.renew`",
-    "# Desk\n\n## Roadmap\n\n- `Desk.renew`",
     "- [x] Wrote `Desk.renew`\n- [ ] Write `Desk.hold`\n- ~~`Desk.shelve`~~",
     "1. Create the service in `library/service.py`, or in `library/mycmd.py`.",
     "[`Desk.Extras`](https://example.invalid/extras) is by others, and `Desk\\North` is a team.",
     "```kotlin\nfun Desk.timeout() = 1\n```\n\nThen call `Desk.timeout`.",
-    "**Date:** 2024-03-01\n\n`Desk.renew` is too long.",
     "# Desk 2 Migration Guide\n\nCall `Desk.renew`.",
     "# ADR 3: Loans\n\n## Context\n\n`Desk.renew` is slow.",
     "It reads Laravel's `library/cache.py`.",
     "The following can be removed:\n\n- `library/a.py`\n- `library/b.py`\n\n# Later\n\nSee `library/b.py`.",
     "- **Example**: `library/rotate.py`\n\n# Running\n\nRun `library/rotate.py`.",
-    "# Desk\n\n## What was removed\n\n`Desk.renew`",
     "There is no separate `library/mcp.py`. `Desk.renew` and its helpers are all gone.",
     "Never use a relative path: `./file.py`. Install the `Desk.Extras` package.",
     "Describe each tool in `docs/tools.md`.",
@@ -161,16 +158,6 @@ def test_what_is_mixed_in_or_lives_on_as_a_string_is_not_missing(repository, ope
     repository.commit({"store.rb": ruby, "fees.py": fee(), "guide.md": note})
     repository.commit({"fees.py": "TOOLS = ['late_fee']\n"})
     assert brief(open_folder(repository.folder)) == ["Missing Store.fetch absent"]
-
-
-def test_notes_of_a_day_s_work_do_not_drift(repository, open_folder):
-    work = ["TODO.md", "docs/2024-01-01-fees.md", "work/fees/plan.md", "work/fees/evidence.md"]
-    repository.commit({"fees.py": fee(), **dict.fromkeys([*work, "docs/tasks.md"], guide())})
-    repository.commit({"fees.py": "X = 1\n"})
-    vault = open_folder(repository.folder)
-    assert [each["source"] for each in findings(vault)] == ["docs/tasks.md"]
-    assert "2 of the notes" in vault.call("drift_check", source="work")["limits"][0]
-    assert [each["source"] for each in vault.call("code_review", base="HEAD~1")["docs"]] == ["docs/tasks.md"]
 
 
 def test_a_large_class_is_stale_only_where_it_is_the_subject_or_is_called(repository, open_folder):

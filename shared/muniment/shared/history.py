@@ -95,6 +95,6 @@ class Change(Struct, array_like=True, frozen=True, gc=False):
 class Difference(Struct, array_like=True, gc=False):
     changes: list[Change] = []
     sections: list[tuple[Place, int]] = []
-    """The sections of notes that were written or edited, by their digests."""
+    """The sections and lines of notes that were written or edited, by their digests."""
     is_partial: bool = False
     """Some file could not be read."""

@@ -78,6 +78,15 @@ class Mention(Struct, array_like=True, gc=False):
     """Sphinx's current module."""
 
 
+class Sample(Struct, array_like=True, gc=False):
+    """The lines of a code block, without its fences."""
+
+    start: int
+    end: int
+    language: str = ""
+    """As the note spells it, in lower case."""
+
+
 class Note(Struct, array_like=True, gc=False):
     title: str = ""
     """From the `title` property or an opening heading. Empty if the file's name must serve."""
@@ -93,8 +102,11 @@ class Note(Struct, array_like=True, gc=False):
     body_start: int = 1
     """The first line after the frontmatter."""
     byline: dict[str, str] = {}
-    """The labelled lines that open its text, such as `**Status:** Done`. Labels are in lower case."""
     ticked_tasks: int = 0
+    """These two only keep their positions, as outlines of format 1 fill them."""
+    samples: list[Sample] = []
+    line_digests: dict[int, int] = {}
+    """Of each line with a mention or a link, and by its first line of each sample. They let history date it."""
 
     def section_at(self, line: int) -> Section:
         return self.sections[bisect_right(self.sections, line, key=lambda section: section.start) - 1]

@@ -12,7 +12,6 @@ from muniment.features.code.nodes import Node
 from muniment.features.decisions.approved import Naming, naming_of
 from muniment.features.decisions.standing import NoteFacts, NoteShelf, Standing
 from muniment.graph.catalog import File
-from muniment.ingest.notes.genres import is_historical_path
 from muniment.shared.links import Predicate
 
 _PREDICATES = {int(predicate): predicate for predicate in Predicate}
@@ -129,7 +128,7 @@ def references_to(context: Context, nodes: Collection[Node]) -> dict[int, list[R
         else:
             ties[target].append((file, line, predicate))
     files = (context.file(id) for id in {id for of_holder in ties.values() for id, _, _ in of_holder})
-    notes = {file.id: file for file in files if file and not is_historical_path(file.place.path)}
+    notes = {file.id: file for file in files if file}
     facts = context.vault.part(NoteShelf).facts(notes.values())
     records = {note.id for note, each in facts.items() if each.standing is Standing.RECORD}
     return {
@@ -184,5 +183,10 @@ def facts_of(context: Context, notes: Collection[File]) -> dict[File, NoteFacts]
     for edge, note in linking.items():
         if (later := successors.get(note)) and edge.line in later.superseding_lines and not later.is_tentative:
             old = records[edge.target]
-            facts[old] = facts[old]._replace(standing=Standing.RETIRED, status="superseded", superseded_by=later.title)
+            facts[old] = facts[old]._replace(
+                standing=Standing.RETIRED,
+                status="superseded",
+                superseded_by=later.title,
+                why_skipped="a later record supersedes it",
+            )
     return facts

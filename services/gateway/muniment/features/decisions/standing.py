@@ -9,13 +9,11 @@ from typing import NamedTuple
 
 from muniment.engine.vault import Vault
 from muniment.graph.catalog import File
-from muniment.ingest.notes.genres import is_historical_heading, is_historical_path, is_historical_title, is_record_path
-from muniment.ingest.notes.work_notes import is_work_heading, is_work_note
-from muniment.shared.folder_roles import is_vendored_path
+from muniment.ingest.notes.genres import Genre, Genres, genres_of
 from muniment.shared.notes import Note, Section
 from muniment.shared.outline import Passage
 
-_TEST_DATA = re.compile(r"(?:^|/)(?:tests?/[^/]+|_*(?:testdata|test_data|\w*fixtures)_*)/")
+_BACKGROUND = re.compile(r"(?:context|background|problem|motivation)\b", re.IGNORECASE)
 _RECORD_TITLE = re.compile(r"ADR\W?\d|Decision\b", re.IGNORECASE)
 _RECORD_KINDS = {"adr", "decision", "decisions", "decision-record"}
 _STATUS = re.compile(r"^\W{0,8}status[*_]{0,2}(?:[:|]|[ \t]*\n)[\s*_=|-]*+(.{1,300})", re.IGNORECASE | re.MULTILINE)
@@ -37,6 +35,7 @@ class Standing(IntEnum):
     NOTE = 1
     RETIRED = 2
     HISTORICAL = 3
+    """It tells of the past or is not the project's own, and governs nothing."""
 
 
 class Dated(NamedTuple):
@@ -57,14 +56,11 @@ class NoteFacts(NamedTuple):
     superseding_lines: frozenset[int]
     """The lines on which it says that it supersedes what they link to."""
     dated: Dated | None
-    checks_drift: bool | None
-    """What its `drift` property or its place says, if either does."""
-    is_work: bool
-    """It is a plan, a task, a review or a report."""
+    why_skipped: str
+    """Why drift and review pass it over. Empty if they check it."""
     sections: list[Section]
     past_sections: list[Section]
     """A page about today may have a section that is a changelog."""
-    work_sections: list[Section]
 
     def section_at(self, line: int) -> Section:
         return Note(sections=self.sections).section_at(max(line, 1))
@@ -73,7 +69,9 @@ class NoteFacts(NamedTuple):
         return any(each.start <= line <= each.end for each in self.past_sections)
 
     def tells_of_today(self, line: int) -> bool:
-        return not any(each.start <= line <= each.end for each in self.past_sections + self.work_sections)
+        """A decision record opens with how things stood before it."""
+        headings = self.section_at(line).headings[1:] if self.standing is Standing.RECORD else ()
+        return not (self.tells_of_the_past(line) or any(map(_BACKGROUND.match, headings)))
 
     @property
     def is_tentative(self) -> bool:
@@ -85,31 +83,34 @@ class NoteShelf:
 
     def __init__(self, vault: Vault) -> None:
         self._contents = vault.store.contents
-        self._known: dict[int, tuple[bytes, NoteFacts]] = {}
+        self._folder = vault.folder
+        self._known: dict[int, tuple[tuple[bytes, Genres], NoteFacts]] = {}
 
     def facts(self, notes: Iterable[File]) -> dict[File, NoteFacts]:
-        notes = [file for file in notes if file.version.is_note]
-        if unknown := [file for file in notes if self._known.get(file.id, (b"",))[0] != file.action]:
-            self._learn(unknown)
+        notes, genres = [file for file in notes if file.version.is_note], genres_of(self._folder)
+        if unknown := [file for file in notes if self._known.get(file.id, (None,))[0] != (file.action, genres)]:
+            self._learn(unknown, genres)
         return {file: self._known[file.id][1] for file in notes}
 
-    def _learn(self, files: list[File]) -> None:
+    def _learn(self, files: list[File], genres: Genres) -> None:
         outlines = self._contents.outlines({file.version.outline for file in files})
         notes = {file: outlines[file.version.outline].note or Note() for file in files}
-        passages = self._contents.passages_of(file for file in files if _is_record(file, notes[file]))
+        passages = self._contents.passages_of(file for file in files if _is_record(file, notes[file], genres))
         for file, note in notes.items():
-            self._known[file.id] = file.action, _facts(file, note, passages.get(file.id, []))
+            self._known[file.id] = (file.action, genres), _facts(file, note, passages.get(file.id, []), genres)
 
 
-def _is_record(file: File, note: Note) -> bool:
+def _is_record(file: File, note: Note, genres: Genres) -> bool:
+    genre = genres.of(file.place.path)
     kinds = [*note.tags, *(value for key in ("type", "kind", "category") for value in note.properties.get(key, ()))]
     headings = {section.headings[-1].lower() for section in note.sections if section.headings}
     is_marked = not _RECORD_KINDS.isdisjoint(map(str.lower, kinds)) or {"status", "decision"} <= headings
     is_listing = PurePosixPath(file.place.path).stem.lower() in ("readme", "index", "template")
-    return is_marked or bool(_RECORD_TITLE.match(note.title) or (is_record_path(file.place.path) and not is_listing))
+    is_titled = bool(_RECORD_TITLE.match(note.title))
+    return genre is not Genre.FOREIGN and (is_marked or is_titled or (genre is Genre.DECISIONS and not is_listing))
 
 
-def _facts(file: File, note: Note, passages: list[Passage]) -> NoteFacts:
+def _facts(file: File, note: Note, passages: list[Passage], genres: Genres) -> NoteFacts:
     """Only a decision record comes with its passages, as its status is often in its text."""
     text = "\n".join(passage.text for passage in passages)
     written = _property(note, "status") or _first_group(_STATUS, text)
@@ -118,34 +119,39 @@ def _facts(file: File, note: Note, passages: list[Passage]) -> NoteFacts:
     status = "superseded" if successor else _first_group(_STATUSES, written.lower())
     status = "superseded" if status in ("superceded", "replaced") else status
     lines = ((number, line) for each in passages for number, line in enumerate(each.text.split("\n"), each.start))
+    standing = _standing(file, note, status, genres)
     return NoteFacts(
         note.title or PurePosixPath(file.place.path).stem,
-        _standing(file, note, status),
+        standing,
         status,
         _label(successor),
         frozenset(number for number, line in lines if _SUPERSEDES.match(line)),
         _date(file, note),
-        _checks_drift(file.place.path, note),
-        not _is_record(file, note) and is_work_note(file.place.path, note),
+        _why_skipped(file, note, status, standing, genres),
         note.sections,
-        [section for section in note.sections if any(map(is_historical_heading, section.headings[1:]))],
-        [section for section in note.sections if any(map(is_work_heading, section.headings[1:]))],
+        [section for section in note.sections if any(map(genres.is_past_heading, section.headings[1:]))],
     )
 
 
-def _checks_drift(path: str, note: Note) -> bool | None:
+def _why_skipped(file: File, note: Note, status: str, standing: Standing, genres: Genres) -> str:
+    """A changelog or a superseded decision is right about the past, and a plan about what is yet to come."""
     if (wish := _property(note, "drift").lower()) in ("check", "ignore", "false", "off", "no"):
-        return wish == "check"
-    is_test_data = _TEST_DATA.search(path) and "readme" not in path.lower()
-    return False if is_test_data or is_vendored_path(path) else None
+        return "" if wish == "check" else f"its frontmatter says `drift: {wish}`"
+    if status and status != "accepted":
+        return f"its status is {status}"
+    if standing is Standing.RECORD:
+        return ""
+    if (found := genres.match(file.place.path)) and found.genre is not Genre.DECISIONS:
+        return f"it matches `{found.glob}`, a glob of `{found.genre}`"
+    return "its title matches a glob of `headings`" if standing is Standing.HISTORICAL else ""
 
 
-def _standing(file: File, note: Note, status: str) -> Standing:
+def _standing(file: File, note: Note, status: str, genres: Genres) -> Standing:
     if status in _RETIRED:
         return Standing.RETIRED
-    if _is_record(file, note):
+    if _is_record(file, note, genres):
         return Standing.NOTE if status in ("proposed", "draft") else Standing.RECORD
-    is_historical = is_historical_path(file.place.path) or is_historical_title(note.title)
+    is_historical = genres.of(file.place.path) in (Genre.HISTORY, Genre.FOREIGN) or genres.is_past_heading(note.title)
     return Standing.HISTORICAL if is_historical else Standing.NOTE
 
 

@@ -11,7 +11,7 @@ from muniment.engine.answers import line_span
 from muniment.engine.context import Context
 from muniment.engine.vault import Vault
 from muniment.features.decisions.approved import meant_by, namings
-from muniment.features.decisions.standing import NoteFacts, Standing
+from muniment.features.decisions.standing import NoteFacts
 from muniment.features.drift.findings import WHAT_HAPPENED, Finding, Judged, Kind, Written, dated, when_written
 from muniment.features.drift.missing import departure_of, is_missing, successor_of
 from muniment.features.drift.notes import Notes
@@ -22,7 +22,6 @@ from muniment.features.history.timeline import Timeline
 from muniment.graph.catalog import File
 from muniment.ingest.drift.results import Absent, Named, Surveyed
 from muniment.ingest.jobs import MentionsJob
-from muniment.ingest.notes.genres import is_background_heading
 from muniment.shared.clock import seconds_of, timestamp
 from muniment.shared.links import Place
 from muniment.shared.outline import qualified_name
@@ -75,7 +74,7 @@ def _judge_note(judge: "Judge", timeline: Timeline, file: File, facts: NoteFacts
     written = cache(lambda section: when_written(timeline, file.place, facts, section))
     reported: set[object] = set()
     mentions: list[Absent | Named] = [*survey.absent, *survey.named]
-    for mention in (each for each in mentions if _is_claim(facts, each.line)):
+    for mention in (each for each in mentions if facts.tells_of_today(each.line)):
         section = facts.section_at(mention.line).start
         key = section, mention.name if isinstance(mention, Absent) else (mention.place, *mention.keys)
         if key not in reported and (judged := judge.mention(source, mention, written(section))):
@@ -84,12 +83,6 @@ def _judge_note(judge: "Judge", timeline: Timeline, file: File, facts: NoteFacts
             if on_line not in reported:
                 yield judged
             reported |= {key, on_line}
-
-
-def _is_claim(facts: NoteFacts, line: int) -> bool:
-    is_record = facts.standing is Standing.RECORD
-    is_background = is_record and any(map(is_background_heading, facts.section_at(line).headings[1:]))
-    return facts.tells_of_today(line) and not is_background
 
 
 class Judge:

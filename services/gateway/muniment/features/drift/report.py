@@ -35,7 +35,7 @@ def open_findings(context: Context, since: str = "", source: str = "") -> tuple[
     if not wait_until_indexed(vault):
         return [], 0, ["The vault is still being indexed, so nothing was checked yet."]
     timeline = current_timeline(vault)
-    notes = notes_that_can_drift(context, timeline.tracked)
+    notes = notes_that_can_drift(context)
     judged = judge_notes(context, timeline, notes) + judge_approved_decisions(context, timeline)
     judged = _within(context, judged, source)
     remaining = [left for pair in zip(judged, accepted(vault, judged), strict=True) if (left := _left_of(*pair))]

@@ -21,8 +21,6 @@ def catch_up(vault: Vault, report: Report) -> None:
 def _prepare_answers(vault: Vault) -> None:
     from muniment.features.decisions.standing import NoteShelf
     from muniment.features.history.past import Past  # Indexing alone has no use for these.
-    from muniment.ingest.notes.genres import is_historical_path
 
-    notes = (file for file in vault.catalog.all() if file.version.is_note)
-    vault.part(NoteShelf).facts(file for file in notes if not is_historical_path(file.place.path))
+    vault.part(NoteShelf).facts(vault.catalog.all())
     vault.part(Past).timeline()

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from muniment.graph.keywords.languages import DEFAULT_LANGUAGE
 from muniment.graph.keywords.terms import analyzer, language_of
 from muniment.ingest.code.catalog import is_test_path
-from muniment.ingest.notes.genres import is_historical_path
+from muniment.ingest.notes.genres import Genre
 from muniment.ingest.passages import cut_passages
 from muniment.shared.folder_roles import is_vendored_path
 from muniment.shared.links import Place
@@ -81,8 +81,10 @@ def shelf_of(is_note: bool, symbol_count: int) -> Shelf:
     return Shelf.NOTES if is_note else Shelf.CODE if symbol_count else Shelf.TEXT
 
 
-def file_document(id: int, place: Place, shelf: Shelf, outline: Outline, passages: list[Passage]) -> Document:
-    document = Document(id, place, shelf, passages, aside=_aside(place.path, shelf))
+def file_document(
+    id: int, place: Place, shelf: Shelf, outline: Outline, passages: list[Passage], genre: Genre | None = None
+) -> Document:
+    document = Document(id, place, shelf, passages, aside=_aside(place.path, shelf, genre))
     if note := outline.note:
         document.title, document.aliases = note.title, note.aliases
         document.tags, document.properties = note.tags, note.properties
@@ -92,11 +94,11 @@ def file_document(id: int, place: Place, shelf: Shelf, outline: Outline, passage
     return document
 
 
-def _aside(path: str, shelf: Shelf) -> Aside | None:
+def _aside(path: str, shelf: Shelf, genre: Genre | None = None) -> Aside | None:
     if is_vendored_path(path):
         return Aside.VENDORED
     if shelf is Shelf.NOTES:
-        return Aside.HISTORY if is_historical_path(path) else None
+        return Aside.HISTORY if genre is Genre.HISTORY else None
     return Aside.TEST if is_test_path(path) else None
 
 

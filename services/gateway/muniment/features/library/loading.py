@@ -12,6 +12,7 @@ from muniment.features.library.documents import Document, file_document, shelf_o
 from muniment.features.library.library import Library
 from muniment.graph.catalog import File
 from muniment.ingest.code.catalog import is_test_path
+from muniment.ingest.notes.genres import genres_of
 from muniment.shared.batches import batched
 from muniment.shared.clock import timestamp
 
@@ -50,7 +51,7 @@ class VaultLibrary:
             self._backlog.put_back({file.id: file for file in files[FILES_A_STEP:]})
 
     def _documents(self, files: Sequence[File]) -> Iterator[Document]:
-        contents = self._vault.store.contents
+        contents, genres = self._vault.store.contents, genres_of(self._vault.folder)
         for batch in batched(files, FILES_AT_ONCE):
             if self._vault.closing.is_set():
                 return
@@ -61,7 +62,8 @@ class VaultLibrary:
             for file in batch:
                 shelf = shelf_of(file.version.is_note, file.version.symbol_count)
                 outline = outlines[file.version.outline]
-                document = file_document(file.id, file.place, shelf, outline, passages[file.id])
+                genre = genres.of(file.place.path) if file.version.is_note else None
+                document = file_document(file.id, file.place, shelf, outline, passages[file.id], genre)
                 document.anchor, document.recorded_at = file.action.hex(), timestamp(file.clock)
                 yield document
 

@@ -22,7 +22,7 @@ from muniment.features.notes.schemas import (
     VaultMap,
 )
 from muniment.features.notes.topics import Topic, find_topics
-from muniment.ingest.notes.genres import is_historical_path
+from muniment.ingest.notes.genres import Genre, Genres, genres_of
 from muniment.shared.clock import timestamp
 from muniment.shared.errors import BadInput
 
@@ -92,14 +92,14 @@ def map_of(context: Context, wanted_list: str = "", cursor: str = "") -> VaultMa
         totals["listed"] = len(whole)
         result.listed, result.cursor = page(whole, cursor, budget - size_of(result))
     else:
-        _fill_lists(result, survey, orientation_of(context), budget)
+        _fill_lists(result, survey, orientation_of(context), genres_of(context.vault.folder), budget)
         result.graph = _picture(survey, budget - size_of(result))
     return result
 
 
-def _fill_lists(result: VaultMap, survey: Survey, code: CodeOrientation | None, budget: int) -> None:
+def _fill_lists(result: VaultMap, survey: Survey, code: CodeOrientation | None, genres: Genres, budget: int) -> None:
     graph, percent = survey.graph, budget // 100
-    current = (note for note in survey.by_degree if not is_historical_path(graph.cards[note].path))
+    current = (note for note in survey.by_degree if genres.of(graph.cards[note].path) is not Genre.HISTORY)
     hubs = [note for note in islice(current, _ENTRY_POINTS) if survey.degrees[note]]
     result.entry_points = fitting((_entry_point(graph, note) for note in hubs), 12 * percent)
     topics = (_summary(survey, id, topic, percent) for id, topic in enumerate(survey.topics))

@@ -40,7 +40,7 @@ def notes_to_revisit(
     telling = [change for change in telling if change.detail != "annotations"]
     by_node = {nodes[c.new].id: c for c in telling if c.old and c.new and c.new in nodes and c.detail != "moved"}
     changed = [node for node in nodes.values() if node.id in by_node and node.symbol]
-    notes = notes_that_can_drift(context, comparison.baseline.tracked) if changes else {}
+    notes = notes_that_can_drift(context) if changes else {}
     found = _naming_what_left(context, notes, changes) + _naming_what_changed(context, notes, changed, by_node)
     listed: dict[object, ToRevisit] = {}
     for note, facts, line, change in found:

@@ -12,6 +12,8 @@ from muniment.engine.context import Context, Grant
 from muniment.engine.naming import in_folder, require_source
 from muniment.engine.registry import Arguments, Endpoint, operation
 from muniment.engine.roots import why_awaiting
+from muniment.features.decisions.governing import facts_of
+from muniment.features.decisions.standing import Standing
 from muniment.features.sources.listing import Listing
 from muniment.features.sources.roots import add_root, remove_root
 from muniment.graph.catalog import File
@@ -133,8 +135,17 @@ def why(context: Context, arguments: Why) -> Explanation:
     elif reason is None:
         if file := vault.catalog.at(place):
             reason = f"it is read as {file.version.reader}, as `{place.path}` in the root `{place.source}`"
-            return Explanation(path, True, reason)
+            return Explanation(path, True, reason + _standing_of(context, file))
         if os.path.isdir(path):
             return Explanation(path, True, f"it is a folder of the root `{place.source}`")
         reason = vault.store.sightings.skipped().get(place)
     return Explanation(path, False, reason or "it has not been read yet")
+
+
+def _standing_of(context: Context, file: File) -> str:
+    """What drift and decisions make of a note, unless it is an ordinary one."""
+    facts = facts_of(context, [file]).get(file)
+    if facts is None:
+        return ""
+    roles = {Standing.RECORD: ". It is a decision record", Standing.HISTORICAL: ". It is never listed as a decision"}
+    return roles.get(facts.standing, "") + (facts.why_skipped and f". Drift skips it, as {facts.why_skipped}")

@@ -3,7 +3,6 @@
 import re
 
 from muniment.ingest.code.catalog import is_test_path
-from muniment.ingest.notes.genres import is_record_path
 from muniment.shared.folder_roles import is_example_path
 
 _TEST_DATA = re.compile(r"(?:^|/)\w*fixtures_*/|\.Tests?[./]")
@@ -12,7 +11,7 @@ _OF_ITS_DAY = re.compile(r"(?:^|[/_-])(?:20\d\d-\d\d-\d\d|v\d+)[/._-]", re.IGNOR
 
 def is_of_its_day(path: str) -> bool:
     """A note with a date or a version in its path may name things that were never built."""
-    return bool(_OF_ITS_DAY.search(path)) and not is_record_path(path)
+    return bool(_OF_ITS_DAY.search(path))
 
 
 def is_sample_path(path: str) -> bool:

@@ -30,7 +30,7 @@ def compare(old: Versions, new: Versions) -> Difference:
         (now.place, digest)
         for change in changes
         if (now := change.new) and not now.key
-        for digest in sorted(_sections(new[now.place]) - (_sections(old[change.old.place]) if change.old else set()))
+        for digest in sorted(_texts(new[now.place]) - (_texts(old[change.old.place]) if change.old else set()))
     ]
     return Difference(changes, written)
 
@@ -53,6 +53,10 @@ def _definitions(interface: Interface | None) -> list[Definition]:
 
 def _sections(version: Version) -> set[int]:
     return {section.digest for section in version.outline.note.sections} if version.outline.note else set()
+
+
+def _texts(version: Version) -> set[int]:
+    return _sections(version).union(version.outline.note.line_digests.values() if version.outline.note else ())
 
 
 def _states(versions: Versions) -> dict[State, int]:

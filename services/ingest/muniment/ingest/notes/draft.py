@@ -5,11 +5,12 @@ import unicodedata
 from urllib.parse import unquote
 
 from muniment.ingest.notes import mentions
-from muniment.shared.notes import Link, LinkForm, Mention, MentionForm, Note, Section
+from muniment.shared.notes import Link, LinkForm, Mention, MentionForm, Note, Sample, Section
 
 _MAX_HEADING = 200
 _MAX_TARGET = 500
 _MAX_DEPTH = 8
+_MAX_LANGUAGE = 40
 _ADDRESS = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
 _EXPLICIT_TARGET = re.compile(r"<([^<>]+)>$")
 _ROLE_KINDS = {
@@ -80,7 +81,12 @@ class Draft:
         self.note.mentions.append(mention)
         return mention
 
-    def add_sample(self, code: str, first_line: int) -> None:
+    def add_sample(self, code: str, first_line: int, language: str = "") -> None:
+        samples, end = self.note.samples, first_line + code.count("\n")
+        if samples and samples[-1].end == first_line - 1:  # An indented block arrives line by line.
+            samples[-1].end = end
+        else:
+            samples.append(Sample(first_line, end, language.lower()[:_MAX_LANGUAGE]))
         for name, offset in mentions.names_in_sample(code):
             self.note.mentions.append(Mention(name, first_line + offset, name, MentionForm.SAMPLE))
 

@@ -1,53 +1,96 @@
-"""Tell by a path, a title or a heading that a note speaks of the past, or that it records a decision."""
+"""Tell a note's genre by its path, and a section that tells of the past by its heading.
 
-import re
+Drift, decisions and ranking all ask here. The globs are those of `.gitignore`, in any case. A vault adds its own in
+`GENRES_FILE`, and takes one back with `!`.
+"""
+
+import tomllib
+from enum import StrEnum
+from fnmatch import fnmatchcase
 from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
 
-_HISTORICAL = r"""change[-_ ]?(?:logs?|sets?)|changes|(?:(?:version|release)[-_ ]?)?history
-    |news(?:fragments)?|releases?|rel(?:ease)?[-_ ]?notes
-    |updates|what'?s[-_ ]?new|deprecat(?:ions?|ed)(?:[-_ ](?:apis?|features?))?
-    |breaking[-_ ]changes|upgrading|migrating|(?:upgrade|migration)[-_ ]guides?"""
-_HISTORICAL_PATH = re.compile(
-    rf"""(?:^|/) (?: (?:{_HISTORICAL}|blog|_?posts|versioned_docs|proposals|[jkps]eps?)(?:\.d)?/
-                   | (?:archived?s?|old|legacy|obsolete)/ | [^/]*(?:upgrade|migration)[-_ ]guide
-                   | (?:\d+[-_])?(?:{_HISTORICAL}|migration|upgrade)(?:[-_. ](?:to|from|in|v?\d)[^/]*)?(?:\.\w+)?$
-                   | [^/]*[-_.](?:old|backup|archived?)\.\w+$ )""",
-    re.VERBOSE | re.IGNORECASE,
-)
-_HISTORICAL_TITLE = re.compile(
-    rf"(?:\S*\ ?v?\d[\d.x]*\ )?(?:{_HISTORICAL})|(?:migrating|upgrading|migration|upgrade)\ (?:from|to)\ .*",
-    re.VERBOSE | re.IGNORECASE,
-)
-_BACKGROUND_HEADING = re.compile(r"(?:context|background|problem|motivation)\b", re.IGNORECASE)
-_HISTORICAL_HEADING = re.compile(
-    rf"{_HISTORICAL}|(?:deprecated|removed|migrating|upgrading|(?:migration|upgrade)\ (?:from|to|guide|notes)"
-    r"|(?:alternatives|options)\ considered)\b.*",
-    re.VERBOSE | re.IGNORECASE,
-)
-_RECORD_PATH = re.compile(
-    r"(?:^|/)(?:(?:[\w-]*[-_])?(?:adrs?|decisions?|decision[-_](?:records|log)|rfcs?)/"
-    r"|(?:adr|rfc)[-_ ]?\d|decisions\.\w+$)",
-    re.IGNORECASE,
-)
+import msgspec
+
+from muniment.ingest.files.patterns import Patterns
+
+GENRES_FILE = ".muniment-notes.toml"
+HEADINGS = "headings"
 
 
-@lru_cache(1 << 16)
-def is_historical_path(path: str) -> bool:
-    return bool(_HISTORICAL_PATH.search(path)) and not is_record_path(path)
+class Genre(StrEnum):
+    """The first whose globs match a note is its genre."""
+
+    FOREIGN = "foreign"
+    """Licences, vendored notes and test data."""
+    DECISIONS = "decisions"
+    HISTORY = "history"
+    PLANS = "plans"
 
 
-def is_historical_title(title: str) -> bool:
-    return bool(_HISTORICAL_TITLE.fullmatch(title))
+_DEFAULT_GLOBS = {
+    Genre.FOREIGN: """licen[cs]e.* licen[cs]es/ license-apache* license-mit* copying.* notice.* vendor/ vendored/
+        third*party/ testdata/ *fixtures*/ **/test/*/** **/tests/*/**""",
+    Genre.DECISIONS: "*adr/ *adrs/ *decisions/ decision?records/ decision?log/ rfcs/ adr[-_0-9]* decisions.*",
+    Genre.HISTORY: """*changelog* change?log* changes changes.* /history.* version*history* news news.* release*notes*
+        releases releases.* what*s*new* deprecations.* breaking?changes* upgrade.* upgrading* *upgrade?guide*
+        migration.* migrating* *migration?guide* blog/ _posts/ archive/ archived/ old/ versioned_docs/""",
+    Genre.PLANS: """plans/ plan.* planning/ proposals/ todo todo.* roadmap* backlog/ **/specs/[0-9]*/
+        **/docs/**/20??-??-??*""",
+}
+_DEFAULT_HEADINGS = [
+    *("change*log", "release notes", "version history", "what's new*", "breaking changes*", "migrating *"),
+    *("*migration guide*", "upgrading *", "v[0-9]*.[0-9]*", "removed in *", "* considered"),
+]
 
 
-def is_historical_heading(heading: str) -> bool:
-    return bool(_HISTORICAL_HEADING.fullmatch(heading))
+class Match(NamedTuple):
+    genre: Genre
+    glob: str
 
 
-def is_background_heading(heading: str) -> bool:
-    """Under it, a decision record tells how things stood before the decision."""
-    return bool(_BACKGROUND_HEADING.match(heading))
+class Genres:
+    def __init__(self, added: dict[str, list[str]], problem: str = "") -> None:
+        self.problem = problem
+        """Why the vault's own globs are left out. Search can do without them, and a gate cannot."""
+        defaults = {genre.value: globs.split() for genre, globs in _DEFAULT_GLOBS.items()}
+        defaults[HEADINGS] = _DEFAULT_HEADINGS
+        if unknown := added.keys() - defaults.keys():
+            raise ValueError(f"it has `{min(unknown)}`, and takes only {', '.join(defaults)}")
+        self.globs = {key: [*globs, *map(str.lower, added.get(key, ()))] for key, globs in defaults.items()}
+        self._patterns = {genre: Patterns(self.globs[genre]) for genre in Genre}
+        self.match = lru_cache(1 << 16)(self._match)
+        self.is_past_heading = lru_cache(1 << 16)(self._is_past_heading)
+
+    def of(self, path: str) -> Genre | None:
+        """None for an ordinary note."""
+        return found.genre if (found := self.match(path)) else None
+
+    def _match(self, path: str) -> Match | None:
+        """A glob for the file goes before one for its folder, so that `!` can take one note out of a folder."""
+        names = path.lower().split("/")
+        entries = [("/".join(names[:end]), names[end - 1], end < len(names)) for end in range(len(names), 0, -1)]
+        for genre, patterns in self._patterns.items():
+            rule = next(filter(None, (patterns.last_match(*entry) for entry in entries)), None)
+            if rule and not rule.negated:
+                return Match(genre, rule.text)
+        return None
+
+    def _is_past_heading(self, heading: str) -> bool:
+        globs = [glob for glob in self.globs[HEADINGS] if fnmatchcase(heading.lower(), glob.removeprefix("!"))]
+        return bool(globs) and not globs[-1].startswith("!")
 
 
-def is_record_path(path: str) -> bool:
-    return bool(_RECORD_PATH.search(path))
+def genres_of(folder: Path) -> Genres:
+    """Of the vault in this folder. It is the same object for as long as the file says the same."""
+    file = folder / GENRES_FILE
+    try:
+        return _parse(file.read_text(encoding="utf-8-sig") if file.is_file() and not file.is_symlink() else "")
+    except (OSError, ValueError) as error:
+        return Genres({}, f"{GENRES_FILE} cannot be read: {error}. It holds lists of globs, in TOML.")
+
+
+@lru_cache(16)
+def _parse(text: str) -> Genres:
+    return Genres(msgspec.convert(tomllib.loads(text), dict[str, list[str]]))

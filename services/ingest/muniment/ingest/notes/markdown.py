@@ -114,7 +114,7 @@ class _Reader:
             self._prose_fence = fence
             return index + 1
         end, resume = self._find_fence_end(opening, index)
-        self._draft.add_sample("\n".join(self._lines[index + 1 : end]), index + 2)
+        self._draft.add_sample("\n".join(self._lines[index + 1 : end]), index + 2, opening["info"])
         return resume
 
     def _find_fence_end(self, opening: re.Match[str], index: int) -> tuple[int, int]:

@@ -94,7 +94,7 @@ class _Reader:
         if explicit["label"]:
             self._draft.labels.append(explicit["label"].strip("`").lower())
         elif directive in _CODE_DIRECTIVES:
-            return self._read_sample(index + 1, indent)
+            return self._read_sample(index + 1, indent, argument)
         elif directive == "toctree":
             return self._read_toctree(index + 1, indent)
         elif directive in _OPAQUE_DIRECTIVES or not (directive or explicit["note"]):
@@ -133,9 +133,9 @@ class _Reader:
                 self._draft.add_role("doc", entry, index + 1)
         return end
 
-    def _read_sample(self, start: int, indent: int) -> int:
+    def _read_sample(self, start: int, indent: int, language: str = "") -> int:
         end = self._block_end(start, indent)
-        self._draft.add_sample("\n".join(self._lines[start:end]), start + 1)
+        self._draft.add_sample("\n".join(self._lines[start:end]), start + 1, language)
         return end
 
     def _block_end(self, start: int, indent: int) -> int:
