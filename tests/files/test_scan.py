@@ -5,7 +5,9 @@ import shutil
 import subprocess
 import unicodedata
 
+import pygit2
 import pytest
+from pygit2.enums import ConfigLevel
 
 from muniment.ingest.files.scan import Scanner
 from muniment.ingest.files.sources import declared_roots
@@ -18,8 +20,14 @@ needs_git = pytest.mark.skipif(not shutil.which("git"), reason="git is the refer
 
 @pytest.fixture(autouse=True)
 def no_user_configuration(tmp_path_factory, monkeypatch):
-    monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("user")))
+    """libgit2 reads `HOME` only once, when it is loaded."""
+    settings, home = pygit2.settings, str(tmp_path_factory.mktemp("user"))
+    monkeypatch.setenv("HOME", home)
     monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
+    before = settings.homedir, settings.search_path[ConfigLevel.GLOBAL]
+    settings.homedir = settings.search_path[ConfigLevel.GLOBAL] = home
+    yield
+    settings.homedir, settings.search_path[ConfigLevel.GLOBAL] = before
 
 
 def scanner_for(folder, files, **rules):
@@ -73,6 +81,33 @@ def test_a_vault_in_an_ignored_folder_stands_on_its_own(tmp_path):
 def test_the_users_own_ignore_file_counts_in_a_repository(tmp_path):
     write_files(type(tmp_path).home(), {".gitconfig": "[core]\n\texcludesFile = ~/all\n", "all": "private.md\n"})
     assert paths(scanner_for(tmp_path, [".git/HEAD", "private.md", "public.md"])) == ["public.md"]
+
+
+@needs_git
+@pytest.mark.parametrize("section", ["include", 'includeIf "gitdir:**/work/"', 'includeIf "gitdir:**/play/"'])
+def test_an_included_configuration_counts_as_it_does_for_git(tmp_path, section):
+    user = {".gitconfig": f"[{section}]\npath = ~/more\n", "more": "[core]\nexcludesFile = ~/all\n", "all": "pay.md"}
+    write_files(type(tmp_path).home(), user)
+    scanner = scanner_for(tmp_path / "work", ["pay.md", "plan.md"])
+    git(tmp_path / "work", "init", "-q")
+    expected = ["pay.md", "plan.md"] if "play" in section else ["plan.md"]
+    assert paths(scanner) == git(tmp_path / "work", "ls-files", "--others", "--exclude-standard").split() == expected
+
+
+@needs_git
+def test_a_tracked_file_is_indexed_although_a_pattern_matches_it(tmp_path):
+    files = dict.fromkeys(["src/lib/kept.py", "src/lib/new.py", "src/lib-x/a.gen.py", "lib/a.py", "b.gen.py"], "")
+    scanner = scanner_for(tmp_path, files | {".gitignore": "lib/\n*.gen.py\n"})
+    git(tmp_path, "init", "-q")
+    git(tmp_path, "add", "--force", "src/lib/kept.py", "b.gen.py")
+    assert paths(scanner) == ["b.gen.py", "src/lib/kept.py"]
+    assert paths(scanner_for(tmp_path / "src", [])) == ["lib/kept.py"]
+
+    git(tmp_path, "rm", "--cached", "-q", "b.gen.py")
+    git(tmp_path, "add", "--force", "lib/a.py")
+    scan = scanner.scan_paths([str(tmp_path / ".git/index")])
+    assert scan.covers(Place("main", "b.gen.py"))
+    assert sorted(place.path for place in scan.files) == ["lib/a.py", "src/lib/kept.py"]
 
 
 def test_folders_are_skipped_on_evidence_and_not_for_their_name(tmp_path):

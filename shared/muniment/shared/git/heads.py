@@ -74,6 +74,11 @@ def read_shallow(top: Path) -> list[str]:
     return _read(common_folder(top) / "shallow").split()
 
 
+def index_file(top: Path) -> str:
+    """Where git lists the files that it tracks."""
+    return os.path.normpath(_own_folder(top) / "index")
+
+
 def may_be_sparse(top: Path) -> bool:
     """Whether some folders may have been left out of the work tree on purpose."""
     return os.path.exists(_own_folder(top) / "info/sparse-checkout")

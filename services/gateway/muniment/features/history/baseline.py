@@ -67,12 +67,13 @@ class Baselines:
         if not absent or indexer.scanner is None:
             return []
         admits, skipped = indexer.scanner.admission(), self._vault.store.sightings.skipped() | indexer.unscanned
+        admits_tracked = indexer.scanner.admission(all_tracked=True)  # `git rm` takes it out of git's index too.
         sparse = {top for top in {each.top for each in absent.values()} if may_be_sparse(Path(top))}
         return [
             place
             for place, (_, top) in absent.items()
             if place in skipped
-            or not admits(place)
+            or not (admits if os.path.lexists(self._location(place)) else admits_tracked)(place)
             or (top in sparse and not Path(self._location(place)).parent.exists())
         ]
 

@@ -2,18 +2,16 @@
 
 import codecs
 import os
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from muniment.ingest.files.patterns import Patterns, comparable, parse_patterns
-from muniment.shared.git.heads import common_folder, find_top, has_own_repository
+from muniment.shared.git.heads import common_folder, find_top, has_own_repository, index_file
 
 IGNORE_FILE = ".gitignore"
 _MAX_BYTES = 1 << 20
-_EXCLUDES_SETTING = r'(?im)^[ \t]*excludesfile[ \t]*=[ \t]*"?([^"#;\n]*[^"#;\s])'
 
 
 class IgnoreFile(NamedTuple):
@@ -27,6 +25,25 @@ class IgnoreFile(NamedTuple):
 
 IgnoreFiles = tuple[IgnoreFile, ...]
 """The most specific first."""
+
+
+class GitIndex(NamedTuple):
+    """The list of the files that a repository tracks. No ignore pattern applies to those."""
+
+    top: str
+    location: str
+
+    def tracks(self, location: str, is_folder: bool) -> bool:
+        """Raises `Unavailable` if the index cannot be read."""
+        from muniment.shared.git.ignoring import tracked_paths
+
+        tracked, path = tracked_paths(self.location), os.path.relpath(location, self.top)
+        # On a Mac, git records a name in the form NFC however the disk spells it.
+        return tracked is not None and any(tracked.has(each, is_folder) for each in {path, comparable(path)})
+
+
+def git_index(top: Path | None) -> GitIndex | None:
+    return GitIndex(str(top), index_file(top)) if top and has_own_repository(top) else None
 
 
 def why_ignored(files: IgnoreFiles, path: str, name: str, is_folder: bool) -> str | None:
@@ -47,8 +64,10 @@ def read_ignore_file(location: str, folder: str, way_to_root: str = "") -> Ignor
 
 def repository_excludes(top: str) -> list[str]:
     """The ignore files that apply to a whole work tree and lie outside it."""
+    from muniment.shared.git.ignoring import excludes_file  # libgit2 is slow to load, and only a repository needs it.
+
     own = [os.path.normpath(common_folder(Path(top)) / "info" / "exclude")] if has_own_repository(Path(top)) else []
-    return [*own, _user_excludes()]
+    return [*own, excludes_file(Path(top))]
 
 
 def inherited_ignore_files(root: str, on_file: Callable[[str], None]) -> IgnoreFiles:
@@ -76,14 +95,6 @@ def _ignores_root(files: IgnoreFiles) -> bool:
                     return True
                 break
     return False
-
-
-def _user_excludes() -> str:
-    """Only the user's own configuration counts: a repository's could name any file."""
-    folder = os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git")
-    configs = [file for file in (f"{folder}/config", os.path.expanduser("~/.gitconfig")) if os.access(file, os.R_OK)]
-    named = [path for config in configs for path in re.findall(_EXCLUDES_SETTING, _read(os.path.realpath(config)))]
-    return os.path.realpath(os.path.expanduser(named[-1]) if named else f"{folder}/ignore")
 
 
 def _read(location: str) -> str:

@@ -44,6 +44,7 @@ class Scanner:
         self.roots = roots
         self.devices = {root.folder: devices[root.folder] for root in roots if root.folder in devices}
         self._outer_rules: dict[str, set[Place]] = {}
+        self._repositories: frozenset[Place] = frozenset()
 
     def scan_all(self, before_listing: Callable[[str], None] | None = None) -> Scan:
         findings = self._walk([Place(root.source, "") for root in self.roots], before_listing)
@@ -77,16 +78,15 @@ class Scanner:
                 return Place(root.source, comparable(absolute_path[len(prefix) :]).replace(os.sep, "/"))
         return None
 
-    def admission(self) -> Callable[[Place], bool]:
+    def admission(self, all_tracked: bool = False) -> Callable[[Place], bool]:
         """Tells whether the rules would let in a file at a place. It reads each ignore file once, so do not keep it."""
-        walks = {root.source: self._new_walk(root, Findings()) for root in self.roots}
+        walks = {root.source: self._new_walk(root, Findings(), all_tracked) for root in self.roots}
         return lambda place: place.source in walks and walks[place.source].admits(place.path)
 
     def repository_folders(self) -> set[str]:
         """The roots, and the folders in them where a scan has met a repository."""
         folders = {root.source: root.folder for root in self.roots}
-        governed = {place for places in list(self._outer_rules.values()) for place in places}
-        return {*folders.values(), *(os.path.join(folders[place.source], place.path) for place in governed)}
+        return {*folders.values(), *(os.path.join(folders[place.source], place.path) for place in self._repositories)}
 
     def changes_rules(self, absolute_path: str) -> bool:
         return os.path.basename(absolute_path) in _RULE_NAMES or absolute_path in self._outer_rules
@@ -94,7 +94,9 @@ class Scanner:
     def may_read(self, absolute_path: str) -> bool:
         """A quick test of a file's name, which spares a scan for each line that some program adds to its log."""
         place = self.place_of(absolute_path)
-        return place is not None and (place.path == SOURCES_FILE or may_have_reader(place.path))
+        if place is None or ".git" in place.path.split("/"):
+            return False
+        return place.path == SOURCES_FILE or may_have_reader(place.path)
 
     def affected_by(self, absolute_path: str) -> set[Place]:
         """The subtrees in which a change at this path can add or remove files."""
@@ -125,6 +127,7 @@ class Scanner:
         for root in self.roots:
             if paths := [place.path for place in subtrees if place.source == root.source]:
                 self._walk_root(root, _selection(paths), findings)
+        self._repositories |= findings.repositories
         for location, governed in findings.outer_rules.items():
             self._outer_rules[location] = governed | self._outer_rules.get(location, set())
         return findings
@@ -145,8 +148,8 @@ class Scanner:
         elif selection is None:
             self.devices.pop(root.folder, None)
 
-    def _new_walk(self, root: Root, findings: Findings) -> Walk:
-        return Walk(root, {each.folder for each in self.roots}, findings)
+    def _new_walk(self, root: Root, findings: Findings, all_tracked: bool = False) -> Walk:
+        return Walk(root, {each.folder for each in self.roots}, findings, all_tracked)
 
 
 def _upwards(place: Place) -> Iterator[Place]:

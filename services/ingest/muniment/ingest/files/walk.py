@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from muniment.ingest.code.catalog import SCRIPT_LINE_BYTES, may_be_script, script_reader_for
 from muniment.ingest.files import gitignore, policy
-from muniment.ingest.files.gitignore import IGNORE_FILE, IgnoreFiles
+from muniment.ingest.files.gitignore import IGNORE_FILE, GitIndex, IgnoreFiles
 from muniment.ingest.files.patterns import comparable, parse_patterns
 from muniment.ingest.notes.catalog import is_note
 from muniment.ingest.readers import reader_for
 from muniment.shared.errors import Unavailable
-from muniment.shared.git.heads import is_linked_worktree
+from muniment.shared.git.heads import find_top, is_linked_worktree
 from muniment.shared.links import Place
 from muniment.shared.sources import FoundFile, Root, Stat
 
@@ -33,7 +33,8 @@ class Findings:
         self.excluded: dict[str, str] = {}
         """What the rules leave out, by its path in the root."""
         self.outer_rules: dict[str, set[Place]] = {}
-        """Ignore files that lie outside the walked folders, each with the folders it governs."""
+        """Ignore files outside the walked folders, and git's index, each with the paths that it governs."""
+        self.repositories: set[Place] = set()
         self.before_listing = before_listing or (lambda folder: None)
 
 
@@ -43,13 +44,20 @@ class _Folder(NamedTuple):
     """Its path in the root, ending with `/`. Empty for the root."""
     selection: Selection
     ignore_files: IgnoreFiles
+    index: GitIndex | None = None
     included: bool = False
     closed: str | None = None
     """Why it is left out, when it is entered only on the way to something included."""
+    ignored: str | None = None
+    """Why git ignores it, when it is entered only for the tracked files in it."""
 
 
 class Walk:
-    def __init__(self, root: Root, root_folders: Collection[str], findings: Findings) -> None:
+    def __init__(
+        self, root: Root, root_folders: Collection[str], findings: Findings, all_tracked: bool = False
+    ) -> None:
+        """With `all_tracked`, every file counts as one that git tracks."""
+        self._all_tracked = all_tracked
         self._root = root
         self._root_folders = root_folders
         self._findings = findings
@@ -88,7 +96,7 @@ class Walk:
             inherited = gitignore.inherited_ignore_files(location, lambda file: self._note_outer_rule(file, ""))
         except OSError as error:
             raise lost_root(self._root, error.strerror) from None
-        return _Folder(location, "", selection, inherited)
+        return _Folder(location, "", selection, inherited, self._index_of(find_top(Path(location))))
 
     def _enter(self, path: str) -> _Folder | None:
         if path not in self._entered:
@@ -146,7 +154,7 @@ class Walk:
             for location in gitignore.repository_excludes(folder.location):
                 self._note_outer_rule(location, folder.prefix[:-1])
                 files += gitignore.read_ignore_file(location, folder.prefix)
-            folder = folder._replace(ignore_files=files)
+            folder = folder._replace(ignore_files=files, index=self._index_of(Path(folder.location)), ignored=None)
         if IGNORE_FILE in entries and not folder.included:
             own = gitignore.read_ignore_file(entries[IGNORE_FILE].path, folder.prefix)
             folder = folder._replace(ignore_files=own + folder.ignore_files)
@@ -181,11 +189,12 @@ class Walk:
         selection = None if parent.selection is None else parent.selection[name]
         if self._is_included(path, name, True):
             return _Folder(location, path + "/", selection, (), included=True)
-        if reason := _why_passed_over(parent, path, name, True):
+        if reason := self._why_passed_over(parent, location, path, True):
             self._findings.excluded[path] = reason
             if not (self._include and self._include.leads_into(path)):
                 return None
-        return _Folder(location, path + "/", selection, parent.ignore_files, closed=reason)
+        ignored = _why_ignored(parent, path, True)
+        return _Folder(location, path + "/", selection, parent.ignore_files, parent.index, False, reason, ignored)
 
     def _why_file_is_out(self, folder: _Folder, path: str, name: str) -> str | None:
         if reason := self._why_barred(path, name, False):
@@ -193,7 +202,32 @@ class Walk:
         role = self._root.role
         if role != "both" and is_note(path) != (role == "docs"):
             return f"its root `{self._root.source}` has the role `{role}`"
-        return None if self._is_included(path, name, False) else _why_passed_over(folder, path, name, False)
+        if self._is_included(path, name, False):
+            return None
+        return self._why_passed_over(folder, os.path.join(folder.location, name), path, False)
+
+    def _why_passed_over(self, folder: _Folder, location: str, path: str, is_folder: bool) -> str | None:
+        """The reasons that `include` overrides."""
+        if reason := folder.closed or policy.why_skipped_by_default(path.rpartition("/")[2], is_folder):
+            return reason
+        reason = _why_ignored(folder, path, is_folder)
+        return None if reason and self._is_tracked(folder.index, location, path, is_folder) else reason
+
+    def _is_tracked(self, index: GitIndex | None, location: str, path: str, is_folder: bool) -> bool:
+        if index is None or self._all_tracked:
+            return self._all_tracked
+        # `git add --force` and `git rm --cached` change nothing but the index.
+        self._findings.outer_rules.setdefault(index.location, set()).add(Place(self._root.source, path))
+        try:
+            return index.tracks(location, is_folder)
+        except Unavailable as error:
+            self._skip(path, f"an ignore pattern matches it, and it may be tracked: {error}")
+            return False
+
+    def _index_of(self, top: Path | None) -> GitIndex | None:
+        if index := gitignore.git_index(top):
+            self._findings.before_listing(os.path.dirname(index.location))
+        return index
 
     def _why_barred(self, path: str, name: str, is_folder: bool) -> str | None:
         if self._root.forgotten and (self._lies_in_forgotten or self._root.has_forgotten(path)):
@@ -226,6 +260,7 @@ class Walk:
 
     def _note_outer_rule(self, location: str, governed: str) -> None:
         self._findings.before_listing(os.path.dirname(location))
+        self._findings.repositories.add(Place(self._root.source, governed))
         self._findings.outer_rules.setdefault(location, set()).add(Place(self._root.source, governed))
 
 
@@ -245,13 +280,8 @@ def _script_reader_of(entry: os.DirEntry[str]) -> str | None:
     return None
 
 
-def _why_passed_over(folder: _Folder, path: str, name: str, is_folder: bool) -> str | None:
-    """The reasons that `include` overrides."""
-    return (
-        folder.closed
-        or policy.why_skipped_by_default(name, is_folder)
-        or gitignore.why_ignored(folder.ignore_files, path, name, is_folder)
-    )
+def _why_ignored(folder: _Folder, path: str, is_folder: bool) -> str | None:
+    return folder.ignored or gitignore.why_ignored(folder.ignore_files, path, path.rpartition("/")[2], is_folder)
 
 
 def _why_marked(folder: _Folder, entries: Entries) -> str | None:
