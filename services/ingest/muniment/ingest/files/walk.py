@@ -44,7 +44,7 @@ class _Folder(NamedTuple):
     """Its path in the root, ending with `/`. Empty for the root."""
     selection: Selection
     ignore_files: IgnoreFiles
-    index: GitIndex | None = None
+    git_index: GitIndex | None = None
     included: bool = False
     closed: str | None = None
     """Why it is left out, when it is entered only on the way to something included."""
@@ -154,7 +154,7 @@ class Walk:
             for location in gitignore.repository_excludes(folder.location):
                 self._note_outer_rule(location, folder.prefix[:-1])
                 files += gitignore.read_ignore_file(location, folder.prefix)
-            folder = folder._replace(ignore_files=files, index=self._index_of(Path(folder.location)), ignored=None)
+            folder = folder._replace(ignore_files=files, git_index=self._index_of(Path(folder.location)), ignored=None)
         if IGNORE_FILE in entries and not folder.included:
             own = gitignore.read_ignore_file(entries[IGNORE_FILE].path, folder.prefix)
             folder = folder._replace(ignore_files=own + folder.ignore_files)
@@ -194,7 +194,7 @@ class Walk:
             if not (self._include and self._include.leads_into(path)):
                 return None
         ignored = _why_ignored(parent, path, True)
-        return _Folder(location, path + "/", selection, parent.ignore_files, parent.index, False, reason, ignored)
+        return _Folder(location, path + "/", selection, parent.ignore_files, parent.git_index, False, reason, ignored)
 
     def _why_file_is_out(self, folder: _Folder, path: str, name: str) -> str | None:
         if reason := self._why_barred(path, name, False):
@@ -211,7 +211,7 @@ class Walk:
         if reason := folder.closed or policy.why_skipped_by_default(path.rpartition("/")[2], is_folder):
             return reason
         reason = _why_ignored(folder, path, is_folder)
-        return None if reason and self._is_tracked(folder.index, location, path, is_folder) else reason
+        return None if reason and self._is_tracked(folder.git_index, location, path, is_folder) else reason
 
     def _is_tracked(self, index: GitIndex | None, location: str, path: str, is_folder: bool) -> bool:
         if index is None or self._all_tracked:
