@@ -1,8 +1,11 @@
 import random
 import string
 
+import msgspec
 import pytest
 
+from muniment.ingest.masking import mask_file
+from muniment.ingest.reading import read
 from muniment.shared.credentials import MASK, find, mask
 
 
@@ -111,3 +114,79 @@ def test_manifests_and_schemas_keep_their_syntax(line):
 )
 def test_repetition_does_not_stall_it(piece):
     assert mask(piece * 20_000 + "\nend", is_config=True).endswith("\nend")
+
+
+RANDOM = noise(18)
+
+
+@pytest.mark.parametrize(
+    ("reader", "code"),
+    [
+        ("go", 'package a\nconst password string = "@"'),
+        ("go", 'package a\nvar c = Config{User: "app", ApiKey: []byte("@")}'),
+        ("rust", 'const API_KEY: &str = r#"@"#;'),
+        ("rust", 'fn f() { let token = "@".to_string(); }'),
+        ("typescript", 'export const clientSecret =\n  "@";'),
+        ("typescript", 'const apiKey = process.env.API_KEY ?? "@";'),
+        ("javascript", "connect({ auth: { user: 'app', pass: `@` } });"),
+        ("tsx", 'const a = <Map accessToken="@" />;'),
+        ("vue", '<template><p>Hi</p></template>\n<script>\nconst secret = "@"\n</script>'),
+        ("python", 'größe = 1\nSECRET_KEY = (\n    "@"\n)'),
+        ("python", 'def f(password: Final[str] = r"@"): ...'),
+        ("python", 'A = os.environ.get("DB_PASSWORD", "@")'),
+        ("python", 'config["api_key"] = """@"""'),
+        ("python", "# The old password: @\nrun('mysql --password=@')"),
+        ("python", 'def broken(:\n    password = "@"'),
+        ("php", "<?php\ndefine('DB_PASSWORD', '@');\n$a = ['secret' => '@'];\n$token = getenv('T') ?: '@';"),
+        ("java", 'class A { void f() { source.setPassword("@"); map.put("db.password", "@"); } }'),
+        ("kotlin", 'val password: String = "@"\nval m = mapOf("token" to "@")'),
+        ("csharp", 'class A { string Password { get; set; } = "@"; const string ApiKey = "@"; }'),
+        ("c", '#define WIFI_PASSWORD "@"\nstatic char secret[32] = "@";'),
+        ("c-header", 'static const char *api_key = "@";'),
+        ("swift", 'let apiKey: String = "@"'),
+        ("ruby", "Client.new(secret_key: '@')\nTOKEN = ENV.fetch('T', '@')"),
+        ("dart", "const String apiKey = '@';"),
+        ("scala", 'val password: String = "@"'),
+        ("lua", 'local password = "@"'),
+        ("r", 'api_key <- "@"'),
+        ("sql", "CREATE USER app WITH PASSWORD '@';"),
+        ("shell", "docker login --password @\nPGPASSWORD=@ HOST=db psql"),
+        ("text", "DATABASE_PASSWORD_PROD: @\nencryptionKey: @\npassword:\n  @\napi_keys:\n  - @"),
+        ("text", "spring.datasource.password=${DB_PASS:@}\nurl: https://h/?token=@&page=2"),
+        ("text", "FROM x\nENV DB_PASSWORD @"),
+        ("text", '<add key="ApiKey" value="@" />'),
+        ("markdown", "API key: @\n\npassword:: @\n\n| Token | @ |\n\nThe password is @."),
+        ("markdown", '```rust\nconst API_KEY: &str = "@";\n```'),
+    ],
+)
+def test_the_value_of_a_secrets_name_is_masked_however_it_is_written(reader, code):
+    assert mask_file(code.replace("@", RANDOM), reader) == code.replace("@", MASK)
+
+
+@pytest.mark.parametrize("value", ["correct horse battery 9", "qwhzkrnvbtlspxmcfjgdyeua", "sunshine"])
+def test_a_password_in_code_need_not_have_digits(value):
+    assert mask_file(f'DB_PASSWORD = "{value}"', "python") == f'DB_PASSWORD = "{MASK}"'
+
+
+@pytest.mark.parametrize(
+    ("reader", "code"),
+    [
+        ("text", "forgot_password: Forgot your password?\nmin_password: 12\ntlsSecret: shop-cert\ntoken_ttl: 3600s"),
+        ("text", "password_file: /run/secrets/db\npassword_encryption: scram-sha-256"),
+        ("python", 'RESET_PASSWORD = "reset_password"\nNEW_PASSWORD = "accounts/change"\nPASSWORD_HASH = "argon2id"'),
+        ("python", 'sign(secret=sha1_secret, name="walrus42")\nfields = ["password", "address2"]'),
+        ("python", 'password = settings["production"] if mode == "live" else hash(given, "sha256")'),
+        ("typescript", 'const de = { password: "Kennwort" }, ja = { password: "パスワード" };'),
+        ("go", 'package a\ntype A struct { Password string `json:"pw" binding:"min=8"` }'),
+        ("php", "<?php\n$rules = ['password' => 'required|min:8'];"),
+    ],
+)
+def test_an_ordinary_value_near_a_secrets_name_stays(reader, code):
+    assert mask_file(code, reader) == code
+
+
+def test_a_masked_literal_is_in_no_part_of_a_reading():
+    code = f'API_KEY: Final[str] = "{RANDOM}"\ndef f(password="{RANDOM}"):\n    return env("DB_PASSWORD", "{RANDOM}")\n'
+    reading = read(code.encode(), "python", 10)
+    assert [symbol.name for symbol in reading.outline.symbols] == ["API_KEY", "f"]
+    assert RANDOM.encode() not in msgspec.msgpack.encode(reading)

@@ -56,7 +56,7 @@ def test_each_refusal_names_its_rule_repeats_no_secret_and_is_audited(memory):
         "my password is hunter22",
         "Şifrem: çokgizli",
         "-----BEGIN RSA PRIVATE KEY-----",
-        "mun_" + "Ab3" * 14,
+        "mun_" + "Ab3x9Zq" * 6,
         TOKEN[:10] + "\u200b" + TOKEN[10:],
     ],
 )

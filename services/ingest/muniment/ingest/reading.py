@@ -10,15 +10,15 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from muniment.graph.contents import Reading
-from muniment.ingest.code.catalog import is_code_reader, is_manifest
+from muniment.ingest.code.catalog import is_code_reader
 from muniment.ingest.code.outliner import outline_code
 from muniment.ingest.files.text import decode, is_bulk_data, is_minified
 from muniment.ingest.jobs import FileToRead
+from muniment.ingest.masking import mask_file
 from muniment.ingest.notes.catalog import NOTE_READERS
 from muniment.ingest.notes.outliner import outline_note
 from muniment.ingest.notes.pointers import find_pointers
 from muniment.ingest.passages import cut_passages
-from muniment.shared.credentials import mask
 from muniment.shared.sources import Stat
 
 _SECOND_NS = 10**9
@@ -84,7 +84,7 @@ def text_of(content: bytes, reader: str) -> str:
         raise Skip("minified")
     if reader in ("plain", "text") and is_bulk_data(text):
         raise Skip("bulk data")
-    return mask(text, is_config=reader == "text" or is_manifest(reader))
+    return mask_file(text, reader)
 
 
 @contextmanager

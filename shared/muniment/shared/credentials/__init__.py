@@ -1,15 +1,16 @@
-"""Recognise credentials in text, so that they can be masked or refused.
+"""Recognise credentials in text, so that they can be masked or refused. Files and proposals share these rules.
 
-A credential is known by its issuer's format, or as the literal value of a key such as `password`. Talk about
-passwords is neither.
+A credential is known by its form (`formats`), or as a value that is bound to a secret's name. `names` and `values`
+judge the two sides. `plain_text` finds such pairs in prose and configuration, and `ingest.masking` in parsed code.
 """
 
 from collections.abc import Iterator
 
-from muniment.shared.credentials import formats, values
-from muniment.shared.credentials.spans import Credential
+from muniment.shared.credentials import formats, plain_text
+from muniment.shared.credentials.names import secret_names
+from muniment.shared.credentials.spans import MASK, Credential, lowered_bytes, without
 
-MASK = "[masked]"
+__all__ = ["MASK", "find", "mask"]
 
 
 def find(text: str, is_config: bool = False) -> str | None:
@@ -20,20 +21,13 @@ def find(text: str, is_config: bool = False) -> str | None:
 def mask(text: str, is_config: bool = False) -> str:
     """The text without its credentials, and with the same lines.
 
-    In a configuration file every literal value of a password key counts. In code and prose a value can be a
-    variable or a word, so it must look like a secret too.
+    In configuration a value needs no quotes, and even `secret` is somebody's password. In prose it can be a variable
+    or a sample, so it must look more like a secret.
     """
-    pieces, copied = [], 0
-    for start, end, _ in sorted(_credentials(text, is_config)):
-        if start >= copied:
-            pieces += [text[copied:start], MASK]
-        copied = max(copied, end)
-    return "".join([*pieces, text[copied:]]) if pieces else text
+    return without(text, _credentials(text, is_config))
 
 
 def _credentials(text: str, is_config: bool) -> Iterator[Credential]:
-    lowered = text.encode("ascii", "replace").lower()  # One byte for each character keeps the offsets.
-    yield from formats.tokens(text, lowered)
-    yield from formats.private_keys(text, lowered)
-    yield from values.in_requests(text, lowered, is_config)
-    yield from values.assigned(text, lowered, is_config)
+    lowered = lowered_bytes(text)
+    yield from formats.credentials(text, lowered, is_config)
+    yield from plain_text.bound_to_any(secret_names(text, lowered), text, is_config)

@@ -1,9 +1,11 @@
-"""Credentials that their form gives away: an issuer's tokens, and private keys."""
+"""Credentials that their form gives away: an issuer's tokens, private keys, and parts of a request."""
 
 import re
 from collections.abc import Iterator
+from urllib.parse import unquote
 
 from muniment.shared.credentials.spans import Credential, ends_of
+from muniment.shared.credentials.values import Look, look_of
 
 _TOKEN_FORMATS = {
     "AWS access key": r"(?:AKIA|ASIA)[A-Z0-9]{16}\b",
@@ -17,7 +19,7 @@ _TOKEN_FORMATS = {
     "Hugging Face token": r"hf_[A-Za-z0-9]{34,}+",
     "SendGrid key": r"SG\.[\w-]{20,24}+\.[\w-]{30,}+",
     "cloud service token": r"do[opr]_v1_[0-9a-f]{64}|shp(?:at|ss|ca)_[0-9a-f]{32}|hv[sb]\.[\w-]{24,}+",
-    "Muniment token": r"mun_[\w-]{43}(?![\w-])",
+    "Muniment token": r"(?<![A-Za-z])(?:mun|vt)_(?=[\w-]*[A-Z0-9])[\w-]{30,}+",
     "age key": r"AGE-SECRET-KEY-1[A-Z0-9]{50,}+",
     "JSON web token": r"eyJ[\w-]{10,1000}+\.eyJ[\w-]{10,}+\.[\w-]{16,}+",
 }
@@ -38,9 +40,30 @@ _KEY_BODY = re.compile(
     re.VERBOSE,
 )
 _KEY_LINE = re.compile(r"(?:\\+[rn])*+([A-Za-z0-9/=][A-Za-z0-9+/=]*+)")
+_IN_ADDRESS = re.compile(
+    r"""[^\s/:@"'<>]{0,200}+:([^\s/"'<>]{1,200})@[\w\[]
+    | (?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{30,}+)""",
+    re.VERBOSE,
+)
+_AUTHORIZATION = re.compile(r"""["']?\]?\s?[:=,]\s?["']?(?:Bearer|Basic|[Tt]oken) ([\w.~+/=-]{20,}+)""")
 
 
-def tokens(text: str, lowered: bytes) -> Iterator[Credential]:
+def credentials(text: str, lowered: bytes, is_config: bool) -> Iterator[Credential]:
+    yield from _tokens(text, lowered)
+    yield from _private_keys(text, lowered)
+    yield from _in_requests(text, lowered, Look.SAMPLE if is_config else Look.LABEL)
+
+
+def _in_requests(text: str, lowered: bytes, least: Look) -> Iterator[Credential]:
+    for end in ends_of(b"://", lowered):
+        if (match := _IN_ADDRESS.match(text, end)) and look_of(unquote(match[1] or match[2])) >= least:
+            yield Credential(*match.span(1 if match[1] else 2), "password in an address")
+    for end in ends_of(b"authorization", lowered):
+        if (match := _AUTHORIZATION.match(text, end)) and look_of(match[1]) >= Look.MIXED:
+            yield Credential(*match.span(1), "authorization header")
+
+
+def _tokens(text: str, lowered: bytes) -> Iterator[Credential]:
     runs, end = lowered.translate(_TOKEN_CHARACTERS) + b" ", 0
     while (start := runs.find(_SHORTEST_TOKEN, end)) >= 0:
         end = runs.find(b" ", start)
@@ -51,7 +74,7 @@ def tokens(text: str, lowered: bytes) -> Iterator[Credential]:
                 yield Credential(*match.span(), kind)
 
 
-def private_keys(text: str, lowered: bytes) -> Iterator[Credential]:
+def _private_keys(text: str, lowered: bytes) -> Iterator[Credential]:
     """Each line of a key is a span of its own, so that the lines and the quotes around them stay."""
     for end in ends_of(b"private key", lowered):
         if body := _KEY_BODY.match(text, end):

@@ -1,119 +1,132 @@
-"""Credentials that their place gives away: the value of a key such as `password`, or a part of an address."""
+"""Judge whether a value that is bound to a secret's name is a secret.
+
+The surer the name and the binding, the less the value has to look like one.
+"""
 
 import re
-from collections.abc import Iterator
-from urllib.parse import unquote
+from enum import Enum, IntEnum, auto
+from functools import lru_cache
 
-from muniment.shared.credentials.spans import Credential, ends_of
+from muniment.shared.credentials.names import Holds, Name, is_noun, words_of
 
-_PASSWORD_WORDS = (b"pass", b"pwd", b"secret")
-_TOKEN_WORDS = (b"token", b"key")
-_SECRET_KEY = re.compile(
-    rb"""pass(?:word|wd|phrase) | pass(?<=[_.-]pass) | pwd | secret | token
-    | (?: (?<=api)|(?<=api[_-])|(?<=access)|(?<=access[_-])|(?<=account)|(?<=private)|(?<=private[_-])
-        | (?<=signing[_-])|(?<=master[_-])|(?<=encryption[_-]) ) key""",
-    re.VERBOSE,
-)
-_LONGEST_VALUE = 1000
-_ASSIGNMENT = re.compile(
-    r"""
-    (?:[_-]?(?i:key|base|hash|value)){0,3}+     # The rest of the key: SECRET_KEY_BASE.
-    (?:["']?\]?|\*\*)                           # Its closing quote, or bold type.
-    (?:\:\ ?(?:str|string|String)(?=\ ?=))?     # Its type.
-    (?P<operator>
-        [ \t]{0,40}+ (?::=|=>|:\*\*|[:=](?![:=])) [ \t]{0,40}+
-      | >(?=[^\s<]{1,200}+</)                   # An XML element.
-      | "?\n\s{1,40}+value:\x20                 # A variable in Kubernetes.
-    )
-    (?: b?"(?P<double>(?:[^"\\\n]|\\.){1,1000}+)"
-      | b?'(?P<single>[^'\n]{1,1000}+)'
-      | `(?P<marked>[^`\n]{1,1000}+)`
-      | [|>]-?\n[ ]++(?P<block>\S.*+)           # A block in YAML.
-      | (?P<bare>[^\s"'`<]{1,1000}+)
-    )
-    """,
-    re.VERBOSE,
-)
-_UP_TO_COMMENT = re.compile(r"""(?:[ \t]*+(?![#;"'`])\S|(?<=\S)[#;])*+""")
-_IN_ADDRESS = re.compile(
-    r"""[^\s/:@"'<>]{0,200}+:([^\s/"'<>]{1,200})@[\w\[]
-    | (?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{30,}+)""",
-    re.VERBOSE,
-)
-_AUTHORIZATION = re.compile(r"""["']?\]?\s?[:=,]\s?["']?(?:Bearer|Basic|[Tt]oken) ([\w.~+/=-]{20,}+)""")
+
+class Look(IntEnum):
+    NO_SECRET = 0
+    """A variable, a blank to fill in, a number, a path or a sentence."""
+    SAMPLE = 1
+    """`changeme`, or words that repeat the name."""
+    LABEL = 2
+    """`Kennwort`, as a form would show it."""
+    WORDS = 3
+    MIXED = 4
+    """Words with digits or signs, as people make passwords up."""
+    RANDOM = 5
+
+
+class Binding(Enum):
+    SETTING = auto()
+    """The value of a key in configuration."""
+    STATED = auto()
+    """`Password: …` in prose."""
+    LITERAL = auto()
+    """A string that code assigns to the name."""
+    PASSED = auto()
+    """An argument, a side of a comparison, or the word that follows a flag."""
+    NEARBY = auto()
+
+
+_LEAST_LOOK = {  # For a password, a key, a token and any other name.
+    Binding.SETTING: (Look.SAMPLE, Look.SAMPLE, Look.SAMPLE, Look.RANDOM),
+    Binding.STATED: (Look.LABEL, Look.MIXED, Look.MIXED, Look.RANDOM),
+    Binding.LITERAL: (Look.WORDS, Look.WORDS, Look.MIXED, Look.RANDOM),
+    Binding.PASSED: (Look.MIXED, Look.MIXED, Look.RANDOM, Look.RANDOM),
+    Binding.NEARBY: (Look.RANDOM,) * 4,
+}
+_SHORTEST = (3, 4, 8, 8)
 
 _STAND_IN = re.compile(
     r"""
-      (?i:true|false|null|none|nil|yes|no|inherit|read|write|required|optional|string!?|str|todo|redacted)
-    | \$\w+ | \$[{(].* | .*\{\{.* | %\(?\w*\)?[s%]? | (?:var|local|data|module)\..*     # A variable.
+      (?i:true|false|null|none|nil|yes|no|on|off|undefined|inherit|read|write|required|optional|todo|redacted)
+    | (?i:string|str|text|bytes|number|int|bool|boolean|any)[!?]?                       # A type.
+    | (?:\$[A-Za-z_]\w*+\W?)++ | .*(?:\$[{(]|\{\{|\#\{|<%|\{\w*\}|\\\().* | %\(?\w*\)?[s%]?  # A variable.
+    | (?:var|local|data|module)\..* | [!*&][A-Za-z_]+(?:\ .*)?                          # Of Terraform, or YAML.
     | [<\[{].*[>\]}] | \W*                                                              # A blank to fill in.
-    | [!*&][A-Za-z_]+(?:\ .*)?                                                          # A tag or an alias in YAML.
+    | \d{1,3}[a-z]{0,2} | [\^~<>=v]*+\d++\.\d[\w.*+-]*                                  # A size or a version.
+    | \w+://.* | (?:workspace|file):.* | .*\[[^\]]{0,20}(?:a-z|A-Z|0-9).*              # An address or a pattern.
     """,
-    re.VERBOSE,
+    re.VERBOSE | re.DOTALL,
 )
-_SAMPLE_VALUE = re.compile(
+_PATH_OR_MARKUP = re.compile(r"""[.~]{0,2}/[\w*^./:{}<>-]*+|[a-z_-]++(?:[/|\\][A-Za-z_][\w.:-]*+)++/?|.*=["'].*""")
+_SAMPLE = re.compile(
     r"""
       (?:(?:my|the|a|new|old|top|super|user|test|some|bad|wrong|db)[_ -]?){0,3}
       (?:pass(?:word|wd|phrase)?|pwd|secret|token|key|test|user(?:name)?|foo|bar|baz|change[_ -]?me) [_ -]?\d{0,3}
     | .*(?:example|placeholder|your[_ -]|xxxx|\*\*\*|\.\.\.).*
+    | (?-i: [a-z_-]++(?:[.:\#][a-z_-]++)++ (?:[.:]\d{1,2}|!)? )                         # A dotted name.
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-_VERSION_OR_PATH = re.compile(r"[\^~<>=]*+\d++\.\d.*|(?:\.{0,2}/|workspace:|file:)[\w*^./-]*+")
-_STRUCTURE = re.compile(r"[\[{].*|[\w.]++(?:[;,]|[(\[].*+)(?<=[;,()\[\]])|[a-z_]++(?:\.[a-z_]++){2,}+")
-_NAME_OR_CALL = re.compile(r"[A-Za-z_.]*+(?:(?:8|16|32|64|128|256|512|\d$)[A-Za-z_.]*+)?|.*[(\[{}\]),;].*")
+_DIGIT_OR_SIGN = re.compile(r"[0-9!@#$%^&*+]")
+_TERM_OF_ART = re.compile(r"(?i)(?:sha|md|aes|[hre]s|base|utf|u?int|argon|pbkdf|oauth|x|v)[_-]?\d+")
+_SPEAKABLE = re.compile(r"[A-Z]?[a-z]{3,}+|[A-Z]{3,}+(?![a-z])")
+_UNSPEAKABLE = re.compile(r"(?i)[^aeiouy]{6}|^[^aeiouy]{4,}$|^[a-f]++$")
+_CONSTANT = re.compile(r"[A-Z][A-Z\d*]*+(?:_[A-Z\d*]++)+")
+_SHORTEST_RANDOM = 12
 
 
-def in_requests(text: str, lowered: bytes, is_config: bool) -> Iterator[Credential]:
-    for end in ends_of(b"://", lowered):
-        if (match := _IN_ADDRESS.match(text, end)) and not _is_made_up(unquote(match[1] or match[2]), is_config):
-            yield Credential(*match.span(1 if match[1] else 2), "password in an address")
-    for end in ends_of(b"authorization", lowered):
-        if (match := _AUTHORIZATION.match(text, end)) and _looks_random(match[1]):
-            yield Credential(*match.span(1), "authorization header")
+def is_secret(name: Name, value: str, binding: Binding) -> bool:
+    if len(value) < _SHORTEST[name.holds]:
+        return False
+    look = look_of(value)
+    if Look.SAMPLE < look < Look.RANDOM and _is_another_name(name, value, look, binding):
+        look = Look.SAMPLE
+    return look >= _LEAST_LOOK[binding][name.holds] and not _names_a_resource(name, value)
 
 
-def assigned(text: str, lowered: bytes, is_config: bool) -> Iterator[Credential]:
-    for word in _PASSWORD_WORDS + _TOKEN_WORDS:
-        is_password = word in _PASSWORD_WORDS
-        for end in ends_of(word, lowered):
-            key = _SECRET_KEY.match(lowered, end - len(word))
-            if key and (match := _ASSIGNMENT.match(text, key.end())):
-                span = _secret_in_config(match, is_password) if is_config else _secret_in_code(match, is_password)
-                if span and not _is_made_up(text[slice(*span)], is_config):
-                    yield Credential(*span, "password" if is_password else "access token")
+@lru_cache(maxsize=256)
+def look_of(value: str) -> Look:
+    if _STAND_IN.fullmatch(value):
+        return Look.NO_SECRET
+    if _is_random(value):
+        return Look.RANDOM
+    if _PATH_OR_MARKUP.fullmatch(value) or _is_sentence(value):
+        return Look.NO_SECRET
+    if _SAMPLE.fullmatch(value):
+        return Look.SAMPLE
+    if len(value) >= 6 and _DIGIT_OR_SIGN.search(_TERM_OF_ART.sub("", value)):
+        return Look.MIXED
+    return Look.LABEL if value.istitle() or not (value.isascii() or value.islower()) else Look.WORDS
 
 
-def _secret_in_config(match: re.Match[str], is_password: bool) -> tuple[int, int] | None:
-    start, end = match.span(match.lastgroup or 0)
-    if match["bare"] and (rest := _UP_TO_COMMENT.match(match.string, end, end + _LONGEST_VALUE)):
-        end = rest.end()
-    value = match.string[start:end]
-    # In a manifest, a key such as `js-token` names a dependency.
-    is_literal = not (_VERSION_OR_PATH.fullmatch(value) or (match["bare"] and _STRUCTURE.fullmatch(value)))
-    is_plausible = is_password or (len(value) >= 8 and " " not in value)
-    return (start, end) if _looks_random(value) or (is_literal and is_plausible) else None
+def _is_random(value: str) -> bool:
+    """Whether it is one long run, of which less than half can be read out as words."""
+    if len(value) < _SHORTEST_RANDOM or len(set(value)) < 8 or not value.isascii() or len(value.split()) > 1:
+        return False
+    rest = _TERM_OF_ART.sub("", value)
+    spoken = sum(len(word) for word in _SPEAKABLE.findall(rest) if not _UNSPEAKABLE.search(word))
+    letters = sum(map(str.isalpha, rest))
+    return letters >= 4 and spoken < (letters + sum(map(str.isdigit, rest))) / 2
 
 
-def _secret_in_code(match: re.Match[str], is_password: bool) -> tuple[int, int] | None:
-    value, operator = match[match.lastgroup or 0], match["operator"]
-    is_constant = match.string[match.start() - 3 : match.start()].isupper() and not value.isupper()
-    if match["bare"] and (operator.startswith(" ") or _NAME_OR_CALL.fullmatch(value)):
-        # This is code, unless it is spelled as a variable of the environment is.
-        is_secret = is_password and is_constant and operator == "=" and value.isalnum()
-    else:
-        is_unlike_a_word = is_constant or bool(re.search(r"[0-9!@#$%^&*+]", value))
-        is_secret = _looks_random(value) or (is_password and is_unlike_a_word and len(value) >= 6 and " " not in value)
-    return match.span(match.lastgroup or 0) if is_secret else None
+def _is_sentence(value: str) -> bool:
+    """A passphrase is words too, but has no capital at its start and no stop at its end."""
+    words = value.split()
+    return len(words) > 1 and (
+        not (value[0].islower() or value[0].isdigit()) or value.endswith((".", "?", ":", " ")) or len(words) > 8
+    )
 
 
-def _is_made_up(value: str, is_config: bool) -> bool:
-    """In configuration, even `secret` is somebody's password."""
-    is_sample = not is_config and _SAMPLE_VALUE.fullmatch(value) and not _looks_random(value)
-    return bool(is_sample or _STAND_IN.fullmatch(value))
+def _is_another_name(name: Name, value: str, look: Look, binding: Binding) -> bool:
+    """Such as `S3_SECRET_KEY`, or the `change-form` of `CHANGE_PASSWORD`."""
+    words = words_of(value)
+    if _CONSTANT.fullmatch(value):
+        return any(map(is_noun, words))
+    own = words_of(name.text) if binding is Binding.LITERAL else ()
+    others = [word for word in words if word not in own and not is_noun(word)]
+    return look is not Look.MIXED and len(others) <= 1 and len(others) < len(words)
 
 
-def _looks_random(value: str) -> bool:
-    fewest_digits = 1 if len(value) >= 32 and not value.islower() else 2
-    is_varied = len(set(value)) >= 10 and sum(map(str.isdigit, value)) >= fewest_digits
-    return len(value) >= 16 and " " not in value and is_varied
+def _names_a_resource(name: Name, value: str) -> bool:
+    """In Kubernetes, a field such as `tlsSecret` gives the name under which a secret is kept."""
+    is_field = name.holds is Holds.KEY and re.fullmatch(r"(?!client|jwt)[a-z]\w*Secret", name.text)
+    return bool(is_field and re.fullmatch(r"[a-z]+(?:-[a-z]+)+", value))

@@ -10,16 +10,9 @@ from collections.abc import Iterator
 from muniment.features.memory.payloads import Payload, Refused, walk
 from muniment.shared import credentials
 
-_OWN_TOKEN = re.compile(r"\b(?:mun|vt)_(?=[\w-]*[A-Z0-9])[\w-]{30,}")
 _KEY_HEADER = re.compile(r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY")
 _IBAN = re.compile(r"\b[A-Z]{2}\d{2}(?: ?[A-Z0-9]){11,30}\b")
 _CARD = re.compile(r"(?<![\w.-])(?:[3-6]\d|2[2-7])\d\d(?:\d{9,15}|(?:[ -]\d{3,6}){2,4})(?![\w-])")
-_STATED_PASSWORD = re.compile(
-    r"""(?:pass(?:word|wd|phrase)|sifre(?:m|si)?|parola(?:m|si)?)["']?\s{0,3}
-    (?: [:=]\s{0,3}["']?(?![<$\[{*])(?:\S{6,}+\s*$|(?=\S*[\d!@\#%&])\S{6,})
-      | \ (?:is|was)\ ["']?(?=\S*[\d!@\#%&])\S{6,})""",
-    re.VERBOSE | re.MULTILINE,
-)
 
 # These are matched against text in lower case, without accents, and with single spaces.
 _ORDERS = re.compile(
@@ -82,15 +75,12 @@ def _folded(text: str) -> str:
 
 
 def _personal_secret(text: str) -> str | None:
-    if _OWN_TOKEN.search(text):
-        return "Muniment token"
+    """What a file may hold, but memory, which every agent reads, may not."""
     if _KEY_HEADER.search(text):
         return "private key"
     if any(map(_starts_with_iban, _IBAN.findall(text))):
         return "IBAN"
-    if any(map(_is_card_number, _CARD.findall(text))):
-        return "card number"
-    return "password" if _STATED_PASSWORD.search(_folded(text)) else None
+    return "card number" if any(map(_is_card_number, _CARD.findall(text))) else None
 
 
 def _starts_with_iban(text: str) -> bool:

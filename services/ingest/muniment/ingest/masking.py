@@ -1,0 +1,31 @@
+"""Mask the credentials in a file before any reader sees it, so that no outline, signature or passage can hold one."""
+
+from typing import get_args
+
+from tree_sitter_language_pack import SupportedLanguage
+
+from muniment.ingest.code.catalog import is_code_reader, is_manifest
+from muniment.ingest.code.secret_literals import secret_literals
+from muniment.shared.credentials import formats, mask
+from muniment.shared.credentials.names import secret_names
+from muniment.shared.credentials.spans import lowered_bytes, without
+
+_CONFIG_READERS = {"text", "shell", "yaml", "toml", "properties", "ini", "dockerfile"}
+"""In these a value needs no quotes."""
+_GRAMMARS: dict[str, str] = {name: name for name in get_args(SupportedLanguage) if name != "sql"} | {
+    "c-header": "cpp",
+    "Package.swift": "swift",
+    "svelte": "tsx",
+    "vue": "tsx",
+}
+"""SQL binds by keywords, as in `WITH PASSWORD '…'`, so it is read as prose is."""
+
+
+def mask_file(text: str, reader: str) -> str:
+    if reader in _CONFIG_READERS or (is_manifest(reader) and reader not in _GRAMMARS):
+        return mask(text, is_config=True)
+    if not (is_code_reader(reader) and reader in _GRAMMARS):
+        return mask(text)
+    lowered = lowered_bytes(text)
+    literals = secret_literals(text, secret_names(text, lowered), _GRAMMARS[reader])
+    return without(text, [*formats.credentials(text, lowered, False), *literals])
