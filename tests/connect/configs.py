@@ -87,6 +87,11 @@ DEPTH = "2"
 trust_level = "trusted"
 """,
     ),
+    "devin": (
+        ".config/devin/mcp_config.json",
+        ["mcpServers"],
+        '{\n  "mcpServers": {\n    "maps": {"url": "https://maps.example.com/mcp"}\n  }\n}\n',
+    ),
     "windsurf": (
         ".codeium/windsurf/mcp_config.json",
         ["mcpServers"],

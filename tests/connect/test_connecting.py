@@ -9,6 +9,7 @@ import pytest
 
 from muniment.gateway.clients.catalog import find_client
 from muniment.gateway.clients.machine import Machine
+from muniment.shared.errors import Unavailable
 from tests.connect.configs import CONFIGS
 from tests.support.agents import Agent
 from tests.support.repositories import ScratchRepository
@@ -29,7 +30,7 @@ def grants(vault):
     return {token["name"]: token["grants"] for token in vault.call("token_list")}
 
 
-def test_all_nine_are_found_connected_and_put_back_byte_for_byte(owner):
+def test_all_clients_are_found_connected_and_put_back_byte_for_byte(owner):
     owner.write({file: text for file, _, text in CONFIGS.values()})
     results = {result["client"]: result for result in owner.connect()}
     assert grants(owner.vault) == {client: [] for client in CONFIGS}
@@ -50,7 +51,7 @@ def test_all_nine_are_found_connected_and_put_back_byte_for_byte(owner):
         if client in ("opencode", "windsurf"):
             token = Path(re.fullmatch(r"\$?\{file:(.+)\}", token)[1]).read_text()
         assert Agent(owner.vault.port, token).call("code_find_symbol", name="rotate")[0]["source"] == "app.py"
-    assert {finding["state"] for finding in owner.call("client_check")} == {"read-only"}
+    assert {finding["state"] for finding in owner.call("client_check")} == {"read-only", "untrusted folder"}
 
     owner.run("disconnect", *CONFIGS)
     assert {file: owner.read(file) for file, _, _ in CONFIGS.values()} == {f: text for f, _, text in CONFIGS.values()}
@@ -141,6 +142,30 @@ def test_it_can_prove_a_connection_before_anything_is_serving(owner):
 
 def test_with_no_client_installed_it_names_the_choices(owner):
     assert "windsurf" in owner.run("connect", check=False).stderr
+
+
+def test_gemini_s_own_home_is_honoured_and_its_trust_is_asked_for(owner):
+    owner.home.environment["GEMINI_CLI_HOME"] = str(owner.folder / "elsewhere")
+    [result] = owner.connect("gemini")
+    assert result["file"] == str(owner.folder / "elsewhere/.gemini/settings.json")
+    assert "until you trust that folder" in result["warning"]
+    folder = owner.vault.folder
+    for rules, state in [
+        ({f"{folder}-other": "TRUST_FOLDER"}, "untrusted folder"),
+        ({f"{folder}-other": "TRUST_PARENT"}, "read-only"),
+        ({str(folder.parent): "TRUST_FOLDER"}, "read-only"),
+        ({str(folder.parent): "TRUST_FOLDER", str(folder): "DO_NOT_TRUST"}, "untrusted folder"),
+    ]:
+        owner.write({"elsewhere/.gemini/trustedFolders.json": json.dumps(rules)})
+        assert {finding["state"] for finding in owner.call("client_check")} == {state}
+
+
+def test_a_program_that_cannot_serve_is_not_written_into_a_config(owner):
+    owner.home.environment["MUNIMENT_HOME"] = str(owner.folder / "home")
+    owner.write({"home/config/settings.toml": "port = 'many'"})
+    with pytest.raises(Unavailable, match=r"`muniment mcp` did not answer.*A setting is wrong"):
+        owner.call("client_connect", client="codex", port=owner.vault.port, stdio=True)
+    assert not (owner.folder / ".codex").exists()
 
 
 def test_a_mac_keeps_some_configs_elsewhere():

@@ -110,26 +110,14 @@ def test_wrong_arguments_are_named(code, arguments, cause):
         code.call("code_impact", **arguments)
 
 
-@pytest.mark.parametrize(
-    "params",
-    [
-        {"name": "code_find_symbol", "arguments": {"name": "retry_send"}},
-        {"name": "code_find_symbol", "arguments": {"name": "retry_sénd"}, "_meta": {"progressToken": 1, "own": []}},
-        {"name": "code_find_symbol", "arguments": {"name": "run"}, "_meta": {"progressToken": []}},
-        {"name": "code_find_symbol", "arguments": None},
-        {"name": "code_find_symbol", "arguments": []},
-        {"name": "code_impact"},
-        {"name": "aingle_sources"},
-        {},
-    ],
-)
-@pytest.mark.parametrize("headers", [{}, {"MCP-Protocol-Version": "2025-06-18"}, {"Accept": "text/html"}])
-def test_a_plain_call_is_answered_as_the_library_would(vault, port, params, headers):
-    call, token = {"jsonrpc": "2.0", "id": "a", "method": "tools/call", "params": params}, vault.token()
-    # A member that JSON-RPC does not know sends a call the long way.
-    replies = [send(port, "/mcp-code", token, body=json.dumps(call | more), **headers) for more in ({}, {"more": 1})]
-    plain, usual = ((status, json.loads(body), headers["Content-Type"]) for status, body, headers in replies)
-    assert plain == usual
+def test_a_list_also_comes_as_an_object_that_holds_its_notice(code):
+    def find(name):
+        return code.do(lambda client: client.call_tool("code_find_symbol", {"name": name}))
+
+    found, missed = find("retry_send"), find("retry_sent")
+    assert found.structured_content == {"result": json.loads(found.content[0].text)}
+    assert missed.structured_content == {"result": [], "notice": missed.content[1].text}
+    assert code.do(lambda client: client.call_tool("code_impact", {"target": "run"})).structured_content is None
 
 
 def test_an_owner_s_operation_is_no_tool(vault, port):
@@ -144,7 +132,8 @@ def test_a_revoked_token_stops_working_at_once(vault, port, path):
     vault.run("token", "revoke", "brief")
     for refused in token, "", "x":
         status, body, headers = send(port, path, refused)
-        assert (status, body, headers["WWW-Authenticate"]) == (401, b"unauthorized", "Bearer")
+        assert (status, headers["WWW-Authenticate"]) == (401, "Bearer")
+        assert "Run `muniment connect`" in json.loads(body)["error"]["message"]
 
 
 @pytest.mark.parametrize("path", ["/mcp", "/mcp-code", "/healthz", "/", "/nothing"])

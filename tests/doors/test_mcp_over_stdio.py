@@ -1,19 +1,21 @@
 import asyncio
 import json
+from pathlib import Path
 
 import pytest
 from mcp import Client, StdioServerParameters
+from mcp.shared.exceptions import MCPError
 
-from tests.support.vaults import MUNIMENT, write_files
+from tests.support.vaults import MUNIMENT, free_port, write_files
 
 FILES = {"app.py": "def rotate(): ...\n"}
 
 
-def talk(home, action, *options, **variables):
+def talk(home, action, *options, mode="auto", **variables):
     async def session():
         words = ["mcp", "--skip-vectors", *map(str, options)]
         async with Client(
-            StdioServerParameters(command=MUNIMENT, args=words, env=home.environment | variables)
+            StdioServerParameters(command=MUNIMENT, args=words, env=home.environment | variables), mode=mode
         ) as client:
             return await action(client)
 
@@ -47,6 +49,41 @@ def test_a_bridge_serves_both_endpoints_of_a_running_gateway(make_vault, token_f
     url = f"http://127.0.0.1:{vault.listen()}"
     tools, source = talk(vault.home, tools_and_symbol, "--url", url, MUNIMENT_TOKEN_FILE=str(token_file))
     assert (source, {"aingle_sources", "code_impact"} <= tools) == ("app.py", True)
+
+
+@pytest.mark.parametrize(("mode", "code_of_missing"), [("legacy", -32002), ("auto", -32602)])
+def test_a_bridge_passes_on_resources_and_refusals(make_vault, token_file, mode, code_of_missing):
+    vault = make_vault(FILES, serve=True)
+    token_file.write_text(vault.call("token_create", name="brief")["token"])
+
+    async def ask(client):
+        [first, *_] = (await client.list_resources()).resources
+        assert (await client.read_resource(first.uri)).contents[0].text
+        assert "read-only" in (await client.call_tool("adopt_map")).content[0].text
+        with pytest.raises(MCPError) as missing:
+            await client.read_resource("vault://nothing")
+        assert missing.value.code == code_of_missing
+        vault.call("token_revoke", name="brief")
+        with pytest.raises(MCPError, match="Run `muniment connect`"):
+            await client.call_tool("aingle_sources")
+
+    url = f"http://127.0.0.1:{vault.listen()}"
+    talk(vault.home, ask, "--url", url, mode=mode, MUNIMENT_TOKEN_FILE=str(token_file))
+
+
+@pytest.mark.parametrize("cause", ["whole home folder", "Nothing answers at"])
+def test_with_no_fail_the_agent_is_told_why_it_has_no_tools(home, token_file, cause):
+    async def greet(client):
+        return (await client.list_tools()).tools, client.instructions
+
+    token_file.write_text("mun_unknown")
+    options = (
+        ["--cwd", Path(home.environment["HOME"]).parent]
+        if cause == "whole home folder"
+        else ["--url", f"http://127.0.0.1:{free_port()}"]
+    )
+    tools, instructions = talk(home, greet, "--no-fail", *options, MUNIMENT_TOKEN_FILE=str(token_file))
+    assert tools == [] and cause in instructions
 
 
 def test_a_token_brings_its_limits_and_its_revocation_holds_at_once(make_vault, token_file):

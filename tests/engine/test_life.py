@@ -1,20 +1,21 @@
 """The engine's life, seen from the command line."""
 
 import os
+import shutil
 import signal
 import socket
 import threading
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from itertools import takewhile
 
 import psutil
 import pytest
 
-from muniment.gateway.daemon.protocol import SOCKET_NAME
+from muniment.gateway.daemon.protocol import SOCKET_NAME, Listen, Open, ServeMcp
 from tests.support.processes import processes_of
-from tests.support.vaults import ScratchHome, eventually, free_port, write_files
+from tests.support.vaults import ScratchHome, ScratchVault, eventually, free_port, write_files
 
 
 @pytest.fixture
@@ -74,6 +75,22 @@ def test_commands_started_together_share_one_engine(own_home, folder):
         runs = list(threads.map(lambda _: own_home.run("index", folder, "--skip-vectors"), range(3)))
     assert {run.stdout for run in runs} == {"Indexed 2 files: 1 note, 1 symbol.\n"}
     assert "Verified 2 actions" in own_home.run("verify", cwd=folder).stdout
+
+
+def test_a_port_and_a_stdio_client_can_begin_at_one_moment(own_home, folder):
+    with own_home.connect() as first, own_home.connect() as second, ThreadPoolExecutor() as threads:
+        second.request(Open(str(folder), when_missing="create"))
+        for request in threads.submit(first.request, Listen(free_port())), threads.submit(second.request, ServeMcp()):
+            assert request.result().text == ""
+
+
+def test_sockets_that_are_cleaned_away_come_back(own_home, folder):
+    with closing(ScratchVault(own_home, folder, {})) as vault:
+        vault.catch_up()
+        shutil.rmtree(own_home.paths.make_socket_folder())
+        vault.write({"later.py": "def later(): ...\n"})
+        assert vault.run("find", "later").stdout.startswith("later.py:1")
+        assert "later.py" in vault.indexed_paths()
 
 
 def test_a_home_with_a_long_odd_path_works(tmp_path_factory, folder):

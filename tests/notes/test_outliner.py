@@ -22,6 +22,8 @@ def targets(text, reader="markdown"):
         "[[A b#^block]]",
         "| x | [[A b\\|shown]] |",
         "[[A b]](2031)",
+        "[[A b]](v1.2)",
+        "[[A b]](e.g. this)",
         "[shown `code`](A%20b#part)",
         '[shown](<A b> "title")',
         "[shown][id]\n\n[id]: A%20b",

@@ -64,7 +64,7 @@ def write_files(folder, files):
 
 def _environment_of_a_new_user(home):
     """No test may read the developer's own client configs. Only the downloaded models are shared."""
-    theirs = ("XDG_", "CLAUDE_", "CODEX_", "MUNIMENT_")
+    theirs = ("XDG_", "CLAUDE_", "CODEX_", "GEMINI_", "MUNIMENT_")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(theirs)}
     return kept | {"HOME": f"{home}-user", "XDG_CACHE_HOME": str(platformdirs.user_cache_path())}
 

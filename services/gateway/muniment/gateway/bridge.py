@@ -1,26 +1,19 @@
 """MCP on standard input and output, passed on to a gateway that is already running, as in the Compose form."""
 
 import asyncio
-import json
-from collections.abc import Callable, Coroutine
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
-from urllib.request import HTTPHandler, HTTPSHandler, OpenerDirector, Request
 
-import mcp_types as types
-from mcp.server import Server
+from mcp import Client, types
+from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
-from pydantic import BaseModel
+from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS
 
 from muniment.gateway.instructions import BY_ENDPOINT, instructions_for
-from muniment.shared.errors import BadInput
-from muniment.shared.mcp_requests import mcp_headers
+from muniment.gateway.mcp_client import ask, http_client
+from muniment.shared.errors import BadInput, Unavailable
 from muniment.shared.version import VERSION
-
-Result = TypeVar("Result", bound=BaseModel)
-
-_ANSWER_SECONDS = 120
 
 
 class Bridge:
@@ -31,63 +24,78 @@ class Bridge:
             raise BadInput(f"{url} is not an address such as http://127.0.0.1:19191.")
         url = url.rstrip("/")
         self._urls = [url] if parts.path.strip("/") else [url + endpoint for endpoint in BY_ENDPOINT]
-        self._headers = mcp_headers(token)
+        self._http = http_client(token)
         self._url_of_tool: dict[str, str] = {}
-        # With neither proxies nor redirects, the token goes to the address that was given and nowhere else.
-        self._opener = OpenerDirector()
-        self._opener.add_handler(HTTPSHandler() if parts.scheme == "https" else HTTPHandler())
 
-    def serve(self) -> None:
+    def serve(self, check_first: bool) -> None:
+        """With `check_first`, raise `Unavailable` before serving unless the gateway lists its tools."""
         server: Server[Any] = Server(
             "muniment",
             version=VERSION,
             instructions=instructions_for(path for path in BY_ENDPOINT for url in self._urls if url.endswith(path)),
-            on_list_tools=lambda *_: asyncio.to_thread(self._list_tools),
-            on_call_tool=lambda _, call: asyncio.to_thread(self._call_tool, call),
-            on_list_resources=self._forward("resources/list", types.ListResourcesResult),
-            on_list_resource_templates=self._forward("resources/templates/list", types.ListResourceTemplatesResult),
-            on_read_resource=self._forward("resources/read", types.ReadResourceResult),
+            on_list_tools=lambda *_: self._list_tools(),
+            on_call_tool=lambda _, call: self._call_tool(call),
+            on_list_resources=lambda *_: ask(self._http, self._urls[0], Client.list_resources),
+            on_list_resource_templates=lambda *_: ask(self._http, self._urls[0], Client.list_resource_templates),
+            on_read_resource=self._read_resource,
         )
 
         async def run() -> None:
-            async with stdio_server() as (read, write):
-                await server.run(read, write, server.create_initialization_options())
+            async with self._http:
+                if check_first:
+                    await self._check()
+                await _serve_on_stdio(server)
 
         asyncio.run(run())
 
-    def _list_tools(self) -> types.ListToolsResult:
+    async def _check(self) -> None:
+        try:
+            await self._list_tools()
+        except MCPError as error:
+            raise Unavailable(error.message) from None
+
+    async def _list_tools(self) -> types.ListToolsResult:
         tools = []
         for url in self._urls:
-            for tool in self._ask(url, "tools/list", None, types.ListToolsResult).tools:
+            for tool in (await ask(self._http, url, Client.list_tools)).tools:
                 self._url_of_tool[tool.name] = url
                 tools.append(tool)
         return types.ListToolsResult(tools=tools)
 
-    def _call_tool(self, call: types.CallToolRequestParams) -> types.CallToolResult:
+    async def _call_tool(self, call: types.CallToolRequestParams) -> types.CallToolResult:
+        async def call_at(url: str) -> types.CallToolResult:
+            return await ask(self._http, url, lambda client: client.call_tool(call.name, call.arguments))
+
         # A tool that the token may not call is not listed, but its endpoint still explains the refusal.
         *others, last = [self._url_of_tool[call.name]] if call.name in self._url_of_tool else self._urls
         for url in others:
             try:
-                return self._ask(url, "tools/call", call, types.CallToolResult)
+                return await call_at(url)
             except MCPError as error:
                 if error.code != types.INVALID_PARAMS:
                     raise
-        return self._ask(last, "tools/call", call, types.CallToolResult)
+        return await call_at(last)
 
-    def _forward(self, method: str, result: type[Result]) -> Callable[[Any, Any], Coroutine[Any, Any, Result]]:
-        return lambda _, params: asyncio.to_thread(self._ask, self._urls[0], method, params, result)
+    async def _read_resource(
+        self, request: ServerRequestContext[Any], read: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult:
+        # The code for a missing resource depends on the revision, so the gateway is asked in the client's own.
+        mode = "legacy" if request.protocol_version in HANDSHAKE_PROTOCOL_VERSIONS else request.protocol_version
+        return await ask(self._http, self._urls[0], lambda client: client.read_resource(read.uri), mode)
 
-    def _ask(self, url: str, method: str, params: BaseModel | None, result: type[Result]) -> Result:
-        given = params.model_dump(mode="json", by_alias=True, exclude_none=True, exclude={"meta"}) if params else {}
-        body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": given}).encode()
-        try:
-            with self._opener.open(Request(url, body, self._headers), timeout=_ANSWER_SECONDS) as response:
-                status, content = response.status, response.read()
-        except OSError:
-            raise MCPError(types.INTERNAL_ERROR, f"Nothing answers at {url}. Start Muniment, then try again.") from None
-        if status != 200:
-            raise MCPError(types.INTERNAL_ERROR, f"{url} answered HTTP {status}. Run `muniment doctor`.")
-        reply = json.loads(content)
-        if "error" in reply:
-            raise MCPError(reply["error"]["code"], reply["error"]["message"])
-        return result.model_validate(reply["result"])
+
+def serve_no_tools(reason: str) -> None:
+    """For a client that would not start at all if its server failed. The agent is told why it has no tools."""
+    instructions = f"Muniment has no tools in this session. If the user expects them, pass this on: {reason}"
+
+    async def list_none(*_: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[])
+
+    asyncio.run(
+        _serve_on_stdio(Server("muniment", version=VERSION, instructions=instructions, on_list_tools=list_none))
+    )
+
+
+async def _serve_on_stdio(server: Server[Any]) -> None:
+    async with stdio_server() as (read, write):
+        await server.run(read, write, server.create_initialization_options())

@@ -1,18 +1,19 @@
 """The registry's tools as an MCP server, whatever the transport."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping
+import json
+from collections.abc import Awaitable, Callable
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_origin
 
-import mcp_types as types
+from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.shared.exceptions import MCPError
-from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
+from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS
 
 from muniment.engine.context import Context, Grant
 from muniment.engine.input_schemas import input_schema
-from muniment.engine.registry import Endpoint, Operation, find_resource, invoke, operations, tools
+from muniment.engine.registry import Answer, Endpoint, Operation, find_resource, invoke, operations, tools
 from muniment.gateway.instructions import instructions_for
 from muniment.shared.errors import BadInput, MunimentError, NotFound
 from muniment.shared.version import VERSION
@@ -49,10 +50,13 @@ class _Door:
         return types.ListToolsResult(tools=[_describe(tool.name) for tool in self._offered(request)])
 
     def call_tool(self, request: Request, call: types.CallToolRequestParams) -> types.CallToolResult:
-        if not is_tool(call.name, self._endpoints):
+        tool = operations().get(call.name)
+        if tool is None or tool.endpoint not in self._endpoints:
             raise MCPError(types.INVALID_PARAMS, f"Unknown tool: {call.name[:80]}")
-        result = run_tool(call.name, call.arguments or {}, lambda: self._context_of(request))
-        return types.CallToolResult.model_validate(result)
+        try:
+            return _result_of(tool, invoke(tool.name, self._context_of(request), call.arguments or {}))
+        except MunimentError as error:  # A refusal is a result too, so that the agent reads it.
+            return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
 
     def list_resources(self, request: Request, _: object) -> types.ListResourcesResult:
         fixed = [types.Resource(uri=uri, **_labels(tool)) for uri, tool in self._resources(request) if "{" not in uri]
@@ -81,18 +85,15 @@ class _Door:
         return [(tool.resource, tool) for tool in self._offered(request) if tool.resource]
 
 
-def is_tool(name: str, endpoints: tuple[Endpoint, ...]) -> bool:
-    return name in operations() and operations()[name].endpoint in endpoints
-
-
-def run_tool(name: str, arguments: Mapping[str, Any], make_context: Callable[[], Context]) -> dict[str, Any]:
-    """The result as MCP spells it. A refusal is a result too, so that the agent reads it."""
-    try:
-        answer = invoke(name, make_context(), arguments)
-        texts, is_error = [answer.text, " ".join(answer.notices)] if answer.notices else [answer.text], False
-    except MunimentError as error:
-        texts, is_error = [str(error)], True
-    return {"content": [{"type": "text", "text": text} for text in texts], "isError": is_error}
+def _result_of(tool: Operation, answer: Answer) -> types.CallToolResult:
+    notice = " ".join(answer.notices)
+    texts = [answer.text, notice] if notice else [answer.text]
+    result = types.CallToolResult(content=[types.TextContent(text=text) for text in texts], is_error=False)
+    if get_origin(tool.result) is list:
+        # Where there is no structured content, Gemini CLI makes it from the text, and then refuses all but an object.
+        # Other clients show the model this in place of the text, so it must hold the notice too.
+        result.structured_content = {"result": json.loads(answer.text)} | ({"notice": notice} if notice else {})
+    return result
 
 
 def _on_a_thread(handle: Callable[[Request, Any], Result]) -> Callable[[Request, Any], Awaitable[Result]]:

@@ -99,6 +99,14 @@ class Cluster:
         """From now until `stop`, start the server again whenever it dies."""
         threading.Thread(target=self._restart_after_deaths, name="postgres", daemon=True).start()
 
+    def restore_socket(self) -> None:
+        """Postgres makes its socket only as it starts. If that was deleted, stop it, and wait until it is back."""
+        file, deadline = self._sockets / f".s.PGSQL.{_PORT}", time.monotonic() + _STOP_SECONDS
+        if self._server and not file.exists() and self._is_ready():
+            self._server.send_signal(signal.SIGINT)
+            while not (file.exists() and self._is_ready()) and time.monotonic() < deadline:
+                time.sleep(0.02)
+
     def stop(self) -> None:
         with self._restarting:
             self._is_stopped = True

@@ -76,7 +76,8 @@ def _clients(client: EngineClient, vault: Path | None) -> Iterator[Check]:
     findings = client.call("client_check", environment=own_environment(), folder=str((vault or Path()).absolute()))
     for finding in findings:
         where = f" ({finding['server']} in {finding['file']})" if finding["server"] else ""
-        state: Literal["ok", "fault"] = "fault" if finding["is_fault"] else "ok"
+        harmless: Literal["ok", "warning"] = "warning" if finding["state"] == "untrusted folder" else "ok"
+        state: Literal["ok", "warning", "fault"] = "fault" if finding["is_fault"] else harmless
         yield Check(finding["title"], state, finding["state"] + where, finding["detail"])
     if not findings:
         yield Check("clients", "ok", "none found; `muniment connect CLIENT --print` shows how to set one up by hand")

@@ -12,6 +12,8 @@ from muniment.shared.errors import NotFound
 Entry = dict[str, Any]
 Key = tuple[str, ...]
 
+NO_FAIL = "--no-fail"
+
 _PROGRAM: Entry = {"command": "$program", "args": "$arguments", "env": "$variables"}
 
 
@@ -36,6 +38,12 @@ class Client:
     """How a header names a file to take the token from."""
     open_folder: str | None = None
     """How an argument names the folder that is open. Empty where servers are started in it, and None with no way."""
+    mcp_options: tuple[str, ...] = ()
+    """What `muniment mcp` is given when this client starts it."""
+    each_tool: Entry = field(default_factory=dict)
+    """What `$tools` holds under the name of each tool that reads."""
+    trusted_folders: str = ""
+    """The file of the folders that its user trusts, if it loads no server in any other."""
     skills: str = ""
     """Its folder of skills, if it does not read the common one."""
 
@@ -113,19 +121,26 @@ CLIENTS = (
     Client(
         "gemini",
         "Gemini CLI",
-        files=("{home}/.gemini/settings.json",),
-        signs=("{home}/.gemini",),
+        files=("{gemini_home}/.gemini/settings.json",),
+        signs=("{gemini_home}/.gemini",),
         http={"httpUrl": "$url", "headers": "$headers"},
         project_files=(".gemini/settings.json",),
         program="gemini",
         open_folder="",
+        trusted_folders="{gemini_home}/.gemini/trustedFolders.json",
     ),
     Client(
         "codex",
         "Codex CLI",
         files=("{codex}/config.toml",),
         signs=("{codex}",),
-        http={"url": "$url", "http_headers": "$headers"},
+        http={"url": "$url", "http_headers": "$headers", "tools": "$tools"},
+        # Codex starts a program with few of its own variables. It waits a second for one that is not required, and
+        # then begins without it. It does not begin at all if a required one fails, so ours must not.
+        stdio={**_PROGRAM, "env_vars": "$inherited", "required": True, "startup_timeout_sec": 120, "tools": "$tools"},
+        mcp_options=(NO_FAIL,),
+        # For a model that it does not know, Codex cuts the middle out of any answer over 12 kB.
+        each_tool={"output_token_limit": 25_000},
         key=("mcp_servers",),
         project_files=(".codex/config.toml",),
         program="codex",
@@ -139,6 +154,15 @@ CLIENTS = (
         http={"serverUrl": "$url", "headers": "$headers"},
         program="windsurf",
         file_reference="${file:%s}",
+    ),
+    Client(
+        "devin",
+        "Devin Desktop",
+        files=("{xdg_on_linux}/devin/mcp_config.json",),
+        signs=("{xdg_on_linux}/devin",),
+        http={"url": "$url", "transport": "http", "headers": "$headers"},
+        project_files=(".devin/mcp_config.json",),
+        program="devin",
     ),
 )
 

@@ -16,11 +16,12 @@ from msgspec import Struct
 from muniment.engine.context import Grant
 from muniment.engine.registry import Endpoint, operations
 from muniment.features.access.tokens import PREFIX, Tokens
-from muniment.gateway.clients import probe
 from muniment.gateway.clients.catalog import CLIENTS, Client, Key, table_at
 from muniment.gateway.clients.config_file import ConfigFile, UnusableConfig
 from muniment.gateway.clients.entries import fields_of
 from muniment.gateway.clients.machine import Machine
+from muniment.gateway.clients.trust import trust_warning
+from muniment.gateway.late_imports import IMPORT_LOCK
 from muniment.shared.paths import TOKEN_FILE_VARIABLE
 
 _REFERENCE = re.compile(r"\$?\{file:(?P<file>[^}]+)\}|\$?\{(?:env:)?(?P<braced>\w+)\}|\$(?P<bare>\w+)")
@@ -40,10 +41,11 @@ class State(StrEnum):
     REVOKED = "revoked token"
     WRONG_PATH = "wrong path"
     WRONG_KEY = "wrong config key"
+    UNTRUSTED = "untrusted folder"
     UNREADABLE = "unreadable config"
 
 
-_HARMLESS = State.WORKS, State.READ_ONLY, State.UNCHECKED, State.NOT_CONNECTED
+_HARMLESS = State.WORKS, State.READ_ONLY, State.UNCHECKED, State.NOT_CONNECTED, State.UNTRUSTED
 Verdict = tuple[State, str]
 
 
@@ -83,7 +85,7 @@ class Checker:
                     continue
                 key = key[2:]
             if key in (right, self._client.key):
-                yield self._finding(name, file, self._judge(entry))
+                yield self._finding(name, file, self._unless_untrusted(self._judge(entry)))
             elif name not in (table_at(document, right) or {}):
                 where = f"under `{'.'.join(key)}`" if key else "at the top"
                 reads = f"{self._client.title} reads `{'.'.join(right)}`"
@@ -91,6 +93,10 @@ class Checker:
 
     def _finding(self, server: str, file: Path, verdict: Verdict) -> Finding:
         return Finding(self._client.id, self._client.title, server, str(file), *verdict, verdict[0] not in _HARMLESS)
+
+    def _unless_untrusted(self, verdict: Verdict) -> Verdict:
+        warning = trust_warning(self._client, self._machine, self._folder) if verdict[0] in _HARMLESS else None
+        return (State.UNTRUSTED, warning) if warning else verdict
 
     def _judge(self, entry: Mapping[str, Any]) -> Verdict:
         if "command" in entry:
@@ -142,12 +148,14 @@ class Checker:
             return State.WRONG_PATH, f"The endpoints are {' and '.join(Endpoint)}, not `{parts.path}`. {self._again}"
         if not token:
             return State.NO_TOKEN, f"It sends no `Authorization: Bearer` token. {self._again}"
+        with IMPORT_LOCK:
+            from muniment.gateway.clients import probe
         if not probe.is_muniment(url):
             return State.NOT_RUNNING, f"Muniment does not answer at {parts.netloc}. Start it with `muniment up`."
-        reply = probe.list_tools_at(url, token) if _TOKEN.fullmatch(token) else probe.Reply(401, None)
-        if reply.status == 401:
+        tools = probe.tools_at(url, token) if _TOKEN.fullmatch(token) else None
+        if tools is None:
             return State.REVOKED, f"Its token is revoked or mistyped. {self._again}"
-        if not (tools := probe.tool_names(reply.body)):
+        if not tools:
             return State.NOT_RUNNING, f"{url} lists no tools. Run `muniment status` in its vault."
         may_write = any(operations()[name].grant is not Grant.READ for name in tools if name in operations())
         return self._judge_grants(token) or (State.WORKS if may_write else State.READ_ONLY, f"{len(tools)} tools.")

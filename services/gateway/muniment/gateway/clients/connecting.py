@@ -8,8 +8,7 @@ from muniment.engine.context import Context
 from muniment.engine.registry import Arguments
 from muniment.features.access.exclusions import require_folders
 from muniment.features.access.tokens import Tokens
-from muniment.gateway.clients import probe
-from muniment.gateway.clients.catalog import Entry, Key, find_client
+from muniment.gateway.clients.catalog import NO_FAIL, Entry, Key, find_client
 from muniment.gateway.clients.client_tokens import DEFAULT_SERVER, ClientTokens
 from muniment.gateway.clients.config_file import ConfigFile, UnusableConfig, block_for
 from muniment.gateway.clients.entries import (
@@ -21,6 +20,8 @@ from muniment.gateway.clients.entries import (
     through_mcp_remote,
 )
 from muniment.gateway.clients.machine import Machine, own_program
+from muniment.gateway.clients.trust import trust_warning
+from muniment.gateway.late_imports import IMPORT_LOCK
 from muniment.shared.errors import BadInput, Unavailable
 from muniment.shared.git.heads import find_top
 from muniment.shared.paths import TOKEN_FILE_VARIABLE
@@ -66,6 +67,8 @@ class Connection(Struct):
     tools: int = 0
     """How many were listed when the new entries were tried."""
     replaced_vaults: list[str] = []
+    warning: str | None = None
+    """What the user must still do in the client."""
 
 
 class Disconnection(Struct):
@@ -110,6 +113,7 @@ class Connector:
                 is_written = True
         except UnusableConfig as problem:
             result.problem = None if wanted.by_hand else str(problem)
+        result.warning = None if self._is_stack else trust_warning(client, self._machine, self._vault.folder)
         result.key = ".".join(key)
         result.block = None if is_written else block_for(self._file, key, entries)
         return result
@@ -140,24 +144,28 @@ class Connector:
 
     def _program(self, token: Token, *options: str) -> Program:
         variables = {TOKEN_FILE_VARIABLE: str(token.file), **self._machine.home_variables()}
-        return Program([own_program(), "mcp", *options], variables)
+        return Program([own_program(), "mcp", *options, *self._client.mcp_options], variables)
 
     def _try(self, ways: dict[str, Address | Program], token: Token) -> int:
+        with IMPORT_LOCK:
+            from muniment.gateway.clients import probe
         if not self._wanted.stdio and not probe.is_muniment(self._origin):
             raise Unavailable(f"Muniment does not answer at {self._origin}. Start it with `muniment up`.")
-        counts = [len(probe.tool_names(self._list_tools(way, token))) for way in ways.values()]
-        if not all(counts):
+        listings = [
+            probe.tools_at(way.url, token.secret)
+            if isinstance(way, Address)
+            else probe.tools_of(self._for_trial(way), self._machine.environment, self._vault.folder)
+            for way in ways.values()
+        ]
+        if not all(listings):
             raise Unavailable(f"{self._origin} refused the new token, so it serves another home. Pick another --port.")
-        return sum(counts)
+        return sum(len(tools or ()) for tools in listings)
 
-    def _list_tools(self, way: Address | Program, token: Token) -> object:
-        if isinstance(way, Address):
-            return probe.list_tools_at(way.url, token.secret).body
-        folder = self._vault.folder
-        words = [str(folder) if word == self._client.open_folder else word for word in way.command_line]
-        return probe.list_tools_of(
-            Program([*words, "--skip-vectors"], way.variables), self._machine.environment, folder
-        )
+    def _for_trial(self, program: Program) -> Program:
+        """It serves this vault, downloads no model, and fails if it cannot serve."""
+        folder, words = str(self._vault.folder), [word for word in program.command_line if word != NO_FAIL]
+        words = [folder if word == self._client.open_folder else word for word in words]
+        return Program([*words, "--skip-vectors"], program.variables)
 
 
 def is_stack(context: Context) -> bool:

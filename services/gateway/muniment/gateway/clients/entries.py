@@ -3,8 +3,21 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from muniment.engine.registry import Endpoint
+from muniment.engine.context import Grant
+from muniment.engine.registry import Endpoint, operations
 from muniment.gateway.clients.catalog import Client, Entry
+from muniment.shared.settings import Settings
+
+# What an engine reads from its environment: its settings, git's config, and the way to the models.
+_PROXIES = "HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY"
+_INHERITED = [
+    *(f"MUNIMENT_{name.upper()}" for name in Settings.__struct_fields__),
+    *("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM"),
+    *("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL"),
+    *("HF_ENDPOINT", "HF_HOME", "HF_TOKEN", "HF_HUB_CACHE", "HF_HUB_OFFLINE", "HF_HUB_DISABLE_XET"),
+    *_PROXIES,
+    *map(str.lower, _PROXIES),
+]
 
 
 class Token(NamedTuple):
@@ -37,8 +50,14 @@ def entry_for(client: Client, way: Address | Program) -> Entry:
         program, *arguments = way.command_line
         form = client.stdio
         values = {"$program": program, "$arguments": arguments, "$command_line": way.command_line}
-        values["$variables"] = way.variables
+        values |= {"$variables": way.variables, "$inherited": _INHERITED}
+    values["$tools"] = dict.fromkeys(_reading_tools(way), client.each_tool)
     return {field: values.get(value, value) for field, value in form.items()}
+
+
+def _reading_tools(way: Address | Program) -> list[str]:
+    endpoints = [each for each in Endpoint if isinstance(way, Program) or way.url.endswith(each)]
+    return [name for name, tool in operations().items() if tool.endpoint in endpoints and tool.grant is Grant.READ]
 
 
 def fields_of(form: Entry) -> dict[str, str]:

@@ -27,6 +27,7 @@ class Machine:
             "applications": self.home / "Library/Application Support" if self.is_mac else xdg,
             "claude": self._folder("CLAUDE_CONFIG_DIR", self.home / ".claude"),
             "claude_state": self._folder("CLAUDE_CONFIG_DIR", self.home),
+            "gemini_home": self._folder("GEMINI_CLI_HOME", self.home),
             "codex": self._folder("CODEX_HOME", self.home / ".codex"),
         }
 

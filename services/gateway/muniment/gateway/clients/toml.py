@@ -47,5 +47,5 @@ def _clear(table: Table) -> None:
 
 def _inline(values: dict[str, Any]) -> InlineTable:
     table = tomlkit.inline_table()
-    table.update(values)
+    table.update({name: _inline(value) if isinstance(value, dict) else value for name, value in values.items()})
     return table

@@ -72,7 +72,7 @@ def _run(running: ExitStack, first_client: socket.socket) -> None:
         cluster.keep_running()
     home = Home(paths, settings, database_url, runner)
     running.callback(home.close)
-    Server(home).serve(first_client)
+    Server(home, cluster).serve(first_client)
 
 
 def _make_runner(settings: Settings, database_url: str, is_new_home: bool) -> Runner:

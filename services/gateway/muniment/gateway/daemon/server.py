@@ -4,17 +4,23 @@ import os
 import socket
 import threading
 import time
+from contextlib import suppress
+from pathlib import Path
 
 from muniment.engine.home import Home
 from muniment.gateway.daemon.protocol import SOCKET_NAME
 from muniment.gateway.daemon.session import Session
+from muniment.graph.cluster import Cluster
+from muniment.shared.errors import MunimentError
 
 _REST_SECONDS = 0.1
+_SOCKET_CHECK_SECONDS = 1
 
 
 class Server:
-    def __init__(self, home: Home) -> None:
+    def __init__(self, home: Home, cluster: Cluster | None) -> None:
         self._home = home
+        self._cluster = cluster
         self._connections: set[socket.socket] = set()
         self._lock = threading.Lock()
         self._deserted = threading.Event()
@@ -23,13 +29,27 @@ class Server:
         """Returns when the last client has left. Its connection stays open until the process ends."""
         address = self._home.paths.make_socket_folder() / SOCKET_NAME
         address.unlink(missing_ok=True)
-        listener = socket.create_server(os.fsencode(address), family=socket.AF_UNIX)
         self._admit(first_client)
-        threading.Thread(target=self._accept, args=[listener], name="acceptor", daemon=True).start()
         try:
-            self._deserted.wait()
+            self._listen(address)
+            while not self._deserted.wait(_SOCKET_CHECK_SECONDS):
+                with suppress(OSError, MunimentError):  # A client that cannot use the folder says why itself.
+                    self._restore_sockets(address)
         finally:
             address.unlink(missing_ok=True)
+
+    def _restore_sockets(self, address: Path) -> None:
+        """A home with a long path has its sockets in /tmp, which systems clean while programs run."""
+        if not address.parent.exists():
+            self._home.paths.make_socket_folder()
+        if self._cluster:
+            self._cluster.restore_socket()  # This goes first, so that a waiting client finds the database up.
+        if not address.exists():
+            self._listen(address)
+
+    def _listen(self, address: Path) -> None:
+        listener = socket.create_server(os.fsencode(address), family=socket.AF_UNIX)
+        threading.Thread(target=self._accept, args=[listener], name="acceptor", daemon=True).start()
 
     def _accept(self, listener: socket.socket) -> None:
         while True:

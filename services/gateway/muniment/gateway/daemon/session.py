@@ -30,6 +30,7 @@ from muniment.gateway.daemon.protocol import (
     ServeMcp,
     Working,
 )
+from muniment.gateway.late_imports import IMPORT_LOCK
 from muniment.shared.errors import BadInput, MunimentError, Unavailable, unexpected
 from muniment.shared.version import VERSION
 
@@ -76,7 +77,8 @@ class Session:
                 self._answering = threading.Thread(target=self._answer, args=[request], name="request", daemon=True)
                 self._answering.start()
             elif self._answer(request) and self._vault:
-                from muniment.gateway.daemon.stdio_door import serve_mcp
+                with IMPORT_LOCK:
+                    from muniment.gateway.daemon.stdio_door import serve_mcp
 
                 return serve_mcp(self._home, self._vault, request, self._connection)
         return None
@@ -103,7 +105,8 @@ class Session:
             case CatchUp(afterwards):
                 return self._catch_up(context.vault, afterwards)
             case ServeMcp():
-                from muniment.gateway.daemon.stdio_door import caller_for
+                with IMPORT_LOCK:
+                    from muniment.gateway.daemon.stdio_door import caller_for
 
                 caller_for(self._home, request)
                 return Done()
@@ -129,7 +132,8 @@ class Session:
         return Done()
 
     def _ports(self) -> "Ports":
-        from muniment.gateway.http.ports import Ports  # The web and MCP libraries take a second to import.
+        with IMPORT_LOCK:
+            from muniment.gateway.http.ports import Ports
 
         return self._home.service(Ports)
 

@@ -7,9 +7,8 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from fastapi import FastAPI
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
-from mcp.server.transport_security import RequestBodyLimitMiddleware
 from starlette.routing import Route
-from starlette.types import ASGIApp, Scope
+from starlette.types import ASGIApp
 
 from muniment.engine.context import Context
 from muniment.engine.home import Home
@@ -18,7 +17,6 @@ from muniment.features.access.tokens import Tokens, caller_of
 from muniment.gateway.http.bearer import TOKEN_RECORD, RequireToken
 from muniment.gateway.http.guard import LoopbackGuard
 from muniment.gateway.http.metrics import MetricsRoute
-from muniment.gateway.http.plain_calls import PlainCalls
 from muniment.gateway.http.visits import Visits
 from muniment.gateway.mcp_server import Request, make_server
 from muniment.gateway.web.routes import refusal, web_routes
@@ -28,17 +26,14 @@ _CALLS_AT_ONCE = 32
 
 
 def make_app(home: Home, visits: Visits) -> ASGIApp:
-    def context_of(scope: Scope) -> Context:
-        token = scope[TOKEN_RECORD]
-        return Context(home, caller_of(token), visits.vault(token.vault))
-
-    def context_of_request(request: Request) -> Context:
+    def context_of(request: Request) -> Context:
         assert request.request
-        return context_of(request.request.scope)
+        token = request.request.scope[TOKEN_RECORD]
+        return Context(home, caller_of(token), visits.vault(token.vault))
 
     managers = {
         endpoint: StreamableHTTPSessionManager(
-            make_server((endpoint,), context_of_request),
+            make_server((endpoint,), context_of),
             json_response=True,
             stateless=True,
             max_request_body_size=home.settings.max_request_bytes,
@@ -57,9 +52,7 @@ def make_app(home: Home, visits: Visits) -> ASGIApp:
 
     app = FastAPI(lifespan=lifespan, openapi_url=None, redirect_slashes=False)
     for endpoint, manager in managers.items():
-        calls = PlainCalls(manager.handle_request, endpoint, context_of)
-        limited = RequestBodyLimitMiddleware(calls, home.settings.max_request_bytes)
-        app.router.routes.append(Route(endpoint, RequireToken(limited, home.service(Tokens))))
+        app.router.routes.append(Route(endpoint, RequireToken(manager.handle_request, home.service(Tokens))))
 
     app.router.routes.append(Route("/metrics", RequireToken(MetricsRoute(home, visits), home.service(Tokens))))
 

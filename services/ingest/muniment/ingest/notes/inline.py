@@ -20,7 +20,8 @@ _INLINE = re.compile(
         \\[\\`\[\]\#!<]
       | (?:\{(?P<role>[\w:]{1,40}+)\})? (?P<ticks>`++) (?:(?P<code>[\s\S]{1,1000}?)(?<!`)(?P=ticks)(?!`))?
       | (?P<embed>!)? \[\[ (?P<wikilink>[^\[\]\n|]++) (?:\|(?:[^\[\]\n]|\[[^\[\]\n]*+\])*+)? \]\]
-        (?!\([^()\s./\#]{0,200}+[./\#])
+        # With a path, an anchor or a file's name in parentheses it is a Markdown link, as `[[1]](a.md)` is.
+        (?!\([^()\s/\#]{0,200}?(?:[/\#]|\.[A-Za-z]\w{0,8}+(?:[)?]|\s["'])))
       | (?P<opening>!?\[)
       | (?P<closing>\]) (?:
             \(\s{0,8}+ (?:<(?P<spaced>[^<>\n]*+)> | (?P<address>(?:[^()\n\[]|\([^()\n\[]*+\)){1,1000}+)) [^()\n\[]*+\)

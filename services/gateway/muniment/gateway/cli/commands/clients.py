@@ -66,8 +66,8 @@ def connect(
 ) -> None:
     """Set up your agents to use this vault, and check that it works.
 
-    CLIENT is claude-code, claude-desktop, cursor, vscode, opencode, zed, gemini, codex or windsurf. With none, every
-    installed one is set up.
+    CLIENT is claude-code, claude-desktop, cursor, vscode, opencode, zed, gemini, codex, windsurf or devin. With none,
+    every installed one is set up.
 
     \b
     muniment connect cursor --grant board
@@ -121,6 +121,8 @@ def _connect(client: EngineClient, name: str, options: dict[str, Any], as_json: 
     result = client.call("client_connect", client=name, environment=own_environment(), **options)
     if as_json:
         return result
+    if result["warning"]:
+        tell(one_line(result["warning"]))
     title, access = result["title"], ", ".join(["read", *result["grants"]])
     if result["block"]:
         if result["problem"]:

@@ -46,7 +46,7 @@ function connectForm({ client, title, grants }, byHand, changed) {
     const result = await call("client_connect", { client, port, by_hand: byHand, grants: form.getAll("grants") });
     changed();
     if (result.block) showBlock(result);
-    else toast(`${title} is connected, with ${result.tools} tools. Restart it to load them.`);
+    else toast(`${title} is connected, with ${result.tools} tools. ${result.warning ?? "Restart it to load them."}`);
   });
 }
 
