@@ -74,12 +74,15 @@ def test_rotation_covers_every_table_and_workers_follow_it(make_vault, home, own
 def test_a_forgotten_file_is_gone_from_every_table_and_does_not_come_back(make_vault, home, owner):
     vault = make_vault({}, history=True)
     repository = ScratchRepository(vault.folder)
-    repository.commit({"draftwage.py": PAYROLL + "def earlier_figure(): ...\n", "kept.py": "def kept(): ..."})
+    repository.commit(
+        {"draftwage.py": PAYROLL + "def earlier_figure(): ...\n", "kept.py": "def kept(): ..."}, "Add draftwage"
+    )
     repository.git("mv", "draftwage.py", "quillwort.py")
     repository.commit({})
     vault.catch_up()
-    repository.commit({"quillwort.py": PAYROLL})
+    repository.commit({"quillwort.py": PAYROLL}, "Trim quillwort\n\nOnly zebrafinch_salary stays.")
     vault.catch_up()
+    assert "commit:" in vault.text("code_ask", question="why trim quillwort")
     receipt = vault.call("aingle_dag_history", subject="quillwort.py")[0]["hash"]
     assert vault.call("code_history", target="earlier_figure")["total"]
     before, path = copy_of(home), str(vault.folder / "quillwort.py")
@@ -92,6 +95,7 @@ def test_a_forgotten_file_is_gone_from_every_table_and_does_not_come_back(make_v
     histories = [vault.call("code_history", target=name) for name in ("kept", "zebrafinch_salary", "earlier_figure")]
     assert [history["total"] for history in histories] == [2, 0, 0]
     assert can_recover(home.paths.keys, before + copy_of(home), *WORDS, "kept") == ["kept"]
+    assert "commit:" not in vault.text("code_ask", question="why trim quillwort")
     assert vault.call("aingle_dag_history", subject="quillwort.py") == []
     assert vault.call("aingle_dag_action", hash=receipt)["payload_summary"] == "Forgotten"
     vault.call("verify")

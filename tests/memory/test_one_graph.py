@@ -66,6 +66,9 @@ def test_an_approved_decision_governs_the_symbol_that_it_names_and_drifts_with_i
     assert (governing(vault, "retry_send"), governing(blind, "retry_send"), drift(vault)) == ([uri], [], set())
     passages = vault.call("code_ask", question="retry_send")["answer_context"]
     assert [decision["source"] for decision in passages[0]["decisions"]] == [uri]
+    [first, *_] = vault.call("code_ask", question="how many seconds does it wait")["answer_context"]
+    assert (first["kind"], first["source"]) == ("fact", uri)
+    assert uri not in str(blind.call("code_ask", question="how many seconds does it wait"))
 
     vault.write({"app/net.py": "def retry_send(seconds):\n    return seconds\n"})
     assert drift(vault) == {("Stale", uri, "retry_send"), ("Missing", uri, "close_pool")}

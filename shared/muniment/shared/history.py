@@ -8,6 +8,7 @@ from muniment.shared.links import Place, symbol_id
 from muniment.shared.outline import qualified_name
 
 Ending = Literal["first commit", "shallow clone", "depth limit", "missing commit"]
+_MAX_SUBJECT = 120
 
 
 class Commit(Struct, array_like=True, frozen=True, gc=False):
@@ -16,6 +17,7 @@ class Commit(Struct, array_like=True, frozen=True, gc=False):
     time: int
     """When it was authored, in seconds since 1970."""
     subject: str
+    """Stored only for a base. That of any other commit is the first line of its `Difference.message`."""
     is_base: bool = False
     """History starts from it, so it is compared with nothing."""
 
@@ -98,3 +100,13 @@ class Difference(Struct, array_like=True, gc=False):
     """The sections and lines of notes that were written or edited, by their digests."""
     is_partial: bool = False
     """Some file could not be read."""
+    message: str = ""
+    """The commit's, masked. It is empty if the commit changed nothing in the vault, or changed a forgotten file."""
+
+    @property
+    def places(self) -> set[Place]:
+        return {state.place for change in self.changes for state in (change.old, change.new) if state}
+
+
+def subject_of(message: str) -> str:
+    return message.partition("\n")[0].strip()[:_MAX_SUBJECT]

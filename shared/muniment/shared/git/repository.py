@@ -69,10 +69,6 @@ def resolve_commit(repository: pygit2.Repository, revision: str) -> pygit2.Commi
     return commit
 
 
-def subject_of(commit: pygit2.Commit) -> str:
-    return commit.raw_message.decode(errors="replace").strip().partition("\n")[0].strip()
-
-
 def read_blob(repository: pygit2.Repository, blob: str) -> bytes:
     with reading_objects():
         return repository[blob].read_raw()

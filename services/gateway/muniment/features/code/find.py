@@ -3,7 +3,7 @@
 import re
 
 from muniment.engine.context import Context
-from muniment.engine.naming import files_named
+from muniment.engine.naming import files_named, in_folder
 from muniment.features.code.nodes import Node, nodes_with_ids, visible
 from muniment.shared.errors import BadInput
 from muniment.shared.links import Place
@@ -30,14 +30,20 @@ def find_symbols(context: Context, name: str) -> list[Node]:
         named = list({node.id: node for node in named}.values())
         found = [node for node in named if _qualified_parts(node)[-len(parts) :] == parts]
         found = found or [node for node in named if _lies_along(parts, node)]
-    return sorted(found, key=_rank)
+    return sorted(found, key=rank_of)
 
 
 def find_targets(context: Context, target: str) -> list[Node]:
     """What an id, a file's path or an unambiguous name stands for: one node, or the overloads of one function."""
+    is_path = "/" in target and not target.startswith("sym://")
+    files = [Node(file.id, file, None) for file in files_named(context, target)[:1]]
+    if is_path and files:
+        return files
+    if is_path and any(map(in_folder(context, target), (file.place for file in context.files()))):
+        raise BadInput(f"{target} is a folder. Name a file or a symbol in it.")
     found = find_symbols(context, target)
     if not found:
-        return [Node(file.id, file, None) for file in files_named(context, target)[:1]]
+        return files
     found = [node for node in found if not node.is_in_tests] or found
     first = found[0]
     # A constructor may be named after its class, and is part of it.
@@ -62,6 +68,6 @@ def _lies_along(parts: list[str], node: Node) -> bool:
     return all(part in remaining for part in parts)
 
 
-def _rank(node: Node) -> tuple[bool, bool, int, Place, int]:
+def rank_of(node: Node) -> tuple[bool, bool, int, Place, int]:
     kind, start = (node.symbol.kind, node.symbol.start) if node.symbol else ("", 0)
     return node.is_in_tests, kind in _MINOR_KINDS, len(_qualified_parts(node)), node.file.place, start

@@ -1,13 +1,15 @@
 """Suggest names of symbols that are spelled nearly like one that was not found."""
 
+import re
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from muniment.engine.backlog import Backlog
 from muniment.engine.context import Context
 from muniment.engine.vault import Vault
 from muniment.features.code.find import name_parts
 from muniment.features.code.nodes import visible
+from muniment.graph.keywords.terms import fold
 from muniment.shared.batches import batched
 from muniment.shared.outline import Interface, qualified_name
 
@@ -41,6 +43,20 @@ class Spellings:
                 scored += [(-score, names[position]) for _, score, position in matches]
         return [name for _, name in sorted(scored)]
 
+    def holding(self, words: Sequence[str]) -> list[str]:
+        """The names in which all of these folded words occur, and those that could be made of some of them."""
+        self.catch_up()
+        longest, length = max(words, key=len), sum(map(len, words))
+        made_of_some = re.compile(f"(?:{'|'.join(map(re.escape, sorted(set(words))))}){{1,4}}").fullmatch
+        with self._lock:
+            return [
+                name
+                for size, (names, choices) in self._by_length.items()
+                for name, folded in zip(names, choices, strict=True)
+                if (longest in folded and all(word in folded for word in words))
+                or (size < length and made_of_some(folded))
+            ]
+
     def catch_up(self) -> None:
         with self._lock, self._backlog.taking() as changes:
             outlines = {file.version.outline for file in changes.values() if file and file.version.symbol_count}
@@ -72,4 +88,4 @@ def near_names(context: Context, name: str) -> list[str]:
 
 
 def _fold(name: str) -> str:
-    return name.replace("_", "").casefold()
+    return fold(name.replace("_", ""))

@@ -6,29 +6,35 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from muniment.engine.answers import Cursor, page
+from muniment.engine.answers import Cursor, line_span, page
 from muniment.engine.context import Context, Grant
 from muniment.engine.registry import Arguments, Endpoint, operation
 from muniment.features.code.code_map import CodeMap, code_map_page
 from muniment.features.code.coverage import CoverageImport, import_coverage
 from muniment.features.code.find import find_symbols
 from muniment.features.code.near_names import near_names
-from muniment.features.code.nodes import all_nodes
+from muniment.features.code.nodes import Node, all_nodes
+from muniment.features.code.partial_names import files_ending_in, partial_matches
 from muniment.shared.links import Predicate
+
+_PARTIAL_SHARE = 4
+"""Partial matches are guesses, so a page of them takes only this part of an answer's room."""
 
 
 class FindSymbol(Arguments):
-    name: Annotated[str, Meta(min_length=1, description="Bare or qualified, such as send or Client.send.")]
+    name: Annotated[str, Meta(min_length=1, description="Such as Client.send, some words of a name, or a file's name.")]
     cursor: Cursor = ""
 
 
-class FoundSymbol(Struct):
+class FoundSymbol(Struct, omit_defaults=True):
     id: str
     name: str
     kind: str
     source: str
     lines: str
     signature: str
+    partial: bool = False
+    """Nothing has the name that was asked for, and this only has its words."""
 
 
 class MapOf(Arguments):
@@ -55,17 +61,34 @@ class CallSite(Struct):
 def find_symbol(context: Context, arguments: FindSymbol) -> list[FoundSymbol]:
     """Find where a function, class or other symbol is defined, and get its id for the other code tools."""
     context.notice_if_not_ready()
-    found = [
-        FoundSymbol(node.uri, node.name, node.symbol.kind, node.file.place.path, node.lines, node.symbol.signature)
-        for node in find_symbols(context, arguments.name)
-        if node.symbol
-    ]
-    shown, cursor = page(found, arguments.cursor, context.settings.max_answer_bytes)
+    name = arguments.name
+    if exact := [node for node in find_symbols(context, name) if node.symbol] or files_ending_in(context, name):
+        found = _as_found(context, exact, partial=False)
+    else:
+        partial, are_all = partial_matches(context, name)
+        found = _as_found(context, partial, partial=True)
+        if found:
+            more = "" if are_all else " Many more do, so add a word."
+            context.notices.append(f"No symbol has that name. These only have its words.{more}")
+    shown, cursor = page(found, arguments.cursor, context.settings.max_answer_bytes // (1 if exact else _PARTIAL_SHARE))
     if cursor:
         context.notices.append(f'{len(found)} symbols match. For more, pass cursor "{cursor}".')
-    if not found and (near := near_names(context, arguments.name)):
+    if not found and (near := near_names(context, name)):
         context.notices.append(f"No symbol has that name. Near names: {', '.join(near)}.")
     return shown
+
+
+def _as_found(context: Context, nodes: list[Node], partial: bool) -> list[FoundSymbol]:
+    passages = context.vault.store.contents.passages_of(node.file for node in nodes if not node.symbol)
+    found = []
+    for node in nodes:
+        path = node.file.place.path
+        if symbol := node.symbol:
+            found.append(FoundSymbol(node.uri, node.name, symbol.kind, path, node.lines, symbol.signature, partial))
+        else:
+            lines = line_span(1, max((passage.end for passage in passages[node.id]), default=1))
+            found.append(FoundSymbol(node.uri, path.rpartition("/")[2], "file", path, lines, ""))
+    return found
 
 
 @operation("code_map", endpoint=Endpoint.CODE, grant=Grant.READ)

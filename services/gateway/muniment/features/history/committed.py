@@ -2,11 +2,13 @@
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from muniment.engine.vault import Vault
 from muniment.features.history.checkouts import Checkout, row_of
-from muniment.features.history.moments import Chronicle, Moment
+from muniment.features.history.moments import Chronicle, Moment, PastCommit
 from muniment.graph.vault.history import Imported
-from muniment.shared.history import Ending, Window
+from muniment.shared.history import Difference, Ending, Window, subject_of
 
 _STARTS: dict[Ending, str] = {
     "shallow clone": "This is a shallow clone, so history starts on {day}. `git fetch --unshallow` brings the rest.",
@@ -22,6 +24,8 @@ class Committed(NamedTuple):
     is_whole: bool
     """Whether the base is the first commit that was ever made."""
     limits: list[str]
+    commits: dict[str, PastCommit] = {}
+    """By id, oldest first."""
 
 
 def load_committed(vault: Vault, checkout: Checkout, loaded: dict[bytes, Imported]) -> Committed:
@@ -35,9 +39,11 @@ def load_committed(vault: Vault, checkout: Checkout, loaded: dict[bytes, Importe
     imported = {id: loaded[row] for id, row in rows.items() if row in loaded}
 
     chronicle, moments = Chronicle(), _moments(checkout, window, imported)
+    commits = {}
     for order, commit in enumerate(window.commits):
-        if commit.id in imported:
-            chronicle.add(order, imported[commit.id].difference, moments[commit.id])
+        difference = imported[commit.id].difference if commit.id in imported else Difference()
+        chronicle.add(order, difference, moments[commit.id])
+        commits[commit.id] = PastCommit(moments[commit.id], difference.message, difference.changes, difference.places)
     base = moments[window.commits[0].id]
     limits = []
     if len(imported) < len(rows):
@@ -47,7 +53,7 @@ def load_committed(vault: Vault, checkout: Checkout, loaded: dict[bytes, Importe
     if start := _STARTS.get(window.ending):
         limits.append(start.format(day=base.timestamp[:10], count=len(window.commits) - 1))
     is_whole = window.ending == "first commit" and not partial
-    return Committed(chronicle, base if len(imported) == len(rows) else None, is_whole, limits)
+    return Committed(chronicle, base if len(imported) == len(rows) else None, is_whole, limits, commits)
 
 
 def _moments(checkout: Checkout, window: Window, imported: dict[str, Imported]) -> dict[str, Moment]:
@@ -56,6 +62,8 @@ def _moments(checkout: Checkout, window: Window, imported: dict[str, Imported]) 
         ancestors = bit = 1 << order
         for parent in moments.keys() & commit.parents:
             ancestors |= moments[parent].ancestors
-        anchor = imported[commit.id].action if commit.id in imported else None
-        moments[commit.id] = Moment(commit.time, anchor, commit, checkout.top, bit, ancestors)
+        anchor, named = None, commit
+        if read := imported.get(commit.id):
+            anchor, named = read.action, replace(commit, subject=subject_of(read.difference.message))
+        moments[commit.id] = Moment(commit.time, anchor, named, checkout.top, bit, ancestors)
     return moments

@@ -13,7 +13,7 @@ from muniment.features.history.timeline import Timeline
 from muniment.shared.links import Place
 
 _RECENT = 3
-_SHORT_ID = 12
+SHORT_ID = 12
 
 
 class HistoryEvent(Struct, omit_defaults=True):
@@ -41,27 +41,33 @@ def recent_events(context: Context, node: Node) -> list[RecentChange]:
     """The last few, oldest first, and in short. It is quick enough to add to any answer."""
     timeline = timeline_at_hand(context.vault)
     events = events_of(context, timeline, identity_of(node), _RECENT) if timeline else []
-    return [RecentChange(e.change, e.timestamp, e.commit and e.commit[:_SHORT_ID], e.subject) for e in events]
+    return [RecentChange(e.change, e.timestamp, e.commit and e.commit[:SHORT_ID], e.subject) for e in events]
 
 
 def identity_of(node: Node) -> Identity:
     return node.file.place, node.symbol.key if node.symbol else ""
 
 
-def events_of(context: Context, timeline: Timeline, identity: Identity, limit: int | None = None) -> list[HistoryEvent]:
+def events_of(
+    context: Context,
+    timeline: Timeline,
+    identity: Identity,
+    limit: int | None = None,
+    is_recent: Callable[[Moment], bool] = lambda _: True,
+) -> list[HistoryEvent]:
     """Oldest first. With a limit, only that many of the newest."""
     is_visible = place_filter(context)
     lineage = timeline.lineage(identity)
     events = []
     for event in lineage[:limit]:
-        shown = _describe(event, identity, is_visible)
-        events.append(shown)
+        if is_recent(event.moment):
+            events.append(describe(event, identity, is_visible))
         if old := event.change.old:
             if not is_visible(old.place):
                 return events[::-1]
             identity = old.identity
     oldest = lineage[-1] if lineage else None
-    if (oldest is None or oldest.change.old) and (origin := timeline.origin(identity[0], oldest)):
+    if (oldest is None or oldest.change.old) and (origin := timeline.origin(identity[0], oldest)) and is_recent(origin):
         detail = None if timeline.starts_at_the_beginning(origin) else "or earlier"
         # The commit that history starts from is not imported. The next record of the symbol vouches for it.
         witness = oldest.moment if oldest else timeline.recorded.first_indexed(identity[0])
@@ -69,7 +75,7 @@ def events_of(context: Context, timeline: Timeline, identity: Identity, limit: i
     return events[:limit][::-1]
 
 
-def _describe(event: Event, identity: Identity, is_visible: Callable[[Place], bool]) -> HistoryEvent:
+def describe(event: Event, identity: Identity, is_visible: Callable[[Place], bool]) -> HistoryEvent:
     old, new = event.change.old, event.change.new
     if new is None:
         return _at(event.moment, "removed")
@@ -95,5 +101,5 @@ def _at(
     anchor, commit = moment.anchor or receipt, moment.commit
     shown = HistoryEvent(change, moment.timestamp, anchor.hex() if anchor else None, None, detail=detail)
     if commit:
-        shown.commit, shown.subject, shown.imported = commit.id, commit.subject, True
+        shown.commit, shown.subject, shown.imported = commit.id, commit.subject or None, True
     return shown

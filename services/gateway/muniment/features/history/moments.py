@@ -42,6 +42,14 @@ class Moment(Struct, frozen=True, gc=False):
         return other.time <= self.time or (other.is_first_sight and self.is_first_sight and not self.commit)
 
 
+class PastCommit(NamedTuple):
+    moment: Moment
+    message: str
+    changes: list[Change]
+    places: set[Place]
+    """The files that it changed, under their old and their new paths."""
+
+
 class Event(NamedTuple):
     order: int
     moment: Moment

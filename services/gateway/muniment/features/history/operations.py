@@ -1,4 +1,4 @@
-"""The tool that reads a symbol's past."""
+"""The tool that reads the past of a symbol, a file or a folder."""
 
 from typing import Annotated
 
@@ -11,11 +11,14 @@ from muniment.features.history.symbol_history import SymbolHistory, history_of
 
 
 class HistoryOf(Arguments):
-    target: Annotated[str, Meta(min_length=1, description="A symbol's id or name, or a path. It may be long gone.")]
+    target: Annotated[str, Meta(min_length=1, description="A symbol, a file or a folder. It may be long gone.")]
+    since: Annotated[str, Meta(description="A date, a length of time such as 2 weeks, or a git revision.")] = ""
     cursor: Cursor = ""
 
 
 @operation("code_history", endpoint=Endpoint.CODE, grant=Grant.READ)
 def code_history(context: Context, arguments: HistoryOf) -> SymbolHistory:
-    """When a symbol was defined, changed, renamed or removed, in which commits, and the decision behind it."""
-    return history_of(context, arguments.target, arguments.cursor)
+    """When a symbol was defined, changed, renamed or removed, in which commits, and the decision behind it. For a
+    folder, which symbols changed.
+    """
+    return history_of(context, arguments.target, arguments.since, arguments.cursor)

@@ -36,7 +36,7 @@ class Comparison(NamedTuple):
 
 
 def compare_with(vault: Vault, revision: str) -> Comparison:
-    commits = _resolve(vault, revision)
+    commits = resolve_revision(vault, revision)
     baseline, contents = baseline_at(vault, commits), vault.store.contents
     old = versions_of(contents, baseline.old)
     files = filter(None, map(vault.catalog.at, baseline.old))
@@ -44,7 +44,7 @@ def compare_with(vault: Vault, revision: str) -> Comparison:
     return Comparison(commits, baseline, old, new, compare(old, new).changes)
 
 
-def _resolve(vault: Vault, revision: str) -> dict[Checkout, str]:
+def resolve_revision(vault: Vault, revision: str) -> dict[Checkout, str]:
     """Of several repositories, one that does not know the revision is compared with its own HEAD."""
     checkouts = find_checkouts(vault)
     if not checkouts and (reasons := unread_repositories(vault)):

@@ -20,7 +20,8 @@ def catch_up(vault: Vault, report: Report) -> None:
 
 def _prepare_answers(vault: Vault) -> None:
     from muniment.features.decisions.standing import NoteShelf
+    from muniment.features.history.messages import MessageIndex
     from muniment.features.history.past import Past  # Indexing alone has no use for these.
 
     vault.part(NoteShelf).facts(vault.catalog.all())
-    vault.part(Past).timeline()
+    vault.service(MessageIndex).at(vault.part(Past).timeline())

@@ -1,28 +1,34 @@
-"""The answer of `code_history`: a symbol's events, and the decision behind the newest of them."""
+"""The answer of `code_history`: a symbol's events and the decision behind the newest, or what changed in a folder."""
 
+import posixpath
 import re
 import unicodedata
+from collections.abc import Callable
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import asdict
 
-from muniment.engine.answers import fitting, offset_of
+from muniment.engine.answers import fitting, offset_of, page
 from muniment.engine.context import Context, IndexState
-from muniment.features.code.find import find_target, name_parts
+from muniment.engine.naming import in_folder
+from muniment.features.code.find import find_symbols, find_target, name_parts
 from muniment.features.code.nodes import Node
 from muniment.features.decisions.approved import naming_of
 from muniment.features.decisions.governing import Decision, Governing, as_decision, governing
 from muniment.features.decisions.standing import Standing
 from muniment.features.history.checkouts import find_checkouts
 from muniment.features.history.events import HistoryEvent, events_of, identity_of
+from muniment.features.history.folder_history import Changed, changes_in
 from muniment.features.history.moments import Identity, Moment
 from muniment.features.history.past import current_timeline, place_filter, wait_until_indexed
+from muniment.features.history.since import later_than
 from muniment.features.history.timeline import Timeline
 from muniment.ingest.code.catalog import is_test_path
 from muniment.shared.errors import BadInput
 from muniment.shared.links import Place, Predicate, symbol_id
 
 _ENVELOPE_BYTES = 2000
+_CHANGES_BYTES = 8000
 _CHOICES_SHOWN = 5
 _CITED, _SAME_COMMIT, _APPROVED, _RECORD, _NOTE, _GUESSED = range(6)
 _RECORD_NUMBER = re.compile(r"(?:adr|rfc)?[-_ ]?0*(\d{1,4})[-_ .](?!\d\d-)", re.IGNORECASE)
@@ -44,17 +50,24 @@ class SymbolHistory(Struct):
     """Leads to older events."""
     limits: list[str]
     index: IndexState
+    changed: list[Changed] | UnsetType = UNSET
+    """For a folder, or a file with `since`, in place of `events`."""
 
 
-def history_of(context: Context, target: str, cursor: str) -> SymbolHistory:
+def history_of(context: Context, target: str, since: str, cursor: str) -> SymbolHistory:
     skipped = offset_of(cursor)
     timeline = current_timeline(context.vault) if wait_until_indexed(context.vault) else None
-    node = find_target(context, target)
+    is_folder = _is_folder(context, timeline, target)
+    node = None if is_folder else find_target(context, target)
+    if timeline and is_folder:
+        return _by_symbol(context, timeline, target, in_folder(context, target), since, cursor)
+    if timeline and since and node and not node.symbol:
+        return _by_symbol(context, timeline, node.uri, node.file.place.__eq__, since, cursor)
     identity = identity_of(node) if node else timeline and _removed(context, timeline, target)
     if timeline is None or not identity:
         limits = timeline.limits if timeline else ["The vault is still being indexed, so its history was not read yet."]
         return SymbolHistory(target[:200], False, [], None, 0, None, limits, context.index_state())
-    events = events_of(context, timeline, identity)
+    events = events_of(context, timeline, identity, is_recent=later_than(context.vault, timeline, since))
     shown = fitting(events[::-1][skipped:], context.settings.max_answer_bytes - _ENVELOPE_BYTES)
     end = skipped + len(shown)
     return SymbolHistory(
@@ -67,6 +80,32 @@ def history_of(context: Context, target: str, cursor: str) -> SymbolHistory:
         timeline.limits + _outside_git(context, timeline, identity[0], events),
         context.index_state(),
     )
+
+
+def _is_folder(context: Context, timeline: Timeline | None, target: str) -> bool:
+    """One that holds a file, or once did. A bare word is a symbol's name first."""
+    if target.startswith("sym://") or ("/" not in target and find_symbols(context, target)):
+        return False
+    is_inside, is_visible = in_folder(context, target), place_filter(context)
+
+    def lies_below(place: Place) -> bool:
+        return is_inside(Place(place.source, posixpath.dirname(place.path))) and is_visible(place)
+
+    return any(lies_below(file.place) for file in context.files()) or any(
+        timeline.events_in(lies_below) if timeline else ()
+    )
+
+
+def _by_symbol(
+    context: Context, timeline: Timeline, target: str, is_inside: Callable[[Place], bool], since: str, cursor: str
+) -> SymbolHistory:
+    changed = changes_in(context, timeline, is_inside, later_than(context.vault, timeline, since))
+    shown, next_cursor = page(changed, cursor, min(_CHANGES_BYTES, context.settings.max_answer_bytes))
+    limits = timeline.limits
+    if not find_checkouts(context.vault):
+        limits = [*limits, "No git history was read, so only edits since a file was first indexed are known."]
+    exists = any(is_inside(file.place) for file in context.files())
+    return SymbolHistory(target, exists, [], None, len(changed), next_cursor, limits, context.index_state(), shown)
 
 
 def _outside_git(context: Context, timeline: Timeline, place: Place, events: list[HistoryEvent]) -> list[str]:

@@ -1,10 +1,11 @@
 """Everything that is known of a vault's past, whichever of git and the log it came from."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
 
 from muniment.features.history.committed import Committed
-from muniment.features.history.moments import Baseline, Chronicle, Event, Identity, Moment
+from muniment.features.history.moments import Baseline, Chronicle, Event, Identity, Moment, PastCommit
 from muniment.features.history.recorded import Recorded
 from muniment.shared.links import Place
 from muniment.shared.outline import qualified_name
@@ -31,6 +32,11 @@ class Timeline:
         self._committed = committed
         self._uncommitted = recorded.chronicle(baseline, self._top_of)
         self._chronicles: list[Chronicle] = [*(each.chronicle for each in committed.values()), self._uncommitted]
+
+    @cached_property
+    def commits(self) -> dict[str, PastCommit]:
+        """By id. Those of each repository come oldest first."""
+        return {id: commit for each in self._committed.values() for id, commit in each.commits.items()}
 
     @property
     def has_seen_departures(self) -> bool:
@@ -64,6 +70,12 @@ class Timeline:
         """The events that removed, renamed or moved something with this bare name. Newest first."""
         events = [event for chronicle in self._chronicles for event in chronicle.departures.get(name, ())]
         return events[::-1]
+
+    def events_in(self, is_wanted: Callable[[Place], bool]) -> Iterator[tuple[Identity, list[Event]]]:
+        """Each symbol and file in these places to which anything happened, with its events, oldest first."""
+        for identity in dict.fromkeys(identity for chronicle in self._chronicles for identity in chronicle.events):
+            if is_wanted(identity[0]):
+                yield identity, self._events_of(identity)
 
     def departed_names(self) -> list[str]:
         return sorted({name for chronicle in self._chronicles for name in chronicle.departures})

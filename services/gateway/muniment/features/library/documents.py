@@ -1,4 +1,4 @@
-"""What search can find: a file or an approved fact, as a list of passages."""
+"""What search can find: a file, an approved fact or a commit message, as a list of passages."""
 
 import re
 from bisect import bisect_left
@@ -18,6 +18,7 @@ from muniment.shared.outline import Outline, Passage, Symbol
 LANGUAGE_SAMPLE_PASSAGES = 4
 LABEL_CHARS = 200
 ASIDE_CHARS = 240
+WHOLE_DEFINITION_CHARS = 2500
 _FRONTMATTER = re.compile(r"\A---\n.*?\n---\n+", re.DOTALL)
 
 
@@ -27,6 +28,11 @@ class Shelf(StrEnum):
     TEXT = "text"
     """Configuration, and code that yields no symbols."""
     MEMORY = "memory"
+    COMMITS = "commits"
+
+
+UNFILED = (Shelf.MEMORY, Shelf.COMMITS)
+"""What lies there is no file: it has an address in place of a path, and no vectors."""
 
 
 class Aside(Enum):
@@ -64,6 +70,22 @@ class Document:
         path = PurePosixPath(self.place.path)
         return path.parent.name if path.stem in ("index", "__init__", "mod") and path.parent.name else path.stem
 
+    def whole_definition(self, position: int) -> range:
+        """The positions of all the passages of a definition that was cut, unless it is too long to quote whole."""
+        whole = self.run_around(position, 0, len(self.passages) - 1)
+        is_short = sum(len(self.passages[each].text) for each in whole) <= WHOLE_DEFINITION_CHARS
+        return whole if is_short else range(position, position + 1)
+
+    def run_around(self, position: int, lowest: int, highest: int) -> range:
+        """A passage and its neighbours within these bounds that belong to the same definition."""
+        passages, first, last = self.passages, position, position
+        if key := passages[position].symbol_key:
+            while first > max(lowest, 0) and passages[first - 1].symbol_key == key:
+                first -= 1
+            while last < min(highest, len(passages) - 1) and passages[last + 1].symbol_key == key:
+                last += 1
+        return range(first, last + 1)
+
     def heading(self, passage: Passage) -> str:
         """Where the passage stands, as a reader would be told."""
         title = self.title or self.name
@@ -71,7 +93,7 @@ class Document:
 
     def terms(self, passage: Passage) -> str:
         """What a passage is found by: its text, its headings, and its document's path and names."""
-        path = "" if self.shelf is Shelf.MEMORY else self.place.path.rpartition(".")[0] or self.place.path
+        path = "" if self.shelf in UNFILED else self.place.path.rpartition(".")[0] or self.place.path
         title = "" if passage.context.startswith(self.title) else self.title
         labels = (text[:LABEL_CHARS] for text in (title, " ".join(self.aliases), passage.context))
         return analyzer(self.language).terms(" ".join([path, *labels, passage.text]))
@@ -106,6 +128,11 @@ def fact_document(uri: str, title: str, text: str, anchor: str, approved_at: str
     """An approved fact. It is made anew for each question and has no vector, so erasing it leaves nothing here."""
     passages = cut_passages(text, Outline())
     return Document(0, Place("", uri), Shelf.MEMORY, passages, title, anchor=anchor, recorded_at=approved_at)
+
+
+def commit_document(id: int, commit: str, message: str, anchor: str | None, authored_at: str) -> Document:
+    passages, place = cut_passages(message, Outline()), Place("", f"commit:{commit}")
+    return Document(id, place, Shelf.COMMITS, passages, aside=Aside.HISTORY, anchor=anchor, recorded_at=authored_at)
 
 
 def meaning_text(passage: Passage, path: str, shelf: Shelf) -> str:

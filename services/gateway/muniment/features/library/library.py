@@ -5,12 +5,13 @@ from collections.abc import Callable, Collection, Iterable
 from itertools import count
 from typing import NamedTuple
 
-from muniment.features.library.documents import Document, Shelf
+from muniment.features.library.documents import Aside, Document, Shelf
 from muniment.graph.keywords.index import Address, Entry, KeywordIndex, KeywordView, Within
 from muniment.graph.keywords.languages import DEFAULT_LANGUAGE
 from muniment.graph.keywords.terms import fold
 
 Admits = Callable[[Document], bool]
+Asides = Collection[Aside | None]
 
 
 class Spot(NamedTuple):
@@ -62,16 +63,22 @@ class Library:
                 number = numbers[document.id] = next(self._next_number)
                 by_id[document.id] = by_number[number] = document
                 languages[document.language] += 1
-                self._index.add(number, document.shelf, _entries(document))
+                self._index.add(number, _section(document.shelf, document.aside), _entries(document))
         contents = Contents(by_id, by_number, [name for name, _ in (+languages).most_common()] or [DEFAULT_LANGUAGE])
         self._numbers, self._languages, self._state = numbers, languages, (contents, self._index.snapshot())
 
-    def view(self, shelves: Collection[Shelf], admits: Admits | None = None) -> "View":
+    def view(self, shelves: Collection[Shelf], admits: Admits | None = None, asides: Asides = (None, *Aside)) -> "View":
+        """Among `asides`, None stands for the documents that are no aside."""
         contents, snapshot = self._state
+        sections = [_section(shelf, aside) for shelf in shelves for aside in asides]
         if admits is None:
-            return View(contents, snapshot.within(Within(shelves)), shelves, None)
-        admitted = {n: each.id for n, each in contents.by_number.items() if each.shelf in shelves and admits(each)}
-        return View(contents, snapshot.within(Within(shelves, list(admitted))), shelves, set(admitted.values()))
+            return View(contents, snapshot.within(Within(sections)), shelves, asides, None)
+        shelved = (
+            (n, each) for n, each in contents.by_number.items() if each.shelf in shelves and each.aside in asides
+        )
+        admitted = {number: each.id for number, each in shelved if admits(each)}
+        keywords = snapshot.within(Within(sections, list(admitted)))
+        return View(contents, keywords, shelves, asides, set(admitted.values()))
 
 
 class View(NamedTuple):
@@ -80,16 +87,21 @@ class View(NamedTuple):
     contents: Contents
     keywords: KeywordView
     shelves: Collection[Shelf]
+    asides: Asides
     admitted: set[int] | None
     """The ids of the documents, or None for all on the shelves."""
 
     def document(self, id: int) -> Document | None:
         document = self.contents.by_id.get(id)
-        is_seen = document and document.shelf in self.shelves and (self.admitted is None or id in self.admitted)
-        return document if is_seen else None
+        is_shelved = document and document.shelf in self.shelves and document.aside in self.asides
+        return document if is_shelved and (self.admitted is None or id in self.admitted) else None
 
     def spots(self, scores: dict[Address, float]) -> dict[Spot, float]:
         return {Spot(self.contents.by_number[file], position): score for (file, position), score in scores.items()}
+
+
+def _section(shelf: Shelf, aside: Aside | None) -> str:
+    return f"{shelf}/{aside}"
 
 
 def _entries(document: Document) -> Iterable[Entry]:

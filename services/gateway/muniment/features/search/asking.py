@@ -6,17 +6,17 @@ from typing import TypeVar
 from muniment.embed.priority import PRIORITY
 from muniment.engine.answers import fitting, require_at_most, size_of
 from muniment.engine.context import OWNER, Context
-from muniment.features.library.documents import Shelf, fact_document
+from muniment.features.library.documents import Shelf
 from muniment.features.library.filters import admitting
 from muniment.features.library.loading import VaultLibrary
-from muniment.features.memory.facts import facts_about
+from muniment.features.memory.facts import Fact, facts_about
 from muniment.features.search.citing import cite, cite_code
 from muniment.features.search.gaps import gaps_in, retired_sources
 from muniment.features.search.helpers import VaultHelpers
 from muniment.features.search.retrieval import CODE_SHELVES, NOTE_SHELVES, Findings, search_code, search_notes
 from muniment.features.search.schemas import Ask, Cited, CodeGrounding, Grounding
+from muniment.features.search.unfiled import commits_about, fact_documents
 from muniment.features.search.verdict import Groundedness
-from muniment.shared.clock import timestamp
 from muniment.shared.errors import BadInput
 
 Answer = TypeVar("Answer", bound=Grounding)
@@ -40,7 +40,8 @@ class Search:
     """What the two tools share."""
 
     def __init__(self, context: Context, asked: Ask, shelves: Sequence[Shelf]) -> None:
-        _check(context, asked)
+        check_question(context, asked.question)
+        require_at_most("k", asked.k, context.settings.max_k)
         self.context = context
         self.k = max(asked.k, 1)
         self.admits = admitting(context, asked.folder, asked.tag, asked.properties, asked.source_id)
@@ -73,24 +74,23 @@ class Search:
 def ground(context: Context, asked: Ask) -> Grounding:
     search = Search(context, asked, NOTE_SHELVES)
     facts = [] if search.is_filtered else facts_about(context, asked.question, MOST_FACTS)
-    documents = [fact_document(f.uri, f.subject, f.text, f.anchor, timestamp(f.clock)) for f in facts]
     with PRIORITY.answering():
-        findings = search_notes(asked.question, search.view, search.helpers, documents)
+        findings = search_notes(asked.question, search.view, search.helpers, fact_documents(facts))
     verdict = findings.verdict
     may_be_in_code = verdict.groundedness is not Groundedness.GROUNDED and _code_matches(search, findings)
     gaps = [TRY_CODE] if may_be_in_code else []
     passages = cite(context, findings.ranked[: search.k], verdict.confidence)
-    contested = {fact.uri for fact in facts if fact.is_in_conflict} & {passage.source for passage in passages}
-    gaps += [f"{uri} is in conflict with another fact, and the owner has not chosen." for uri in sorted(contested)]
-    return search.answer(Grounding, findings, passages, gaps)
+    return search.answer(Grounding, findings, passages, gaps + _conflicts(facts, passages))
 
 
 def ask_code(context: Context, asked: Ask) -> CodeGrounding:
     search = Search(context, asked, CODE_SHELVES)
+    facts = [] if search.is_filtered else facts_about(context, asked.question, MOST_FACTS)
+    commits, gaps = ([], []) if search.is_filtered else commits_about(context, asked.question)
     with PRIORITY.answering():
-        findings = search_code(asked.question, search.view, search.helpers)
-    passages = cite_code(context, findings.ranked[: search.k], findings.verdict.confidence)
-    return search.answer(CodeGrounding, findings, passages, [])
+        findings = search_code(asked.question, search.view, search.helpers, fact_documents(facts) + commits)
+    passages = cite_code(context, findings.ranked, search.k, findings.verdict.confidence)
+    return search.answer(CodeGrounding, findings, passages, gaps + _conflicts(facts, passages))
 
 
 def ask_both(context: Context, asked: Ask) -> Grounding:
@@ -98,11 +98,17 @@ def ask_both(context: Context, asked: Ask) -> Grounding:
     if of_notes.groundedness == Groundedness.GROUNDED:
         return of_notes
     of_code = ask_code(context, asked)
-    is_led_by_code = of_code.answer_context and of_code.answer_context[0].kind != "note"  # Only `ground` judges notes.
+    # Only `ground` judges notes and facts.
+    is_led_by_code = of_code.answer_context and of_code.answer_context[0].kind not in ("note", "fact")
     if is_led_by_code and (of_code.answerable or not of_notes.answerable):
         return of_code
     of_notes.gaps = [gap for gap in of_notes.gaps if gap != TRY_CODE]
     return of_notes
+
+
+def _conflicts(facts: list[Fact], passages: Sequence[Cited]) -> list[str]:
+    contested = {fact.uri for fact in facts if fact.is_in_conflict} & {passage.source for passage in passages}
+    return [f"{uri} is in conflict with another fact, and the owner has not chosen." for uri in sorted(contested)]
 
 
 def _code_matches(search: Search, findings: Findings) -> bool:
@@ -110,10 +116,9 @@ def _code_matches(search: Search, findings: Findings) -> bool:
     return bool(code.search([word.forms for word in findings.question.words], 1))
 
 
-def _check(context: Context, asked: Ask) -> None:
+def check_question(context: Context, question: str) -> None:
     settings = context.settings
-    if not asked.question.strip():
+    if not question.strip():
         raise BadInput("The question is blank. Say what to look for.")
-    if len(asked.question) > settings.max_question_chars:
+    if len(question) > settings.max_question_chars:
         raise BadInput(f"A question may have at most {settings.max_question_chars:,} characters. Shorten it.")
-    require_at_most("k", asked.k, settings.max_k)

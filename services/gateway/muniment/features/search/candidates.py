@@ -1,13 +1,13 @@
 """Passages that may answer a question, gathered by keyword and by meaning, and what can be read off each."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from muniment.features.library.documents import Document, Shelf
+from muniment.features.library.documents import UNFILED, Document
 from muniment.features.library.library import Spot
 from muniment.features.search.question import Question
 from muniment.graph.keywords.terms import analyzer
@@ -127,11 +127,24 @@ def fuse(
     candidates = {}
     for spot in by_keyword | by_meaning:
         keyword = by_keyword.get(spot, 0)
-        has_vector = meanings and spot.document.id not in meanings.lacking and spot.document.shelf is not Shelf.MEMORY
+        has_vector = meanings and spot.document.id not in meanings.lacking and spot.document.shelf not in UNFILED
         meaning = by_meaning.get(spot, 0) if has_vector else keyword
         score = keyword + meaning_weight * (meaning - keyword)
         candidates[spot] = Candidate(question, spot, score, keywords.get(spot, 0))
     return candidates
+
+
+def scored_like(
+    keywords: Mapping[Spot, float], question: Question, unfiled: Sequence[Document], least_coverage: float = 0
+) -> dict[Spot, float]:
+    """Scores for what the keyword index lacks. A text that holds as much of the question as its best ties with that."""
+    if not unfiled:
+        return {}
+    scale = next((score / (Candidate(question, spot).coverage or 1) for spot, score in keywords.items()), 1)
+    spots = [Spot(document, position) for document in unfiled for position in range(len(document.passages))]
+    return {
+        spot: scale * coverage for spot in spots if (coverage := Candidate(question, spot).coverage) > least_coverage
+    }
 
 
 def best_first(candidates: list[Candidate]) -> list[Candidate]:

@@ -1,19 +1,28 @@
 """Ranked passages as callers get them: quoted, cited, and for code with its symbol and the decisions that govern it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from msgspec.structs import asdict
 
 from muniment.engine.answers import line_span
 from muniment.engine.context import Context
 from muniment.features.code.nodes import Node
 from muniment.features.decisions.governing import decisions_of_each
-from muniment.features.library.documents import Shelf
+from muniment.features.library.documents import Document, Shelf
+from muniment.features.library.library import Spot
 from muniment.features.search.candidates import Candidate
 from muniment.features.search.rank_code import named_symbols
 from muniment.features.search.schemas import Cited, CitedCode
+from muniment.ingest.passages import numbered_lines
 from muniment.shared.links import symbol_id
 from muniment.shared.outline import Symbol
 
 MOST_DECISIONS = 3
+KINDS = {Shelf.NOTES: "note", Shelf.MEMORY: "fact", Shelf.COMMITS: "commit"}
+# A piece of a long function that is shorter than this is quoted with the pieces around it.
+STRAY_CHARS = 500
 
 
 def cite(context: Context, ranked: Sequence[Candidate], confidence: float) -> list[Cited]:
@@ -32,8 +41,10 @@ def cite(context: Context, ranked: Sequence[Candidate], confidence: float) -> li
     ]
 
 
-def cite_code(context: Context, ranked: Sequence[Candidate], confidence: float) -> list[CitedCode]:
+def cite_code(context: Context, candidates: Iterable[Candidate], count: int, confidence: float) -> list[CitedCode]:
     keys = context.vault.store.keys
+    quoted = dict(islice(_without_stray_lines(candidates), count))
+    ranked = list(quoted)
     symbols = list(map(_symbol_of, ranked))
     nodes = [
         Node(keys.node(file.place, symbol.key), file, symbol)
@@ -44,8 +55,8 @@ def cite_code(context: Context, ranked: Sequence[Candidate], confidence: float) 
     decisions = decisions_of_each(context, [node for node in nodes if node])
     return [
         CitedCode(
-            **{name: getattr(cited, name) for name in cited.__struct_fields__},
-            kind="note" if candidate.document.shelf is Shelf.NOTES else "code",
+            **asdict(cited) | _quotation(candidate.document, quoted[candidate]),
+            kind=KINDS.get(candidate.document.shelf, "code"),
             symbol=symbol_id(candidate.document.place, symbol.key) if symbol else None,
             span=line_span(symbol.start, symbol.end) if symbol else None,
             decisions=decisions[node.id][:MOST_DECISIONS] if node else [],
@@ -54,6 +65,31 @@ def cite_code(context: Context, ranked: Sequence[Candidate], confidence: float) 
             cite(context, ranked, confidence), ranked, symbols, nodes, strict=True
         )
     ]
+
+
+def _without_stray_lines(ranked: Iterable[Candidate]) -> Iterator[tuple[Candidate, range]]:
+    """Each candidate with the positions of the passages to quote for it. None is quoted twice."""
+    quoted: set[Spot] = set()
+    for candidate in ranked:
+        document, position = candidate.spot
+        if candidate.spot in quoted:
+            continue
+        positions = document.whole_definition(position)
+        if len(positions) == 1 and len(candidate.passage.text) < STRAY_CHARS:
+            positions = document.run_around(position, position - 1, position + 1)
+        if any(Spot(document, each) in quoted for each in positions):
+            positions = range(position, position + 1)
+        quoted.update(Spot(document, each) for each in positions)
+        yield candidate, positions
+
+
+def _quotation(document: Document, positions: range) -> dict[str, Any]:
+    passages = document.passages[positions.start : positions.stop]
+    start, end, lines = passages[0].start, passages[-1].end, numbered_lines(passages)
+    return {
+        "text": "\n".join(lines.get(number, "") for number in range(start, end + 1)),
+        "lines": line_span(start, end),
+    }
 
 
 def _symbol_of(candidate: Candidate) -> Symbol | None:

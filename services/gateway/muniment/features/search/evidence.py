@@ -8,6 +8,7 @@ import math
 from itertools import islice
 from statistics import fmean
 
+from muniment.features.library.documents import UNFILED
 from muniment.features.search.candidates import Candidate, Meanings
 from muniment.features.search.question import Question, Word
 from muniment.features.search.rank_code import definition_match, name_match, symbol_match
@@ -44,16 +45,22 @@ def measure_notes(question: Question, ranked: list[Candidate]) -> Evidence:
 def measure_code(question: Question, ranked: list[Candidate], meanings: Meanings | None) -> Evidence:
     best = ranked[:JUDGED]
     defined = max(map(definition_match, best))
+    # A fact or a commit has no vector, and may well speak of a name that is no longer defined.
+    is_filed = ranked[0].document.shelf not in UNFILED
+    is_undefined = (
+        question.identifiers and not defined and (is_filed or any(w.is_name for w in missing_words(ranked[0])))
+    )
     evidence = {
         "coverage": ranked[0].coverage,
         "length": math.log(1 + min(len(question.words), MOST_COUNTED_WORDS)),
         "missing_word": max((word.weight for word in missing_words(ranked[0])), default=0),
         "defined": defined,
-        "undefined": float(bool(question.identifiers) and not defined),
+        "undefined": float(bool(is_undefined)),
         "file_name": max(name_match(question, candidate.document.name) for candidate in best),
         "symbol_name": max(map(symbol_match, best)),
     }
-    if meanings and meanings.cosines and meanings.is_of_default_model and ranked[0].document.id not in meanings.lacking:
+    has_vector = is_filed and meanings and ranked[0].document.id not in meanings.lacking
+    if has_vector and meanings and meanings.cosines and meanings.is_of_default_model:
         evidence["cosine"] = fmean(islice(meanings.cosines.values(), JUDGED))
     return evidence
 

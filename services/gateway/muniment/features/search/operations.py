@@ -17,8 +17,8 @@ def aingle_ground(context: Context, arguments: Ask) -> Grounding:
 
 @operation("code_ask", endpoint=Endpoint.CODE, grant=Grant.READ)
 def code_ask(context: Context, arguments: Ask) -> CodeGrounding:
-    """Find the code and notes that answer a question or match a name: symbols with their spans and the decisions
-    that govern them, with a verdict: grounded, weak or ungrounded.
+    """Answer a question of fact, such as why something was done, from code, notes, commit messages and approved
+    facts: a few cited passages and a verdict, grounded, weak or ungrounded.
     """
     from muniment.features.search.asking import ask_code
 

@@ -21,6 +21,11 @@ OPENING_CHARS = 4
 IMAGINED_PASSAGES = 100
 _UNSPACED_FUNCTION_WORD = re.compile("|".join([*UNSPACED_FUNCTION_WORDS.split(), KOREAN_PARTICLE]))
 _CODE_SPELLING = re.compile(r"`[^`]+`|\b\w+\(|\b\w+(?:(?:\.|::)\w+)+")
+_OF_THE_PAST = re.compile(
+    r"\b(?:why|reasons?|rationale|commits?|history|(?:when|who|what|how) (?:did|was|were)|no longer|used to|"
+    r"changed|dropped|removed|introduced|reverted|replaced)\b",
+    re.IGNORECASE,
+)
 
 
 class Word(NamedTuple):
@@ -73,19 +78,23 @@ class Question:
         return sum(word.weight for word in self.words if word.is_in(terms)) / (self.weight or 1)
 
 
-def read_question(text: str, view: View, facts: Sequence[Document] = ()) -> Question:
-    languages = list(dict.fromkeys([*view.contents.languages, *(fact.language for fact in facts)]))
-    of_facts = [set(fact.terms(passage).split()) for fact in facts for passage in fact.passages]
+def asks_about_the_past(text: str) -> bool:
+    return bool(_OF_THE_PAST.search(text))
+
+
+def read_question(text: str, view: View, unfiled: Sequence[Document] = ()) -> Question:
+    languages = list(dict.fromkeys([*view.contents.languages, *(each.language for each in unfiled)]))
+    of_unfiled = [set(each.terms(passage).split()) for each in unfiled for passage in each.passages]
     language = language_of(text, dict.fromkeys([*languages, *FUNCTION_WORDS]))
     spelled = words(_UNSPACED_FUNCTION_WORD.sub(" ", text)) or words(text)
     identifiers = _identifiers(text, spelled)
-    passage_count = view.keywords.size() + len(of_facts)
+    passage_count = view.keywords.size() + len(of_unfiled)
     imagined_count = passage_count + IMAGINED_PASSAGES
     found: dict[Forms, Word] = {}
     for spelling, is_name in _meaningful(spelled, FUNCTION_WORDS[language]):
         forms = tuple(dict.fromkeys(analyzer(each).stem(spelling) for each in languages))
         if forms not in found and len(found) < MOST_WORDS:
-            frequency = view.keywords.frequency(forms) + sum(not terms.isdisjoint(forms) for terms in of_facts)
+            frequency = view.keywords.frequency(forms) + sum(not terms.isdisjoint(forms) for terms in of_unfiled)
             weight = math.log((imagined_count + 1) / (frequency + 0.5)) / math.log(2 * imagined_count + 2)
             # Pairs of characters overlap, so there are about two for each word.
             found[forms] = Word(spelling, forms, frequency, weight / (2 if is_unspaced(spelling) else 1), is_name)

@@ -5,12 +5,14 @@ A reranker trained on prose ranks code worse than this does, so none is asked.
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from functools import lru_cache
 
-from muniment.features.library.documents import Aside, Document, Shelf
+from muniment.features.library.documents import UNFILED, Aside, Document, Shelf
 from muniment.features.library.library import View
-from muniment.features.search.candidates import POOL, Candidate, Meanings, best_first, fuse
-from muniment.features.search.question import OPENING_CHARS, Question
+from muniment.features.search.candidates import POOL, Candidate, Meanings, best_first, fuse, scored_like
+from muniment.features.search.imports import is_mainly_imports
+from muniment.features.search.question import OPENING_CHARS, Question, asks_about_the_past
 from muniment.graph.keywords.terms import analyzer, fold, parts, words
 from muniment.shared.outline import Symbol
 
@@ -21,7 +23,10 @@ FILE_NAME_WEIGHT = 0.8
 FILE_WEIGHT = 0.5
 REPEAT_FACTOR = 0.5
 ASIDE_FACTOR = 0.5
-SHELF_FACTORS = {Shelf.CODE: 1.0, Shelf.NOTES: 0.8, Shelf.TEXT: 0.7}
+SHELF_FACTORS = {Shelf.CODE: 1.0, Shelf.NOTES: 0.8, Shelf.TEXT: 0.7, Shelf.MEMORY: 1.0, Shelf.COMMITS: 1.0}
+IMPORTS_FACTOR = 0.4
+# Facts and commits are fetched for any word that they share, so those that hold little of the question are dropped.
+LEAST_UNFILED_COVERAGE = 0.4
 DEFINITIONS = 20
 MEMBER_KINDS = ("field", "property")
 # An aside counts in full when the question has one of these stems.
@@ -32,9 +37,13 @@ ASKING_FOR = {
 }
 
 
-def rank_code(question: Question, view: View, meanings: Meanings | None) -> list[Candidate]:
+def rank_code(
+    question: Question, view: View, unfiled: Sequence[Document], meanings: Meanings | None
+) -> list[Candidate]:
     terms = question.search_terms
-    candidates = fuse(question, view.spots(view.keywords.search(terms, POOL)), meanings, MEANING_WEIGHT)
+    keywords = view.spots(view.keywords.search(terms, POOL))
+    keywords |= scored_like(keywords, question, unfiled, LEAST_UNFILED_COVERAGE)
+    candidates = fuse(question, keywords, meanings, MEANING_WEIGHT)
     if question.identifiers:
         for spot in view.spots(view.keywords.definitions(map(fold, question.identifiers), terms, DEFINITIONS)):
             candidates.setdefault(spot, Candidate(question, spot))
@@ -47,11 +56,28 @@ def rank_code(question: Question, view: View, meanings: Meanings | None) -> list
     wanted = {None, *asked_for}
     for document, found in by_document.items():
         lift = FILE_NAME_WEIGHT * name_match(question, document.name) + FILE_WEIGHT * totals[document] / highest_total
-        factor = SHELF_FACTORS[document.shelf] * (1 if document.aside in wanted else ASIDE_FACTOR)
+        is_wanted = document.aside in wanted
+        if document.shelf in UNFILED:
+            # It has no file's name and no sibling passages to be lifted by, so its own match stands in for both.
+            lift = (FILE_NAME_WEIGHT + FILE_WEIGHT) * max(each.coverage for each in found) ** 2
+            is_wanted = is_wanted or asks_about_the_past(question.text)
+        factor = SHELF_FACTORS[document.shelf] * (1 if is_wanted else ASIDE_FACTOR)
         for candidate in found:
             own = DEFINITION_WEIGHT * definition_match(candidate) + SYMBOL_NAME_WEIGHT * symbol_match(candidate)
             candidate.score = (candidate.score + own + lift) * factor
-    return _spread(best_first(list(candidates.values())))
+    imports = {each for each in candidates.values() if _is_of_imports(each)}
+    for candidate in imports:
+        candidate.score *= IMPORTS_FACTOR
+    ranked = _spread(best_first(list(candidates.values())))
+    if ranked and ranked[0] in imports and (leader := next((each for each in ranked if each not in imports), None)):
+        leader.score = ranked[0].score
+        ranked = [leader, *(each for each in ranked if each is not leader)]
+    return ranked
+
+
+def _is_of_imports(candidate: Candidate) -> bool:
+    is_code = candidate.document.shelf is Shelf.CODE
+    return is_code and not named_symbols(candidate) and is_mainly_imports(candidate.passage, candidate.question)
 
 
 def named_symbols(candidate: Candidate) -> list[Symbol]:

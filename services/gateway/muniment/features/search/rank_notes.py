@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from muniment.features.library.documents import Document
 from muniment.features.library.library import Spot, View
-from muniment.features.search.candidates import POOL, Candidate, Meanings, best_first, fuse
+from muniment.features.search.candidates import POOL, Candidate, Meanings, best_first, fuse, scored_like
 from muniment.features.search.question import Question
 
 Rerank = Callable[[Question, Iterable[str]], Sequence[float] | None]
@@ -23,7 +23,7 @@ def rank_notes(
     question: Question, view: View, facts: Sequence[Document], meanings: Meanings | None, rerank: Rerank
 ) -> list[Candidate]:
     keywords = view.spots(view.keywords.search(question.search_terms, POOL))
-    keywords |= _scored_like(keywords, question, facts)
+    keywords |= scored_like(keywords, question, facts)
     ranked = best_first(_lifted_by_neighbours(fuse(question, keywords, meanings, MEANING_WEIGHT)))
     for candidate in ranked[:READ]:
         candidate.score += SENTENCE_WEIGHT * candidate.sentence_coverage + CLOSENESS_WEIGHT * candidate.closeness
@@ -33,15 +33,6 @@ def rank_notes(
         candidate.reranker_score = score
         candidate.score += RERANKER_WEIGHT * (score - min(scores))
     return best_first(ranked)
-
-
-def _scored_like(keywords: dict[Spot, float], question: Question, facts: Sequence[Document]) -> dict[Spot, float]:
-    """Facts are not in the keyword index. One that holds as much of the question as its best passage ties with it."""
-    if not facts:
-        return {}
-    scale = next((score / (Candidate(question, spot).coverage or 1) for spot, score in keywords.items()), 1)
-    spots = [Spot(fact, position) for fact in facts for position in range(len(fact.passages))]
-    return {spot: scale * coverage for spot in spots if (coverage := Candidate(question, spot).coverage)}
 
 
 def _lifted_by_neighbours(candidates: dict[Spot, Candidate]) -> list[Candidate]:

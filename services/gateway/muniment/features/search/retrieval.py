@@ -41,8 +41,8 @@ def search_notes(text: str, view: View, helpers: Helpers, facts: Sequence[Docume
     return Findings("notes", question, ranked, measure_notes(question, ranked) if ranked else {})
 
 
-def search_code(text: str, view: View, helpers: Helpers) -> Findings:
-    question = read_question(text, view)
+def search_code(text: str, view: View, helpers: Helpers, unfiled: Sequence[Document] = ()) -> Findings:
+    question = read_question(text, view, unfiled)
     meanings = helpers.meanings(question, view)
-    ranked = rank_code(question, view, meanings)
+    ranked = rank_code(question, view, unfiled, meanings)
     return Findings("code", question, ranked, measure_code(question, ranked, meanings) if ranked else {})

@@ -40,6 +40,9 @@ class Symbols:
         """The symbols with this bare name."""
         return self._select("WHERE name = %s", self._keys.id(name))
 
+    def named_any(self, names: Collection[str]) -> list[StoredSymbol]:
+        return self._select("WHERE name = ANY(%b::int8[])", list(map(self._keys.id, names))) if names else []
+
     def with_ids(self, ids: Collection[int]) -> list[StoredSymbol]:
         return self._select("WHERE id = ANY(%b::int8[])", list(ids)) if ids else []
 

@@ -2,8 +2,10 @@
 
 import os
 from collections import OrderedDict
+from pathlib import PurePosixPath
 
 import msgspec
+import pygit2
 from blake3 import blake3
 
 from muniment.graph.contents import Reading
@@ -11,6 +13,7 @@ from muniment.graph.vault.store import VaultStore
 from muniment.ingest.files.scan import Scanner
 from muniment.ingest.history.compare import Version, compare
 from muniment.ingest.history.listing import list_commit, reader_of_blob
+from muniment.ingest.history.messages import message_of
 from muniment.ingest.jobs import BlobJob, HistoryJob, ListingJob
 from muniment.ingest.readers import READER_VERSION, may_have_reader, size_limit
 from muniment.ingest.reading import Skip, read
@@ -74,12 +77,15 @@ class _CommitReader:
         except MissingObject:
             return Difference(is_partial=True)
         # What a merge takes over from one parent is told by that parent's own commits.
-        places = set(sides[0]).intersection(*sides[1:])
+        places = set(filter(self._is_read, set(sides[0]).intersection(*sides[1:])))
         first, *others = (self._compare({place: side[place] for place in sorted(places)}) for side in sides)
         for other in others:
             states, sections = {change.state.identity for change in other.changes}, set(other.sections)
             first.changes = [change for change in first.changes if change.state.identity in states]
             first.sections = [section for section in first.sections if section in sections]
+        touched = set().union(*sides)
+        if any(map(self._admits, touched)) and not any(map(self._is_forgotten, touched)):
+            first.message = message_of(self._repository[commit.id].peel(pygit2.Commit))
         return first
 
     def _changed_blobs(self, parent: str, commit: str) -> dict[Place, tuple[str | None, str | None]]:
@@ -87,11 +93,15 @@ class _CommitReader:
         old = folder_in(self._repository, parent, folder) if parent else None
         changed = changed_files(old, folder_in(self._repository, commit, folder), folder)
         placed = ((self._scanner.place_of(os.path.join(self._job.top, file.path)), file) for file in changed)
-        return {
-            place: (file.old, file.new)
-            for place, file in placed
-            if place and place not in self._skipped and may_have_reader(place.path) and self._admits(place)
-        }
+        return {place: (file.old, file.new) for place, file in placed if place}
+
+    def _is_read(self, place: Place) -> bool:
+        return place not in self._skipped and may_have_reader(place.path) and self._admits(place)
+
+    def _is_forgotten(self, place: Place) -> bool:
+        path = PurePosixPath(place.path)
+        roots = (root for root in self._job.roots if root.source == place.source and root.forgotten)
+        return any(root.is_forgotten or any(map(root.has_forgotten, map(str, (path, *path.parents)))) for root in roots)
 
     def _compare(self, blobs: dict[Place, tuple[str | None, str | None]]) -> Difference:
         sides: tuple[dict[Place, Version], dict[Place, Version]] = {}, {}

@@ -8,16 +8,16 @@ from pathlib import Path
 import pygit2
 from msgspec.structs import replace
 
-from muniment.shared.credentials import mask
+from muniment.ingest.history.messages import message_of
 from muniment.shared.git.heads import read_shallow
-from muniment.shared.git.repository import open_repository, reading_objects, subject_of
-from muniment.shared.history import Commit, Ending, Window
+from muniment.shared.git.repository import open_repository, reading_objects
+from muniment.shared.history import Commit, Ending, Window, subject_of
 
-_MAX_SUBJECT = 120
 _LAST_SECOND = 253_402_300_799  # Git takes dates beyond the year 9999, and Python does not.
 
 
-def find_window(top: Path, head: str, depth: int) -> Window:
+def find_window(top: Path, head: str, depth: int, with_subjects: bool) -> Window:
+    """A base is never read by a worker, so `with_subjects` takes its subject here."""
     with reading_objects():
         found = _newest(open_repository(top), head, depth + 1)
         ordered = _parents_first(found)
@@ -25,7 +25,8 @@ def find_window(top: Path, head: str, depth: int) -> Window:
     outside = {parent for commit in ordered for parent in commit.parents if parent not in found}
     # Comparing the oldest commit with nothing would only say that every symbol was defined in it.
     bases = {ordered[0].id, *shallow}
-    commits = [replace(commit, is_base=True) if commit.id in bases else commit for commit in ordered]
+    subjects = {id: subject_of(message_of(found[id])) if with_subjects else "" for id in bases}
+    commits = [replace(each, subject=subjects[each.id], is_base=True) if each.id in bases else each for each in ordered]
     return Window(commits, _ending(shallow, outside, len(found) > depth))
 
 
@@ -68,5 +69,5 @@ def _parents_first(found: dict[str, pygit2.Commit]) -> list[Commit]:
             heapq.heappush(ready, (found[id].commit_time, id))
         _, id = heapq.heappop(ready)
         sorter.done(id)
-        ordered.append(Commit(id, parents[id], _time_of(found[id]), mask(subject_of(found[id]))[:_MAX_SUBJECT]))
+        ordered.append(Commit(id, parents[id], _time_of(found[id]), ""))
     return ordered

@@ -32,6 +32,7 @@ export async function show(root, { q: query }) {
 
 async function lookUp(query) {
   const found = query.startsWith("sym://") ? [] : await call("code_find_symbol", { name: query });
+  if (found[0]?.partial) return chooser(query, section("No such name. These have its words", found.length, found.map(choice)));
   if (found.length > 1) return chooser(query, section("Symbols with that name", found.length, found.map(choice)));
   const impact = await wholeImpact(found[0]?.id ?? query);
   return impact.span ? workspace(impact) : chooser(query, nothingFound(query, impact));

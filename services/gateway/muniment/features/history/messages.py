@@ -1,0 +1,74 @@
+"""Search the messages of the commits that were read. Like the keyword index of files, this lives only in memory."""
+
+import threading
+from collections.abc import Callable
+from itertools import count
+
+from muniment.engine.context import Context
+from muniment.engine.vault import Vault
+from muniment.features.history.moments import PastCommit
+from muniment.features.history.past import place_filter
+from muniment.features.history.timeline import Timeline
+from muniment.features.library.documents import Document, Shelf, commit_document
+from muniment.features.library.library import Library, View
+from muniment.shared.links import Place
+
+
+class MessageIndex:
+    def __init__(self, _: Vault) -> None:
+        self._library = Library()
+        self._lock = threading.Lock()
+        self._timeline: Timeline | None = None
+        self._ids: dict[tuple[str, bytes | None], int] = {}
+        """By commit and receipt, since a commit that is read again may have lost its message."""
+        self._next_id = count(1)
+
+    def at(self, timeline: Timeline) -> Library:
+        with self._lock:
+            if timeline is not self._timeline:
+                self._update({(id, each.moment.anchor): each for id, each in timeline.commits.items() if each.message})
+                self._timeline = timeline
+            return self._library
+
+    def _update(self, commits: dict[tuple[str, bytes | None], PastCommit]) -> None:
+        if commits.keys() == self._ids.keys():
+            return
+        ids = {key: self._ids.get(key) or next(self._next_id) for key in commits}
+        added = (
+            commit_document(
+                ids[id, anchor], id, commit.message, anchor.hex() if anchor else None, commit.moment.timestamp
+            )
+            for (id, anchor), commit in commits.items()
+            if (id, anchor) not in self._ids
+        )
+        self._library.update(added, [id for key, id in self._ids.items() if key not in ids])
+        self._ids = ids
+
+
+class Messages:
+    """The messages that one caller may search."""
+
+    def __init__(self, context: Context, timeline: Timeline) -> None:
+        self.timeline = timeline
+        self._caller = context.caller
+        self._is_visible = place_filter(context)
+        admits = self._admits if context.caller.excluded_folders else None
+        self.view: View = context.vault.service(MessageIndex).at(timeline).view([Shelf.COMMITS], admits)
+
+    def commit_of(self, document: Document) -> PastCommit | None:
+        return self.timeline.commits.get(document.place.path.removeprefix("commit:"))
+
+    def may_quote(self, commit: PastCommit) -> bool:
+        """A message speaks of all that its commit changed, so one hidden or ignored file among that hides it."""
+        return self._covers_only(commit, self._is_visible)
+
+    def _admits(self, document: Document) -> bool:
+        commit = self.commit_of(document)
+        return commit is not None and self._covers_only(commit, self._caller.sees)
+
+    def _covers_only(self, commit: PastCommit, is_visible: Callable[[Place], bool]) -> bool:
+        # A merge brings more than its own changes, and files without a reader are not among any commit's.
+        is_merge = commit.moment.commit is not None and len(commit.moment.commit.parents) > 1
+        if self._caller.excluded_folders and (is_merge or not commit.places):
+            return False
+        return all(map(is_visible, commit.places))
