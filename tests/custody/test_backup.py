@@ -38,6 +38,7 @@ REBUILT = {
         "symbols",
         "code_edges",
         "note_edges",
+        "entry_points",
         "unresolved",
         "linking",
         "sightings",

@@ -74,6 +74,17 @@ class Edge(Struct, frozen=True, order=True, gc=False):
     line: int
 
 
+class EntryPoint(Struct, frozen=True, array_like=True, gc=False):
+    """A way in which the outside reaches a symbol. The line is in the linked file, which need not be the symbol's."""
+
+    place: Place
+    key: str
+    kind: str
+    """`route`, `command`, `task`, `event`, `hook`, `decorator`, `base class`, or one that a project describes."""
+    name: str
+    line: int
+
+
 class Links(Struct, gc=False):
     """The result of linking one file."""
 
@@ -82,6 +93,7 @@ class Links(Struct, gc=False):
     """For each name that some symbol has, how many calls of it here have no proven target."""
     lookups: set[str] = set()
     """Everything asked about other files, answered or not. The result holds until one of these changes."""
+    entry_points: list[EntryPoint] = []
 
 
 class Linker(Protocol):

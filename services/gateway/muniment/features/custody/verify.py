@@ -8,6 +8,7 @@ from muniment.graph.catalog import Catalog, open_change, subject_of
 from muniment.graph.signed.audit import checked_entries
 from muniment.graph.signed.guards import check_guards
 from muniment.graph.vault.edges import edge_rows
+from muniment.graph.vault.entry_points import entry_point_rows
 from muniment.graph.vault.store import VaultStore
 from muniment.ingest.linkers import VaultLinker
 from muniment.shared.errors import VerificationError
@@ -96,3 +97,5 @@ def _check_edges(store: VaultStore, versions: list[FileVersion]) -> None:
     }
     if Counter(chain(*edge_rows(store.keys, linked))) != Counter(store.edges.of_code() + store.edges.of_notes()):
         raise VerificationError(f"The table of edges differs from the log. {_REBUILD}")
+    if Counter(entry_point_rows(store.keys, linked)) != Counter(store.edges.entry_points.all()):
+        raise VerificationError(f"The table of entry points differs from the log. {_REBUILD}")

@@ -19,6 +19,7 @@ SECTIONS: dict[str, dict[str, str]] = {
         "ask": "ask",
         "find": "code",
         "impact": "code",
+        "routes": "routes",
         "history": "history",
         "review": "review",
         "drift": "drift",

@@ -15,7 +15,9 @@ def drop_drafts(home: Schema, vault: Schema, readings: Collection[bytes]) -> Non
     """Drop these readings unless a file has one again, and let later saves reuse the room that earlier ones left."""
     in_use = _named_by(home, "files", "reading", "readings.id")
     home.run(f"DELETE FROM readings WHERE id = ANY(%b) AND NOT EXISTS ({in_use})", [list(readings)])
-    rewritten_by_saves = "readings, files, symbols, code_edges, note_edges, unresolved, linking, sightings, jobs"
+    rewritten_by_saves = (
+        "readings, files, symbols, code_edges, note_edges, entry_points, unresolved, linking, sightings, jobs"
+    )
     vault.run(f"VACUUM (SKIP_LOCKED, TRUNCATE false) {rewritten_by_saves}")
 
 
@@ -46,7 +48,7 @@ def drop_derived(vault: Schema, current_files: list[int]) -> None:
     """Each current file keeps its edges until it is linked again, and is read again from the disk."""
     vault.run("UPDATE readings SET reader_version = -1 WHERE id IN (SELECT reading FROM files)")
     vault.run("DELETE FROM files; DELETE FROM symbols; DELETE FROM linking; DELETE FROM sightings")
-    for table in "code_edges", "note_edges", "unresolved":
+    for table in "code_edges", "note_edges", "entry_points", "unresolved":
         vault.run(f"DELETE FROM {table} WHERE file NOT IN (SELECT unnest(%b::int8[]))", [current_files])
 
 

@@ -11,6 +11,7 @@ from itertools import starmap
 from typing import NamedTuple
 
 from muniment.graph.schema import Schema
+from muniment.graph.vault.entry_points import EntryPoints
 from muniment.shared.keys import Keys
 from muniment.shared.links import CODE_PREDICATES, Links, Place, Predicate
 
@@ -59,6 +60,7 @@ class Edges:
     def __init__(self, schema: Schema, keys: Keys) -> None:
         self._schema = schema
         self._keys = keys
+        self.entry_points = EntryPoints(schema, keys)
 
     def add(self, linked: Mapping[Place, Links]) -> None:
         packed, of_notes = [], []
@@ -72,12 +74,14 @@ class Edges:
         files = {self._keys.node(place): links.unresolved for place, links in linked.items()}
         rows = [(file, name_id(name), calls) for file, counts in files.items() for name, calls in counts.items()]
         self._schema.copy("unresolved", {"file": "int8", "name": "int8", "calls": "int4"}, rows)
+        self.entry_points.add(linked)
 
     def remove(self, files: list[int]) -> None:
-        """Remove the edges that start in these files."""
+        """Remove the edges that start in these files, and the entry points that they declare."""
         self._schema.run(
             """WITH code AS (DELETE FROM code_edges WHERE file = ANY(%(files)b::int8[])),
-                    notes AS (DELETE FROM note_edges WHERE file = ANY(%(files)b::int8[]))
+                    notes AS (DELETE FROM note_edges WHERE file = ANY(%(files)b::int8[])),
+                    entries AS (DELETE FROM entry_points WHERE file = ANY(%(files)b::int8[]))
                DELETE FROM unresolved WHERE file = ANY(%(files)b::int8[])""",
             {"files": files},
         )

@@ -26,6 +26,8 @@ class Format(NamedTuple):
     test_folders: str = _TEST_FOLDERS
     interpreters: tuple[str, ...] = ()
     """The programs, without a version, that the `#!` line of a script with no suffix may name."""
+    is_template: bool = False
+    """Whether code renders such a file by its name."""
 
 
 class _Catalog:
@@ -74,6 +76,10 @@ def is_code_reader(reader: str) -> bool:
 
 def is_manifest(reader: str) -> bool:
     return is_code_reader(reader) and _catalog().formats[reader].is_manifest
+
+
+def is_template(reader: str) -> bool:
+    return is_code_reader(reader) and _catalog().formats[reader].is_template
 
 
 @lru_cache(1 << 17)  # Several tools ask it of every file.

@@ -1,6 +1,6 @@
 """What a reader hands to the linker: a file's definitions, for its interface, and its sites, for its outline.
 
-Both are stored and encoded by position: add fields at the end, with a default, and keep the numbers.
+Both are cached and encoded by position, so raise `READER_VERSION` when they change.
 """
 
 from enum import IntEnum
@@ -9,6 +9,7 @@ from typing import Any
 from msgspec import Struct
 
 from muniment.ingest.code.expressions import Expression
+from muniment.ingest.code.invocations import Invocation
 
 WILDCARD = "*"
 """The name of an alias that brings in every member of its value."""
@@ -116,6 +117,8 @@ class Declarations(Struct, array_like=True, gc=False):
     namespace: str = ""
     settings: dict[str, Any] = {}
     """What a manifest says. Under `name` it may give the name by which other packages import this one."""
+    invocations: list[Invocation] = []
+    """Those that may provide or prefix a key. Their lines are in `Sites`."""
 
 
 class Use(IntEnum):
@@ -146,3 +149,7 @@ class Sites(Struct, array_like=True, gc=False):
     sites: list[Site]
     sources: list[int]
     """For source 1, 2 and so on, its position among the outline's symbols. Source 0 is the file."""
+    invocations: list[Invocation] = []
+    """Those that only use a key, which no other file needs."""
+    lines: list[int] = []
+    """The line of each declared invocation, and then of each of these."""

@@ -189,6 +189,20 @@ class Implied(_Node, frozen=True, tag=41):
     name: str
 
 
+class Text(_Node, frozen=True, tag=50):
+    """A string as it is written, with what is interpolated into it. Only quoted code has it."""
+
+    parts: tuple[str | Expression, ...] = ()
+
+
+class Local(_Node, frozen=True, tag=51):
+    """A local in quoted code: what was assigned to it, quoted, and its value as the reader sees it."""
+
+    name: str
+    quoted: Expression = None
+    value: Expression = None
+
+
 Expression: TypeAlias = (
     Name
     | Attribute
@@ -216,6 +230,8 @@ Expression: TypeAlias = (
     | AsFunction
     | AsValue
     | Implied
+    | Text
+    | Local
     | None
 )
 
@@ -225,6 +241,8 @@ TRAILING = "<trailing>"
 """The name of a `Keyword` that holds a block written after a call, which fills the last parameter."""
 NOTHING = Either()
 """Null, or no value at all. It vanishes from an `either`."""
+UNQUOTED = Untyped("")
+"""In quoted code, a value that is there but of which nothing is kept."""
 FOREIGN = Typed(Builtin(""))
 """Some value whose type is certainly not defined in the vault."""
 
@@ -284,7 +302,7 @@ def _without_arguments(value: Expression) -> Expression:
 
 def last_name(value: Expression) -> str:
     """The name that a path or a type ends in: `c` for `a.b.c<T>`. It is empty if there is none."""
-    if isinstance(value, (Name, Attribute, Builtin, Untyped, Input)):
+    if isinstance(value, (Name, Attribute, Builtin, Untyped, Input, Local)):
         return value.name
     match value:
         case Typed(inner) | TypeOf(inner) | AsType(inner) | AsValue(inner):

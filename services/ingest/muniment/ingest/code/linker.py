@@ -7,34 +7,42 @@ affect just the files that looked up a key whose facts it alters.
 import sys
 from collections.abc import Collection
 
+from msgspec import msgpack
+
 from muniment.ingest.code.catalog import is_code_reader
+from muniment.ingest.code.definitions import Sites
 from muniment.ingest.code.linking.edges import FileLinker
 from muniment.ingest.code.linking.evaluator import Evaluator
 from muniment.ingest.code.linking.facts import Facts
 from muniment.ingest.code.linking.files import CHILD, FILES, File, rules_for
 from muniment.ingest.code.linking.lazy_facts import LazyFacts
+from muniment.ingest.code.linking.memo import Memo
 from muniment.ingest.code.linking.values import Found, Instance, Role
+from muniment.ingest.code.wiring.edges import FileWirer
+from muniment.ingest.code.wiring.facts import WiredFile, WiringFacts
+from muniment.ingest.code.wiring.providers import Providers
 from muniment.shared.links import Links, Place
 from muniment.shared.outline import Interface, Outline
 
 _FILES_HELD_AT_ONCE = 8000
+_decode_sites = msgpack.Decoder(Sites).decode
 
 
 class _Family:
-    """The files of the languages that can call each other. Changes are taken in when a file is next linked."""
+    """The files of the languages that can call each other. Changes are taken in when one is next looked at."""
 
-    def __init__(self, kind: type[Facts]) -> None:
+    def __init__(self, name: str, kind: type[Facts], memo: Memo) -> None:
         self.interfaces: dict[Place, Interface] = {}
+        self._name = name
         self._pending: dict[Place, Interface | None] = {}
-        self._facts = kind()
-        self._evaluator = Evaluator(self._facts)
+        self._evaluator = Evaluator(kind(name, memo))
 
     def hold_as(self, kind: type[Facts]) -> None:
-        if type(self._facts) is not kind:
-            self._facts.clear()
+        facts = self._evaluator.facts
+        if type(facts) is not kind:
+            facts.clear()
             self._pending = dict(self.interfaces)
-            self._facts = kind()
-            self._evaluator = Evaluator(self._facts)
+            self._evaluator = Evaluator(kind(self._name, facts.memo))
 
     def put(self, place: Place, interface: Interface | None) -> None:
         self._pending[place] = interface
@@ -43,37 +51,11 @@ class _Family:
         else:
             self.interfaces[place] = interface
 
-    def members_of(self, place: Place, key: str, name: str, asked: set[str]) -> list[tuple[Place, str]]:
-        file = self._start_on(place)
-        holder = self._facts.defined(file, key)
-        roles, inherent = (Role.VALUE, Role.CALLEE), self._evaluator.members.inherent
-        values = [value for role in roles for value in inherent(Instance(holder), name, role)] if holder else []
-        asked.update(f"{file.rules.family} {lookup}" for lookup in self._facts.memo.recorded())
-        found = (entity for value in values if isinstance(value, Found) for entity in value.entities)
-        return [(e.file.place, e.definition.key) for e in found if e.definition.is_symbol and not e.file.is_prelude]
-
-    def view(self, place: Place) -> tuple[Evaluator, File]:
-        return self._evaluator, self._start_on(place)
-
-    def _start_on(self, place: Place) -> File:
-        """Take in the pending changes, and begin a new record of lookups."""
+    def evaluator(self) -> Evaluator:
         if self._pending:
-            self._facts.update(self._pending)
+            self._evaluator.facts.update(self._pending)
             self._pending = {}
-        self._facts.memo.start()
-        return self._facts.file(place)
-
-    def link(self, place: Place, outline: Outline) -> Links:
-        file = self._start_on(place)
-        links = FileLinker(self._evaluator, file).link(outline)
-        # A file is linked again whenever it changes, so what it asked about itself needs no record.
-        own: tuple[str, ...] = (f"{file.private_space}|", f"{file.private_space}#")
-        shared: tuple[str, ...] = ()
-        if len(self._facts.get(file.space, FILES)) == 1:
-            own, shared = (*own, f"{file.space}|"), (f"{file.space}|{FILES}", f"{file.space}|{CHILD}")
-        family, lookups = f"{file.rules.family} ", self._facts.memo.recorded()
-        links.lookups = {family + key for key in lookups if not key.startswith(own) or key.startswith(shared)}
-        return links
+        return self._evaluator
 
 
 class CodeLinker:
@@ -85,18 +67,25 @@ class CodeLinker:
         self._is_large = False
         self._families: dict[str, _Family] = {}
         self._family_of: dict[Place, _Family] = {}
+        self._memo = Memo()
+        self._wired = WiringFacts(self._memo)
+        self._providers = Providers(self._wired, self._view, self._evaluator_of, self._memo)
 
     def put(self, place: Place, interface: Interface | None) -> None:
         if family := self._family_of.get(place):
             if family.interfaces[place] == interface:
                 return  # Most saves change only a body, and all that has been worked out then still holds.
             self._family_of.pop(place).put(place, None)
+            self._memo.clear()
+            self._wired.put(place, None)
         if interface and is_code_reader(interface.reader):
             name = rules_for(interface.reader).family
             if name not in self._families:
-                self._families[name] = _Family(LazyFacts if self._is_large else Facts)
+                self._families[name] = _Family(name, LazyFacts if self._is_large else Facts, self._memo)
             self._family_of[place] = self._families[name]
             self._families[name].put(place, interface)
+            self._memo.clear()
+            self._wired.put(place, interface)
             if not self._is_large and len(self._family_of) > self._most_files:
                 self._is_large = True
                 self.make_room([])
@@ -109,16 +98,40 @@ class CodeLinker:
                 family.hold_as(Facts if family in needed else LazyFacts)
 
     def link(self, place: Place, outline: Outline) -> Links:
-        family = self._family_of.get(place)
-        return family.link(place, outline) if family and outline.sites else Links()
+        if place not in self._family_of or not outline.sites:
+            return Links()
+        evaluator, file = self.view(place)
+        sites = _decode_sites(outline.sites)
+        self._wired.take_in_changes()
+        links = FileLinker(evaluator, file).link(outline, sites)
+        FileWirer(self._wired, self._providers, self._memo, place).add_to(links, outline, sites)
+        links.lookups = _about_others(self._memo.recorded(), evaluator.facts, file)
+        return links
 
     def members_of(self, place: Place, key: str, name: str, asked: set[str]) -> list[tuple[Place, str]]:
         """The symbols that a type has under a name, inherited ones too. The lookups are added to `asked`."""
-        return self._family_of[place].members_of(place, key, name, asked)
+        evaluator, file = self.view(place)
+        holder = evaluator.facts.defined(file, key)
+        roles, inherent = (Role.VALUE, Role.CALLEE), evaluator.members.inherent
+        values = [value for role in roles for value in inherent(Instance(holder), name, role)] if holder else []
+        asked.update(self._memo.recorded())
+        found = (entity for value in values if isinstance(value, Found) for entity in value.entities)
+        return [(e.file.place, e.definition.key) for e in found if e.definition.is_symbol and not e.file.is_prelude]
 
     def view(self, place: Place) -> tuple[Evaluator, File]:
         """A code file as the linker holds it, to ask what names mean there. It is good until the next `put`."""
-        return self._family_of[place].view(place)
+        self._memo.start()
+        return self._view(place)
+
+    def _view(self, place: Place) -> tuple[Evaluator, File]:
+        evaluator = self._family_of[place].evaluator()
+        return evaluator, evaluator.facts.file(place)
+
+    def _evaluator_of(self, family: str) -> Evaluator:
+        """A family that has no file yet still records what it is asked."""
+        if family not in self._families:
+            self._families[family] = _Family(family, LazyFacts if self._is_large else Facts, self._memo)
+        return self._families[family].evaluator()
 
     def changed_lookups(self, place: Place, old: Interface | None, new: Interface | None) -> set[str]:
         if old == new:
@@ -127,8 +140,20 @@ class CodeLinker:
         return {key for key in before.keys() | after.keys() if before.get(key) != after.get(key)}
 
 
-def _answers(place: Place, interface: Interface | None) -> dict[str, list[object]]:
+def _about_others(lookups: set[str], facts: Facts, file: File) -> set[str]:
+    """A file is linked again whenever it changes, so what it asked about itself needs no record."""
+    private, public = (f"{file.rules.family} {space}" for space in (file.private_space, file.space))
+    own: tuple[str, ...] = (f"{private}|", f"{private}#")
+    shared: tuple[str, ...] = ()
+    if len(facts.get(file.space, FILES)) == 1:
+        own, shared = (*own, f"{public}|"), (f"{public}|{FILES}", f"{public}|{CHILD}")
+        lookups.add(shared[0])
+    return {key for key in lookups if not key.startswith(own) or key.startswith(shared)}
+
+
+def _answers(place: Place, interface: Interface | None) -> dict[str, object]:
     if interface is None or not is_code_reader(interface.reader):
         return {}
     file = File(place, interface)
-    return {f"{file.rules.family} {key}": answer for key, answer in file.answers().items()}
+    of_names = {f"{file.rules.family} {key}": answer for key, answer in file.answers().items()}
+    return {**of_names, **WiredFile(place, interface).answers()}

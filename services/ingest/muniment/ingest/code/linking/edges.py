@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from msgspec import msgpack
-
 from muniment.ingest.code.definitions import Site, Sites, Use
 from muniment.ingest.code.expressions import Attribute, Expression
 from muniment.ingest.code.linking.call_sites import CallSites
@@ -17,7 +15,6 @@ from muniment.shared.outline import Outline, Symbol
 
 MAX_IMPORTED_FILES = 40
 
-_decode = msgpack.Decoder(Sites).decode
 _CALLS = (Predicate.CALLS, Predicate.CALLS_UNCERTAIN)
 _ROLES = {Use.REFERENCE: Role.VALUE, Use.TYPE: Role.TYPE, Use.FUNCTION: Role.CALLEE, Use.OVERRIDE: Role.CALLEE}
 
@@ -29,8 +26,7 @@ class FileLinker:
         self._file = file
         self._calls = CallSites(evaluator, file)
 
-    def link(self, outline: Outline) -> Links:
-        sites = _decode(outline.sites)
+    def link(self, outline: Outline, sites: Sites) -> Links:
         keys = ["", *(outline.symbols[position].key for position in sites.sources)]
         edges = list(Hierarchy(self._evaluator, self._file).edges(outline.symbols))
         # Only calls are listed for each site. Of the other edges, the first between two symbols says it all.

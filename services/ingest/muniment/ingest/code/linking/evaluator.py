@@ -58,6 +58,8 @@ class Evaluator:
             type(None): lambda _, _file: ANYTHING,
             ex.Untyped: lambda _, _file: ANYTHING,
             ex.Implied: lambda _, _file: ANYTHING,
+            ex.Text: lambda _, _file: ANYTHING,
+            ex.Local: lambda local, file: self.evaluate(local.value, file),
             ex.Call: lambda call, file: self.memo.get((self.calls.result, call, file), ()),
             ex.Keyword: lambda keyword, file: self.evaluate(keyword.value, file),
             ex.Import: self.names.imported,

@@ -28,14 +28,16 @@ _NO_NAMES: dict[str, Sequence[Entity]] = {}
 
 
 class Facts:
-    def __init__(self) -> None:
-        self.memo = Memo()
+    def __init__(self, family: str, memo: Memo) -> None:
+        """The memo is shared with the other families, since wiring asks across them."""
+        self.memo = memo
+        self._family = family
         self._files: dict[Place, File] = {}
         self._table: _Table = {}
         self._views: dict[Rules, ProjectView] = {}
 
     def update(self, changes: Mapping[Place, Interface | None]) -> None:
-        self.memo.clear()
+        """The caller clears the memo."""
         self._remove({self._files.pop(place) for place in changes if place in self._files})
         self._take_in({place: interface for place, interface in changes.items() if interface})
 
@@ -69,14 +71,14 @@ class Facts:
             file.discard()
 
     def get(self, space: str, name: str) -> Sequence[Entity]:
-        self.memo.lookups.add(f"{space}|{name}")
+        self.memo.lookups.add(f"{self._family} {space}|{name}")
         return self._table.get(space, _NO_NAMES).get(name, ())
 
     def has_symbols(self, name: str, count: int = 1) -> bool:
         """Whether that many symbols have this name. Only a no is recorded, so use it only to skip futile work."""
         if len(self._table.get(SYMBOLS, _NO_NAMES).get(name, ())) >= count:
             return True
-        self.memo.lookups.add(f"{SYMBOLS}|{name}")
+        self.memo.lookups.add(f"{self._family} {SYMBOLS}|{name}")
         return False
 
     def project(self, rules: Rules) -> "ProjectView":
@@ -94,7 +96,7 @@ class Facts:
 
     def defined(self, file: File, key: str) -> Entity | None:
         if not file.is_prelude:
-            self.memo.lookups.add(f"{file.private_space}|{BY_KEY}{key}")
+            self.memo.lookups.add(f"{self._family} {file.private_space}|{BY_KEY}{key}")
         return file.by_key.get(key)
 
 

@@ -7,13 +7,14 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from muniment.ingest.code.linking.facts import Facts
 from muniment.ingest.code.linking.files import SYMBOLS, Entity, File
+from muniment.ingest.code.linking.memo import Memo
 from muniment.shared.links import Place
 from muniment.shared.outline import Interface
 
 
 class LazyFacts(Facts):
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, family: str, memo: Memo) -> None:
+        super().__init__(family, memo)
         self._unloaded: dict[Place, Interface] = {}
         # Both go by the hash of a space and name. A collision or an old entry only loads a file needlessly.
         self._first_holder: dict[int, Place] = {}

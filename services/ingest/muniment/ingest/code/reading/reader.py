@@ -36,6 +36,8 @@ from muniment.ingest.code.expressions import (
 )
 from muniment.ingest.code.reading.mending import without_one_line
 from muniment.ingest.code.reading.nodes import line_of, parts, text_of
+from muniment.ingest.code.reading.noting import Noter
+from muniment.ingest.code.reading.quoting import Syntax
 from muniment.ingest.code.reading.recorder import CALL, REFERENCE, Recorder
 from muniment.ingest.code.reading.scopes import UNBOUND, Context
 from muniment.ingest.code.reading.shapes import CallShape
@@ -71,6 +73,9 @@ class Reader(Recorder):
     blocks: ClassVar[Collection[str]] = ()
     """Nodes that open a scope for locals. They too have the value of their last child."""
     skipped: ClassVar[Collection[str]] = ()
+    syntax: ClassVar[Syntax] = {}
+    """How to quote the language for frameworks. With it goes `family`, as in its rules."""
+    family: ClassVar[str] = ""
 
     def __init__(self, text: str) -> None:
         # Every step of the walk is a Python frame, and those take no room on the machine's stack.
@@ -86,6 +91,7 @@ class Reader(Recorder):
         self._handlers = self._dispatch_table(self.grammar)
         self._default_handler: Handler = type(self).visit_children
         self._depth = 0
+        self.noter = Noter(self) if self.syntax else None
 
     def prepare(self, text: str) -> str:
         """Blank out whatever the grammar should not see. Every line must stay where it is."""
@@ -194,6 +200,13 @@ class Reader(Recorder):
             return self.visit_children(node)
         return self.call(*self.callee(callee), parts(node.child_by_field_name(arguments_field)))
 
+    def meaning_of(self, name: Node) -> Expression:
+        """What a name or a path of names means here. It records no site."""
+        self.is_muted = True
+        value = self.visit(name)
+        self.is_muted = False
+        return bounded(value)
+
     def local(self, name: str) -> Expression:
         value = self.scope.get(name)
         return None if value is UNBOUND else value
@@ -224,13 +237,29 @@ class Reader(Recorder):
                 so_far = (*values, self.shape_of(argument), *[None] * (len(arguments) - position - 1))
                 partial = bounded(Call(callee, so_far, type_arguments))
                 self.expected = Expected(partial, position) if isinstance(partial, Call) else None
-            value = self.visit_argument(argument)
+            if position and self.noter and argument is arguments[-1]:
+                value = self.visit_last_argument(self.noter.handler_name(callee, arguments), argument)
+            else:
+                value = self.visit_argument(argument)
             self.expected = None
             values.append(value if position < MAX_ARGUMENTS else label_only(value))
         # A tag or a decorator is a call too, but its arguments are not written.
         if self.shapes and (arguments or _EMPTY_LIST.match(self.source, name.end_byte)):
             self.record_shape(callee, name, arguments, values)
-        return self.record_call(Call(callee, tuple(values), type_arguments), name)
+        call = Call(callee, tuple(values), type_arguments)
+        if self.noter and callee:
+            self.noter.note_call(call, name, arguments)
+        return self.record_call(call, name)
+
+    def visit_last_argument(self, handler_name: str, argument: Node) -> Expression:
+        """A route's handler becomes a symbol, so that a request runs it and not the handlers beside it."""
+        if not (handler_name and self.noter):
+            return self.visit_argument(argument)
+        with self.block(self.lambda_context()):
+            handler = self.define("fn", handler_name, argument, argument.child_by_field_name("body"))
+        self.noter.name_function(argument, handler)
+        with self.inside(handler):
+            return self.visit_argument(argument)
 
     def record_shape(
         self, callee: Expression, name: Node, arguments: Sequence[Node], values: Sequence[Expression] = ()

@@ -11,6 +11,7 @@ from tree_sitter import Node
 
 from muniment.ingest.code.definitions import BASES, WILDCARD, Declarations, Definition, Form, Site, Sites, Use
 from muniment.ingest.code.expressions import Defined, Expression, Import, Name, Self, Super, bounded, is_small
+from muniment.ingest.code.reading.noting import Noter
 from muniment.ingest.code.reading.scopes import Context, Scope
 from muniment.ingest.code.reading.shapes import Shapes
 from muniment.ingest.code.reading.symbols import Extent, SymbolTable
@@ -63,6 +64,8 @@ class Recorder:
         """The namespace of the whole file, if it declares one."""
         self.definitions: list[Definition] = []
         self.variables = Variables(self.definitions)
+        self.is_muted = False
+        self.noter: Noter | None = None
         self.shapes: Shapes | None = None
         self._by_key: dict[str, Definition] = {}
         self._source_numbers: dict[str, int] = {}
@@ -93,6 +96,8 @@ class Recorder:
         definition = self.declare(name, _FORMS.get(kind, Form.TYPE), key=key)
         if definition.is_local:
             self.scope.names[name] = Defined(key)
+        if self.noter:
+            self.noter.note_definition(definition, node, body)
         return definition
 
     def define_again(self, first: Definition, node: Node, body: Node | None) -> Definition:
@@ -158,9 +163,14 @@ class Recorder:
     def symbol(self, definition: Definition) -> Symbol:
         return self.table.symbols[self._source_numbers[definition.key] - 1]
 
+    def source_symbol(self) -> Symbol | None:
+        """The symbol at which edges start here."""
+        number = self.scope.context.source
+        return self.table.symbols[number - 1] if number else None
+
     def use(self, use: Use, expression: Expression, node: Extent) -> None:
         """Record a site on the line where `node` starts. Only calls are kept more than once for each symbol."""
-        if not expression:
+        if not expression or self.is_muted:
             return
         source = self.scope.context.source
         places = self._sites[use].setdefault(expression, [])
@@ -234,5 +244,7 @@ class Recorder:
         in_order = sorted(symbols, key=lambda symbol: (symbol.start, -symbol.end))
         positions = {symbol.key: position for position, symbol in enumerate(in_order)}
         sites = [Site(use, *entry) for use, entries in self._sites.items() for entry in entries.items()]
-        encoded = msgpack.encode(Sites(sites, [positions[symbol.key] for symbol in symbols]))
-        return Declarations(self.definitions, self.package), Outline(in_order, encoded, problems=problems)
+        declared, undeclared, lines = self.noter.finish() if self.noter else ([], [], [])
+        encoded = msgpack.encode(Sites(sites, [positions[symbol.key] for symbol in symbols], undeclared, lines))
+        declarations = Declarations(self.definitions, self.package, invocations=declared)
+        return declarations, Outline(in_order, encoded, problems=problems)

@@ -126,6 +126,21 @@ class SymbolTable:
         spans = self._annotations[bisect_left(self._annotations, (start,)) : bisect_left(self._annotations, (end,))]
         return _without_layout(bytearray().join(self._code[first:last] for first, last in spans))
 
+    def code(self) -> bytes:
+        """The source, with its comments blanked out."""
+        return bytes(self._code)
+
+    def key_at(self, line: int) -> str:
+        """The key of the innermost symbol on this line, or nothing. Ask only once all symbols are added."""
+        return self._keys_by_line.get(line, "")
+
+    @cached_property
+    def _keys_by_line(self) -> dict[int, str]:
+        keys: dict[int, str] = {}
+        for symbol in sorted(self.symbols, key=lambda symbol: symbol.start - symbol.end):
+            keys.update(dict.fromkeys(range(symbol.start, symbol.end + 1), symbol.key))
+        return keys
+
     def has_word(self, word: str) -> bool:
         """Whether the word occurs outside comments."""
         return word.encode() in self._words

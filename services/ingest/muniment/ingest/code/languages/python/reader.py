@@ -18,6 +18,7 @@ from muniment.ingest.code.languages.python.manifest import read_pyproject
 from muniment.ingest.code.languages.python.repair import without_broken_lines
 from muniment.ingest.code.languages.python.rules import CONFTEST
 from muniment.ingest.code.languages.python.syntax import (
+    SYNTAX,
     decorator_name,
     is_automatic,
     is_type_alias,
@@ -50,7 +51,8 @@ Decorators = dict[str, Node]
 
 
 class PythonReader(NarrowingReader):
-    grammar = "python"
+    grammar = family = "python"
+    syntax = SYNTAX
     literals: ClassVar[Mapping[str, str]] = {"integer": "int", "float": "int", "true": "bool", "false": "bool"}
     nulls = ("none", "ellipsis")
     attributes: ClassVar[Mapping[str, tuple[str, str]]] = {"attribute": ("object", "attribute")}

@@ -7,7 +7,25 @@ from tree_sitter import Node
 
 from muniment.ingest.code.definitions import Parameter
 from muniment.ingest.code.reading.nodes import field_text, text_of
+from muniment.ingest.code.reading.quoting import syntax_of
 
+SYNTAX = syntax_of(
+    string="string",
+    word="integer true false",
+    hole="interpolation",
+    operation="binary_operator boolean_operator concatenated_string",
+    list="list tuple set dictionary",
+    item="keyword_argument pair default_parameter typed_default_parameter",
+    wrapper="parenthesized_expression await list_splat",
+    name="identifier",
+    attribute="attribute",
+    index="subscript",
+    call="call",
+    arguments="argument_list",
+    function="lambda function_definition",
+    decorator="decorator",
+    ignored="string_start string_end",
+)
 _TYPE_CONSTRUCTORS = frozenset({"Union", "Optional", "Callable", "Tuple", "Type", "List", "Dict", "Annotated"})
 _TYPE_CONSTRUCTORS |= {"tuple", "type", "list", "dict", "Mapping", "Sequence", "Iterable", "Iterator"}
 _PARAMETRIZE = re.compile(r"""parametrize\(\s*([(\[][^)\]]*|"[^"]*|'[^']*)""")

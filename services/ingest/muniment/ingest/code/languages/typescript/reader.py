@@ -22,6 +22,7 @@ from muniment.ingest.code.languages.typescript.syntax import (
     NUMBER,
     PREDEFINED,
     STRING,
+    SYNTAX,
     function_in,
     intersected,
     is_mapped,
@@ -82,7 +83,8 @@ class Header(NamedTuple):
 
 
 class JavaScriptReader(NarrowingReader):
-    grammar = "javascript"
+    grammar = family = "javascript"
+    syntax = SYNTAX
     literals: ClassVar[Mapping[str, str]] = {
         "string": "String",
         "template_literal_type": "String",

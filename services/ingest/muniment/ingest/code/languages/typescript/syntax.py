@@ -7,7 +7,26 @@ from tree_sitter import Node
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.expressions import Expression, builtin
 from muniment.ingest.code.reading.nodes import field_text, parts, text_of
+from muniment.ingest.code.reading.quoting import syntax_of
 
+SYNTAX = syntax_of(
+    string="string template_string",
+    word="number",
+    hole="template_substitution",
+    operation="binary_expression",
+    list="array object",
+    item="pair shorthand_property_identifier assignment_pattern jsx_attribute",
+    wrapper="parenthesized_expression await_expression as_expression satisfies_expression "
+    "non_null_expression spread_element",
+    name="identifier this",
+    attribute="member_expression",
+    index="subscript_expression",
+    call="call_expression new_expression",
+    arguments="arguments",
+    function="arrow_function function_expression function_declaration method_definition",
+    decorator="decorator",
+    ignored="type_arguments optional_chain",
+)
 STRING, NUMBER, BOOLEAN = builtin("String"), builtin("Number"), builtin("Boolean")
 PREDEFINED: dict[str, Expression] = {
     "string": STRING,

@@ -1,0 +1,279 @@
+"""Note a file's invocations while it is read.
+
+An outline depends only on its file, so this cannot ask a project's own descriptions what they need. It quotes in full
+whatever a built-in description names, and every decorator. Of any other call that starts with a one-word string, it
+keeps that word and the names that follow it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from msgspec.structs import replace
+from tree_sitter import Node
+
+from muniment.ingest.code import expressions as ex
+from muniment.ingest.code.definitions import Definition, Form
+from muniment.ingest.code.expressions import Call, Expression
+from muniment.ingest.code.invocations import Invocation, Shape
+from muniment.ingest.code.reading.nodes import line_of, parts, text_of
+from muniment.ingest.code.reading.quoting import ASSIGNS, MAX_CHAIN, MAX_TEXT, Part, Quoter, occurrences
+from muniment.ingest.code.reading.symbols import Extent
+from muniment.ingest.code.wiring.descriptions import Trigger, built_in_rules
+from muniment.ingest.code.wiring.kinds import TEMPLATE
+from muniment.ingest.code.wiring.selectors import select
+from muniment.shared.outline import TestMark
+from muniment.shared.routes import ROUTE
+
+if TYPE_CHECKING:
+    from muniment.ingest.code.reading.reader import Reader
+
+_WORD = re.compile(rb"""["']([^\s"'\\{}$]{2,100})["']|:(\w{2,100})""")
+_ROUTE = re.compile(rb"""["'`](?:[A-Z]+ )?(/[^"'`\n]{0,100})""")
+_TEXT_VALUE = re.compile(rb"""\s*(?:[\w.]+ ?\+ ?)?\w?["'`][^\s"'`]*["'`]|\s*\{[^}]{0,200}["'`]/""")
+_CALLS = re.compile(rb"(\w+)\(")
+_STRINGS = {
+    "path": re.compile(rb"""["'`](?:\$?\{[\w.]+\})?/[\w{$][^\s"'`]*["'`]"""),
+    "dotted": re.compile(rb"""["']([A-Za-z_]\w*(?:\.\w+)+(?::[\w.]+)?)["']"""),
+}
+_RETURNED = re.compile(rb"""return\s+(["'][^\s"']+["']|[A-Z][A-Z_]+;)""")
+_COMPARING = re.compile(rb"(?i)assert|expect|should|redirect|equal|match|(starts?|ends?)_?with|prefix|contain|includes")
+_NAMES = (ex.Name, ex.Attribute, ex.Defined)
+
+
+class _Triggers(NamedTuple):
+    """The names that the built-in descriptions of one family ask for."""
+
+    by_shape: dict[Shape, frozenset[str]]
+    prefixing: frozenset[str]
+    routing: frozenset[str]
+
+
+@cache
+def _triggers(family: str) -> _Triggers:
+    rules = built_in_rules()
+    by_shape = {shape: rules.names(family, shape) for shape in Shape}
+    prefixing = rules.names(family, Shape.CALL, "prefixes")
+    return _Triggers(by_shape, prefixing, rules.names(family, Shape.CALL, "provides", ROUTE))
+
+
+class Noted(NamedTuple):
+    invocation: Invocation
+    line: int
+    start: int
+    end: int = 0
+    """With `start`, the bytes of the arguments, if other invocations may lie in them."""
+    is_declared: bool = False
+    """Whether other files may need it, so that it belongs to the interface."""
+
+
+class Noter:
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self._triggers = _triggers(reader.family)
+        self._called = self._triggers.by_shape[Shape.CALL]
+        self._quoter = Quoter(reader, self._triggers.prefixing)
+        self._noted: list[Noted] = []
+
+    def handler_name(self, callee: Expression, arguments: Sequence[Node]) -> str:
+        """A name for the last argument, if it is a route's handler that has none."""
+        name = ex.last_name(callee)
+        if name not in self._triggers.routing or self._quoter.part(self._inner(arguments[-1])) is not Part.FUNCTION:
+            return ""
+        route, source = _ROUTE.match(self._reader.source, arguments[0].start_byte), self._reader.source_symbol()
+        is_in_test = source and source.test_mark is not TestMark.NONE
+        return f"{name} {route[1].decode(errors='replace')}" if route and not is_in_test else ""
+
+    def name_function(self, argument: Node, function: Definition) -> None:
+        self._quoter.named_functions[self._inner(argument).start_byte] = ex.Defined(function.key)
+
+    def _inner(self, argument: Node) -> Node:
+        return parts(argument)[-1] if self._quoter.part(argument) is Part.ITEM and parts(argument) else argument
+
+    def note_call(self, call: Call, at: Node, arguments: Sequence[Node]) -> None:
+        """`at` is the node of the callee's last name."""
+        name = ex.last_name(call.callee)
+        if name in self._called:
+            self._note_in_full(name, call, at)
+            return
+        word = _WORD.fullmatch(self._reader.source, *arguments[0].byte_range) if arguments and name else None
+        if word and not name.startswith(("assert", "expect")):
+            self._note_briefly(name, call, (word[1] or word[2]).decode(errors="replace"), at)
+
+    def _note_briefly(self, name: str, call: Call, word: str, at: Node) -> None:
+        names = [value if isinstance(value, _NAMES) else ex.UNQUOTED for value in call.arguments[1:3]]
+        brief = Call(call.callee if ex.is_small(call.callee) else ex.Name(name), (ex.Text((word,)), *names))
+        invocation = Invocation(Shape.CALL, name, brief, self._source())
+        self._noted.append(Noted(invocation, line_of(at), at.start_byte, is_declared=any(names)))
+
+    def _note_in_full(self, name: str, read: Call, at: Node) -> None:
+        node = self._call_around(at)
+        if node is None or self._quoter.part(node.parent) is Part.DECORATOR:
+            return
+        call = self._quoter.call(node)
+        if not (isinstance(call.callee, ex.Attribute) and isinstance(call.callee.receiver, ex.Local | Call)):
+            call = Call(ex.bounded(read.callee), call.arguments)
+        invocation = Invocation(Shape.CALL, name, call, self._source())
+        if is_declared := self._is_declared(invocation):
+            invocation = self._with_what_follows(invocation, node)
+        self._noted.append(Noted(invocation, line_of(at), at.start_byte, node.end_byte, is_declared))
+
+    def _call_around(self, node: Node) -> Node | None:
+        around: Node | None = node
+        for _ in range(4):
+            part = self._quoter.part(around)
+            if around is None or part in (Part.CALL, Part.ARGUMENTS):
+                return around if part is Part.CALL else None
+            around = around.parent
+        return None
+
+    def _with_what_follows(self, invocation: Invocation, node: Node) -> Invocation:
+        then: list[ex.Keyword] = []
+        while len(then) < MAX_CHAIN and node.parent and (outer := self._call_around(node.parent)):
+            receiver, name, arguments = self._quoter.call_parts(outer)
+            if receiver != node:
+                break
+            # What follows in a chain of routes is another route, and is noted as one.
+            if text_of(name) not in self._triggers.routing:
+                then.append(ex.Keyword(text_of(name), Call(None, tuple(map(self._quoter.quote, arguments)))))
+            node = outer
+        sign = node.prev_sibling
+        assigned_to = text_of(sign.prev_named_sibling) if sign and sign.type == "=" else ""
+        return replace(
+            invocation,
+            then=tuple(then),
+            assigned_to=assigned_to,
+        )
+
+    def _is_declared(self, invocation: Invocation) -> bool:
+        """Whether it has the arguments that some rule would provide or prefix by. A template's user gives it values."""
+        trigger = Trigger(self._reader.family, invocation.shape, invocation.name)
+        for role, rule in built_in_rules().by_trigger.get(trigger, ()):
+            needed = rule.each or ("" if "{" in rule.target else rule.target)
+            if role != "uses" and (not needed or select(needed, invocation.call, lambda _: ex.UNQUOTED) is not None):
+                return True
+            if rule.kind == TEMPLATE:
+                return True
+        return False
+
+    def note_definition(self, definition: Definition, node: Extent, body: Extent | None) -> None:
+        if not isinstance(node, Node):
+            return
+        source = self._reader.source
+        if source[node.start_byte : node.start_byte + 1] in b"@[#":
+            self._note_decorators(definition, node, body.start_byte if body else node.end_byte)
+        if definition.form is Form.VARIABLE and not definition.is_local:
+            self._note_variable(definition, node)
+
+    def _note_decorators(self, definition: Definition, first: Node, end: int) -> None:
+        inert = built_in_rules().inert[self._reader.family]
+        for decorator in self._decorators(first, end):
+            applied = parts(decorator)
+            is_wrapped = len(applied) == 1 and self._quoter.part(applied[0]) is Part.CALL
+            node = applied[0] if is_wrapped else decorator
+            name = text_of(self._quoter.call_parts(node)[1]).removesuffix("Attribute")
+            if name not in inert:
+                invocation = Invocation(Shape.DECORATOR, name, self._decorator(name, node), definition.key)
+                is_declared = self._is_declared(invocation) or name not in self._triggers.by_shape[Shape.DECORATOR]
+                self._noted.append(Noted(invocation, line_of(node), node.start_byte, is_declared=is_declared))
+
+    def _decorator(self, name: str, node: Node) -> Call:
+        """One that no built-in description names is quoted as briefly as a receiver is."""
+        return self._quoter.call(node, chain=name not in self._triggers.by_shape[Shape.DECORATOR])
+
+    def _decorators(self, first: Node, end: int) -> Iterator[Node]:
+        """Those from this node on. They are its own children, or the siblings in front of what they decorate."""
+        node: Node | None = first
+        while node and node.start_byte < end and self._reader.source[node.start_byte] in b"@[#/":
+            if self._quoter.part(node) is Part.DECORATOR:
+                yield node
+            elif node.named_child_count:
+                yield from self._decorators(node.named_children[0], min(end, node.end_byte))
+            node = node.next_named_sibling if node is not first or self._is_decoration(first) else None
+
+    def _is_decoration(self, node: Node) -> bool:
+        """Whether the node holds nothing but decorators, so that what they decorate comes after it."""
+        last = node.children[-1] if node.child_count else None
+        return self._quoter.part(node) is Part.DECORATOR or (last is not None and last.type == "]")
+
+    def _note_variable(self, variable: Definition, node: Node) -> None:
+        """Other files may build a path from a string that it holds, or add routes to a router that it holds."""
+        source, name = self._reader.source, variable.name.encode()
+        assigns = ASSIGNS.match(source, source.find(name, node.start_byte, node.end_byte) + len(name), node.end_byte)
+        if assigns is None:
+            return
+        start = assigns.end()
+        is_wanted = variable.name in self._triggers.by_shape[Shape.VARIABLE] or _TEXT_VALUE.match(source, start)
+        called = _CALLS.findall(source, start, min(start + 80, node.end_byte))
+        is_router = any(each.decode() in self._triggers.prefixing for each in called)
+        if (is_wanted or is_router) and (sign := self._quoter.sign_at(assigns.start(1))):
+            call = Call(ex.Name(variable.name), (self._quoter.quote(sign.next_named_sibling),))
+            invocation = Invocation(Shape.VARIABLE, variable.name, call, variable.key)
+            self._noted.append(Noted(invocation, line_of(sign), sign.start_byte, is_declared=True))
+
+    def _source(self) -> str:
+        symbol = self._reader.source_symbol()
+        return symbol.key if symbol else ""
+
+    def finish(self) -> tuple[list[Invocation], list[Invocation], list[int]]:
+        """The declared invocations, the others, and the lines of both in that order."""
+        self._note_by_spots()
+        noted = sorted(self._noted, key=lambda each: each.start)
+        declared: list[Noted] = []
+        others: list[Noted] = []
+        enclosing: list[tuple[int, int]] = []
+        for each in noted:
+            while enclosing and enclosing[-1][0] <= each.start:
+                enclosing.pop()
+            if enclosing:
+                each = each._replace(invocation=replace(each.invocation, around=enclosing[-1][1]))
+            if each.is_declared and each.end:
+                enclosing.append((each.end, len(declared)))
+            (declared if each.is_declared else others).append(each)
+        lines = [each.line for each in (*declared, *others)]
+        return [each.invocation for each in declared], [each.invocation for each in others], lines
+
+    def _note_by_spots(self) -> None:
+        """Find what the walk has no step for by its text. Only the names of the file are in scope by now."""
+        code, wanted = self._reader.table.code(), self._triggers.by_shape
+        for name in wanted[Shape.INDEX]:
+            for start in occurrences(f"{name}[".encode(), code):
+                self._note_spot(Shape.INDEX, name, start + len(name), Part.INDEX)
+        for name in wanted[Shape.RECORD]:
+            for ending in (":", '":', "':"):
+                for start in occurrences(f"{name}{ending}".encode(), code):
+                    self._note_spot(Shape.RECORD, name, start, Part.LIST)
+        for match in _RETURNED.finditer(code) if wanted[Shape.RETURN] else ():
+            self._note_spot(Shape.RETURN, "string", match.start(1), Part.STRING, Part.NAME)
+        for name in wanted[Shape.STRING]:
+            for match in _STRINGS[name].finditer(code):
+                self._note_spot(Shape.STRING, name, match.start(), Part.STRING)
+
+    def _note_spot(self, shape: Shape, name: str, position: int, *wanted: Part) -> None:
+        node = self._reader.root.named_descendant_for_byte_range(position, position + 1)
+        for _ in range(3):
+            node = node if node is None or self._quoter.part(node) in wanted else node.parent
+        if node is None or self._quoter.part(node) not in wanted:
+            return
+        if name == "path" and not self._may_be_requested(node):
+            return
+        value = self._quoter.quote(node)
+        line = line_of(node) + self._reader.source.count(b"\n", node.start_byte, position)
+        if isinstance(value, ex.Record):
+            if all(field.name != name for field in value.fields):
+                return
+            value = Call(ex.Name(name), value.fields)
+        call = value if isinstance(value, Call) else Call(None, (value,))
+        invocation = Invocation(shape, name, call, self._reader.table.key_at(line))
+        self._noted.append(Noted(invocation, line, node.start_byte, is_declared=self._is_declared(invocation)))
+
+    def _may_be_requested(self, path: Node) -> bool:
+        """Whether no invocation has this path yet, and it is listed or passed on, and not only compared with."""
+        if path.start_byte in self._quoter.quoted_strings:
+            return False
+        is_passed = self._quoter.part(path.parent) in (Part.LIST, Part.ITEM, Part.ARGUMENTS)
+        before = self._reader.source[path.start_byte - min(path.start_point[1], MAX_TEXT) : path.start_byte]
+        return is_passed and not _COMPARING.search(before)

@@ -1,0 +1,136 @@
+"""Descriptions of frameworks: rules that say which invocations provide, use or prefix a key.
+
+docs/frameworks.md explains the format.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from muniment.ingest.code.invocations import Shape
+from muniment.ingest.code.wiring.selectors import check_template
+
+FRAMEWORKS = Path(__file__).parents[1] / "frameworks"
+ANY_NAME = "*"
+
+Role = Literal["provides", "uses", "prefixes"]
+
+
+class Rule(Struct, forbid_unknown_fields=True, omit_defaults=True, eq=False):
+    on: list[str]
+    """Each is a shape followed by names, such as `call get post`."""
+    kind: str = ""
+    origin: str = ""
+    """This and the next are regular expressions: for where the callee comes from, and for the file's path."""
+    path: str = ""
+    when: dict[str, str] = {}
+    """For each template, a regular expression that its text must match."""
+    unless: dict[str, str] = {}
+    each: str = ""
+    key: str = ""
+    method: str = ""
+    target: str = ""
+    members: list[str] = []
+    router: str = "@receiver"
+    scope: str = ""
+    edge: Literal["", "calls", "runs", "registers", "references"] = ""
+    entry: str = ""
+    guess: bool = False
+    guess_in: str = ""
+    own: bool = False
+    replaces: bool = False
+
+    def __post_init__(self) -> None:
+        if not (self.key if self.kind else self.target):
+            raise ValueError("a rule needs a kind and a key, or else a target")
+        for written in self.on:
+            shape, *names = written.split() or [""]
+            if shape.upper() not in Shape.__members__ or not names:
+                raise ValueError(f"{written!r} is not a shape followed by names, such as 'call get post'")
+        for template in (self.key, self.method, self.target, *self.members, *self.when, *self.unless):
+            check_template(template)
+        try:
+            for pattern in (self.origin, self.path, *self.when.values(), *self.unless.values()):
+                re.compile(pattern)
+        except re.error as error:
+            raise ValueError(f"not a regular expression: {error}") from None
+
+    def triggers(self) -> list[tuple[Shape, str]]:
+        return [(Shape[shape.upper()], name) for shape, *names in map(str.split, self.on) for name in names]
+
+
+class Description(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    name: str
+    families: list[str]
+    """The families of languages whose files it applies to."""
+    provides: list[Rule] = []
+    uses: list[Rule] = []
+    prefixes: list[Rule] = []
+    inert: list[str] = []
+    """Decorators and base classes from outside that never run the code that has them."""
+
+
+class Trigger(NamedTuple):
+    family: str
+    shape: Shape
+    name: str
+
+
+class RuleBook:
+    """The rules of several descriptions, by what they apply to."""
+
+    def __init__(self, descriptions: Iterable[Description]) -> None:
+        self.by_trigger: dict[Trigger, list[tuple[Role, Rule]]] = {}
+        self.inert: dict[str, set[str]] = defaultdict(set)
+        self._by_kind: dict[tuple[Role, str], list[tuple[Trigger, Rule]]] = defaultdict(list)
+        self._names: dict[tuple[str, Shape], set[str]] = defaultdict(set)
+        for description in descriptions:
+            for family in description.families:
+                self.inert[family].update(description.inert)
+                self._add(family, "provides", description.provides)
+                self._add(family, "prefixes", description.prefixes)
+                self._add(family, "uses", description.uses)
+
+    def _add(self, family: str, role: Role, rules: list[Rule]) -> None:
+        for rule in rules:
+            for shape, name in rule.triggers():
+                trigger = Trigger(family, shape, name)
+                self.by_trigger.setdefault(trigger, []).append((role, rule))
+                self._names[family, shape].add(name)
+                self._by_kind[role, rule.kind].append((trigger, rule))
+
+    def rules_on(self, family: str, shape: Shape, name: str) -> list[tuple[Role, Rule]]:
+        named, general = (self.by_trigger.get(Trigger(family, shape, each), []) for each in (name, ANY_NAME))
+        return named + general
+
+    def of_kind(self, role: Role, kind: str) -> list[tuple[Trigger, Rule]]:
+        return self._by_kind.get((role, kind), [])
+
+    def names(self, family: str, shape: Shape, role: Role | None = None, kind: str | None = None) -> frozenset[str]:
+        return frozenset(
+            name
+            for name in self._names[family, shape]
+            for its_role, rule in self.by_trigger[Trigger(family, shape, name)]
+            if role in (None, its_role) and kind in (None, rule.kind)
+        )
+
+
+def read_description(text: str) -> Description:
+    """Raises `msgspec.DecodeError`, which says where the text is wrong."""
+    return msgspec.toml.decode(text, type=Description)
+
+
+@cache
+def built_in_descriptions() -> list[Description]:
+    return [read_description(file.read_text(encoding="utf-8")) for file in sorted(FRAMEWORKS.glob("*/*.toml"))]
+
+
+@cache
+def built_in_rules() -> RuleBook:
+    return RuleBook(built_in_descriptions())

@@ -1,0 +1,181 @@
+"""Turn one file's invocations into edges and entry points."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from muniment.ingest.code import expressions as ex
+from muniment.ingest.code.definitions import Sites, Use
+from muniment.ingest.code.invocations import Invocation, Shape
+from muniment.ingest.code.linking.memo import Memo
+from muniment.ingest.code.wiring.descriptions import Role
+from muniment.ingest.code.wiring.facts import Located, WiringFacts
+from muniment.ingest.code.wiring.hooks import hooks_in
+from muniment.ingest.code.wiring.kinds import COMMAND, TEMPLATE, TEMPLATE_VALUE, kind_named
+from muniment.ingest.code.wiring.matches import Match, matches
+from muniment.ingest.code.wiring.meanings import Node, node_of
+from muniment.ingest.code.wiring.providers import MAX_RIVALS, Choice, Provider, Providers
+from muniment.ingest.code.wiring.templates import template_members
+from muniment.shared.links import Edge, EntryPoint, Links, Place, Predicate
+from muniment.shared.outline import Outline
+from muniment.shared.routes import ANY_METHOD, HOLE, METHODS, ROUTE, route_path, split_method
+
+_UNCERTAIN = {
+    Predicate.CALLS: Predicate.CALLS_UNCERTAIN,
+    Predicate.RUNS: Predicate.RUNS_UNCERTAIN,
+    Predicate.REFERENCES: Predicate.REFERENCES_UNCERTAIN,
+    Predicate.REGISTERS: Predicate.REFERENCES_UNCERTAIN,
+}
+
+
+class FileWirer:
+    def __init__(self, facts: WiringFacts, providers: Providers, memo: Memo, place: Place) -> None:
+        self._facts = facts
+        self._providers = providers
+        self._memo = memo
+        self._file = facts.file(place)
+        self._rules = facts.rules()
+        self._edges: list[Edge] = []
+        self._entry_points: list[EntryPoint] = []
+
+    def add_to(self, links: Links, outline: Outline, sites: Sites) -> None:
+        noted = list(zip((*self._file.invocations, *sites.invocations), sites.lines, strict=True))
+        noted += [(invocation, 1) for invocation in self._file.own_invocations(self._rules)]
+        for invocation, line in (*noted, *self._attributes(outline, sites)):
+            self._wire(Located(self._file, invocation), line)
+        known = {entry.key for entry in self._entry_points if entry.place == self._file.place}
+        hooks = hooks_in(self._file, noted, outline.symbols, self._rules, self._providers.meanings)
+        self._entry_points += (hook for hook in hooks if hook.key not in known)
+        links.entry_points = list(dict.fromkeys(self._entry_points))
+        if self._edges:
+            links.edges = list(dict.fromkeys([*self._without_registered(links.edges), *self._edges]))
+
+    def _attributes(self, outline: Outline, sites: Sites) -> Iterator[tuple[Invocation, int]]:
+        """The reader has recorded these as ordinary sites."""
+        holders = self._rules.names(self._file.family, Shape.ATTRIBUTE)
+        for site in sites.sites if holders else ():
+            member = site.expression
+            if type(member) is ex.Attribute and site.use is not Use.IMPORT and ex.last_name(member.receiver) in holders:
+                call = ex.Call(member.receiver, (ex.Text((member.name,)),))
+                for source, line in zip(site.places[::2], site.places[1::2], strict=True):
+                    key = outline.symbols[sites.sources[source - 1]].key if source else ""
+                    yield Invocation(Shape.ATTRIBUTE, ex.last_name(member.receiver), call, key), line
+
+    def _without_registered(self, edges: list[Edge]) -> Iterable[Edge]:
+        """Naming a handler to register it is no sign that it runs. In a test it is, as the test then drives it."""
+        if self._file.holds_tests():
+            return edges
+        registered = {_ends(edge) for edge in self._edges if edge.predicate is Predicate.REGISTERS}
+        return (edge for edge in edges if edge.predicate is not Predicate.REFERENCES or _ends(edge) not in registered)
+
+    def _wire(self, located: Located, line: int) -> None:
+        invocation = located.invocation
+        rules = self._rules.rules_on(self._file.family, invocation.shape, invocation.name)
+        provided: set[str] = set()
+        for role, rule in sorted(rules, key=lambda pair: pair[0] == "uses") if len(rules) > 1 else rules:
+            # The same words may add a route or request one. What has a handler is no request.
+            if role == "prefixes" or (role == "uses" and rule.kind in provided):
+                continue
+            for match in matches(rule, located, self._facts, self._providers.meanings):
+                if self._apply(role, match, line) and role == "provides":
+                    provided.add(rule.kind)
+
+    def _apply(self, role: Role, match: Match, line: int) -> bool:
+        if role == "provides":
+            return self._provide(match, line)
+        if not match.rule.kind:
+            self._point(match, line)
+        for key in match.texts(match.rule.key) if match.rule.kind else ():
+            if key.strip(HOLE):
+                self._use(match, key, line)
+        return True
+
+    def _provide(self, match: Match, line: int) -> bool:
+        kind = match.rule.kind
+        providers = self._providers.provided_by(match) if kind != TEMPLATE_VALUE else []
+        targets = match.targets() if providers else []
+        if match.invocation.shape is not Shape.FILE:
+            self._add(match, Predicate.REGISTERS, targets, line)
+        for provider in providers if kind_named(kind).is_entry else ():
+            for node in targets:
+                self._entry_points += [
+                    EntryPoint(node.place, node.key, kind, name, line) for name in _names_of(provider, node)
+                ]
+        return bool(targets) or isinstance(match.select("last"), ex.Lambda)
+
+    def _point(self, match: Match, line: int) -> None:
+        """A rule without a key points straight at its target, or at the members of it that it names."""
+        rule = match.rule
+        members = (member for value in match.target_values() for member in match.members_of(value))
+        targets = list(map(node_of, members)) if rule.members else match.targets()
+        self._add(match, Predicate[(rule.edge or "references").upper()], targets, line)
+        if rule.entry:
+            name = "".join(match.texts(rule.key)[:1]) or match.invocation.name
+            self._entry_points += [EntryPoint(*node, rule.entry, name, line) for node in targets]
+
+    def _use(self, match: Match, key: str, line: int) -> None:
+        rule, place, providers = match.rule, self._file.place, self._providers
+        predicate = Predicate[rule.edge.upper()] if rule.edge else kind_named(rule.kind).edge
+        if rule.kind == TEMPLATE:
+            files = providers.templates(key, place)
+            self._add(match, predicate, map(Node, files), line, is_certain=len(files) == 1)
+        elif rule.kind == TEMPLATE_VALUE:
+            members, is_certain = template_members(match, key, providers, self._memo)
+            self._add(match, predicate, map(node_of, members), line, is_certain=is_certain)
+        elif rule.kind == ROUTE:
+            method, url = split_method(key)
+            methods = [method] if method else match.methods()
+            choice = providers.of_request(url, methods, place, is_guess=rule.guess)
+            handlers = (node for each in choice.providers for node in self._targets(each) if _handles(node, methods))
+            self._add(match, predicate, handlers, line, is_certain=choice.is_certain)
+        else:
+            choice = providers.of_command(key, place) if rule.kind == COMMAND else self._in_scope(match, key)
+            targets = (node for provider in choice.providers for node in self._targets(provider))
+            self._add(match, predicate, targets, line, is_certain=choice.is_certain)
+
+    def _in_scope(self, use: Match, key: str) -> Choice:
+        """A scope, such as an emitter, keeps apart keys that are spelled alike. One that is not known leaves doubt."""
+        kind, place = use.rule.kind, self._file.place
+        if not use.rule.scope:
+            return self._providers.of_key(kind, key, place)
+        own = _scopes(use)
+        scoped = [(each, _scopes(each.match)) for each in self._providers.all_of_key(kind, key)]
+        if same := [each for each, scopes in scoped if scopes & own or not each.match.rule.scope]:
+            return Choice(same)
+        return Choice([each for each, scopes in scoped if not (scopes and own)][:MAX_RIVALS], is_certain=False)
+
+    def _targets(self, provider: Provider) -> list[Node]:
+        return self._memo.get((Match.targets, provider.match), [])
+
+    def _add(
+        self, match: Match, predicate: Predicate, nodes: Iterable[Node], line: int, *, is_certain: bool = True
+    ) -> None:
+        source = Node(self._file.place, match.invocation.source)
+        predicate = predicate if is_certain and not match.rule.guess else _UNCERTAIN[predicate]
+        self._edges += [Edge(source.key, predicate, *node, line) for node in nodes if node != source]
+
+
+def _ends(edge: Edge) -> tuple[str, Place, str]:
+    return edge.source_key, edge.target, edge.target_key
+
+
+def _scopes(match: Match) -> set[str]:
+    scope = match.rule.scope
+    if "{" in scope:
+        return set(match.texts(scope))
+    return {match.meanings.identity(match.select(scope), match.place)} - {""} if scope else set()
+
+
+def _method_of(handler: Node) -> str:
+    """A member of a class that is named after a method handles that one alone."""
+    owner, _, name = handler.key.rpartition(".")
+    return name.upper() if owner and name.upper() in METHODS else ""
+
+
+def _handles(handler: Node, methods: Sequence[str]) -> bool:
+    return not methods or _method_of(handler) in ("", *methods)
+
+
+def _names_of(provider: Provider, handler: Node) -> list[str]:
+    if provider.match.rule.kind != ROUTE:
+        return [provider.key.rpartition(":")[2].rstrip(">") if provider.key.startswith("<") else provider.key]
+    methods = provider.methods or (_method_of(handler) or ANY_METHOD,)
+    return [f"{method} {route_path(provider.key)}" for method in methods]

@@ -1,0 +1,187 @@
+"""What wiring may know of other files: the invocations that they declare, and their paths. Each look is recorded."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from msgspec import Raw, Struct, convert, msgpack
+
+from muniment.ingest.code.catalog import is_template, is_test_path
+from muniment.ingest.code.definitions import Declarations
+from muniment.ingest.code.expressions import Call
+from muniment.ingest.code.invocations import Invocation, Shape
+from muniment.ingest.code.linking.files import rules_for
+from muniment.ingest.code.linking.memo import Memo
+from muniment.ingest.code.wiring.descriptions import (
+    Description,
+    RuleBook,
+    Trigger,
+    built_in_descriptions,
+    built_in_rules,
+)
+from muniment.shared.links import Place
+from muniment.shared.outline import Interface
+
+DESCRIPTION_READER = "framework description"
+
+_DESCRIPTIONS = "wiring descriptions"
+_PATH_WORD = re.compile(r"[^\W_]+")
+_TEST_KEY = re.compile(r"test:|fn:(.*\.)?[tT]est")
+_WHOLE_FILE = Invocation(Shape.FILE, "", Call(None))
+
+
+class _Declared(Struct, array_like=True, gc=False):
+    """`Declarations`, without the cost of decoding its definitions."""
+
+    definitions: Raw = Raw()
+    namespace: Raw = Raw()
+    settings: Raw = Raw()
+    invocations: list[Invocation] = []
+
+
+_decode = msgpack.Decoder(_Declared).decode
+
+
+class WiredFile:
+    def __init__(self, place: Place, interface: Interface) -> None:
+        self.place = place
+        self.interface = interface
+        self.family = rules_for(interface.reader).family
+        self.invocations = _decode(interface.detail).invocations if interface.detail else []
+
+    @cached_property
+    def by_source(self) -> "dict[str, list[Located]]":
+        found: dict[str, list[Located]] = {}
+        for each in self.invocations:
+            found.setdefault(each.source, []).append(Located(self, each))
+        return found
+
+    def words(self) -> set[str]:
+        return set(_PATH_WORD.findall(self.place.path.lower()))
+
+    def own_invocations(self, rules: RuleBook) -> Iterator[Invocation]:
+        """The file itself, under each word of its path that some rule asks for."""
+        words = (word for word in sorted(self.words()) if (self.family, Shape.FILE, word) in rules.by_trigger)
+        return (Invocation(Shape.FILE, word, _WHOLE_FILE.call) for word in words)
+
+    def holds_tests(self) -> bool:
+        return is_test_path(self.place.path) and any(map(_TEST_KEY.match, self.interface.symbol_keys))
+
+    def answers(self) -> dict[str, object]:
+        """For each lookup, all that can be learnt from this file by it."""
+        if self.interface.reader == DESCRIPTION_READER:
+            return {_DESCRIPTIONS: self.interface.detail}
+        answers: dict[str, object] = {_of_word(self.family, word): self.interface.symbol_keys for word in self.words()}
+        if is_template(self.interface.reader):
+            answers[_of_template(template_stem(self.place.path))] = True
+        named: dict[str, list[object]] = defaultdict(list)
+        holds_tests = self.holds_tests()
+        for each in self.invocations:
+            named[_of_trigger(Trigger(self.family, each.shape, each.name))].append((each, holds_tests))
+            named[_of_source(self.place, each.source)].append(each)
+            if each.around >= 0:
+                named[_of_file(self.place)].append((each, self.invocations[each.around]))
+        return {**answers, **named}
+
+
+class Located(NamedTuple):
+    file: WiredFile
+    invocation: Invocation
+
+
+def template_stem(path: str) -> str:
+    """`_row` and `row.html.erb` are both asked for as `row`."""
+    return path.rpartition("/")[2].lstrip("_").partition(".")[0].lower()
+
+
+def _of_trigger(trigger: Trigger) -> str:
+    return f"wiring {trigger.family} {trigger.shape:d} {trigger.name}"
+
+
+def _of_word(family: str, word: str) -> str:
+    return _of_trigger(Trigger(family, Shape.FILE, word))
+
+
+def _of_template(stem: str) -> str:
+    return f"wiring template {stem}"
+
+
+def _of_source(place: Place, key: str) -> str:
+    return f"wiring in {place.source}:{place.path}#{key}"
+
+
+def _of_file(place: Place) -> str:
+    return f"wiring nested {place.source}:{place.path}"
+
+
+class WiringFacts:
+    def __init__(self, memo: Memo) -> None:
+        self._memo = memo
+        self._pending: dict[Place, Interface | None] = {}
+        self._files: dict[Place, WiredFile] = {}
+        self._holders: dict[str, set[Place]] = defaultdict(set)
+        """For each lookup by a name, the files that answer it."""
+        self._rules: RuleBook | None = None
+
+    def put(self, place: Place, interface: Interface | None) -> None:
+        self._pending[place] = interface
+
+    def take_in_changes(self) -> None:
+        for place, interface in self._pending.items():
+            for lookup in self._names_of(self._files.pop(place)) if place in self._files else ():
+                self._holders[lookup].discard(place)
+            if interface:
+                self._files[place] = WiredFile(place, interface)
+                for lookup in self._names_of(self._files[place]):
+                    self._holders[lookup].add(place)
+        self._pending = {}
+
+    def _names_of(self, file: WiredFile) -> set[str]:
+        if file.interface.reader == DESCRIPTION_READER:
+            self._rules = None
+            return {_DESCRIPTIONS}
+        names = {_of_trigger(Trigger(file.family, each.shape, each.name)) for each in file.invocations}
+        if is_template(file.interface.reader):
+            names.add(_of_template(template_stem(file.place.path)))
+        return names.union(_of_word(file.family, word) for word in file.words())
+
+    def _holding(self, lookup: str) -> list[WiredFile]:
+        self._memo.lookups.add(lookup)
+        return [self._files[place] for place in sorted(self._holders.get(lookup, ()))]
+
+    def file(self, place: Place) -> WiredFile:
+        return self._files[place]
+
+    def rules(self) -> RuleBook:
+        """The built-in rules, and those that the vault describes itself."""
+        self._memo.lookups.add(_DESCRIPTIONS)
+        if self._rules is None:
+            details = (file.interface.detail for file in self._holding(_DESCRIPTIONS))
+            settings = (msgpack.decode(detail, type=Declarations).settings for detail in details)
+            own = [convert(each["description"], Description) for each in settings if each]
+            self._rules = RuleBook([*own, *built_in_descriptions()]) if own else built_in_rules()
+        return self._rules
+
+    def declared(self, trigger: Trigger) -> Iterator[Located]:
+        for file in self._holding(_of_trigger(trigger)):
+            if trigger.shape is Shape.FILE:
+                yield Located(file, Invocation(Shape.FILE, trigger.name, _WHOLE_FILE.call))
+            for each in file.invocations:
+                if each.name == trigger.name and each.shape is trigger.shape:
+                    yield Located(file, each)
+
+    def declared_in(self, place: Place, key: str) -> Sequence[Located]:
+        """Those that are written in one symbol, or on it."""
+        self._memo.lookups.add(_of_source(place, key))
+        return self._files[place].by_source.get(key, ()) if place in self._files else ()
+
+    def around(self, located: Located) -> Located | None:
+        if located.invocation.around < 0:
+            return None
+        self._memo.lookups.add(_of_file(located.file.place))
+        return Located(located.file, located.file.invocations[located.invocation.around])
+
+    def templates_named(self, stem: str) -> list[WiredFile]:
+        return self._holding(_of_template(stem))

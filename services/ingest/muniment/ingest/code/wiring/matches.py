@@ -1,0 +1,186 @@
+"""A rule that fits an invocation, and what its fields come to there."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice, product
+
+from muniment.ingest.code import expressions as ex
+from muniment.ingest.code.definitions import Form
+from muniment.ingest.code.expressions import Expression
+from muniment.ingest.code.invocations import Invocation
+from muniment.ingest.code.linking.files import Entity
+from muniment.ingest.code.linking.targets import in_vault
+from muniment.ingest.code.wiring.descriptions import Rule
+from muniment.ingest.code.wiring.facts import Located, WiringFacts
+from muniment.ingest.code.wiring.kinds import kind_named
+from muniment.ingest.code.wiring.meanings import Meanings, Node, Quoted, node_of
+from muniment.ingest.code.wiring.selectors import Field, fields_of, items_of, select, template_parts, written
+from muniment.ingest.code.wiring.spellings import SPELLINGS
+from muniment.shared.links import Place
+from muniment.shared.routes import HOLE, method_in
+
+MAX_TEXTS = 16
+MAX_WRAPPERS = 4
+THE_FILE = ex.Defined("")
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    rule: Rule
+    located: Located
+    facts: WiringFacts
+    meanings: Meanings
+    label: str = ""
+    item: Expression = None
+    """With `label`, the one of `each` that this match is for."""
+
+    @property
+    def place(self) -> Place:
+        return self.located.file.place
+
+    @property
+    def invocation(self) -> Invocation:
+        return self.located.invocation
+
+    def select(self, selector: str) -> Expression:
+        return select(selector, self.invocation.call, self._root)
+
+    def _root(self, name: str) -> Expression:
+        invocation = self.invocation
+        match name:
+            case "@name":
+                return ex.Text((invocation.name,))
+            case "@callee":
+                return invocation.call.callee
+            case "@call":
+                return invocation.call
+            case "@keywords":
+                return ex.Record(tuple(ex.Keyword(*field) for field in fields_of(invocation.call).items()))
+            case "@subject":
+                return ex.Defined(invocation.source)
+            case "@class":
+                return self._owner()
+            case "@file":
+                return THE_FILE
+            case "@default":
+                return ex.Attribute(ex.Import(""), "default")
+            case "@path":
+                return ex.Text((self.place.path,))
+            case "@symbols":
+                keys = self.located.file.interface.symbol_keys
+                return ex.Tuple(tuple(ex.Defined(key) for key in keys if "." not in key))
+            case "@item":
+                return self.item
+            case "@label":
+                return ex.Text((self.label,))
+            case "@then":
+                return ex.Record(invocation.then)
+            case "@around":
+                around = self.facts.around(self.located)
+                return around and around.invocation.call
+            case "@siblings":
+                others = (each.invocation for each in self.facts.declared_in(self.place, invocation.source))
+                return ex.Record(tuple(ex.Keyword(each.name, each.call) for each in others))
+        found = re.search(self.rule.path, self.place.path) if name[1:].isdecimal() else None
+        return ex.Text((found[int(name[1:])] or "",)) if found and int(name[1:]) <= found.re.groups else None
+
+    def _owner(self) -> Expression:
+        """The type in which the invocation is written, or on which."""
+        evaluator, file = self.meanings.view(self.place)
+        entity = evaluator.facts.defined(file, self.invocation.source) if self.invocation.source else None
+        if entity is None or entity.definition.form is Form.TYPE:
+            return ex.Defined(entity.definition.key) if entity else None
+        return ex.Defined(entity.definition.owner) if entity.definition.owner else None
+
+    def texts(self, template: str, *, by_name: bool = False) -> list[str]:
+        """One for each item of a list, and none if a selector finds nothing. `by_name` takes a name for its text."""
+        parts = template_parts(template)
+        choices = [self._texts_of(part, by_name) if isinstance(part, Field) else [part] for part in parts]
+        return ["".join(pieces) for pieces in islice(product(*choices), MAX_TEXTS)]
+
+    def _texts_of(self, field: Field, by_name: bool) -> list[str]:
+        value = written(self.select(field.selector))
+        is_many = isinstance(value, ex.Tuple) and "words" not in field.spellings
+        texts = []
+        for item in value.items if is_many and isinstance(value, ex.Tuple) else [] if value is None else [value]:
+            text = self.meanings.text(item, self.place)
+            if text == HOLE and by_name:
+                text = ex.last_name(item) or HOLE
+            elif text == HOLE and kind_named(self.rule.kind).takes_objects:
+                text = self.meanings.identity(item, self.place) or HOLE
+            for spelling in field.spellings:
+                text = SPELLINGS[spelling](text)
+            texts.append(text)
+        return texts
+
+    def methods(self) -> list[str]:
+        """Empty if any method will do."""
+        return list(filter(None, map(method_in, self.texts(self.rule.method, by_name=True))))
+
+    def fits(self) -> bool:
+        rule = self.rule
+        if rule.path and not re.search(rule.path, self.place.path):
+            return False
+        if not all(self._holds(*condition) for condition in rule.when.items()):
+            return False
+        if any(self._holds(*condition) for condition in rule.unless.items()):
+            return False
+        origins = self.meanings.origins(self.invocation.call.callee, self.place)
+        return not rule.origin or any(re.search(rule.origin, origin) for origin in origins)
+
+    def _holds(self, template: str, pattern: str) -> bool:
+        return any(re.search(pattern, text) for text in self.texts(template, by_name=True))
+
+    def target_values(self) -> list[Quoted]:
+        """What `target` selects, or names in a text."""
+        target = self.rule.target
+        if "{" in target:
+            return [Quoted(self.meanings.named_by(text, self.place), self.place) for text in self.texts(target)]
+        return [Quoted(value, self.place)] if (value := self.select(target)) is not None else []
+
+    def targets(self) -> list[Node]:
+        """The code that the rule points at. Where that is a type, also those of `members` that it has."""
+        nodes = [node for value, _ in self.target_values() for node in self._code_in(value, MAX_WRAPPERS)]
+        types = (node for node in nodes if node.key and not node.key.startswith("fn:"))
+        members = [each for node in types for each in self.members_of(Quoted(ex.Defined(node.key), node.place))]
+        return list(dict.fromkeys([*nodes, *map(node_of, members)]))
+
+    def members_of(self, holder: Quoted) -> list[Entity]:
+        paths = (text.split(".") for template in self.rule.members for text in self.texts(template))
+        return [member for path in paths for member in self.meanings.member_path(*holder, path)]
+
+    def _code_in(self, value: Expression, wrappers: int) -> list[Node]:
+        """A handler may be wrapped in calls, listed with others, or be a type and the name of its method."""
+        meanings, place = self.meanings, self.place
+        match written(value):
+            case ex.Defined(""):
+                return [Node(place)]
+            case ex.Text() as text:
+                return self._code_in(meanings.named_by(meanings.text(text, place), place), 0) if wrappers else []
+            case ex.Tuple((holder, ex.Text((str(name),)))) if meanings.types(holder, place):
+                return list(map(node_of, meanings.member_path(holder, place, [name])))
+            case ex.Tuple(items):
+                return [
+                    node for item in items if not isinstance(item, ex.Text) for node in self._code_in(item, wrappers)
+                ]
+            case ex.Call(callee, arguments) if wrappers:
+                inner = self._code_in(ex.Tuple(arguments), wrappers - 1)
+                receiver = callee.receiver if isinstance(callee, ex.Attribute) else None
+                own = self._code_in(callee, 0) or self._code_in(receiver, wrappers - 1)
+                return [*own, *(node for node in inner if node.key.startswith("fn:") or not own)]
+        if entities := list(filter(in_vault, meanings.entities(value, place))):
+            return list(map(node_of, entities))
+        return list(map(node_of, meanings.types(value, place))) or list(map(Node, meanings.modules(value, place)))
+
+
+def matches(rule: Rule, located: Located, facts: WiringFacts, meanings: Meanings) -> Iterator[Match]:
+    match = Match(rule, located, facts, meanings)
+    if not rule.each:
+        return iter([match] if match.fits() else [])
+    if rule.path and not re.search(rule.path, match.place.path):
+        return iter(())
+    items = items_of(match.select(rule.each))
+    return filter(Match.fits, (Match(rule, located, facts, meanings, *item) for item in items))

@@ -1,0 +1,217 @@
+"""What a quoted expression stands for: a text, a variable, something from a dependency, or the code that it names."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from muniment.ingest.code import expressions as ex
+from muniment.ingest.code.definitions import Form
+from muniment.ingest.code.expressions import Expression
+from muniment.ingest.code.invocations import Shape
+from muniment.ingest.code.linking.evaluator import Evaluator
+from muniment.ingest.code.linking.files import FILES, SYMBOLS, Entity, File
+from muniment.ingest.code.linking.targets import in_vault, symbols_among
+from muniment.ingest.code.linking.values import External, Found, Instance, Module, Role, subjects
+from muniment.ingest.code.wiring.facts import WiringFacts
+from muniment.ingest.code.wiring.selectors import fields_of, written
+from muniment.shared.links import Place
+from muniment.shared.routes import HOLE
+
+MAX_STEPS = 10
+MAX_NAME_PARTS = 12
+
+View = Callable[[Place], tuple[Evaluator, File]]
+_PATHS = (ex.Name, ex.Attribute, ex.Defined, ex.AsValue, ex.AsType, ex.AsFunction)
+
+
+class Node(NamedTuple):
+    """A symbol, or with an empty key a file."""
+
+    place: Place
+    key: str = ""
+
+
+class Quoted(NamedTuple):
+    """An expression, and the file in whose terms it is written."""
+
+    value: Expression
+    place: Place
+
+
+def node_of(entity: Entity) -> Node:
+    return Node(entity.file.place, entity.definition.key)
+
+
+class Meanings:
+    def __init__(
+        self,
+        facts: WiringFacts,
+        view: View,
+        evaluator_of: Callable[[str], Evaluator],
+        text_of_call: Callable[[ex.Call, Place], str | None],
+    ) -> None:
+        """`text_of_call` knows the calls that give a route's path for its name."""
+        self._facts = facts
+        self.view = view
+        self._evaluator_of = evaluator_of
+        self._text_of_call = text_of_call
+
+    def entities(self, value: Expression, place: Place) -> list[Entity]:
+        """The definitions of the vault's that a name leads to."""
+        value = value.value if isinstance(value, ex.Local) else value
+        if not isinstance(value, _PATHS):
+            return []
+        evaluator, file = self.view(place)
+        value = value.of if isinstance(value, ex.AsValue | ex.AsType | ex.AsFunction) else value
+        for role in Role:
+            found = [each for each in evaluator.locate(value, file, role) if isinstance(each, Found)]
+            entities = list(symbols_among(tuple(found), file)) or [each.entities[0] for each in found]
+            if entities := [entity for entity in entities if not entity.file.is_prelude]:
+                return entities
+        return []
+
+    def variable(self, value: Expression, place: Place) -> Entity | None:
+        return next((each for each in self.entities(value, place) if each.definition.form is Form.VARIABLE), None)
+
+    def initial_value(self, variable: Entity) -> Quoted | None:
+        """What a variable is given, if its reader thought that worth quoting."""
+        place = variable.file.place
+        for _, invocation in self._facts.declared_in(place, variable.definition.key) if in_vault(variable) else ():
+            if invocation.shape is Shape.VARIABLE:
+                return Quoted(invocation.call.arguments[0], place)
+        return None
+
+    def text(self, value: Expression, place: Place, steps: int = MAX_STEPS) -> str:
+        """With a `HOLE` for each part that is not known. The items of a list are words."""
+        value = written(value)
+        if isinstance(value, ex.Text):
+            return "".join(part if isinstance(part, str) else self.text(part, place, steps) for part in value.parts)
+        if isinstance(value, ex.Tuple):
+            return "".join(f" {self.text(item, place, steps)} " for item in value.items)
+        if isinstance(value, ex.Call):
+            return self._returned_text(value, place, steps)
+        held = self._held(value, place) if steps else None
+        return self.text(*held, steps - 1) if held else HOLE
+
+    def _held(self, value: Expression, place: Place) -> Quoted | None:
+        value = value.value if isinstance(value, ex.Local) else value
+        if (variable := self.variable(value, place)) and (initial := self.initial_value(variable)):
+            return initial
+        if isinstance(value, ex.Attribute) and (record := self._held(value.receiver, place)):
+            return Quoted(fields_of(record.value).get(value.name), record.place)
+        return None
+
+    def _returned_text(self, call: ex.Call, place: Place, steps: int) -> str:
+        """Code that builds a URL is given its pattern: as the receiver of `format`, or as an argument."""
+        if (known := self._text_of_call(call, place)) is not None:
+            return known
+        receiver = call.callee.receiver if isinstance(call.callee, ex.Attribute) else None
+        is_string = isinstance(written(receiver), ex.Text) or "format" in ex.last_name(call.callee)
+        if is_string and "/" in (text := self.text(receiver, place, steps)):
+            return text
+        texts = [self.text(argument, place, steps) for argument in call.arguments[:3]]
+        path = next((text for text in texts if text.lstrip(HOLE).startswith(("/", "%s/", "{}/", "http"))), None)
+        return HOLE if path is None else HOLE + path.removeprefix("%s").removeprefix("{}")
+
+    def origins(self, value: Expression, place: Place, steps: int = MAX_STEPS) -> Iterator[str]:
+        """The dotted names under which a value comes from an import, such as `flask.Flask.route` for `app.route`."""
+        match value:
+            case _ if not steps:
+                return
+            case ex.Import(path) | ex.Builtin(path):
+                yield path
+            case ex.Local(_, quoted, inner):
+                yield from self.origins(inner or quoted, place, steps - 1)
+            case ex.Call(inner) | ex.Typed(inner) | ex.TypeOf(inner) | ex.Unwrap(inner) | ex.AsType(inner):
+                yield from self.origins(inner, place, steps - 1)
+            case ex.Either(options):
+                yield from (origin for option in options for origin in self.origins(option, place, steps - 1))
+            case ex.Attribute(receiver, name):
+                yield from (f"{origin}.{name}" for origin in self.origins(receiver, place, steps - 1))
+                yield from self._origins_of_held(value, place, steps)
+            case ex.Name(name):
+                evaluator, file = self.view(place)
+                bound = [
+                    each for space in (file.private_space, file.space) for each in evaluator.facts.get(space, name)
+                ]
+                if alias := next((each for each in bound if each.definition.form is Form.ALIAS), None):
+                    yield from self.origins(alias.definition.value, alias.file.place, steps - 1)
+                else:
+                    yield name
+                    yield from self._origins_of_held(value, place, steps)
+            case ex.Defined():
+                yield from self._origins_of_held(value, place, steps)
+
+    def _origins_of_held(self, value: Expression, place: Place, steps: int) -> Iterator[str]:
+        if variable := self.variable(value, place):
+            yield from self.origins(variable.definition.value, variable.file.place, steps - 1)
+
+    def identity(self, value: Expression, place: Place) -> str:
+        """A key for an object that stands at the top of a module, such as a signal or a class. Else empty."""
+        for entity in self.entities(value, place):
+            node = node_of(entity)
+            is_one_object = not entity.definition.owner or entity.definition.name.isupper()
+            return f"<{node.place.source}/{node.place.path}#{node.key}>" if is_one_object else ""
+        return ""
+
+    def modules(self, value: Expression, place: Place) -> list[Place]:
+        """The files of the module that a value is."""
+        evaluator, file = self.view(place)
+        spaces = (each.spaces[0] for each in evaluator.evaluate(value, file) if isinstance(each, Module))
+        return [entity.file.place for space in spaces for entity in evaluator.facts.get(space, FILES)]
+
+    def named_by(self, dotted: str, place: Place) -> Expression:
+        """The expression for a dotted path in a string, if it leads into the vault."""
+        names = [name for name in dotted.replace("::", ".").replace(":", ".").replace("\\", ".").split(".") if name]
+        if not 0 < len(names) <= MAX_NAME_PARTS or HOLE in dotted:
+            return None
+        evaluator, file = self.view(place)
+        for length in range(len(names) - 1, -1, -1):
+            path: Expression = ex.Import(".".join(names[:length])) if length else ex.Name(names[0])
+            if not isinstance(next(iter(evaluator.evaluate(path, file)), External()), External):
+                for name in names[length or 1 :]:
+                    path = ex.Attribute(path, name)
+                if self.entities(path, place) or self.modules(path, place):
+                    return path
+        return None
+
+    def types(self, value: Expression, place: Place) -> list[Entity]:
+        """The vault's types that a value is or has. A dependency's container stands for what it holds."""
+        evaluator, file = self.view(place)
+        found = [subject for each in evaluator.evaluate(value, file) for subject in subjects(each)]
+        held = [
+            each for outer in found if isinstance(outer, External) for first in outer.arguments[:1] for each in first
+        ]
+        return [each.entity for each in (*found, *held) if isinstance(each, Instance) and in_vault(each.entity)]
+
+    def member_path(self, value: Expression, place: Place, names: Sequence[str]) -> list[Entity]:
+        """The members along a path such as `owner.name`, as far as it leads. `[]` is an item of a collection."""
+        found: list[Entity] = []
+        for name in names[:MAX_NAME_PARTS]:
+            if name == "[]":
+                value = ex.Element(value)
+                continue
+            member = self._member(value, place, name)
+            if member is None:
+                break
+            found.append(member)
+            place, named = member.file.place, ex.Defined(member.definition.key)
+            value = ex.Call(named) if member.definition.form is Form.FUNCTION else named
+        return found
+
+    def members_named(self, family: str, name: str) -> list[Entity]:
+        """Those of any type, outside the tests."""
+        named = self._evaluator_of(family).facts.get(SYMBOLS, name)
+        return [each for each in named if (each.definition.owner or each.definition.extends) and not each.file.is_test]
+
+    def _member(self, value: Expression, place: Place, name: str) -> Entity | None:
+        """A property may be read through a getter."""
+        capitalized = name[:1].upper() + name[1:]
+        for holder in self.types(value, place):
+            evaluator, file = self.view(holder.file.place)
+            for spelling in (f"get{capitalized}", f"is{capitalized}", name):
+                for role in (Role.CALLEE, Role.VALUE):
+                    for member in symbols_among(
+                        evaluator.members.declared(Instance(holder), spelling, role, file), file
+                    ):
+                        return member
+        return None

@@ -1,0 +1,184 @@
+"""The prefixes in front of a key, such as those of a route, which lies in a router that is mounted in another.
+
+A *holder* is anything that keys lie in: a variable or a local that holds a router, a function, a class or a file.
+A key lies in the router that it is added to. If nothing mounts that, it lies in the code around it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from muniment.ingest.code import expressions as ex
+from muniment.ingest.code.definitions import Form
+from muniment.ingest.code.expressions import Expression
+from muniment.ingest.code.invocations import Invocation, Shape
+from muniment.ingest.code.linking.memo import Memo
+from muniment.ingest.code.wiring.descriptions import Role
+from muniment.ingest.code.wiring.facts import Located, WiringFacts
+from muniment.ingest.code.wiring.matches import THE_FILE, Match, matches
+from muniment.ingest.code.wiring.meanings import MAX_STEPS, Meanings, Node, node_of
+from muniment.shared.routes import HOLE
+
+MAX_PREFIXES = 12
+
+Prefix = tuple[str, ...]
+_NO_PREFIX: list[Prefix] = [()]
+
+
+class _Holder(NamedTuple):
+    node: Node
+    local: str = ""
+
+
+class _Router(NamedTuple):
+    holders: tuple[_Holder, ...] = ()
+    """All that it is known as, nearest first."""
+    prefix: Prefix = ()
+    """What it was given when it was made."""
+
+
+class _Mounts(NamedTuple):
+    under: dict[_Holder, list[Match]]
+    own: dict[_Holder, list[str]]
+
+
+class Prefixes:
+    def __init__(
+        self, facts: WiringFacts, meanings: Meanings, memo: Memo, declared: Callable[[Role, str], Iterator[Match]]
+    ) -> None:
+        self._facts = facts
+        self._meanings = meanings
+        self._memo = memo
+        self._declared = declared
+
+    def of(self, match: Match) -> list[Prefix]:
+        """Each way in which the place of this invocation is reached, as its prefixes from the outside in."""
+        kind, invocation = match.rule.kind, match.invocation
+        router = self._router(match.select(match.rule.router), match.located, kind, MAX_STEPS)
+        assigned = [_Holder(Node(match.place, invocation.source), invocation.assigned_to)]
+        for holder in (*router.holders, *(assigned if invocation.assigned_to else ())):
+            if mounted := self._mounted(holder, kind, router.prefix):
+                return mounted
+        return [(*outer, *router.prefix) for outer in self._around(match.located, kind)]
+
+    def _around(self, located: Located, kind: str) -> list[Prefix]:
+        """The prefixes that follow from where an invocation is written."""
+        inner = located
+        while around := self._facts.around(inner):
+            for group in self._prefixing(around, kind):
+                if prefixes := self._below(group):
+                    return prefixes
+            inner = around
+        place, key = located.file.place, located.invocation.source
+        local = _Holder(Node(place, key), inner.invocation.assigned_to)
+        if local.local and (found := self._mounted(local, kind, ())):
+            return found
+        # A function's decorator lies outside it, so what is mounted in that function is not above the decorator.
+        is_outside = located.invocation.shape is Shape.DECORATOR and key.startswith("fn:")
+        node = self._outer(Node(place, key)) if is_outside else Node(place, key)
+        return self._memo.get((self._of_symbol, node, kind), _NO_PREFIX)
+
+    def _of_symbol(self, node: Node, kind: str) -> list[Prefix]:
+        holder = _Holder(node)
+        own = [(key,) for key in self._mounts(kind).own.get(holder, ())] or _NO_PREFIX
+        if mounted := [prefix for each in own for prefix in self._mounted(holder, kind, each)]:
+            return mounted
+        outer = self._memo.get((self._of_symbol, self._outer(node), kind), _NO_PREFIX) if node.key else _NO_PREFIX
+        return [(*prefix, *each) for prefix in outer for each in own][:MAX_PREFIXES]
+
+    def _outer(self, node: Node) -> Node:
+        evaluator, file = self._meanings.view(node.place)
+        entity = evaluator.facts.defined(file, node.key)
+        return Node(node.place, entity.definition.owner if entity else "")
+
+    def _mounted(self, holder: _Holder, kind: str, own: Prefix) -> list[Prefix]:
+        found: list[Prefix] = []
+        for mount in self._mounts(kind).under.get(holder, ()):
+            found += [prefix if mount.rule.replaces else (*prefix, *own) for prefix in self._below(mount)]
+        return list(dict.fromkeys(found))[:MAX_PREFIXES]
+
+    def _below(self, group: Match) -> list[Prefix]:
+        """The prefixes of what a group or a mount holds."""
+        outer: list[Prefix] = self._memo.get((self.of, group), [])
+        return [(*prefix, _known(key)) for prefix in outer for key in group.texts(group.rule.key)][:MAX_PREFIXES]
+
+    def _prefixing(self, located: Located, kind: str) -> Iterator[Match]:
+        invocation = located.invocation
+        for role, rule in self._facts.rules().rules_on(located.file.family, invocation.shape, invocation.name):
+            if role == "prefixes" and rule.kind == kind:
+                yield from matches(rule, located, self._facts, self._meanings)
+
+    def _router(self, value: Expression, at: Located, kind: str, steps: int) -> _Router:
+        place, source = at.file.place, at.invocation.source
+        if not steps or value is None:
+            return _Router()
+        if isinstance(value, ex.Local):
+            made = self._router(value.quoted, at, kind, steps - 1)
+            return _Router((_Holder(Node(place, source), value.name), *made.holders), made.prefix)
+        if isinstance(value, ex.Call):
+            receiver = value.callee.receiver if isinstance(value.callee, ex.Attribute) else None
+            outer = self._router(receiver, at, kind, steps - (not isinstance(receiver, ex.Call)))
+            made_by = Located(at.file, Invocation(Shape.CALL, ex.last_name(value.callee), value, source))
+            groups = (group for group in self._prefixing(made_by, kind) if not group.rule.target)
+            keys = [_known(key) for group in groups for key in group.texts(group.rule.key)]
+            makers = (_Holder(node_of(each)) for each in self._meanings.entities(value.callee, place))
+            return _Router((*makers, *outer.holders), (*outer.prefix, *keys[:1]))
+        variable = next(iter(self._meanings.entities(value, place)), None)
+        if variable is None or variable.definition.form is Form.TYPE:
+            return _Router()
+        holder, initial = _Holder(node_of(variable)), self._meanings.initial_value(variable)
+        there = Located(
+            self._facts.file(holder.node.place), Invocation(Shape.VARIABLE, "", ex.Call(None), holder.node.key)
+        )
+        made = self._router(initial and initial.value, there, kind, steps - 1)
+        return _Router((holder, *made.holders), made.prefix)
+
+    def _mounts(self, kind: str) -> _Mounts:
+        return self._memo.get((self._find_mounts, kind), _Mounts({}, {}))
+
+    def _find_mounts(self, kind: str) -> _Mounts:
+        mounts = _Mounts({}, {})
+        for mount in self._declared("prefixes", kind):
+            keys = mount.texts(mount.rule.key) if mount.rule.target else []
+            for value, _ in mount.target_values() if keys else ():
+                for holder in self._holders_in(value, mount, MAX_STEPS):
+                    if mount.rule.own:
+                        mounts.own.setdefault(holder, []).extend(map(_known, keys))
+                    else:
+                        mounts.under.setdefault(holder, []).append(mount)
+        return mounts
+
+    def _holders_in(self, value: Expression, mount: Match, steps: int) -> list[_Holder]:
+        """What is mounted may be named, named in a string, listed, or be the result of a call."""
+        meanings, place = self._meanings, mount.place
+        match value:
+            case _ if not steps:
+                return []
+            case _ if value == THE_FILE:
+                return [_Holder(Node(place))]
+            case ex.Local(name, quoted, inner):
+                made = self._holders_in(inner if quoted is None else quoted, mount, steps - 1)
+                return [_Holder(Node(place, mount.invocation.source), name), *made]
+            case ex.Text():
+                text = meanings.text(value, place)
+                files = meanings.modules(ex.Import(text), place) if text and HOLE not in text else []
+                return [_Holder(Node(file)) for file in files]
+            case ex.Tuple(items):
+                return [holder for item in items for holder in self._holders_in(item, mount, steps - 1)]
+            case ex.Call(callee, arguments):
+                if own := meanings.entities(callee, place):
+                    return [_Holder(node_of(each)) for each in own]
+                receiver = callee.receiver if isinstance(callee, ex.Attribute) else None
+                return self._holders_in(ex.Tuple((receiver, *arguments[:1])), mount, steps - 1)
+        if entities := meanings.entities(value, place):
+            return [_Holder(node_of(each)) for each in entities]
+        if files := meanings.modules(value, place) if isinstance(value, ex.Name | ex.Attribute | ex.Import) else []:
+            return [_Holder(Node(file)) for file in files]
+        # A member that a dependency's router has, such as `router.urls`, stands for the router.
+        return self._holders_in(value.receiver, mount, steps - 1) if isinstance(value, ex.Attribute) else []
+
+
+def _known(prefix: str) -> str:
+    """A prefix that is only set when the program runs is most often empty."""
+    return prefix.lstrip(HOLE)

@@ -1,0 +1,186 @@
+"""What provides each key, and which of several providers a use means."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
+
+from muniment.ingest.code import expressions as ex
+from muniment.ingest.code.catalog import is_test_path
+from muniment.ingest.code.invocations import Invocation, Shape
+from muniment.ingest.code.linking.evaluator import Evaluator
+from muniment.ingest.code.linking.memo import Memo
+from muniment.ingest.code.wiring.descriptions import Role
+from muniment.ingest.code.wiring.facts import Located, WiredFile, WiringFacts, template_stem
+from muniment.ingest.code.wiring.kinds import COMMAND, ROUTE_NAME, kind_named
+from muniment.ingest.code.wiring.matches import Match, matches
+from muniment.ingest.code.wiring.meanings import Meanings, View
+from muniment.ingest.code.wiring.prefixes import Prefix, Prefixes
+from muniment.shared.links import Place
+from muniment.shared.routes import HOLE, ROUTE, fit, join_paths, request_path, route_path, split_method
+
+MAX_RIVALS = 6
+
+T = TypeVar("T")
+
+
+class Provider(NamedTuple):
+    key: str
+    """With its prefixes."""
+    match: Match
+    methods: tuple[str, ...] = ()
+
+
+class Choice(NamedTuple):
+    providers: Sequence[Provider] = ()
+    is_certain: bool = True
+
+
+class Providers:
+    def __init__(self, facts: WiringFacts, view: View, evaluator_of: Callable[[str], Evaluator], memo: Memo) -> None:
+        self.meanings = Meanings(facts, view, evaluator_of, self._path_for_name)
+        self._facts = facts
+        self._memo = memo
+        self._prefixes = Prefixes(facts, self.meanings, memo, self.declared)
+
+    def declared(self, role: Role, kind: str) -> Iterator[Match]:
+        """Every declared invocation of the vault that has this role for this kind of key."""
+        for trigger, rule in self._facts.rules().of_kind(role, kind):
+            for located in self._facts.declared(trigger):
+                yield from matches(rule, located, self._facts, self.meanings)
+
+    def provided_by(self, match: Match) -> list[Provider]:
+        kind = match.rule.kind
+        keys = [key for key in match.texts(match.rule.key) if key != HOLE or kind == ROUTE]
+        prefixes = self._prefixes.of(match) if keys and kind_named(kind).separator else [()]
+        if kind != ROUTE:
+            return [Provider(_joined(kind, prefix, key), match) for prefix in prefixes for key in keys]
+        methods = tuple(match.methods())
+        return [
+            Provider(_joined(kind, prefix, path), match, (method,) if method else methods)
+            for method, path in map(split_method, keys)
+            for prefix in prefixes
+            if path != HOLE
+        ]
+
+    def of_key(self, kind: str, key: str, user: Place) -> Choice:
+        return _nearest(self._table(kind).get(key, ()), user, has_many=kind_named(kind).has_many)
+
+    def all_of_key(self, kind: str, key: str) -> Sequence[Provider]:
+        return self._table(kind).get(key, ())
+
+    def of_request(self, url: str, methods: Sequence[str], user: Place, *, is_guess: bool) -> Choice:
+        """A guess is a string that may be no URL at all. It must fit a whole path, and one with a word in it."""
+        request = request_path(url)
+        if request is None:
+            return Choice()
+        table = self._table(ROUTE)
+        words = dict.fromkeys([*request.words, *([] if is_guess else [""])])
+        routes = (
+            route for word in words for route in table.get(word, ()) if _may_serve(route.match.located.file, user)
+        )
+        allowed = (route for route in routes if not (methods and route.methods) or set(methods) & set(route.methods))
+        fitting = [(found, route) for route in allowed if (found := fit(request, route_path(route.key)))]
+        best = max((found for found, _ in fitting), default=None)
+        if best is None or (is_guess and not best.is_whole):
+            return Choice()
+        choice = _nearest([route for found, route in fitting if found == best], user, has_many=False)
+        return Choice(choice.providers, choice.is_certain and best.is_whole)
+
+    def of_command(self, line: str, user: Place) -> Choice:
+        """The command with the most words of those that the line's first command leads on to."""
+        words = [word for word in line.split() if not word.startswith("-")]
+        table, found = self._table(COMMAND), ""
+        for word in words[:8]:
+            if (longer := f"{found} {word}".lstrip()) in table:
+                found = longer
+        return _nearest(table.get(found, ()), user, has_many=False) if found else Choice()
+
+    def templates(self, name: str, user: Place) -> list[Place]:
+        """The nearest template files whose paths end in this name, with or without their suffixes."""
+        folder = posixpath.normpath("/" + posixpath.dirname(name).replace("../", "").lstrip("~")).rstrip("/").lower()
+        filename = posixpath.basename(name).lstrip("_").lower()
+        found = [
+            file
+            for file in self._facts.templates_named(template_stem(name))
+            if posixpath.dirname(f"/{file.place.path}").lower().endswith(folder)
+            and f"{posixpath.basename(file.place.path).lstrip('_').lower()}.".startswith(f"{filename}.")
+        ]
+        # A name is written from the top of a folder of templates, so the file least deep in one is meant.
+        return [file.place for file in _least((_template_rank(file.place, user), file) for file in found)][:MAX_RIVALS]
+
+    def _table(self, kind: str) -> dict[str, list[Provider]]:
+        """Routes lie under the last word of their paths, and all else under its key."""
+        return self._memo.get((self._collect, kind), {})
+
+    def _collect(self, kind: str) -> dict[str, list[Provider]]:
+        table: dict[str, list[Provider]] = {}
+        for match in self.declared("provides", kind):
+            for provider in self.provided_by(match):
+                index = "".join(route_path(provider.key).words[-1:]) if kind == ROUTE else provider.key
+                table.setdefault(index, []).append(provider)
+        return table
+
+    def _path_for_name(self, call: ex.Call, place: Place) -> str | None:
+        """The path that a call gives for a route's name, or None if it is no such call."""
+        located = Located(self._facts.file(place), Invocation(Shape.CALL, ex.last_name(call.callee), call))
+        for role, rule in self._facts.rules().rules_on(located.file.family, Shape.CALL, located.invocation.name):
+            uses = (
+                matches(rule, located, self._facts, self.meanings) if (role, rule.kind) == ("uses", ROUTE_NAME) else ()
+            )
+            for name in (name for use in uses for name in use.texts(rule.key)):
+                named = self.of_key(ROUTE_NAME, name, place).providers
+                routes = (route for each in named for route in self._routes_of(each.match.located))
+                return next((str(route_path(route.key)) for route in routes), HOLE)
+        return None
+
+    def _routes_of(self, located: Located) -> Iterator[Provider]:
+        for role, rule in self._facts.rules().rules_on(
+            located.file.family, located.invocation.shape, located.invocation.name
+        ):
+            if (role, rule.kind) == ("provides", ROUTE):
+                for match in matches(rule, located, self._facts, self.meanings):
+                    yield from self.provided_by(match)
+
+
+def _joined(kind: str, prefix: Prefix, key: str) -> str:
+    if kind != ROUTE:
+        return (" " if kind == COMMAND else "").join(filter(None, (*prefix, key)))
+    path = ""
+    for part in (*prefix, key.lstrip(HOLE)):
+        path = join_paths(path, part)
+    return path
+
+
+def _may_serve(provider: WiredFile, user: Place) -> bool:
+    """What a test sets up is its own, and what tests share is not there when the program runs."""
+    place = provider.place
+    return place == user or not is_test_path(place.path) or (is_test_path(user.path) and not provider.holds_tests())
+
+
+def _distance(place: Place, user: Place) -> tuple[bool, int]:
+    shared = posixpath.commonpath([place.path, user.path])
+    return place.source != user.source, -len(shared.split("/")) if shared else 0
+
+
+def _template_rank(place: Place, user: Place) -> tuple[object, ...]:
+    return is_test_path(place.path) and not is_test_path(user.path), _distance(place, user), place.path.count("/")
+
+
+def _least(ranked: Iterable[tuple[tuple[object, ...], T]]) -> list[T]:
+    pairs = list(ranked)
+    best = min((rank for rank, _ in pairs), default=None)
+    return [item for rank, item in pairs if rank == best]
+
+
+def _nearest(providers: Sequence[Provider], user: Place, *, has_many: bool) -> Choice:
+    """Two applications in one vault may provide the same key. The one that the use lies in is meant."""
+    serving = [provider for provider in providers if _may_serve(provider.match.located.file, user)]
+    if has_many:
+        return Choice(serving)
+    nearest = _least((_distance(provider.match.place, user), provider) for provider in serving)
+    places = {provider.match.located for provider in nearest}
+    # Rivals that lead to the same code leave no doubt.
+    is_certain = len(places) < 2 or len({tuple(each.match.targets()) for each in nearest[: MAX_RIVALS + 1]}) == 1
+    return Choice(nearest[:MAX_RIVALS], is_certain)

@@ -1,0 +1,63 @@
+"""What the names in a template stand for: the values that the code which renders it hands over."""
+
+from muniment.ingest.code.linking.files import Entity
+from muniment.ingest.code.linking.memo import Memo
+from muniment.ingest.code.wiring.facts import Located
+from muniment.ingest.code.wiring.kinds import TEMPLATE, TEMPLATE_VALUE
+from muniment.ingest.code.wiring.matches import Match, matches
+from muniment.ingest.code.wiring.providers import Providers
+from muniment.shared.links import Place
+
+MAX_GUESSES = 2
+MAX_PROVIDERS = 12
+
+
+def template_members(use: Match, name: str, providers: Providers, memo: Memo) -> tuple[list[Entity], bool]:
+    """The members that a template reads from the value of this name, and whether they are certain."""
+    given = [each.match for each in providers.all_of_key(TEMPLATE_VALUE, name)]
+    own = [each for each in given if use.place in memo.get((_rendered_beside, providers, each), [])]
+    # A template that another includes, or extends, sees the values that were handed to that one.
+    for candidates, is_certain in (own, True), (given, False):
+        values = (value for each in candidates[:MAX_PROVIDERS] for value in each.target_values())
+        if members := list(dict.fromkeys(member for value in values for member in use.members_of(value))):
+            return [*members, *_guessed(use, name, len(members))], is_certain
+    return _guessed(use, name, 0), False
+
+
+def _rendered_beside(providers: Providers, given: Match) -> list[Place]:
+    """The templates that are used by the function which hands a value over."""
+    places: list[Place] = []
+    for located in given.facts.declared_in(given.place, given.invocation.source):
+        places += (
+            place for name in _template_names(located, given) for place in providers.templates(name, given.place)
+        )
+    return places
+
+
+def _template_names(located: Located, given: Match) -> list[str]:
+    rules = given.facts.rules().rules_on(located.file.family, located.invocation.shape, located.invocation.name)
+    uses = (rule for role, rule in rules if (role, rule.kind) == ("uses", TEMPLATE))
+    return [
+        name
+        for rule in uses
+        for use in matches(rule, located, given.facts, given.meanings)
+        for name in use.texts(rule.key)
+    ]
+
+
+def _guessed(use: Match, variable: str, known: int) -> list[Entity]:
+    """Without a type, a member is likely if its type is named like the value, or if few types have one of its name."""
+    if known or not use.rule.guess_in:
+        return []
+    guessed: list[Entity] = []
+    for path in (text.split(".") for template in use.rule.members for text in use.texts(template)):
+        holder = variable
+        for name in path:
+            if name != "[]":
+                members = use.meanings.members_named(use.rule.guess_in, name)
+                named = [
+                    each for each in members if each.definition.type_name.lower() == holder.replace("_", "").lower()
+                ]
+                guessed += named or (members if len(members) <= MAX_GUESSES else [])
+            holder = holder.removesuffix("s") if name == "[]" else name
+    return guessed
