@@ -176,7 +176,7 @@ def test_a_file_spans_its_lines(make_vault):
 def test_tests_are_reached_through_helpers_fixtures_and_set_up_nearest_first(vault):
     assert list(listed(vault.call("code_impact", target="encode"), "tests")) == [
         "test_directly",
-        "Totals",
+        "Totals.test_sum",
         "test_through_a_fixture",
     ]
 

@@ -59,6 +59,7 @@ class Predicate(IntEnum):
 
 CODE_PREDICATES = frozenset(each for each in Predicate if not Predicate.REFERENCES < each <= Predicate.COVERS)
 """Those of the edges from code to code."""
+UNCERTAIN_PREDICATES = frozenset(each for each in Predicate if each.name.endswith("_UNCERTAIN"))
 
 
 class Edge(Struct, frozen=True, order=True, gc=False):

@@ -14,13 +14,14 @@ from muniment.features.code.coverage import measurements, tests_of
 from muniment.features.code.find import find_targets
 from muniment.features.code.near_names import near_names
 from muniment.features.code.nodes import Node, nodes_with_ids, visible
+from muniment.features.code.tests import steps_to_tests
 from muniment.features.decisions.governing import Decision, decisions_of
 from muniment.features.history.events import RecentChange, recent_events
 from muniment.shared.errors import BadInput
-from muniment.shared.links import Predicate
+from muniment.shared.links import UNCERTAIN_PREDICATES
 
 if TYPE_CHECKING:
-    from muniment.features.code.walk import CodeGraph, Reach, Step
+    from muniment.features.code.walk import CodeGraph, Step, Steps
 
 _LISTS = ("callers", "callees", "tests", "decisions")
 _WEIGHTS = {"callers": 9, "callees": 3, "tests": 5, "decisions": 3}
@@ -61,7 +62,8 @@ class Impact(Struct, kw_only=True):
 
 
 def impact_of(context: Context, target: str, depth: int, cursor: str) -> Impact:
-    from muniment.features.code.graphs import code_graph  # Commands that only index need no numpy.
+    from muniment.features.code.callers import callees_of, callers_of  # Commands that only index need no numpy.
+    from muniment.features.code.graphs import code_graph
 
     targets = find_targets(context, target)
     if not targets:
@@ -72,7 +74,9 @@ def impact_of(context: Context, target: str, depth: int, cursor: str) -> Impact:
     node, graph = targets[0], code_graph(context)
     seeds = [*targets, *_members(context, graph, node)]
     measured = measurements(context, seeds)
-    reach = graph.reach([seed.id for seed in seeds], depth, context.settings.max_depth, tests_of(context, measured))
+    ids = [seed.id for seed in seeds]
+    tests = steps_to_tests(context, seeds, tests_of(context, measured))
+    reach = callers_of(graph, ids, depth), callees_of(graph, ids), tests
     decisions = decisions_of(context, node)
     unresolved = context.vault.store.edges.unresolved(node.name)
     totals = dict(zip(_LISTS, (*map(len, reach), len(decisions)), strict=True))
@@ -82,7 +86,7 @@ def impact_of(context: Context, target: str, depth: int, cursor: str) -> Impact:
         span=node.lines if node.symbol else _span_of_file(context, node),
         covered=any(each.has_run for each in measured) if measured else UNSET,
         history=recent_events(context, node),
-        totals=totals | {"proven_callers": reach.callers.proven_count},
+        totals=totals | {"proven_callers": reach[0].proven_count},
         unresolved=sum(calls for file, calls in unresolved.items() if context.file(file)),
         index=state,
     )
@@ -117,7 +121,12 @@ def _members(context: Context, graph: CodeGraph, node: Node) -> list[Node]:
 
 
 def _fill(
-    context: Context, answer: Impact, reach: Reach, decisions: list[Decision], starts: dict[str, int], target: Node
+    context: Context,
+    answer: Impact,
+    reach: Sequence[Steps],
+    decisions: list[Decision],
+    starts: dict[str, int],
+    target: Node,
 ) -> None:
     """Put as much of each list into the answer as fits, and set its cursor."""
     room = context.settings.max_impact_bytes - size_of(answer) - _CURSOR_BYTES
@@ -150,7 +159,7 @@ def _describe(step: Step, nodes: Mapping[int, Node], target: Node) -> Reached | 
     if node is None:
         return None
     label = step.predicate.label
-    is_guess = not step.is_proven and step.predicate is not Predicate.CALLS_UNCERTAIN
+    is_guess = not step.is_proven and step.predicate not in UNCERTAIN_PREDICATES
     return Reached(
         node.uri,
         step.depth,

@@ -6,6 +6,7 @@ from muniment.engine.answers import line_span
 from muniment.engine.context import Context
 from muniment.features.code.coverage import measurements, tests_of
 from muniment.features.code.nodes import Node, nodes_with_ids, visible
+from muniment.features.code.tests import steps_to_tests
 from muniment.features.review.breakage import Broken
 from muniment.shared.history import Change, State
 from muniment.shared.links import Predicate
@@ -31,7 +32,8 @@ def affected_by(
     limit: int | None,
 ) -> tuple[list[Affected], list[Affected], dict[str, int]]:
     """The callers and the tests, nearest first, and how many there are of each."""
-    from muniment.features.code.graphs import code_graph  # Commands that only index need no numpy.
+    from muniment.features.code.callers import callers_of  # Commands that only index need no numpy.
+    from muniment.features.code.graphs import code_graph
 
     # What used a removed symbol has no edge to it any more, so the walk starts from the broken uses themselves.
     users = _around(context, broken)
@@ -42,8 +44,8 @@ def affected_by(
     graph = code_graph(context)
     known = measurements(context, seeds.values(), _old_digests(context, changes))
     measured = [id for id in tests_of(context, known) if id not in seeds]
-    reach = graph.reach(list(seeds), depth, context.settings.max_depth, measured)
-    steps = [list(each.between(0, limit or _MOST_LISTED)) for each in (reach.callers, reach.tests)]
+    reach = callers_of(graph, list(seeds), depth), steps_to_tests(context, list(seeds.values()), measured)
+    steps = [list(each.between(0, limit or _MOST_LISTED)) for each in reach]
     found = nodes_with_ids(context, {step.id for each in steps for step in each})
     callers, tests = (
         [
@@ -61,7 +63,7 @@ def affected_by(
     )
     direct = [Affected(node.uri, 1, node.lines) for id, node in users.items() if id not in changed]
     own_tests = [Affected(node.uri, 0, node.lines) for node in seeds.values() if graph.is_test(node.id)]
-    totals = {"callers": len(direct) + len(reach.callers), "tests": len(own_tests) + len(reach.tests)}
+    totals = {"callers": len(direct) + len(reach[0]), "tests": len(own_tests) + len(reach[1])}
     return direct + callers, own_tests + tests, totals
 
 

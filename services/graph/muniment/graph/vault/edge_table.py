@@ -14,10 +14,11 @@ from muniment.graph.vault.link_versions import LinkVersions, link_versions
 from muniment.shared.links import Predicate
 
 ROOM_FOR_RECENT_EDGES = 10_000
-_MARK = np.dtype([("file", ">i8"), ("id", ">i8"), ("mark", ">i2")])
-_MARKS_OF_EACH_FILE = """
-    SELECT string_agg(int8send(file) || int8send(id) || int2send(test_mark), '')
-    FROM symbols WHERE file = ANY(%b::int8[]) AND test_mark > 0 GROUP BY file"""
+SYMBOL_ROW = np.dtype([("file", ">i8"), ("id", ">i8"), ("owner", ">i8"), ("mark", ">i2"), ("kind", ">i2")])
+NO_OWNER = -1
+_SYMBOLS_OF_EACH_FILE = """
+    SELECT string_agg(int8send(file) || int8send(id) || int8send(owner) || int2send(test_mark) || int2send(kind), '')
+    FROM symbols WHERE file = ANY(%b::int8[]) GROUP BY file"""
 
 
 class EdgeTable:
@@ -32,15 +33,15 @@ class EdgeTable:
 
     def __init__(self) -> None:
         self.nodes = self.files = Numbering()
-        self.file_of = NO_NUMBERS
-        self.test_mark = np.zeros(0, np.int8)
+        self.file_of = self.owner = self.call_count = NO_NUMBERS
+        self.test_mark = self.kind = np.zeros(0, np.int8)
         self.is_file = self.has_base = np.zeros(0, bool)
         self._current_from = NO_NUMBERS
         """For each file, the position before which its edges are out of date."""
         self._sort(np.zeros((4, 0), np.int64))
 
     def numbers(self, ids: Sequence[int]) -> Numbers:
-        """It leaves out the nodes that are no test and never had an edge."""
+        """It leaves out the files that never had an edge, and the symbols of files that are not linked yet."""
         return self.nodes.numbers(np.array(ids, np.int64))
 
     def into(self, nodes: Numbers) -> Numbers:
@@ -49,27 +50,33 @@ class EdgeTable:
     def out_of(self, nodes: Numbers) -> Numbers:
         return self._with_recent(self._by_source[_ranges(self._first_from, nodes)], self.source, nodes)
 
-    def replacing(self, files: list[int], edges: Rows, marks: Rows) -> "EdgeTable":
+    def replacing(self, files: list[int], edges: Rows, symbols: Rows) -> "EdgeTable":
         """A table in which these files have other edges. The two share their room, so ask only the newest table."""
         table = copy.copy(self)
-        sources, targets, marked = table._add_nodes(edges, marks)
+        sources, targets, defined = table._add_nodes(edges, symbols)
         changed = table.files.numbers(np.array(files, np.int64))
         is_kept = ~_flags(changed, len(table.files.ids))[table.file_of]
         table.test_mark = _padded(self.test_mark, len(is_kept)) * is_kept
-        table.test_mark[marked] = marks["mark"]
+        table.test_mark[defined] = symbols["mark"]
+        table.kind, table.owner = _padded(self.kind, len(is_kept)), _padded(self.owner, len(is_kept), NO_OWNER)
+        table.kind[defined], table.owner[defined] = symbols["kind"], NO_OWNER
+        has_owner = symbols["owner"] != 0
+        table.owner[defined[has_owner]] = table.nodes.numbers(symbols["owner"][has_owner].astype(np.int64))
         table.has_base = _padded(self.has_base, len(is_kept)) & is_kept
         table.has_base[sources[edges["predicate"] == Predicate.OVERRIDES]] = True
+        table.call_count = _padded(self.call_count, len(is_kept)) * is_kept
+        table.call_count += np.bincount(sources[edges["predicate"] == Predicate.CALLS], minlength=len(is_kept))
         table._current_from = _padded(self._current_from, len(table.files.ids))
         table._current_from[changed] = self._count
         table._append(np.array([sources, targets, edges["line"], edges["predicate"]], np.int64))
         return table
 
-    def _add_nodes(self, edges: Rows, marks: Rows) -> list[Numbers]:
-        """The numbers of the sources, of the targets and of the marked symbols."""
-        ids = np.concatenate([edges["source"], edges["target"], marks["id"]], dtype=np.int64)
+    def _add_nodes(self, edges: Rows, symbols: Rows) -> list[Numbers]:
+        """The numbers of the sources, of the targets and of the symbols."""
+        ids = np.concatenate([edges["source"], edges["target"], symbols["id"]], dtype=np.int64)
         self.nodes, numbers = self.nodes.including(ids)
         file_ids = np.zeros(len(self.nodes.ids), np.int64)
-        file_ids[numbers] = np.concatenate([edges["file"], edges["target_file"], marks["file"]])
+        file_ids[numbers] = np.concatenate([edges["file"], edges["target_file"], symbols["file"]])
         new = slice(len(self.file_of), None)
         self.files, files = self.files.including(file_ids[new])
         self.file_of = np.concatenate([self.file_of, files])
@@ -116,8 +123,8 @@ class EdgeLoader:
             if not (changed := versions.changed_since(self._versions)):
                 return self._table
             edges = code_edges(self._schema, changed)
-            marks = unpacked(self._schema.rows(_MARKS_OF_EACH_FILE, [changed]), _MARK)
-        self._table, self._versions = self._table.replacing(changed, edges, marks), versions
+            symbols = unpacked(self._schema.rows(_SYMBOLS_OF_EACH_FILE, [changed]), SYMBOL_ROW)
+        self._table, self._versions = self._table.replacing(changed, edges, symbols), versions
         return self._table
 
 
@@ -127,8 +134,8 @@ def _flags(raised: Numbers, length: int) -> NDArray[np.bool_]:
     return flags
 
 
-def _padded(values: NDArray[Any], length: int) -> NDArray[Any]:
-    return np.concatenate([values, np.zeros(length - len(values), values.dtype)])
+def _padded(values: NDArray[Any], length: int, filler: int = 0) -> NDArray[Any]:
+    return np.concatenate([values, np.full(length - len(values), filler, values.dtype)])
 
 
 def _starts(numbers: Numbers) -> Numbers:

@@ -1,6 +1,7 @@
 """The symbols of a vault's files, found by keyed id and opened only when shown."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from enum import IntEnum
 from typing import NamedTuple
 
 from muniment.graph.schema import Schema
@@ -10,7 +11,43 @@ from muniment.shared.links import Place
 from muniment.shared.outline import Symbol
 
 _COLUMNS = {"id": "int8", "file": "int8", "name": "int8", "sealed": "bytea", "test_mark": "int2"}
+_COLUMNS |= {"owner": "int8", "kind": "int2"}
 _SEALED = SealedColumn("symbols.sealed", Symbol)
+
+
+class Kind(IntEnum):
+    """What using a symbol does. The numbers are stored."""
+
+    OTHER = 0
+    FUNCTION = 1
+    VARIABLE = 2
+    TYPE = 3
+    SPECIAL_METHOD = 4
+    """The language runs it for an operator or a built-in function, where no call names it."""
+
+
+_KINDS = {
+    **dict.fromkeys(("fn", "test", "macro", "property"), Kind.FUNCTION),
+    **dict.fromkeys(("const", "var", "field"), Kind.VARIABLE),
+}
+_CONSTRUCTORS = ("__init__", "__construct")
+
+
+def kind_of(symbol: Symbol) -> Kind:
+    name = symbol.name
+    is_special = name.endswith("__") and name.startswith("__") and name not in _CONSTRUCTORS
+    kind = _KINDS.get(symbol.kind, Kind.TYPE)
+    return Kind.SPECIAL_METHOD if is_special and kind is Kind.FUNCTION else kind
+
+
+def describe(keys: Keys, place: Place, symbols: list[Symbol]) -> Iterator[tuple[Symbol, int, int, Kind]]:
+    """Each symbol with its id, its owner's id or 0, and its kind. A type comes before the members written in it."""
+    types: dict[str, int] = {}
+    for symbol in symbols:
+        id, kind, name = keys.node(place, symbol.key), kind_of(symbol), symbol.qualified_name
+        yield symbol, id, types.get(name.rpartition(".")[0], 0), kind
+        if kind is Kind.TYPE:
+            types[name] = id
 
 
 class StoredSymbol(NamedTuple):
@@ -28,9 +65,9 @@ class Symbols:
         keys, rows = self._keys, []
         for place, symbols in files:
             file = keys.node(place)
-            for symbol in symbols:
-                id = keys.node(place, symbol.key)
-                rows.append((id, file, keys.id(symbol.name), _SEALED.seal(keys, id, symbol), symbol.test_mark))
+            for symbol, id, owner, kind in describe(keys, place, symbols):
+                sealed = _SEALED.seal(keys, id, symbol)
+                rows.append((id, file, keys.id(symbol.name), sealed, symbol.test_mark, owner, kind))
         self._schema.copy("symbols", _COLUMNS, rows)
 
     def remove(self, files: list[int]) -> None:

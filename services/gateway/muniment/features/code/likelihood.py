@@ -1,0 +1,166 @@
+"""How likely it is that running each node runs the changed code.
+
+Each edge has a doubt, in bits: with a doubt of 1, running its source runs its target half of the time. A node's doubt
+is the least sum over its paths to the change. No number of steps ends a path, only too much doubt.
+"""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from muniment.features.code.walk import IS_GUESS, PASSES_CONTROL, CodeGraph, Flags
+from muniment.graph.numbering import NO_NUMBERS, Numbers
+from muniment.graph.vault.edge_table import NO_OWNER
+from muniment.graph.vault.symbols import Kind
+from muniment.shared.links import Predicate
+
+Doubts = NDArray[np.float64]
+
+_CALL = 0.3
+_IN_TESTS = 0.05
+"""Tests and their helpers seldom branch."""
+_GUESS = 2.0
+_BRANCHING = 0.25
+"""For each doubling of the number of functions that the caller calls."""
+_DISPATCH = 0.5
+"""For each doubling of the number of a base method's overrides."""
+_UNNAMED_CALL = 2.0
+"""That the language or a framework calls a method for a user of its class."""
+_SET_UP = 0.5
+_REFERENCE = np.zeros(len(Kind))
+_REFERENCE[[Kind.FUNCTION, Kind.SPECIAL_METHOD]] = 0.3
+_REFERENCE[[Kind.VARIABLE, Kind.OTHER]] = 1.0
+_REFERENCE[Kind.TYPE] = 2.0
+NO_EDGE = -1
+
+
+class Paths(NamedTuple):
+    """The least doubtful path from each node, by its number. A node that has none has an infinite doubt."""
+
+    doubt: Doubts
+    edge: Numbers
+    """The first on the path."""
+    depth: Numbers
+    is_guess: Flags
+    needs: Numbers
+    """A class without an instance of which the path cannot be taken, or `NO_OWNER`."""
+
+
+def find_paths(graph: CodeGraph, seeds: Numbers, hooks: Collection[int], margin: float, most: float = np.inf) -> Paths:
+    """Paths are left out that have more doubt than `most`, or `margin` more than the best of a test.
+
+    `hooks` are those of the seeds which a framework calls.
+    """
+    return _Search(graph, seeds, np.array(list(hooks), np.int64)).run(margin, most)
+
+
+class _Search:
+    def __init__(self, graph: CodeGraph, seeds: Numbers, hooks: Numbers) -> None:
+        self._graph = graph
+        self._table = graph.table
+        self._seeds = seeds
+        count = len(graph.is_visible)
+        no_edges, no_owners = np.full(count, NO_EDGE), np.full(count, NO_OWNER)
+        self._paths = Paths(
+            np.full(count, np.inf), no_edges, np.zeros(count, np.int64), np.zeros(count, bool), no_owners
+        )
+        self._paths.doubt[seeds] = 0
+        self._is_base = np.zeros(count, bool)
+        # A method that nothing calls is unused, unless it is known to be a hook. Further up, there is no telling.
+        self._may_be_hook = ~graph.in_tests
+        self._may_be_hook[seeds] = False
+        self._may_be_hook[hooks] = True
+        self._limit = np.inf
+
+    def run(self, margin: float, most: float) -> Paths:
+        graph, paths, frontier = self._graph, self._paths, self._seeds
+        self._limit = most
+        while len(frontier):
+            edges = graph.dependents(frontier, self._is_base)
+            edges = edges[self._may_run(edges)]
+            reached = self._to_users(edges), self._to_bases(frontier), self._to_owners(frontier, edges)
+            frontier = np.unique(np.concatenate([*reached, self._to_members(frontier)]))
+            tests = frontier[graph.is_marked[frontier]]
+            self._limit = min(self._limit, paths.doubt[tests].min(initial=np.inf) + margin)
+        return paths
+
+    def _may_run(self, edges: Numbers) -> Flags:
+        """Every test builds the whole router, and runs one route."""
+        predicates = self._table.predicate[edges]
+        flags: Flags = (predicates != Predicate.IMPORTS.value) & (predicates != Predicate.REGISTERS.value)
+        return flags
+
+    def _to_users(self, edges: Numbers) -> Numbers:
+        graph, table = self._graph, self._table
+        users, used, predicates = table.source[edges], table.target[edges], table.predicate[edges]
+        is_reference = ~PASSES_CONTROL[predicates] & (predicates != Predicate.INHERITS.value)
+        doubts = np.where(graph.in_tests[users], _IN_TESTS, _CALL + _BRANCHING * np.log2(1 + table.call_count[users]))
+        doubts += is_reference * np.where(graph.in_tests[used], _SET_UP, _REFERENCE[table.kind[used]])
+        doubts += IS_GUESS[predicates] * _GUESS
+        improved, best = self._improve(used, users, doubts)
+        self._paths.edge[improved] = edges[best]
+        self._paths.depth[improved] += 1
+        self._paths.is_guess[improved] |= IS_GUESS[predicates[best]]
+        return improved
+
+    def _to_bases(self, nodes: Numbers) -> Numbers:
+        """A call of a base's method runs the override if the receiver is of its class."""
+        table, edges = self._table, self._graph.to_bases(nodes)
+        if not len(edges):
+            return NO_NUMBERS
+        overrides, bases = table.source[edges], table.target[edges]
+        others = table.into(np.unique(bases))
+        rivals = np.sort(table.target[others[table.predicate[others] == Predicate.OVERRIDES.value]])
+        counts = np.searchsorted(rivals, bases, "right") - np.searchsorted(rivals, bases)
+        improved, best = self._improve(overrides, bases, _IN_TESTS + _DISPATCH * np.log2(counts))
+        self._paths.edge[improved] = edges[best]
+        self._is_base[improved] = True
+        self._need(improved, table.owner[overrides[best]])
+        return improved
+
+    def _to_owners(self, nodes: Numbers, uses: Numbers) -> Numbers:
+        """Whoever uses a class may run the methods that no call names."""
+        table = self._table
+        is_unused = self._may_be_hook[nodes] & ~np.isin(nodes, table.target[uses])
+        is_unnamed = (table.kind[nodes] == Kind.SPECIAL_METHOD) | ((table.kind[nodes] == Kind.FUNCTION) & is_unused)
+        methods = nodes[is_unnamed & (table.owner[nodes] != NO_OWNER) & ~self._graph.is_marked[nodes]]
+        improved, _ = self._improve(methods, table.owner[methods], np.full(len(methods), _UNNAMED_CALL))
+        self._paths.is_guess[improved] = True
+        return improved
+
+    def _to_members(self, nodes: Numbers) -> Numbers:
+        """What a class or a file of tests does to set itself up, it does for each of them."""
+        graph, table = self._graph, self._table
+        is_holder = table.is_file[nodes] | (table.kind[nodes] == Kind.TYPE)
+        holders = nodes[is_holder & graph.in_tests[nodes] & (self._paths.edge[nodes] != NO_EDGE)]
+        if not len(holders):
+            return NO_NUMBERS
+        files = holders[table.is_file[holders]]
+        by_file = np.full(len(table.files.ids), NO_OWNER)
+        by_file[table.file_of[files]] = files
+        owners = table.owner[graph.tests]
+        owners = np.where(np.isin(owners, holders), owners, by_file[table.file_of[graph.tests]])
+        is_held = owners != NO_OWNER
+        return self._improve(owners[is_held], graph.tests[is_held], np.full(is_held.sum(), _IN_TESTS))[0]
+
+    def _need(self, nodes: Numbers, classes: Numbers) -> None:
+        """The class that is nearest to the change says the most."""
+        needs = self._paths.needs
+        needs[nodes] = np.where(needs[nodes] == NO_OWNER, classes, needs[nodes])
+
+    def _improve(self, near: Numbers, far: Numbers, doubts: Doubts) -> tuple[Numbers, Numbers]:
+        """Give each far node the path of its near one where that is better. Returns those nodes and their positions."""
+        paths = self._paths
+        doubts = paths.doubt[near] + doubts
+        better = np.flatnonzero((doubts < paths.doubt[far]) & (doubts <= self._limit))
+        # Ties go by id, since the nodes' numbers depend on the order of past edits.
+        better = better[np.lexsort((self._table.nodes.ids[near[better]], doubts[better], far[better]))]
+        best = better[np.diff(far[better], prepend=-1) > 0]
+        improved = far[best]
+        for column in paths[1:]:
+            column[improved] = column[near[best]]
+        paths.doubt[improved] = doubts[best]
+        self._is_base[improved] = False
+        return improved, best

@@ -1,0 +1,41 @@
+"""The tests that run some code: those that coverage measured, and then those that the graph makes likely."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING
+
+from muniment.engine.context import Context
+from muniment.features.code.coverage import measurements, tests_of
+from muniment.features.code.nodes import Node, nodes_with_ids
+from muniment.shared.links import Predicate
+
+if TYPE_CHECKING:
+    from muniment.features.code.walk import Steps
+
+
+def tests_for(context: Context, nodes: Sequence[Node], limit: int) -> list[Node]:
+    """The likeliest first."""
+    ids = steps_to_tests(context, nodes, tests_of(context, measurements(context, nodes))).ids[:limit]
+    found = nodes_with_ids(context, ids)
+    return [found[id] for id in ids if id in found]
+
+
+def steps_to_tests(
+    context: Context, nodes: Sequence[Node], measured: Sequence[int], hooks: Sequence[int] = (), unlikely: bool = False
+) -> Steps:
+    """`measured` are the tests that were seen to run these nodes, and `hooks` the nodes that a framework calls."""
+    from muniment.features.code.graphs import code_graph  # Commands that only index need no numpy.
+    from muniment.features.code.ranked_tests import rank_tests
+    from muniment.features.code.walk import Step
+
+    def names(ids: Collection[int]) -> dict[int, str]:
+        return {id: _full_name(node) for id, node in nodes_with_ids(context, ids).items()}
+
+    steps = rank_tests(code_graph(context), [node.id for node in nodes], hooks, names, measured, unlikely)
+    steps.leading = [Step(id, nodes[0].id, 1, Predicate.COVERS, True, 0) for id in measured]
+    return steps
+
+
+def _full_name(node: Node) -> str:
+    return f"{node.file.place.path} {node.symbol.qualified_name if node.symbol else ''}"
