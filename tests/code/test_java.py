@@ -140,3 +140,41 @@ def test_the_number_of_a_lambdas_parameters_picks_the_overload_that_types_them()
         }
     """
     assert "A.java:A.go -> A.java:A.stop" in calls({"A.java": text})
+
+
+@pytest.mark.parametrize(
+    ("hive", "code", "targets"),
+    [
+        ("@Data class Hive { Queen queen; }", "hive.getQueen().lay()", ["Hive.queen", "Queen.lay"]),
+        ("@Value class Hive { List<Queen> all; }", "hive.getAll().forEach(q -> q.lay())", ["Hive.all", "Queen.lay"]),
+        ("class Hive { @Getter boolean isFull; int size; }", "hive.isFull(); hive.getSize()", ["Hive.isFull"]),
+        ("@Getter class Hive { @Getter(AccessLevel.NONE) Queen queen; }", "hive.getQueen().lay()", []),
+        ("@Getter class Hive { int a; int getA() { return 1; } }", "hive.getA()", ["Hive.getA"]),
+        ("@Data @Accessors(fluent = true) class Hive { Queen q; }", "hive.q(null).q().lay()", ["Hive.q", "Queen.lay"]),
+        ("@With class Hive { int a; void f() {} }", "hive.withA(1).f()", ["Hive.a", "Hive.f"]),
+        ('@Data(staticConstructor = "of") class Hive { void f() {} }', "val h = Hive.of(); h.f()", ["Hive.f"]),
+        ("class Hive { @Delegate Queen queen; }", "hive.lay()", ["Queen.lay"]),
+        (
+            "@Builder(toBuilder = true) class Hive { @Singular List<Queen> boxes; void f() {} }",
+            "Hive.HiveBuilder b = hive.toBuilder(); b.box(null).build().f()",
+            ["Hive.boxes", "Hive.f"],
+        ),
+        (
+            'class Hive { @Builder(builderMethodName = "make") Hive(int n) {} void f() {} }',
+            "Hive.make().n(1).build().f()",
+            ["Hive.f"],
+        ),
+        (
+            "@SuperBuilder class Box { int a; } @SuperBuilder class Hive extends Box { int b; void f() {} }",
+            "Hive.builder().a(1).b(2).build().f()",
+            ["Box.a", "Hive.b", "Hive.f"],
+        ),
+    ],
+)
+def test_chains_run_through_what_lombok_writes(hive, code, targets):
+    files = {
+        "Hive.java": f"import lombok.*; import java.util.List; {hive}",
+        "Queen.java": "class Queen { void lay() {} }",
+        "Keeper.java": f"import lombok.val; class Keeper {{ void go(Hive hive) {{ {code}; }} }}",
+    }
+    assert [call.rpartition(":")[2] for call in calls(files)] == targets

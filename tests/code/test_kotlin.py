@@ -157,3 +157,45 @@ def test_an_extension_that_is_imported_by_name_is_meant_in_a_dependencys_lambda(
 def test_the_copy_of_an_unknown_value_is_not_guessed_to_be_a_method_of_the_vaults():
     text = "class Page { fun copy() = this }\nfun next(store: Store) = store.edit { it.copy() }"
     assert uncertain_calls({"a.kt": text}) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("interface A { fun a(): Int }", ["A", "A.a"]),
+        ("class A { fun a() = 2; companion object { fun b() = A() } }", ["A", "A.a", "A.b"]),
+        ("class A {class B {fun b(){}}}", ["A", "A.B", "A.B.b"]),
+        ("class A { fun a() {} fun b() {} }", ["A", "A.a", "A.b"]),
+        ("object A { object B { val b = \"}${'}'}\" } }", ["A", "A.B", "A.B.b"]),
+        ("enum class A { B { override fun a() = 1 }; open fun a() = 2 }", ["A", "A.B", "A.B.a", "A.a"]),
+        ("class A {\n  fun a() {\n    b()\n    in1.close()\n    open(1) } }", ["A", "A.a"]),
+    ],
+)
+def test_bodies_may_close_on_the_line_of_their_last_member(text, names):
+    outline = read("A.kt", f"{text}\nfun last() = 1")[1]
+    assert sorted(symbol.qualified_name for symbol in outline.symbols) == sorted([*names, "last"])
+    assert outline.problems == []
+
+
+@pytest.mark.parametrize(
+    ("kotlin", "java", "targets"),
+    [
+        ('@file:JvmName("Charts")\npackage p\nfun plot() = 1', "Charts.plot()", ["plot"]),
+        ("package p\nclass A(val b: B)\nclass B { fun f() = 1 }", "a.getB().f()", ["A.b", "B.f"]),
+        ("package p\nclass A { var isOn = true }", "a.setOn(a.isOn())", ["A.isOn"]),
+        ("package p\nclass A(private val b: Int)", "a.getB()", []),
+        ("package p\nclass A { companion object { val b = 1 } }", "A.Companion.getB()", ["A.b"]),
+        ('package p\nclass A { @JvmName("g") fun f() = 1 }', "a.g()", ["A.f"]),
+        ('package p\nclass A { @get:JvmName("b") val b = 1\n@JvmName("old") fun b(n: Int) = 1 }', "a.b()", ["A.b"]),
+        ('package p\nclass A {\n val b: Int\n  @JvmName("c") get() = 1 }', "a.c()", ["A.b"]),
+        ("package p\nclass A\nfun A.twice(n: Int) = 2", "ToolsKt.twice(a, 1)", ["twice"]),
+        ("package p\nval Int.b get() = 2\nval c = 1", "ToolsKt.getB(ToolsKt.getC())", ["b", "c"]),
+    ],
+)
+def test_java_calls_kotlin_by_the_names_that_the_compiler_makes(kotlin, java, targets):
+    files = {"Tools.kt": kotlin, "J.java": f"package p; class J {{ void go(A a) {{ {java}; }} }}"}
+    assert [call.rpartition(":")[2] for call in calls(files) if call.startswith("J.java")] == targets
+
+
+def test_kotlin_does_not_see_the_names_that_are_made_for_java():
+    assert calls({"A.kt": "var title = 1\nfun f() = setTitle(getTitle())"}) == []

@@ -129,3 +129,36 @@ def test_a_method_of_one_object_is_not_a_function_of_the_top_level():
         "user.rb": "class User < Record\n  def greet\n    name + title\n  end\nend",
     }
     assert calls(files) == []
+
+
+@pytest.mark.parametrize(
+    ("setup", "call", "target"),
+    [
+        ("class Visa; prepend A; end", "Visa.new.fee", "A.fee"),
+        ("class Visa; prepend A; prepend B; end", "Visa.new.fee", "B.fee"),
+        ("class Visa; prepend A, B; end", "Visa.new.fee", "A.fee"),
+        ("class Visa; prepend A; include B; end", "Visa.new.fee", "A.fee"),
+        ("class Visa; prepend A; end; class Gold < Visa; end", "Gold.new.fee", "A.fee"),
+        ("class Visa; prepend A; end; class Gold < Visa; def fee; end; end", "Gold.new.fee", "Gold.fee"),
+        ("class Visa; prepend A; end", "Visa.fee", "Visa.fee@2"),
+        ("Visa.prepend(A)", "Visa.new.fee", "A.fee"),
+        ("Visa.send(:prepend, A)", "Visa.new.fee", "A.fee"),
+        ("Visa.singleton_class.prepend(A)", "Visa.fee", "A.fee"),
+        ("class Visa; class << self; prepend A; end; end", "Visa.fee", "A.fee"),
+        ("class Visa; class << self; prepend A; end; end", "Visa.new.fee", "Visa.fee"),
+    ],
+)
+def test_a_prepended_module_comes_before_the_class(setup, call, target):
+    files = {
+        "modules.rb": "module A; def fee; end; end\nmodule B; def fee; end; end",
+        "a.rb": "class Visa; def fee; end; def self.fee; end; end",
+        "setup.rb": setup,
+        "use.rb": call,
+    }
+    assert [each.rpartition(":")[2] for each in calls(files) if "fee" in each] == [target]
+
+
+def test_super_does_not_go_back_to_a_prepended_module():
+    text = "module A; def fee; end; end; class Pass; def fee; end; end\n"
+    text += "class Visa < Pass; prepend A; def fee; super; end; end"
+    assert calls({"a.rb": text}) == ["a.rb:Visa.fee -> a.rb:Pass.fee"]

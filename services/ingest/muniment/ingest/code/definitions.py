@@ -17,6 +17,13 @@ BASES = ":bases"
 """The name under which an extension adds bases to a type."""
 INCLUDES = ":includes"
 """The name of an alias whose value is a file that is pasted into this one."""
+PREPENDED = ":prepended"
+"""The name of a definition whose value is a mixin that is searched before the type that it `extends`."""
+
+
+def foreign_name(name: str) -> str:
+    """What to call a copy of a definition that only the other languages of its family know by this name."""
+    return f"^{name}"
 
 
 class Form(IntEnum):

@@ -69,7 +69,7 @@ class FileLinker:
         expression = site.expression
         # Most attributes name no symbol at all, and that is much cheaper to learn than their receiver's type.
         is_nowhere = isinstance(expression, Attribute) and not self._facts.has_symbols(expression.name)
-        if is_nowhere and not self._file.rules.ignores_case:
+        if is_nowhere and not (self._file.rules.ignores_case or site.use is Use.FUNCTION):
             return ()
         located = self._evaluator.locate(expression, self._file, _ROLES[site.use])
         predicate = Predicate.OVERRIDES if site.use is Use.OVERRIDE else Predicate.REFERENCES

@@ -173,7 +173,7 @@ class Extensions:
         found = [each for path in paths for each in self.imported(path, file, receivers)]
         if self._facts.get(SCOPED_EXTENSIONS, name):
             found += self._scoped(name, self._evaluator.names.visible_spaces(file), file, receivers)
-        return found
+        return list(self._evaluator.names.in_build(found, file))
 
     def _is_named(self, member: Entity, file: File) -> bool:
         """Whether the file imports, by its name, the extension that has this member."""

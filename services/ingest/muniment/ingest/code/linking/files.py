@@ -125,8 +125,9 @@ class File:
 
     def facts(self) -> Iterator[Fact]:
         whole = Entity(self, Definition("", Form.ALIAS))
-        if self.is_manifest:
+        if self.is_manifest or self.settings:
             yield self.private_space, SETTINGS, whole
+        if self.is_manifest:
             folder, slash, filename = self.place.path.rpartition("/")
             any_name = Place(self.place.source, f"{folder}{slash}*.{filename.rpartition('.')[2]}")
             yield file_space(any_name), SETTINGS, whole

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from muniment.ingest.code.definitions import Form, Side
+from muniment.ingest.code.definitions import Form, Side, foreign_name
 from muniment.ingest.code.linking.facts import PRELUDE
 from muniment.ingest.code.linking.files import SYMBOLS, Entity, File
 from muniment.ingest.code.linking.namesakes import suited
@@ -40,6 +40,14 @@ def _on_side(members: Sequence[Entity], on_type: bool) -> list[Entity]:
     return [member for member in members if member.definition.side is not other]
 
 
+def _with_foreign(plain: Values, foreign: Values, file: File) -> Values:
+    """Both as overloads. A name that is made for this language wins a tie, unless the language has its own."""
+    match plain, foreign:
+        case (Found(own, receiver),), (Found(made),) if own[0].definition.form is Form.FUNCTION:
+            return (Found((*own, *made) if own[0].file.rules is file.rules else (*made, *own), receiver),)
+    return foreign or plain
+
+
 class Members:
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
@@ -58,11 +66,14 @@ class Members:
 
     def declared(self, receiver: Value, name: str, role: Role, file: File) -> Values:
         """The member as this file sees it, or nothing if no definition of it is known."""
-        if not (file.rules.pointer_types or file.rules.has_extensions):
-            return self.inherent(receiver, name, role)
-        found = (role is VALUE and self._getter(receiver, name, file)) or self.inherent(receiver, name, role)
-        if isinstance(receiver, Module):
+        found = self.inherent(receiver, name, role)
+        if file.rules.sees_foreign_names and role is Role.CALLEE and self._facts.has_symbols(foreign_name(name)):
+            found = _with_foreign(found, self.inherent(receiver, foreign_name(name), role), file)
+        if isinstance(receiver, Module) and (file.rules.has_overloads or file.rules.has_extensions):
             return self._evaluator.names.narrow(found, file, is_qualified=True)
+        if not (file.rules.pointer_types or file.rules.has_extensions):
+            return found
+        found = (role is VALUE and self._getter(receiver, name, file)) or found
         if found and file.rules.checks_arguments and role is Role.CALLEE:
             return self._with_extensions(found, name, file)
         if found or receiver is UNKNOWN:
@@ -131,13 +142,15 @@ class Members:
         return self._evaluator.names.follow(members, role, function)
 
     def _search(self, entity: Entity, name: str, role: Role, skip_own: bool, on_type: bool) -> tuple[Entity, ...]:
+        if entity.file.rules.has_prepends and not skip_own and (first := self._prepended(entity, name, role, on_type)):
+            return first
         own = () if skip_own else self._types.own(Instance(entity), name, entity.file)
         found = suited(_on_side(own, on_type), role) if own else ()
         gathers = entity.file.rules.has_overloads and name != entity.file.rules.constructor
         if found and not (gathers and found[0].definition.form is Form.FUNCTION):
             return found
         inherited: tuple[Entity, ...]
-        for ancestor in self._types.ancestors(entity):
+        for ancestor in self._searched_ancestors(entity, skip_own):
             if on_type and isinstance(ancestor, Type) and isinstance(ancestor.of, Instance):
                 inherited = self._memo.get((self._search, ancestor.of.entity, name, role, False, False), ())
             elif own := self._types.own(ancestor, name, entity.file):
@@ -149,6 +162,28 @@ class Members:
             elif inherited and not found:
                 return inherited
         return found
+
+    def _prepended(self, entity: Entity, name: str, role: Role, on_type: bool) -> tuple[Entity, ...]:
+        for mixin in self._types.prepended(entity):
+            module = mixin.of if isinstance(mixin, Type) else mixin
+            applies = isinstance(mixin, Type) == on_type
+            if applies and isinstance(module, Instance):
+                found: tuple[Entity, ...] = self._memo.get((self._search, module.entity, name, role, False, False), ())
+                if found:
+                    return found
+        return ()
+
+    def _searched_ancestors(self, entity: Entity, skip_own: bool) -> Sequence[Value]:
+        ancestors = self._types.ancestors(entity)
+        if not entity.file.rules.has_prepends:
+            return ancestors
+        passed = self._types.prepended(entity) if skip_own else ()
+        return [
+            each
+            for ancestor in ancestors
+            if ancestor not in passed
+            for each in (*(self._types.prepended(ancestor.entity) if isinstance(ancestor, Instance) else ()), ancestor)
+        ]
 
     def _undeclared(self, receiver: Value, name: str, role: Role, file: File) -> Values:
         """What a member is that has no known definition: something from a dependency, or anything."""

@@ -184,11 +184,27 @@ class Names:
         form = entities[0].definition.form
         if is_crowd(entities) and is_crowd(entities := self._thin_out(only.entities, file)):
             return found
+        if len(entities) > 1 and not only.receiver and not (entities := self.in_build(entities, file)):
+            return ANYTHING
         if file.rules.has_includes and not only.receiver:
             entities = self._includes.visible(entities, file, is_qualified=is_qualified)
         if form is Form.TYPE or (form is not Form.FUNCTION and any(entity.is_variant for entity in entities)):
             entities = nearest(entities, file)
         return (Found(tuple(entities), only.receiver),) if entities else ()
+
+    def in_build(self, namesakes: Sequence[Entity], file: File) -> Sequence[Entity]:
+        """Those that the file is compiled against. There are none if several units have a type and nothing decides."""
+        project = self._facts.project(file.rules)
+        if all(each.file is namesakes[0].file for each in namesakes) or is_crowd(namesakes):
+            return namesakes
+        if not (used := file.rules.units(file.place, project)):
+            return namesakes
+        homes = {each: file.rules.units(each.file.place, project)[0] for each in namesakes}
+        if namesakes[0].definition.form is not Form.TYPE:
+            return [each for each in namesakes if homes[each] in used] or namesakes
+        units = set(homes.values())
+        first = next((unit for unit in used if unit in units), None)
+        return [each for each in namesakes if homes[each] == first or len(units) == 1]
 
     def _thin_out(self, crowd: tuple[Entity, ...], file: File) -> Sequence[Entity]:
         """Those of a crowd that this file may mean. Only overloads stay a crowd, as arguments would have to decide."""

@@ -117,6 +117,14 @@ class Rules:
     """Whether the name of a function or a type may be written in another case than it was defined in."""
     implements_implicitly: ClassVar[bool] = False
     """Whether a type implements every `interface` whose methods it has."""
+    has_prepends: ClassVar[bool] = False
+    """Whether any definition is named `PREPENDED`."""
+    sees_foreign_names: ClassVar[bool] = False
+    """Whether a member is also looked for under its `foreign_name`."""
+
+    def units(self, place: Place, project: Project) -> Sequence[str]:
+        """The unit of the build that has this file, then those that the file may use. See `units.py`."""
+        return ()
 
     def getter(self, name: str) -> str:
         """The method that reading a property of this name may call, if there is such a thing."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from muniment.ingest.code.definitions import BASES
+from muniment.ingest.code.definitions import BASES, PREPENDED
 from muniment.ingest.code.linking.files import EXTENSIONS, PARTS, Entity, File
 from muniment.ingest.code.linking.namesakes import neighbours
 from muniment.ingest.code.linking.rules import Rules
@@ -37,6 +37,15 @@ class Types:
     def ancestors(self, entity: Entity) -> Values:
         """A type's bases and theirs, in the order in which they are searched, in terms of its own type parameters."""
         return self._memo.get((self._linearize, entity), ())
+
+    def prepended(self, entity: Entity) -> Values:
+        """The mixins that are searched before the type itself, the last to be added first."""
+        space = EXTENSIONS + entity.definition.name
+        if not self._facts.get(space, PREPENDED):
+            return ()
+        added: ByType = self._memo.get((self._added, space, PREPENDED, None), {})
+        lines = added.get(entity.scope, [])[:MAX_ANCESTORS]
+        return tuple(mixin for line in reversed(lines) for mixin in self._evaluator.value_of(line))
 
     def lineage(self, value: Value) -> Values:
         """An instance, followed by what it is as each of its ancestors."""

@@ -3,6 +3,8 @@
 from typing import Any
 from xml.etree import ElementTree
 
+from muniment.ingest.code.linking.units import Reach
+
 _PLAIN = (
     "System",
     "System.Collections.Generic",
@@ -30,4 +32,8 @@ def read_project(text: str) -> dict[str, Any]:
     listed = [name for using in plain for name in using.get("Include", "").split(";") if name]
     # The setting that turns these on is mostly in another file, and it is on in every new project.
     is_off = root.findtext(".//{*}ImplicitUsings", "").strip().lower() in ("disable", "false")
-    return {"usings": listed if is_off else [*listed, *_IMPLICIT_USINGS.get(root.get("Sdk", ""), ())]}
+    references = (each.get("Include", "").replace("\\", "/") for each in root.iterfind(".//{*}ProjectReference"))
+    return {
+        "usings": listed if is_off else [*listed, *_IMPLICIT_USINGS.get(root.get("Sdk", ""), ())],
+        "dependencies": [(Reach.DEPENDENTS, path) for path in references],
+    }

@@ -1,10 +1,12 @@
 """C#'s names resolve by namespace. Global usings hold for all the files of one project."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from muniment.ingest.code.linking.rules import Project, Rules, file_space
+from muniment.ingest.code.linking.paths import beside
+from muniment.ingest.code.linking.rules import Manifest, Project, Rules, file_space
+from muniment.ingest.code.linking.units import units_used_by
 from muniment.shared.links import Place
 
 GLOBAL_USINGS = "<global usings>"
@@ -37,6 +39,9 @@ class CSharpRules(Rules):
         """A using inside a namespace lists all that it may mean."""
         return path.split(",")
 
+    def units(self, place: Place, project: Project) -> Sequence[str]:
+        return project.remember(_referenced_projects, beside(place, "_"))
+
     def default_spaces(self, place: Place, namespace: str, project: Project) -> Sequence[str]:
         folder = Place(place.source, posixpath.join(posixpath.dirname(place.path), "_"))
         return [*enclosing(namespace), *project.remember(_global_usings, folder)]
@@ -54,6 +59,14 @@ def _global_usings(project: Project, place: Place) -> Sequence[str]:
     own = _project_file(project, place)
     files = [file for file in project.files_in(HAS_GLOBAL_USINGS) if _project_file(project, file) == own]
     return [*(file_space(file) + GLOBAL_USINGS for file in files), *listed]
+
+
+def _referenced_projects(project: Project, place: Place) -> Sequence[str]:
+    def find(path: str, user: Manifest) -> Iterable[Manifest]:
+        return filter(None, [project.manifest(beside(user.place, path))])
+
+    own = next(iter(project.manifests_above(place, "*.csproj")), Manifest(Place(place.source, ""), {}))
+    return units_used_by(own, find, is_test=False)
 
 
 def _project_file(project: Project, place: Place) -> Place:

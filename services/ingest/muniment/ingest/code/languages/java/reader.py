@@ -9,6 +9,8 @@ from tree_sitter import Node
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import WILDCARD, Definition, Form, Parameter, Use
 from muniment.ingest.code.expressions import Expression, builtin
+from muniment.ingest.code.languages.java.lombok import Lombok
+from muniment.ingest.code.languages.java.manifest import read_gradle, read_pom
 from muniment.ingest.code.languages.java.rules import RULES
 from muniment.ingest.code.reading.nodes import child_of_type, field_text, parts, text_of
 from muniment.ingest.code.reading.reader import Reader
@@ -41,6 +43,10 @@ class JavaReader(TypedReader):
     blocks = ("block", "constructor_body", "for_statement", "catch_clause", "try_with_resources_statement")
     skipped = ("line_comment", "block_comment", "break_statement", "continue_statement", "module_declaration")
 
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self._uses_lombok = "lombok." in text
+
     # --- Types, expressions and statements
 
     def type_path(self, node: Node) -> Expression:
@@ -51,7 +57,7 @@ class JavaReader(TypedReader):
         return path
 
     def on_type_identifier(self, node: Node) -> Expression:
-        if text_of(node) == "var":
+        if text_of(node) == "var" or (self._uses_lombok and text_of(node) == "val"):
             return None
         path = self.type_path(node)
         return path.value if isinstance(path, ex.TypeOf) else ex.Typed(path)
@@ -242,11 +248,14 @@ class JavaReader(TypedReader):
             self.visit(child_of_type(node, "modifiers"))
             definition.type_parameters = self._type_parameters(node)
             definition.bases = self._bases(node)
+            first_member = len(self.definitions)
             with self.block(context):
                 self._record_components(node.child_by_field_name("parameters"))
                 self.visit(body)
                 if node.type == "enum_declaration":
                     self._enum_methods(definition)
+                if self._uses_lombok:
+                    Lombok(self, definition, node, self.definitions[first_member:]).add_members()
 
     on_interface_declaration = on_enum_declaration = on_class_declaration
 
@@ -377,4 +386,4 @@ def imported(path: list[str], *, is_wildcard: bool) -> Expression:
     return value
 
 
-READERS = {"java": JavaReader}
+READERS = {"java": JavaReader, "gradle": read_gradle, "pom.xml": read_pom}

@@ -1,4 +1,4 @@
-"""Rewrite valid Kotlin that the grammar cannot follow into something that it can. Every byte stays where it is."""
+"""Rewrite valid Kotlin that the grammar cannot follow into something that it can. Every line stays where it is."""
 
 import re
 
@@ -26,14 +26,34 @@ _UNKNOWN_TO_GRAMMAR = (
     (re.compile(rb"(else) ->"), b"true"),
 )
 _MODIFIER_AS_NAME = re.compile(
-    rb"^([ \t]*)(inline|final|open|sealed|inner|public|private|internal|external|operator|const)(?= =)", re.MULTILINE
+    rb"^([ \t]*)(inline|final|open|sealed|inner|public|private|internal|external|operator|const|annotation)(?= =)",
+    re.MULTILINE,
 )
 _DELEGATE = re.compile(rb" (by [\w.]++(?:\([^\n(){}]{0,200}+\))?+) \{")
 _BASE_TYPE = re.compile(rb"(?!\s*+(?:[@\w:]++ )*?va[lr] )(?:.*[:,])?\s*+[A-Z][\w.]*+(?:<.*>)?")
 _MAX_HEADER = 300
+_MEMBER = r"(?:fun|va[lr]|class|object|interface|companion|init|override|private|internal|protected)\b"
+_NEEDS_BREAK = re.compile(
+    r'(?P<kept>"""(?s:.*?)(?:"{3,}|\Z)|"(?:[^"\\\n]|\\.)*+"|\'\\?.\'|//.*|/\*(?s:.*?)(?:\*/|\Z)|\n[ \t]*+\})'
+    rf"|\}}(?P<member>[ \t]*+(?={_MEMBER}))?"
+)
+# At the start of a line, `in1` is taken for the operator `in`.
+_STARTS_LIKE_OPERATOR = re.compile(r"(?<=[\w)\]}\"])(?=\n[ \t]*+in[\d_])")
+_MODIFIER_AS_FUNCTION = re.compile(r"(?:(?<=[{=] )|(?<=  ))(open|inner|final)(?=\()")
+
+
+def with_line_breaks(text: str) -> str:
+    """The grammar wants a line break after each member. A carriage return is one to it, but starts no new line."""
+
+    def separated(match: re.Match[str]) -> str:
+        return match["kept"] or ("\r}" if match["member"] is None else "\r}\r")
+
+    text = _MODIFIER_AS_FUNCTION.sub(r"`\1`", _NEEDS_BREAK.sub(separated, text))
+    return _STARTS_LIKE_OPERATOR.sub(";", text)
 
 
 def masked(source: bytes) -> bytes:
+    """Every byte stays where it is."""
     source = overwritten(source, _UNKNOWN_TO_GRAMMAR)
     result = bytearray(_MODIFIER_AS_NAME.sub(lambda match: match[1] + match[2].upper(), source))
     for pattern in _BLANKED:

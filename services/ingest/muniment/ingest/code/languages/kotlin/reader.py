@@ -8,17 +8,20 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
-from muniment.ingest.code.definitions import WILDCARD, Definition, Form, Parameter, Use
+from muniment.ingest.code.definitions import WILDCARD, Declarations, Definition, Form, Parameter, Use
 from muniment.ingest.code.expressions import Expression, builtin, either
+from muniment.ingest.code.languages.java.manifest import read_gradle
 from muniment.ingest.code.languages.java.reader import SET_UP_ANNOTATIONS, TEST_ANNOTATIONS, imported
-from muniment.ingest.code.languages.kotlin.mask import masked
-from muniment.ingest.code.languages.kotlin.rules import RULES
+from muniment.ingest.code.languages.kotlin import jvm_names
+from muniment.ingest.code.languages.kotlin.mask import masked, with_line_breaks
+from muniment.ingest.code.languages.kotlin.rules import RULES, file_class
 from muniment.ingest.code.languages.kotlin.syntax import has_modifier, name_of
 from muniment.ingest.code.reading.narrowing import Narrowing, NarrowingReader
-from muniment.ingest.code.reading.nodes import after, child_of_type, first_part, parts, text_of
+from muniment.ingest.code.reading.nodes import after, child_of_type, children_of_type, first_part, parts, text_of
 from muniment.ingest.code.reading.reader import Reader
 from muniment.ingest.code.reading.scopes import UNBOUND, Context
 from muniment.ingest.code.reading.typed import TypedReader
+from muniment.shared.outline import Outline
 
 TYPES = ("user_type", "nullable_type", "function_type", "parenthesized_type", "not_nullable_type")
 _STRING = builtin("String")
@@ -110,6 +113,12 @@ class KotlinReader(TypedReader, NarrowingReader):
         return tuple(parameters)
 
     # --- Expressions
+
+    def prepare(self, text: str) -> str:
+        return with_line_breaks(text)
+
+    def lookup(self, name: str) -> Expression:
+        return super().lookup(name.strip("`"))
 
     def mask(self, source: bytes) -> bytes:
         return masked(source)
@@ -329,6 +338,9 @@ class KotlinReader(TypedReader, NarrowingReader):
 
     def on_package_header(self, node: Node) -> None:
         self.package = text_of(child_of_type(node, "identifier")).replace("`", "")
+        for annotation in children_of_type(node.parent, "file_annotation"):
+            if name := jvm_names.written_name(text_of(annotation), "file"):
+                self.definitions.append(file_class(name, self.package))
 
     def on_import_header(self, node: Node) -> None:
         path = text_of(child_of_type(node, "identifier")).replace("`", "").split(".")
@@ -412,6 +424,7 @@ class KotlinReader(TypedReader, NarrowingReader):
                 self.visit(body)
                 result = builtin("Unit")
             function.value = declared or result
+        self.definitions += jvm_names.of_function(function, node)
 
     def on_secondary_constructor(self, node: Node) -> None:
         owner, body = self.scope.context.owner, child_of_type(node, "{")
@@ -449,6 +462,7 @@ class KotlinReader(TypedReader, NarrowingReader):
             for accessor in (*parts(node), *accessors):
                 if accessor.type in ("getter", "setter"):
                     self._accessor(accessor, field)
+        self.definitions += jvm_names.of_property(field, [node, *accessors])
 
     def _initial_value(self, node: Node) -> Expression:
         if delegate := child_of_type(node, "property_delegate"):
@@ -498,7 +512,9 @@ class KotlinReader(TypedReader, NarrowingReader):
             )
             parameters.append(parameter)
             if child_of_type(each, "binding_pattern_kind"):
-                self._define("field", parameter.name, each, default).value = parameter.value
+                field = self._define("field", parameter.name, each, default)
+                field.value = parameter.value
+                self.definitions += jvm_names.of_property(field, [each])
             else:
                 plain.append(parameter)
             if is_data:
@@ -542,4 +558,13 @@ class KotlinReader(TypedReader, NarrowingReader):
             self.definitions += [replace(method, name=RULES.call_member, key="") for method in methods[:1]]
 
 
-READERS = {"kotlin": KotlinReader}
+class GradleScriptReader(KotlinReader):
+    """A build script is code and a manifest at once."""
+
+    def read(self) -> tuple[Declarations, Outline]:
+        declarations, outline = super().read()
+        declarations.settings = read_gradle(self.source.decode())
+        return declarations, outline
+
+
+READERS = {"kotlin": KotlinReader, "gradle-kotlin": GradleScriptReader}

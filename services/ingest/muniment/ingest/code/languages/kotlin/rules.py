@@ -1,16 +1,16 @@
 """Kotlin's names resolve by package, and it shares its packages with Java."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from muniment.ingest.code.definitions import Definition, Form
 from muniment.ingest.code.expressions import Import
-from muniment.ingest.code.linking.rules import Rules
+from muniment.ingest.code.languages.java.rules import JvmRules
 from muniment.shared.links import Place
 
 
-class KotlinRules(Rules):
-    family = "jvm"
+class KotlinRules(JvmRules):
     prelude = Path(__file__).with_name("prelude.kt.txt")
     root_type = "Any"
     call_member = "invoke"
@@ -26,7 +26,11 @@ class KotlinRules(Rules):
     def implied_definitions(self, place: Place, namespace: str) -> Sequence[Definition]:
         """Java sees the functions at the top of `Tools.kt` as members of `ToolsKt`."""
         stem = place.path.rpartition("/")[2].partition(".")[0]
-        return [Definition(f"{stem[:1].upper()}{stem[1:]}Kt", Form.ALIAS, value=Import(namespace))]
+        return [file_class(re.sub(r"\W", "_", f"{stem[:1].upper()}{stem[1:]}Kt"), namespace)]
+
+
+def file_class(name: str, package: str) -> Definition:
+    return Definition(name, Form.ALIAS, value=Import(package))
 
 
 RULES = KotlinRules()

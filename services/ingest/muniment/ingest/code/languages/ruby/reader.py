@@ -1,7 +1,7 @@
 """The reader for Ruby."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import ClassVar
 
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
-from muniment.ingest.code.definitions import Declarations, Definition, Form, Side, Use
+from muniment.ingest.code.definitions import PREPENDED, Declarations, Definition, Form, Side, Use
 from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.ruby.syntax import options_of, parameters_of, word_of
 from muniment.ingest.code.reading.doc_types import documented_value
@@ -26,6 +26,7 @@ METHOD = "<method>"
 IN_SUITE = "<in suite>"
 """A local that each `describe` binds."""
 STRING = builtin("String")
+_CONSTANTS = ("constant", "scope_resolution")
 _TYPE_TESTS = frozenset({"is_a?", "kind_of?", "instance_of?"})
 _PATTERNS = frozenset({"left_assignment_list", "destructured_left_assignment", "destructured_parameter"})
 
@@ -187,7 +188,7 @@ class RubyReader(NarrowingReader):
 
     def _narrow(self, subject: Node | None, classes: list[Node]) -> Narrowing:
         is_local = subject and subject.type == "identifier" and self.scope.holder(text_of(subject))
-        if not is_local or not classes or any(each.type not in ("constant", "scope_resolution") for each in classes):
+        if not is_local or not classes or any(each.type not in _CONSTANTS for each in classes):
             return {}
         return {text_of(subject): either(ex.Typed(self.constant(each)) for each in classes)}
 
@@ -441,7 +442,7 @@ class RubyReader(NarrowingReader):
             if argument.type == "simple_symbol":
                 with self.inside(definition):
                     self.define_attribute(text_of(argument)[1:], argument, is_writable=True)
-            elif argument.type in ("constant", "scope_resolution"):
+            elif argument.type in _CONSTANTS:
                 with self.block(self._outside(definition)):
                     definition.bases = (_instance(self.visit(argument)),)
         if block := call.child_by_field_name("block"):
@@ -549,6 +550,10 @@ class RubyReader(NarrowingReader):
                 return None
             if owner and self._read_macro(name, node, arguments, owner):
                 return None
+        elif text_of(method) == "prepend" or text_of(method) in _SENDS:
+            arguments = parts(node.child_by_field_name("arguments"))
+            if text_of(method) == "prepend" or (arguments and word_of(arguments[0]) == "prepend"):
+                self._prepend_from_outside(receiver_node, arguments)
         return self._plain_send(node, receiver_node, method)
 
     def _require(self, name: str, path: Node) -> None:
@@ -590,7 +595,30 @@ class RubyReader(NarrowingReader):
         with self.block(replace(context, within=context.within[:-1])):
             mixins = [ex.Typed(module) for each in arguments if (module := self.visit(each))]
         is_for_type = name == "extend" or self.scope.holder(SIDE)
-        owner.bases = (*(ex.TypeOf(each) if is_for_type else each for each in mixins), *owner.bases)
+        added = [ex.TypeOf(each) if is_for_type else each for each in mixins]
+        # A prepended module is a base too, so that a change to the method behind it reaches that module's callers.
+        owner.bases = (*added, *owner.bases)
+        if name == "prepend":
+            self._prepend(ex.Defined(owner.key), added)
+
+    def _prepend(self, holder: Expression, mixins: Sequence[Expression]) -> None:
+        self.definitions += [
+            Definition(PREPENDED, Form.VARIABLE, value=mixin, extends=ex.Typed(holder)) for mixin in reversed(mixins)
+        ]
+
+    def _prepend_from_outside(self, receiver: Node, arguments: list[Node]) -> None:
+        """Read `Visa.prepend(Waiver)`, also through `singleton_class` or `send`."""
+        is_for_type = "singleton_class" in (text_of(receiver), field_text(receiver, "method"))
+        named = receiver.child_by_field_name("receiver") if is_for_type else receiver
+        owner = self.scope.context.owner
+        if named and named.type in _CONSTANTS:
+            holder = self.constant(named)
+        elif owner and (named is None or named.type == "self"):
+            holder = ex.Defined(owner.key)
+        else:
+            return
+        mixins = [ex.Typed(self.constant(each)) for each in arguments if each.type in _CONSTANTS]
+        self._prepend(holder, [ex.TypeOf(each) if is_for_type else each for each in mixins])
 
     def _read_declaration(self, name: str, node: Node, arguments: list[Node], symbols: list[Node]) -> None:
         """Macros that name methods, or make ones that lead elsewhere. They are ordinary calls as well."""
@@ -638,7 +666,7 @@ class RubyReader(NarrowingReader):
                 return True
             self.scope.context = self.lambda_context()
             self.scope.names.update({IN_SUITE: None, SELF: self.this()})
-            if arguments and arguments[0].type in ("constant", "scope_resolution"):
+            if arguments and arguments[0].type in _CONSTANTS:
                 self.scope.names.update(described_class=values[0], subject=ex.Typed(values[0]))
             self.visit_field(block, "body")
         return True

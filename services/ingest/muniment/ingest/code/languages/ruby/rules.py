@@ -15,6 +15,7 @@ class RubyRules(Rules):
     constructor = "initialize"
     index_member = "[]"
     is_dynamic = True
+    has_prepends = True
     calls_attributes = True
 
     def space(self, place: Place, namespace: str) -> str:

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from muniment.ingest.code.linking.rules import Project, Rules
+from muniment.ingest.code.languages.java.rules import JvmRules
+from muniment.ingest.code.linking.rules import Project
 from muniment.shared.links import Place
 
 
-class ScalaRules(Rules):
-    family = "jvm"
+class ScalaRules(JvmRules):
     prelude = Path(__file__).with_name("prelude.scala.txt")
     root_type = "Any"
     call_member = "apply"
