@@ -11,7 +11,8 @@ from muniment.features.search.candidates import Candidate
 from muniment.ingest.notes.catalog import NOTE_READERS
 from muniment.ingest.notes.genres import Genres
 from muniment.ingest.readers import reader_for
-from muniment.ingest.reading import Skip, read
+from muniment.ingest.reading import read
+from muniment.ingest.skips import Skip
 from muniment.shared.links import Place
 from muniment.shared.settings import Settings
 

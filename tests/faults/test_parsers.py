@@ -20,7 +20,8 @@ from muniment.ingest.notes.outliner import outline_note
 from muniment.ingest.notes.pointers import find_pointers
 from muniment.ingest.passages import cut_passages
 from muniment.ingest.readers import reader_for
-from muniment.ingest.reading import Skip, text_of
+from muniment.ingest.reading import text_of
+from muniment.ingest.skips import Skip
 from muniment.shared.errors import BadInput, VerificationError
 from muniment.shared.keys import Keys
 from muniment.shared.links import Place

@@ -3,6 +3,7 @@ import random
 import pytest
 
 from muniment.ingest.files.text import decode, is_bulk_data, is_minified
+from muniment.ingest.reading import read
 
 SAMPLES = ["# Café\n\nLa crème est prête à servir.\n", "Größe der Straße für Müller\n", "El niño comió mañana.\n"]
 
@@ -26,18 +27,23 @@ def test_utf_8_is_never_taken_for_something_else(text):
 @pytest.mark.parametrize(
     ("text", "encoding"), [("Привет, это заметка о работе.\n", "cp1251"), ("これは日本語のメモです。\n", "shift_jis")]
 )
-def test_national_encodings_are_read(text, encoding):
-    assert decode(text.encode(encoding)) == text
+def test_a_national_encoding_is_listed_as_garbled(text, encoding):
+    assert read(text.encode(encoding), "markdown", 10).outline.problems == [
+        "it is not in UTF-8, so its letters are garbled; save it as UTF-8"
+    ]
+    assert not read(f"{text} ÀÁÂÃ ————".encode(), "markdown", 10).outline.problems
 
 
 @pytest.mark.parametrize("text", ["naïve\n", "Price: £5\n", "20 °C ± 2\n", "def größe(x):\n", "It’s “done” – €5\n"])
-def test_a_few_western_accents_are_not_taken_for_a_rare_encoding(text):
+def test_a_few_western_accents_are_read(text):
     assert decode(text.encode("cp1252")) == text
 
 
-@pytest.mark.parametrize("text", ["# 笔记\n\n今天我们讨论了设计。见 [[架构]]\n", "Привет, это заметка о работе.\n"])
-def test_a_stray_byte_costs_a_note_in_another_script_one_character(text):
-    assert decode(text.encode() + b"don\x92t\n") == text + "don\ufffdt\n"
+@pytest.mark.parametrize(
+    "text", ["def größe():\n", "# 笔记\n\n今天我们讨论了设计。见 [[架构]]\n", "Привет, это заметка о работе.\n"]
+)
+def test_a_stray_byte_changes_no_other_letter(text):
+    assert decode(text.encode() + b"don\x92t\n") == text + "don’t\n"
 
 
 @pytest.mark.parametrize("cut", [1, 2])

@@ -91,3 +91,6 @@ class Passage(Struct, array_like=True, gc=False):
     context: str = ""
     """The headings above it, or the qualified name of its symbol."""
     symbol_key: str = ""
+    part: str = ""
+    """Where a person finds it in a document: its page, cell or card."""
+    is_code_cell: bool = False

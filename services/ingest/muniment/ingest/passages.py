@@ -1,12 +1,15 @@
 """Cut a file into the passages that search returns.
 
-A passage never crosses a heading or the edge of a function, and its text is a verbatim run of the lines it cites.
+A passage never crosses a heading or the edge of a function, page, cell or card. Its text is a verbatim run of the lines
+that it cites.
 """
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from muniment.ingest.notes.embedded_data import OMITTED
 from muniment.shared.notes import Note
 from muniment.shared.outline import Outline, Passage, Symbol
 
@@ -27,6 +30,15 @@ class Region(NamedTuple):
     end: int
     context: str = ""
     symbol_key: str = ""
+    part: str = ""
+
+
+class Part(NamedTuple):
+    """The lines of a page, a cell or a card."""
+
+    start: int
+    end: int
+    label: str
 
 
 class Lines:
@@ -66,7 +78,7 @@ def numbered_lines(passages: list[Passage]) -> dict[int, str]:
     return lines
 
 
-def cut_passages(text: str, outline: Outline) -> list[Passage]:
+def cut_passages(text: str, outline: Outline, parts: Sequence[Part] = ()) -> list[Passage]:
     lines = Lines(text)
     if outline.note and outline.note.sections:
         regions, limit = _section_regions(lines, outline.note), NOTE_CHARS
@@ -74,7 +86,28 @@ def cut_passages(text: str, outline: Outline) -> list[Passage]:
         regions, limit = _symbol_regions(lines, outline.symbols), CODE_CHARS
     else:
         regions, limit = [Region(1, lines.count)], NOTE_CHARS
+    if parts:
+        regions = [piece for region in regions for piece in _within_parts(region, parts)]
+    if OMITTED in text:
+        regions = [piece for region in regions for piece in _around_omitted(lines, region)]
     return [passage for region in regions for passage in _fit(lines, region, limit)]
+
+
+def _within_parts(region: Region, parts: Sequence[Part]) -> Iterator[Region]:
+    position = bisect_left(parts, region.start, key=lambda part: part.end)
+    while position < len(parts) and (part := parts[position]).start <= region.end:
+        yield region._replace(start=max(region.start, part.start), end=min(region.end, part.end), part=part.label)
+        position += 1
+
+
+def _around_omitted(lines: Lines, region: Region) -> Iterator[Region]:
+    """A line from which something was taken out stands alone, and `_fit` cuts it at the gap."""
+    start = region.start
+    for number in range(region.start, min(region.end, lines.count) + 1):
+        if OMITTED in lines.lines[number]:
+            yield from (region._replace(start=start, end=number - 1), region._replace(start=number, end=number))
+            start = number + 1
+    yield region._replace(start=start)
 
 
 def _section_regions(lines: Lines, note: Note) -> list[Region]:
@@ -138,11 +171,10 @@ def _fit(lines: Lines, region: Region, limit: int) -> Iterator[Passage]:
     start, end = lines.trim(region.start, region.end)
     while start <= end:
         last = end if lines.size(start, end) <= limit else _best_end(lines, start, end, limit)
-        text = lines.text(start, last)
-        for piece in _pieces(text, limit) if len(text) > limit else (text,):
+        for piece in (piece for text in lines.text(start, last).split(OMITTED) for piece in _pieces(text, limit)):
             # A closing brace left between two definitions is not worth finding.
             if any(map(str.isalnum, piece)):
-                yield Passage(start, last, piece, region.context, region.symbol_key)
+                yield Passage(start, last, piece, region.context, region.symbol_key, region.part)
         start, end = lines.trim(last + 1, end)
 
 

@@ -10,7 +10,8 @@ from muniment.graph.vault.sightings import Sighting
 from muniment.graph.vault.store import VaultStore
 from muniment.ingest.jobs import FileToRead, ReadJob
 from muniment.ingest.readers import READER_VERSION
-from muniment.ingest.reading import Skip, Unreadable, load, read
+from muniment.ingest.reading import load, read
+from muniment.ingest.skips import Skip, Unreadable
 from muniment.shared.actions import salted
 from muniment.shared.errors import Unavailable
 from muniment.shared.file_versions import FILE_RETRACTION, FILE_VERSION, FileChange, FileVersion, Retraction

@@ -12,26 +12,22 @@ from typing import NamedTuple
 from muniment.graph.contents import Reading
 from muniment.ingest.code.catalog import is_code_reader
 from muniment.ingest.code.outliner import outline_code
-from muniment.ingest.files.text import decode, is_bulk_data, is_minified
+from muniment.ingest.documents.formats import BINARY_READERS, read_binary_document, read_text_document
+from muniment.ingest.documents.html import is_template
+from muniment.ingest.files.text import decode, is_bulk_data, is_garbled, is_minified
 from muniment.ingest.jobs import FileToRead
 from muniment.ingest.masking import mask_file
-from muniment.ingest.notes.catalog import NOTE_READERS
+from muniment.ingest.notes.catalog import DOCUMENT_READERS, NOTE_READERS
+from muniment.ingest.notes.embedded_data import without_data_addresses, without_embedded_data
 from muniment.ingest.notes.outliner import outline_note
 from muniment.ingest.notes.pointers import find_pointers
 from muniment.ingest.passages import cut_passages
+from muniment.ingest.skips import Skip, Unreadable
 from muniment.shared.sources import Stat
 
 _SECOND_NS = 10**9
 _LONGEST_KEY = 2000
 log = logging.getLogger(__name__)
-
-
-class Skip(Exception):
-    """The file is left out of the index, for the reason that this holds."""
-
-
-class Unreadable(Skip):
-    """The reason lies outside the file's content, and may pass without the file changing."""
 
 
 class Loaded(NamedTuple):
@@ -61,30 +57,65 @@ def load(file: FileToRead) -> Loaded:
 
 def read(content: bytes, reader: str, seconds: int, with_passages: bool = True) -> Reading:
     with cpu_limit(seconds):
-        text = text_of(content, reader)
         try:
-            interface, outline = (outline_code if is_code_reader(reader) else outline_note)(text, reader)
-            if is_code_reader(reader):
-                outline.pointers = find_pointers(text, outline.symbols)
-            passages = cut_passages(text, outline) if with_passages else []
+            reading = _read(content, reader, with_passages)
+        except Skip:
+            raise
         except Exception as error:
             log.exception("A reader failed")
             raise Skip(f"its reader failed with {type(error).__name__}") from None
-    if any(len(symbol.key) > _LONGEST_KEY for symbol in outline.symbols):
+    if any(len(symbol.key) > _LONGEST_KEY for symbol in reading.outline.symbols):
         raise Skip(f"it defines a name of over {_LONGEST_KEY:,} characters, which no answer has room for")
-    return Reading(interface, outline, passages)
+    return reading
+
+
+def _read(content: bytes, reader: str, with_passages: bool) -> Reading:
+    if reader in BINARY_READERS:
+        return read_binary_document(content, reader)
+    text = _decoded(content)
+    reader = _reader_by_content(text, reader)
+    reading = (
+        read_text_document(text, reader) if reader in DOCUMENT_READERS else _read_text(text, reader, with_passages)
+    )
+    if is_garbled(text, content):
+        reading.outline.problems.append("it is not in UTF-8, so its letters are garbled; save it as UTF-8")
+    return reading
+
+
+def _reader_by_content(text: str, reader: str) -> str:
+    """HTML is a document unless it is a template, which is code."""
+    return "text" if reader == "html" and is_template(text) else reader
+
+
+def _read_text(text: str, reader: str, with_passages: bool) -> Reading:
+    text = _prepared(text, reader)
+    if is_code_reader(reader):
+        interface, outline = outline_code(text, reader)
+        outline.pointers = find_pointers(text, outline.symbols)
+    else:
+        interface, outline = outline_note(text, reader)
+    return Reading(interface, outline, cut_passages(text, outline) if with_passages else [])
 
 
 def text_of(content: bytes, reader: str) -> str:
-    """What a reader is given: decoded, and with credentials masked."""
-    text = decode(content)
-    if text is None:
-        raise Skip("binary, or UTF-16 without a byte order mark")
+    """What the reader of a text file is given."""
+    return _prepared(_decoded(content), reader)
+
+
+def _decoded(content: bytes) -> str:
+    if (text := decode(content)) is None:
+        raise Skip("binary")
+    return text
+
+
+def _prepared(text: str, reader: str) -> str:
+    """Without credentials and embedded pictures."""
     if reader not in NOTE_READERS and is_minified(text):
         raise Skip("minified")
     if reader in ("plain", "text") and is_bulk_data(text):
         raise Skip("bulk data")
-    return mask_file(text, reader)
+    masked = mask_file(text, reader)
+    return without_embedded_data(masked) if reader in NOTE_READERS else without_data_addresses(masked)
 
 
 @contextmanager

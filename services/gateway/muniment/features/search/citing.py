@@ -36,6 +36,7 @@ def cite(context: Context, ranked: Sequence[Candidate], confidence: float) -> li
             provenance_anchor=candidate.document.anchor,
             ingested_at=candidate.document.recorded_at,
             source_id=(has_several_roots and candidate.document.place.source) or None,
+            part=candidate.passage.part or None,
         )
         for candidate in ranked
     ]
@@ -56,7 +57,7 @@ def cite_code(context: Context, candidates: Iterable[Candidate], count: int, con
     return [
         CitedCode(
             **asdict(cited) | _quotation(candidate.document, quoted[candidate]),
-            kind=KINDS.get(candidate.document.shelf, "code"),
+            kind="code" if candidate.passage.is_code_cell else KINDS.get(candidate.document.shelf, "code"),
             symbol=symbol_id(candidate.document.place, symbol.key) if symbol else None,
             span=line_span(symbol.start, symbol.end) if symbol else None,
             decisions=decisions[node.id][:MOST_DECISIONS] if node else [],

@@ -29,6 +29,8 @@ class Cited(Struct, omit_defaults=True, kw_only=True):
     ingested_at: str | None
     source_id: str | None = None
     """Its root, in a vault with several."""
+    part: str | None = None
+    """In a document, its page, cell or card."""
 
 
 class CitedCode(Cited, kw_only=True):

@@ -17,14 +17,16 @@ from muniment.graph.keywords.languages import FUNCTION_WORDS
 
 # Thai, Lao, Hangul, kana and Han.
 UNSPACED = "\u0e00-\u0eff\u1100-\u11ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0002fa1f"
+# Those of Hebrew and Arabic, which most writers leave out.
+VOWEL_MARKS = "\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0610-\u061a\u064b-\u065f\u0670\u06d6-\u06ed"
 # Vowel signs and accents that `\w` leaves out, though they lie inside words.
-MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0970-\u0eff"
+MARKS = f"\u0300-\u036f{VOWEL_MARKS}\u0900-\u0963\u0970-\u0eff"
 WORD = re.compile(rf"v?\d+(?:\.\d+)+|[\w{MARKS}]+(?:\+\+|(?<=\b[CFcf])#)?")
 PLAIN_WORD = re.compile(r"v?\d+(?:\.\d+)+|\w+(?:\+\+|(?<=\b[CFcf])#)?", re.ASCII)
 UNSPACED_RUN = re.compile(f"([{UNSPACED}]+)")
 PART_BOUNDARY = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|^v(?=\d+\.)")
-ACCENTS = re.compile("[\u0300-\u036f]")
-UNACCENTED = str.maketrans("ıøłđ", "iold")
+ACCENTS = re.compile(f"[\u0300-\u036f{VOWEL_MARKS}\u0640]")
+UNACCENTED = str.maketrans("ıøłđ\N{ARABIC LETTER ALEF WASLA}", "iold\N{ARABIC LETTER ALEF}")
 _SEPARATORS, _SEPARATORS_BUT_SIGNS, _SEPARATORS_BUT_DOTS = (
     re.sub(rb"[^\w\x80-\xff%b]" % kept, b" ", bytes(range(256))) for kept in (b"", b"+#", b"+#.")
 )

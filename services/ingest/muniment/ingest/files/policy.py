@@ -76,6 +76,6 @@ def why_skipped_by_default(name: str, is_folder: bool) -> str | None:
     name = name.lower()
     if name in _LOCK_NAMES or name.endswith(_LOCK_ENDINGS):
         return "it is a lock file"
-    if name.startswith(("._", ".#")):
+    if name.startswith(("._", ".#", "~$")):
         return "it is a side file of an editor or a file system"
     return "it is generated or minified" if _BUILT_FILE.search(name) else None

@@ -1,18 +1,11 @@
 """A file's bytes as text, and whether that text is worth reading."""
 
+import codecs
+import json
 import re
-from codecs import BOM_BE, BOM_LE, BOM_UTF32_BE
 
-from bs4.dammit import UnicodeDammit
-
-_RARE_ENCODINGS = """
-    cp273 cp424 cp500 cp875 cp1026 cp1140
-    cp437 cp720 cp737 cp775 cp850 cp852 ibm855 cp856 cp857 cp858 cp860 cp861 cp862 cp863 cp864 cp865 ibm866 cp869
-    maccyrillic macgreek maciceland maclatin2 macroman macturkish
-    cp1006 cp1125 hp-roman8 iso8859-3 iso8859-4 iso8859-10 iso8859-14 iso8859-16 koi8-t koi8-u kz1048 ptcp154 tis-620
-""".split()  # noqa: SIM905
-"""Those of mainframes, DOS, the classic Mac and small regions. Nearly any bytes are valid in them, so a guess of one is
-far more often a few Western accents, or UTF-8 with a stray byte."""
+_AS_WINDOWS_1252 = "as-windows-1252"
+_ACCENTS_IN_A_ROW = re.compile("[\xa1-\xff\u0152-\u0192\u2013-\u2122]{4,}")
 _CONTROL = re.compile(r"[\0-\x06\x0e-\x1a\x1c-\x1f]")
 _HEAD_CHARS = 2000
 _LONG_LINE = 1000
@@ -21,13 +14,28 @@ _BULK_CHARS = 250_000
 _SAMPLE_CHARS = 20_000
 
 
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", errors="replace"), error.end
+
+
+codecs.register_error(_AS_WINDOWS_1252, _as_windows_1252)
+
+
 def decode(data: bytes) -> str | None:
-    """Text with `\\n` line ends and no byte order mark or padding, or None for a binary file."""
-    if not (content := _unpadded(data)):
-        return ""
-    decoded = UnicodeDammit(content, user_encodings=["utf-8"], exclude_encodings=_RARE_ENCODINGS)
-    text = (decoded.unicode_markup or "").rstrip("\0")
+    """Text with `\\n` line ends and no byte order mark or padding, or None for a binary file.
+
+    It is Unicode, in which a byte that makes no sense stands for what it means in Windows-1252. That reads Western
+    files of any age, and a stray byte costs nothing.
+    """
+    text = data.decode(json.detect_encoding(data), _AS_WINDOWS_1252).rstrip("\0")
     return None if _is_binary(text[:_HEAD_CHARS]) else text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def is_garbled(text: str, data: bytes) -> bool:
+    """Whether the letters of another script came out as rows of Western accents."""
+    row = None if text.isascii() else _ACCENTS_IN_A_ROW.search(text)
+    return row is not None and row[0].encode("cp1252", errors="replace") in data
 
 
 def is_minified(text: str) -> bool:
@@ -52,12 +60,6 @@ def _is_packed(line: str) -> bool:
     return (
         len(code) > _LONG_LINE and code.count(" ") < len(code) / 12 and sum(map(code.count, "(){};")) > len(code) / 50
     )
-
-
-def _unpadded(data: bytes) -> bytes:
-    """Without the NULs at its end, but for those that may belong to the last of its wide characters."""
-    content = data.rstrip(b"\0")
-    return content + bytes(-len(content) % 4) if data.startswith((BOM_LE, BOM_BE, BOM_UTF32_BE)) else content
 
 
 def _is_binary(head: str) -> bool:

@@ -10,7 +10,7 @@ from muniment.ingest.code.catalog import SCRIPT_LINE_BYTES, may_be_script, scrip
 from muniment.ingest.files import gitignore, policy
 from muniment.ingest.files.gitignore import IGNORE_FILE, GitIndex, IgnoreFiles
 from muniment.ingest.files.patterns import comparable, parse_patterns
-from muniment.ingest.notes.catalog import is_note
+from muniment.ingest.notes.catalog import suits_role
 from muniment.ingest.readers import reader_for
 from muniment.shared.errors import Unavailable
 from muniment.shared.git.heads import find_top, is_linked_worktree
@@ -200,7 +200,7 @@ class Walk:
         if reason := self._why_barred(path, name, False):
             return reason
         role = self._root.role
-        if role != "both" and is_note(path) != (role == "docs"):
+        if role != "both" and not suits_role(path, role):
             return f"its root `{self._root.source}` has the role `{role}`"
         if self._is_included(path, name, False):
             return None

@@ -16,7 +16,8 @@ from muniment.ingest.history.listing import list_commit, reader_of_blob
 from muniment.ingest.history.messages import message_of
 from muniment.ingest.jobs import BlobJob, HistoryJob, ListingJob
 from muniment.ingest.readers import READER_VERSION, may_have_reader, size_limit
-from muniment.ingest.reading import Skip, read
+from muniment.ingest.reading import read
+from muniment.ingest.skips import Skip
 from muniment.shared.git.repository import MissingObject, changed_files, folder_in, open_repository, read_small_blob
 from muniment.shared.history import Commit, Difference
 from muniment.shared.links import Place

@@ -1,6 +1,10 @@
 """Which files are notes, and which are only searchable. Ask after the code readers have passed on a path."""
 
-NOTE_READERS = frozenset({"markdown", "mdx", "rst", "plain"})
+from muniment.shared.sources import Role
+
+DOCUMENT_READERS = frozenset({"canvas", "html", "notebook", "pdf", "word"})
+"""Their text has to be drawn out of the file. See `ingest.documents`."""
+NOTE_READERS = frozenset({"asciidoc", "markdown", "mdx", "org", "rst", "plain"}) | DOCUMENT_READERS
 """A `plain` document is read as reStructuredText or Markdown if its content shows it to be one."""
 
 _SEARCHABLE_EXTENSIONS = """
@@ -14,7 +18,14 @@ _SEARCHABLE_EXTENSIONS = """
 _BY_EXTENSION = {
     **dict.fromkeys(_SEARCHABLE_EXTENSIONS.split(), "text"),
     **dict.fromkeys(("md", "markdown", "mdown", "mkd", "mdc", "qmd", "rmd"), "markdown"),
-    **dict.fromkeys(("txt", "text", "adoc", "asciidoc", "org", "tex"), "plain"),
+    **dict.fromkeys(("txt", "text", "tex"), "plain"),
+    **dict.fromkeys(("adoc", "asciidoc"), "asciidoc"),
+    **dict.fromkeys(("html", "htm", "xhtml"), "html"),
+    "canvas": "canvas",
+    "docx": "word",
+    "ipynb": "notebook",
+    "org": "org",
+    "pdf": "pdf",
     "mdx": "mdx",
     "rst": "rst",
     "rest": "rst",
@@ -38,6 +49,8 @@ def note_reader_for(path: str) -> str | None:
     if reader == "plain":
         lists_packages = "requirements" in (*stem.split("-"), *stem.split("_"), folder.rpartition("/")[2])
         return "text" if lists_packages or not _DATA_FOLDERS.isdisjoint(folder.split("/")) else reader
+    if reader in DOCUMENT_READERS and not _DATA_FOLDERS.isdisjoint(folder.split("/")):
+        return None
     if reader == "text" and extension in ("yml", "yaml", "properties"):
         return None if _holds_translations(folder) else reader
     if reader:
@@ -45,6 +58,12 @@ def note_reader_for(path: str) -> str | None:
     if name.startswith(("dockerfile", "containerfile")) or name.endswith(".schema.json"):
         return "text"
     return "plain" if name in _PLAIN_NAMES else None
+
+
+def suits_role(path: str, role: Role) -> bool:
+    """A notebook is both notes and code, and only its content tells whether HTML is a page or a template."""
+    reader = note_reader_for(path)
+    return role == "both" or reader in ("html", "notebook") or (reader in NOTE_READERS) == (role == "docs")
 
 
 def is_note(path: str) -> bool:

@@ -38,6 +38,9 @@ class Draft:
         self._headings: list[tuple[int, str]] = []
         self._section_start = 1
 
+    def set_title(self, title: str) -> None:
+        self.note.title = title.strip()[:_MAX_HEADING]
+
     def add_heading(self, level: int, text: str, line: int) -> None:
         self._close_section(line - 1)
         text = text.strip()[:_MAX_HEADING]

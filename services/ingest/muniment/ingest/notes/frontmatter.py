@@ -1,6 +1,7 @@
 """Read a note's properties. No fault in them hides the body."""
 
 import re
+import tomllib
 from collections.abc import Iterator
 
 import yaml
@@ -18,18 +19,20 @@ _Loader = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
 
 def read_frontmatter(lines: list[str], draft: Draft) -> int:
     """Add the properties, and return how many lines they take."""
-    if lines[0].rstrip() != "---":
+    is_toml = lines[0].rstrip() == "+++"
+    if not is_toml and lines[0].rstrip() != "---":
         return 0
-    end = next((index for index in range(1, len(lines)) if lines[index].rstrip() in _CLOSING), 0)
+    closing = ("+++",) if is_toml else _CLOSING
+    end = next((index for index in range(1, len(lines)) if lines[index].rstrip() in closing), 0)
     block = lines[1:end]
     opening = next((line for line in block if line.strip() and not line.startswith("#")), "")
     # A note may open with a horizontal rule. Properties open with a key.
-    if not end or not (_KEY_LINE.match(opening.lstrip()) or not any(block)):
+    if not end or not (is_toml or _KEY_LINE.match(opening.lstrip()) or not any(block)):
         return 0
-    for key, value in _pairs(block, draft):
+    for key, value in _pairs(block, is_toml, draft):
         draft.note.properties.setdefault(key.lower(), []).append(value)
     for number, line in enumerate(block, 2):
-        for wikilink, address in _WIKILINK.findall(line):
+        for wikilink, address in () if is_toml and line.lstrip().startswith("[[") else _WIKILINK.findall(line):
             if wikilink:
                 draft.add_wikilink(wikilink, number)
             else:
@@ -41,21 +44,34 @@ def read_frontmatter(lines: list[str], draft: Draft) -> int:
 
 def _apply_known_properties(draft: Draft) -> None:
     note, properties = draft.note, draft.note.properties
-    note.title = properties.get("title", [""])[0][:200]
+    draft.set_title(properties.get("title", [""])[0])
     note.aliases = properties.get("aliases", []) + properties.get("alias", [])
     if len(note.aliases) == 1:
         note.aliases = list(dict.fromkeys([*note.aliases, *filter(None, map(str.strip, note.aliases[0].split(",")))]))
-    for value in properties.get("tags", []) + properties.get("tag", []):
+    for value in properties.get("tags", []) + properties.get("tag", []) + properties.get("taxonomies.tags", []):
         for tag in re.split(r"[,\s]+", value):
             draft.add_tag(tag)
 
 
-def _pairs(block: list[str], draft: Draft) -> list[tuple[str, str]]:
+def _pairs(block: list[str], is_toml: bool, draft: Draft) -> list[tuple[str, str]]:
+    text = "\n".join(block)
     try:
-        return list(_yaml_pairs("\n".join(block)))
-    except (yaml.YAMLError, ValueError):
-        draft.problems.append("The frontmatter is not valid YAML, so its properties were read line by line.")
-        return list(_line_pairs(block))
+        return list(_toml_pairs("", tomllib.loads(text)) if is_toml else _yaml_pairs(text))
+    except (yaml.YAMLError, ValueError, RecursionError):
+        syntax = "TOML" if is_toml else "YAML"
+        draft.problems.append(f"its frontmatter is not valid {syntax}, so the properties were read line by line")
+        return list(_line_pairs([re.sub(r" *= *", ": ", line, count=1) for line in block] if is_toml else block))
+
+
+def _toml_pairs(key: str, value: object) -> Iterator[tuple[str, str]]:
+    if isinstance(value, dict):
+        for name, inner in value.items():
+            yield from _toml_pairs(f"{key}.{name[:100]}" if key else name[:100], inner)
+    elif isinstance(value, list):
+        for item in value:
+            yield from _toml_pairs(key, item)
+    else:
+        yield key, str(value).lower() if isinstance(value, bool) else str(value).strip()
 
 
 def _yaml_pairs(text: str) -> Iterator[tuple[str, str]]:

@@ -66,6 +66,13 @@ def read_inline(text: str, first_line: int, draft: Draft) -> None:
             draft.add_address(html.unescape(href[1]), line)
 
 
+def read_names(text: str, line: int, draft: Draft) -> None:
+    """Find what has the shape of a name or a path in one line that is not Markdown."""
+    for match in _INLINE.finditer(text):
+        if match["prose"]:
+            _read_prose(match["prose"], line, draft)
+
+
 def _read_prose(word: str, line: int, draft: Draft) -> None:
     # Abbreviations such as `e.g` and `API` have the shape of names, and `_this_` is emphasis.
     if len(word) > 4 and not (word.isalnum() and word.isupper()) and not (word[0] == word[-1] == "_"):

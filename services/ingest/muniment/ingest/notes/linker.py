@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 from muniment.ingest.notes import note_names, symbol_names
-from muniment.ingest.notes.catalog import NOTE_READERS
+from muniment.ingest.notes.catalog import NOTE_READERS, note_reader_for
 from muniment.ingest.notes.code_names import NOTHING, CodeNames, Meaning, MembersOf, meaning_of
 from muniment.ingest.notes.note_names import NoteNames
 from muniment.ingest.notes.symbol_names import SymbolNames, Target
@@ -81,7 +81,9 @@ class NoteLinker(Linker):
             if len(meaning.targets) <= _MAX_GUESSES or meaning.breadth <= _MAX_GUESSES:
                 predicate = Predicate.DOCUMENTS if meaning.proven else Predicate.DOCUMENTS_UNCERTAIN
                 yield from (
-                    Edge("", predicate, *to, mention.line) for to in meaning.targets if not self._is_note(to.place)
+                    Edge("", predicate, *to, mention.line)
+                    for to in meaning.targets
+                    if to.key or not self._is_note(to.place)
                 )
 
     def _pointer_edges(self, place: Place, pointers: list[Pointer], asked: set[str]) -> Iterator[Edge]:
@@ -91,7 +93,8 @@ class NoteLinker(Linker):
 
     def _is_note(self, place: Place) -> bool:
         interface = self._indexed.get(place)
-        return interface is not None and interface.reader in NOTE_READERS
+        # A notebook's interface is that of its code.
+        return interface is not None and (interface.reader in NOTE_READERS or note_reader_for(place.path) == "notebook")
 
     def _symbol_meaning(self, mention: Mention, beside: Collection[Place], asked: set[str]) -> Meaning:
         meaning = self._code.resolve(mention, beside, asked)

@@ -32,14 +32,20 @@ _PROSE_FENCES = ("ad-", *(f"{{{name}}}" for name in ("admonition", "important", 
 
 
 def read_markdown(lines: list[str], draft: Draft, is_mdx: bool = False) -> None:
-    _Reader(lines, draft, is_mdx).read(read_frontmatter(lines, draft))
+    _Reader(lines, draft, is_mdx, len(lines)).read(read_frontmatter(lines, draft))
+
+
+def read_markdown_lines(lines: list[str], numbers: range, draft: Draft) -> None:
+    """Read a cell or a card. What it leaves open, such as a fence, ends with it."""
+    _Reader(lines, draft, False, numbers.stop - 1).read(numbers.start - 1)
 
 
 class _Reader:
     """Indexes count from 0, so the line at an index is numbered one higher."""
 
-    def __init__(self, lines: list[str], draft: Draft, is_mdx: bool) -> None:
+    def __init__(self, lines: list[str], draft: Draft, is_mdx: bool, end: int) -> None:
         self._lines = lines
+        self._end = end
         self._draft = draft
         self._is_mdx = is_mdx
         self._paragraph_start: int | None = None
@@ -49,7 +55,7 @@ class _Reader:
         self._missing_ends: set[str] = set()
 
     def read(self, index: int) -> None:
-        while index < len(self._lines):
+        while index < self._end:
             index = self._read_block(index)
         self._end_paragraph(index)
 
@@ -121,7 +127,7 @@ class _Reader:
         """Where the code ends, and where reading goes on. A fence also ends with the quote that holds it."""
         fence, margin = opening["fence"], opening["margin"]
         is_quoted = ">" in margin
-        for end in range(index + 1, len(self._lines)):
+        for end in range(index + 1, self._end):
             line = self._lines[end]
             if is_quoted and not line.lstrip().startswith(">"):
                 return end, end
@@ -129,13 +135,13 @@ class _Reader:
             is_level = len(line) - len(bare) < len(margin) + 4
             if bare.startswith(fence) and is_level and not bare.rstrip().strip(fence[0]):
                 return end, end + 1
-        return len(self._lines), len(self._lines)
+        return self._end, self._end
 
     def _skip_to(self, closing: str, index: int, column: int) -> int:
         """Pass over a comment or a formula. One that is never closed hides only its first line."""
         if closing in self._missing_ends:
             return index + 1
-        for end in range(index, len(self._lines)):
+        for end in range(index, self._end):
             _, found, rest = self._lines[end][column if end == index else 0 :].partition(closing)
             if found:
                 read_inline(rest, end + 1, self._draft)

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 import msgspec
 
-from muniment.ingest.notes.catalog import NOTE_READERS
+from muniment.ingest.notes.catalog import DOCUMENT_READERS, NOTE_READERS
 from muniment.shared.links import Place
 from muniment.shared.notes import Link, LinkForm
 from muniment.shared.outline import Interface
@@ -115,7 +115,9 @@ def _file_lookup(path: str) -> str:
 
 def _spellings(place: Place, interface: Interface) -> tuple[str, ...]:
     path = fold(place.path)
-    return (path, posixpath.splitext(path)[0]) if interface.reader in NOTE_READERS else (path,)
+    # As in Obsidian, `[[Plan]]` never means `Plan.pdf` or `Plan.canvas`.
+    needs_no_suffix = interface.reader in NOTE_READERS and interface.reader not in DOCUMENT_READERS
+    return (path, posixpath.splitext(path)[0]) if needs_no_suffix else (path,)
 
 
 def _endings(place: Place, interface: Interface | None) -> Iterator[str]:
@@ -130,7 +132,9 @@ def _endings(place: Place, interface: Interface | None) -> Iterator[str]:
 def _site_spellings(target: str) -> list[str]:
     """A built site turns a note into `name.html` or `name/`, and shows a folder by its index."""
     page = target.removesuffix(".html").rstrip("/")
-    return [page] if "." in page.rpartition("/")[2].strip(".") else [page, f"{page}/index", f"{page}/README"]
+    if "." in page.rpartition("/")[2].strip("."):
+        return list(dict.fromkeys([page, target]))
+    return [page, f"{page}/index", f"{page}/README", f"{page}.html", f"{page}/index.html"]
 
 
 def _has_case_of(place: Place, target: str) -> bool:

@@ -3,9 +3,11 @@
 import msgspec
 from blake3 import blake3
 
+from muniment.ingest.notes.asciidoc import read_asciidoc
 from muniment.ingest.notes.draft import Draft
 from muniment.ingest.notes.markdown import read_markdown
 from muniment.ingest.notes.note_names import NoteDetail
+from muniment.ingest.notes.org import read_org
 from muniment.ingest.notes.rst import looks_like_rst, read_rst
 from muniment.shared.notes import LinkForm, MentionForm
 from muniment.shared.outline import Interface, Outline
@@ -21,8 +23,16 @@ def outline_note(text: str, reader: str) -> tuple[Interface, Outline]:
     draft = Draft()
     if reader == "rst" or (reader == "plain" and looks_like_rst(text)):
         read_rst(lines, draft)
+    elif reader == "org":
+        read_org(lines, draft)
+    elif reader == "asciidoc":
+        read_asciidoc(lines, draft)
     else:
         read_markdown(lines, draft, is_mdx=reader == "mdx")
+    return finish_note(draft, lines, reader)
+
+
+def finish_note(draft: Draft, lines: list[str], reader: str) -> tuple[Interface, Outline]:
     note = draft.finish(len(lines))
     for section in note.sections:
         section.digest = _digest(lines[section.start - 1 : section.end])

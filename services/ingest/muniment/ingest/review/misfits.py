@@ -76,7 +76,7 @@ class MisfitSearch:
 
     def _with_other_fields(self, changed: State, file: File) -> Iterator[_Callee]:
         """Each heir is given a constructor of its own, with the changed fields in it."""
-        constructor = rules_for(file.version.reader).constructor
+        constructor = rules_for(self._read.language(_present(file))).constructor
         types = self._kin.with_heirs(self._types_named(changed.qualified_name, file), constructor)
         for id, heir in types.items():
             lineage = self._kin.with_ancestors({id: heir})

@@ -53,7 +53,8 @@ def _show(answer: Any) -> None:
         say(one_line(f"  {gap}"))
     for passage in answer["answer_context"] if answer["answerable"] else ():
         symbol = (passage.get("symbol") or "").rpartition("#")[2]
-        say("\n" + one_line(f"{passage['source']}:{passage['lines']}  {symbol}").rstrip())
+        where = ", ".join(filter(None, (passage.get("part"), symbol)))
+        say("\n" + one_line(f"{passage['source']}:{passage['lines']}  {where}").rstrip())
         lines = textwrap.dedent(passage["text"]).splitlines()
         # The bar keeps a passage from passing for a citation or a verdict.
         for line in lines[:_SHOWN_LINES] + ["…"] * (len(lines) > _SHOWN_LINES):

@@ -58,14 +58,14 @@ function answer({ groundedness, answer_context: passages, gaps, index }) {
   return [indexNotice(index), verdict, passages.map(passage)];
 }
 
-function passage({ text, source, lines, relevance, provenance_anchor, symbol, decisions = [] }) {
+function passage({ text, source, lines, part, relevance, provenance_anchor, symbol, decisions = [] }) {
   const link = symbol && h("a", { href: hrefOf("symbol", { q: symbol }) }, symbolParts(symbol).name);
   const governing = decisions.map((each) => aside(`See ${each.title} (${cited(each.source, each.lines)})`));
   const score = badge(`relevance ${relevance.toFixed(2)}`);
   return h(
     "article",
     { class: "panel passage" },
-    h("header", {}, h("code", {}, cited(source, lines)), link, score, receiptButton(provenance_anchor)),
+    h("header", {}, h("code", {}, cited(source, lines)), part && badge(part), link, score, receiptButton(provenance_anchor)),
     h("pre", { tabindex: 0 }, text),
     governing,
   );

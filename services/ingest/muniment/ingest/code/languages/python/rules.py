@@ -25,8 +25,10 @@ class PythonRules(Rules):
 
     def space(self, place: Place, namespace: str) -> str:
         stem, suffix = posixpath.splitext(place.path)
-        # A script with no suffix is often named after the package that it starts, and no import can reach it.
-        return f"{place.source}/{stem}".removesuffix("/__init__") if suffix else f"{place.source}/{stem}.script"
+        # A notebook, or a script with no suffix, is often named after a module, and no import can reach it.
+        if suffix.lower() in ("", ".ipynb"):
+            return f"{place.source}/{stem}{suffix or '.script'}"
+        return f"{place.source}/{stem}".removesuffix("/__init__")
 
     def parent(self, space: str) -> tuple[str, str] | None:
         parent, _, name = space.rpartition("/")
