@@ -4,6 +4,8 @@ import threading
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from immutables import Map
+
 from muniment.graph.signed.log import Entry, Log
 from muniment.shared.actions import Action
 from muniment.shared.file_versions import (
@@ -43,39 +45,39 @@ def open_change(log: Log, entry: Entry) -> FileChange | None:
 
 
 class Catalog(Mapping[int, File]):
-    """Files by id. Any thread may read it: a refresh swaps the whole mapping."""
+    """Files by id. Any thread may read it: a refresh swaps in a new map, which shares what has not changed."""
 
     def __init__(self, log: Log, keys: Keys) -> None:
         self._log = log
         self._keys = keys
-        self._files: dict[int, File] = {}
+        self.by_id: Map[int, File] = Map()
         self._seq: int | None = None
         self._lock = threading.Lock()
 
     def __getitem__(self, file: int) -> File:
-        return self._files[file]
+        return self.by_id[file]
 
     def get(self, file: int) -> File | None:  # type: ignore[override]
         """The inherited one takes three times as long, and an answer asks for hundreds of files."""
-        return self._files.get(file)
+        return self.by_id.get(file)
 
     def __iter__(self) -> Iterator[int]:
-        return iter(self._files)
+        return iter(self.by_id)
 
     def __len__(self) -> int:
-        return len(self._files)
+        return len(self.by_id)
 
     def all(self) -> list[File]:
-        return list(self._files.values())
+        return list(self.by_id.values())
 
     def at(self, place: Place) -> File | None:
-        return self._files.get(self._keys.node(place))
+        return self.by_id.get(self._keys.node(place))
 
     def refresh(self) -> dict[Place, File | None]:
         """Catch up with the log, and return what changed: None stands for a removed file."""
         with self._lock:
             seq, entries = self._current() if self._seq is None else self._since(self._seq)
-            files = dict(self._files) if entries else self._files
+            files = self.by_id.mutate()
             changes: dict[Place, File | None] = {}
             forgotten = {h.subject: e.seq for e in entries if (h := e.action.claimed).kind == FILE_FORGOTTEN}
             for entry in entries:
@@ -90,7 +92,7 @@ class Catalog(Mapping[int, File]):
                     else:
                         changes[change.place] = None
                         files.pop(id, None)
-            self._files, self._seq = files, seq
+            self.by_id, self._seq = files.finish(), seq
             return changes
 
     def _current(self) -> tuple[int, list[Entry]]:
