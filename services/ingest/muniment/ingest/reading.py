@@ -23,6 +23,7 @@ from muniment.ingest.notes.outliner import outline_note
 from muniment.ingest.notes.pointers import find_pointers
 from muniment.ingest.passages import cut_passages
 from muniment.ingest.skips import Skip, Unreadable
+from muniment.shared.errors import Unavailable
 from muniment.shared.sources import Stat
 
 _SECOND_NS = 10**9
@@ -61,6 +62,10 @@ def read(content: bytes, reader: str, seconds: int, with_passages: bool = True) 
             reading = _read(content, reader, with_passages)
         except Skip:
             raise
+        except (ImportError, OSError):  # The file is not to blame, so it must not be skipped for good.
+            raise Unavailable(
+                "A part of Muniment could not be loaded, as during a reinstall. Try again, or reinstall it."
+            ) from None
         except Exception as error:
             log.exception("A reader failed")
             raise Skip(f"its reader failed with {type(error).__name__}") from None
