@@ -27,7 +27,7 @@ from muniment.shared.errors import BadInput, MunimentError, Unavailable, Verific
 from muniment.shared.paths import HomePaths
 from muniment.shared.private_files import write_private
 from muniment.shared.settings import Settings
-from tests.support.custody import can_recover, consent, copy_of_database, redact, rotate_owner_key
+from tests.support.custody import call_with_consent, can_recover, copy_of_database, redact, rotate_owner_key
 from tests.support.memory import Owner
 from tests.support.vaults import ScratchHome, ScratchVault
 
@@ -91,7 +91,7 @@ def test_a_backup_under_load_restores_elsewhere_with_the_same_answers(own_home, 
         assert writing.result() > 1
         expected = answers(vault)
         assert "in use" in own_home.run("restore", data, "--force", check=False).stderr
-        vault.call("forget", path=str(vault.folder / "quillwort.md"), consent=consent(owner))
+        call_with_consent(vault, owner, "forget", path=str(vault.folder / "quillwort.md"))
     assert not any(b"Marmalade" in file.read_bytes() for folder in (data, keys, kek) for file in folder.iterdir())
 
     fresh, moved = ScratchHome(tmp_path / "fresh"), shutil.copytree(tmp_path / "code", tmp_path / "moved")
@@ -181,7 +181,7 @@ def test_newer_keys_outrank_what_the_replaced_home_knows_of_a_token(device, plac
 def test_a_removed_vault_comes_back_without_its_tokens(device, place, tmp_path):
     device.home.service(Tokens).create(device.home.store.add_vault("/code").id, "agent")
     data = data_of(device, tmp_path / "data")
-    device.owner.call("vault_remove", folder="/code", consent=consent(device.owner))
+    call_with_consent(device, device.owner, "vault_remove", folder="/code")
     assert place.restore(data, keys_of(device)).vaults == ["/code"]
     with closing(HomeStore(place.url, place.paths.keys)) as store:
         assert not store.tokens()
@@ -219,7 +219,7 @@ def test_keys_that_do_not_fit_are_refused_with_the_reason(make_device, place, tm
 
 def test_any_cut_altered_or_missing_file_refuses_the_whole_backup(device, place, tmp_path):
     data, keys, kek = data_of(device, tmp_path / "data"), tmp_path / "keys", tmp_path / "kek"
-    backup.write_keys(device.home.paths.keys, keys)
+    backup.write_keys(device.home.paths, keys)
     backup.write_wrapping_key(device.home.paths.keys, kek)
     for file in [*data.iterdir(), *keys.iterdir(), *kek.iterdir()]:
         whole = file.read_bytes()
@@ -277,7 +277,7 @@ def test_a_full_disk_leaves_no_half_backup(device, tmp_path, monkeypatch):
     def fail(_):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    monkeypatch.setattr(manifests, "fsync", fail)
+    monkeypatch.setattr(manifests, "flush_to_disk", fail)
     with pytest.raises(Unavailable, match="No space left"):
         data_of(device, tmp_path / "data")
     assert (list((tmp_path / "data").iterdir()), device.call("memory_verify")) == ([], 1)

@@ -10,7 +10,7 @@ import muniment.graph
 from muniment.graph.custody.tables import all_tables
 from muniment.shared.errors import Forbidden, NotFound, Unavailable
 from muniment.shared.keys import Keys
-from tests.support.custody import can_recover, consent, copy_of_database, opened_by
+from tests.support.custody import call_with_consent, can_recover, copy_of_database, opened_by
 from tests.support.memory import Owner
 from tests.support.repositories import ScratchRepository
 from tests.support.vaults import ScratchHome, write_files
@@ -56,7 +56,7 @@ def test_rotation_covers_every_table_and_workers_follow_it(make_vault, home, own
         readable = opened_by(home.paths.keys, before)
         with pytest.raises(Forbidden):
             vault.call("keys_rotate_sealing")
-        vault.call("keys_rotate_sealing", consent=consent(owner))
+        call_with_consent(vault, owner, "keys_rotate_sealing")
         with pytest.raises(Unavailable, match="rotated"):
             store.jobs.add([b"sealed with the old key"])
     after = copy_of(home)
@@ -88,7 +88,7 @@ def test_a_forgotten_file_is_gone_from_every_table_and_does_not_come_back(make_v
     before, path = copy_of(home), str(vault.folder / "quillwort.py")
     assert can_recover(home.paths.keys, before, *WORDS) == list(WORDS)
 
-    plan = vault.call("forget", path=path, consent=consent(owner))
+    plan = call_with_consent(vault, owner, "forget", path=path)
     assert (plan["files"], plan["former_names"]) == ([["main", "quillwort.py"]], [["main", "draftwage.py"]])
     repository.commit({"quillwort.py": PAYROLL + "# Edited.\n", "kept.py": "def kept(): return 1"})
     assert vault.catch_up()["files"] == 1
@@ -100,7 +100,7 @@ def test_a_forgotten_file_is_gone_from_every_table_and_does_not_come_back(make_v
     assert vault.call("aingle_dag_action", hash=receipt)["payload_summary"] == "Forgotten"
     vault.call("verify")
 
-    vault.call("forget_undo", path=path, consent=consent(owner))
+    call_with_consent(vault, owner, "forget_undo", path=path)
     assert vault.catch_up()["files"] == 2
     vault.call("verify")
 
@@ -110,7 +110,7 @@ def test_forgetting_a_folder_names_the_copies_that_stay(make_vault, owner):
     vault, other = make_vault(files), make_vault({"same.md": files["copy.md"]})
     with pytest.raises(NotFound, match="never held"):
         vault.call("forget", path=str(vault.folder / "privte"), dry_run=True)
-    plan = vault.call("forget", path=str(vault.folder / "private"), consent=consent(owner))
+    plan = call_with_consent(vault, owner, "forget", path=str(vault.folder / "private"))
     assert plan["copies"] == ["copy.md", f"same.md in the vault {other.folder}"]
     vault.write({"private/new.md": "# New"})
     assert (vault.catch_up()["files"], vault.call("verify")["actions"], other.call("verify")["actions"]) == (1, 7, 1)
@@ -119,12 +119,12 @@ def test_forgetting_a_folder_names_the_copies_that_stay(make_vault, owner):
 def test_no_change_of_roots_lets_a_forgotten_path_back_in(make_vault, owner):
     vault = make_vault({"docs/a.md": "# A", "docs/b.md": "# B", "private/deep/c.md": "# C"})
     for path in "docs/a.md", "private":
-        vault.call("forget", path=str(vault.folder / path), consent=consent(owner))
+        call_with_consent(vault, owner, "forget", path=str(vault.folder / path))
     roots = {"renamed": ".", "docs": "docs", "deep": "private/deep"}
     vault.write({"sources.json": json.dumps({"sources": [{"source_id": s, "path": p} for s, p in roots.items()]})})
     vault.catch_up()
     assert vault.indexed_paths() == ["b.md"]
-    vault.call("forget_undo", path=str(vault.folder / "docs/a.md"), consent=consent(owner))
+    call_with_consent(vault, owner, "forget_undo", path=str(vault.folder / "docs/a.md"))
     assert vault.catch_up()["files"] == 2
 
 
@@ -134,10 +134,10 @@ def test_forgetting_a_folder_erases_a_root_that_lies_in_it(make_vault, home, own
     vault.write({"private/deep/new.md": "# Cloudberry"})
     vault.catch_up()
     asked = {"path": str(vault.folder / "private")}
-    assert ["deep", "new.md"] in vault.call("forget", **asked, consent=consent(owner))["files"]
+    assert ["deep", "new.md"] in call_with_consent(vault, owner, "forget", **asked)["files"]
     assert can_recover(home.paths.keys, copy_of(home), "Loganberry", "Cloudberry") == []
     vault.call("verify")
-    vault.call("forget_undo", **asked, consent=consent(owner))
+    call_with_consent(vault, owner, "forget_undo", **asked)
     assert vault.catch_up()["files"] == 4
 
 
@@ -147,10 +147,10 @@ def test_forgetting_in_a_new_root_reaches_what_was_deleted_before_and_spares_a_c
     vault.catch_up()
     vault.call("source_add", folder="docs")
     vault.catch_up()
-    assert vault.call("forget", path=str(vault.folder / "docs/a.md"), consent=consent(owner))["copies"] == ["copy.md"]
+    assert call_with_consent(vault, owner, "forget", path=str(vault.folder / "docs/a.md"))["copies"] == ["copy.md"]
     vault.catch_up()
     assert vault.indexed_paths() == ["copy.md"]
-    vault.call("forget", path=str(vault.folder / "docs/gone.md"), consent=consent(owner))
+    call_with_consent(vault, owner, "forget", path=str(vault.folder / "docs/gone.md"))
     assert can_recover(home.paths.keys, copy_of(home), "Bilberry") == []
     vault.call("verify")
 

@@ -25,7 +25,7 @@ from muniment.graph.migrate import FORMAT_VERSION, MIGRATIONS_FOLDER
 from muniment.shared.errors import BadInput
 from muniment.shared.key_material import read_material, write_material
 from tests.support.boards import SHOP, agreed_shop, with_git
-from tests.support.custody import consent, redact, rotate_owner_key, trust
+from tests.support.custody import call_with_consent, redact, rotate_owner_key, trust
 from tests.support.endpoints import embedding_endpoint, settings_for
 from tests.support.memory import Owner
 from tests.support.vaults import ScratchHome, ScratchVault, write_files
@@ -89,7 +89,7 @@ def use(vault, scratch):
     token = vault.token("propose", excluded_folders=["mail"])
     vault.call("token_create", name="old")
     vault.call("token_revoke", name="old")
-    vault.call("forget", path=str(vault.folder / "forgotten.md"), consent=consent(owner))
+    call_with_consent(vault, owner, "forget", path=str(vault.folder / "forgotten.md"))
     vault.catch_up()
     receipt = vault.call("aingle_dag_history", subject="net.py")[0]["hash"]
     expected = {"token": token, "verify": vault.call("verify")}

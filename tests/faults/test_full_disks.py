@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 import pytest
 
 from muniment.features.custody.manifests import MANIFEST_FILE
-from tests.support.custody import consent, trust
+from tests.support.custody import call_with_consent, trust
 from tests.support.machine import Machine
 from tests.support.memory import Owner
 from tests.support.seeds import IS_THOROUGH
@@ -33,7 +33,7 @@ def saved(tmp_path_factory):
             (folder / "package").write_bytes(b64decode(laptop.call("sync_export")["content"]))
         for age in "older", "newer":
             owner.add("note.added", "user:ada", text=age)
-            vault.call("keys_rotate_sealing", consent=consent(owner))
+            call_with_consent(vault, owner, "keys_rotate_sealing")
             home.run("backup", folder / age, "--keys", folder / f"{age}-keys", "--kek", folder / f"{age}-kek")
     return folder
 

@@ -17,6 +17,7 @@ from muniment.graph.vectors import VectorCache
 from muniment.shared.errors import Unavailable
 from muniment.shared.key_material import read_material
 from muniment.shared.settings import Settings
+from tests.support.custody import call_with_consent
 from tests.support.endpoints import settings_for
 from tests.support.processes import processes_of
 from tests.support.projects import change_at_random, clean_graph_of, graph_of
@@ -39,10 +40,6 @@ class Activity:
         text = f"Note {next(_numbers)}."
         fields = {"type": "note.added", "subject": "project:shop", "payload": {"text": text}, "idempotency_key": text}
         return self.call("propose_event", **fields)["event_id"]
-
-    def consent(self):
-        [challenge] = self.call("custody_challenge")
-        return self.trial.owner.signer.sign(challenge.encode())
 
     def statuses(self):
         return {self.call("get_event", id=id)["status"] for id in self.acknowledged}
@@ -166,7 +163,7 @@ class Rotating(Activity):
     """Every other activity's check, and `verify`, then open what was sealed anew."""
 
     def step(self):
-        self.call("keys_rotate_sealing", consent=self.consent())
+        call_with_consent(self, self.trial.owner, "keys_rotate_sealing")
 
     def check(self):
         self.step()
@@ -191,7 +188,7 @@ class Forgetting(Activity):
         self.call("verify")
 
     def _forget(self):
-        self.call("forget", path=str(self._file), consent=self.consent())
+        call_with_consent(self, self.trial.owner, "forget", path=str(self._file))
 
 
 class BackingUp(Activity):
@@ -219,7 +216,7 @@ class Restoring(Activity):
         self.home.paths.make_socket_folder()
         older = self._back_up("older")
         self.trial.owner.approve(self.propose())
-        self.call("keys_rotate_sealing", consent=self.consent())
+        call_with_consent(self, self.trial.owner, "keys_rotate_sealing")
         self._backups = cycle([older, self._back_up("newer")])
         self._possible = []
 

@@ -9,6 +9,7 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
+from muniment.features.custody.consent_statement import consent_statement
 from muniment.features.custody.owner_operations import ErasurePlan
 from muniment.features.custody.packages import read_card, seal_package
 from muniment.features.memory.memory import Memory
@@ -41,8 +42,15 @@ def rotate_owner_key(owner, key=None):
     owner.signer, owner.pen = successor, Pen(owner.call, lambda: successor)
 
 
-def consent(owner):
-    return owner.signer.sign(owner.call("custody_challenge")[0].encode())
+def consent(owner, operation, *targets):
+    [challenge] = owner.call("custody_challenge")
+    return owner.signer.sign(consent_statement(challenge, operation, targets))
+
+
+def call_with_consent(client, owner, operation, **arguments):
+    """For an operation whose arguments are all that its consent names."""
+    arguments = {name: str(value) for name, value in arguments.items()}
+    return client.call(operation, **arguments, consent=consent(owner, operation, *arguments.values()))
 
 
 def trust(owner, other):

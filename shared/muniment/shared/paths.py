@@ -10,9 +10,12 @@ from muniment.shared.private_files import make_private_folder, require_private
 
 SETTINGS_FILE = "settings.toml"
 PIN_FILE = "owner.pub"
+OWNER_KEY_FILE = "owner.json"
 TOKEN_FILE_VARIABLE = "MUNIMENT_TOKEN_FILE"
 # A Unix socket's path holds 103 bytes on macOS, and the longest socket name takes 19 of them.
 _LONGEST_SOCKET_FOLDER = 84
+# Postgres and its driver both read a socket's folder as a list of folders.
+_LIST_SYNTAX = frozenset(',"')
 
 
 class HomePaths(NamedTuple):
@@ -80,7 +83,7 @@ class HomePaths(NamedTuple):
     def make_socket_folder(self) -> Path:
         """The owner-only folder of the engine's and Postgres's sockets. Its mode is what keeps others out."""
         folder = make_private_folder(self.data) / "run"
-        if len(os.fsencode(folder)) > _LONGEST_SOCKET_FOLDER:
+        if len(os.fsencode(folder)) > _LONGEST_SOCKET_FOLDER or not _LIST_SYNTAX.isdisjoint(str(folder)):
             # Not TMPDIR: every client must arrive at the same place, whatever its environment.
             folder = Path("/tmp", f"muniment-{os.geteuid()}-{blake3(os.fsencode(folder)).hexdigest(8)}")
         require_private(make_private_folder(folder))

@@ -47,7 +47,7 @@ def replace_file(file: Path, content: bytes, mode: int = 0o666) -> None:
                 fcntl.flock(stream, fcntl.LOCK_EX)
             stream.write(content)
             stream.flush()
-            os.fsync(stream.fileno())
+            flush_to_disk(stream.fileno())
             draft.replace(file)
     finally:
         draft.unlink(missing_ok=True)
@@ -66,6 +66,15 @@ def sync_folder(folder: Path) -> None:
     """Make a creation or a rename in the folder durable."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        flush_to_disk(descriptor)
     finally:
         os.close(descriptor)
+
+
+def flush_to_disk(descriptor: int) -> None:
+    """On macOS, `fsync` leaves the data in the drive's own cache, which a power cut empties."""
+    if full_flush := getattr(fcntl, "F_FULLFSYNC", None):
+        with suppress(OSError):  # Network file systems lack it.
+            fcntl.fcntl(descriptor, full_flush)
+            return
+    os.fsync(descriptor)

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
+from muniment.engine.moved_vaults import find_moved_vault
 from muniment.engine.services import HasServices
 from muniment.engine.shared_services import SharedServices
 from muniment.engine.vault import Use, Vault
@@ -58,12 +59,17 @@ class Home(HasServices):
         folder = folder.resolve()
         with self._finding:
             records = {Path(r.folder): r for r in self.store.vaults() if not r.is_temporary}
+            tried = []
             for candidate in (folder, *(folder.parents if search_parents else ())):
                 if candidate in records:
                     return records[candidate]
+                tried.append(candidate)
                 if is_linked_worktree(candidate):  # A linked worktree is a vault of its own, even inside another.
                     folder = candidate
                     break
+            if moved := find_moved_vault(self.store, tried):
+                self.save_vault(moved)
+                return moved
             if when_missing == "refuse":
                 raise NotFound(f"{folder} is not a vault yet. Run `muniment index` or `muniment up` there.")
             if Path.home().resolve().is_relative_to(folder) and not is_confirmed:

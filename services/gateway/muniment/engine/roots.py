@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from muniment.graph.access_ledger import WITHDRAWN, consent_id, note_powers
 from muniment.graph.home_store import HomeStore, VaultRecord
 from muniment.ingest.files.sources import declared_roots, unused_name
 from muniment.shared.errors import BadInput
 from muniment.shared.git.heads import find_top, main_checkout
-from muniment.shared.sources import EVERY_SOURCE, Root
+from muniment.shared.sources import EVERY_SOURCE, ON_DISK, Forgotten, Root
 
 
 class Roots(NamedTuple):
@@ -32,9 +33,15 @@ class Roots(NamedTuple):
 
 
 def find_roots(record: VaultRecord, store: HomeStore, notes_folder: str, last_good: Sequence[Root] = ()) -> Roots:
-    """As the disk has them now. A faulty `sources.json` raises BadInput, unless there are roots to fall back on."""
+    """As the disk has them now. A faulty `sources.json` raises BadInput, unless there are roots to fall back on.
+
+    The vault's record is brought in line with them: it learns their names, and loses consent to any that has left.
+    """
+    # The records are read before the file, because `source add` writes its entry before its consent.
+    records = store.vaults()
+    record = next((each for each in records if each.id == record.id), record)
     folder = Path(record.folder)
-    main = _main_vault(folder, store)
+    main = _main_vault(folder, records)
     notes = os.path.realpath(os.path.expanduser(notes_folder)) if notes_folder else None
     try:
         inherited = _shared_roots(main, folder) if main else []
@@ -44,10 +51,14 @@ def find_roots(record: VaultRecord, store: HomeStore, notes_folder: str, last_go
             raise
         inherited = [root for root in last_good if main and _is_allowed(root, main)]
         roots, fault = list(last_good), error
+    else:
+        _withdraw_unused_consent(record, store, roots)
     if notes and all(root.folder != notes for root in roots):
         roots.append(Root(unused_name("notes", roots), notes, "docs"))
+    _remember_names(record, store, [*_unless_moved(last_good, folder), *roots])
     awaiting = [root for root in roots if not (root in inherited or root.folder == notes or _is_allowed(root, record))]
-    return Roots([_with_forgotten(root, record, main) for root in roots if root not in awaiting], awaiting, fault)
+    readable = [_with_forgotten(root, record, main, records) for root in roots if root not in awaiting]
+    return Roots(readable, awaiting, fault)
 
 
 def why_awaiting(root: Root) -> str:
@@ -58,21 +69,50 @@ def _is_allowed(root: Root, record: VaultRecord) -> bool:
     return root.folder in record.allowed_roots or Path(root.folder).is_relative_to(Path(record.folder).resolve())
 
 
-def _with_forgotten(root: Root, record: VaultRecord, main: VaultRecord | None) -> Root:
-    """A worktree is a vault without being asked, so it must not serve what its main checkout has forgotten."""
-    lists = [each.forgotten for each in (record, main) if each]
-    forgotten = tuple(path for each in lists for source in (root.source, EVERY_SOURCE) for path in each.get(source, ()))
-    return replace(root, forgotten=forgotten, start=os.path.relpath(root.folder, record.folder) if forgotten else "")
+def _withdraw_unused_consent(record: VaultRecord, store: HomeStore, roots: list[Root]) -> None:
+    """Otherwise any later commit could name the folder again, and have it read."""
+    unused = set(record.allowed_roots) - {root.folder for root in roots}
+    if unused and any(Path(record.folder).glob("*")):  # A drive that is away leaves nothing, or an empty folder.
+        store.change_vault(record.id, lambda now: replace(now, allowed_roots=sorted(set(now.allowed_roots) - unused)))
+        note_powers(store.key_folder, {consent_id(store.keys, record.id, folder): WITHDRAWN for folder in unused})
 
 
-def _main_vault(folder: Path, store: HomeStore) -> VaultRecord | None:
+def _unless_moved(last_good: Sequence[Root], folder: Path) -> Sequence[Root]:
+    """The vault's own root comes first. If the vault has moved since, those folders mean nothing now."""
+    return last_good if last_good and last_good[0].folder == str(folder) else ()
+
+
+def _remember_names(record: VaultRecord, store: HomeStore, roots: list[Root]) -> None:
+    """A token hides folders by the names of roots, which any committer can change."""
+    top, named = Path(record.folder), set()
+    for root in roots:
+        folder = Path(root.folder)
+        named.add((root.source, str(folder.relative_to(top) if folder.is_relative_to(top) else folder)))
+    if not named.issubset(record.named_roots):
+        store.change_vault(record.id, lambda now: replace(now, named_roots=sorted(named.union(now.named_roots))))
+
+
+def _with_forgotten(root: Root, record: VaultRecord, main: VaultRecord | None, records: list[VaultRecord]) -> Root:
+    """A worktree is a vault without being asked, so it takes its main checkout's forgotten paths for its own."""
+    lists = []
+    for other in sorted((each for each in records if any(each.forgotten.values())), key=lambda each: each.id):
+        is_own, paths = other in (record, main), other.forgotten
+        in_root = paths.get(root.source, ()) if is_own else ()
+        start = os.path.relpath(root.folder, record.folder if is_own else other.folder)
+        lists.append(
+            Forgotten(tuple(in_root), tuple(paths.get(EVERY_SOURCE, ())), start, tuple(paths.get(ON_DISK, ())))
+        )
+    return replace(root, forgotten=tuple(lists))
+
+
+def _main_vault(folder: Path, records: list[VaultRecord]) -> VaultRecord | None:
     """For a folder in a linked worktree, the vault of the same folder in the main checkout."""
     top = find_top(folder)
     main_top = main_checkout(top) if top else None
     if top is None or main_top is None:
         return None
     main = main_top / folder.relative_to(top)
-    return next((record for record in store.vaults() if Path(record.folder) == main), None)
+    return next((record for record in records if Path(record.folder) == main), None)
 
 
 def _shared_roots(main: VaultRecord, worktree: Path) -> list[Root]:

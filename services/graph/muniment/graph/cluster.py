@@ -8,6 +8,7 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -47,6 +48,8 @@ _SERVER_SETTINGS = {
     "log_checkpoints": "off",
     "checkpoint_warning": 0,
 }
+if sys.platform == "darwin":  # Its default leaves commits, and the files of a checkpoint, in the drive's own cache.
+    _SERVER_SETTINGS["wal_sync_method"] = "fsync_writethrough"
 
 # The shell becomes the server, and leaves a guard behind. That asks for a fast shutdown when its input closes, which
 # it does however the engine ends. The server is no background job, since those start out deaf to this signal.

@@ -1,6 +1,7 @@
 """What a home stores for all its vaults: its format, the list of vaults, and their tokens."""
 
 import secrets
+from collections.abc import Callable
 from pathlib import Path
 
 from msgspec import Struct
@@ -22,6 +23,8 @@ class VaultRecord(Struct, frozen=True):
     is_temporary: bool = False
     forgotten: dict[str, list[bytes]] = {}
     """By root, the digests of the paths that are never to be indexed again."""
+    named_roots: list[tuple[str, str]] = []
+    """Each name that a root has had, with its folder: from the vault's top if it is inside, and otherwise absolute."""
 
 
 class TokenRecord(Struct, frozen=True):
@@ -40,6 +43,7 @@ _TOKEN = SealedColumn("tokens.sealed", TokenRecord)
 class HomeStore:
     def __init__(self, url: str, key_folder: Path) -> None:
         self.url = url
+        self.key_folder = key_folder
         self.schema = Schema(url, "public")
         try:
             self._refuse_newer_format()
@@ -62,6 +66,17 @@ class HomeStore:
 
     def vaults(self) -> list[VaultRecord]:
         return [_VAULT.open(self.keys, id, sealed) for id, sealed in self.schema.rows("SELECT id, sealed FROM vaults")]
+
+    def vault(self, vault: str, for_update: bool = False) -> VaultRecord | None:
+        id = bytes.fromhex(vault)
+        sealed = self.schema.value(f"SELECT sealed FROM vaults WHERE id = %s {'FOR UPDATE' * for_update}", [id])
+        return _VAULT.open(self.keys, id, sealed) if sealed else None
+
+    def change_vault(self, vault: str, change: Callable[[VaultRecord], VaultRecord]) -> None:
+        """For a writer that must not undo what another has saved meanwhile."""
+        with self.schema.transaction():
+            if record := self.vault(vault, for_update=True):
+                self.save_vault(change(record))
 
     def add_vault(self, folder: str, is_temporary: bool = False) -> VaultRecord:
         record = VaultRecord(secrets.token_hex(8), folder, is_temporary=is_temporary)

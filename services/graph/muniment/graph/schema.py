@@ -4,7 +4,6 @@ Statements name no schema, since each connection's search path does. Inside `tra
 a thread's statements share one connection; elsewhere each commits by itself. Driver errors stop at this edge.
 """
 
-import select
 import threading
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -12,13 +11,12 @@ from typing import Any, Literal
 
 import psycopg
 from psycopg import sql
-from psycopg_pool import ConnectionPool
 
+from muniment.graph.connections import Pool
 from muniment.shared.errors import Unavailable
 
 Row = tuple[Any, ...]
 Parameters = Sequence[Any] | Mapping[str, Any]
-_CONNECT_SECONDS = 10
 _WORK_LOCK = -1  # Job ids, which are locks too, are never negative.
 
 
@@ -26,21 +24,13 @@ class Schema:
     def __init__(self, url: str, name: str) -> None:
         self.name = name
         self._local = threading.local()
-        options = {"autocommit": True, "options": f"-c search_path={name},public", "connect_timeout": _CONNECT_SECONDS}
-        self._pool = ConnectionPool(
-            url,
-            kwargs=options,
-            min_size=0,
-            max_size=8,
-            timeout=_CONNECT_SECONDS,
-            # The pool's pauses double until it gives up, and meanwhile it makes no other attempt.
-            reconnect_timeout=_CONNECT_SECONDS,
-            num_workers=1,
-            open=True,
-        )
+        self._pool = Pool.join(url, name)
+        self._is_closed = False
 
     def close(self) -> None:
-        self._pool.close()
+        if not self._is_closed:
+            self._is_closed = True
+            self._pool.leave()
 
     def run(self, statement: str, parameters: Parameters | None = None) -> int:
         """Return how many rows the statement touched."""
@@ -123,8 +113,15 @@ class Schema:
         self.run(f"SET LOCAL search_path = {own}, public")
 
     def copy_out(self, table: str, columns: Sequence[str]) -> Generator[bytes, None, None]:
-        """A table's rows in the binary form of COPY."""
-        with self._connection() as connection, connection.cursor().copy(_copy(table, columns, "TO STDOUT")) as stream:
+        """A table's rows in the binary form of COPY.
+
+        Rolling back frees the table's lock. One snapshot of thousands of tables would have no room for them all.
+        """
+        with (
+            self._connection() as connection,
+            connection.transaction(force_rollback=True),
+            connection.cursor().copy(_copy(table, columns, "TO STDOUT")) as stream,
+        ):
             yield from map(bytes, stream)
 
     def copy_in(self, table: str, columns: Sequence[str], chunks: Iterable[bytes]) -> None:
@@ -137,13 +134,15 @@ class Schema:
         if current := getattr(self._local, "connection", None):
             yield current
             return
+        if self._is_closed:
+            raise Unavailable("This was closed while it was in use. Try again.")
         try:
-            connection = self._local.connection = self._take_live_connection()
+            connection = self._local.connection = self._pool.take(self.name)
             try:
                 yield connection
             finally:
                 self._local.connection = None
-                self._pool.putconn(connection)
+                self._pool.give_back(connection)
         except psycopg.errors.DiskFull as error:
             raise Unavailable("The disk that holds the database is full. Free some space and try again.") from error
         except psycopg.errors.CheckViolation as error:
@@ -151,19 +150,7 @@ class Schema:
         except psycopg.errors.InsufficientPrivilege as error:
             raise Unavailable(f"Postgres says: {error.diag.message_primary}. Grant Muniment's role that.") from error
         except psycopg.OperationalError as error:
-            if not self._pool.closed:
-                self._pool.drain()  # After a restart of Postgres, the idle connections are dead too.
-            raise Unavailable("The database is not answering. Try again, or run `muniment doctor`.") from error
-
-    def _take_live_connection(self) -> psycopg.Connection[Row]:
-        """A server speaks on an idle connection only to end it. Looking for that costs no round trip."""
-        while True:
-            connection, waiting = self._pool.getconn(), select.poll()
-            waiting.register(connection.fileno(), select.POLLIN)
-            if not waiting.poll(0):
-                return connection
-            connection.close()
-            self._pool.putconn(connection)
+            raise self._pool.explain(error) from error
 
 
 def _copy(table: str, columns: Iterable[str], direction: Literal["FROM STDIN", "TO STDOUT"]) -> sql.Composed:

@@ -1,4 +1,4 @@
-"""Check the folders that a token is to hide. A mistyped one would hide nothing, and nobody would notice."""
+"""The folders that a token hides."""
 
 import os
 import unicodedata
@@ -6,11 +6,12 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePosixPath
 
 from muniment.engine.vault import Vault
+from muniment.graph.home_store import HomeStore, TokenRecord, VaultRecord
 from muniment.shared.errors import BadInput
 
 
 def require_folders(vault: Vault, folders: Iterable[str]) -> None:
-    """Each must lie in some root, and may start with that root's name."""
+    """Each must lie in some root, and may start with that root's name. A mistyped one would hide nothing, unnoticed."""
     roots = vault.find_roots().all
     for folder in folders:
         names = [_folded(name) for name in PurePosixPath(folder).parts]
@@ -22,6 +23,30 @@ def require_folders(vault: Vault, folders: Iterable[str]) -> None:
             raise BadInput(
                 f"The vault has no folder {folder!r} to hide. Check its path from the top, or make it first."
             )
+
+
+def hidden_folders(store: HomeStore, token: TokenRecord, vault: VaultRecord) -> tuple[str, ...]:
+    """Those that the token names and, from this vault's top, all that they have ever stood for.
+
+    Anyone who can commit can rename a root, or make a new one of a hidden folder. Neither must show anything.
+    """
+    if not token.excluded_folders:
+        return ()
+    records = filter(None, map(store.vault, {token.vault, vault.id}))  # Over stdio, a token works in any vault.
+    roots = {
+        (_folded(name), os.path.relpath(os.path.join(vault.folder, folder), vault.folder))
+        for record in records
+        for name, folder in record.named_roots
+    }
+    hidden = set(token.excluded_folders)
+    for excluded in token.excluded_folders:
+        first, _, rest = excluded.partition("/")
+        for name, start in roots:
+            paths = [excluded, rest] if name == _folded(first) else [excluded]
+            hidden.update(f"{os.path.normpath(os.path.join(start, path))}/" for path in paths)
+    if "./" in hidden:  # No path starts so, and the vault's own folder holds every root that is inside.
+        hidden.update(f"{start}/" for _, start in roots if not f"{start}/".startswith("../"))
+    return tuple(sorted(hidden))
 
 
 def _holds(top: Path, names: Sequence[str]) -> bool:

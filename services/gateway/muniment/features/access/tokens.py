@@ -12,6 +12,8 @@ from msgspec.structs import replace
 
 from muniment.engine.context import Caller, Grant
 from muniment.engine.home import Home
+from muniment.engine.vault import Vault
+from muniment.features.access.exclusions import hidden_folders
 from muniment.graph.access_ledger import WITHDRAWN, note_powers, powers_of
 from muniment.graph.home_store import TokenRecord
 from muniment.shared.clock import in_utc
@@ -24,9 +26,9 @@ def digest_of(token: str) -> bytes:
     return hashlib.sha256(token.encode(errors="replace")).digest()
 
 
-def caller_of(record: TokenRecord) -> Caller:
+def caller_of(record: TokenRecord, home: Home, vault: Vault) -> Caller:
     grants = frozenset({Grant.READ, *map(Grant, record.grants)})
-    return Caller(record.name, grants, tuple(record.excluded_folders), record.sees_memory)
+    return Caller(record.name, grants, hidden_folders(home.store, record, vault.record), record.sees_memory)
 
 
 class Tokens:

@@ -21,6 +21,7 @@ from muniment.shared.errors import VerificationError
 from muniment.shared.key_material import KeyMaterial, key_passphrase, read_material, unwrap
 from muniment.shared.keys import Keys
 from muniment.shared.passphrases import Locked, lock
+from muniment.shared.paths import HomePaths
 
 _KEYS_FILE = "keys.sealed"
 _WRAPPING_FILE = "wrapping.key"
@@ -28,10 +29,12 @@ _NONCE_BYTES = 12
 
 
 class KeySet(Struct):
-    """All that the folder of keys holds. The owner's private key is not there, and is in no backup."""
+    """All that the folder of keys holds."""
 
     material: KeyMaterial
     files: dict[str, bytes]
+    owner_files: dict[str, bytes] = {}
+    """Those of the owner key's folder, as its passphrase locks them. Only a backup has them."""
 
     @classmethod
     def read(cls, folder: Path) -> tuple["KeySet", str | None]:
@@ -59,9 +62,10 @@ def write_data(home: Schema, key_folder: Path, out: Path) -> None:
                 rows.close()  # The connection is busy until its COPY has ended.
 
 
-def write_keys(key_folder: Path, out: Path) -> None:
+def write_keys(paths: HomePaths, out: Path) -> None:
     """Call this after `write_data`. An event's key is stored before the event, so none is then missing."""
-    key_set, _ = KeySet.read(key_folder)
+    key_set, _ = KeySet.read(paths.keys)
+    key_set.owner_files = {file.name: file.read_bytes() for file in paths.owner.glob("*.json")}
     keys, nonce = Keys(key_set.material), os.urandom(_NONCE_BYTES)
     sealed = AESGCM(_wrapping_key(keys)).encrypt(nonce, msgspec.msgpack.encode(key_set), None)
     write_folder(

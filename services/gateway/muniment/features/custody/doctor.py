@@ -6,6 +6,8 @@ import time
 from collections.abc import Callable
 
 from muniment.engine.context import Context
+from muniment.engine.home import Home
+from muniment.engine.moved_vaults import vaults_without_folder
 from muniment.features.custody.checks import Check, advised
 from muniment.features.custody.journal import (
     BACKUP,
@@ -17,7 +19,7 @@ from muniment.features.custody.journal import (
 )
 from muniment.features.memory.health import verify_memory
 from muniment.features.memory.memory import Memory
-from muniment.graph.custody.tables import database_bytes
+from muniment.graph.custody.tables import connection_counts, database_bytes
 from muniment.shared.actions import key_id
 from muniment.shared.clock import seconds_of
 from muniment.shared.errors import MunimentError
@@ -25,18 +27,27 @@ from muniment.shared.key_material import read_material
 from muniment.shared.settings import MIB
 
 _LITTLE_SPACE = 500 * MIB
+_FEW_CONNECTIONS = 10
 
 
 def run_checks(context: Context) -> list[Check]:
+    database = _run("database", _database, context)
+    if database.state == "fault":  # Every other check would wait for it, only to say the same.
+        return [database]
     checks = _HOME_CHECKS | (_VAULT_CHECKS if context.opened_vault else {})
-    return [_run(name, check, context) for name, check in checks.items()]
+    return [database, *(_run(name, check, context) for name, check in checks.items())]
 
 
 def reminders(context: Context) -> list[str]:
-    """What is overdue, for `status`."""
+    """What the owner should see to, for `status`."""
     first = context.vault.store.log.first()
     started = seconds_of(first.claimed.clock) if first else time.time()
-    due = backup_reminder(context.home, started), check_reminder(context.home, context.vault.id, started)
+    due = (
+        context.vault.anchor.alarm(),
+        backup_reminder(context.home, started),
+        check_reminder(context.home, context.vault.id, started),
+        _pruning_reminder(context.home),
+    )
     return [reminder for reminder in due if reminder]
 
 
@@ -51,12 +62,31 @@ def _run(name: str, check: Callable[[Context], str], context: Context) -> Check:
         return advised(name, "warning" if isinstance(error, _Advice) else "fault", error)
 
 
+def _database(context: Context) -> str:
+    used, allowed = connection_counts(context.home.store.schema)
+    state = f"{used} of its {allowed} connections are in use"
+    if allowed - used < _FEW_CONNECTIONS:
+        raise _Advice(f"{state}. Raise its `max_connections`, or lower `workers`.")
+    return state
+
+
 def _keys(context: Context) -> str:
     material, passphrase = read_material(context.home.paths.keys)
     if len(material.sealing_keys) > 1:
         raise _Advice("A rotation of the sealing key was cut short. Run `muniment keys rotate-sealing`.")
     wrapping = "wrapped by a passphrase" if passphrase else "not wrapped"
     return f"{key_id(context.home.keys.signer.public_key)}, sealing key {max(material.sealing_keys)}, {wrapping}"
+
+
+def _pruning_reminder(home: Home) -> str | None:
+    count = len(vaults_without_folder(home.store))
+    return f"Vaults whose folder is gone: {count:,}. Run `muniment vault prune` to delete them." if count else None
+
+
+def _vaults(context: Context) -> str:
+    if reminder := _pruning_reminder(context.home):
+        raise _Advice(reminder)
+    return "each has its folder"
 
 
 def _memory(context: Context) -> str:
@@ -115,6 +145,7 @@ def _watcher(context: Context) -> str:
 
 _HOME_CHECKS = {
     "keys": _keys,
+    "vaults": _vaults,
     "memory": _memory,
     "second anchor": _second_anchor,
     "disk": _disk,

@@ -28,7 +28,7 @@ from muniment.shared.errors import BadInput, NotFound
 from muniment.shared.file_versions import FILE_FORGOTTEN, FileVersion
 from muniment.shared.history import Change
 from muniment.shared.links import Place
-from muniment.shared.sources import EVERY_SOURCE, WHOLE_ROOT, path_digest, top_digest
+from muniment.shared.sources import EVERY_SOURCE, ON_DISK, WHOLE_ROOT, disk_digest, path_digest, top_digest
 
 _EMPTY = blake3().digest()
 
@@ -76,7 +76,7 @@ def forget(home: Home, vault: Vault, places: list[Place]) -> None:
         for source, digest in _digests(vault, place).items():
             forgotten[source] = sorted({*forgotten.get(source, ()), digest})
     with vault.service(Importer).starting_over():
-        _save(home, vault, forgotten)
+        _save(home, vault.id, forgotten)
         vault.indexer.wait(vault.indexer.request())  # It now sees them as deleted, and relinks whatever used them.
         erase_forgotten(home, vault.record)
         vault.anchor.advance()
@@ -86,11 +86,16 @@ def forget(home: Home, vault: Vault, places: list[Place]) -> None:
 
 
 def allow_again(home: Home, vault: Vault, place: Place) -> None:
-    digests, forgotten = _digests(vault, place), vault.record.forgotten
-    kept = {source: [each for each in barred if each != digests.get(source)] for source, barred in forgotten.items()}
-    if kept == forgotten:
+    """The path may have been forgotten in another vault that held it."""
+    location, was_forgotten = _location(vault, place), False
+    for record in home.store.vaults():
+        digests = _digests(vault, place) if record.id == vault.id else _location_digests(record, location)
+        kept = {key: [each for each in old if each != digests.get(key)] for key, old in record.forgotten.items()}
+        if kept != record.forgotten:
+            was_forgotten = True
+            _save(home, record.id, kept)
+    if not was_forgotten:
         raise NotFound(f"{place.path} is not a path that was forgotten. Name it as you did then.")
-    _save(home, vault, kept)
 
 
 def erase_forgotten(home: Home, record: VaultRecord) -> int:
@@ -107,12 +112,21 @@ def erase_forgotten(home: Home, record: VaultRecord) -> int:
 
 
 def _digests(vault: Vault, place: Place) -> dict[str, bytes]:
-    """A path is barred as each root spells it, and from the vault's top, which outlasts any change of the roots."""
+    """A path is barred as each root spells it, and by where it lies, which outlasts any change of the roots."""
     digests = {each.source: path_digest(each.path) for each in _spellings(vault, place)}
-    for root in vault.indexer.roots:
-        if root.source == place.source:
-            digests[EVERY_SOURCE] = top_digest(os.path.relpath(root.folder, vault.folder), place.path)
-    return digests
+    return digests | _location_digests(vault.record, _location(vault, place))
+
+
+def _location(vault: Vault, place: Place) -> str | None:
+    """None for a former name in a root that is gone."""
+    return next((os.path.join(r.folder, place.path) for r in vault.indexer.roots if r.source == place.source), None)
+
+
+def _location_digests(record: VaultRecord, location: str | None) -> dict[str, bytes]:
+    if location is None:
+        return {}
+    on_disk = {ON_DISK: digest} if (digest := disk_digest(location)) else {}
+    return {EVERY_SOURCE: top_digest(os.path.relpath(location, record.folder), "")} | on_disk
 
 
 def _spellings(vault: Vault, place: Place) -> Iterator[Place]:
@@ -128,10 +142,10 @@ def _spellings(vault: Vault, place: Place) -> Iterator[Place]:
                 yield Place(source, str(location.relative_to(top)))
 
 
-def _save(home: Home, vault: Vault, forgotten: dict[str, list[bytes]]) -> None:
-    home.save_vault(replace(vault.record, forgotten=forgotten))
+def _save(home: Home, vault: str, forgotten: dict[str, list[bytes]]) -> None:
+    home.save_vault(replace(home.vault_record(vault), forgotten=forgotten))
     with home.service(Memory).ledger() as ledger:
-        ledger.forgotten[vault.id] = forgotten
+        ledger.forgotten[vault] = forgotten
 
 
 def _is_forgotten(place: Place, forgotten: dict[str, list[bytes]]) -> bool:

@@ -15,6 +15,7 @@ from muniment.features.custody import backup, journal
 from muniment.features.custody.absence import without_engine
 from muniment.features.custody.backup import KeySet
 from muniment.features.custody.manifests import Kind, check_destination
+from muniment.features.custody.owner_key import has_newer_owner_key, restore_owner_key
 from muniment.features.custody.restore import Restored, Wishes, restore
 from muniment.features.custody.rotation import sole_custody
 from muniment.graph.cluster import Cluster, forget_postgres_variables
@@ -22,7 +23,7 @@ from muniment.graph.custody.staging import settle_restore
 from muniment.graph.schema import Schema
 from muniment.shared.errors import BadInput, NotFound
 from muniment.shared.key_material import KEY_FILE
-from muniment.shared.paths import PIN_FILE, HomePaths
+from muniment.shared.paths import HomePaths
 from muniment.shared.private_files import make_private_folder, write_private
 from muniment.shared.settings import load_settings
 
@@ -54,7 +55,7 @@ def back_up_home(paths: HomePaths, database_url: str, folders: BackupFolders) ->
             journal.note_done(paths, journal.BACKUP)
             yield "data", folders.data
         if folders.keys:
-            backup.write_keys(paths.keys, folders.keys)
+            backup.write_keys(paths, folders.keys)
             journal.note_done(paths, journal.KEY_BACKUP)
             yield "keys", folders.keys
         if folders.wrapping_key:
@@ -72,11 +73,12 @@ def restore_home(paths: HomePaths, data: Path, keys: Path | None, kek: Path | No
     paths = paths.with_second_anchors(settings.second_anchor_folder)
     with without_engine(paths, settings.database_url) as url:
         settle_restore(paths, url)
-        return restore(paths, url, data, *(backed_up or KeySet.read(paths.keys)), wishes)
-
-
-def lacks_owner_key(paths: HomePaths) -> bool:
-    return (paths.keys / PIN_FILE).exists() and not any(paths.owner.glob("*"))
+        key_set, passphrase = backed_up or KeySet.read(paths.keys)
+        keeps_own = has_newer_owner_key(paths, key_set)
+        restored = restore(paths, url, data, key_set, passphrase, wishes)
+        if not keeps_own:
+            restore_owner_key(paths, key_set)
+        return restored
 
 
 def migrate_home(old: HomePaths, folder: Path) -> Restored:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
-from os import fsync
 from pathlib import Path
 from typing import Literal
 
@@ -15,7 +14,7 @@ from muniment.graph.custody.tables import Table
 from muniment.graph.migrate import FORMAT_VERSION
 from muniment.shared.actions import Signer, is_signed
 from muniment.shared.errors import BadInput, NotFound, Unavailable, VerificationError
-from muniment.shared.private_files import make_private_folder, write_private
+from muniment.shared.private_files import flush_to_disk, make_private_folder, write_private
 
 Kind = Literal["data", "keys", "wrapping key"]
 MANIFEST_FILE = "muniment-backup.json"
@@ -117,7 +116,7 @@ def _write_file(file: Path, chunks: Iterable[bytes]) -> str:
             digest.update(chunk)
             stream.write(chunk)
         stream.flush()
-        fsync(stream.fileno())
+        flush_to_disk(stream.fileno())
     return digest.hexdigest()
 
 

@@ -20,7 +20,7 @@ from muniment.features.custody.upkeep import collect_garbage, replay_derived
 from muniment.features.memory.memory import Memory, open_trail
 from muniment.features.memory.records import Status
 from muniment.graph.access_ledger import WITHDRAWN, consent_id, merge_ledgers, powers_of
-from muniment.graph.custody.staging import FILES_BESIDE_THE_KEYS, adopt_database, trial_home
+from muniment.graph.custody.staging import FILES_BESIDE_THE_KEYS, accept_trial_home, trial_home
 from muniment.graph.custody.transfer import holds_a_log, replace_database
 from muniment.graph.memory.ledger import Ledger
 from muniment.graph.schema import Schema
@@ -56,18 +56,19 @@ def restore(
     with closing(Schema(url, "public")) as target:
         if not wishes.force and (holds_a_log(target) or any(map(_anchors_something, all_anchor_files(paths)))):
             raise BadInput("This home is not empty. Restore into a new MUNIMENT_HOME, or replace it all with --force.")
-        with trial_home(paths, url) as (staging_paths, staging_url):
-            _stage_keys(paths, staging_paths, key_set, passphrase)
-            with closing(Schema(staging_url, "public")) as staging:
-                tables = [(table, chunks_of(data / f"{table}.copy")) for table in manifest.tables]
-                replace_database(staging, tables, manifest.format)  # Opening them upgrades them.
-            with _staged_home(staging_paths, staging_url) as home:
-                ledger = _ledger_of_both(paths, staging_paths)
-                repeated = _settle_memory(home, ledger, wishes) + _settle_vaults(home, ledger, wishes)
-                _drop_outdated_access(home, paths)
-                adopt_database(paths, home.store.schema, target)
-                folders = sorted(record.folder for record in home.store.vaults())
-                return Restored(manifest.created, folders, _memory_events(home), repeated)
+    with trial_home(paths, url) as (staging_paths, staging_url):
+        _stage_keys(paths, staging_paths, key_set, passphrase)
+        with closing(Schema(staging_url, "public")) as staging:
+            tables = [(table, chunks_of(data / f"{table}.copy")) for table in manifest.tables]
+            replace_database(staging, tables, manifest.format)  # Opening them upgrades them.
+        with _staged_home(staging_paths, staging_url) as home:
+            ledger = _ledger_of_both(paths, staging_paths)
+            repeated = _settle_memory(home, ledger, wishes) + _settle_vaults(home, ledger, wishes)
+            _drop_outdated_access(home, paths)
+            folders = sorted(record.folder for record in home.store.vaults())
+            restored = Restored(manifest.created, folders, _memory_events(home), repeated)
+        accept_trial_home(paths)
+    return restored
 
 
 def _check_keys_fit(manifest: Manifest, key_set: KeySet, data: Path) -> None:
@@ -117,13 +118,13 @@ def _settle_memory(home: Home, ledger: Ledger, wishes: Wishes) -> int:
     with memory.held() as state:
         erased = sum(record.is_redacted for record in state.records)
         memory.commit(state, sift(state, memory.trust, ledger.events, home.settings.sync_skew_seconds).accepted)
-        memory.store.anchor.advance()
+        memory.store.anchor.renew()
         lost = sum(record.status is Status.UNDECRYPTABLE for record in state.records)
     if lost and not wishes.allow_missing_keys:
         raise VerificationError(
             f"{lost:,} memory events have no key. Use newer keys, or give them up with --allow-missing-keys."
         )
-    home.service(open_trail).anchor.advance()
+    home.service(open_trail).anchor.renew()
     memory.verify(allow_missing_keys=True)
     return sum(record.is_redacted for record in state.records) - erased
 
@@ -142,7 +143,7 @@ def _settle_vaults(home: Home, ledger: Ledger, wishes: Wishes) -> int:
         repeated += erase_forgotten(home, record) if forgotten else 0
         with closing(home.store.open_vault(record.id)) as store:
             replay_derived(store)
-            Anchor(home.paths, store.log).advance()
+            Anchor(home.paths, store.log).renew()
     with home.service(Memory).ledger() as kept:
         kept.forgotten = {record.id: record.forgotten for record in home.store.vaults() if record.forgotten}
     if repeated:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from muniment.engine.context import Context, Grant
 from muniment.engine.registry import Arguments, operation
-from muniment.features.custody.consent import Consented, challenge_for, owner_keys, require_consent
+from muniment.features.custody.consent import Challenge, Consented, owner_keys, require_consent
 from muniment.features.custody.rotation import rotate_sealing_key, sole_custody
 from muniment.graph.custody.tables import database_bytes
 from muniment.graph.custody.upkeep import reclaim_space
@@ -36,8 +36,8 @@ class Collected(Struct):
 
 @operation("custody_challenge", grant=Grant.OWNER)
 def challenge(context: Context, _: Arguments) -> list[str]:
-    """What the owner key must sign to give consent. Nothing, where there is no owner key."""
-    return [challenge_for(context)] if owner_keys(context) else []
+    """What the next consent must include. Nothing, where there is no owner key."""
+    return [context.home.service(Challenge).text] if owner_keys(context) else []
 
 
 @operation("custody_database", grant=Grant.OWNER)
@@ -49,7 +49,7 @@ def database(context: Context, _: Arguments) -> list[str]:
 @operation("keys_rotate_sealing", grant=Grant.OWNER, is_destructive=True)
 def rotate_sealing(context: Context, arguments: Consented) -> int:
     """Seal everything with a new key, and destroy the old one."""
-    require_consent(context, arguments)
+    require_consent(context, arguments, "keys_rotate_sealing")
     with sole_custody(context.home.store.schema):
         return rotate_sealing_key(context.home)
 
@@ -57,7 +57,7 @@ def rotate_sealing(context: Context, arguments: Consented) -> int:
 @operation("keys_wrap", grant=Grant.OWNER)
 def wrap(context: Context, arguments: Wrapping) -> None:
     """Wrap the engine's keys by the passphrase that the engine is given, or unwrap them."""
-    require_consent(context, arguments)
+    require_consent(context, arguments, "keys_wrap", "wrap" if arguments.is_wanted else "unwrap")
     folder = context.home.paths.keys
     with sole_custody(context.home.store.schema):
         write_material(folder, read_material(folder)[0], key_passphrase(folder) if arguments.is_wanted else None)
@@ -71,7 +71,7 @@ def forget(context: Context, arguments: Forget) -> Struct:
     place = forgetting.place_named(context.vault, arguments.path)
     planned = forgetting.plan(context.home, context.vault, place, os.path.lexists(arguments.path))
     if not arguments.dry_run:
-        require_consent(context, arguments)
+        require_consent(context, arguments, "forget", arguments.path)
         with sole_custody(context.home.store.schema):
             forgetting.forget(context.home, context.vault, [place, *planned.former_names])
     return planned
@@ -82,7 +82,7 @@ def allow_again(context: Context, arguments: Forget) -> None:
     """Let a forgotten path be indexed again."""
     from muniment.features.custody import forgetting
 
-    require_consent(context, arguments)
+    require_consent(context, arguments, "forget_undo", arguments.path)
     forgetting.allow_again(context.home, context.vault, forgetting.place_named(context.vault, arguments.path))
 
 
@@ -94,6 +94,15 @@ def rebuild(context: Context, which: Which) -> int:
     return upkeep.rebuild(context.home, context.home.find_vault(Path(which.folder), which.search_parents))
 
 
+@operation("anchors_renew", grant=Grant.OWNER)
+def renew_anchors(context: Context, arguments: Consented) -> int:
+    """Check each log whose anchor is missing, and anchor it as it is."""
+    from muniment.features.custody.anchoring import renew_missing_anchors
+
+    require_consent(context, arguments, "anchors_renew")
+    return renew_missing_anchors(context.home)
+
+
 @operation("gc", grant=Grant.OWNER)
 def collect(context: Context, _: Arguments) -> Collected:
     """Drop the cache that no vault uses."""
@@ -103,6 +112,5 @@ def collect(context: Context, _: Arguments) -> Collected:
     with sole_custody(schema):
         before = database_bytes(schema)
         dropped = collect_garbage(context.home)
-        if dropped.readings or dropped.vectors:
-            reclaim_space(schema)
+        reclaim_space(schema)
     return Collected(dropped.readings, dropped.vectors, max(before - database_bytes(schema), 0))

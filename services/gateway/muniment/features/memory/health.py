@@ -26,4 +26,6 @@ def memory_warnings(context: Context) -> list[str]:
             }
     except MunimentError as error:
         return [f"Memory does not open: {error}"]
-    return [warning.format(count) for warning, count in counts.items() if count]
+    memory = context.home.service(Memory)
+    alarm = memory.store.anchor.alarm() if memory.is_in_use and context.caller.sees_memory else None
+    return [warning.format(count) for warning, count in counts.items() if count] + ([alarm] if alarm else [])

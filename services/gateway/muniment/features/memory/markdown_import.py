@@ -67,7 +67,7 @@ def import_markdown(context: Context, files: dict[str, str | None], dry_run: boo
             memory.propose(state, [(statement.type, body, []) for statement, body in new])
             report.import_id = import_id
     if report.is_refused and not dry_run:
-        context.home.service(open_trail).add(Outcome("refused", ACTOR, "import"))
+        context.home.service(open_trail).add_attempts(Outcome("refused", ACTOR, "import"))
     report.by_type = Counter(statement.type for statement, _ in new)
     report.by_author = Counter(statement.author or "unsigned" for statement, _ in new)
     report.owner_lines = [

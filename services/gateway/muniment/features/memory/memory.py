@@ -109,7 +109,9 @@ class Memory:
                 self._state = None
                 with self.held():
                     pass  # Opening finishes an erasure that was cut short.
-        self._home.service(open_trail).checked(is_quick=False)
+        trail = self._home.service(open_trail)
+        trail.checked(is_quick=False)
+        trail.anchor.require()
         return fresh.seq
 
     def _follow_up(self, state: State) -> None:

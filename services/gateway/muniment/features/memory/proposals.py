@@ -57,7 +57,7 @@ def propose(context: Context, event_type: str, body: Body, supersedes: str, base
         parents = [state.find(supersedes)] if supersedes else []
         if earlier := state.earlier_write(body):
             check_repeat(earlier, event_type, body, parents)
-            context.home.service(open_trail).add(Outcome("duplicate", body.actor, event=earlier.id))
+            context.home.service(open_trail).add_attempts(Outcome("duplicate", body.actor, event=earlier.id))
             return Proposed(earlier, True, False)
         check_proposal(context, state, event_type, body, parents)
         _check_rate(state, body, context.settings.proposals_per_hour)
@@ -99,7 +99,7 @@ def check_repeat(earlier: Record, event_type: str, body: Body, parents: list[Rec
 
 def record_refusal(context: Context, actor: str, error: MunimentError) -> None:
     rule = error.rule if isinstance(error, Refused) else "access" if isinstance(error, Forbidden) else "fields"
-    context.home.service(open_trail).add(Outcome("refused", actor, rule))
+    context.home.service(open_trail).add_attempts(Outcome("refused", actor, rule))
 
 
 def sources_in(payload: Payload) -> Iterator[object]:

@@ -15,6 +15,8 @@ from muniment.features.memory.views import Line, Pending, effect_of, line_of, li
 from muniment.shared.clock import timestamp
 from muniment.shared.errors import NotFound
 
+_AT_LIMIT = ", and later attempts go unrecorded"
+
 
 class Window(Arguments):
     offset: Annotated[int, Meta(ge=0)] = 0
@@ -121,7 +123,7 @@ def import_events(context: Context, batch: Named) -> list[ImportedLine]:
 def audit(context: Context, window: Window) -> list[AuditRow]:
     """The outcome of each attempt to write, newest first. An event is its own record of being accepted."""
     trail = context.home.service(open_trail).checked()
-    rows = [(clock, row.actor, row.outcome, row.rule, row.event, "") for clock, row in trail]
+    rows = [(clock, row.actor, row.outcome + (_AT_LIMIT if row.is_at_limit else ""), row.rule, row.event, "") for clock, row in trail]
     with visible_state(context) as state:
         for event in (record.event for record in state.records):
             actor, rule = (event.body.actor, "forced" if event.body.forced else "") if event.body else ("", "")

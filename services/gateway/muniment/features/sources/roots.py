@@ -68,6 +68,7 @@ def _free_name(vault: Vault, folder: Path) -> str:
 
 
 def _set_consent(home: Home, vault: Vault, folder: str, *, is_given: bool) -> None:
-    others = set(vault.record.allowed_roots) - {folder}
-    home.save_vault(replace(vault.record, allowed_roots=sorted(others | {folder} if is_given else others)))
+    record = home.vault_record(vault.id)
+    others = set(record.allowed_roots) - {folder}
+    home.save_vault(replace(record, allowed_roots=sorted(others | {folder} if is_given else others)))
     note_powers(home.paths.keys, {consent_id(home.keys, vault.id, folder): GIVEN if is_given else WITHDRAWN})

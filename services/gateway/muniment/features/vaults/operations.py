@@ -6,6 +6,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from muniment.engine.context import Context, Grant, IndexState
+from muniment.engine.home import Home
+from muniment.engine.moved_vaults import vaults_without_folder
 from muniment.engine.registry import Arguments, operation
 from muniment.features.access.tokens import Tokens
 from muniment.features.custody.consent import Consented, require_consent
@@ -38,6 +40,10 @@ class Removal(Consented):
     folder: str
 
 
+class Pruning(Consented):
+    folders: list[str]
+
+
 class Move(Arguments):
     folder: str
     new_folder: str
@@ -68,9 +74,23 @@ def move_vault(context: Context, move: Move) -> None:
 def remove_vault(context: Context, removal: Removal) -> None:
     """Delete a vault's log, graph and tokens."""
     record = _record_at(context, removal.folder)
-    require_consent(context, removal)
-    tokens = context.home.service(Tokens)
-    context.home.remove_vault(record)
+    require_consent(context, removal, "vault_remove", removal.folder)
+    _remove(context.home, record)
+
+
+@operation("vault_prune", grant=Grant.OWNER, is_destructive=True)
+def prune_vaults(context: Context, pruning: Pruning) -> None:
+    """Delete these vaults, if their folders are still gone."""
+    require_consent(context, pruning, "vault_prune", *pruning.folders)
+    named = set(pruning.folders)
+    for record in vaults_without_folder(context.home.store):
+        if record.folder in named:
+            _remove(context.home, record)
+
+
+def _remove(home: Home, record: VaultRecord) -> None:
+    tokens = home.service(Tokens)
+    home.remove_vault(record)
     for token in tokens.of_vault(record.id):  # A restore may bring the vault back, but must not revive these.
         tokens.revoke(record.id, token.name)
 

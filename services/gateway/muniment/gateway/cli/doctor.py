@@ -23,7 +23,7 @@ def examine(vault: Path | None) -> Iterator[Check]:
     yield _permissions(paths)
     try:
         with EngineClient(paths) as client:
-            yield Check("engine", "ok", "it runs, and the database answers")
+            yield Check("engine", "ok", "it runs")
             yield _open_vault(client, vault)
             yield from msgspec.convert(client.call("doctor"), list[Check])
             yield from (check(client) for check in (_owner_key, _port))
@@ -55,7 +55,7 @@ def _owner_key(client: EngineClient) -> Check:
     if not (client.paths.keys / PIN_FILE).exists():
         return Check(name, "ok", "none yet; `muniment keys init-user` makes one when you want approved memory")
     if not file.exists():
-        return Check(name, "warning", f"{file} is missing.", "Put your copy back, or run `muniment keys recover`.")
+        return Check(name, "warning", f"{file} is missing.", "Restore a backup, or run `muniment keys recover`.")
     if not is_locked(file):
         return Check(name, "warning", "It has no passphrase.", "Run `muniment keys rotate` to get one that has.")
     return Check(name, "ok", "locked by a passphrase")

@@ -108,7 +108,7 @@ class Session:
                 with IMPORT_LOCK:
                     from muniment.gateway.daemon.stdio_door import caller_for
 
-                caller_for(self._home, request)
+                caller_for(self._home, context.vault, request)
                 return Done()
         with self._holding:
             if self._has_left:

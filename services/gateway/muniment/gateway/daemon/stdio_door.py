@@ -16,7 +16,7 @@ from muniment.gateway.mcp_server import make_server
 from muniment.shared.errors import Forbidden
 
 
-def caller_for(home: Home, request: ServeMcp) -> Caller:
+def caller_for(home: Home, vault: Vault, request: ServeMcp) -> Caller:
     """The folder picks the vault, and a token only its grants and limits. Without one, the socket is the proof."""
     extra = {Grant.BOARD} if request.allow_board else set()
     if not request.token:
@@ -24,13 +24,13 @@ def caller_for(home: Home, request: ServeMcp) -> Caller:
     record = home.service(Tokens).check(request.token)
     if record is None:
         raise Forbidden("The token in MUNIMENT_TOKEN_FILE is unknown or revoked. Run `muniment connect` again.")
-    caller = caller_of(record)
+    caller = caller_of(record, home, vault)
     return replace(caller, grants=caller.grants | extra)
 
 
 def serve_mcp(home: Home, vault: Vault, request: ServeMcp, connection: socket.socket) -> None:
     """Returns when the client's input ends. The client sends nothing for MCP until its request has been answered."""
-    server = make_server(tuple(Endpoint), lambda _: Context(home, caller_for(home, request), vault))
+    server = make_server(tuple(Endpoint), lambda _: Context(home, caller_for(home, vault, request), vault))
 
     async def serve() -> None:
         with (

@@ -29,7 +29,8 @@ def make_app(home: Home, visits: Visits) -> ASGIApp:
     def context_of(request: Request) -> Context:
         assert request.request
         token = request.request.scope[TOKEN_RECORD]
-        return Context(home, caller_of(token), visits.vault(token.vault))
+        vault = visits.vault(token.vault)
+        return Context(home, caller_of(token, home, vault), vault)
 
     managers = {
         endpoint: StreamableHTTPSessionManager(

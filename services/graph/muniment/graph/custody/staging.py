@@ -1,7 +1,8 @@
 """The trial home in which a backup is checked, and how it then takes the real one's place.
 
-The database is replaced in one transaction, and the keys and anchors follow. That transaction stores a mark which the
-trial home holds too. So whoever comes after a crash can tell whether to finish the restore or to throw it away.
+Once the trial home has passed its checks, a mark is written in it. From then on the restore only goes forward: the
+database is copied, the mark is stored in the copy, and the keys and anchors follow. So whoever comes after a crash
+can tell whether to throw the trial home away, to copy the database again, or only to finish the files.
 """
 
 import os
@@ -16,6 +17,7 @@ from muniment.graph.custody.tables import all_tables
 from muniment.graph.custody.transfer import replace_database
 from muniment.graph.memory.keyring import KEYRING_FILE
 from muniment.graph.memory.ledger import LEDGER_FILE
+from muniment.graph.migrate import stored_format
 from muniment.graph.schema import Schema
 from muniment.graph.signed.anchor import all_anchor_files, anchor_files
 from muniment.shared.errors import Unavailable
@@ -27,6 +29,7 @@ FILES_BESIDE_THE_KEYS = (KEYRING_FILE, LEDGER_FILE, ACCESS_LEDGER_FILE, PIN_FILE
 _FOLDER = "staging"
 _MARK_FILE = "mark"
 _DATABASE = "muniment_staging"
+_RESTORE_LOCK = -3
 
 
 @contextmanager
@@ -45,26 +48,24 @@ def trial_home(paths: HomePaths, url: str) -> Iterator[tuple[HomePaths, str]]:
     settle_restore(paths, url)
 
 
-def adopt_database(paths: HomePaths, trial: Schema, home: Schema) -> None:
-    """The point of no return. The files follow when the trial home is left."""
-    mark = os.urandom(16)
-    trial.run("UPDATE home SET restore_mark = %s", [mark])
-    write_private(paths.keys / _FOLDER / _MARK_FILE, mark)
+def accept_trial_home(paths: HomePaths) -> None:
+    """The point of no return. The trial home takes the real one's place when it is left."""
     for folder in paths.keys, _trial_paths(paths).config:
         sync_folder(folder)
-    replace_database(home, [(table, trial.copy_out(str(table), table.columns)) for table in all_tables(trial)])
+    write_private(paths.keys / _FOLDER / _MARK_FILE, os.urandom(16))
 
 
 def settle_restore(paths: HomePaths, url: str) -> None:
-    """Finish a restore whose database was adopted, and drop the trial home: its keys would undo later erasures."""
+    """Finish a restore that was accepted, and drop the trial home: its keys would undo later erasures."""
     folder = paths.keys / _FOLDER
     if not folder.exists():
         return
     mark = folder / _MARK_FILE
-    with closing(Schema(url, "public")) as home:
-        home.run(f"DROP DATABASE IF EXISTS {_DATABASE} WITH (FORCE)")
-        if mark.exists() and mark.read_bytes() == _stored_mark(home):
+    # A killed restore's last statement may still be under way, and its connection holds this lock.
+    with closing(Schema(url, "public")) as home, home.holding(_RESTORE_LOCK):
+        if mark.exists() and _adopt_database(home, url, mark.read_bytes()):
             _adopt_files(_trial_paths(paths), paths)
+        home.run(f"DROP DATABASE IF EXISTS {_DATABASE} WITH (FORCE)")
     mark.unlink(missing_ok=True)
     sync_folder(folder)
     shutil.rmtree(folder)
@@ -74,10 +75,21 @@ def _trial_paths(paths: HomePaths) -> HomePaths:
     return HomePaths.under(paths.keys / _FOLDER)
 
 
-def _stored_mark(home: Schema) -> bytes | None:
-    with home.transaction():
-        home.lock("migrations")  # A killed restore's commit may still be under way, and it holds this.
-        return home.value("SELECT restore_mark FROM home") if home.value("SELECT to_regclass('home')::oid") else None
+def _adopt_database(home: Schema, url: str, mark: bytes) -> bool:
+    """False if the trial's database is gone, as it is when the whole server was replaced."""
+    if home.value("SELECT to_regclass('home')::oid") and home.value("SELECT restore_mark FROM home") == mark:
+        return True
+    if not home.value("SELECT count(*) FROM pg_database WHERE datname = %s", [_DATABASE]):
+        return False
+    with closing(Schema(make_conninfo(url, dbname=_DATABASE), "public")) as trial:
+        tables = [(table, trial.copy_out(str(table), table.columns)) for table in all_tables(trial)]
+        try:
+            replace_database(home, tables, stored_format(trial))
+        finally:
+            for _, rows in tables:
+                rows.close()  # The connection is busy until its COPY has ended.
+    home.run("UPDATE home SET restore_mark = %s", [mark])
+    return True
 
 
 def _adopt_files(trial: HomePaths, paths: HomePaths) -> None:

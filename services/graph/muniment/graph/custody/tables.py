@@ -47,3 +47,10 @@ def all_tables(schema: Schema) -> list[Table]:
 
 def database_bytes(schema: Schema) -> int:
     return int(schema.value("SELECT pg_database_size(current_database())"))
+
+
+def connection_counts(schema: Schema) -> tuple[int, int]:
+    """How many connections the server has, and how many it allows."""
+    query = "SELECT sum(numbackends)::int, current_setting('max_connections')::int FROM pg_stat_database"
+    [(used, allowed)] = schema.rows(query)
+    return used, allowed

@@ -5,6 +5,12 @@ from collections.abc import Collection
 from muniment.graph.custody.tables import all_tables
 from muniment.graph.schema import Schema
 
+_REWRITTEN_BY_SAVES = (
+    *("readings", "files", "symbols", "code_edges", "note_edges"),
+    *("entry_points", "unresolved", "linking", "sightings", "jobs"),
+)
+_WORTH_COMPACTING_BYTES = 100_000
+
 
 def drop_unused_readings(home: Schema) -> int:
     """Call this between jobs: a worker stores a reading before any file has it."""
@@ -15,10 +21,7 @@ def drop_drafts(home: Schema, vault: Schema, readings: Collection[bytes]) -> Non
     """Drop these readings unless a file has one again, and let later saves reuse the room that earlier ones left."""
     in_use = _named_by(home, "files", "reading", "readings.id")
     home.run(f"DELETE FROM readings WHERE id = ANY(%b) AND NOT EXISTS ({in_use})", [list(readings)])
-    rewritten_by_saves = (
-        "readings, files, symbols, code_edges, note_edges, entry_points, unresolved, linking, sightings, jobs"
-    )
-    vault.run(f"VACUUM (SKIP_LOCKED, TRUNCATE false) {rewritten_by_saves}")
+    vault.run(f"VACUUM (SKIP_LOCKED, TRUNCATE false) {', '.join(_REWRITTEN_BY_SAVES)}")
 
 
 def drop_unused_vectors(home: Schema) -> int:
@@ -27,7 +30,10 @@ def drop_unused_vectors(home: Schema) -> int:
 
 def reclaim_space(home: Schema) -> None:
     """Give the room of deleted cache back to the disk. Each table is closed to readers while it is rewritten."""
-    home.run("VACUUM FULL readings, vectors")
+    for table in all_tables(home):
+        is_rewritten = table.name in (*_REWRITTEN_BY_SAVES, "vectors")
+        if is_rewritten and home.value("SELECT pg_total_relation_size(%s)", [str(table)]) > _WORTH_COMPACTING_BYTES:
+            home.run(f"VACUUM FULL {table}")
     home.run("VACUUM")
 
 

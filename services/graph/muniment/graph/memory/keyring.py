@@ -12,7 +12,7 @@ from typing import BinaryIO
 
 from muniment.shared.errors import Unavailable, VerificationError
 from muniment.shared.keys import Keys
-from muniment.shared.private_files import require_private, write_private
+from muniment.shared.private_files import flush_to_disk, require_private, write_private
 
 KEYRING_FILE = "memory.keyring"
 _SLOT_BYTES = 128
@@ -77,6 +77,6 @@ class Keyring:
             with self.file.open("r+b") as stream:
                 yield stream
                 stream.flush()
-                os.fsync(stream.fileno())
+                flush_to_disk(stream.fileno())
         except OSError as error:
             raise Unavailable(f"{self.file} cannot be written: {error.strerror}. Fix that and try again.") from None

@@ -1,7 +1,8 @@
 """A log's newest checkpoint, copied outside the database so that a rollback shows.
 
 The copy is made after the commit, so a database ahead of its anchor is normal and one behind it is not. An empty log
-gets an empty anchor, so that a crash after the first commit leaves nothing missing.
+gets an empty anchor, so that a crash after the first commit leaves nothing missing. An anchor that does go missing may hide a
+rollback, so only the owner has it made again.
 """
 
 import threading
@@ -47,17 +48,31 @@ class Anchor:
 
     def require(self) -> None:
         self.check()
-        if not self.file.exists():
-            raise VerificationError(
-                f"The anchor {self.file} is missing, so a rollback would go unnoticed. The next write makes a new one."
-            )
+        if alarm := self.alarm():
+            raise VerificationError(alarm)
+
+    def alarm(self) -> str | None:
+        if self.file.exists():
+            return None
+        return (
+            f"The anchor {self.file} is missing, so a rollback would go unnoticed. "
+            "Restore a backup or, if you trust the database as it is, run `muniment store anchor`."
+        )
 
     def advance(self) -> None:
         with self._lock:
-            tip = self._log.tip()
-            for file in [file for file in self._files() if self._checked(file) != tip]:
-                with suppress(*([] if file == self.file else [OSError])):  # `doctor` reports the second folder.
-                    write_private(file, msgspec.json.encode(tip))
+            self._write([file for file in self._files() if file != self.file or file.exists()])
+
+    def renew(self) -> None:
+        """Advance it even if it is missing. This takes the log as it is, so it needs the owner's word."""
+        with self._lock:
+            self._write(self._files())
+
+    def _write(self, files: list[Path]) -> None:
+        tip = self._log.tip()
+        for file in [file for file in files if self._checked(file) != tip or not file.exists()]:
+            with suppress(*([] if file == self.file else [OSError])):  # `doctor` reports the second folder.
+                write_private(file, msgspec.json.encode(tip))
 
     def _files(self) -> list[Path]:
         return anchor_files(self._paths, self._log.schema.name)
@@ -68,7 +83,7 @@ class Anchor:
         except FileNotFoundError:
             return None
         except ValueError:
-            raise VerificationError(f"The anchor {file} is damaged. Delete it, or restore from a backup.") from None
+            raise VerificationError(f"The anchor {file} is damaged. Restore a backup, or delete it.") from None
         if anchored and self._log.find_checkpoint(anchored.action.hash) != anchored:
             raise VerificationError(
                 f"The database is behind its anchor {file}: it was rolled back or replaced. Restore a newer copy."

@@ -46,6 +46,10 @@ class Sightings:
         """The sightings at these places, and those of all skipped files, which no other table knows of."""
         return self._select("WHERE is_skipped OR id = ANY(%b::int8[])", [self._keys.node(place) for place in places])
 
+    def sample(self, count: int) -> list[Sighting]:
+        """Ids are keyed digests, so the first are as good as random."""
+        return list(self._select("ORDER BY id LIMIT %s", count).values())
+
     def skipped(self) -> dict[Place, str]:
         return {place: sighting.skip_reason for place, sighting in self._select("WHERE is_skipped").items()}
 

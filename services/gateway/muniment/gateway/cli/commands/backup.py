@@ -34,7 +34,7 @@ def backup(folder: Path, keys: Path | None, kek: Path | None) -> None:
 @click.command("backup-keys")
 @click.argument("folder", type=PATH)
 def backup_keys(folder: Path) -> None:
-    """Back up the keys, encrypted by the wrapping key."""
+    """Back up the keys, your owner key among them, encrypted by the wrapping key."""
     _back_up(keys=folder)
 
 
@@ -54,13 +54,14 @@ def backup_kek(folder: Path) -> None:
 @click.option("--allow-missing-keys", is_flag=True, help="Go on although some memory events cannot be opened.")
 def restore(folder: Path, keys: Path | None, kek: Path | None, move: list[tuple[Path, Path]], **flags: bool) -> None:
     """Check a backup in full, then make it this home. Without --keys, this home's own keys are used."""
-    from muniment.features.custody.homes import lacks_owner_key, restore_home
+    from muniment.features.custody.homes import restore_home
+    from muniment.features.custody.owner_key import lacks_owner_key
     from muniment.features.custody.restore import Wishes
 
     paths, moves = HomePaths.find(), {str(old.absolute()): str(new.resolve()) for old, new in move}
     show_restored(restore_home(paths, folder, keys, kek, Wishes(moves=moves, **flags)))
     if lacks_owner_key(paths):
-        tell(f"Your owner key is in no backup. Put your copy in {paths.owner}, or run `muniment keys recover`.")
+        tell(f"This backup holds no owner key. Put your copy in {paths.owner}, or run `muniment keys recover`.")
 
 
 def show_restored(restored: "Restored") -> None:

@@ -58,12 +58,13 @@ def shred(subject: str, step: str | None, grace_days: int | None, reason: str) -
 @yes_option
 def forget(path: Path, vault: Path | None, dry_run: bool, undo: bool, yes: bool) -> None:
     """Erase a file or folder from the vault, never index it again, and rotate the sealing key. The file stays."""
-    from muniment.gateway.cli.owner.session import consent
+    from muniment.gateway.cli.owner.session import ask_consent
 
     location = str(path.resolve())
     with current_vault(vault) as client:
         if undo and not dry_run:
-            client.call("forget_undo", path=location, consent=consent(client, "Index it again?", yes))
+            consent = ask_consent(client, "Index it again?", yes, "forget_undo", location)
+            client.call("forget_undo", path=location, consent=consent)
             catch_up(client)
             return say("It is indexed again.")
         plan = client.call("forget", path=location, dry_run=True)
@@ -73,7 +74,7 @@ def forget(path: Path, vault: Path | None, dry_run: bool, undo: bool, yes: bool)
         if dry_run:
             return say("Nothing was changed.")
         question = f"Erase the history of {counted(len(plan['files']) + len(plan['former_names']), 'file')} for good?"
-        client.call("forget", path=location, consent=consent(client, question, yes))
+        client.call("forget", path=location, consent=ask_consent(client, question, yes, "forget", location))
     return say("Forgotten. Take a new backup with --keys; older backups of the keys can still open the old data.")
 
 

@@ -82,11 +82,12 @@ def recover(no_passphrase: bool) -> None:
 @yes_option
 def rotate_sealing(yes: bool) -> None:
     """Seal the database with a new key, and destroy the old one."""
-    from muniment.gateway.cli.owner.session import consent
+    from muniment.gateway.cli.owner.session import ask_consent
 
     with engine() as client:
         question = "Earlier backups of the data will then open only with earlier backups of the keys. Rotate?"
-        generation = client.call("keys_rotate_sealing", consent=consent(client, question, yes))
+        consent = ask_consent(client, question, yes, "keys_rotate_sealing")
+        generation = client.call("keys_rotate_sealing", consent=consent)
     say(f"The sealing key is now in generation {generation}. Take a new backup, with --keys.")
 
 
@@ -107,10 +108,11 @@ def unwrap(yes: bool) -> None:
 
 
 def _set_wrapping(is_wanted: bool, question: str, is_confirmed: bool) -> None:
-    from muniment.gateway.cli.owner.session import consent
+    from muniment.gateway.cli.owner.session import ask_consent
 
     with engine() as client:
-        client.call("keys_wrap", is_wanted=is_wanted, consent=consent(client, question, is_confirmed))
+        consent = ask_consent(client, question, is_confirmed, "keys_wrap", "wrap" if is_wanted else "unwrap")
+        client.call("keys_wrap", is_wanted=is_wanted, consent=consent)
 
 
 COMMANDS = [keys]

@@ -6,7 +6,7 @@ import click
 
 from muniment.gateway.cli.commands.backup import show_restored
 from muniment.gateway.cli.connection import catch_up, engine, open_vault
-from muniment.gateway.cli.options import PATH, vault_option
+from muniment.gateway.cli.options import PATH, vault_option, yes_option
 from muniment.gateway.cli.output import counted, say, tell
 from muniment.shared.paths import HomePaths
 
@@ -39,6 +39,18 @@ def gc() -> None:
         dropped = client.call("gc")
     what = f"the passages of {counted(dropped['readings'], 'old version')} and {counted(dropped['vectors'], 'vector')}"
     say(f"Dropped {what}, which freed {dropped['freed_bytes'] / 1e6:,.1f} MB.")
+
+
+@store.command()
+@yes_option
+def anchor(yes: bool) -> None:
+    """Make missing anchors again. A rollback that happened while one was missing can then never be noticed."""
+    from muniment.gateway.cli.owner.session import ask_consent
+
+    with engine() as client:
+        question = "Take each log that lacks its anchor as it is now?"
+        count = client.call("anchors_renew", consent=ask_consent(client, question, yes, "anchors_renew"))
+    say(f"Verified and anchored {counted(count, 'log')}.")
 
 
 @store.command()

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from muniment.gateway.cli.connection import engine, open_vault
-from muniment.gateway.cli.options import PATH, json_option, yes_option
-from muniment.gateway.cli.output import say, say_json, tell
+from muniment.gateway.cli.options import PATH, dry_run_option, json_option, yes_option
+from muniment.gateway.cli.output import counted, say, say_json, tell
 from muniment.shared.terminal import one_line
 
 
@@ -52,12 +52,33 @@ def move(old: Path, new: Path) -> None:
 @yes_option
 def remove(folder: Path, yes: bool) -> None:
     """Delete what is stored of a vault. Its files and your approved memory stay."""
-    from muniment.gateway.cli.owner.session import consent
+    from muniment.gateway.cli.owner.session import ask_consent
 
     with engine() as client:
         question = "Delete this vault's signed history, graph and tokens for good?"
-        client.call("vault_remove", folder=str(folder.resolve()), consent=consent(client, question, yes))
+        consent = ask_consent(client, question, yes, "vault_remove", str(folder.resolve()))
+        client.call("vault_remove", folder=str(folder.resolve()), consent=consent)
     tell(f"Removed the vault of {folder.resolve()}.")
+
+
+@vault.command()
+@dry_run_option
+@yes_option
+def prune(dry_run: bool, yes: bool) -> None:
+    """Delete what is stored of every vault whose folder is gone, such as a removed worktree."""
+    from muniment.gateway.cli.owner.session import ask_consent
+
+    with engine() as client:
+        gone = [listed["folder"] for listed in client.call("vault_list") if not (listed["exists"] or listed["in_use"])]
+        if not gone:
+            return tell("Every vault's folder is there.")
+        say("\n".join(map(one_line, gone)))
+        if dry_run:
+            return tell("Nothing was changed.")
+        tell("A folder that was moved, or whose drive is away, looks the same. Open it first to keep its vault.")
+        question = f"Delete the signed history, forgotten paths and tokens of {counted(len(gone), 'vault')} for good?"
+        client.call("vault_prune", folders=gone, consent=ask_consent(client, question, yes, "vault_prune", *gone))
+    return tell(f"Removed {counted(len(gone), 'vault')}. `muniment store gc` gives the room of their cache back.")
 
 
 COMMANDS = [init, vault]

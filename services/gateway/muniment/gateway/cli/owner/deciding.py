@@ -34,7 +34,7 @@ def init_user(wants_passphrase: bool) -> None:
         # A key file with no registration was left by a run that was cut short.
         signer = load_key(file, ask_passphrase) if file.exists() else _new_key(file, wants_passphrase)
         Pen(client.call, lambda: signer).register()
-    say(f"Registered {key_id(signer.public_key)}. Keep a copy of {file} away from this machine.")
+    say(f"Registered {key_id(signer.public_key)}. It is in {file}, and `muniment backup-keys` backs it up.")
     say("`muniment keys recovery-code` makes a code that can replace it, should it be lost.")
 
 

@@ -9,7 +9,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from muniment.shared.actions import Signer
 from muniment.shared.errors import Unavailable
 from muniment.shared.passphrases import Locked, lock, unlock
-from muniment.shared.paths import HomePaths
+from muniment.shared.paths import OWNER_KEY_FILE, HomePaths
 from muniment.shared.private_files import require_private, sync_folder, write_private
 
 
@@ -18,7 +18,7 @@ class _Stored(msgspec.Struct):
 
 
 def key_file(paths: HomePaths) -> Path:
-    return paths.owner / "owner.json"
+    return paths.owner / OWNER_KEY_FILE
 
 
 def successor_file(paths: HomePaths, public_key: bytes) -> Path:
@@ -50,5 +50,5 @@ def load_key(file: Path, ask_passphrase: Callable[[], str]) -> Signer:
         return Signer(Ed25519PrivateKey.from_private_bytes(secret))
     except (OSError, ValueError):
         raise Unavailable(
-            f"The owner key {file} is missing or damaged. Put your copy back, or run `muniment keys recover`."
+            f"The owner key {file} is missing or damaged. Restore a backup with --keys, or run `muniment keys recover`."
         ) from None

@@ -92,7 +92,7 @@ def _succeed(pen: Pen, event_type: str, change: KeyChange, wants_passphrase: boo
     save_key(successor_file(paths, successor.public_key), key, new_passphrase() if wants_passphrase else None)
     change_keys(pen, event_type, change)
     adopt_successor(paths, [successor.public_key])
-    say(f"Your owner key is now {key_id(successor.public_key)}. Keep a copy of {key_file(paths)} elsewhere.")
+    say(f"Your owner key is now {key_id(successor.public_key)}. Run `muniment backup-keys FOLDER`.")
 
 
 def _new_code() -> bytes:

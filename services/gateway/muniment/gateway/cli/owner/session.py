@@ -1,4 +1,4 @@
-"""Sit down to sign: a terminal, an engine and the owner's key. No setting or flag stands in for the terminal."""
+"""What signing needs: a terminal, an engine and the owner's key. No setting or flag stands in for the terminal."""
 
 import sys
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from muniment.features.custody.consent_statement import consent_statement
 from muniment.gateway.cli.connection import engine
 from muniment.gateway.cli.owner.key_file import adopt_successor, key_file, load_key
 from muniment.gateway.cli.owner.pen import Pen
@@ -47,8 +48,8 @@ def own_keys(pen: Pen, *roles: str) -> list[bytes]:
     return [bytes.fromhex(key["public_key"]) for key in listed if key["role"] in roles]
 
 
-def consent(client: EngineClient, question: str, is_confirmed: bool) -> bytes:
-    """Ask, and sign the engine's challenge. Only in a home with no owner key does `--yes` stand in for the terminal."""
+def ask_consent(client: EngineClient, question: str, is_confirmed: bool, operation: str, *targets: str) -> bytes:
+    """Ask, and sign for that one operation. Only in a home with no owner key does `--yes` stand in for the terminal."""
     challenges = client.call("custody_challenge")
     if challenges:
         require_terminal()
@@ -56,4 +57,7 @@ def consent(client: EngineClient, question: str, is_confirmed: bool) -> bytes:
         require_terminal(", or pass --yes")
     if not is_confirmed:
         confirm(question)
-    return load_key(key_file(client.paths), ask_passphrase).sign(challenges[0].encode()) if challenges else b""
+    if not challenges:
+        return b""
+    signer = load_key(key_file(client.paths), ask_passphrase)
+    return signer.sign(consent_statement(challenges[0], operation, targets))
