@@ -122,7 +122,8 @@ def test_a_vault_that_grows_is_centred_again_and_gets_an_hnsw_index(open_vault):
     assert sources(ground(vault, "sofa"))[0] == "a.md"
     with vault.store() as store:
         sketches = Sketches(store.schema, store.keys)
-        assert sketches.has_hnsw(1) and sketches.count(1) == 401 and sketches.spaces()[1].centred_on >= 200
+        assert sketches.has_hnsw(1) == sketches.can_use_pgvector
+        assert sketches.count(1) == 401 and sketches.spaces()[1].centred_on >= 200
 
 
 def test_a_model_that_cannot_be_had_is_named_and_stops_nothing(open_vault, tmp_path):

@@ -14,6 +14,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib.util import find_spec
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import quote
@@ -22,6 +23,8 @@ from muniment.shared.errors import DISK_FULL, Unavailable
 from muniment.shared.paths import HomePaths
 from muniment.shared.private_files import make_private_folder, try_to_lock
 
+PGVECTOR_CRASHES = "muniment.pgvector_crashes"
+"""A setting of the server, by which its clients know to keep clear of pgvector's functions."""
 _USER = "muniment"
 _PORT = 5432  # Only a part of the socket's name: nothing listens on a network.
 _NOBODY = 65534
@@ -81,6 +84,8 @@ class Cluster:
     def start(self) -> None:
         """Launch the server. It takes connections once `wait_until_ready` returns."""
         settings = _SERVER_SETTINGS | {"unix_socket_directories": f'"{self._sockets}"'}
+        if not runs_bundled_pgvector():
+            settings[PGVECTOR_CRASHES] = "on"
         server = [*_command("postgres"), "-D", str(self._folder), *(f"--{k}={v}" for k, v in settings.items())]
         with self._sole_use() as lock:
             if not self.exists:
@@ -194,6 +199,15 @@ def _wait_for(process: subprocess.Popen[bytes]) -> None:
     assert process.stdin
     process.stdin.close()
     process.wait()
+
+
+def runs_bundled_pgvector() -> bool:
+    """Its build for Linux on x86 takes AVX-512 for granted. On other processors, its distances crash Postgres."""
+    if sys.platform != "linux" or os.uname().machine != "x86_64":
+        return True
+    with suppress(OSError), open("/proc/cpuinfo", "rb") as processors:
+        return any(b" avx512vl" in line for line in islice(processors, 50))
+    return False
 
 
 def forget_postgres_variables() -> None:

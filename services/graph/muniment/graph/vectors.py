@@ -2,11 +2,13 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from muniment.graph.cluster import PGVECTOR_CRASHES
 from muniment.graph.schema import Row, Schema
 from muniment.graph.sealed import SealedColumn
 from muniment.graph.sketching import BITS, Space
@@ -60,6 +62,11 @@ class Sketches:
         self._schema = schema
         self._keys = keys
 
+    @cached_property
+    def can_use_pgvector(self) -> bool:
+        """Without it, search is exact at any size."""
+        return not self._schema.value("SELECT current_setting(%s, true)", [PGVECTOR_CRASHES])
+
     def spaces(self) -> dict[int, Space]:
         rows = self._schema.rows("SELECT id, sealed FROM sketch_spaces")
         return {shelf: _SPACE.open(self._keys, shelf, sealed) for shelf, sealed in rows}
@@ -105,11 +112,13 @@ class Sketches:
     def nearest(self, shelf: int, bits: str, limit: int, files: Collection[int] | None = None) -> PassageVectors:
         """The passages whose sketches differ least from this one, among all files or the given ones."""
         among = "" if files is None else "AND file IN (SELECT unnest(%(files)b::int8[]))"
+        distance = "sketch <~> {}" if self.can_use_pgvector else "bit_count(sketch # {})"
+        order = distance.format(f"%(bits)s::bit({BITS})")
         with self._schema.transaction():
             # These matter only where there is an HNSW index, which otherwise stops after 40 rows.
             self._schema.run(f"SET LOCAL hnsw.ef_search = {int(limit)}; SET LOCAL hnsw.iterative_scan = relaxed_order")
             return self._with_vectors(
-                f"{_on(shelf)} {among} ORDER BY sketch <~> %(bits)s::bit({BITS}) LIMIT {int(limit)}",
+                f"{_on(shelf)} {among} ORDER BY {order} LIMIT {int(limit)}",
                 {"bits": bits, "files": None if files is None else list(files)},
             )
 
@@ -124,7 +133,8 @@ class Sketches:
 
     def build_hnsw(self, shelf: int) -> None:
         """Searches go on meanwhile. `stop_building` ends it from another thread."""
-        self._schema.run(self._hnsw_statement(shelf))
+        if self.can_use_pgvector:
+            self._schema.run(self._hnsw_statement(shelf))
 
     def stop_building(self, shelf: int) -> None:
         query = "SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE state = 'active' AND query = %s"

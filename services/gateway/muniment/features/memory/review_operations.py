@@ -123,7 +123,10 @@ def import_events(context: Context, batch: Named) -> list[ImportedLine]:
 def audit(context: Context, window: Window) -> list[AuditRow]:
     """The outcome of each attempt to write, newest first. An event is its own record of being accepted."""
     trail = context.home.service(open_trail).checked()
-    rows = [(clock, row.actor, row.outcome + (_AT_LIMIT if row.is_at_limit else ""), row.rule, row.event, "") for clock, row in trail]
+    rows = [
+        (clock, row.actor, row.outcome + (_AT_LIMIT if row.is_at_limit else ""), row.rule, row.event, "")
+        for clock, row in trail
+    ]
     with visible_state(context) as state:
         for event in (record.event for record in state.records):
             actor, rule = (event.body.actor, "forced" if event.body.forced else "") if event.body else ("", "")

@@ -79,7 +79,9 @@ def import_update(context: Context, text: str, actor: str, dry_run: bool) -> Imp
         written = [] if dry_run else memory.propose(state, list(new.values()))
         if repeats and not dry_run:
             firsts = filter(None, map(state.earlier_write, repeats))
-            context.home.service(open_trail).add_attempts(*(Outcome("duplicate", actor, event=first.id) for first in firsts))
+            context.home.service(open_trail).add_attempts(
+                *(Outcome("duplicate", actor, event=first.id) for first in firsts)
+            )
     return Imported(actor, len(new), len(repeats), [record.id for record in written], dry_run, previews)
 
 

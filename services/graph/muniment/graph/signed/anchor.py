@@ -1,8 +1,8 @@
 """A log's newest checkpoint, copied outside the database so that a rollback shows.
 
 The copy is made after the commit, so a database ahead of its anchor is normal and one behind it is not. An empty log
-gets an empty anchor, so that a crash after the first commit leaves nothing missing. An anchor that does go missing may hide a
-rollback, so only the owner has it made again.
+gets an empty anchor, so that a crash after the first commit leaves nothing missing. An anchor that does go missing
+may hide a rollback, so only the owner has it made again.
 """
 
 import threading

@@ -14,7 +14,7 @@ from muniment.features.memory import payloads
 from muniment.features.memory.trust import SUCCESSION_LABEL, KeyChange
 from muniment.gateway.cli.output import say
 from muniment.gateway.cli.owner.deciding import new_passphrase
-from muniment.gateway.cli.owner.key_file import adopt_successor, key_file, save_key, successor_file
+from muniment.gateway.cli.owner.key_file import adopt_successor, save_key, successor_file
 from muniment.gateway.cli.owner.pen import Pen
 from muniment.gateway.cli.owner.session import confirm, own_keys, owner_session
 from muniment.shared.actions import Signer, key_id
