@@ -4,6 +4,7 @@ import re
 
 from muniment.engine.context import Context
 from muniment.engine.naming import files_named, in_folder
+from muniment.features.code.entry_points import handlers_of, is_route
 from muniment.features.code.nodes import Node, nodes_with_ids, visible
 from muniment.shared.errors import BadInput
 from muniment.shared.links import Place
@@ -20,6 +21,8 @@ def name_parts(name: str) -> list[str]:
 
 def find_symbols(context: Context, name: str) -> list[Node]:
     """Symbols with this id, or bare or qualified name. Source comes before tests."""
+    if is_route(name) and (handlers := handlers_of(context, name)):
+        return handlers
     if name.startswith("sym://"):
         return list(nodes_with_ids(context, [context.home.keys.id(name)]).values())
     symbols, parts = context.vault.store.symbols, name_parts(name)

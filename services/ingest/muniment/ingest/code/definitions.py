@@ -102,6 +102,8 @@ class Definition(Struct, array_like=True, gc=False):
     side: Side = Side.BOTH
     runs_when_read: bool = False
     """A function without a list of parameters. Its form is that of a variable, and naming it is a call."""
+    is_decorated: bool = False
+    """A variable with a decorator, by which a framework may give it its value."""
 
     @property
     def is_symbol(self) -> bool:
@@ -138,6 +140,8 @@ class Use(IntEnum):
     IMPORT = 4
     OVERRIDE = 5
     """The function implements this one, in a language whose methods lie outside their types."""
+    FIELD = 6
+    """A keyword that may name a field. It is written as an attribute of the callee."""
 
 
 class Site(Struct, array_like=True, gc=False):

@@ -12,7 +12,7 @@ from msgspec import msgpack
 from muniment.ingest.code.catalog import is_code_reader
 from muniment.ingest.code.definitions import Sites
 from muniment.ingest.code.linking.edges import FileLinker
-from muniment.ingest.code.linking.evaluator import Evaluator
+from muniment.ingest.code.linking.evaluator import Evaluator, Frameworks
 from muniment.ingest.code.linking.facts import Facts
 from muniment.ingest.code.linking.files import CHILD, FILES, File, rules_for
 from muniment.ingest.code.linking.lazy_facts import LazyFacts
@@ -20,6 +20,7 @@ from muniment.ingest.code.linking.memo import Memo
 from muniment.ingest.code.linking.values import Found, Instance, Role
 from muniment.ingest.code.wiring.edges import FileWirer
 from muniment.ingest.code.wiring.facts import WiredFile, WiringFacts
+from muniment.ingest.code.wiring.knowledge import FrameworkKnowledge
 from muniment.ingest.code.wiring.providers import Providers
 from muniment.shared.links import Links, Place
 from muniment.shared.outline import Interface, Outline
@@ -31,18 +32,18 @@ _decode_sites = msgpack.Decoder(Sites).decode
 class _Family:
     """The files of the languages that can call each other. Changes are taken in when one is next looked at."""
 
-    def __init__(self, name: str, kind: type[Facts], memo: Memo) -> None:
+    def __init__(self, name: str, kind: type[Facts], memo: Memo, frameworks: Frameworks) -> None:
         self.interfaces: dict[Place, Interface] = {}
         self._name = name
         self._pending: dict[Place, Interface | None] = {}
-        self._evaluator = Evaluator(kind(name, memo))
+        self._evaluator = Evaluator(kind(name, memo), frameworks)
 
     def hold_as(self, kind: type[Facts]) -> None:
         facts = self._evaluator.facts
         if type(facts) is not kind:
             facts.clear()
             self._pending = dict(self.interfaces)
-            self._evaluator = Evaluator(kind(self._name, facts.memo))
+            self._evaluator = Evaluator(kind(self._name, facts.memo), self._evaluator.frameworks)
 
     def put(self, place: Place, interface: Interface | None) -> None:
         self._pending[place] = interface
@@ -79,11 +80,8 @@ class CodeLinker:
             self._memo.clear()
             self._wired.put(place, None)
         if interface and is_code_reader(interface.reader):
-            name = rules_for(interface.reader).family
-            if name not in self._families:
-                self._families[name] = _Family(name, LazyFacts if self._is_large else Facts, self._memo)
-            self._family_of[place] = self._families[name]
-            self._families[name].put(place, interface)
+            self._family_of[place] = self._family(rules_for(interface.reader).family)
+            self._family_of[place].put(place, interface)
             self._memo.clear()
             self._wired.put(place, interface)
             if not self._is_large and len(self._family_of) > self._most_files:
@@ -102,7 +100,6 @@ class CodeLinker:
             return Links()
         evaluator, file = self.view(place)
         sites = _decode_sites(outline.sites)
-        self._wired.take_in_changes()
         links = FileLinker(evaluator, file).link(outline, sites)
         FileWirer(self._wired, self._providers, self._memo, place).add_to(links, outline, sites)
         links.lookups = _about_others(self._memo.recorded(), evaluator.facts, file)
@@ -121,6 +118,7 @@ class CodeLinker:
     def view(self, place: Place) -> tuple[Evaluator, File]:
         """A code file as the linker holds it, to ask what names mean there. It is good until the next `put`."""
         self._memo.start()
+        self._wired.take_in_changes()
         return self._view(place)
 
     def _view(self, place: Place) -> tuple[Evaluator, File]:
@@ -129,9 +127,13 @@ class CodeLinker:
 
     def _evaluator_of(self, family: str) -> Evaluator:
         """A family that has no file yet still records what it is asked."""
-        if family not in self._families:
-            self._families[family] = _Family(family, LazyFacts if self._is_large else Facts, self._memo)
-        return self._families[family].evaluator()
+        return self._family(family).evaluator()
+
+    def _family(self, name: str) -> _Family:
+        if name not in self._families:
+            kind = LazyFacts if self._is_large else Facts
+            self._families[name] = _Family(name, kind, self._memo, FrameworkKnowledge(self._wired, self._providers))
+        return self._families[name]
 
     def changed_lookups(self, place: Place, old: Interface | None, new: Interface | None) -> set[str]:
         if old == new:

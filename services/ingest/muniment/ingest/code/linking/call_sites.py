@@ -25,6 +25,7 @@ from muniment.ingest.code.linking.values import (
     Value,
     Values,
     is_crowd,
+    is_ours,
     subjects,
 )
 from muniment.shared.links import Predicate
@@ -48,9 +49,9 @@ class CallSites:
         located = located or self._evaluator.locate(callee, self._file, CALLEE)
         if call and self._file.rules.looks_beside_arguments and located and isinstance(located[0], External):
             located = beside_arguments(self._evaluator, call, self._file) or located
-        if len(located) == 1 and isinstance(located[0], External):
+        if len(located) == 1 and isinstance(located[0], External) and not located[0].is_ours:
             return self._added_outside(located[0], call) if call and self._file.rules.checks_arguments else []
-        if not located or located == ANYTHING:
+        if not located or located == ANYTHING or all(map(is_ours, located)):
             self._leave_unresolved(callee, site, guess=True)
             return []
         values = self._evaluator.contents(located)
@@ -58,6 +59,11 @@ class CallSites:
             if isinstance(value, Found) and is_crowd(value.entities):
                 self._leave_unresolved(callee, site, guess=False)
                 return _some_of(value.entities)
+        if any(isinstance(value, Found) and is_ours(value.receiver) for value in located):
+            self._leave_unresolved(callee, site, guess=False)
+            return [
+                target(Predicate.CALLS_UNCERTAIN, entity) for value in values for entity in self._called(value, call)
+            ]
         # Each value is one that can really arrive here, so its target is proven even if others may arrive too.
         rivals = [entities for value in values if (entities := self._called(value, call))]
         targets = [

@@ -8,6 +8,7 @@ from muniment.ingest.code.definitions import Form
 from muniment.ingest.code.expressions import RECEIVER, RETURNED, Call, Expected, Input
 from muniment.ingest.code.linking.files import Entity, File
 from muniment.ingest.code.linking.generics import Bindings
+from muniment.ingest.code.linking.handed_back import result_from_outside
 from muniment.ingest.code.linking.namesakes import nearest
 from muniment.ingest.code.linking.overloads import Overloads, parameter_for
 from muniment.ingest.code.linking.values import (
@@ -94,6 +95,8 @@ class Calls:
             case Type(of):
                 return (self._construct(of, call, file),)
             case External(name, arguments, is_path):
+                if handed := result_from_outside(self._evaluator, callee, call, file):
+                    return handed
                 if arguments:
                     return ANYTHING
                 return (External(name if is_path else "", self._evaluator.each(call.type_arguments, file)),)

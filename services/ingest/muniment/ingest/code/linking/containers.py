@@ -15,6 +15,7 @@ from muniment.ingest.code.linking.values import (
     Type,
     Value,
     Values,
+    is_ours,
     is_outside,
     type_name,
     union,
@@ -70,6 +71,8 @@ class Containers:
 
     def _type_argument(self, container: Value, position: int) -> Values:
         """An outside container is taken to yield its first type argument, and to be indexed for its last."""
+        if is_ours(container):
+            return container.arguments[0]
         for ancestor in self._evaluator.types.lineage(container):
             if isinstance(ancestor, Instance | External) and is_outside(ancestor) and ancestor.arguments:
                 return ancestor.arguments[position] if type_name(ancestor) else ANYTHING

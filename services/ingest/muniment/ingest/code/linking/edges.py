@@ -7,9 +7,10 @@ from muniment.ingest.code.expressions import Attribute, Expression
 from muniment.ingest.code.linking.call_sites import CallSites
 from muniment.ingest.code.linking.evaluator import Evaluator
 from muniment.ingest.code.linking.files import FILES, File
+from muniment.ingest.code.linking.handed_back import fields_named
 from muniment.ingest.code.linking.hierarchy import Hierarchy
-from muniment.ingest.code.linking.targets import Target, symbols_among, target
-from muniment.ingest.code.linking.values import CALLEE, Module, Role
+from muniment.ingest.code.linking.targets import Target, in_vault, symbols_among, target
+from muniment.ingest.code.linking.values import CALLEE, Found, Module, Role, is_ours
 from muniment.shared.links import Edge, Links, Predicate
 from muniment.shared.outline import Outline, Symbol
 
@@ -67,12 +68,17 @@ class FileLinker:
         if site.use is Use.IMPORT:
             return list(self._import_targets(site.expression))
         expression = site.expression
+        if site.use is Use.FIELD and isinstance(expression, Attribute):
+            fields = fields_named(self._evaluator, expression, self._file)
+            return [target(Predicate.REFERENCES, field) for field in fields if in_vault(field)]
         # Most attributes name no symbol at all, and that is much cheaper to learn than their receiver's type.
         is_nowhere = isinstance(expression, Attribute) and not self._facts.has_symbols(expression.name)
         if is_nowhere and not (self._file.rules.ignores_case or site.use is Use.FUNCTION):
             return ()
         located = self._evaluator.locate(expression, self._file, _ROLES[site.use])
         predicate = Predicate.OVERRIDES if site.use is Use.OVERRIDE else Predicate.REFERENCES
+        if any(isinstance(value, Found) and is_ours(value.receiver) for value in located):
+            return [target(Predicate.REFERENCES_UNCERTAIN, entity) for entity in symbols_among(located, self._file)]
         return [
             target(Predicate.CALLS if entity.definition.runs_when_read else predicate, entity)
             for entity in symbols_among(located, self._file)

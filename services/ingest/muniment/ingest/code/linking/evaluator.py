@@ -1,7 +1,7 @@
 """Evaluate an expression in the terms of its file. Names, members and calls each have a module of their own."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Collection
+from typing import Any, Protocol
 
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Form
@@ -43,9 +43,20 @@ from muniment.ingest.code.linking.values import (
 _FUNCTION, _TYPE = Form.FUNCTION, Form.TYPE
 
 
+class Frameworks(Protocol):
+    """What the descriptions of frameworks say about values."""
+
+    def finders(self, family: str) -> Collection[str]:
+        """The calls that give one instance of the type that a dependency was handed."""
+
+    def injected(self, field: Entity) -> Values:
+        """What a field is given by its injection token, if that is known."""
+
+
 class Evaluator:
-    def __init__(self, facts: Facts) -> None:
+    def __init__(self, facts: Facts, frameworks: Frameworks) -> None:
         self.facts = facts
+        self.frameworks = frameworks
         self.memo = facts.memo
         self.names = Names(self)
         self.types = Types(self)
@@ -131,6 +142,8 @@ class Evaluator:
             return (found,)
         if form is _TYPE:
             return (Type(Instance(first)),)
+        if first.definition.is_decorated and (injected := self.memo.get((self.frameworks.injected, first), ())):
+            return injected
         declared = [entity for entity in found.entities if entity.definition.is_declaration]
         values = union(map(self.value_of, declared or found.entities))
         if found.receiver and has_variables(values):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from muniment.ingest.code.definitions import Form, Side, foreign_name
 from muniment.ingest.code.linking.facts import PRELUDE
 from muniment.ingest.code.linking.files import SYMBOLS, Entity, File
+from muniment.ingest.code.linking.handed_back import inherited_from_outside
 from muniment.ingest.code.linking.namesakes import suited
 from muniment.ingest.code.linking.values import (
     ANYTHING,
@@ -25,6 +26,7 @@ from muniment.ingest.code.linking.values import (
     Value,
     Values,
     is_crowd,
+    is_ours,
     is_outside,
     subjects,
     type_name,
@@ -191,12 +193,17 @@ class Members:
             return self._evaluator.names.missing_from(receiver, name, role, file.rules)
         if isinstance(receiver, External) and receiver.is_path:
             return self._evaluator.names.outside(name, file.rules, role)
-        return union(self._undeclared_on(subject, name, role) for subject in subjects(receiver))
+        if is_ours(receiver):
+            likely = (each for instance in receiver.arguments[0] for each in self.declared(instance, name, role, file))
+            return tuple(Found(each.entities, receiver) for each in likely if isinstance(each, Found)) or (receiver,)
+        return union(self._undeclared_on(receiver, subject, name, role) for subject in subjects(receiver))
 
-    def _undeclared_on(self, subject: Value, name: str, role: Role) -> Values:
+    def _undeclared_on(self, receiver: Value, subject: Value, name: str, role: Role) -> Values:
         if isinstance(subject, Instance | External) and is_outside(subject):
             # A container's method is not the vault's, but it may hand back what the vault put in.
             return (External("", subject.arguments),) if subject.arguments else OUTSIDE
+        if isinstance(subject, Instance) and (handed := inherited_from_outside(self._evaluator, receiver, subject)):
+            return handed
         if isinstance(subject, Instance) and role is Role.CALLEE:
             ancestors = self._types.ancestors(subject.entity)
             rules = subject.entity.file.rules

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sized
 from enum import IntEnum
-from typing import TypeAlias
+from typing import TypeAlias, TypeGuard
 
 from msgspec import Struct
 
@@ -42,6 +42,8 @@ class External(_Value, frozen=True):
     name: str = ""
     arguments: tuple[Values, ...] = ()
     is_path: bool = False
+    is_ours: bool = False
+    """Whether it may be, or lead to, an instance of its one argument. `handed_back` explains this."""
 
 
 class Module(_Value, frozen=True):
@@ -96,6 +98,14 @@ Values: TypeAlias = tuple[Value, ...]
 UNKNOWN = Unknown()
 ANYTHING: Values = (UNKNOWN,)
 OUTSIDE: Values = (External(),)
+
+
+def ours(instances: Values) -> External:
+    return External("", (instances,), is_ours=True)
+
+
+def is_ours(value: Value | None) -> TypeGuard[External]:
+    return isinstance(value, External) and value.is_ours
 
 
 def is_crowd(namesakes: Sized) -> bool:
@@ -189,7 +199,7 @@ def _substitute(value: Value, bindings: Mapping[str, Values], depth: int) -> Val
     if isinstance(value, Instance) and value.arguments:
         return (Instance(value.entity, _substitute_each(value.arguments, bindings, depth)),)
     if isinstance(value, External) and value.arguments:
-        return (External(value.name, _substitute_each(value.arguments, bindings, depth)),)
+        return (External(value.name, _substitute_each(value.arguments, bindings, depth), is_ours=value.is_ours),)
     if isinstance(value, Row):
         return (Row(_substitute_each(value.items, bindings, depth), value.names),)
     if isinstance(value, Type):

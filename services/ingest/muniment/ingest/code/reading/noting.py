@@ -16,14 +16,14 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
-from muniment.ingest.code.definitions import Definition, Form
+from muniment.ingest.code.definitions import Definition, Form, Use
 from muniment.ingest.code.expressions import Call, Expression
 from muniment.ingest.code.invocations import Invocation, Shape
 from muniment.ingest.code.reading.nodes import line_of, parts, text_of
 from muniment.ingest.code.reading.quoting import ASSIGNS, MAX_CHAIN, MAX_TEXT, Part, Quoter, occurrences
 from muniment.ingest.code.reading.symbols import Extent
 from muniment.ingest.code.wiring.descriptions import Trigger, built_in_rules
-from muniment.ingest.code.wiring.kinds import TEMPLATE
+from muniment.ingest.code.wiring.kinds import TEMPLATE, TOKEN
 from muniment.ingest.code.wiring.selectors import select
 from muniment.shared.outline import TestMark
 from muniment.shared.routes import ROUTE
@@ -75,6 +75,7 @@ class Noter:
         self._reader = reader
         self._triggers = _triggers(reader.family)
         self._called = self._triggers.by_shape[Shape.CALL]
+        self._take_fields = built_in_rules().take_fields[reader.family]
         self._quoter = Quoter(reader, self._triggers.prefixing)
         self._noted: list[Noted] = []
 
@@ -96,12 +97,19 @@ class Noter:
     def note_call(self, call: Call, at: Node, arguments: Sequence[Node]) -> None:
         """`at` is the node of the callee's last name."""
         name = ex.last_name(call.callee)
+        if arguments and (name[:1].isupper() or name in self._take_fields):
+            self._note_keywords(call, arguments)
         if name in self._called:
             self._note_in_full(name, call, at)
             return
         word = _WORD.fullmatch(self._reader.source, *arguments[0].byte_range) if arguments and name else None
         if word and not name.startswith(("assert", "expect")):
             self._note_briefly(name, call, (word[1] or word[2]).decode(errors="replace"), at)
+
+    def _note_keywords(self, call: Call, arguments: Sequence[Node]) -> None:
+        for argument, value in zip(arguments, call.arguments, strict=False):
+            if isinstance(value, ex.Keyword) and (label := self._reader.label_of(argument, value)):
+                self._reader.use(Use.FIELD, ex.Attribute(call.callee, label), argument)
 
     def _note_briefly(self, name: str, call: Call, word: str, at: Node) -> None:
         names = [value if isinstance(value, _NAMES) else ex.UNQUOTED for value in call.arguments[1:3]]
@@ -149,13 +157,13 @@ class Noter:
         )
 
     def _is_declared(self, invocation: Invocation) -> bool:
-        """Whether it has the arguments that some rule would provide or prefix by. A template's user gives it values."""
+        """Whether it has the arguments that some rule would provide or prefix by, or says where a value goes."""
         trigger = Trigger(self._reader.family, invocation.shape, invocation.name)
         for role, rule in built_in_rules().by_trigger.get(trigger, ()):
             needed = rule.each or ("" if "{" in rule.target else rule.target)
             if role != "uses" and (not needed or select(needed, invocation.call, lambda _: ex.UNQUOTED) is not None):
                 return True
-            if rule.kind == TEMPLATE:
+            if rule.kind in (TEMPLATE, TOKEN):
                 return True
         return False
 
@@ -176,6 +184,7 @@ class Noter:
             node = applied[0] if is_wrapped else decorator
             name = text_of(self._quoter.call_parts(node)[1]).removesuffix("Attribute")
             if name not in inert:
+                definition.is_decorated = definition.form is Form.VARIABLE
                 invocation = Invocation(Shape.DECORATOR, name, self._decorator(name, node), definition.key)
                 is_declared = self._is_declared(invocation) or name not in self._triggers.by_shape[Shape.DECORATOR]
                 self._noted.append(Noted(invocation, line_of(node), node.start_byte, is_declared=is_declared))

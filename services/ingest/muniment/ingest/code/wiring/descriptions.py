@@ -74,6 +74,10 @@ class Description(Struct, forbid_unknown_fields=True, omit_defaults=True):
     prefixes: list[Rule] = []
     inert: list[str] = []
     """Decorators and base classes from outside that never run the code that has them."""
+    finders: list[str] = []
+    """Calls that give one instance of the type which the dependency was handed."""
+    take_fields: list[str] = []
+    """Calls whose keywords name that type's fields. Only built-in descriptions can add to these."""
 
 
 class Trigger(NamedTuple):
@@ -88,11 +92,15 @@ class RuleBook:
     def __init__(self, descriptions: Iterable[Description]) -> None:
         self.by_trigger: dict[Trigger, list[tuple[Role, Rule]]] = {}
         self.inert: dict[str, set[str]] = defaultdict(set)
+        self.finders: dict[str, set[str]] = defaultdict(set)
+        self.take_fields: dict[str, set[str]] = defaultdict(set)
         self._by_kind: dict[tuple[Role, str], list[tuple[Trigger, Rule]]] = defaultdict(list)
         self._names: dict[tuple[str, Shape], set[str]] = defaultdict(set)
         for description in descriptions:
             for family in description.families:
                 self.inert[family].update(description.inert)
+                self.finders[family].update(description.finders)
+                self.take_fields[family].update(description.take_fields)
                 self._add(family, "provides", description.provides)
                 self._add(family, "prefixes", description.prefixes)
                 self._add(family, "uses", description.uses)

@@ -13,7 +13,7 @@ from muniment.ingest.code.expressions import Expression
 from muniment.ingest.code.invocations import Invocation
 from muniment.ingest.code.linking.files import Entity
 from muniment.ingest.code.linking.targets import in_vault
-from muniment.ingest.code.wiring.descriptions import Rule
+from muniment.ingest.code.wiring.descriptions import Role, Rule
 from muniment.ingest.code.wiring.facts import Located, WiringFacts
 from muniment.ingest.code.wiring.kinds import kind_named
 from muniment.ingest.code.wiring.meanings import Meanings, Node, Quoted, node_of
@@ -184,3 +184,12 @@ def matches(rule: Rule, located: Located, facts: WiringFacts, meanings: Meanings
         return iter(())
     items = items_of(match.select(rule.each))
     return filter(Match.fits, (Match(rule, located, facts, meanings, *item) for item in items))
+
+
+def matching(located: Located, role: Role, kind: str, facts: WiringFacts, meanings: Meanings) -> Iterator[Match]:
+    """The matches of one invocation that have this role for this kind of key."""
+    for its_role, rule in facts.rules().rules_on(
+        located.file.family, located.invocation.shape, located.invocation.name
+    ):
+        if its_role == role and rule.kind == kind:
+            yield from matches(rule, located, facts, meanings)

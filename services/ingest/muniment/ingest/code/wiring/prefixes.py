@@ -16,7 +16,7 @@ from muniment.ingest.code.invocations import Invocation, Shape
 from muniment.ingest.code.linking.memo import Memo
 from muniment.ingest.code.wiring.descriptions import Role
 from muniment.ingest.code.wiring.facts import Located, WiringFacts
-from muniment.ingest.code.wiring.matches import THE_FILE, Match, matches
+from muniment.ingest.code.wiring.matches import THE_FILE, Match, matching
 from muniment.ingest.code.wiring.meanings import MAX_STEPS, Meanings, Node, node_of
 from muniment.shared.routes import HOLE
 
@@ -104,10 +104,7 @@ class Prefixes:
         return [(*prefix, _known(key)) for prefix in outer for key in group.texts(group.rule.key)][:MAX_PREFIXES]
 
     def _prefixing(self, located: Located, kind: str) -> Iterator[Match]:
-        invocation = located.invocation
-        for role, rule in self._facts.rules().rules_on(located.file.family, invocation.shape, invocation.name):
-            if role == "prefixes" and rule.kind == kind:
-                yield from matches(rule, located, self._facts, self._meanings)
+        return matching(located, "prefixes", kind, self._facts, self._meanings)
 
     def _router(self, value: Expression, at: Located, kind: str, steps: int) -> _Router:
         place, source = at.file.place, at.invocation.source

@@ -14,7 +14,7 @@ from muniment.ingest.code.linking.memo import Memo
 from muniment.ingest.code.wiring.descriptions import Role
 from muniment.ingest.code.wiring.facts import Located, WiredFile, WiringFacts, template_stem
 from muniment.ingest.code.wiring.kinds import COMMAND, ROUTE_NAME, kind_named
-from muniment.ingest.code.wiring.matches import Match, matches
+from muniment.ingest.code.wiring.matches import Match, matches, matching
 from muniment.ingest.code.wiring.meanings import Meanings, View
 from muniment.ingest.code.wiring.prefixes import Prefix, Prefixes
 from muniment.shared.links import Place
@@ -49,6 +49,9 @@ class Providers:
         for trigger, rule in self._facts.rules().of_kind(role, kind):
             for located in self._facts.declared(trigger):
                 yield from matches(rule, located, self._facts, self.meanings)
+
+    def matching(self, located: Located, role: Role, kind: str) -> Iterator[Match]:
+        return matching(located, role, kind, self._facts, self.meanings)
 
     def provided_by(self, match: Match) -> list[Provider]:
         kind = match.rule.kind
@@ -125,23 +128,11 @@ class Providers:
     def _path_for_name(self, call: ex.Call, place: Place) -> str | None:
         """The path that a call gives for a route's name, or None if it is no such call."""
         located = Located(self._facts.file(place), Invocation(Shape.CALL, ex.last_name(call.callee), call))
-        for role, rule in self._facts.rules().rules_on(located.file.family, Shape.CALL, located.invocation.name):
-            uses = (
-                matches(rule, located, self._facts, self.meanings) if (role, rule.kind) == ("uses", ROUTE_NAME) else ()
-            )
-            for name in (name for use in uses for name in use.texts(rule.key)):
-                named = self.of_key(ROUTE_NAME, name, place).providers
-                routes = (route for each in named for route in self._routes_of(each.match.located))
-                return next((str(route_path(route.key)) for route in routes), HOLE)
+        for name in (name for use in self.matching(located, "uses", ROUTE_NAME) for name in use.texts(use.rule.key)):
+            named = self.of_key(ROUTE_NAME, name, place).providers
+            declaring = (match for each in named for match in self.matching(each.match.located, "provides", ROUTE))
+            return next((str(route_path(route.key)) for match in declaring for route in self.provided_by(match)), HOLE)
         return None
-
-    def _routes_of(self, located: Located) -> Iterator[Provider]:
-        for role, rule in self._facts.rules().rules_on(
-            located.file.family, located.invocation.shape, located.invocation.name
-        ):
-            if (role, rule.kind) == ("provides", ROUTE):
-                for match in matches(rule, located, self._facts, self.meanings):
-                    yield from self.provided_by(match)
 
 
 def _joined(kind: str, prefix: Prefix, key: str) -> str:

@@ -2,9 +2,8 @@
 
 from muniment.ingest.code.linking.files import Entity
 from muniment.ingest.code.linking.memo import Memo
-from muniment.ingest.code.wiring.facts import Located
 from muniment.ingest.code.wiring.kinds import TEMPLATE, TEMPLATE_VALUE
-from muniment.ingest.code.wiring.matches import Match, matches
+from muniment.ingest.code.wiring.matches import Match
 from muniment.ingest.code.wiring.providers import Providers
 from muniment.shared.links import Place
 
@@ -26,23 +25,9 @@ def template_members(use: Match, name: str, providers: Providers, memo: Memo) ->
 
 def _rendered_beside(providers: Providers, given: Match) -> list[Place]:
     """The templates that are used by the function which hands a value over."""
-    places: list[Place] = []
-    for located in given.facts.declared_in(given.place, given.invocation.source):
-        places += (
-            place for name in _template_names(located, given) for place in providers.templates(name, given.place)
-        )
-    return places
-
-
-def _template_names(located: Located, given: Match) -> list[str]:
-    rules = given.facts.rules().rules_on(located.file.family, located.invocation.shape, located.invocation.name)
-    uses = (rule for role, rule in rules if (role, rule.kind) == ("uses", TEMPLATE))
-    return [
-        name
-        for rule in uses
-        for use in matches(rule, located, given.facts, given.meanings)
-        for name in use.texts(rule.key)
-    ]
+    beside = given.facts.declared_in(given.place, given.invocation.source)
+    uses = (use for located in beside for use in providers.matching(located, "uses", TEMPLATE))
+    return [place for use in uses for name in use.texts(use.rule.key) for place in providers.templates(name, use.place)]
 
 
 def _guessed(use: Match, variable: str, known: int) -> list[Entity]:
