@@ -31,7 +31,7 @@ def edges(files, predicate):
     """Sorted, distinct lines like `cron.py:nightly -> keys.py:Ring.rotate`. A bare path is the file itself."""
     return sorted(
         {
-            f"{_label(path, edge.source_key)} -> {_label(edge.target.path, edge.target_key)}"
+            f"{label(path, edge.source_key)} -> {label(edge.target.path, edge.target_key)}"
             for path, links in link(files).items()
             for edge in links.edges
             if edge.predicate is predicate
@@ -47,6 +47,6 @@ def uncertain_calls(files):
     return edges(files, Predicate.CALLS_UNCERTAIN)
 
 
-def _label(path, key):
+def label(path, key):
     repeat = key.rpartition("@")[2]
     return f"{path}:{qualified_name(key)}{f'@{repeat}' if repeat.isdigit() else ''}" if key else path

@@ -10,7 +10,7 @@ from muniment.shared.credentials import formats, mask
 from muniment.shared.credentials.names import secret_names
 from muniment.shared.credentials.spans import lowered_bytes, without
 
-_CONFIG_READERS = {"text", "shell", "yaml", "toml", "properties", "ini", "dockerfile"}
+_CONFIG_READERS = {"text", "shell", "compose", "dockerfile", "properties", "yaml settings", "json settings"}
 """In these a value needs no quotes."""
 _GRAMMARS: dict[str, str] = {name: name for name in get_args(SupportedLanguage) if name != "sql"} | {
     "c-header": "cpp",

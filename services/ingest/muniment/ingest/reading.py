@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from muniment.graph.contents import Reading
 from muniment.ingest.code.catalog import is_code_reader
+from muniment.ingest.code.languages.templates import TEMPLATE_READER
 from muniment.ingest.code.outliner import outline_code
 from muniment.ingest.documents.formats import BINARY_READERS, read_binary_document, read_text_document
 from muniment.ingest.documents.html import is_template
@@ -89,7 +90,7 @@ def _read(content: bytes, reader: str, with_passages: bool) -> Reading:
 
 def _reader_by_content(text: str, reader: str) -> str:
     """HTML is a document unless it is a template, which is code."""
-    return "text" if reader == "html" and is_template(text) else reader
+    return TEMPLATE_READER if reader == "html" and is_template(text) else reader
 
 
 def _read_text(text: str, reader: str, with_passages: bool) -> Reading:

@@ -28,6 +28,8 @@ class Format(NamedTuple):
     """The programs, without a version, that the `#!` line of a script with no suffix may name."""
     is_template: bool = False
     """Whether code renders such a file by its name."""
+    paths: str = ""
+    """A regular expression for files that it takes by where they lie, if no other format has their suffix."""
 
 
 class _Catalog:
@@ -42,6 +44,7 @@ class _Catalog:
         self.by_suffix = {suffix: format.name for format in formats for suffix in format.suffixes}
         self.by_filename = {translate(filename): format.name for format in formats for filename in format.filenames}
         self.by_interpreter = {name: format.name for format in formats for name in format.interpreters}
+        self.by_path = {re.compile(format.paths): format.name for format in formats if format.paths}
         self.any_filename = re.compile("|".join(self.by_filename))
 
 
@@ -55,7 +58,8 @@ def code_reader_for(path: str) -> str | None:
     if catalog.any_filename.fullmatch(filename):
         return next(reader for pattern, reader in catalog.by_filename.items() if re.match(pattern, filename))
     suffix = filename[filename.rfind(".") :]
-    return catalog.by_suffix.get(suffix) or catalog.by_suffix.get(suffix.lower())
+    reader = catalog.by_suffix.get(suffix) or catalog.by_suffix.get(suffix.lower())
+    return reader or next((reader for pattern, reader in catalog.by_path.items() if pattern.search(path)), None)
 
 
 def may_be_script(path: str) -> bool:

@@ -8,7 +8,7 @@ from enum import IntEnum
 
 from msgspec import Struct
 
-from muniment.ingest.code.expressions import Attribute, Call, Expression, Keyword, Name, Text
+from muniment.ingest.code.expressions import Attribute, Call, Expression, Keyword
 
 
 class Shape(IntEnum):
@@ -49,8 +49,3 @@ class Invocation(Struct, frozen=True, array_like=True, omit_defaults=True, gc=Fa
     @property
     def receiver(self) -> Expression:
         return self.call.callee.receiver if isinstance(self.call.callee, Attribute) else None
-
-
-def call_of(name: str, *words: str, source: str = "") -> Invocation:
-    """An invocation for a reader that has no syntax tree, such as that of a template."""
-    return Invocation(Shape.CALL, name, Call(Name(name), tuple(Text((word,)) for word in words)), source)

@@ -1,6 +1,6 @@
 """Outline one code file or manifest. The result depends only on the text and the reader."""
 
-from msgspec import msgpack
+from msgspec import ValidationError, msgpack
 
 from muniment.ingest.code.catalog import is_manifest, language_module
 from muniment.ingest.code.definitions import Declarations
@@ -12,6 +12,8 @@ def outline_code(text: str, reader: str) -> tuple[Interface, Outline]:
     if is_manifest(reader):
         try:
             return Interface(reader, [], msgpack.encode(Declarations(settings=read(text)))), Outline()
+        except ValidationError as error:
+            return Interface(reader, [], msgpack.encode(Declarations())), Outline(problems=[str(error)])
         except (ValueError, TypeError, AttributeError, LookupError, OverflowError, RecursionError):
             # The file may be half written, or hold a list where its format wants a table.
             return Interface(reader, [], msgpack.encode(Declarations())), Outline(problems=["not a valid manifest"])

@@ -22,9 +22,7 @@ from muniment.ingest.code.invocations import Invocation, Shape
 from muniment.ingest.code.reading.nodes import line_of, parts, text_of
 from muniment.ingest.code.reading.quoting import ASSIGNS, MAX_CHAIN, MAX_TEXT, Part, Quoter, occurrences
 from muniment.ingest.code.reading.symbols import Extent
-from muniment.ingest.code.wiring.descriptions import Trigger, built_in_rules
-from muniment.ingest.code.wiring.kinds import TEMPLATE, TOKEN
-from muniment.ingest.code.wiring.selectors import select
+from muniment.ingest.code.wiring.descriptions import built_in_rules
 from muniment.shared.outline import TestMark
 from muniment.shared.routes import ROUTE
 
@@ -73,9 +71,10 @@ class Noted(NamedTuple):
 class Noter:
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
+        self._rules = built_in_rules()
         self._triggers = _triggers(reader.family)
         self._called = self._triggers.by_shape[Shape.CALL]
-        self._take_fields = built_in_rules().take_fields[reader.family]
+        self._take_fields = self._rules.take_fields[reader.family]
         self._quoter = Quoter(reader, self._triggers.prefixing)
         self._noted: list[Noted] = []
 
@@ -125,7 +124,7 @@ class Noter:
         if not (isinstance(call.callee, ex.Attribute) and isinstance(call.callee.receiver, ex.Local | Call)):
             call = Call(ex.bounded(read.callee), call.arguments)
         invocation = Invocation(Shape.CALL, name, call, self._source())
-        if is_declared := self._is_declared(invocation):
+        if is_declared := self._rules.must_declare(self._reader.family, invocation):
             invocation = self._with_what_follows(invocation, node)
         self._noted.append(Noted(invocation, line_of(at), at.start_byte, node.end_byte, is_declared))
 
@@ -156,17 +155,6 @@ class Noter:
             assigned_to=assigned_to,
         )
 
-    def _is_declared(self, invocation: Invocation) -> bool:
-        """Whether it has the arguments that some rule would provide or prefix by, or says where a value goes."""
-        trigger = Trigger(self._reader.family, invocation.shape, invocation.name)
-        for role, rule in built_in_rules().by_trigger.get(trigger, ()):
-            needed = rule.each or ("" if "{" in rule.target else rule.target)
-            if role != "uses" and (not needed or select(needed, invocation.call, lambda _: ex.UNQUOTED) is not None):
-                return True
-            if rule.kind in (TEMPLATE, TOKEN):
-                return True
-        return False
-
     def note_definition(self, definition: Definition, node: Extent, body: Extent | None) -> None:
         if not isinstance(node, Node):
             return
@@ -177,7 +165,7 @@ class Noter:
             self._note_variable(definition, node)
 
     def _note_decorators(self, definition: Definition, first: Node, end: int) -> None:
-        inert = built_in_rules().inert[self._reader.family]
+        inert = self._rules.inert[self._reader.family]
         for decorator in self._decorators(first, end):
             applied = parts(decorator)
             is_wrapped = len(applied) == 1 and self._quoter.part(applied[0]) is Part.CALL
@@ -186,7 +174,10 @@ class Noter:
             if name not in inert:
                 definition.is_decorated = definition.form is Form.VARIABLE
                 invocation = Invocation(Shape.DECORATOR, name, self._decorator(name, node), definition.key)
-                is_declared = self._is_declared(invocation) or name not in self._triggers.by_shape[Shape.DECORATOR]
+                is_declared = (
+                    self._rules.must_declare(self._reader.family, invocation)
+                    or name not in self._triggers.by_shape[Shape.DECORATOR]
+                )
                 self._noted.append(Noted(invocation, line_of(node), node.start_byte, is_declared=is_declared))
 
     def _decorator(self, name: str, node: Node) -> Call:
@@ -277,7 +268,11 @@ class Noter:
             value = Call(ex.Name(name), value.fields)
         call = value if isinstance(value, Call) else Call(None, (value,))
         invocation = Invocation(shape, name, call, self._reader.table.key_at(line))
-        self._noted.append(Noted(invocation, line, node.start_byte, is_declared=self._is_declared(invocation)))
+        self._noted.append(
+            Noted(
+                invocation, line, node.start_byte, is_declared=self._rules.must_declare(self._reader.family, invocation)
+            )
+        )
 
     def _may_be_requested(self, path: Node) -> bool:
         """Whether no invocation has this path yet, and it is listed or passed on, and not only compared with."""

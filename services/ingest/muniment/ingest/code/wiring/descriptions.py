@@ -13,8 +13,10 @@ from typing import Literal, NamedTuple
 import msgspec
 from msgspec import Struct
 
-from muniment.ingest.code.invocations import Shape
-from muniment.ingest.code.wiring.selectors import check_template
+from muniment.ingest.code.expressions import UNQUOTED
+from muniment.ingest.code.invocations import Invocation, Shape
+from muniment.ingest.code.wiring.kinds import TEMPLATE, TOKEN
+from muniment.ingest.code.wiring.selectors import check_template, select
 
 FRAMEWORKS = Path(__file__).parents[1] / "frameworks"
 ANY_NAME = "*"
@@ -42,7 +44,6 @@ class Rule(Struct, forbid_unknown_fields=True, omit_defaults=True, eq=False):
     edge: Literal["", "calls", "runs", "registers", "references"] = ""
     entry: str = ""
     guess: bool = False
-    guess_in: str = ""
     own: bool = False
     replaces: bool = False
 
@@ -116,6 +117,16 @@ class RuleBook:
     def rules_on(self, family: str, shape: Shape, name: str) -> list[tuple[Role, Rule]]:
         named, general = (self.by_trigger.get(Trigger(family, shape, each), []) for each in (name, ANY_NAME))
         return named + general
+
+    def must_declare(self, family: str, invocation: Invocation) -> bool:
+        """Whether other files need it: it has what some rule provides or prefixes by, or it says where a value goes."""
+        for role, rule in self.by_trigger.get(Trigger(family, invocation.shape, invocation.name), ()):
+            needed = rule.each or ("" if "{" in rule.target else rule.target)
+            if role != "uses" and (not needed or select(needed, invocation.call, lambda _: UNQUOTED) is not None):
+                return True
+            if rule.kind in (TEMPLATE, TOKEN):
+                return True
+        return False
 
     def of_kind(self, role: Role, kind: str) -> list[tuple[Trigger, Rule]]:
         return self._by_kind.get((role, kind), [])

@@ -12,6 +12,7 @@ from muniment.ingest.code.catalog import is_template, is_test_path
 from muniment.ingest.code.definitions import Declarations
 from muniment.ingest.code.expressions import Call
 from muniment.ingest.code.invocations import Invocation, Shape
+from muniment.ingest.code.languages.config import DESCRIPTION_READER
 from muniment.ingest.code.linking.files import rules_for
 from muniment.ingest.code.linking.memo import Memo
 from muniment.ingest.code.wiring.descriptions import (
@@ -23,8 +24,6 @@ from muniment.ingest.code.wiring.descriptions import (
 )
 from muniment.shared.links import Place
 from muniment.shared.outline import Interface
-
-DESCRIPTION_READER = "framework description"
 
 _DESCRIPTIONS = "wiring descriptions"
 _PATH_WORD = re.compile(r"[^\W_]+")

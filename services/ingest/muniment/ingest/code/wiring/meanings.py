@@ -18,6 +18,8 @@ from muniment.shared.routes import HOLE
 
 MAX_STEPS = 10
 MAX_NAME_PARTS = 12
+ITEM = "[]"
+"""In a path of members, the step from a collection to one of its items."""
 
 View = Callable[[Place], tuple[Evaluator, File]]
 _PATHS = (ex.Name, ex.Attribute, ex.Defined, ex.AsValue, ex.AsType, ex.AsFunction)
@@ -39,6 +41,12 @@ class Quoted(NamedTuple):
 
 def node_of(entity: Entity) -> Node:
     return Node(entity.file.place, entity.definition.key)
+
+
+def _getters(name: str) -> tuple[str, ...]:
+    """A property may be read through a getter, which then stands in front of a field of its name."""
+    capitalized = name[:1].upper() + name[1:]
+    return (f"get{capitalized}", f"is{capitalized}", name) if name[:1].islower() else (name,)
 
 
 class Meanings:
@@ -184,10 +192,10 @@ class Meanings:
         return [each.entity for each in (*found, *held) if isinstance(each, Instance) and in_vault(each.entity)]
 
     def member_path(self, value: Expression, place: Place, names: Sequence[str]) -> list[Entity]:
-        """The members along a path such as `owner.name`, as far as it leads. `[]` is an item of a collection."""
+        """The members along a path such as `owner.name`, as far as it leads."""
         found: list[Entity] = []
         for name in names[:MAX_NAME_PARTS]:
-            if name == "[]":
+            if name == ITEM:
                 value = ex.Element(value)
                 continue
             member = self._member(value, place, name)
@@ -200,15 +208,14 @@ class Meanings:
 
     def members_named(self, family: str, name: str) -> list[Entity]:
         """Those of any type, outside the tests."""
-        named = self._evaluator_of(family).facts.get(SYMBOLS, name)
+        facts = self._evaluator_of(family).facts
+        named = next(filter(None, (facts.get(SYMBOLS, spelling) for spelling in _getters(name))), ())
         return [each for each in named if (each.definition.owner or each.definition.extends) and not each.file.is_test]
 
     def _member(self, value: Expression, place: Place, name: str) -> Entity | None:
-        """A property may be read through a getter."""
-        capitalized = name[:1].upper() + name[1:]
         for holder in self.types(value, place):
             evaluator, file = self.view(holder.file.place)
-            for spelling in (f"get{capitalized}", f"is{capitalized}", name):
+            for spelling in _getters(name):
                 for role in (Role.CALLEE, Role.VALUE):
                     for member in symbols_among(
                         evaluator.members.declared(Instance(holder), spelling, role, file), file

@@ -50,6 +50,7 @@ SPELLINGS: dict[str, Callable[[str], str]] = {
     "dots": lambda name: name.replace("/", "."),
     # A folder in parentheses groups routes without being part of their paths.
     "ungrouped": lambda path: re.sub(r"\([^/]*\)/|@[^/]*/", "", path).rstrip("/"),
+    "relaxed": lambda key: re.sub(r"[-_]", "", key).replace(":", ".").lower(),
     "head": lambda name: re.split(r"#|@|::|__", name)[0],
     "tail": lambda name: re.split(r"#|@|::|__", name)[-1],
     "stem": lambda name: name.rpartition("/")[2].partition(".")[0],

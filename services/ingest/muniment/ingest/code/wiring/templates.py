@@ -1,10 +1,14 @@
 """What the names in a template stand for: the values that the code which renders it hands over."""
 
+from collections.abc import Iterator
+
 from muniment.ingest.code.linking.files import Entity
 from muniment.ingest.code.linking.memo import Memo
 from muniment.ingest.code.wiring.kinds import TEMPLATE, TEMPLATE_VALUE
 from muniment.ingest.code.wiring.matches import Match
+from muniment.ingest.code.wiring.meanings import ITEM
 from muniment.ingest.code.wiring.providers import Providers
+from muniment.ingest.code.wiring.spellings import singular
 from muniment.shared.links import Place
 
 MAX_GUESSES = 2
@@ -19,8 +23,9 @@ def template_members(use: Match, name: str, providers: Providers, memo: Memo) ->
     for candidates, is_certain in (own, True), (given, False):
         values = (value for each in candidates[:MAX_PROVIDERS] for value in each.target_values())
         if members := list(dict.fromkeys(member for value in values for member in use.members_of(value))):
-            return [*members, *_guessed(use, name, len(members))], is_certain
-    return _guessed(use, name, 0), False
+            return members, is_certain
+    families: list[str] = memo.get((_rendering_families, providers), [])
+    return [member for family in families for member in _guessed(use, name, family)], False
 
 
 def _rendered_beside(providers: Providers, given: Match) -> list[Place]:
@@ -30,19 +35,19 @@ def _rendered_beside(providers: Providers, given: Match) -> list[Place]:
     return [place for use in uses for name in use.texts(use.rule.key) for place in providers.templates(name, use.place)]
 
 
-def _guessed(use: Match, variable: str, known: int) -> list[Entity]:
+def _rendering_families(providers: Providers) -> list[str]:
+    return sorted({match.located.file.family for match in providers.declared("provides", TEMPLATE_VALUE)})
+
+
+def _guessed(use: Match, variable: str, family: str) -> Iterator[Entity]:
     """Without a type, a member is likely if its type is named like the value, or if few types have one of its name."""
-    if known or not use.rule.guess_in:
-        return []
-    guessed: list[Entity] = []
     for path in (text.split(".") for template in use.rule.members for text in use.texts(template)):
-        holder = variable
+        holder = variable.replace("_", "").lower()
         for name in path:
-            if name != "[]":
-                members = use.meanings.members_named(use.rule.guess_in, name)
-                named = [
-                    each for each in members if each.definition.type_name.lower() == holder.replace("_", "").lower()
-                ]
-                guessed += named or (members if len(members) <= MAX_GUESSES else [])
-            holder = holder.removesuffix("s") if name == "[]" else name
-    return guessed
+            if name == ITEM:
+                holder = singular(holder)
+                continue
+            members = use.meanings.members_named(family, name)
+            named = [member for member in members if member.definition.type_name.lower() == holder]
+            yield from named or (members if len(members) <= MAX_GUESSES else ())
+            holder = name.replace("_", "").lower()
