@@ -18,7 +18,7 @@ from muniment.ingest.code.linking.files import CHILD, FILES, File, rules_for
 from muniment.ingest.code.linking.lazy_facts import LazyFacts
 from muniment.ingest.code.linking.memo import Memo
 from muniment.ingest.code.linking.values import Found, Instance, Role
-from muniment.ingest.code.wiring.edges import FileWirer
+from muniment.ingest.code.wiring.edges import FileWirer, WiredUse
 from muniment.ingest.code.wiring.facts import WiredFile, WiringFacts
 from muniment.ingest.code.wiring.knowledge import FrameworkKnowledge
 from muniment.ingest.code.wiring.providers import Providers
@@ -104,6 +104,15 @@ class CodeLinker:
         FileWirer(self._wired, self._providers, self._memo, place).add_to(links, outline, sites)
         links.lookups = _about_others(self._memo.recorded(), evaluator.facts, file)
         return links
+
+    def holds(self, place: Place) -> bool:
+        return place in self._family_of
+
+    def wired_uses(self, place: Place, outline: Outline) -> list[WiredUse]:
+        """The edges that frameworks make in a file that is held, by the invocation that makes each."""
+        self.view(place)
+        wirer = FileWirer(self._wired, self._providers, self._memo, place)
+        return list(wirer.uses(outline, _decode_sites(outline.sites)))
 
     def members_of(self, place: Place, key: str, name: str, asked: set[str]) -> list[tuple[Place, str]]:
         """The symbols that a type has under a name, inherited ones too. The lookups are added to `asked`."""

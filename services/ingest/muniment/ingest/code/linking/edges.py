@@ -32,7 +32,7 @@ class FileLinker:
         edges = list(Hierarchy(self._evaluator, self._file).edges(outline.symbols))
         # Only calls are listed for each site. Of the other edges, the first between two symbols says it all.
         joined = {(edge.source_key, edge.target, edge.target_key) for edge in edges}
-        found = [(site, each) for site in sites.sites for each in self._targets(site)]
+        found = [(site, each) for site in sites.sites for each in self.targets(site)]
         for site, (predicate, place, key) in (*found, *self._calls.guessed()):
             is_call = predicate in _CALLS
             numbers = iter(site.places)
@@ -62,7 +62,7 @@ class FileLinker:
                     yield Edge(around[-1].key, Predicate.REFERENCES, self._file.place, symbol.key, symbol.start)
                 around.append(symbol)
 
-    def _targets(self, site: Site) -> Sequence[Target]:
+    def targets(self, site: Site) -> Sequence[Target]:
         if site.use is Use.CALL:
             return self._calls.targets(site)
         if site.use is Use.IMPORT:

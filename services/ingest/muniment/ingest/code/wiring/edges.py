@@ -1,6 +1,7 @@
 """Turn one file's invocations into edges and entry points."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Sites, Use
@@ -26,6 +27,12 @@ _UNCERTAIN = {
 }
 
 
+class WiredUse(NamedTuple):
+    invocation: Invocation
+    line: int
+    edges: list[Edge]
+
+
 class FileWirer:
     def __init__(self, facts: WiringFacts, providers: Providers, memo: Memo, place: Place) -> None:
         self._facts = facts
@@ -37,8 +44,7 @@ class FileWirer:
         self._entry_points: list[EntryPoint] = []
 
     def add_to(self, links: Links, outline: Outline, sites: Sites) -> None:
-        noted = list(zip((*self._file.invocations, *sites.invocations), sites.lines, strict=True))
-        noted += [(invocation, 1) for invocation in self._file.own_invocations(self._rules)]
+        noted = self._noted(sites)
         for invocation, line in (*noted, *self._attributes(outline, sites)):
             self._wire(Located(self._file, invocation), line)
         known = {entry.key for entry in self._entry_points if entry.place == self._file.place}
@@ -47,6 +53,16 @@ class FileWirer:
         links.entry_points = list(dict.fromkeys(self._entry_points))
         if self._edges:
             links.edges = list(dict.fromkeys([*self._without_registered(links.edges), *self._edges]))
+
+    def uses(self, outline: Outline, sites: Sites) -> Iterator[WiredUse]:
+        for invocation, line in (*self._noted(sites), *self._attributes(outline, sites)):
+            self._edges = []
+            self._wire(Located(self._file, invocation), line)
+            yield WiredUse(invocation, line, self._edges)
+
+    def _noted(self, sites: Sites) -> list[tuple[Invocation, int]]:
+        noted = list(zip((*self._file.invocations, *sites.invocations), sites.lines, strict=True))
+        return noted + [(invocation, 1) for invocation in self._file.own_invocations(self._rules)]
 
     def _attributes(self, outline: Outline, sites: Sites) -> Iterator[tuple[Invocation, int]]:
         """The reader has recorded these as ordinary sites."""
