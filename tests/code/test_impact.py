@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from muniment.graph.vault import edge_table
+from muniment.graph.vault.link_versions import LinkVersions, link_versions
 from muniment.shared.errors import BadInput
 from tests.support.agents import Agent
 
@@ -250,10 +251,13 @@ def test_a_table_that_followed_edits_has_the_edges_of_a_new_one(make_vault, monk
         return sorted(rows), sorted(ids[table.test_mark > 0])
 
     with vault.store() as store:
-        follower = edge_table.EdgeLoader(store.schema)
+        schema, table, versions = store.schema, edge_table.EdgeTable(), LinkVersions()
         for step in range(20):
             path = f"m{chance.randrange(6)}.py"
             vault.write({path: None if step % 5 == 4 and (vault.folder / path).exists() else module()})
             vault.catch_up()
-            assert contents(follower.load()) == contents(edge_table.EdgeLoader(store.schema).load())
-        assert all(contents(follower.load()))
+            earlier, versions = versions, link_versions(schema)
+            table = edge_table.with_current_edges(table, schema, versions.changed_since(earlier))
+            afresh = edge_table.with_current_edges(edge_table.EdgeTable(), schema, versions.files.tolist())
+            assert contents(table) == contents(afresh)
+        assert all(contents(table))

@@ -12,6 +12,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
+from muniment.ingest.jobs import Priority
 from muniment.ingest.runners.celery_runner import CeleryRunner
 from muniment.shared.errors import Unavailable
 
@@ -57,5 +58,5 @@ def test_the_password_goes_only_to_a_trusted_server(server, tmp_path, host, quer
     with closing(CeleryRunner(url, 1)) as runner:
         runner._app.conf.broker_transport_options["max_retries"] = 0  # Celery would try for six seconds.
         with pytest.raises(Unavailable, match="not answering" if is_trusted else "certificate is not trusted"):
-            runner._send(SimpleNamespace(vault="v"), 1)
+            runner._send(SimpleNamespace(vault="v"), 1, Priority.SAVE)
     assert (b"quillwort" in server.received) == is_trusted

@@ -7,6 +7,7 @@ from functools import partial
 import pytest
 
 from muniment.features.board import files as board_files
+from muniment.features.code.coverage_reports import read_report
 from muniment.features.custody import manifests, packages
 from muniment.features.memory.markdown_blocks import statements_in
 from muniment.features.memory.updates import parse_block
@@ -14,7 +15,6 @@ from muniment.ingest.code.catalog import is_code_reader
 from muniment.ingest.code.outliner import outline_code
 from muniment.ingest.files.patterns import parse_patterns
 from muniment.ingest.files.sources import declared_roots
-from muniment.ingest.history.coverage_reports import read_report
 from muniment.ingest.linkers import VaultLinker
 from muniment.ingest.notes.outliner import outline_note
 from muniment.ingest.notes.pointers import find_pointers

@@ -1,16 +1,18 @@
 import errno
 import shutil
 import sys
-import threading
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
 
-from muniment.ingest.files import watch as watching
+from muniment.ingest.files import watch
+from muniment.ingest.files.events import Events
 from muniment.ingest.files.scan import Scanner
 from muniment.ingest.files.sources import declared_roots
-from muniment.ingest.files.watch import watch
+from muniment.ingest.files.tree_events import TreeEvents
+from muniment.ingest.files.watch import Watcher
 from muniment.shared.errors import Unavailable
 from tests.support.vaults import eventually, write_files
 
@@ -18,26 +20,69 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="this is about ino
 
 
 @contextmanager
-def following(folder):
+def following(folder, polls=False):
     """The notes of a folder, as one knows them who looks only where the watcher points."""
     scanner = Scanner(declared_roots(folder))
-    view, stop = SimpleNamespace(places=set(), paths=None, hints=[], warnings=[]), threading.Event()
+    view = SimpleNamespace(places=set(), hints=[])
 
-    def on_change(hints):
+    def take_in(scan):
+        view.places = {place for place in view.places if not scan.covers(place)} | scan.files.keys()
+        view.paths = {place.path for place in view.places}
+
+    def report(hints):
         view.hints.append(hints)
         with suppress(Unavailable):
-            scan = scanner.scan_all() if hints is None else scanner.scan_paths(hints)
-            view.places = {place for place in view.places if not scan.covers(place)} | scan.files.keys()
-            view.paths = {place.path for place in view.places}
+            take_in(scanner.scan_all() if hints is None else scanner.scan_paths(hints))
 
-    thread = threading.Thread(target=watch, args=(scanner, on_change, stop, False, view.warnings.append))
-    thread.start()
-    try:
-        eventually(lambda: view.paths is not None)
+    with closing(Watcher(scanner, report, polls)) as view.watcher:
+        take_in(view.watcher.start() or scanner.scan_all())
         yield view
-    finally:
-        stop.set()
-        thread.join()
+
+
+@pytest.fixture(params=["events", "polling", "trees"])
+def follow(request, monkeypatch):
+    """Each way of watching. The poller is given no events, and rests so long that only a question makes it look."""
+    if request.param == "polling":
+        monkeypatch.setattr(watch, "_system_events", lambda scanner, _: Events(scanner))
+        monkeypatch.setattr(watch, "_POLL_SECONDS", 3600)
+    if request.param == "trees":
+        monkeypatch.setattr(watch, "_system_events", TreeEvents)
+    return partial(following, polls=request.param == "polling")
+
+
+def test_a_flush_reports_every_save_before_it(follow, tmp_path):
+    with follow(tmp_path) as view:
+        for number in range(20):
+            write_files(tmp_path, {f"{number}.md": ""})
+            assert view.watcher.flush(60) and len(view.paths) == number + 1
+
+
+def test_a_renamed_parent_is_noticed_and_the_folder_in_its_place_is_watched(follow, tmp_path):
+    write_files(tmp_path, {"code/app/old.md": ""})
+    with follow(tmp_path / "code/app") as view:
+        (tmp_path / "code").rename(tmp_path / "code.old")
+        write_files(tmp_path, {"code/app/new.md": ""})
+        assert view.watcher.flush(60) and view.paths == {"new.md"}
+        write_files(tmp_path, {"code/app/later.md": ""})
+        assert view.watcher.flush(60) and view.paths == {"new.md", "later.md"}
+
+
+def test_a_first_global_ignore_file_is_noticed(follow, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "user"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "user/.config"))
+    write_files(tmp_path, {"vault/.git/HEAD": "", "vault/a.md": "", "vault/private.md": ""})
+    with follow(tmp_path / "vault") as view:
+        write_files(tmp_path, {"user/.config/git/ignore": "private.md"})
+        assert view.watcher.flush(60) and view.paths == {"a.md"}
+
+
+def test_a_save_through_a_hard_link_made_later_is_found_by_the_next_look(tmp_path, monkeypatch):
+    monkeypatch.setattr(watch, "RECHECK_SECONDS", 0.05)
+    write_files(tmp_path, {"vault/a.md": ""})
+    with following(tmp_path / "vault") as view:
+        (tmp_path / "link.md").hardlink_to(tmp_path / "vault/a.md")
+        write_files(tmp_path, {"link.md": "Saved from outside."})
+        eventually(lambda: {str(tmp_path / "vault/a.md")} in view.hints)
 
 
 def test_files_in_new_and_renamed_folders_are_noticed(tmp_path):
@@ -57,7 +102,7 @@ def test_an_ignored_folder_is_silent_until_its_rule_goes(tmp_path):
     with following(tmp_path) as view:
         write_files(tmp_path, {"out/deep/b.md": "", "server.log": "", "seen.md": ""})
         eventually(lambda: view.paths == {"seen.md"})
-        assert set().union(*view.hints[1:]) == {str(tmp_path / "seen.md")}
+        assert set().union(*view.hints) == {str(tmp_path / "seen.md")}
         write_files(tmp_path, {".git/info/exclude": ""})
         eventually(lambda: len(view.paths) == 3)
         write_files(tmp_path, {"out/deep/c.md": ""})
@@ -68,7 +113,7 @@ def test_a_root_that_comes_back_is_watched_again(tmp_path):
     write_files(tmp_path, {"vault/a.md": ""})
     with following(tmp_path / "vault") as view:
         shutil.move(tmp_path / "vault", tmp_path / "away")
-        eventually(lambda: len(view.hints) > 1)
+        eventually(lambda: view.hints)
         assert view.paths == {"a.md"}
         write_files(tmp_path, {"vault/b.md": ""})
         eventually(lambda: view.paths == {"b.md"})
@@ -83,16 +128,4 @@ def test_running_out_of_watches_leads_to_polling_and_a_warning(tmp_path, monkeyp
     with following(tmp_path) as view:
         write_files(tmp_path, {"a.md": ""})
         eventually(lambda: view.paths == {"a.md"})
-    assert "polled" in view.warnings[0]
-
-
-def test_other_systems_watcher_follows_edits_and_catches_up_with_what_sends_no_event(tmp_path, monkeypatch):
-    monkeypatch.setattr(watching, "_listen", watching._listen_to_trees)
-    write_files(tmp_path, {".git/HEAD": "", "vault/a.md": "", "vault/private.md": ""})
-    with following(tmp_path / "vault") as view:
-        write_files(tmp_path, {"vault/b.md": ""})
-        eventually(lambda: any(str(tmp_path / "vault/b.md") in (hints or ()) for hints in view.hints))
-    monkeypatch.setattr(watching, "_RECHECK_SECONDS", 0)
-    with following(tmp_path / "vault") as view:
-        write_files(tmp_path, {".gitignore": "private.md"})
-        eventually(lambda: view.paths == {"a.md", "b.md"})
+    assert "polled" in view.watcher.warning

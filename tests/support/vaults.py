@@ -12,7 +12,7 @@ from pathlib import Path
 import platformdirs
 
 from muniment.gateway.daemon.client import EngineClient
-from muniment.gateway.daemon.protocol import Call, CatchUp, Listen, Open
+from muniment.gateway.daemon.protocol import ALL_STAGES, Call, CatchUp, Listen, Open
 from muniment.graph.cluster import Cluster
 from muniment.graph.home_store import HomeStore
 from muniment.shared.paths import HomePaths
@@ -120,7 +120,7 @@ class ScratchVault:
 
     def catch_up(self):
         """Index what changed, and return the summary."""
-        return json.loads(self.client.request(CatchUp(afterwards=True)).text)
+        return json.loads(self.client.request(CatchUp(ALL_STAGES)).text)
 
     def call(self, operation, /, **arguments):
         """Run an operation as the owner. A refusal is raised as its own kind of error."""

@@ -1,18 +1,28 @@
 """What an operation is given: the home, the vault, and who is asking."""
 
 import os
-from dataclasses import dataclass, field, replace
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
+from pathlib import Path
 
 from msgspec import Struct
 
 from muniment.engine.home import Home
+from muniment.engine.snapshot import HiddenFolders, Snapshot
 from muniment.engine.vault import Vault
 from muniment.graph.catalog import File
+from muniment.graph.vault.store import VaultStore
 from muniment.shared.errors import BadInput
 from muniment.shared.links import Place
 from muniment.shared.settings import Settings
+from muniment.shared.sources import Root
+
+_NEEDS_A_VAULT = "This needs a vault. Run it in one, or name one with `--vault`."
+_UNLINKED_NAMED = 3
+_LONGEST_PATH = 100
 
 
 class Grant(StrEnum):
@@ -35,24 +45,22 @@ class Caller:
     has_token: bool = True
 
     def sees(self, place: Place) -> bool:
-        if not self.excluded_folders:
-            return True
-        path = place.path.casefold()
-        return not (path.startswith(self._hidden) or f"{place.source.casefold()}/{path}".startswith(self._hidden))
+        """For a place in the past. The files of the present come from a snapshot, which is filtered already."""
+        return not self.hidden.hide(place)
 
-    def within(self, vault: Vault) -> "Caller":
+    def within(self, top: Path, roots: Iterable[Root]) -> "Caller":
         """A folder that is named from the vault's top may hold a root, or lie in one whose paths start further down."""
-        hidden = set(self._hidden)
-        for root in vault.indexer.roots_in_graph or vault.find_roots().readable:
-            start = os.path.relpath(root.folder, vault.folder).casefold() + "/"
-            inside = (folder.removeprefix(start) for folder in self._hidden if folder.startswith(start))
-            hidden.update(f"{root.source}/{folder}" for folder in ([""] if start.startswith(self._hidden) else inside))
+        hidden = set(self.hidden)
+        for root in roots:
+            start = os.path.relpath(root.folder, top).casefold() + "/"
+            inside = (folder.removeprefix(start) for folder in self.hidden if folder.startswith(start))
+            hidden.update(f"{root.source}/{folder}" for folder in ([""] if start.startswith(self.hidden) else inside))
         return replace(self, excluded_folders=tuple(sorted(hidden)))
 
     @cached_property
-    def _hidden(self) -> tuple[str, ...]:
+    def hidden(self) -> HiddenFolders:
         """Case is ignored, as it is by many disks and typists."""
-        return tuple(folder.casefold() for folder in self.excluded_folders)
+        return HiddenFolders(folder.casefold() for folder in self.excluded_folders)
 
 
 OWNER = Caller("owner", frozenset(Grant))
@@ -64,49 +72,102 @@ class IndexState(Struct, omit_defaults=True):
     total: int
     pending: list[str] = []
     problem: str | None = None
+    missing_edges: str | None = None
 
 
-@dataclass
 class Context:
-    home: Home
-    caller: Caller
-    opened_vault: Vault | None = None
-    notices: list[str] = field(default_factory=list)
-    """What a result that is a bare array has no field for."""
-
-    def __post_init__(self) -> None:
-        if self.caller.excluded_folders and self.opened_vault:
-            self.caller = self.caller.within(self.opened_vault)
+    def __init__(self, home: Home, caller: Caller, opened_vault: Vault | None = None) -> None:
+        self.home = home
+        self.caller = self._given_caller = caller
+        self.opened_vault = opened_vault
+        self.notices: list[str] = []
+        """What a result that is a bare array has no field for."""
+        self._snapshot: Snapshot | None = None
+        self._ready_at: Snapshot | None = None
+        """The vault's own snapshot, if it held every reported change when it was taken."""
+        if opened_vault:
+            self._take_snapshot(opened_vault.is_ready)
 
     @property
     def vault(self) -> Vault:
         if self.opened_vault is None:
-            raise BadInput("This needs a vault. Run it in one, or name one with `--vault`.")
+            raise BadInput(_NEEDS_A_VAULT)
         return self.opened_vault
+
+    @property
+    def snapshot(self) -> Snapshot:
+        """The one revision that this answer reads, without the caller's hidden folders."""
+        if self._snapshot is None:
+            raise BadInput(_NEEDS_A_VAULT)
+        return self._snapshot
+
+    @property
+    def store(self) -> VaultStore:
+        return self.vault.store
 
     @property
     def settings(self) -> Settings:
         return self.home.settings
 
+    @property
+    def is_ready(self) -> bool:
+        """Whether the snapshot holds every save from before the question, and the tables still agree with it."""
+        return self._ready_at is self.vault.snapshot
+
+    @property
+    def is_overtaken(self) -> bool:
+        """Whether workers have written since a ready snapshot was taken."""
+        return self._ready_at is not None and not self.is_ready
+
     def file(self, id: int) -> File | None:
-        """A file of the vault, unless it is gone or hidden from the caller: the two look alike."""
-        file = self.vault.catalog.get(id)
-        return file if file and self.caller.sees(file.place) else None
+        return self.snapshot.file(id)
 
     def files(self) -> list[File]:
-        return [file for file in self.vault.catalog.all() if self.caller.sees(file.place)]
+        return self.snapshot.files()
+
+    def catch_up(self, seconds: float, rescan: bool = False) -> bool:
+        """Wait for the saves so far, take a new snapshot, and say whether it is ready.
+
+        Every tool has had a brief wait already. Where nothing watches the files, only `rescan` finds new saves.
+        """
+        vault, deadline = self.vault, time.monotonic() + seconds
+
+        def time_left() -> float:
+            return max(deadline - time.monotonic(), 0)
+
+        has_all_reports = vault.indexer.gather_changes(seconds, rescan)
+        while True:
+            is_current = vault.wait_for(seconds=time_left()) and has_all_reports and not vault.problem
+            self._take_snapshot(is_current)
+            if self._ready_at or not (is_current and time_left()):  # Or else a later pass has begun already.
+                return self._ready_at is not None
 
     def index_state(self) -> IndexState:
-        indexer = self.vault.indexer
-        pending = [progress.step for progress in self.vault.afterwards.pending]
-        if indexer.is_ready:
-            count = len(self.files()) if self.caller.excluded_folders else len(self.vault.catalog)
-            return IndexState(True, count, count, pending)
-        progress, problem = indexer.progress, indexer.problem
-        return IndexState(False, progress.done, progress.total, [progress.step, *pending], str(problem or "") or None)
+        indexer, missing = self.vault.indexer, self.missing_edges()
+        pending = [progress.step for progress in self.vault.background.pending]
+        if self.is_ready:
+            count = self.snapshot.file_count
+            return IndexState(True, count, count, pending, missing_edges=missing)
+        progress, problem = indexer.progress, str(self.vault.problem or "") or None
+        return IndexState(False, progress.done, progress.total, [progress.step, *pending], problem, missing)
+
+    def missing_edges(self) -> str | None:
+        if not (files := self.snapshot.unlinked()):
+            return None
+        named = ", ".join(file.place.path[-_LONGEST_PATH:] for file in files[:_UNLINKED_NAMED])
+        more = f" and {len(files) - _UNLINKED_NAMED:,} more" if len(files) > _UNLINKED_NAMED else ""
+        return f"Linking failed for {named}{more}. Calls and links that start there are missing."
 
     def notice_if_not_ready(self) -> None:
-        if not self.vault.indexer.is_ready:
+        if not self.is_ready:
             state = self.index_state()
             reason = state.problem or f"{state.pending[0]}, {state.done} of {state.total} files."
             self.notices.append(f"The index is not ready, so this answer may be incomplete: {reason}")
+
+    def _take_snapshot(self, is_current: bool) -> None:
+        vault, whole = self.vault, self.vault.snapshot
+        if self._given_caller.excluded_folders:
+            roots = whole.earlier_roots + whole.roots or vault.find_roots().readable
+            self.caller = self._given_caller.within(vault.folder, roots)
+        self._snapshot = whole.hiding(self.caller.hidden)
+        self._ready_at = whole if is_current and whole.is_settled else None

@@ -1,11 +1,12 @@
 """One owner's state while the engine runs: the store, the workers, and the vaults that are in use."""
 
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Literal
 
+from muniment.engine.background import Stage
 from muniment.engine.moved_vaults import find_moved_vault
 from muniment.engine.services import HasServices
 from muniment.engine.shared_services import SharedServices
@@ -16,6 +17,7 @@ from muniment.graph.signed.anchor import all_anchor_files, anchor_files
 from muniment.graph.vault.store import schema_name
 from muniment.ingest.jobs import Runner
 from muniment.ingest.readers import READER_VERSION
+from muniment.ingest.scheduler import Scheduler
 from muniment.shared.errors import BadInput, NotFound, Unconfirmed, VerificationError
 from muniment.shared.git.heads import is_linked_worktree
 from muniment.shared.paths import HomePaths
@@ -26,7 +28,14 @@ WhenMissing = Literal["refuse", "create", "temporary"]
 
 
 class Home(HasServices):
-    def __init__(self, paths: HomePaths, settings: Settings, database_url: str, runner: Runner) -> None:
+    def __init__(
+        self,
+        paths: HomePaths,
+        settings: Settings,
+        database_url: str,
+        runner: Runner,
+        stages: Sequence[Stage[Vault]] = (),
+    ) -> None:
         super().__init__()
         self.paths = paths.with_second_anchors(settings.second_anchor_folder)
         self.settings = settings
@@ -35,12 +44,13 @@ class Home(HasServices):
         self.store = HomeStore(database_url, paths.keys)
         self.store.use_readers(READER_VERSION)
         self.keys = self.store.keys
-        self.shared = SharedServices(self.paths, settings, self.store, runner)
+        self.shared = SharedServices(self.paths, settings, self.store, Scheduler(runner))
+        self._stages = stages
         self.operation_observers: list[Callable[[str, str, float], None]] = []
         """Each is told every operation's name, its outcome and how many seconds it took."""
         self._vaults: dict[str, Vault] = {}
         self._finding = threading.Lock()
-        self._turns: dict[str, threading.RLock] = {}
+        self._locks: dict[str, threading.RLock] = {}
         records = self.store.vaults()
         self._check_none_is_lost(records)
         for record in records:
@@ -83,7 +93,7 @@ class Home(HasServices):
         raise NotFound("That vault was removed. Run `muniment up` on its folder to make it again.")
 
     def save_vault(self, record: VaultRecord) -> None:
-        with self._turn(record.id):
+        with self._lock_of(record.id):
             self.store.save_vault(record)
             if vault := self._vaults.get(record.id):
                 vault.record = record
@@ -93,7 +103,7 @@ class Home(HasServices):
 
     def remove_vault(self, record: VaultRecord) -> None:
         """Delete a vault's log, graph and tokens."""
-        with self._turn(record.id):
+        with self._lock_of(record.id):
             if record.id in self._vaults:
                 raise BadInput(f"{record.folder} is in use. Stop its clients first.")
             for file in anchor_files(self.paths, schema_name(record.id)):
@@ -103,19 +113,30 @@ class Home(HasServices):
     @contextmanager
     def use(self, record: VaultRecord, use: Use) -> Iterator[Vault]:
         """Hold a vault open. It is closed when its last user lets go."""
-        with self._turn(record.id):
+        with self._lock_of(record.id):
             if record.id not in self._vaults:
                 # It may have been changed or removed since the caller found it.
-                self._vaults[record.id] = Vault(self.shared, self.vault_record(record.id))
+                self._vaults[record.id] = Vault(self.shared, self.vault_record(record.id), self._stages)
             vault = self._vaults[record.id]
             starts_serving = use.serve and not vault.is_served
-            self._set_uses(vault, [*vault.uses, use])
-        try:
+            vault.uses = [*vault.uses, use]
             if starts_serving:
                 vault.indexer.request()
+        try:
             yield vault
         finally:
             self._release(vault, use)
+
+    @contextmanager
+    def holding_open_vaults(self) -> Iterator[list[Vault]]:
+        """The vaults that are in use, in the order of their ids. None of them closes before the block ends."""
+        with ExitStack() as held:
+            vaults = []
+            for vault_id in sorted(self._vaults):
+                with self._lock_of(vault_id):
+                    if vault := self._vaults.get(vault_id):
+                        vaults.append(held.enter_context(self.use(vault.record, Use())))
+            yield vaults
 
     def close(self) -> None:
         self.close_services()
@@ -133,21 +154,14 @@ class Home(HasServices):
                     "Run `muniment restore`, or delete that file to give the vault's history up."
                 )
 
-    def _turn(self, vault_id: str) -> threading.RLock:
+    def _lock_of(self, vault_id: str) -> threading.RLock:
         """Opening or closing a vault can be slow, so each has a lock of its own."""
-        return self._turns.setdefault(vault_id, threading.RLock())
-
-    def _set_uses(self, vault: Vault, uses: list[Use]) -> None:
-        vault.uses = uses
-        if vault.is_served:
-            self.shared.served.add(vault.id)
-        else:
-            self.shared.served.discard(vault.id)
+        return self._locks.setdefault(vault_id, threading.RLock())
 
     def _release(self, vault: Vault, use: Use) -> None:
-        with self._turn(vault.id):
+        with self._lock_of(vault.id):
             position = vault.uses.index(use)
-            self._set_uses(vault, vault.uses[:position] + vault.uses[position + 1 :])
+            vault.uses = vault.uses[:position] + vault.uses[position + 1 :]
             if not vault.uses:
                 del self._vaults[vault.id]
                 vault.close()

@@ -1,26 +1,38 @@
-"""Keep one vault's graph current: a thread that scans when asked or when the watcher hints, and plans the changes."""
+"""Keep one vault's graph current, in passes: scan, have workers read and link, and publish each commit."""
 
 import logging
 import os
-import sys
 import threading
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextlib import closing
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from muniment.engine.live_graph import LiveGraph
+from muniment.engine.publisher import Publisher
+from muniment.engine.requests import PassRequests, Paths
 from muniment.engine.roots import Roots, why_awaiting
+from muniment.engine.snapshot import Snapshot
+from muniment.graph.signed.anchor import Anchor
 from muniment.graph.vault.roots import ScannedRoots, load_scanned_roots, save_scanned_roots
+from muniment.graph.vault.store import VaultStore
 from muniment.ingest.files.scan import Scan, Scanner
-from muniment.ingest.planner import Interrupted
+from muniment.ingest.job_queue import JobQueue
+from muniment.ingest.jobs import AnnounceJob, Job, LinkJob, Priority
+from muniment.ingest.planner import Planner
 from muniment.shared.errors import MunimentError, Unavailable, unexpected
 from muniment.shared.links import Place
+from muniment.shared.settings import Settings
 from muniment.shared.sources import Root
 
+if TYPE_CHECKING:
+    from muniment.ingest.files.watch import Watcher
+
 _RETRY_SECONDS = 3
-_BURST_FILES = 20
+_FILES_IN_A_SAVE = 20
+"""A change to more files than this is bulk work."""
 _BURSTS_MERGED = 5
+_FILES_THAT_SHIFT_STATISTICS = 500
 log = logging.getLogger(__name__)
 
 
@@ -33,188 +45,174 @@ class Progress(Struct, frozen=True):
 class Indexer:
     def __init__(
         self,
-        graph: LiveGraph,
+        store: VaultStore,
+        anchor: Anchor,
+        jobs: JobQueue,
+        settings: Settings,
         find_roots: Callable[[Sequence[Root]], Roots],
         should_watch: Callable[[], bool],
-        on_settled: Callable[[], None],
-        polls: bool,
+        after_pass: Callable[[], None],
     ) -> None:
-        self.roots: list[Root] = []
+        self.requests = PassRequests()
         self.scanner: Scanner | None = None
+        self.watcher: Watcher | None = None
         self.unscanned: dict[Place, str] = {}
         """What the scan itself had to leave out, and why."""
-        self.warnings: set[str] = set()
-        """What the watcher has to say to the owner."""
         self.progress = Progress("scanning")
-        self.problem: MunimentError | None = None
-        """Why the last pass failed. It is tried again."""
 
-        self._graph = graph
-        self._find_roots = find_roots
-        self._should_watch = should_watch
-        self._on_settled = on_settled
-        self._polls = polls
-        self._planner = graph.planner(self._show)
-        self._scanned = load_scanned_roots(graph.store.schema, graph.store.keys)
-        self._changed = threading.Condition()
-        self._hints: set[str] | None = None
-        self._requested = self._served = 0
-        self._behind_since: float | None = None
-        self._watching: threading.Event | None = None
+        self._store, self._anchor, self._jobs, self._settings = store, anchor, jobs, settings
+        self._find_roots, self._should_watch, self._after_pass = find_roots, should_watch, after_pass
+        self._scanned = load_scanned_roots(store.schema, store.keys)
+        self._publisher = Publisher(store, self._scanned.roots)
+        self._planner = Planner(store, self._publisher.catalog, settings, jobs.width)
+        self._has_fault = False
+        """Whether `sources.json` was faulty at the last pass."""
+        self._lost: tuple[Collection[str], Unavailable] | None = None
+        """The roots that were away at the last pass, and what to say of that."""
+        self._maybe_relinked: list[int] = []
+        self._is_closed = False
         self._thread = threading.Thread(target=self._work, name="indexer", daemon=True)
         self._thread.start()
 
     @property
-    def roots_in_graph(self) -> list[Root]:
-        """While the roots change, files of the old ones and of the new ones lie side by side."""
-        return self._scanned.roots + self.roots
+    def snapshot(self) -> Snapshot:
+        return self._publisher.latest
 
-    @property
-    def is_ready(self) -> bool:
-        """Whether the graph holds every change that is known of."""
-        return 0 < self._served == self._requested and self.problem is None
+    def request(self, paths: Paths = None) -> None:
+        """Ask for a pass over these absolute paths, or over everything."""
+        self.requests.add(paths)
 
-    @property
-    def is_idle(self) -> bool:
-        return self._served == self._requested
-
-    @property
-    def lag_seconds(self) -> float:
-        since = self._behind_since
-        return 0 if since is None or self.is_ready else time.monotonic() - since
-
-    @property
-    def is_watching(self) -> bool:
-        return self._watching is not None
-
-    def request(self, paths: set[str] | None = None) -> int:
-        """Ask for a pass over these absolute paths, or over everything. Returns a ticket for `wait`."""
-        with self._changed:
-            self._hints = None if paths is None or self._hints is None else self._hints | paths
-            if self.is_ready or self._behind_since is None:
-                self._behind_since = time.monotonic()
-            self._requested += 1
-            self._changed.notify_all()
-            return self._requested
-
-    def wait(self, ticket: int, seconds: float | None = None) -> bool:
-        """Whether that pass has ended. Raises the problem of a pass that failed."""
-        with self._changed:
-            has_ended = self._changed.wait_for(lambda: self._served >= ticket, seconds)
-        if has_ended and self.problem:
-            raise self.problem
-        return has_ended
+    def gather_changes(self, seconds: float | None, rescan: bool) -> bool:
+        """Have a pass requested for each save so far. Without a watcher, that takes a `rescan`."""
+        if watcher := self.watcher:
+            return watcher.flush(seconds)
+        if rescan or not self.requests.count:
+            self.request()
+        return True
 
     def close(self) -> None:
-        """The graph's `closing` is already set."""
+        self._is_closed = True
         self.request()
         self._thread.join()
 
     def _work(self) -> None:
+        has_failed = False
         while True:
-            with self._changed:
-                retry = _RETRY_SECONDS if self.problem and self._should_watch() else None
-                self._changed.wait_for(lambda: self._served < self._requested, retry)
-                ticket, hints, self._hints = self._requested, self._hints, set()
-            if self._graph.closing.is_set():
+            paths = self.requests.take(_RETRY_SECONDS if self.requests.problem and self._should_watch() else None)
+            if self._is_closed:
                 break
-            self.problem = self._attempt(None if self.problem else hints)
-            if self.problem is None:
-                self._on_settled()
-            with self._changed:
-                self._served = ticket
-                self._changed.notify_all()
+            try:
+                problem, has_failed = self._make_pass(None if has_failed else paths), False
+                self._after_pass()
+            except MunimentError as error:
+                problem, has_failed = error, True
+            except Exception as error:
+                log.exception("Indexing failed", extra={"vault": self._store.vault})
+                problem, has_failed = unexpected("Indexing", error), True
+            self.requests.end_pass(problem)
         self._stop_watching()
-        with self._changed:
-            self.problem, self._served = Unavailable("The vault was closed."), sys.maxsize
-            self._changed.notify_all()
+        self.requests.close(Unavailable("The vault was closed."))
 
-    def _attempt(self, hints: set[str] | None) -> MunimentError | None:
-        try:
-            self._pass(hints)
-        except MunimentError as error:
-            return error
-        except Interrupted:
-            return Unavailable("Indexing was interrupted.")
-        except Exception as error:
-            log.exception("Indexing failed", extra={"vault": self._graph.store.vault})
-            return unexpected("Indexing", error)
-        return None
-
-    def _pass(self, hints: set[str] | None) -> None:
+    def _make_pass(self, paths: Paths) -> MunimentError | None:
+        """Return what kept a part of the vault out. The rest is then current."""
         self.progress = Progress("scanning")
-        roots = self._find_roots(self._scanned.roots)
-        has_new_roots = roots.readable != self.roots
-        if self.scanner is None or has_new_roots:
-            self._stop_watching()
-            self.roots, hints = roots.readable, None
-            self.scanner = Scanner(roots.readable, self._scanned.devices)
-        if not self._should_watch():
-            self._stop_watching()
-        elif not self.is_watching:
-            self._start_watching(self.scanner)
-        self._graph.follow_log(may_have_changed=has_new_roots)
-        self._update(self.scanner, roots, hints)
-        if roots.fault:
-            raise roots.fault
+        # After a pass that failed, one of its jobs may have committed unseen.
+        self._jobs.withdraw_abandoned()
+        self._publisher.publish_commits(self._maybe_relinked)
+        self._maybe_relinked = []
 
-    def _update(self, scanner: Scanner, roots: Roots, hints: set[str] | None) -> None:
-        try:
-            scan = scanner.scan_all() if hints is None else scanner.scan_paths(hints)
-        except Unavailable:
-            # A drive that is away must not keep a deleted or newly ignored file of another root in the answers.
-            self._read(scanner.scan_readable_roots(), roots)
-            self._finish(scanner)
-            raise
+        roots = self._find_roots(self._scanned.roots)
+        if (scanner := self.scanner) is None or roots.readable != scanner.roots:
+            self._stop_watching()
+            scanner = self.scanner = Scanner(roots.readable, self._scanned.devices)
+            paths = None
+            self._publisher.publish_roots(roots.readable)
+        if (self._has_fault and not roots.fault) or (self._lost and scanner.lost_sources() != self._lost[0]):
+            paths = None
+        self._has_fault = bool(roots.fault)
+
+        scan = self._keep_watching(scanner) or self._scan(scanner, paths)
         self._read(scan, roots)
         # A branch switch comes in several bursts. Linking after each would link many files again and again.
         for _ in range(_BURSTS_MERGED):
-            if len(scan.files) < _BURST_FILES or not (later := self._take_paths()):
+            if len(scan.files) <= _FILES_IN_A_SAVE or not (later := self.requests.take_more()):
                 break
-            self._read(scan := scanner.scan_paths(later), roots)
-        self._finish(scanner)
+            self._read(scan := self._scan(scanner, later), roots)
+        if (scanned := ScannedRoots(roots.readable, dict(scanner.devices))) != self._scanned:
+            save_scanned_roots(self._store.schema, self._store.keys, scanned)
+            self._scanned = scanned
+        self._link()
+        self._anchor.advance()
+        self._publisher.publish_end()
+        return self._lost[1] if self._lost else roots.fault
 
-    def _take_paths(self) -> set[str]:
-        """Their tickets stay open until the next pass, which then has little to do."""
-        with self._changed:
-            if self._hints is None:
-                return set()
-            paths, self._hints = self._hints, set()
-            return paths
+    def _scan(self, scanner: Scanner, paths: Paths) -> Scan:
+        try:
+            if paths is not None:
+                return scanner.scan_paths(paths)
+            scan, self._lost = scanner.scan_all(), None
+        except Unavailable as error:
+            # A drive that is away must not keep a deleted or newly ignored file of another root in the answers.
+            scan = scanner.scan_readable_roots()
+            self._lost = scan.lost_sources, error
+        return scan
 
     def _read(self, scan: Scan, roots: Roots) -> None:
         if roots.fault:  # The faulty edit may have been meant to keep something out, so nothing new is let in.
-            scan = scan._replace(files={at: file for at, file in scan.files.items() if self._graph.catalog.at(at)})
-        sources = {root.source for root in self.roots}
+            scan = scan._replace(files={at: file for at, file in scan.files.items() if self.snapshot.at(at)})
+        sources = {root.source for root in roots.readable}
         kept = {at: why for at, why in self.unscanned.items() if at.source in sources and not scan.covers(at)}
         self.unscanned = kept | scan.skipped | _why_awaiting(roots)
-        self._planner.read(scan)
+        jobs = self._planner.reading_jobs(scan)
+        self._run("reading", jobs, _priority_of(sum(job.file_count for job in jobs)))
 
-    def _finish(self, scanner: Scanner) -> None:
-        if (scanned := ScannedRoots(self.roots, dict(scanner.devices))) != self._scanned:
-            save_scanned_roots(self._graph.store.schema, self._graph.store.keys, scanned)
-            self._scanned = scanned
-        self._planner.link()
-        self._graph.anchor.advance()
+    def _link(self) -> None:
+        """Make stale the files that depend on what was read, and link all that are stale."""
+        linking = self._store.linking
+        if not (changed := linking.stale()):
+            return
+        priority = _priority_of(len(changed))
+        if linking.has_linked_files():
+            self._run("linking", [AnnounceJob()], priority)
+        else:
+            linking.announce(())
+        self._maybe_relinked = stale = linking.stale()
+        self._run("linking", self._planner.linking_jobs(stale), priority)
+        self._maybe_relinked = []
+        if len(stale) >= _FILES_THAT_SHIFT_STATISTICS:
+            self._store.analyze()
 
-    def _show(self, step: str, done: int, total: int) -> None:
-        follows_whole_pass = self._served > 0 and self.problem is None
-        self._graph.follow_log(may_have_changed=step != "scanning" or not follows_whole_pass)
-        self.progress = Progress(step, done, total)
+    def _run(self, step: str, jobs: Sequence[Job], priority: Priority) -> None:
+        if not jobs:
+            return
+        self._publisher.publish_start()
+        self.progress = Progress(step, 0, sum(job.file_count for job in jobs))
+        with closing(self._jobs.run_each(jobs, priority)) as done:
+            for job in done:
+                self._publisher.publish_commits(job.files if isinstance(job, LinkJob) else ())
+                self.progress = Progress(step, self.progress.done + job.file_count, self.progress.total)
 
-    def _start_watching(self, scanner: Scanner) -> None:
-        from muniment.ingest.files.watch import watch  # Commands that only index need no watcher.
+    def _keep_watching(self, scanner: Scanner) -> Scan | None:
+        """A new watcher has to scan everything, and that scan then serves the pass too."""
+        if not self._should_watch():
+            self._stop_watching()
+        elif self.watcher is None:
+            from muniment.ingest.files.watch import Watcher  # Commands that only index need none.
 
-        self._watching = threading.Event()
-        # Nothing tells whether a mount delivers events, so polling comes on top of them.
-        for polls in {False, self._polls}:
-            arguments = scanner, self.request, self._watching, polls, self.warnings.add
-            threading.Thread(target=watch, args=arguments, name="watcher", daemon=True).start()
+            self.watcher = Watcher(scanner, self.request, self._settings.poll)
+            if (scan := self.watcher.start()) and not (scan.lost_sources or self._lost):
+                return scan
+            return self._scan(scanner, None)
+        return None
 
     def _stop_watching(self) -> None:
-        if self._watching:
-            self._watching.set()
-            self._watching = None
+        if watcher := self.watcher:
+            self.watcher = None
+            watcher.close()
+
+
+def _priority_of(files: int) -> Priority:
+    return Priority.SAVE if files <= _FILES_IN_A_SAVE else Priority.BULK
 
 
 def _why_awaiting(roots: Roots) -> dict[Place, str]:

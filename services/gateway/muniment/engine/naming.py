@@ -45,10 +45,10 @@ def files_named(context: Context, name: str) -> list[File]:
 
 def require_source(context: Context, source: str) -> None:
     """A misspelt source must not pass for an empty one. Before the first scan, none is known."""
-    known = [root.source for root in context.vault.indexer.roots]
+    known = [root.source for root in context.snapshot.roots]
     if source and known and source not in known:
         raise NotFound(f"There is no source named {source[:80]!r}. This vault has: {', '.join(known)}.")
 
 
 def _tops(context: Context) -> dict[str, str]:
-    return {root.source: plain_path(root.folder) for root in context.vault.indexer.roots}
+    return {root.source: plain_path(root.folder) for root in context.snapshot.roots}

@@ -30,6 +30,7 @@ AgentName = Annotated[
     ),
 ]
 """The name of a token, and of whoever else proposes."""
+BRIEF_WAIT_SECONDS = 3
 _LONGEST_REFUSAL = 1200
 log = logging.getLogger(__name__)
 
@@ -149,11 +150,30 @@ def _shortened(message: str) -> str:
 
 def _run(declared: Operation, context: Context, arguments: Mapping[str, Any]) -> Any:
     try:
-        return declared.function(context, _parse(context, declared, arguments))
+        return _answer(declared, context, _parse(context, declared, arguments))
     except (BadInput, Forbidden, NotFound) as error:
         if declared.on_refusal:
             declared.on_refusal(context, error)
         raise
+
+
+def _answer(declared: Operation, context: Context, arguments: Arguments) -> Any:
+    """A tool sees the caller's last save, and is run again if the next one lands under it."""
+    if declared.endpoint is None or context.opened_vault is None or not context.vault.is_served:
+        return declared.function(context, arguments)
+    _catch_up_briefly(context)
+    result = declared.function(context, arguments)
+    if declared.grant is Grant.READ and context.is_overtaken:
+        context.notices.clear()
+        _catch_up_briefly(context)
+        result = declared.function(context, arguments)
+    return result
+
+
+def _catch_up_briefly(context: Context) -> None:
+    """The time counts from the oldest change that is waiting, so no answer waits in vain during a first index."""
+    if (seconds := BRIEF_WAIT_SECONDS - context.vault.indexer.requests.lag_seconds) > 0:
+        context.catch_up(seconds)
 
 
 def _require_grant(caller: Caller, declared: Operation) -> None:

@@ -24,12 +24,6 @@ class HasServices:
         service: Service = self._services[make]
         return service
 
-    def part(self, make: Callable[[Self], Service]) -> Service:
-        return self.service(make)
-
-    def drop_part(self, make: Callable[[Self], object]) -> None:
-        self._services.pop(make, None)
-
     def close_services(self) -> None:
         while self._services:
             _, service = self._services.popitem()

@@ -2,17 +2,15 @@
 
 from muniment.engine.services import HasServices
 from muniment.graph.home_store import HomeStore
-from muniment.ingest.jobs import Runner
+from muniment.ingest.scheduler import Scheduler
 from muniment.shared.paths import HomePaths
 from muniment.shared.settings import Settings
 
 
 class SharedServices(HasServices):
-    def __init__(self, paths: HomePaths, settings: Settings, store: HomeStore, runner: Runner) -> None:
+    def __init__(self, paths: HomePaths, settings: Settings, store: HomeStore, scheduler: Scheduler) -> None:
         super().__init__()
         self.paths = paths
         self.settings = settings
         self.store = store
-        self.runner = runner
-        self.served: set[str] = set()
-        """The ids of the vaults that are watched. While there is any, background work leaves a worker free."""
+        self.scheduler = scheduler

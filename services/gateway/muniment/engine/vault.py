@@ -1,22 +1,23 @@
-"""A vault that is in use: its store, its files, the threads that keep them current, and its features' state."""
+"""A vault that is in use: its store, its latest snapshot, the threads that keep that current, and its services."""
 
-from collections.abc import Callable, Sequence
+import threading
+import time
+from collections.abc import Collection, Sequence
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import NamedTuple
 
-from muniment.engine.afterwards import Afterwards, Stage
+from muniment.engine.background import BackgroundStages, Stage
 from muniment.engine.indexer import Indexer
-from muniment.engine.live_graph import Follower, LiveGraph
 from muniment.engine.roots import Roots, find_roots
 from muniment.engine.services import HasServices
 from muniment.engine.shared_services import SharedServices
-from muniment.graph.catalog import File
+from muniment.engine.snapshot import Snapshot
 from muniment.graph.home_store import VaultRecord
-from muniment.ingest.planner import Planner
+from muniment.graph.signed.anchor import Anchor
+from muniment.graph.signed.audit import check_sample
+from muniment.ingest.job_queue import JobQueue
+from muniment.shared.errors import MunimentError
 from muniment.shared.sources import Root
-
-_PAUSE_SECONDS = 0.05
 
 
 class Use(NamedTuple):
@@ -31,26 +32,26 @@ class Use(NamedTuple):
 
 
 class Vault(HasServices):
-    def __init__(self, shared: SharedServices, record: VaultRecord) -> None:
+    def __init__(self, shared: SharedServices, record: VaultRecord, stages: Sequence[Stage["Vault"]]) -> None:
         super().__init__()
         self.shared = shared
-        self.settings = shared.settings
+        self.settings = settings = shared.settings
         self.record = record
         self.uses: list[Use] = []
-
-        self._graph = graph = LiveGraph(shared, record.id)
-        self.store, self.catalog, self.anchor, self.closing = graph.store, graph.catalog, graph.anchor, graph.closing
-        stages = [
-            self._stage("keywords", "muniment.features.library.loading:load_keywords", lambda: self.is_served),
-            self._stage("vectors", "muniment.features.library.embedding:build_vectors", lambda: self.wants_vectors),
-            self._stage("history", "muniment.features.history.stage:catch_up", lambda: self.wants_history),
-            self._stage("preparing", "muniment.features.vaults.preparation:prepare_answers", lambda: self.is_served),
-            self._stage("tidying", "muniment.engine.drafts:evict", lambda: self.is_served),
-        ]
-        self.afterwards = Afterwards(stages, self.closing)
-        self.indexer = Indexer(
-            graph, self.find_roots, lambda: self.is_served, on_settled=self.afterwards.start, polls=self.settings.poll
-        )
+        self.closing = threading.Event()
+        self.background = BackgroundStages(stages, self)
+        self.store = store = shared.store.open_vault(record.id)
+        try:
+            self.anchor = Anchor(shared.paths, store.log)
+            self.anchor.check()
+            check_sample(store.log, {store.keys.signer.public_key})
+            self.jobs = JobQueue(store.jobs, shared.scheduler)
+            self.indexer = Indexer(
+                store, self.anchor, self.jobs, settings, self.find_roots, lambda: self.is_served, self.background.start
+            )
+        except BaseException:
+            store.close()
+            raise
 
     @property
     def id(self) -> str:
@@ -61,9 +62,9 @@ class Vault(HasServices):
         return Path(self.record.folder)
 
     @property
-    def revision(self) -> int:
-        """Grows whenever the graph may have changed, so that what is computed from it can be kept until then."""
-        return self._graph.revision
+    def snapshot(self) -> Snapshot:
+        """The latest, with nothing hidden. An operation reads `context.snapshot`."""
+        return self.indexer.snapshot
 
     @property
     def is_served(self) -> bool:
@@ -79,42 +80,35 @@ class Vault(HasServices):
 
     @property
     def is_ready(self) -> bool:
-        """Whether the graph and keyword search are current, and the tables in memory have been filled once.
-
-        Filling them keeps the interpreter busy, and beside that every answer takes several times as long.
-        """
-        awaited = {"keywords"} | ({"preparing"} - self.afterwards.have_run)
-        return self.indexer.is_ready and awaited.isdisjoint(progress.step for progress in self.afterwards.pending)
+        """Whether the latest snapshot holds every change that has been reported."""
+        return self.indexer.requests.is_ready
 
     @property
-    def has_all_vectors(self) -> bool:
-        owed = [progress.step for progress in self.afterwards.pending] + list(self.afterwards.problems)
-        return self.wants_vectors and "vectors" not in owed
+    def problem(self) -> MunimentError | None:
+        """Why the last pass failed, or left a part of the vault out. While the vault is served, it is tried again."""
+        return self.indexer.requests.problem
 
     def find_roots(self, last_good: Sequence[Root] = ()) -> Roots:
-        """As they are declared now. `indexer.roots` has those that the graph was built from."""
+        """As they are declared now. A snapshot has those that its graph was built from."""
         return find_roots(self.record, self.shared.store, self.settings.notes_folder, last_good)
 
-    def follow(self, follower: Follower) -> list[File]:
-        """Return the files as they are now, and tell the follower of each later change, before the vault is ready."""
-        return self._graph.follow(follower)
+    def wait_for(self, stages: Collection[str] = (), seconds: float | None = None) -> bool:
+        """Wait for the passes that have been asked for so far, and then for these stages. False if time ran out."""
+        start = time.monotonic()
+        if not self.indexer.requests.wait(seconds):
+            return False
+        return self.background.wait(stages, seconds and max(seconds - (time.monotonic() - start), 0))
 
-    def planner(self, on_progress: Callable[[], None] = lambda: None) -> Planner:
-        """For a feature that has work for the workers, or a question."""
-        return self._graph.planner(lambda *_: on_progress())
-
-    def give_way_to_indexing(self) -> None:
-        """Background work calls this between its steps. It returns when no pass is under way, or the vault closes."""
-        while not self.indexer.is_idle and not self.closing.wait(_PAUSE_SECONDS):
-            pass
+    def erase_views(self) -> None:
+        """Forget all that is derived in memory, as some of it may come from what has just been deleted."""
+        self.snapshot.views.erase()
+        self.background.start()
 
     def close(self) -> None:
         self.closing.set()
+        self.jobs.close()
         self.indexer.close()
-        self.afterwards.wait()
+        self.background.close()
         self.close_services()
+        self.snapshot.views.erase()
         self.store.close()
-
-    def _stage(self, name: str, function: str, applies: Callable[[], bool]) -> Stage:
-        """`function` is `module:name`, imported when it first runs. It takes the vault and a `Report`."""
-        return Stage(name, lambda report: resolve_name(function)(self, report), applies)

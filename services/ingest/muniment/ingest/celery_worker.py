@@ -5,6 +5,7 @@ from pathlib import Path
 
 from celery import signals
 
+from muniment.features.worker_jobs import load_tasks
 from muniment.ingest.runners.broker import RUN_JOB, make_app
 from muniment.ingest.worker import Worker
 from muniment.shared.logs import start_logging
@@ -18,7 +19,7 @@ READY_FILE = Path(tempfile.gettempdir(), "muniment-worker-ready")
 def main() -> None:
     paths = HomePaths.find()
     settings = load_settings(paths.settings)
-    worker = Worker(settings.database_url, paths.keys, settings)
+    worker = Worker(settings.database_url, paths.keys, settings, load_tasks)
     app = make_app(settings.broker_url)
 
     def run_job(vault: str, job: int) -> None:

@@ -1,16 +1,75 @@
-"""The jobs that the planner gives to workers, and what it needs of whatever runs them."""
+"""The jobs that workers do, and what is needed of whatever runs them.
+
+A feature declares a job of its own as a subclass of `Task` or `Question`, and lists it in `features/worker_jobs.py`.
+Any job may be run twice.
+"""
 
 from concurrent.futures import Future
-from typing import TYPE_CHECKING, Protocol
+from enum import IntEnum
+from typing import TYPE_CHECKING, Generic, Protocol, Self, TypeVar, get_type_hints
 
+import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
-from muniment.shared.history import Commit, State
 from muniment.shared.links import Place
 from muniment.shared.sources import Root, Stat
 
 if TYPE_CHECKING:  # The engine starts its pool before it loads the database driver.
     from muniment.graph.vault.jobs import Jobs
+    from muniment.ingest.worker import Workspace
+
+Answer = TypeVar("Answer")
+
+
+class Priority(IntEnum):
+    """The lowest number goes first."""
+
+    QUESTION = 0
+    SAVE = 1
+    BULK = 2
+
+
+class Job(Struct, tag=True):
+    @property
+    def file_count(self) -> int:
+        """What it adds to a progress bar."""
+        return 0
+
+    def split(self) -> list[Self]:
+        """After a worker's death, the smallest jobs that together do the same."""
+        return [self]
+
+    def set_aside(self) -> Self | None:
+        """For a job that keeps killing workers, one that only records that. None makes it a failure."""
+        return None
+
+
+class Task(Job):
+    """A feature's job that stores something."""
+
+    def run(self, workspace: "Workspace", job_id: int) -> None:
+        """Call `workspace.store.jobs.finish(job_id)` first in the transaction that commits the work."""
+        raise NotImplementedError
+
+
+class Question(Task, Generic[Answer]):
+    """A feature's job that changes nothing. `vault.jobs.ask(question)` returns what `answer` does in a worker."""
+
+    def answer(self, workspace: "Workspace") -> Answer:
+        """Its annotation says how the answer is decoded."""
+        raise NotImplementedError
+
+    def run(self, workspace: "Workspace", job_id: int) -> None:
+        workspace.store.jobs.answer(job_id, msgspec.msgpack.encode(self.answer(workspace)))
+
+    def decode_answer(self, encoded: bytes) -> Answer:
+        answer: Answer = msgspec.msgpack.decode(encoded, type=get_type_hints(self.answer, None, _NAMES)["return"])
+        return answer
+
+
+_NAMES = {"Workspace": object}
+"""The engine does not load a worker's code only to read an annotation."""
 
 
 class FileToRead(Struct, array_like=True, gc=False):
@@ -24,57 +83,45 @@ class FileToRead(Struct, array_like=True, gc=False):
     """It has crashed or stalled workers, and is only to be listed as skipped."""
 
 
-class ReadJob(Struct, tag=True):
+class ReadJob(Job):
     """Outline files and commit their versions, and retract files that are gone."""
 
     files: list[FileToRead] = []
     removed: list[Place] = []
 
+    @property
+    def file_count(self) -> int:
+        return len(self.files) + len(self.removed)
 
-class AnnounceJob(Struct, tag=True):
+    def split(self) -> list[Self]:
+        return [replace(self, files=[file]) for file in self.files]
+
+    def set_aside(self) -> Self | None:
+        if not self.files or self.files[0].set_aside:
+            return None
+        return replace(self, files=[replace(self.files[0], set_aside=True)])
+
+
+class AnnounceJob(Job):
     """Make stale the files that looked up something which has changed."""
 
 
-class LinkJob(Struct, tag=True):
+class LinkJob(Job):
     files: list[int]
-    set_aside: bool = False
+    is_set_aside: bool = False
+
+    @property
+    def file_count(self) -> int:
+        return len(self.files)
+
+    def split(self) -> list[Self]:
+        return [replace(self, files=[id]) for id in self.files]
+
+    def set_aside(self) -> Self | None:
+        return None if self.is_set_aside else replace(self, is_set_aside=True)
 
 
-class HistoryJob(Struct, tag=True):
-    """Work out what these commits changed, and store that under the row id given with each."""
-
-    commits: list[tuple[bytes, Commit]]
-    top: str
-    folder: str
-    """The part of the work tree that holds the vault's roots."""
-    roots: list[Root]
-    set_aside: bool = False
-
-
-class BlobJob(Struct, tag=True):
-    """Read git blobs, each given with its reader, into the content cache."""
-
-    blobs: list[tuple[str, str]]
-    top: str
-    set_aside: bool = False
-
-
-class Question(Struct, tag=True, kw_only=True):
-    """A job that changes nothing, and leaves an answer under its ticket."""
-
-    ticket: int = 0
-
-
-class ListingJob(Question):
-    """List and hash the files of a commit."""
-
-    top: str
-    folder: str
-    commit: str
-    roots: list[Root]
-
-
-class MentionsJob(Question):
+class MentionsJob(Struct):
     """Find out what each mention in these notes means, or that it names nothing."""
 
     notes: list[int]
@@ -92,17 +139,6 @@ class OldVersion(Struct, array_like=True, frozen=True, gc=False):
     reader: str
 
 
-class BreakageJob(Question):
-    """Find the uses that worked with these old versions of files, and no longer do."""
-
-    old: list[tuple[Place, OldVersion | None]]
-    callees: list[tuple[State, State]]
-    """The functions and types that may have to be called in another way, before and after."""
-
-
-Job = ReadJob | AnnounceJob | LinkJob | HistoryJob | BlobJob | ListingJob | MentionsJob | BreakageJob
-
-
 class WorkerLost(Exception):
     """The worker died, perhaps because of the job."""
 
@@ -112,7 +148,11 @@ class Runner(Protocol):
     def width(self) -> int:
         """About how many jobs run at once."""
 
-    def submit(self, jobs: "Jobs", job: int) -> Future[None]:
+    @property
+    def capacity(self) -> int:
+        """How many bulk jobs it is given at a time. It has room for one urgent job more."""
+
+    def submit(self, jobs: "Jobs", job: int, priority: Priority) -> Future[None]:
         """Have a worker call `Worker.run`. The future fails with `WorkerLost` or with a `MunimentError`."""
 
     def close(self) -> None: ...

@@ -42,7 +42,7 @@ class LinkTasks:
         files = [self._catalog[id] for id in job.files if id in self._catalog]
         if len(files) >= _BULK_FILES:
             self._linker.code.make_room([file.place for file in files])
-        linked = {} if job.set_aside else self._link_each(files)
+        linked = {} if job.is_set_aside else self._link_each(files)
         lookups = {id: set[str]() for id in job.files} | {file.id: links.lookups for file, links in linked.items()}
         with store.schema.transaction():
             if store.jobs.finish(job_id):
@@ -71,6 +71,8 @@ class LinkTasks:
             try:
                 with cpu_limit(seconds):
                     linked[file] = self._linker.link(file.place, outlines[file.version.outline])
+            except (ImportError, OSError):  # That is no fault of this file, so the whole job is tried again.
+                raise
             except Exception:
                 log.exception("A linker failed")
         return linked

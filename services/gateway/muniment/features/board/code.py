@@ -2,22 +2,21 @@
 
 import os
 import posixpath
-import time
 from collections import Counter
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from muniment.engine.context import Caller
-from muniment.engine.vault import Vault
+from muniment.engine.snapshot import Snapshot
+from muniment.engine.views import shared, view
 from muniment.features.board.files import is_board_file, lineage_of_path
 from muniment.graph.catalog import File
 from muniment.graph.vault.overview import between_files
 from muniment.ingest.code.catalog import is_test_path
-from muniment.shared.errors import Unavailable
 from muniment.shared.links import Place, Predicate
 
 PROVEN = (Predicate.CALLS, Predicate.IMPORTS, Predicate.INHERITS, Predicate.REFERENCES)
-_PATIENCE_SECONDS = 20
 
 
 class Dependency(NamedTuple):
@@ -33,16 +32,15 @@ class Dependency(NamedTuple):
 class Code:
     """One revision of the graph. Roots outside the work tree are no part of the board."""
 
-    def __init__(self, vault: Vault) -> None:
-        self.revision = vault.revision
-        self._vault = vault
+    def __init__(self, snapshot: Snapshot, top: Path) -> None:
+        self._schema = snapshot.store.schema
         self._prefixes = {
-            root.source: "" if root.folder == str(vault.folder) else f"{os.path.relpath(root.folder, vault.folder)}/"
-            for root in vault.indexer.roots
+            root.source: "" if root.folder == str(top) else f"{os.path.relpath(root.folder, top)}/"
+            for root in snapshot.roots
         }
         located = (
             (prefix + file.place.path, file)
-            for file in vault.catalog.all()
+            for file in snapshot.files()
             if (prefix := self._prefixes.get(file.place.source)) is not None and not prefix.startswith("../")
         )
         everything = dict(located)
@@ -73,20 +71,13 @@ class Code:
         paths = {file.id: path for path, file in self.files.items()}
         return sorted(
             Dependency(paths[file], line, paths[target], edges, paths[file] in self.tests)
-            for file, target, line, edges in between_files(self._vault.store.schema, PROVEN)
+            for file, target, line, edges in between_files(self._schema, PROVEN)
             if file in paths and target in paths
         )
 
 
-def catch_up(vault: Vault, *, scans: bool) -> None:
-    """Wait for the index. A scan also finds what was saved a moment ago, which no watcher has told of yet."""
-    if not vault.indexer.wait(vault.indexer.request(None if scans else set()), _PATIENCE_SECONDS):
-        raise Unavailable("The vault is still being indexed. Try again when `muniment status` says it is ready.")
-
-
-def settle(vault: Vault, seconds: float) -> bool:
-    """Give a pass that is under way a moment to end, and say whether the graph is current."""
-    deadline = time.monotonic() + seconds
-    while not vault.indexer.is_idle and time.monotonic() < deadline:
-        time.sleep(0.01)
-    return vault.indexer.is_ready
+@shared
+@view
+def code_of(snapshot: Snapshot, top: Path) -> Code:
+    """The board's own paths can be hidden too, and they are no files of a snapshot. So `Survey` filters both."""
+    return Code(snapshot, top)

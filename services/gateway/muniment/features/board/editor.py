@@ -10,22 +10,23 @@ from msgspec.structs import replace
 
 from muniment.engine.context import Context
 from muniment.features.board.activity import Touch, write_activity
-from muniment.features.board.code import catch_up
 from muniment.features.board.files import MANIFEST, clean_path
 from muniment.features.board.items import Buildable, Connection, Scope, Status, Template, kind_of, new_id
 from muniment.features.board.store import BoardStore
 from muniment.features.board.survey import Survey
-from muniment.shared.errors import BadInput, Forbidden
+from muniment.shared.errors import BadInput, Forbidden, Unavailable
 
 Edited = TypeVar("Edited", Scope, Connection)
+_WAIT_SECONDS = 20
+_STILL_INDEXING = "The vault is still being indexed. Try again when `muniment status` says it is ready."
 _FIELD_TYPES: dict[str, tuple[type, ...]] = {"string": (str,), "number": (int, float), "boolean": (bool,)}
 
 
 @contextmanager
 def editing(context: Context, *, needs_code: bool = False) -> Iterator["Editor"]:
     """Hold the board for one edit. Manifests are found through the index, so even a plain edit waits for a busy one."""
-    if needs_code or not context.vault.indexer.is_ready:
-        catch_up(context.vault, scans=needs_code)
+    if not context.catch_up(_WAIT_SECONDS, rescan=needs_code):
+        raise context.vault.problem or Unavailable(_STILL_INDEXING)
     with context.vault.service(BoardStore).lock:
         yield Editor(Survey(context))
 

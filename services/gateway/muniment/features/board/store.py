@@ -4,9 +4,10 @@ import os
 import threading
 from contextlib import suppress
 
+from muniment.engine.snapshot import Snapshot
 from muniment.engine.vault import Vault
 from muniment.features.board.board import Board
-from muniment.features.board.code import Code
+from muniment.features.board.code import Code, code_of
 from muniment.features.board.files import (
     MANIFEST,
     RECORD_FOLDERS,
@@ -35,18 +36,18 @@ class BoardStore:
         self._stamps: dict[str, Stamp] = {}
         self._board = Board({})
 
-    def code(self) -> Code:
+    def code(self, snapshot: Snapshot) -> Code:
         with self.lock:
-            if self._code is None or self._code.revision != self._vault.revision:
-                self._code = Code(self._vault)
+            if (code := code_of(snapshot, self.files.folder)) is not self._code:
+                self._code = code
                 # Manifests are looked for beside indexed files, which spares a walk and finds ignored ones too.
-                candidates = (f"{folder}/{MANIFEST}" for folder in self._code.folders)
+                candidates = (f"{folder}/{MANIFEST}" for folder in code.folders)
                 self._manifests.update(filter(self._stamp, candidates))
-            return self._code
+            return code
 
     def load(self) -> Board:
         with self.lock:
-            self.code()
+            self.code(self._vault.snapshot)
             stamps = {file: stamp for file in (*self._manifests, *self._records()) if (stamp := self._stamp(file))}
             if stamps != self._stamps:
                 kept = {file: self._board.files[file] for file in stamps if stamps[file] == self._stamps.get(file)}

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from muniment.engine.context import Context
 from muniment.features.board.activity import read_activity
-from muniment.features.board.code import Code, Dependency, settle
+from muniment.features.board.code import Code, Dependency
 from muniment.features.board.files import is_board_file, lineage_of_path
 from muniment.features.board.history import Agreement, History
 from muniment.features.board.items import Buildable, Connection, Scope
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from muniment.shared.git.worktree import Change, WorkTree
 
 Ends = tuple[str, str]
-_SETTLING_SECONDS = 0.5
 
 
 class Survey:
@@ -28,13 +27,13 @@ class Survey:
         self.context = context
         self._earlier = earlier
         self.store = context.vault.service(BoardStore)
-        self.is_current: bool = earlier.is_current if earlier else settle(context.vault, _SETTLING_SECONDS)
+        self.is_current: bool = earlier.is_current if earlier else context.is_ready
         """Whether the graph holds the code as it is. If not, nothing may be concluded from what it lacks."""
         self.is_partial = bool(context.caller.excluded_folders)
         self.git_problem: str | None = None
         """Why `agreement` or `changes` came out empty. The rest of the board works without git."""
         with self.store.lock:
-            self.code: Code = earlier.code if earlier else self.store.code()
+            self.code: Code = earlier.code if earlier else self.store.code(context.snapshot)
             self.whole_board = self.store.load()
             self.activity = read_activity(self.store.files)
         self.board = self.whole_board.without_hidden(self.sees) if self.is_partial else self.whole_board

@@ -13,7 +13,8 @@ from msgspec import Struct, field
 from muniment.engine.answers import fitting, offset_of, size_of
 from muniment.engine.context import Context, IndexState
 from muniment.engine.naming import require_source
-from muniment.engine.vault import Vault
+from muniment.engine.snapshot import Snapshot
+from muniment.engine.views import view
 from muniment.shared.errors import BadInput
 
 if TYPE_CHECKING:
@@ -52,15 +53,9 @@ class CodeMap(Struct):
     index: IndexState
 
 
-class _LastMap:
-    """Keeps the map between the pages of one walk through it."""
-
-    def __init__(self, _: Vault) -> None:
-        self.entry: tuple[object, WholeMap] | None = None
-
-
 def code_map_page(context: Context, source_id: str, cursor: str) -> CodeMap:
-    whole = _whole_map(context, source_id)
+    require_source(context, source_id)
+    whole = _whole_map(context.snapshot, source_id)
     position, _, fingerprint = cursor.partition(".")
     start = offset_of(position)
     if cursor and fingerprint != whole.digest[:4].hex():
@@ -83,13 +78,8 @@ def code_map_page(context: Context, source_id: str, cursor: str) -> CodeMap:
     )
 
 
-def _whole_map(context: Context, source_id: str) -> WholeMap:
+@view
+def _whole_map(snapshot: Snapshot, source_id: str) -> WholeMap:
     from muniment.features.code.whole_map import WholeMap  # Commands that only index need no numpy.
 
-    vault = context.vault
-    require_source(context, source_id)
-    last, key = vault.part(_LastMap), (vault.revision, source_id, context.caller.excluded_folders)
-    entry = last.entry
-    if entry is None or entry[0] != key:
-        entry = last.entry = key, WholeMap(context, source_id)
-    return entry[1]
+    return WholeMap(snapshot, source_id)

@@ -49,7 +49,7 @@ def tests_of(context: Context, measured: list[Measured]) -> list[int]:
 
 
 def import_coverage(context: Context, report: Path) -> CoverageImport:
-    from muniment.ingest.history.coverage_reports import read_report  # It loads SQLite.
+    from muniment.features.code.coverage_reports import read_report  # It loads SQLite.
 
     lines = read_report(report)
     files = _Files(context.files())

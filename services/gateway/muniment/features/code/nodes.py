@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from muniment.engine.answers import line_span
 from muniment.engine.context import Context
+from muniment.engine.snapshot import Snapshot
 from muniment.graph.catalog import File
 from muniment.graph.vault.symbols import StoredSymbol
 from muniment.ingest.code.catalog import is_test_path
@@ -35,16 +36,16 @@ class Node(NamedTuple):
         return bool(self.symbol and self.symbol.is_test) or is_test_path(self.file.place.path)
 
 
-def visible(context: Context, stored: Iterable[StoredSymbol]) -> list[Node]:
+def visible(context: Context | Snapshot, stored: Iterable[StoredSymbol]) -> list[Node]:
     return [Node(id, file, symbol) for id, file_id, symbol in stored if (file := context.file(file_id))]
 
 
-def nodes_with_ids(context: Context, ids: Collection[int]) -> dict[int, Node]:
+def nodes_with_ids(context: Context | Snapshot, ids: Collection[int]) -> dict[int, Node]:
     """Leaves out what is gone or hidden."""
     files = [Node(id, file, None) for id in ids if (file := context.file(id))]
-    return {node.id: node for node in files + visible(context, context.vault.store.symbols.with_ids(ids))}
+    return {node.id: node for node in files + visible(context, context.store.symbols.with_ids(ids))}
 
 
-def all_nodes(context: Context) -> dict[int, Node]:
+def all_nodes(context: Context | Snapshot) -> dict[int, Node]:
     files = [Node(file.id, file, None) for file in context.files()]
-    return {node.id: node for node in files + visible(context, context.vault.store.symbols.all())}
+    return {node.id: node for node in files + visible(context, context.store.symbols.all())}

@@ -6,7 +6,7 @@ from functools import lru_cache
 from muniment.engine.context import Context
 from muniment.engine.naming import plain_path
 from muniment.features.code.find import rank_of
-from muniment.features.code.near_names import Spellings
+from muniment.features.code.near_names import spellings
 from muniment.features.code.nodes import Node, visible
 from muniment.graph.keywords.terms import fold, parts, words
 
@@ -28,10 +28,10 @@ def partial_matches(context: Context, name: str) -> tuple[list[Node], bool]:
     asked = _words_of(name)
     if not 0 < len(asked) <= _MAX_WORDS or not any(len(word) > 1 for word in asked):
         return [], True
-    spellings = context.vault.part(Spellings).holding(asked)
+    names = spellings(context.snapshot).holding(asked)
     # A name that lacks some of the words may be a member of something that has them: `client send` is `Client.send`.
-    distances = {each: min(_distance(asked, _words_of(each)), _as_member(asked, _words_of(each))) for each in spellings}
-    names = sorted((each for each in spellings if distances[each] < math.inf), key=lambda each: (distances[each], each))
+    distances = {each: min(_distance(asked, _words_of(each)), _as_member(asked, _words_of(each))) for each in names}
+    names = sorted((each for each in names if distances[each] < math.inf), key=lambda each: (distances[each], each))
     found = []
     for node in visible(context, context.vault.store.symbols.named_any(names[:MAX_NAMES])):
         assert node.symbol

@@ -13,7 +13,7 @@ from operator import itemgetter
 import numpy as np
 from blake3 import blake3
 
-from muniment.engine.context import Context
+from muniment.engine.snapshot import Snapshot
 from muniment.features.code.nodes import all_nodes
 from muniment.graph.numbering import positions_in
 from muniment.graph.vault.edge_arrays import code_edges, note_edges
@@ -27,11 +27,11 @@ _EDGES_AT_ONCE = 2000
 
 
 class WholeMap:
-    def __init__(self, context: Context, source_id: str) -> None:
-        store = context.vault.store
+    def __init__(self, snapshot: Snapshot, source_id: str) -> None:
+        store = snapshot.store
         with store.schema.snapshot():
             tip = store.log.tip()
-            nodes = sorted(((node.uri, node) for node in all_nodes(context).values()), key=itemgetter(0))
+            nodes = sorted(((node.uri, node) for node in all_nodes(snapshot).values()), key=itemgetter(0))
             stored = np.concatenate([code_edges(store.schema), note_edges(store.schema, _PREDICATES)])
         sources, predicates, targets = stored["source"], stored["predicate"], stored["target"]
         is_chosen = [source_id in ("", node.file.place.source) for _, node in nodes]

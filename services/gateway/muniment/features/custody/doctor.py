@@ -135,12 +135,12 @@ def _log(context: Context) -> str:
 
 
 def _watcher(context: Context) -> str:
-    indexer = context.vault.indexer
-    if indexer.problem:
-        raise indexer.problem
-    if indexer.warnings:
-        raise _Advice(" ".join(sorted(indexer.warnings)))
-    return "watching" if indexer.is_watching else "idle, since nothing is serving this vault"
+    watcher = context.vault.indexer.watcher
+    if problem := context.vault.problem:
+        raise problem
+    if watcher and watcher.warning:
+        raise _Advice(watcher.warning)
+    return "watching" if watcher else "idle, since nothing is serving this vault"
 
 
 _HOME_CHECKS = {

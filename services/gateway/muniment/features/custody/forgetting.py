@@ -65,7 +65,7 @@ def plan(home: Home, vault: Vault, target: Place, is_on_disk: bool) -> Forgettin
     renames = [(c.old.place, c.new.place) for c in changes if c.old and c.new and not c.new.key]
     while earlier := {old for old, new in renames if new in same} - same:
         same |= earlier
-    former = [place for place in same - files if not any(map(vault.catalog.at, _spellings(vault, place)))]
+    former = [place for place in same - files if not any(map(vault.snapshot.at, _spellings(vault, place)))]
     return Forgetting(sorted(files), sorted(former), sorted(_copies(home, vault, hashes, files)))
 
 
@@ -77,7 +77,10 @@ def forget(home: Home, vault: Vault, places: list[Place]) -> None:
             forgotten[source] = sorted({*forgotten.get(source, ()), digest})
     with vault.service(Importer).starting_over():
         _save(home, vault.id, forgotten)
-        vault.indexer.wait(vault.indexer.request())  # It now sees them as deleted, and relinks whatever used them.
+        vault.indexer.request()  # It now sees them as deleted, and relinks whatever used them.
+        vault.wait_for()
+        if vault.problem:
+            raise vault.problem
         erase_forgotten(home, vault.record)
         vault.anchor.advance()
     collect_garbage(home)
@@ -119,7 +122,7 @@ def _digests(vault: Vault, place: Place) -> dict[str, bytes]:
 
 def _location(vault: Vault, place: Place) -> str | None:
     """None for a former name in a root that is gone."""
-    return next((os.path.join(r.folder, place.path) for r in vault.indexer.roots if r.source == place.source), None)
+    return next((os.path.join(r.folder, place.path) for r in vault.snapshot.roots if r.source == place.source), None)
 
 
 def _location_digests(record: VaultRecord, location: str | None) -> dict[str, bytes]:
@@ -132,7 +135,7 @@ def _location_digests(record: VaultRecord, location: str | None) -> dict[str, by
 def _spellings(vault: Vault, place: Place) -> Iterator[Place]:
     """Roots can be nested: an outer one may once have held the path, and a folder may hold a whole inner one."""
     yield place
-    others = {root.source: PurePosixPath(comparable(root.folder)) for root in vault.indexer.roots}
+    others = {root.source: PurePosixPath(comparable(root.folder)) for root in vault.snapshot.roots}
     if own := others.pop(place.source, None):
         location = own / place.path
         for source, top in others.items():
@@ -161,7 +164,7 @@ def _git_changes(vault: Vault) -> Iterator[Change]:
 def _copies(home: Home, vault: Vault, hashes: set[bytes], files: set[Place]) -> Iterator[str]:
     for record in home.store.vaults():
         if record.id == vault.id:
-            holders = {file.place for file in vault.catalog.all() if file.version.content_hash in hashes}
+            holders = {file.place for file in vault.snapshot.files() if file.version.content_hash in hashes}
             yield from (place.path for place in holders - files)
         else:  # Its log keeps the content even where the file has gone.
             versions = (change for _, change in logged_changes(home, record) if isinstance(change, FileVersion))

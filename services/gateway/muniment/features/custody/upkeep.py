@@ -6,11 +6,8 @@ from contextlib import ExitStack, closing
 from msgspec import Struct
 
 from muniment.engine.home import Home
-from muniment.engine.vault import Vault
 from muniment.features.custody.verify import replay_log
-from muniment.features.history.baseline import Baselines
 from muniment.features.history.importing import Importer
-from muniment.features.history.past import Past
 from muniment.features.library.vector_index import VectorIndex
 from muniment.graph.catalog import open_change
 from muniment.graph.custody import upkeep
@@ -29,15 +26,15 @@ class Dropped(Struct):
 
 def rebuild(home: Home, record: VaultRecord) -> int:
     """Return how many files the log holds. The vault need not open, since its derived tables may be why it cannot."""
-    in_use = next((vault for vault in home.vaults_in_use if vault.id == record.id), None)
     with ExitStack() as held:
+        in_use = next((each for each in held.enter_context(home.holding_open_vaults()) if each.id == record.id), None)
         store = held.enter_context(closing(home.store.open_vault(record.id)))
         if in_use:
             held.enter_context(in_use.service(Importer).starting_over())
         Anchor(home.paths, store.log).check()
         count = replay_derived(store)
-    if in_use:
-        drop_remembered_past(in_use)
+        if in_use:
+            in_use.erase_views()
     return count
 
 
@@ -62,8 +59,8 @@ def collect_garbage(home: Home) -> Dropped:
         readings = upkeep.drop_unused_readings(schema)
         Outlines(schema, home.keys).drop_unused(outlines)
     with ExitStack() as held:
-        for vault in sorted(home.vaults_in_use, key=lambda vault: vault.id):
-            drop_remembered_past(vault)
+        for vault in held.enter_context(home.holding_open_vaults()):
+            vault.erase_views()
             index = vault.service(VectorIndex)
             held.enter_context(index.writing)  # A vector is stored before the sketch that names it.
             index.drop_removed()
@@ -76,9 +73,3 @@ def logged_changes(home: Home, record: VaultRecord) -> Iterator[tuple[Entry, Fil
         for entry in store.log.entries():
             if entry.sealed_body is not None and (change := open_change(store.log, entry)):
                 yield entry, change
-
-
-def drop_remembered_past(vault: Vault) -> None:
-    """These parts keep what they have read of old versions, and the ids of cached outlines."""
-    vault.drop_part(Past)
-    vault.drop_part(Baselines)

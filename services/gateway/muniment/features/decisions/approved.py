@@ -6,8 +6,11 @@ Their text goes to no worker and into no table, since an erased event must leave
 from collections import defaultdict
 from typing import NamedTuple
 
-from muniment.engine.context import Context
+from muniment.engine.context import OWNER, Context
+from muniment.engine.home import Home
+from muniment.engine.snapshot import Snapshot
 from muniment.engine.vault import Vault
+from muniment.engine.views import memo, shared
 from muniment.features.code.find import find_symbols
 from muniment.features.code.nodes import Node
 from muniment.features.memory.facts import Fact, approved_decisions, memory_revision
@@ -30,20 +33,16 @@ class Naming(NamedTuple):
         return self.fact.vault not in ("", vault.id)
 
 
-class _Namings:
-    def __init__(self, _: Vault) -> None:
-        self.latest: tuple[int, dict[str, list[Naming]]] = 0, {}
+@shared
+@memo
+def _namings(_: Snapshot, home: Home, _memory_revision: int) -> dict[str, list[Naming]]:
+    return _read(approved_decisions(Context(home, OWNER)))
 
 
 def namings(context: Context) -> dict[str, list[Naming]]:
     """By the bare name that they mention, newest decision first."""
     revision = memory_revision(context)
-    if not revision:
-        return {}
-    kept = context.vault.part(_Namings)
-    if (latest := kept.latest)[0] != revision:
-        latest = kept.latest = revision, _read(approved_decisions(context))
-    return latest[1]
+    return _namings(context.snapshot, context.home, revision) if revision else {}
 
 
 def meant_by(context: Context, naming: Naming) -> tuple[list[Node], bool]:

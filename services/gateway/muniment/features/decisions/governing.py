@@ -7,15 +7,16 @@ from msgspec import Struct
 
 from muniment.engine.answers import line_span
 from muniment.engine.context import Context
-from muniment.engine.vault import Vault
+from muniment.engine.snapshot import Snapshot
+from muniment.engine.views import view
 from muniment.features.code.nodes import Node
 from muniment.features.decisions.approved import Naming, naming_of
-from muniment.features.decisions.standing import NoteFacts, NoteShelf, Standing
+from muniment.features.decisions.standing import NoteFacts, Standing, note_facts
 from muniment.graph.catalog import File
+from muniment.ingest.notes.genres import Genres, genres_of
 from muniment.shared.links import Predicate
 
 _PREDICATES = {int(predicate): predicate for predicate in Predicate}
-_ANSWERS_KEPT = 2000
 _RELATED = 3
 _NEAREST_PASSAGES = 12
 
@@ -57,11 +58,10 @@ class Governing(NamedTuple):
         )
 
 
-class _Answers:
-    """Kept until the graph changes, since impact and search ask about the same symbols again and again."""
-
-    def __init__(self, _: Vault) -> None:
-        self.by_question: dict[object, list[Governing]] = {}
+@view
+def _answers(_: Snapshot, _genres: Genres) -> dict[int, list[Governing]]:
+    """Filled as they are asked for, since impact and search ask about the same symbols again and again."""
+    return {}
 
 
 def decisions_of(context: Context, node: Node) -> list[Decision]:
@@ -96,7 +96,7 @@ def _related(context: Context, node: Node) -> list[Reference]:
     from muniment.features.library.documents import Shelf  # Without vectors, none of this is loaded.
     from muniment.features.library.nearness import Nearness
 
-    nearness = Nearness(context)
+    nearness = Nearness(context.vault, context.snapshot)
     cosines = nearness.nearest(node.file.id, Shelf.NOTES, _NEAREST_PASSAGES, node.symbol.key)
     return [
         Reference(note, document.passages[position].start, Predicate.RELATES, cosine=cosine)
@@ -107,15 +107,10 @@ def _related(context: Context, node: Node) -> list[Reference]:
 
 def governing(context: Context, nodes: Collection[Node]) -> dict[int, list[Governing]]:
     """For each node, one entry for each note that names it, or that a comment on it points at."""
-    answers = context.vault.part(_Answers).by_question
-    questions = {node.id: (context.vault.revision, context.caller.excluded_folders, node.id) for node in nodes}
-    found = {id: answer for id, question in questions.items() if (answer := answers.get(question)) is not None}
-    if unknown := [node for node in nodes if node.id not in found]:
-        if len(answers) > _ANSWERS_KEPT:
-            answers.clear()
-        for id, references in references_to(context, unknown).items():
-            found[id] = answers[questions[id]] = _ranked(context, references)
-    return found
+    answers = _answers(context.snapshot, genres_of(context.vault.folder))
+    if unknown := [node for node in nodes if node.id not in answers]:
+        answers.update({id: _ranked(context, each) for id, each in references_to(context, unknown).items()})
+    return {node.id: answers[node.id] for node in nodes}
 
 
 def references_to(context: Context, nodes: Collection[Node]) -> dict[int, list[Reference]]:
@@ -129,7 +124,7 @@ def references_to(context: Context, nodes: Collection[Node]) -> dict[int, list[R
             ties[target].append((file, line, predicate))
     files = (context.file(id) for id in {id for of_holder in ties.values() for id, _, _ in of_holder})
     notes = {file.id: file for file in files if file}
-    facts = context.vault.part(NoteShelf).facts(notes.values())
+    facts = note_facts(context.vault, notes.values())
     records = {note.id for note, each in facts.items() if each.standing is Standing.RECORD}
     return {
         id: [
@@ -174,12 +169,11 @@ def _rank(each: Governing) -> tuple[object, ...]:
 
 def facts_of(context: Context, notes: Collection[File]) -> dict[File, NoteFacts]:
     """A record is also superseded when only its successor says so."""
-    shelf = context.vault.part(NoteShelf)
-    facts = shelf.facts(notes)
+    facts = note_facts(context.vault, notes)
     records = {note.id: note for note, each in facts.items() if each.standing is Standing.RECORD}
     links = context.vault.store.edges.links_into(records) if records else []
     linking = {edge: note for edge in links if (note := context.file(edge.file))}
-    successors = shelf.facts(set(linking.values()))
+    successors = note_facts(context.vault, set(linking.values()))
     for edge, note in linking.items():
         if (later := successors.get(note)) and edge.line in later.superseding_lines and not later.is_tentative:
             old = records[edge.target]

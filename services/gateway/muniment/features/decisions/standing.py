@@ -7,7 +7,9 @@ from enum import IntEnum
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from muniment.engine.snapshot import Changes, Snapshot
 from muniment.engine.vault import Vault
+from muniment.engine.views import incremental_view, kept, memo, shared
 from muniment.graph.catalog import File
 from muniment.ingest.notes.genres import Genre, Genres, genres_of
 from muniment.shared.notes import Note, Section
@@ -78,7 +80,7 @@ class NoteFacts(NamedTuple):
         return self.status in ("proposed", "draft")
 
 
-class NoteShelf:
+class NoteFactsCache:
     """The facts of each note, worked out when first asked for and kept until it changes."""
 
     def __init__(self, vault: Vault) -> None:
@@ -98,6 +100,23 @@ class NoteShelf:
         passages = self._contents.passages_of(file for file in files if _is_record(file, notes[file], genres))
         for file, note in notes.items():
             self._known[file.id] = (file.action, genres), _facts(file, note, passages.get(file.id, []), genres)
+
+
+@kept
+@shared
+@memo
+def _cache(_: Snapshot, vault: Vault) -> NoteFactsCache:
+    return NoteFactsCache(vault)
+
+
+@kept
+@incremental_view
+def warm_note_facts(_: Snapshot, changes: Changes, _previous: None, vault: Vault) -> None:
+    note_facts(vault, changes.notes)
+
+
+def note_facts(vault: Vault, notes: Iterable[File]) -> dict[File, NoteFacts]:
+    return _cache(vault.snapshot, vault).facts(notes)
 
 
 def _is_record(file: File, note: Note, genres: Genres) -> bool:

@@ -5,14 +5,13 @@ from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
-import msgspec
-
 from muniment.engine.answers import line_span
 from muniment.engine.context import Context
 from muniment.engine.vault import Vault
 from muniment.features.decisions.approved import meant_by, namings
 from muniment.features.decisions.standing import NoteFacts
 from muniment.features.drift.findings import WHAT_HAPPENED, Finding, Judged, Kind, Written, dated, when_written
+from muniment.features.drift.jobs import MentionsQuestion
 from muniment.features.drift.missing import departure_of, is_missing, successor_of
 from muniment.features.drift.notes import Notes
 from muniment.features.drift.stale import staleness
@@ -25,8 +24,6 @@ from muniment.ingest.jobs import MentionsJob
 from muniment.shared.clock import seconds_of, timestamp
 from muniment.shared.links import Place
 from muniment.shared.outline import qualified_name
-
-_decode_survey = msgspec.msgpack.Decoder(list[Surveyed]).decode
 
 
 class Source(NamedTuple):
@@ -64,8 +61,8 @@ def survey_notes(
     """Without `changed`, only the notes that speak of something departed are looked at."""
     if not notes:
         return []
-    job = MentionsJob(notes, departed, changed or [], vault.indexer.roots, changed is None)
-    return _decode_survey(vault.planner().ask(job))
+    job = MentionsJob(notes, departed, changed or [], vault.snapshot.roots, changed is None)
+    return vault.jobs.ask(MentionsQuestion(job))
 
 
 def _judge_note(judge: "Judge", timeline: Timeline, file: File, facts: NoteFacts, survey: Surveyed) -> Iterator[Judged]:
@@ -136,5 +133,5 @@ class Judge:
         finding = Finding(
             kind, source.place.path, lines, mention.text, symbol, None, None, source.anchor, name, change, detail
         )
-        finding.source_id = (len(self._context.vault.indexer.roots) > 1 and source.place.source) or None
+        finding.source_id = (len(self._context.snapshot.roots) > 1 and source.place.source) or None
         return finding

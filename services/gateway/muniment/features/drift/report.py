@@ -14,7 +14,7 @@ from muniment.features.drift.findings import WHAT_HAPPENED, Finding, Judged
 from muniment.features.drift.judging import judge_approved_decisions, judge_notes
 from muniment.features.drift.notes import notes_that_can_drift
 from muniment.features.drift.since import new_since
-from muniment.features.history.past import current_timeline, wait_until_indexed
+from muniment.features.history.past import WAIT_SECONDS, current_timeline
 from muniment.features.memory.events import URI_PREFIX
 from muniment.shared.errors import NotFound
 
@@ -32,7 +32,7 @@ class DriftReport(Struct):
 def open_findings(context: Context, since: str = "", source: str = "") -> tuple[list[Judged], int, list[str]]:
     """The findings, how many more were accepted, and what could not be seen."""
     vault = context.vault
-    if not wait_until_indexed(vault):
+    if not context.catch_up(WAIT_SECONDS):
         return [], 0, ["The vault is still being indexed, so nothing was checked yet."]
     timeline = current_timeline(vault)
     notes = notes_that_can_drift(context)

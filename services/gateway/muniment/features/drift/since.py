@@ -45,7 +45,7 @@ class _Then:
 
     def _has_lost(self, place: Place, name: str) -> bool:
         """Fields made by assignment, and exports, are not symbols, so the interfaces are asked."""
-        old, file = self._comparison.baseline.old.get(place), self._vault.catalog.at(place)
+        old, file = self._comparison.baseline.old.get(place), self._vault.snapshot.at(place)
         if old is None or file is None or not is_code_reader(file.version.reader):
             return False
         interfaces = self._vault.store.contents.interfaces([old.outline, file.version.outline])

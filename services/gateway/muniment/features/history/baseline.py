@@ -6,27 +6,27 @@ Content is compared with what was indexed, not with the disk or with git's index
 import os
 import threading
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
-
+from muniment.engine.snapshot import Snapshot
 from muniment.engine.vault import Vault
+from muniment.engine.views import kept, memo, shared
 from muniment.features.history.checkouts import Checkout
+from muniment.features.history.jobs import BlobJob, ListingJob
 from muniment.features.history.moments import Baseline, Stored
 from muniment.graph.catalog import File
-from muniment.ingest.jobs import BlobJob, ListingJob
+from muniment.ingest.jobs import Priority
 from muniment.ingest.readers import READER_VERSION
 from muniment.shared.batches import batched
 from muniment.shared.git.heads import may_be_sparse
 from muniment.shared.history import Blob
 from muniment.shared.links import Place
 
-_LISTINGS_KEPT = 4
+_COMPARISONS_KEPT = 4
 _BLOBS_A_JOB = 100
-_TRIES = 2
-_decode_listing = msgspec.msgpack.Decoder(list[tuple[Place, Blob]]).decode
 
 
 class _Tracked(NamedTuple):
@@ -34,32 +34,67 @@ class _Tracked(NamedTuple):
     top: str
 
 
-class Baselines:
+@dataclass
+class _Comparison:
+    """Kept for some commits, so that after a save only the files that differed or have changed are compared again."""
+
+    tracked: dict[Place, _Tracked]
+    readers: dict[Place, str]
+    snapshot: Snapshot | None = None
+    unequal: set[Place] = field(default_factory=set)
+
+    def update(self, snapshot: Snapshot) -> None:
+        if earlier := self.snapshot:
+            changed = snapshot.changes_since(earlier).files
+            places = self.unequal.union(file.place for id, new in changed.items() if (file := new or earlier.file(id)))
+            files = {place: snapshot.at(place) for place in places}
+        else:
+            files = dict.fromkeys(self.tracked) | {file.place: file for file in snapshot.files()}
+        self.unequal = {place for place, file in files.items() if _differs(self.tracked.get(place), file)}
+        self.snapshot = snapshot
+
+
+def baseline_at(vault: Vault, commits: Mapping[Checkout, str]) -> Baseline:
+    """Compare the files of each work tree with its commit. Files outside these work trees are left out."""
+    return _baselines(vault.snapshot, vault).at(commits) if commits else Baseline({}, {}, [])
+
+
+@kept
+@shared
+@memo
+def _baselines(_: Snapshot, vault: Vault) -> "_Baselines":
+    return _Baselines(vault)
+
+
+class _Baselines:
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
         self._lock = threading.Lock()
-        self._listing = lru_cache(_LISTINGS_KEPT)(self._list)
+        self._comparison = lru_cache(_COMPARISONS_KEPT)(self._list)
         self._unreadable: set[_Tracked] = set()
 
     def at(self, commits: Mapping[Checkout, str]) -> Baseline:
-        """Compare the files of each work tree with its commit. Files outside these work trees are left out."""
         with self._lock:
-            tracked: dict[Place, _Tracked] = {}
-            for checkout, commit in commits.items():
-                tracked |= self._listing(checkout.id, checkout.top, checkout.folder, commit)
-            files = {file.place: file for file in self._vault.catalog.all()}
-            differing = {place: each for place, each in tracked.items() if _differs(each.blob, files.get(place))}
-            for place in self._left_out({place: each for place, each in differing.items() if place not in files}):
+            comparison = self._comparison(*((at.id, at.top, at.folder, commit) for at, commit in commits.items()))
+            comparison.update(snapshot := self._vault.snapshot)
+            tracked, unequal = comparison.tracked, sorted(comparison.unequal)
+            differing = {place: tracked[place] for place in unequal if place in tracked}
+            for place in self._left_out({place: each for place, each in differing.items() if not snapshot.at(place)}):
                 del differing[place]
             old: dict[Place, Stored | None] = dict(self._stored(differing))
         unreadable = sorted(differing.keys() - old.keys())
         tops = tuple(os.path.join(checkout.top, "") for checkout in commits)
-        old |= {place: None for place in files.keys() - tracked.keys() if self._location(place).startswith(tops)}
-        return Baseline(old, {place: each.blob.reader for place, each in tracked.items()}, unreadable)
+        old |= {place: None for place in unequal if place not in tracked and self._location(place).startswith(tops)}
+        return Baseline(old, comparison.readers, unreadable)
 
-    def _list(self, _rules: bytes, top: str, folder: str, commit: str) -> dict[Place, _Tracked]:
-        answer = self._vault.planner().ask(ListingJob(top, folder, commit, self._vault.indexer.roots))
-        return {place: _Tracked(blob, top) for place, blob in _decode_listing(answer)}
+    def _list(self, *commits: tuple[bytes, str, str, str]) -> _Comparison:
+        """Each commit comes with its checkout's id, top and folder."""
+        tracked = {
+            place: _Tracked(blob, top)
+            for _, top, folder, commit in commits
+            for place, blob in self._vault.jobs.ask(ListingJob(top, folder, commit, self._vault.snapshot.roots))
+        }
+        return _Comparison(tracked, {place: each.blob.reader for place, each in tracked.items()})
 
     def _left_out(self, absent: dict[Place, _Tracked]) -> list[Place]:
         """A file that is not indexed was deleted, unless a rule, a limit or a sparse checkout keeps it out."""
@@ -83,10 +118,9 @@ class Baselines:
         readable = {each for each in differing.values() if each.blob.content_hash} - self._unreadable
         readings = {each: contents.reading_id(each.blob.content_hash, each.blob.reader) for each in readable}
         outlines = contents.outline_ids(readings.values(), READER_VERSION) if readings else {}
-        for _ in range(_TRIES):
-            if unread := [each for each, id in readings.items() if id not in outlines]:
-                self._vault.planner().run("history", list(_jobs(unread)))
-                outlines = contents.outline_ids(readings.values(), READER_VERSION)
+        if unread := [each for each, id in readings.items() if id not in outlines]:
+            self._vault.jobs.run(list(_jobs(unread)), Priority.QUESTION)
+            outlines = contents.outline_ids(readings.values(), READER_VERSION)
         self._unreadable.update(each for each, id in readings.items() if id not in outlines)
         return {
             place: Stored(each.blob.content_hash, outlines[readings[each]])
@@ -95,12 +129,14 @@ class Baselines:
         }
 
     def _location(self, place: Place) -> str:
-        folder = next((root.folder for root in self._vault.indexer.roots if root.source == place.source), "")
+        folder = next((root.folder for root in self._vault.snapshot.roots if root.source == place.source), "")
         return os.path.join(folder, place.path)
 
 
-def _differs(blob: Blob, file: File | None) -> bool:
-    return file is None or file.version.content_hash not in (blob.content_hash, blob.crlf_hash)
+def _differs(tracked: _Tracked | None, file: File | None) -> bool:
+    if tracked and file:
+        return file.version.content_hash not in (tracked.blob.content_hash, tracked.blob.crlf_hash)
+    return bool(tracked or file)
 
 
 def _jobs(unread: list[_Tracked]) -> Iterator[BlobJob]:

@@ -55,6 +55,6 @@ def _folders_by_top(vault: Vault) -> dict[Path, list[str]]:
 def _checkout(vault: Vault, top: Path, folders: list[str], head: str) -> Checkout:
     digest, encode = vault.store.keys.digest, msgspec.msgpack.encode
     folder = "/".join(Path(os.path.commonpath(folders)).relative_to(top).parts)
-    id = digest(encode([os.fsencode(top), vault.indexer.roots, READER_VERSION, _COMPARISON_VERSION]))
+    id = digest(encode([os.fsencode(top), vault.snapshot.roots, READER_VERSION, _COMPARISON_VERSION]))
     state = digest(encode([id, head, read_shallow(top), vault.settings.history_depth]))
     return Checkout(str(top), folder, head, id, state)

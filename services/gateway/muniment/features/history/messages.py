@@ -1,11 +1,11 @@
 """Search the messages of the commits that were read. Like the keyword index of files, this lives only in memory."""
 
-import threading
 from collections.abc import Callable
 from itertools import count
 
 from muniment.engine.context import Context
-from muniment.engine.vault import Vault
+from muniment.engine.snapshot import Changes, Snapshot
+from muniment.engine.views import incremental_view, kept, shared
 from muniment.features.history.moments import PastCommit
 from muniment.features.history.past import place_filter
 from muniment.features.history.timeline import Timeline
@@ -14,23 +14,27 @@ from muniment.features.library.library import Library, View
 from muniment.shared.links import Place
 
 
-class MessageIndex:
-    def __init__(self, _: Vault) -> None:
-        self._library = Library()
-        self._lock = threading.Lock()
-        self._timeline: Timeline | None = None
+def message_library(snapshot: Snapshot, timeline: Timeline) -> Library:
+    return _index(snapshot, timeline).library
+
+
+@kept
+@shared
+@incremental_view
+def _index(_: Snapshot, _changes: Changes, previous: "_MessageIndex | None", timeline: Timeline) -> "_MessageIndex":
+    index = previous or _MessageIndex()
+    index.update({(id, each.moment.anchor): each for id, each in timeline.commits.items() if each.message})
+    return index
+
+
+class _MessageIndex:
+    def __init__(self) -> None:
+        self.library = Library()
         self._ids: dict[tuple[str, bytes | None], int] = {}
         """By commit and receipt, since a commit that is read again may have lost its message."""
         self._next_id = count(1)
 
-    def at(self, timeline: Timeline) -> Library:
-        with self._lock:
-            if timeline is not self._timeline:
-                self._update({(id, each.moment.anchor): each for id, each in timeline.commits.items() if each.message})
-                self._timeline = timeline
-            return self._library
-
-    def _update(self, commits: dict[tuple[str, bytes | None], PastCommit]) -> None:
+    def update(self, commits: dict[tuple[str, bytes | None], PastCommit]) -> None:
         if commits.keys() == self._ids.keys():
             return
         ids = {key: self._ids.get(key) or next(self._next_id) for key in commits}
@@ -41,7 +45,7 @@ class MessageIndex:
             for (id, anchor), commit in commits.items()
             if (id, anchor) not in self._ids
         )
-        self._library.update(added, [id for key, id in self._ids.items() if key not in ids])
+        self.library.update(added, [id for key, id in self._ids.items() if key not in ids])
         self._ids = ids
 
 
@@ -53,7 +57,7 @@ class Messages:
         self._caller = context.caller
         self._is_visible = place_filter(context)
         admits = self._admits if context.caller.excluded_folders else None
-        self.view: View = context.vault.service(MessageIndex).at(timeline).view([Shelf.COMMITS], admits)
+        self.view: View = message_library(context.snapshot, timeline).view([Shelf.COMMITS], admits)
 
     def commit_of(self, document: Document) -> PastCommit | None:
         return self.timeline.commits.get(document.place.path.removeprefix("commit:"))

@@ -87,11 +87,11 @@ class Recorded:
         untracked = {place for place in self._logged if place not in baseline.tracked}
         # A move outside git is a removal and a first version.
         if any(stored_of(logged.change) is None for place in untracked for logged in self._logged[place]):
-            untracked.update(file.place for file in self._vault.catalog.all() if file.place not in baseline.tracked)
+            untracked.update(file.place for file in self._vault.snapshot.files() if file.place not in baseline.tracked)
         return sorted(untracked.union(baseline.old))
 
     def _versions(self, place: Place) -> list[Logged]:
-        file: File | None = self._vault.catalog.at(place)
+        file: File | None = self._vault.snapshot.at(place)
         return self._logged.get(place) or ([Logged(file.version, file.action, file.clock)] if file else [])
 
     def _edits(self, place: Place, baseline: Baseline, top: str) -> list[_Edit]:

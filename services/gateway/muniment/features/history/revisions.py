@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from muniment.engine.vault import Vault
+from muniment.features.history.baseline import baseline_at
 from muniment.features.history.checkouts import Checkout, find_checkouts, unread_repositories
 from muniment.features.history.moments import Baseline
-from muniment.features.history.past import baseline_at
 from muniment.features.history.recorded import stored_of, versions_of
 from muniment.ingest.history.compare import Version, compare
 from muniment.shared.errors import BadInput, NotFound, Unavailable
@@ -39,7 +39,7 @@ def compare_with(vault: Vault, revision: str) -> Comparison:
     commits = resolve_revision(vault, revision)
     baseline, contents = baseline_at(vault, commits), vault.store.contents
     old = versions_of(contents, baseline.old)
-    files = filter(None, map(vault.catalog.at, baseline.old))
+    files = filter(None, map(vault.snapshot.at, baseline.old))
     new = versions_of(contents, {file.place: stored_of(file.version) for file in files})
     return Comparison(commits, baseline, old, new, compare(old, new).changes)
 

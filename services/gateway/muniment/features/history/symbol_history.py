@@ -20,7 +20,7 @@ from muniment.features.history.checkouts import find_checkouts
 from muniment.features.history.events import HistoryEvent, events_of, identity_of
 from muniment.features.history.folder_history import Changed, changes_in
 from muniment.features.history.moments import Identity, Moment
-from muniment.features.history.past import current_timeline, place_filter, wait_until_indexed
+from muniment.features.history.past import WAIT_SECONDS, current_timeline, place_filter
 from muniment.features.history.since import later_than
 from muniment.features.history.timeline import Timeline
 from muniment.ingest.code.catalog import is_test_path
@@ -56,7 +56,7 @@ class SymbolHistory(Struct):
 
 def history_of(context: Context, target: str, since: str, cursor: str) -> SymbolHistory:
     skipped = offset_of(cursor)
-    timeline = current_timeline(context.vault) if wait_until_indexed(context.vault) else None
+    timeline = current_timeline(context.vault) if context.catch_up(WAIT_SECONDS) else None
     is_folder = _is_folder(context, timeline, target)
     node = None if is_folder else find_target(context, target)
     if timeline and is_folder:

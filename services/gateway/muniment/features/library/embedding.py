@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 
 from muniment.embed.formats import Vectors
-from muniment.engine.afterwards import Report
+from muniment.engine.background import Report
 from muniment.engine.vault import Vault
 from muniment.features.library.documents import Shelf, meaning_text
 from muniment.features.library.models import Models
@@ -103,7 +103,7 @@ class Builder:
         return [Embedded(file.id, at, id, vectors[id]) for (file, at, _), id in zip(passages, ids, strict=True)]
 
     def _embed(self, texts: dict[bytes, str]) -> dict[bytes, Vectors]:
-        self._vault.give_way_to_indexing()
+        self._vault.wait_for()
         self._stop_if_unwanted()
         embedder = self._models.embedder.wait(self._vault.closing)
         with self._models.building:
@@ -135,7 +135,7 @@ class Builder:
         settings = self._vault.settings
         if self._vault.is_served and not self._vault.closing.is_set():
             self.close()
-            self._retry = threading.Timer(self._retry_seconds, self._vault.afterwards.start)
+            self._retry = threading.Timer(self._retry_seconds, self._vault.background.start)
             self._retry.daemon = True
             self._retry.start()
             is_remote = settings.embed_url or settings.embed_endpoint
@@ -154,4 +154,4 @@ def rebuild_vectors(vault: Vault) -> None:
         if vault.settings.embed_endpoint:  # It may now serve other weights under the same name.
             index.sketches.drop_vectors()
         index.clear()
-    vault.afterwards.start()
+    vault.background.start()

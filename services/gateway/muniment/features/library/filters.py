@@ -1,4 +1,4 @@
-"""Narrow a search to a folder, a tag, a property or a source, and to what the caller may see."""
+"""Narrow a search to a folder, a tag, a property or a source."""
 
 import unicodedata
 from collections.abc import Mapping
@@ -16,8 +16,6 @@ def admitting(
 ) -> Admits | None:
     """None if every document is admitted."""
     tests: list[Admits] = []
-    if context.caller.excluded_folders:
-        tests.append(lambda document: context.caller.sees(document.place))
     if folder := folder.strip():
         is_inside = in_folder(context, folder)
         tests.append(lambda document: is_inside(document.place))

@@ -3,13 +3,16 @@
 import math
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
 
-from muniment.engine.afterwards import Report
-from muniment.engine.backlog import Backlog
+from muniment.engine.snapshot import Changes, Snapshot
 from muniment.engine.vault import Vault
-from muniment.features.library.documents import Document, file_document, shelf_of
-from muniment.features.library.library import Library
+from muniment.engine.views import incremental_view, kept, shared
+from muniment.features.library.documents import Document, Shelf, file_document, shelf_of
+from muniment.features.library.library import Admits, Library, View
 from muniment.graph.catalog import File
 from muniment.ingest.code.catalog import is_test_path
 from muniment.ingest.notes.genres import genres_of
@@ -18,45 +21,81 @@ from muniment.shared.clock import timestamp
 
 FILES_AT_ONCE = 200
 FILES_A_STEP = 4000
-# A question waits this long for a load that is under way, and is then answered from what there is.
-PATIENCE_SECONDS = 5
-_PAUSE_SECONDS = 0.01
+WAIT_SECONDS = 5
+"""A question waits this long for a load that is under way, and is then answered from what there is."""
 
 
-class VaultLibrary:
+class OpenLibrary(NamedTuple):
+    """The library as one caller may see it."""
+
+    whole: Library
+    snapshot: Snapshot
+    is_complete: bool
+
+    def document(self, id: int) -> Document | None:
+        return self.whole.documents.get(id) if self.snapshot.file(id) else None
+
+    def view(self, shelves: Collection[Shelf], admits: Admits | None = None) -> View:
+        if not self.snapshot.hidden:
+            return self.whole.view(shelves, admits)
+        return self.whole.view(shelves, lambda each: self.snapshot.sees(each.place) and (not admits or admits(each)))
+
+
+def open_library(vault: Vault, snapshot: Snapshot) -> OpenLibrary:
+    loader = _loader(snapshot, vault)
+    return OpenLibrary(loader.library, snapshot, loader.load(WAIT_SECONDS if vault.is_served else None))
+
+
+def load_keywords(vault: Vault) -> None:
+    _loader(vault.snapshot, vault).load(None)
+
+
+@kept
+@shared
+@incremental_view
+def _loader(_: Snapshot, changes: Changes, previous: "Loader | None", vault: Vault) -> "Loader":
+    loader = previous or Loader(vault)
+    loader.arrived.append(changes.files)
+    return loader
+
+
+class Loader:
+    """Fills the library in steps, between which a large vault can be searched already."""
+
     def __init__(self, vault: Vault) -> None:
         self.library = Library()
+        self.arrived: deque[dict[int, File | None]] = deque()
         self._vault = vault
-        self._backlog = Backlog(vault)
+        self._pending: dict[int, File | None] = {}
         self._loading = threading.Lock()
 
-    def catch_up(self, patience: float = PATIENCE_SECONDS) -> bool:
-        """Whether the library now holds every file. A negative patience has no end."""
-        deadline = time.monotonic() + patience if patience >= 0 and self._vault.is_served else math.inf
-        if not self._loading.acquire(timeout=patience):
+    def load(self, seconds: float | None) -> bool:
+        """Whether the library now holds every file."""
+        deadline = math.inf if seconds is None else time.monotonic() + seconds
+        if not self._loading.acquire(timeout=-1 if seconds is None else seconds):
             return False
         try:
-            while self._backlog and time.monotonic() < deadline:
-                self._take_a_step()
-            return not self._backlog
+            while self._has_pending() and time.monotonic() < deadline:
+                step = dict(islice(self._pending.items(), FILES_A_STEP))
+                files = list(filter(None, step.values()))
+                self.library.update(self._documents(files), [id for id, file in step.items() if file is None])
+                for id in step:
+                    del self._pending[id]
+            return not self._pending
         finally:
             self._loading.release()
 
-    def _take_a_step(self) -> None:
-        """A large vault can be searched between the steps. What is least asked for comes last."""
-        with self._backlog.taking() as changes:
-            files = sorted(filter(None, changes.values()), key=lambda file: is_test_path(file.place.path))
-            removed = [id for id, file in changes.items() if file is None]
-            self.library.update(self._documents(files[:FILES_A_STEP]), removed)
-            self._backlog.put_back({file.id: file for file in files[FILES_A_STEP:]})
+    def _has_pending(self) -> bool:
+        while self.arrived:
+            merged = self._pending | self.arrived.popleft()
+            self._pending = dict(sorted(merged.items(), key=lambda pair: _loading_order(pair[1])))
+        return bool(self._pending)
 
     def _documents(self, files: Sequence[File]) -> Iterator[Document]:
         contents, genres = self._vault.store.contents, genres_of(self._vault.folder)
         for batch in batched(files, FILES_AT_ONCE):
             if self._vault.closing.is_set():
                 return
-            if len(files) > FILES_AT_ONCE:
-                self._let_a_scan_finish()
             passages = contents.passages_of(batch)
             outlines = contents.outlines({file.version.outline for file in batch})
             for file in batch:
@@ -67,12 +106,7 @@ class VaultLibrary:
                 document.anchor, document.recorded_at = file.action.hex(), timestamp(file.clock)
                 yield document
 
-    def _let_a_scan_finish(self) -> None:
-        """A scan makes a system call for each file, and beside a busy thread each costs it a wait for its turn."""
-        indexer, closing = self._vault.indexer, self._vault.closing
-        while not indexer.is_idle and indexer.progress.step == "scanning" and not closing.wait(_PAUSE_SECONDS):
-            pass
 
-
-def load_keywords(vault: Vault, _: Report) -> None:
-    vault.part(VaultLibrary).catch_up(patience=-1)
+def _loading_order(file: File | None) -> tuple[bool, bool]:
+    """Removals come first, and tests, which are least asked for, last."""
+    return file is not None, file is not None and is_test_path(file.place.path)

@@ -7,11 +7,11 @@ import numpy as np
 
 from muniment.embed.choice import is_default_embedder
 from muniment.embed.formats import Vectors, unit
-from muniment.engine.context import Context
+from muniment.engine.snapshot import Snapshot
+from muniment.engine.vault import Vault
 from muniment.features.library.documents import Document, Shelf
-from muniment.features.library.filters import admitting
 from muniment.features.library.library import Spot, View
-from muniment.features.library.loading import VaultLibrary
+from muniment.features.library.loading import open_library
 from muniment.features.library.vector_index import SHORTLIST, VectorIndex
 
 # Of passages from Wikipedia, 9 in 10 pairs from one article come this close, and under 1 in 100 from two.
@@ -24,14 +24,10 @@ SHORTLIST_OF_LATER_SHELVES = 50
 class Nearness:
     """For one caller, who is shown nothing from hidden folders."""
 
-    def __init__(self, context: Context) -> None:
-        self._context = context
-        self._index = context.vault.service(VectorIndex)
-
-    @property
-    def revision(self) -> int:
-        """Changes whenever any vectors may have."""
-        return self._index.revision
+    def __init__(self, vault: Vault, snapshot: Snapshot) -> None:
+        self._vault = vault
+        self._snapshot = snapshot
+        self._index = vault.service(VectorIndex)
 
     @property
     def is_ready(self) -> bool:
@@ -40,19 +36,19 @@ class Nearness:
 
     def is_stale(self, shelf: Shelf = Shelf.NOTES) -> bool:
         debts = self._index.debts(shelf)
-        return self._index.is_of_another_model or any(self._context.file(debt.id) for debt in debts)
+        return self._index.is_of_another_model or any(self._snapshot.file(debt.id) for debt in debts)
 
     @property
     def related_cosine(self) -> float:
         """Two texts with at least this cosine are likely to share a subject."""
-        if is_default_embedder(self._context.settings):
+        if is_default_embedder(self._vault.settings):
             return DEFAULT_RELATED_COSINE
         average = self._index.average_cosine
         return average + RELATED_SHARE * (1 - average)
 
     def vectors(self, files: Collection[int]) -> dict[int, Vectors]:
         """For each file that has them, a unit vector for each of its passages, in order."""
-        return self._index.of_files([id for id in files if self._context.file(id)])
+        return self._index.of_files([id for id in files if self._snapshot.file(id)])
 
     def nearest(self, file: int, shelf: Shelf, limit: int, symbol_key: str = "") -> dict[Spot, float]:
         """The passages on a shelf that are nearest to a file, or to one of its symbols, with their cosines.
@@ -61,15 +57,14 @@ class Nearness:
         """
         if not self.is_ready:
             return {}
-        loader = self._context.vault.part(VaultLibrary)
-        loader.catch_up()
-        document, rows = loader.library.documents.get(file), self.vectors([file]).get(file)
+        library = open_library(self._vault, self._snapshot)
+        document, rows = library.document(file), self.vectors([file]).get(file)
         if document is None or rows is None or len(rows) != len(document.passages):
             return {}
         positions = _positions_of(document, symbol_key)
         if not positions:
             return {}
-        view = loader.library.view([shelf], admitting(self._context))
+        view = library.view([shelf])
         found = nearest_spots(self._index, view, unit(np.mean(rows[positions], axis=0)), limit + len(rows))
         return dict([(spot, cosine) for spot, cosine in found.items() if spot.document.id != file][:limit])
 

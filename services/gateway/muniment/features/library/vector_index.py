@@ -1,7 +1,8 @@
 """A vault's vectors: which files have them, which are still owed, and the passages nearest to a vector."""
 
 import threading
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,6 @@ from muniment.graph.sketching import Sketcher, space_around
 from muniment.graph.vectors import Sketch, Sketches
 from muniment.ingest.code.catalog import is_test_path
 from muniment.ingest.readers import READER_VERSION
-from muniment.shared.links import Place
 
 SHELF_NUMBERS = {Shelf.NOTES: 1, Shelf.CODE: 2, Shelf.TEXT: 3}
 SHELVES = {number: shelf for shelf, number in SHELF_NUMBERS.items()}
@@ -49,16 +49,21 @@ class VectorIndex:
         self.model = embedder_identity(vault.settings)
         self.sketches = Sketches(vault.store.schema, vault.store.keys)
         self.writing = threading.RLock()
-        self.revision = 0
-        """Grows whenever a file's vectors change."""
+        self._version = 0
+        self._snapshot = vault.snapshot
         self._vault = vault
         self._noting = threading.Lock()
         self._debts: dict[int, Debt] = {}
         self._sketchers: dict[int, Sketcher] = {}
         self._stamps: dict[int, int] = {}
         self._removed: set[int] = set()
-        vault.follow(self._note)
         self._reload()
+
+    @property
+    def version(self) -> int:
+        """Grows whenever a file's vectors change, or go out of date."""
+        with self._current():
+            return self._version
 
     @property
     def is_of_another_model(self) -> bool:
@@ -74,11 +79,11 @@ class VectorIndex:
         return min((float(each.centre @ each.centre) for each in self._sketchers.values()), default=0)
 
     def debts(self, shelf: Shelf | None = None) -> list[Debt]:
-        with self._noting:
+        with self._current():
             return [debt for debt in self._debts.values() if shelf is None or debt.shelf == SHELF_NUMBERS[shelf]]
 
     def lacking(self) -> frozenset[int]:
-        with self._noting:
+        with self._current():
             return frozenset(self._debts)
 
     def nearest(
@@ -90,7 +95,8 @@ class VectorIndex:
             return {}
         found = self.sketches.nearest(number, sketcher.sketch(vector[None])[0], shortlist, files)
         cosines = np.einsum("nd,d->n", found.matrix, vector).tolist() if found.passages else []
-        return {at: cosine for at, cosine in zip(found.passages, cosines, strict=True) if at[0] not in self._debts}
+        with self._current():
+            return {at: cosine for at, cosine in zip(found.passages, cosines, strict=True) if at[0] not in self._debts}
 
     def of_files(self, files: Collection[int]) -> dict[int, Vectors]:
         """A row for each passage, in order. Files whose vectors are not current are left out."""
@@ -111,7 +117,7 @@ class VectorIndex:
         self._review(stamps)
 
     def drop_removed(self) -> None:
-        with self._noting:
+        with self._current():
             removed = list(self._removed)
         if removed:
             self.sketches.remove(removed)
@@ -141,25 +147,34 @@ class VectorIndex:
         keys, spaces = self._vault.store.keys, self.sketches.spaces()
         self._sketchers = {shelf: Sketcher(keys, self._vault.id, shelf, space) for shelf, space in spaces.items()}
         self._stamps = self.sketches.stamps()
-        self._review({*self._stamps, *self._removed, *self._vault.catalog})
+        self._review({*self._stamps, *self._removed, *(file.id for file in self._vault.snapshot.files())})
 
-    def _note(self, changes: Mapping[Place, File | None]) -> None:
-        self._review([self._vault.store.keys.node(place) for place in changes])
+    @contextmanager
+    def _current(self) -> Iterator[None]:
+        """Hold the lists of pending and removed files, as of the latest snapshot."""
+        with self._noting:
+            earlier, self._snapshot = self._snapshot, self._vault.snapshot
+            if changed := self._snapshot.changes_since(earlier).files:
+                self._compare(changed)
+            yield
 
     def _review(self, ids: Collection[int]) -> None:
-        """Compare these files, as the catalog has them now, with what is stored."""
-        with self._noting:
-            for id in ids:
-                file = self._vault.catalog.get(id)
-                if file and self._stamps.get(id) != self._stamp(file):
-                    self._debts[id] = _debt(file)
-                else:
-                    self._debts.pop(id, None)
-                if file is None and id in self._stamps:
-                    self._removed.add(id)
-                else:
-                    self._removed.discard(id)
-            self.revision += 1
+        with self._current():
+            self._compare(ids)
+
+    def _compare(self, ids: Collection[int]) -> None:
+        """Compare these files, as the snapshot has them, with what is stored."""
+        for id in ids:
+            file = self._snapshot.file(id)
+            if file and self._stamps.get(id) != self._stamp(file):
+                self._debts[id] = _debt(file)
+            else:
+                self._debts.pop(id, None)
+            if file is None and id in self._stamps:
+                self._removed.add(id)
+            else:
+                self._removed.discard(id)
+        self._version += 1
 
     def _stamp(self, file: File) -> int:
         return self._vault.store.keys.id(f"{file.version.content_hash.hex()} {file.version.reader} {READER_VERSION}")

@@ -7,7 +7,7 @@ from muniment.engine.answers import fitting, line_span, offset_of
 from muniment.engine.context import Context
 from muniment.features.notes.note_graph import Card, find_note
 from muniment.features.notes.schemas import Backlink, Backlinks
-from muniment.features.notes.texts import Prose
+from muniment.features.notes.texts import notes_naming
 from muniment.graph.catalog import File
 from muniment.shared.outline import Passage
 
@@ -73,6 +73,6 @@ def _around(name: str, line: str) -> str:
 
 def _naming(context: Context, card: Card) -> set[int]:
     names = [
-        name for name in (card.name, card.title, *card.facts.aliases) if len(name.strip().encode()) >= _SHORTEST_NAME
+        name for name in (card.name, card.title, *card.labels.aliases) if len(name.strip().encode()) >= _SHORTEST_NAME
     ]
-    return context.vault.part(Prose).naming(names[:_MOST_NAMES])
+    return notes_naming(context.snapshot, names[:_MOST_NAMES])

@@ -23,7 +23,7 @@ _BREAKS_WIKILINK = re.compile(r"[\[\]#^|<>\x00-\x1f]")
 
 def master_note(context: Context) -> str:
     survey = survey_of(context)
-    code = orientation_of(context)
+    code = orientation_of(context.snapshot)
     links = sum(survey.degrees.values()) // 2
     summary = f"Notes: {len(survey.graph.cards)}. Links: {links}. Written by `muniment map`, and not kept up to date."
     sections = {

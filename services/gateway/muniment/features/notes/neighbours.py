@@ -9,7 +9,7 @@ from muniment.features.notes.schemas import Neighbour, NoteContext
 
 
 def neighbours_of(context: Context, name: str, limit: int) -> NoteContext:
-    nearness, card, vectors = Nearness(context), find_note(context, name), note_vectors(context)
+    nearness, card, vectors = Nearness(context.vault, context.snapshot), find_note(context, name), note_vectors(context)
     own = nearness.vectors([card.file.id]).get(card.file.id) if card else None
     result = NoteContext(note=card.path if card else name, index_stale=nearness.is_stale(), index=context.index_state())
     if card is None or vectors is None or own is None:

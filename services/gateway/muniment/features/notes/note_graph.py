@@ -1,17 +1,17 @@
 """A vault's notes and the links between them, held in memory as each caller may see them."""
 
 import posixpath
-import threading
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from muniment.engine.backlog import Backlog, notes_among
-from muniment.engine.context import Caller, Context
+from immutables import Map
+
+from muniment.engine.context import Context
 from muniment.engine.naming import files_named
-from muniment.engine.vault import Vault
+from muniment.engine.snapshot import Changes, Snapshot
+from muniment.engine.views import incremental_view, kept
 from muniment.graph.catalog import File
-from muniment.graph.vault.link_versions import LinkVersions, link_versions
 from muniment.graph.vault.overview import linked_notes
 from muniment.ingest.notes.note_names import fold
 from muniment.shared.batches import batched
@@ -26,7 +26,7 @@ MAP_PROPERTY = "muniment_map"
 _OPENED_AT_ONCE = 500
 
 
-class Facts(NamedTuple):
+class NoteLabels(NamedTuple):
     """What is kept of an outline."""
 
     title: str
@@ -37,7 +37,7 @@ class Facts(NamedTuple):
 
 class Card(NamedTuple):
     file: File
-    facts: Facts
+    labels: NoteLabels
     is_map: bool
     spellings: str
     """Every name that it answers to occurs in this."""
@@ -52,12 +52,12 @@ class Card(NamedTuple):
 
     @property
     def title(self) -> str:
-        return self.facts.title or self.name
+        return self.labels.title or self.name
 
 
 @dataclass(eq=False)
 class NoteGraph:
-    """A snapshot. Notes go by their files' ids, and every collection of them is in the order of their places."""
+    """Never changed once made. Notes go by their files' ids, and every collection is in the order of their places."""
 
     cards: dict[int, Card] = field(default_factory=dict)
     outgoing: dict[int, list[int]] = field(default_factory=dict)
@@ -80,7 +80,7 @@ class NoteGraph:
         return graph
 
     def _relink(self, links: Mapping[int, list[int]], come_or_gone: set[int]) -> None:
-        """Lists are replaced and never changed, as the earlier snapshot shares them."""
+        """Lists are replaced and never changed, as the earlier graph shares them."""
         toggled: dict[int, list[int]] = {id: [] for id in come_or_gone}
         for source, targets in links.items():
             before, self.outgoing[source] = self.outgoing.get(source, []), self._in_order(targets)
@@ -96,72 +96,42 @@ class NoteGraph:
         return sorted(filter(self.cards.__contains__, notes), key=lambda note: self.cards[note].file.version.place)
 
 
-class _Audience(NamedTuple):
-    excluded_folders: tuple[str, ...]
-    with_maps: bool
+class _Graphs(NamedTuple):
+    links: Map[int, list[int]] = Map()
+    with_maps: NoteGraph = NoteGraph()
+    without_maps: NoteGraph = with_maps
 
 
-class NoteGraphs:
-    """A part of the vault. A change costs the notes that it touches, and one to code alone makes no new graph."""
+@kept
+@incremental_view
+def note_graphs(snapshot: Snapshot, changes: Changes, previous: _Graphs | None) -> _Graphs:
+    """A change costs the notes that it touches, and one to code alone makes no new graph."""
+    earlier = previous or _Graphs()
+    known = earlier.with_maps.cards
+    cards: dict[int, Card | None] = {id: None for id in changes.files if id in known}
+    cards.update(_read(snapshot, changes.notes))
+    relinked = [id for id in changes.relinked if id in known or id in cards]
+    found = linked_notes(snapshot.store.schema, relinked) if relinked else {}
+    links = {id: found.get(id, []) for id in relinked if found.get(id, []) != earlier.links.get(id, [])}
+    if not (cards := {id: known.get(id) for id in links} | cards):
+        return earlier
+    all_links = earlier.links.update(links)
+    with_maps = earlier.with_maps.changed(cards, all_links)
+    others = {id: None if card and card.is_map else card for id, card in cards.items()}
+    has_maps = earlier.without_maps is not earlier.with_maps or others != cards
+    return _Graphs(all_links, with_maps, earlier.without_maps.changed(others, all_links) if has_maps else with_maps)
 
-    def __init__(self, vault: Vault) -> None:
-        self._vault = vault
-        self._lock = threading.Lock()
-        self._backlog = Backlog(vault)
-        self._revision = -1
-        self._versions = LinkVersions()
-        self._cards: dict[int, Card] = {}
-        self._links: dict[int, list[int]] = {}
-        self._graphs: dict[_Audience, tuple[Caller, NoteGraph]] = {}
 
-    def seen_by(self, caller: Caller, with_maps: bool) -> NoteGraph:
-        with self._lock:
-            self._catch_up()
-            has_maps = with_maps and any(card.is_map for card in self._cards.values())
-            audience = _Audience(caller.excluded_folders, has_maps)
-            if audience not in self._graphs:
-                self._graphs[audience] = caller, self._changed(NoteGraph(), self._cards, caller, has_maps)
-            return self._graphs[audience][1]
-
-    def _catch_up(self) -> None:
-        schema, revision = self._vault.store.schema, self._vault.revision
-        if revision == self._revision:
-            return
-        with self._backlog.taking() as changes, schema.snapshot():
-            versions = link_versions(schema)
-            relinked = versions.changed_since(self._versions)
-            links, cards = linked_notes(schema, relinked), dict(self._read(notes_among(changes)))
-        touched = cards.keys() | (self._cards.keys() & changes.keys())
-        touched.update(id for id in relinked if links.get(id) != self._links.get(id))
-        for id in changes:
-            self._cards.pop(id, None)
-        for id in relinked:
-            self._links.pop(id, None)
-        self._cards |= cards
-        self._links |= links
-        self._revision, self._versions = revision, versions
-        if touched:
-            self._pass_on(touched)
-
-    def _pass_on(self, touched: set[int]) -> None:
-        for audience, (caller, graph) in self._graphs.items():
-            self._graphs[audience] = caller, self._changed(graph, touched, caller, audience.with_maps)
-
-    def _changed(self, graph: NoteGraph, notes: Iterable[int], caller: Caller, with_maps: bool) -> NoteGraph:
-        def shown(card: Card | None) -> Card | None:
-            return card if card and caller.sees(card.file.place) and (with_maps or not card.is_map) else None
-
-        return graph.changed({id: shown(self._cards.get(id)) for id in notes}, self._links)
-
-    def _read(self, files: list[File]) -> Iterator[tuple[int, Card]]:
-        for batch in batched(files, _OPENED_AT_ONCE):
-            outlines = self._vault.store.contents.outlines({file.version.outline for file in batch})
-            yield from ((file.id, _card_of(file, outlines[file.version.outline])) for file in batch)
+def _read(snapshot: Snapshot, files: list[File]) -> Iterator[tuple[int, Card]]:
+    for batch in batched(files, _OPENED_AT_ONCE):
+        outlines = snapshot.store.contents.outlines({file.version.outline for file in batch})
+        yield from ((file.id, _card_of(file, outlines[file.version.outline])) for file in batch)
 
 
 def note_graph(context: Context, *, with_maps: bool) -> NoteGraph:
     """A map links to everything, which would make it the hub of the vault and every path two hops long."""
-    return context.vault.part(NoteGraphs).seen_by(context.caller, with_maps)
+    graphs = note_graphs(context.snapshot)
+    return graphs.with_maps if with_maps else graphs.without_maps
 
 
 def find_note(context: Context, name: str) -> Card | None:
@@ -171,7 +141,7 @@ def find_note(context: Context, name: str) -> Card | None:
     if len(found) > 1:
         choices = ", ".join(symbol_id(card.file.place, "") for card in found[:5])
         raise BadInput(f"{len(found)} notes answer to {name[:200]!r}. Pass one of them, such as: {choices}.")
-    if not found and context.vault.indexer.is_ready:
+    if not found and context.is_ready:
         raise NotFound(f"No note is named {name[:200]!r}. aingle_sources lists the paths.")
     return found[0] if found else None
 
@@ -193,15 +163,15 @@ def _answering_to(graph: NoteGraph, name: str) -> list[Card]:
             whole.append(card)
         elif name in path and any(spelling.endswith("/" + name) for spelling in spellings):
             by_ending.append(card)
-        elif name in map(fold, card.facts.aliases):
+        elif name in map(fold, card.labels.aliases):
             by_alias.append(card)
-        elif name == fold(card.facts.title):
+        elif name == fold(card.labels.title):
             by_title.append(card)
     return whole or by_ending or by_alias or by_title
 
 
 def _card_of(file: File, outline: Outline) -> Card:
     note, path = outline.note or Note(), file.place.path
-    facts = Facts(note.title, note.aliases, note.tags, note.properties.get("type", []))
+    labels = NoteLabels(note.title, note.aliases, note.tags, note.properties.get("type", []))
     is_map = MAP_PROPERTY in note.properties or path.startswith("_maps/")
-    return Card(file, facts, is_map, fold("\n".join([path, note.title, *note.aliases])))
+    return Card(file, labels, is_map, fold("\n".join([path, note.title, *note.aliases])))

@@ -1,14 +1,18 @@
 """How near notes are in meaning, from one unit vector for each."""
 
-import threading
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from muniment.embed.formats import Vectors, unit
 from muniment.engine.context import Context
+from muniment.engine.snapshot import Changes, Snapshot
+from muniment.engine.vault import Vault
+from muniment.engine.views import incremental_view
 from muniment.features.library.nearness import Nearness
-from muniment.features.notes.note_graph import NoteGraph, note_graph
+from muniment.features.library.vector_index import VectorIndex
+from muniment.features.notes.note_graph import NoteGraph, note_graphs
 from muniment.shared.batches import batched
 
 _CLUSTERING_ROUNDS = 12
@@ -75,38 +79,33 @@ class NoteVectors:
         return [cluster for cluster in clusters if cluster]
 
 
-class _Cache:
-    """A part of the vault. A note's passages are opened once, and a matrix is kept until something changes."""
+class _Built(NamedTuple):
+    made_from: tuple[NoteGraph, int]
+    means: dict[bytes, Vectors]
+    """By each note's receipt, so that its passages are opened once."""
+    vectors: NoteVectors | None
 
-    def __init__(self, _: object) -> None:
-        self._lock = threading.Lock()
-        self._means: dict[bytes, Vectors] = {}
-        """By the note's receipt."""
-        self._latest: dict[tuple[str, ...], tuple[NoteGraph, int, NoteVectors | None]] = {}
 
-    def seen_by(self, context: Context) -> NoteVectors | None:
-        graph, nearness = note_graph(context, with_maps=False), Nearness(context)
-        hidden = context.caller.excluded_folders
-        with self._lock:
-            state = graph, nearness.revision
-            if hidden not in self._latest or self._latest[hidden][:2] != state:
-                self._latest[hidden] = *state, self._build(graph, nearness) if nearness.is_ready else None
-                receipts = {file.action for file in context.vault.catalog.all()}
-                self._means = {receipt: mean for receipt, mean in self._means.items() if receipt in receipts}
-            return self._latest[hidden][2]
-
-    def _build(self, graph: NoteGraph, nearness: Nearness) -> NoteVectors | None:
-        receipts = {note: card.file.action for note, card in graph.cards.items()}
-        missing = [note for note, receipt in receipts.items() if receipt not in self._means]
-        for batch in batched(missing, _OPENED_AT_ONCE):
-            self._means |= {receipts[note]: mean_of(rows) for note, rows in nearness.vectors(batch).items()}
-        means = {note: self._means[receipt] for note, receipt in receipts.items() if receipt in self._means}
-        return NoteVectors(list(means), np.array(list(means.values())), nearness.related_cosine) if means else None
+@incremental_view
+def _built(snapshot: Snapshot, _: Changes, previous: _Built | None, vault: Vault, version: int) -> _Built:
+    graph, nearness = note_graphs(snapshot).without_maps, Nearness(vault, snapshot)
+    if previous and previous.made_from == (graph, version):
+        return previous
+    if not nearness.is_ready:
+        return _Built((graph, version), {}, None)
+    known = previous.means if previous else {}
+    receipts = {note: card.file.action for note, card in graph.cards.items()}
+    means = {receipt: known[receipt] for receipt in receipts.values() if receipt in known}
+    for batch in batched([note for note, receipt in receipts.items() if receipt not in means], _OPENED_AT_ONCE):
+        means |= {receipts[note]: mean_of(rows) for note, rows in nearness.vectors(batch).items()}
+    rows = {note: means[receipt] for note, receipt in receipts.items() if receipt in means}
+    vectors = NoteVectors(list(rows), np.array(list(rows.values())), nearness.related_cosine) if rows else None
+    return _Built((graph, version), means, vectors)
 
 
 def note_vectors(context: Context) -> NoteVectors | None:
     """Of the notes that the caller sees, maps aside. None until some have vectors."""
-    return context.vault.part(_Cache).seen_by(context)
+    return _built(context.snapshot, context.vault, context.vault.service(VectorIndex).version).vectors
 
 
 def mean_of(passages: Vectors) -> Vectors:

@@ -3,7 +3,8 @@
 import posixpath
 from collections import Counter, defaultdict
 
-from muniment.engine.context import Context
+from muniment.engine.snapshot import Snapshot
+from muniment.engine.views import view
 from muniment.features.code.nodes import nodes_with_ids
 from muniment.features.notes.schemas import CodeOrientation, Package, UsedSymbol
 from muniment.graph.catalog import File
@@ -17,29 +18,18 @@ _USES = (Predicate.CALLS, Predicate.INHERITS, Predicate.REFERENCES)
 _ENTRY_NAMES = {"__main__", "main", "cli", "app", "server", "manage", "program", "wsgi", "asgi"}
 
 
-class _Latest(dict[tuple[str, ...], tuple[int, CodeOrientation | None]]):
-    """A part of the vault: for each set of hidden folders, a revision and the orientation as of that."""
-
-    def __init__(self, _: object) -> None:
-        super().__init__()
-
-
-def orientation_of(context: Context) -> CodeOrientation | None:
-    latest, hidden, revision = context.vault.part(_Latest), context.caller.excluded_folders, context.vault.revision
-    if hidden not in latest or latest[hidden][0] != revision:
-        latest[hidden] = revision, _orient(context)
-    return latest[hidden][1]
-
-
-def _orient(context: Context) -> CodeOrientation | None:
+@view
+def orientation_of(snapshot: Snapshot) -> CodeOrientation | None:
     files = [
-        file for file in context.files() if is_code_reader(file.version.reader) and not is_manifest(file.version.reader)
+        file
+        for file in snapshot.files()
+        if is_code_reader(file.version.reader) and not is_manifest(file.version.reader)
     ]
     files = sorted((file for file in files if not is_test_path(file.place.path)), key=lambda file: file.place)
     if not files:
         return None
     languages = dict(Counter(file.version.reader for file in files).most_common(_SHOWN))
-    return CodeOrientation(languages, _packages(files), _entry_points(context, files), _most_used(context, files))
+    return CodeOrientation(languages, _packages(files), _entry_points(snapshot, files), _most_used(snapshot, files))
 
 
 def _packages(files: list[File]) -> list[Package]:
@@ -64,20 +54,20 @@ def _packages(files: list[File]) -> list[Package]:
     return sorted(packages, key=lambda package: (-package.symbols, package.path))[:_SHOWN]
 
 
-def _entry_points(context: Context, files: list[File]) -> list[str]:
-    symbols = context.vault.store.symbols
+def _entry_points(snapshot: Snapshot, files: list[File]) -> list[str]:
+    symbols = snapshot.store.symbols
     with_main = {stored.file for name in ("main", "Main") for stored in symbols.named(name)}
     starts = [file.place for file in files if file.id in with_main or _has_entry_name(file)]
     starts.sort(key=lambda place: (is_side_path(place.path), place.path.count("/")))
     return [symbol_id(place, "") for place in starts[:_SHOWN]]
 
 
-def _most_used(context: Context, files: list[File]) -> list[UsedSymbol]:
+def _most_used(snapshot: Snapshot, files: list[File]) -> list[UsedSymbol]:
     ids = [file.id for file in files]
-    ranked = usage(context.vault.store.schema, ids, ids, _USES)
+    ranked = usage(snapshot.store.schema, ids, ids, _USES)
     fewest = min((each.users for each in ranked[: 3 * _SHOWN]), default=0)  # Ties are settled by name, further on.
     users = {each.symbol: each.users for each in ranked if each.users >= fewest}
-    nodes = [(node, node.symbol.qualified_name) for node in nodes_with_ids(context, users).values() if node.symbol]
+    nodes = [(node, node.symbol.qualified_name) for node in nodes_with_ids(snapshot, users).values() if node.symbol]
     names = {(node.file.id, name) for node, name in nodes}
     # A class stands for its constructor and its methods.
     outermost = [node for node, name in nodes if (node.file.id, name.rpartition(".")[0]) not in names]

@@ -66,7 +66,7 @@ def _by_folder(graph: NoteGraph, notes: list[int]) -> list[list[int]]:
 
 
 def _words(card: Card) -> list[str]:
-    text = " ".join([card.title, card.path.rpartition("/")[0], *card.facts.tags]).lower()
+    text = " ".join([card.title, card.path.rpartition("/")[0], *card.labels.tags]).lower()
     return [word for word in dict.fromkeys(_WORD.findall(text)) if word not in _EMPTY_WORDS]
 
 

@@ -6,8 +6,10 @@ from itertools import islice
 
 from muniment.engine.answers import fitting, page, size_of
 from muniment.engine.context import Context
+from muniment.engine.snapshot import Snapshot
+from muniment.engine.views import memo
 from muniment.features.notes.note_graph import NoteGraph, note_graph
-from muniment.features.notes.note_vectors import note_vectors
+from muniment.features.notes.note_vectors import NoteVectors, note_vectors
 from muniment.features.notes.orientation import orientation_of
 from muniment.features.notes.schemas import (
     CodeOrientation,
@@ -41,9 +43,9 @@ _GUIDANCE = (
 class Survey:
     """What the map is cut from. It is kept for as long as the graph and the vectors stand."""
 
-    def __init__(self, context: Context) -> None:
-        self.graph = graph = note_graph(context, with_maps=False)
-        self.vectors = note_vectors(context)
+    def __init__(self, graph: NoteGraph, vectors: NoteVectors | None) -> None:
+        self.graph = graph
+        self.vectors = vectors
         self.topics = find_topics(graph, self.vectors)
         self.degrees = {note: len(graph.incoming[note]) + len(graph.outgoing[note]) for note in graph.cards}
         self.by_degree = sorted(graph.cards, key=lambda note: -self.degrees[note])
@@ -55,19 +57,13 @@ class Survey:
         return (self.graph.cards[note].path for note in notes)
 
 
-class _Surveys(dict[tuple[str, ...], Survey]):
-    """A part of the vault: the latest survey for each set of hidden folders."""
-
-    def __init__(self, _: object) -> None:
-        super().__init__()
+@memo
+def _survey(_: Snapshot, graph: NoteGraph, vectors: NoteVectors | None) -> Survey:
+    return Survey(graph, vectors)
 
 
 def survey_of(context: Context) -> Survey:
-    surveys, hidden = context.vault.part(_Surveys), context.caller.excluded_folders
-    graph, survey = note_graph(context, with_maps=False), surveys.get(hidden)
-    if survey is None or survey.graph is not graph or survey.vectors is not note_vectors(context):
-        survey = surveys[hidden] = Survey(context)
-    return survey
+    return _survey(context.snapshot, note_graph(context, with_maps=False), note_vectors(context))
 
 
 def map_of(context: Context, wanted_list: str = "", cursor: str = "") -> VaultMap:
@@ -92,7 +88,7 @@ def map_of(context: Context, wanted_list: str = "", cursor: str = "") -> VaultMa
         totals["listed"] = len(whole)
         result.listed, result.cursor = page(whole, cursor, budget - size_of(result))
     else:
-        _fill_lists(result, survey, orientation_of(context), genres_of(context.vault.folder), budget)
+        _fill_lists(result, survey, orientation_of(context.snapshot), genres_of(context.vault.folder), budget)
         result.graph = _picture(survey, budget - size_of(result))
     return result
 
@@ -107,7 +103,7 @@ def _fill_lists(result: VaultMap, survey: Survey, code: CodeOrientation | None, 
     clusters = (TagCluster(tag, fitting(survey.paths(notes), percent)) for tag, notes in survey.tagged.items())
     result.tag_clusters = fitting(clusters, 8 * percent)[:_TAG_CLUSTERS]
     result.tags = fitting((TagCount(tag, len(notes)) for tag, notes in survey.tagged.items()), 5 * percent)
-    types = Counter(name[:100] for card in graph.cards.values() for name in card.facts.types)
+    types = Counter(name[:100] for card in graph.cards.values() for name in card.labels.types)
     result.types = fitting((TypeCount(*pair) for pair in types.most_common()), 2 * percent)
     result.orphans = fitting(survey.paths(survey.orphans), 4 * percent)
     result.skills = fitting(survey.paths(survey.skills), 4 * percent)
@@ -174,7 +170,7 @@ def _tagged(graph: NoteGraph, notes: list[int]) -> dict[str, list[int]]:
     """The notes of each tag, the most used tag first. A nested tag counts for its parents too."""
     tagged = defaultdict(list)
     for note in notes:
-        parts = (tag.split("/") for tag in graph.cards[note].facts.tags)
+        parts = (tag.split("/") for tag in graph.cards[note].labels.tags)
         for tag in {"/".join(each[: depth + 1]) for each in parts for depth in range(len(each))}:
             tagged[tag].append(note)
     return dict(sorted(tagged.items(), key=lambda pair: (-len(pair[1]), pair[0])))

@@ -3,18 +3,16 @@
 from collections import defaultdict
 from itertools import count
 
-import msgspec
 from msgspec import Struct
 
 from muniment.engine.answers import line_span
 from muniment.engine.context import Context
 from muniment.features.history.revisions import Comparison
-from muniment.ingest.jobs import BreakageJob, OldVersion
+from muniment.features.review.jobs import BreakageJob
+from muniment.ingest.jobs import OldVersion
 from muniment.ingest.review.results import Break
 from muniment.shared.history import Change, State
 from muniment.shared.links import symbol_id
-
-_decode_breaks = msgspec.msgpack.Decoder(list[Break]).decode
 
 
 class Broken(Struct, omit_defaults=True):
@@ -35,7 +33,7 @@ def broken_uses(context: Context, comparison: Comparison, changes: list[Change])
     callees = [pair for pair in pairs if _may_be_called_differently(*pair)]
     if not any(version for _, version in old):
         return []
-    breaks = _decode_breaks(context.vault.planner().ask(BreakageJob(old, callees)))
+    breaks = context.vault.jobs.ask(BreakageJob(old, callees))
     # An import of a file that is gone needs one mending, however many names it brings in.
     imports = {(each.place, each.line, each.target) for each in breaks if each.is_of_file}
     breaks = [each for each in breaks if each.is_of_file or (each.place, each.line, each.target) not in imports]

@@ -43,9 +43,9 @@ class Review(Struct, kw_only=True):
 
 def review(context: Context, base: str, depth: int, limit: int | None, is_sized: bool = True) -> Review:
     """A small change gets a small answer, unless `limit` asks for that many items of each list."""
-    indexer = context.vault.indexer
-    # The caller may have saved a file a moment ago, of which the watcher has not told yet.
-    if not indexer.wait(indexer.request(), _SYNC_SECONDS):
+    if not context.catch_up(_SYNC_SECONDS, rescan=True):
+        if problem := context.vault.problem:
+            raise problem
         return Review(base=base[:200], limits=["The vault is still being indexed."], index=context.index_state())
     comparison = compare_with(context.vault, base)
     changes = [change for each in comparison.changes if (change := _as_seen(context, each))]

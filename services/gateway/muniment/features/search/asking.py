@@ -8,7 +8,7 @@ from muniment.engine.answers import fitting, require_at_most, size_of
 from muniment.engine.context import OWNER, Context
 from muniment.features.library.documents import Shelf
 from muniment.features.library.filters import admitting
-from muniment.features.library.loading import VaultLibrary
+from muniment.features.library.loading import open_library
 from muniment.features.memory.facts import Fact, facts_about
 from muniment.features.search.citing import cite, cite_code
 from muniment.features.search.gaps import gaps_in, retired_sources
@@ -46,16 +46,14 @@ class Search:
         self.k = max(asked.k, 1)
         self.admits = admitting(context, asked.folder, asked.tag, asked.properties, asked.source_id)
         self.is_filtered = bool(asked.folder or asked.tag or asked.properties or asked.source_id)
-        loader = context.vault.part(VaultLibrary)
-        self.is_loaded = loader.catch_up()
-        self.library = loader.library
+        self.library = open_library(context.vault, context.snapshot)
         self.view = self.library.view(shelves, self.admits)
         self.helpers = VaultHelpers(context.vault, self.view, shows_causes=context.caller is OWNER)
 
     def answer(self, kind: type[Answer], findings: Findings, passages: Sequence[Cited], gaps: list[str]) -> Answer:
         groundedness = findings.verdict.groundedness
         index = self.context.index_state()
-        index.ready = index.ready and self.is_loaded
+        index.ready = index.ready and self.library.is_complete
         retired = retired_sources(self.context, findings.ranked[: min(self.k, MOST_WARNED_OF)])
         gaps = gaps_in(findings, groundedness) + retired + gaps + self.helpers.shortfalls
         if not index.ready:

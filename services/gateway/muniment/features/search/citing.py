@@ -26,7 +26,7 @@ STRAY_CHARS = 500
 
 
 def cite(context: Context, ranked: Sequence[Candidate], confidence: float) -> list[Cited]:
-    has_several_roots = len(context.vault.indexer.roots) > 1
+    has_several_roots = len(context.snapshot.roots) > 1
     return [
         Cited(
             text=candidate.passage.text,

@@ -14,7 +14,7 @@ from muniment.engine.registry import Arguments, Endpoint, operation
 from muniment.engine.roots import why_awaiting
 from muniment.features.decisions.governing import facts_of
 from muniment.features.decisions.standing import Standing
-from muniment.features.sources.listing import Listing
+from muniment.features.sources.listing import sorted_files
 from muniment.features.sources.roots import add_root, remove_root
 from muniment.graph.catalog import File
 from muniment.shared.errors import Unavailable
@@ -71,7 +71,7 @@ def sources(context: Context, arguments: ListSources) -> list[Source]:
     require_source(context, arguments.source_id)
     files = _listed(context, arguments)
     start, budget = offset_of(arguments.cursor), context.settings.max_answer_bytes - 200
-    has_many_roots = len(context.vault.indexer.roots) > 1
+    has_many_roots = len(context.snapshot.roots) > 1
     described = (
         Source(file.place.path, file.version.content_hash.hex(), file.place.source if has_many_roots else "")
         for file in files[start : start + budget // _HASH_CHARS + 1]
@@ -83,21 +83,17 @@ def sources(context: Context, arguments: ListSources) -> list[Source]:
 
 
 def _listed(context: Context, asked: ListSources) -> list[File]:
-    files, is_inside = context.vault.part(Listing).files(), in_folder(context, asked.folder)
-    if not (asked.folder or asked.source_id or context.caller.excluded_folders):
+    files, is_inside = sorted_files(context.snapshot), in_folder(context, asked.folder)
+    if not (asked.folder or asked.source_id):
         return files
-    return [
-        file
-        for file in files
-        if asked.source_id in ("", file.place.source) and is_inside(file.place) and context.caller.sees(file.place)
-    ]
+    return [file for file in files if asked.source_id in ("", file.place.source) and is_inside(file.place)]
 
 
 @operation("source_list", grant=Grant.SETTINGS)
 def list_roots(context: Context, _: Arguments) -> list[RootInfo]:
     """The vault's roots, and whether each may be read."""
     vault = context.vault
-    files = Counter(file.place.source for file in vault.catalog.all())
+    files = Counter(file.place.source for file in vault.snapshot.files())
     roots = vault.find_roots()
     return [
         RootInfo(root.source, root.folder, root.role, root in roots.readable, files[root.source]) for root in roots.all
@@ -133,7 +129,7 @@ def why(context: Context, arguments: Why) -> Explanation:
         awaiting = (root for root in vault.find_roots().awaiting if Path(path).is_relative_to(root.folder))
         reason = next(map(why_awaiting, awaiting), reason)
     elif reason is None:
-        if file := vault.catalog.at(place):
+        if file := vault.snapshot.at(place):
             reason = f"it is read as {file.version.reader}, as `{place.path}` in the root `{place.source}`"
             return Explanation(path, True, reason + _standing_of(context, file))
         if os.path.isdir(path):

@@ -123,11 +123,12 @@ def status(context: Context, _: Arguments) -> Status:
     warnings = [] if tokens else ["This vault has no token, so agents are refused. Run `muniment token create NAME`."]
     warnings += memory_warnings(context)
     warnings += reminders(context)
-    warnings += vault.indexer.warnings
+    watcher = vault.indexer.watcher
+    warnings += [watcher.warning] if watcher and watcher.warning else []
     return Status(
         str(vault.folder),
         context.index_state(),
-        vault.indexer.is_watching,
+        watcher is not None,
         summarise(vault),
         tokens,
         warnings,

@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from muniment.engine.vault import Vault
 
+_UNLINKED = "linking it failed, so its calls and links are missing"
+
 
 class LeftOut(Struct, order=True):
     path: str
@@ -20,18 +22,17 @@ class Summary(Struct):
     readers: dict[str, int]
     skipped: list[LeftOut]
     partly_read: list[LeftOut]
+    unlinked: list[LeftOut]
     problems: dict[str, str]
     """Why work that follows indexing failed."""
 
 
 def summarise(vault: Vault) -> Summary:
-    files = vault.catalog.all()
+    snapshot = vault.snapshot
+    files = snapshot.files()
     reasons = vault.indexer.unscanned | vault.store.sightings.skipped()
     partly = {
         file.place: "it has syntax that the parser could not follow" for file in files if file.version.is_partly_read
-    }
-    partly |= {
-        vault.catalog[id].place: "linking it failed" for id in vault.store.linking.failed() if id in vault.catalog
     }
     return Summary(
         files=len(files),
@@ -40,5 +41,6 @@ def summarise(vault: Vault) -> Summary:
         readers=dict(Counter(file.version.reader for file in files).most_common()),
         skipped=sorted(LeftOut(place.path, place.source, reason) for place, reason in reasons.items()),
         partly_read=sorted(LeftOut(place.path, place.source, reason) for place, reason in partly.items()),
-        problems=dict(vault.afterwards.problems),
+        unlinked=[LeftOut(file.place.path, file.place.source, _UNLINKED) for file in snapshot.unlinked()],
+        problems=dict(vault.background.problems),
     )

@@ -197,5 +197,5 @@ def _version(context: Context) -> str:
     vault, store = context.vault, context.vault.service(BoardStore)
     store.load()
     presence = [(id, touch, touch.is_building) for id, touch in read_activity(store.files).items()]
-    state = store.version, vault.revision, vault.indexer.is_ready, *presence, time.time() // _REFRESH_SECONDS
+    state = store.version, vault.snapshot.revision.number, vault.is_ready, *presence, time.time() // _REFRESH_SECONDS
     return str(hash(state))

@@ -80,11 +80,11 @@ def open_vault(
 def current_vault(folder: Path | None) -> Iterator[EngineClient]:
     """The vault, brought up to date with its files."""
     with open_vault(folder) as client:
-        catch_up(client)
+        catch_up(client, rescan=False)
         yield client
 
 
-def catch_up(client: EngineClient, afterwards: bool = False) -> Any:
+def catch_up(client: EngineClient, stages: tuple[str, ...] = (), rescan: bool = True) -> Any:
     """Index what changed, showing progress, and return the vault's summary."""
     with progress_bars() as show:
-        return msgspec.json.decode(client.request(CatchUp(afterwards), show).text)
+        return msgspec.json.decode(client.request(CatchUp(stages, rescan), show).text)

@@ -64,13 +64,14 @@ def _run(running: ExitStack, first_client: socket.socket) -> None:
 
     # These take as long to import as Postgres takes to start, so the two overlap.
     from muniment.engine.home import Home
+    from muniment.features.background import STAGES
     from muniment.gateway.daemon.server import Server
 
     if cluster:
         launched.result()
         cluster.wait_until_ready()
         cluster.keep_running()
-    home = Home(paths, settings, database_url, runner)
+    home = Home(paths, settings, database_url, runner, STAGES)
     running.callback(home.close)
     Server(home, cluster).serve(first_client)
 

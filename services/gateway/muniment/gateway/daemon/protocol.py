@@ -12,6 +12,7 @@ from msgspec import Struct
 from muniment.shared.errors import MunimentError
 
 SOCKET_NAME = "engine.sock"
+ALL_STAGES = ("keywords", "vectors", "history", "preparing", "tidying")
 
 
 class Open(Struct, tag=True):
@@ -30,8 +31,10 @@ class Open(Struct, tag=True):
 class CatchUp(Struct, tag=True):
     """Bring the vault up to date, and answer with its summary."""
 
-    afterwards: bool = False
-    """Also wait for the work that follows indexing."""
+    stages: tuple[str, ...] = ()
+    """The background stages to wait for as well."""
+    rescan: bool = True
+    """Look at every file, even if a watcher would tell what has changed."""
 
 
 class Call(Struct, tag=True):

@@ -102,8 +102,8 @@ class Session:
                 return Done(*invoke(name, context, arguments))
             case OpenPorts():
                 return Done(msgspec.json.encode(self._ports().numbers).decode())
-            case CatchUp(afterwards):
-                return self._catch_up(context.vault, afterwards)
+            case CatchUp():
+                return self._catch_up(context.vault, request)
             case ServeMcp():
                 with IMPORT_LOCK:
                     from muniment.gateway.daemon.stdio_door import caller_for
@@ -137,11 +137,20 @@ class Session:
 
         return self._home.service(Ports)
 
-    def _catch_up(self, vault: Vault, afterwards: bool) -> Done:
-        ticket = vault.indexer.request()
-        self._report_until(lambda: vault.indexer.wait(ticket, _PROGRESS_SECONDS), lambda: [vault.indexer.progress])
-        if afterwards:
-            self._report_until(lambda: vault.afterwards.wait(_PROGRESS_SECONDS), lambda: vault.afterwards.pending)
+    def _catch_up(self, vault: Vault, request: CatchUp) -> Done:
+        indexer = vault.indexer
+        if request.rescan:
+            indexer.request()
+        else:
+            indexer.gather_changes(None, rescan=True)
+        count = indexer.requests.count
+        self._report_until(lambda: indexer.requests.wait(_PROGRESS_SECONDS, count), lambda: [indexer.progress])
+        if problem := vault.problem:
+            raise problem
+        self._report_until(
+            lambda: vault.background.wait(request.stages, _PROGRESS_SECONDS),
+            lambda: [progress for progress in vault.background.pending if progress.step in request.stages],
+        )
         return Done(msgspec.json.encode(summarise(vault)).decode())
 
     def _report_until(self, wait: Callable[[], bool], progress: Callable[[], list[Progress]]) -> None:

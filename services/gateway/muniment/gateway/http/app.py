@@ -14,6 +14,7 @@ from muniment.engine.context import Context
 from muniment.engine.home import Home
 from muniment.engine.registry import Endpoint
 from muniment.features.access.tokens import Tokens, caller_of
+from muniment.features.background import has_all_vectors, is_warm
 from muniment.gateway.http.bearer import TOKEN_RECORD, RequireToken
 from muniment.gateway.http.guard import LoopbackGuard
 from muniment.gateway.http.metrics import MetricsRoute
@@ -63,7 +64,7 @@ def make_app(home: Home, visits: Visits) -> ASGIApp:
     @app.get("/healthz")
     async def health() -> dict[str, bool]:
         vaults = [vault for vault in home.vaults_in_use if vault.is_served]
-        ready = all(vault.is_ready for vault in vaults)
-        return {"ready": ready, "vectors_ready": ready and all(vault.has_all_vectors for vault in vaults)}
+        ready = all(map(is_warm, vaults))
+        return {"ready": ready, "vectors_ready": ready and all(map(has_all_vectors, vaults))}
 
     return LoopbackGuard(app)

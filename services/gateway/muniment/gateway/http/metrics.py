@@ -42,12 +42,12 @@ class MetricsRoute:
         await response(scope, receive, send)
 
     def _render(self, vault: Vault) -> bytes:
-        registry, indexer = CollectorRegistry(), vault.indexer
+        registry, requests = CollectorRegistry(), vault.indexer.requests
         registry.register(self._latency.histogram)
         gauges = [
             ("queue_depth", "Jobs that are planned and not yet committed.", len(vault.store.jobs.states())),
-            ("index_lag_seconds", "Age of the oldest change that is not yet in the graph.", indexer.lag_seconds),
-            ("files", "Files in the graph.", len(vault.catalog)),
+            ("index_lag_seconds", "Age of the oldest change that is not yet in the graph.", requests.lag_seconds),
+            ("files", "Files in the graph.", vault.snapshot.file_count),
         ]
         for name, meaning, value in gauges:
             Gauge(f"muniment_{name}", meaning, registry=registry).set(value)

@@ -17,10 +17,11 @@ def drop_unused_readings(home: Schema) -> int:
     return home.run(f"DELETE FROM readings WHERE NOT EXISTS ({_named_by(home, 'files', 'reading', 'readings.id')})")
 
 
-def drop_drafts(home: Schema, vault: Schema, readings: Collection[bytes]) -> None:
+def drop_old_readings(home: Schema, vault: Schema, readings: Collection[bytes]) -> None:
     """Drop these readings unless a file has one again, and let later saves reuse the room that earlier ones left."""
     in_use = _named_by(home, "files", "reading", "readings.id")
-    home.run(f"DELETE FROM readings WHERE id = ANY(%b) AND NOT EXISTS ({in_use})", [list(readings)])
+    with home.between_jobs():  # A worker may have just found one cached, for a file that it has yet to commit.
+        home.run(f"DELETE FROM readings WHERE id = ANY(%b) AND NOT EXISTS ({in_use})", [list(readings)])
     vault.run(f"VACUUM (SKIP_LOCKED, TRUNCATE false) {', '.join(_REWRITTEN_BY_SAVES)}")
 
 

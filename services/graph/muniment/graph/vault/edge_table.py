@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from muniment.graph.numbering import NO_NUMBERS, Numbering, Numbers
 from muniment.graph.schema import Schema
 from muniment.graph.vault.edge_arrays import Rows, code_edges, unpacked
-from muniment.graph.vault.link_versions import LinkVersions, link_versions
 from muniment.shared.links import Predicate
 
 ROOM_FOR_RECENT_EDGES = 10_000
@@ -109,23 +108,14 @@ class EdgeTable:
         return current
 
 
-class EdgeLoader:
-    """Reads again only the edges of files that were linked since it last looked."""
-
-    def __init__(self, schema: Schema) -> None:
-        self._schema = schema
-        self._versions = LinkVersions()
-        self._table = EdgeTable()
-
-    def load(self) -> EdgeTable:
-        with self._schema.snapshot():
-            versions = link_versions(self._schema)
-            if not (changed := versions.changed_since(self._versions)):
-                return self._table
-            edges = code_edges(self._schema, changed)
-            symbols = unpacked(self._schema.rows(_SYMBOLS_OF_EACH_FILE, [changed]), SYMBOL_ROW)
-        self._table, self._versions = self._table.replacing(changed, edges, symbols), versions
-        return self._table
+def with_current_edges(table: EdgeTable, schema: Schema, files: list[int]) -> EdgeTable:
+    """The table, with the edges of these files read again."""
+    if not files:
+        return table
+    with schema.snapshot():
+        edges = code_edges(schema, files)
+        symbols = unpacked(schema.rows(_SYMBOLS_OF_EACH_FILE, [files]), SYMBOL_ROW)
+    return table.replacing(files, edges, symbols)
 
 
 def _flags(raised: Numbers, length: int) -> NDArray[np.bool_]:

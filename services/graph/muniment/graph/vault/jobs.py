@@ -1,12 +1,13 @@
 """Work that is planned but not yet committed. A worker is told only a job's id, so a broker learns nothing."""
 
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from muniment.graph.schema import Schema
 from muniment.graph.sealed import SealedColumn
+from muniment.shared.errors import Unavailable
 from muniment.shared.keys import Keys
 
 _SEALED = SealedColumn("jobs.sealed", bytes, compressed=True)
@@ -68,18 +69,22 @@ class Jobs:
         """Call this first in the transaction that commits the work. Of several deliveries, only one gets True."""
         return self._schema.run("DELETE FROM jobs WHERE id = %s", [job]) == 1
 
-    def answer(self, job: int, ticket: int, answer: bytes) -> None:
+    def answer(self, job: int, answer: bytes) -> None:
         """Finish a job whose result is for the engine."""
         with self._schema.transaction():
             if self.finish(job):
-                self._schema.run(
-                    "INSERT INTO answers VALUES (%s, %b)", [ticket, _ANSWER.seal(self._keys, ticket, answer)]
-                )
+                self._schema.run("INSERT INTO answers VALUES (%s, %b)", [job, _ANSWER.seal(self._keys, job, answer)])
 
-    def take_answer(self, ticket: int) -> bytes | None:
-        sealed = self._schema.value("DELETE FROM answers WHERE id = %s RETURNING sealed", [ticket])
-        return None if sealed is None else _ANSWER.open(self._keys, ticket, sealed)
+    def take_answer(self, job: int) -> bytes:
+        sealed = self._schema.value("DELETE FROM answers WHERE id = %s RETURNING sealed", [job])
+        if sealed is None:
+            raise Unavailable("The database lost a worker's answer when it restarted. Try again.")
+        return _ANSWER.open(self._keys, job, sealed)
+
+    def withdraw(self, jobs: Collection[int]) -> None:
+        """Waits for commits under way. After it, no worker can commit one of these jobs."""
+        self._schema.run("DELETE FROM jobs WHERE id = ANY(%b::int8[])", [list(jobs)])
+        self._schema.run("DELETE FROM answers WHERE id = ANY(%b::int8[])", [list(jobs)])
 
     def withdraw_all(self) -> None:
-        """Waits for commits under way. After it, no worker can commit a job that was planned before."""
-        self._schema.run("DELETE FROM jobs")
+        self.withdraw([id for (id,) in self._schema.rows("SELECT id FROM jobs UNION SELECT id FROM answers")])

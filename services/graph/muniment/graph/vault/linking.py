@@ -4,7 +4,7 @@ It is kept beside the graph and changed in the same transactions, so a crash at 
 A file's lookups are stored as short ids; a collision costs only a needless relink.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -38,8 +38,11 @@ class Linking:
     def stale(self) -> list[int]:
         return [file for (file,) in self._schema.rows("SELECT file FROM linking WHERE is_stale")]
 
-    def failed(self) -> list[int]:
-        return [file for (file,) in self._schema.rows("SELECT file FROM linking WHERE has_failed")]
+    def failed(self, among: Collection[int] | None = None) -> list[int]:
+        query = "SELECT file FROM linking WHERE has_failed"
+        if among is None:
+            return [file for (file,) in self._schema.rows(query)]
+        return [file for (file,) in self._schema.rows(f"{query} AND file = ANY(%b::int8[])", [list(among)])]
 
     def has_linked_files(self) -> bool:
         return bool(self._schema.value("SELECT EXISTS (SELECT FROM linking WHERE NOT is_stale)"))

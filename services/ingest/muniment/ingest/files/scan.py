@@ -55,10 +55,12 @@ class Scanner:
         findings = self._walk(subtrees, before_listing)
         return Scan(findings.files, findings.skipped, subtrees)
 
-    def scan_readable_roots(self) -> Scan:
+    def scan_readable_roots(self, before_listing: Callable[[str], None] | None = None) -> Scan:
         """Unlike other scans, this raises `Unavailable` only for the vault's own root, which names the others."""
         lost = self.lost_sources() - {self.roots[0].source}
-        findings = self._walk([Place(root.source, "") for root in self.roots if root.source not in lost])
+        findings = self._walk(
+            [Place(root.source, "") for root in self.roots if root.source not in lost], before_listing
+        )
         return Scan(findings.files, findings.skipped, None, lost)
 
     def lost_sources(self) -> set[str]:
@@ -87,6 +89,10 @@ class Scanner:
         """The roots, and the folders in them where a scan has met a repository."""
         folders = {root.source: root.folder for root in self.roots}
         return {*folders.values(), *(os.path.join(folders[place.source], place.path) for place in self._repositories)}
+
+    def outer_rule_files(self) -> list[str]:
+        """The files outside the walked folders that scans have obeyed, or would obey if they were there."""
+        return list(self._outer_rules)
 
     def changes_rules(self, absolute_path: str) -> bool:
         return os.path.basename(absolute_path) in _RULE_NAMES or absolute_path in self._outer_rules

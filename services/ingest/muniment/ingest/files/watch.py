@@ -1,101 +1,191 @@
-"""Tell when a vault's files may have changed. What is reported is a hint: the scan looks at the disk."""
+"""Tell when a vault's files may have changed. What is reported is a hint: the indexer looks at the disk.
+
+The system's events are quick but leave things out, so the watcher also looks for itself: at a few landmarks before each
+answer, and at everything now and then. Where there are no events, it looks at everything before each answer.
+"""
 
 import logging
+import os
+import select
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from contextlib import suppress
 
+from muniment.ingest.files.events import Events, Hints
 from muniment.ingest.files.scan import Scan, Scanner
 from muniment.shared.errors import Unavailable
 
-OnChange = Callable[[set[str] | None], None]
-
 _POLL_SECONDS = 1.0
 _POLL_REST_PER_SCAN = 20
-_RECHECK_SECONDS = 60.0
+RECHECK_SECONDS = 30.0
+_RECHECK_REST_PER_SCAN = 100
 log = logging.getLogger(__name__)
 
 
-def watch(
-    scanner: Scanner, on_change: OnChange, stop: threading.Event, poll: bool, warn: Callable[[str], None]
-) -> None:
-    """Block until `stop` is set, reporting absolute paths, or None when anything may have changed.
+class Watcher:
+    def __init__(self, scanner: Scanner, report: Callable[[Hints], None], polls: bool) -> None:
+        """Nothing tells whether a mount delivers events, so `polls` comes on top of them."""
+        self.warning: str | None = None
+        self._scanner = scanner
+        self._report = report
+        self._polls = polls
+        self._events = Events(scanner)
+        self._last_scan: Scan | None = None
+        self._landmarks: dict[str, object] = {}
+        self._next_look = 0.0
+        self._changed = threading.Condition()
+        self._asked = self._answered = 0
+        self._is_busy = True
+        self._is_closed = False
+        self._woken, self._waker = os.pipe()
+        os.set_blocking(self._waker, False)
 
-    None also comes once watching has begun, which covers the time since the caller's own scan.
-    """
-    while not stop.is_set():
+    def start(self) -> Scan | None:
+        """Return the scan from which on changes are reported, if the roots could be read."""
+        self._guarded(self._subscribe)
+        scan, self._is_busy = self._last_scan, False
+        threading.Thread(target=self._work, name="watcher", daemon=True).start()
+        return scan
+
+    def flush(self, seconds: float | None) -> bool:
+        """Report every change that was made before this call. False if time ran out."""
+        with self._changed:
+            if self._is_closed or not (self._polls or self._is_busy or self._has_news()):
+                return True
+            self._asked = number = self._asked + 1
+            self._wake()
+            return self._changed.wait_for(lambda: self._answered >= number or self._is_closed, seconds)
+
+    def close(self) -> None:
+        with self._changed:
+            self._wake()
+            self._is_closed = True
+            self._changed.notify_all()
+
+    def _has_news(self) -> bool:
+        return not self._events.is_quiet() or self._has_landmark_moved()
+
+    def _wake(self) -> None:
+        with self._changed, suppress(BlockingIOError):
+            if not self._is_closed:
+                os.write(self._waker, b".")
+
+    def _work(self) -> None:
+        while not self._is_closed:
+            woken = self._sleep()
+            with self._changed:
+                self._is_busy, asked = True, self._asked
+            if not self._is_closed:
+                self._guarded(lambda: self._catch_up(woken, asked > self._answered))  # noqa: B023
+            with self._changed:
+                self._is_busy, self._answered = False, asked
+                self._changed.notify_all()
+        self._events.close()
+        os.close(self._woken)
+        os.close(self._waker)
+
+    def _sleep(self) -> set[int]:
+        """Return the descriptors that ended it."""
+        waiting = select.poll()
+        for descriptor, mask in [(self._woken, select.POLLIN), *self._events.descriptors]:
+            waiting.register(descriptor, mask)
+        woken = {descriptor for descriptor, _ in waiting.poll(max(self._next_look - time.monotonic(), 0) * 1000)}
+        if self._woken in woken:
+            os.read(self._woken, 4096)
+        return woken
+
+    def _guarded(self, step: Callable[[], None]) -> None:
+        """Were watching to end, the index would go stale and still claim to be ready. So it falls back on polling."""
         try:
-            (_poll if poll else _listen)(scanner, on_change, stop)
-        except Unavailable:
-            on_change(None)
-            _wait_for_roots(scanner, stop)
+            step()
+            return
         except OSError as error:
-            warn(
-                f"Folders cannot be watched ({error.strerror}), so they are polled and edits show later. "
+            self.warning = (
+                f"Folders cannot be watched ({error.strerror}), so they are polled and answers take longer. "
                 "On Linux, raise fs.inotify.max_user_watches and fs.inotify.max_user_instances."
             )
-            poll = True
-        except Exception:  # Were this thread to end, the index would go stale and still claim to be ready.
+        except Exception:
             log.exception("Watching failed")
-            on_change(None)
-            stop.wait(_POLL_SECONDS)
-            poll = True
+        self._events.close()
+        self._events, self._polls, self._last_scan = Events(self._scanner), True, None
+        self._next_look = time.monotonic() + _POLL_SECONDS
+        self._report(None)
 
+    def _catch_up(self, woken: set[int], is_asked: bool) -> None:
+        earlier = self._last_scan
+        if self._has_landmark_moved():
+            self._subscribe()
+        else:
+            try:
+                hints = self._events.take(woken, is_asked)
+            except Unavailable:
+                hints = None
+            if hints:
+                self._report(hints)
+            if hints is None or (self._polls and is_asked) or time.monotonic() >= self._next_look:
+                self._look()
+        if (hints := _differences(earlier, self._last_scan)) != set():
+            self._report(hints)
 
-def _listen(scanner: Scanner, on_change: OnChange, stop: threading.Event) -> None:
-    if sys.platform == "linux":
-        from muniment.ingest.files.inotify import FolderWatches
+    def _subscribe(self) -> None:
+        """Begin anew, as the folders that were watched may no longer be the ones at these paths."""
+        self._events.close()
+        self._events = Events(self._scanner)
+        if self.warning is None:
+            self._events = _system_events(self._scanner, self._wake)
+        self._landmarks = {}
+        self._look()
 
-        with FolderWatches(scanner, stop) as watches:
-            for hints in watches.changes():
-                on_change(hints)
-    else:
-        _listen_to_trees(scanner, on_change, stop)
-
-
-def _listen_to_trees(scanner: Scanner, on_change: OnChange, stop: threading.Event) -> None:
-    """Other systems watch a whole tree with one handle, so there is nothing to prune.
-
-    They drop events under load, and watchfiles does not pass that on. Nor is an ignore file above a root watched.
-    So the trees are also compared now and then.
-    """
-    import watchfiles
-
-    looks = _looks(scanner, _RECHECK_SECONDS)
-    _, next_look = next(looks)
-    folders = [root.folder for root in scanner.roots]
-    batches = watchfiles.watch(
-        *folders, watch_filter=None, debounce=200, step=10, stop_event=stop, rust_timeout=500, yield_on_timeout=True
-    )
-    for number, batch in enumerate(batches):
-        has_changed = number == 0
-        if time.monotonic() > next_look:
-            differs, next_look = next(looks)
-            has_changed |= differs
-        if has_changed or batch:
-            on_change(None if has_changed else {path for _, path in batch})
-
-
-def _poll(scanner: Scanner, on_change: OnChange, stop: threading.Event) -> None:
-    for differs, next_look in _looks(scanner, _POLL_SECONDS):
-        if differs:
-            on_change(None)
-        if stop.wait(next_look - time.monotonic()):
-            return
-
-
-def _looks(scanner: Scanner, least_seconds: float) -> Iterator[tuple[bool, float]]:
-    """Each step scans, and tells whether anything differs from the last scan, and when to look again."""
-    previous: Scan | None = None
-    while True:
-        started = time.monotonic()
-        scan = scanner.scan_all()
+    def _look(self) -> None:
+        landmarks, started = self._read_landmarks(), time.monotonic()
+        try:
+            self._last_scan = self._events.scan()
+        except Unavailable:
+            self._last_scan = None
         ended = time.monotonic()
-        yield scan != previous, ended + max(least_seconds, _POLL_REST_PER_SCAN * (ended - started))
-        previous = scan
+        self._landmarks = self._read_landmarks() | landmarks | self._landmarks  # The scan may have met new ones.
+        if self._polls or self._last_scan is None or self._last_scan.lost_sources:
+            self._next_look = ended + max(_POLL_SECONDS, _POLL_REST_PER_SCAN * (ended - started))
+        else:
+            self._next_look = ended + max(RECHECK_SECONDS, _RECHECK_REST_PER_SCAN * (ended - started))
+
+    def _has_landmark_moved(self) -> bool:
+        now = self._read_landmarks()
+        return any(now.get(path) != was for path, was in self._landmarks.items())
+
+    def _read_landmarks(self) -> dict[str, object]:
+        """Which folder is at each root's path, and which folders hold the ignore files that lie outside.
+
+        No event tells that a folder above a root was renamed, and a folder that is not there yet cannot be watched.
+        """
+        folders = {os.path.dirname(file) for file in self._scanner.outer_rule_files()}
+        return {folder: _identity(folder) for folder in folders.union(root.folder for root in self._scanner.roots)}
 
 
-def _wait_for_roots(scanner: Scanner, stop: threading.Event) -> None:
-    while not stop.wait(_POLL_SECONDS) and scanner.lost_sources():
-        pass
+def _system_events(scanner: Scanner, wake: Callable[[], None]) -> Events:
+    if sys.platform == "linux":
+        from muniment.ingest.files.inotify import FolderEvents
+
+        return FolderEvents(scanner)
+    from muniment.ingest.files.tree_events import TreeEvents
+
+    return TreeEvents(scanner, wake)
+
+
+def _identity(folder: str) -> tuple[int, int] | None:
+    try:
+        status = os.stat(folder)
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
+def _differences(earlier: Scan | None, later: Scan | None) -> Hints:
+    if earlier is later:
+        return set()
+    if earlier is None or later is None or earlier._replace(files={}) != later._replace(files={}):
+        return None
+    differing = earlier.files.items() ^ later.files.items()
+    return {os.fsdecode(file.location) for _, file in differing}

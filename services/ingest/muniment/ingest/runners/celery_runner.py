@@ -15,7 +15,7 @@ from celery.exceptions import OperationalError
 from redis import RedisError
 
 from muniment.graph.vault.jobs import Jobs, JobState
-from muniment.ingest.jobs import WorkerLost
+from muniment.ingest.jobs import Priority, WorkerLost
 from muniment.ingest.runners.broker import QUEUE, RUN_JOB, make_app
 from muniment.shared.errors import MunimentError, Unavailable
 
@@ -23,6 +23,8 @@ _LOOK_SECONDS = 0.01
 _RESEND_SECONDS = 3
 _UNATTENDED_SECONDS = 20
 _MESSAGE_SECONDS = 3600
+_PRIORITY_STEP = 3
+"""Celery keeps a Redis list for the priorities 0, 3, 6 and 9, and serves the lowest first."""
 _REDIS_DOWN = "Redis is not answering, so changed files are not being indexed. Start the `redis` service."
 _UNTRUSTED = (
     "Redis's certificate is not trusted, or is for another host, so changed files are not being indexed. "
@@ -34,11 +36,15 @@ _NO_WORKERS = "No worker is taking jobs, so changed files are not being indexed.
 @dataclass
 class _Sent:
     attempts_before: int
+    priority: Priority
     at: float
     future: Future[None] = field(default_factory=Future)
 
 
 class CeleryRunner:
+    capacity = 128
+    """Nothing tells how many workers there are, so jobs wait in Redis too, in a list for each priority."""
+
     def __init__(self, broker_url: str, width: int) -> None:
         self.width = width
         self._app = make_app(broker_url)
@@ -48,9 +54,9 @@ class CeleryRunner:
         self._is_closed = False
         threading.Thread(target=self._follow, name="celery", daemon=True).start()
 
-    def submit(self, jobs: Jobs, job: int) -> Future[None]:
-        sent = _Sent(jobs.attempts(job) or 0, time.monotonic())
-        self._send(jobs, job)
+    def submit(self, jobs: Jobs, job: int, priority: Priority) -> Future[None]:
+        sent = _Sent(jobs.attempts(job) or 0, priority, time.monotonic())
+        self._send(jobs, job, priority)
         with self._changed:
             if not self._sent:
                 self._last_activity = sent.at
@@ -63,9 +69,11 @@ class CeleryRunner:
             self._is_closed = True
             self._changed.notify()
 
-    def _send(self, jobs: Jobs, job: int) -> None:
+    def _send(self, jobs: Jobs, job: int, priority: Priority) -> None:
         with _redis_errors():
-            self._app.send_task(RUN_JOB, [jobs.vault, job], expires=_MESSAGE_SECONDS)
+            self._app.send_task(
+                RUN_JOB, [jobs.vault, job], expires=_MESSAGE_SECONDS, priority=priority * _PRIORITY_STEP
+            )
 
     def _queue_length(self) -> int:
         options = {"socket_timeout": _RESEND_SECONDS}
@@ -110,7 +118,7 @@ class CeleryRunner:
         if is_queue_empty:
             for job, sent in overdue.items():
                 sent.at = now
-                self._send(jobs, job)
+                self._send(jobs, job, sent.priority)
 
     def _settle(self, jobs: Jobs, job: int, failure: Exception | None) -> None:
         with self._changed:

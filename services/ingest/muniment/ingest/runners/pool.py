@@ -14,7 +14,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from muniment.ingest.jobs import WorkerLost
+from muniment.ingest.jobs import Priority, WorkerLost
 from muniment.shared.errors import Unavailable
 
 if TYPE_CHECKING:
@@ -27,22 +27,21 @@ _IDLE_SECONDS = 60
 
 class ProcessPool:
     def __init__(self, database_url: str, width: int, idle_seconds: float = _IDLE_SECONDS) -> None:
-        self.width = width
-        self._children = [_Child(database_url) for _ in range(width)]
-        # Last in, first out: a run of small edits stays with one child, whose linker is warm.
+        self.width = self.capacity = width
+        self._children = [_Child(database_url) for _ in range(width + 1)]
         self._idle = self._children.copy()
         self._lock = threading.Lock()
         self._closing = threading.Event()
-        self._threads = ThreadPoolExecutor(width, "pool")
+        self._threads = ThreadPoolExecutor(len(self._children), "pool")
         threading.Thread(target=self._end_spare_children, args=[idle_seconds], name="pool", daemon=True).start()
 
     def warm(self) -> None:
         """Start the children now, as work is about to come."""
-        for child in self._children:
+        for child in self._children[: self.width]:
             child.start()
 
-    def submit(self, jobs: "Jobs", job: int) -> Future[None]:
-        return self._threads.submit(self._run, jobs.vault, job)
+    def submit(self, jobs: "Jobs", job: int, priority: Priority) -> Future[None]:
+        return self._threads.submit(self._run, jobs.vault, job, priority is not Priority.BULK)
 
     def close(self) -> None:
         self._closing.set()
@@ -51,9 +50,12 @@ class ProcessPool:
         for process in filter(None, ending):
             process.wait()
 
-    def _run(self, vault: str, job: int) -> None:
+    def _run(self, vault: str, job: int, is_urgent: bool) -> None:
         with self._lock:
-            child = self._idle.pop()
+            child = max(self._idle, key=lambda child: child.fitness(vault, is_urgent))
+            self._idle.remove(child)
+        if is_urgent:
+            child.last_urgent = time.monotonic()
         try:
             child.run(vault, job)
         finally:
@@ -64,17 +66,31 @@ class ProcessPool:
         """Each holds the vault's definitions, and saves need only one."""
         while not self._closing.wait(idle_seconds / 2):
             with self._lock:
-                for child in self._idle[:-1]:
-                    child.end_if_idle_for(idle_seconds)
+                needed = max(self._children, key=lambda child: (child.is_started, child.last_urgent))
+                for child in self._idle:
+                    if child is not needed:
+                        child.end_if_idle_for(idle_seconds)
 
 
 class _Child:
     def __init__(self, database_url: str) -> None:
+        self.last_urgent = 0.0
+        self._last_vault: str | None = None
         self._database_url = database_url
         self._process: subprocess.Popen[bytes] | None = None
         self._is_closed = False
         self._last_used = 0.0
         self._lock = threading.Lock()
+
+    @property
+    def is_started(self) -> bool:
+        return self._process is not None
+
+    def fitness(self, vault: str, is_urgent: bool) -> tuple[float, ...]:
+        """Saves stay with one child, whose linker is warm. Another vault's bulk work leaves that one alone."""
+        if is_urgent:
+            return vault == self._last_vault, self.is_started, self.last_urgent
+        return vault == self._last_vault, -self.last_urgent, self._last_vault is None, self.is_started
 
     def start(self) -> subprocess.Popen[bytes]:
         with self._lock:
@@ -90,7 +106,7 @@ class _Child:
             return self._process
 
     def run(self, vault: str, job: int) -> None:
-        process = self.start()
+        process, self._last_vault = self.start(), vault
         _send(process, [vault, job])
         assert process.stdout
         reply = process.stdout.readline()
@@ -104,7 +120,7 @@ class _Child:
         with self._lock:
             if self._process and time.monotonic() - self._last_used > seconds:
                 self._process.communicate()
-                self._process = None
+                self._process, self._last_vault, self.last_urgent = None, None, 0
 
     def close(self) -> subprocess.Popen[bytes] | None:
         """Kill the process, and return it to be waited for."""

@@ -7,6 +7,7 @@ import threading
 from queue import SimpleQueue
 from typing import Any
 
+from muniment.features.worker_jobs import load_tasks
 from muniment.ingest.worker import Worker
 from muniment.shared.logs import start_logging
 from muniment.shared.paths import HomePaths
@@ -21,7 +22,7 @@ def main() -> None:
     os.dup2(2, 1)  # Whatever a library prints must not pass for a reply.
     requests: SimpleQueue[Any] = SimpleQueue()
     threading.Thread(target=_listen, args=[requests], daemon=True).start()
-    worker = Worker(requests.get(), paths.keys, settings)
+    worker = Worker(requests.get(), paths.keys, settings, load_tasks)
     while True:
         print(json.dumps(worker.run(*requests.get())), file=replies, flush=True)
 

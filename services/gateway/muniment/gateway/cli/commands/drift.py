@@ -42,7 +42,7 @@ def drift(
     if context.invoked_subcommand:
         return
     with open_vault(vault, when_missing="temporary", history=True) as client:
-        catch_up(client, afterwards=True)
+        catch_up(client, stages=("history",), rescan=False)
         report = client.call("drift_report", since=since, source=path_from_here(path, vault))
     if form == "sarif":
         say_json(as_sarif(report))
@@ -83,7 +83,7 @@ def accept(context: click.Context, note: str, name: str, everything: bool, vault
         raise click.UsageError("Name a note, or pass --all.")
     vault = vault or (context.parent.params["vault"] if context.parent else None)
     with open_vault(vault, history=True) as client:
-        catch_up(client, afterwards=True)
+        catch_up(client, stages=("history",), rescan=False)
         findings = client.call("drift_accept", source=path_from_here(note, vault), reference=name)["findings"]
     for finding in findings:
         say(one_line(_name(finding)))

@@ -11,8 +11,8 @@ from muniment.gateway.cli.connection import catch_up, engine, open_vault, own_se
 from muniment.gateway.cli.options import PATH, json_option, port_option, skip_vectors_option, vault_option
 from muniment.gateway.cli.output import counted, say, say_json, tell
 from muniment.gateway.daemon.client import EngineClient
-from muniment.gateway.daemon.protocol import Listen
-from muniment.shared.errors import MunimentError
+from muniment.gateway.daemon.protocol import ALL_STAGES, Listen
+from muniment.shared.errors import MunimentError, Unavailable
 from muniment.shared.terminal import one_line
 
 _LISTED = 10
@@ -39,7 +39,7 @@ def up(folder: Path | None, vault: Path | None, port: int | None, skip_vectors: 
         _tell_how_to_connect(client, port, is_stack=bool(settings.broker_url))
         try:
             say(_describe(catch_up(client)))
-            for stage, problem in catch_up(client, afterwards=True)["problems"].items():
+            for stage, problem in catch_up(client, ALL_STAGES)["problems"].items():
                 tell(f"{stage.capitalize()}: {problem}")
         except MunimentError as error:
             tell(f"{error} Indexing will be tried again, and what is already indexed is served.")
@@ -57,8 +57,10 @@ def index(folder: Path | None, vault: Path | None, skip_vectors: bool, as_json: 
     with open_vault(
         _one_folder(folder, vault), when_missing="create", vectors=not skip_vectors, history=True
     ) as client:
-        summary = catch_up(client, afterwards=True)
+        summary = catch_up(client, ALL_STAGES)
     say_json(summary) if as_json else say(_describe(summary))
+    if len(summary["unlinked"]) > summary["files"] / 2:
+        raise Unavailable("Linking failed for most files, so the graph is of little use. See the engine's log.")
 
 
 @click.command()
@@ -107,8 +109,8 @@ def _tell_how_to_connect(client: EngineClient, port: int, is_stack: bool) -> Non
 def _describe(summary: Any, listed: int | None = _LISTED) -> str:
     contents = f"{counted(summary['notes'], 'note')}, {counted(summary['symbols'], 'symbol')}"
     lines = [f"Indexed {counted(summary['files'], 'file')}: {contents}."]
-    for heading, files in ("Skipped", summary["skipped"]), ("Partly read", summary["partly_read"]):
-        if files:
+    for heading, key in ("Skipped", "skipped"), ("Partly read", "partly_read"), ("Could not link", "unlinked"):
+        if files := summary[key]:
             lines.append(f"{heading} {counted(len(files), 'file')}:")
             lines += [f"  {one_line(file['path'])}: {file['reason']}" for file in files[:listed]]
         if listed and len(files) > listed:

@@ -8,6 +8,7 @@ from muniment.gateway.cli.commands.backup import show_restored
 from muniment.gateway.cli.connection import catch_up, engine, open_vault
 from muniment.gateway.cli.options import PATH, vault_option, yes_option
 from muniment.gateway.cli.output import counted, say, tell
+from muniment.gateway.daemon.protocol import ALL_STAGES
 from muniment.shared.paths import HomePaths
 
 
@@ -26,7 +27,7 @@ def rebuild(vault: Path | None, skip_vectors: bool) -> None:
         with open_vault(vault, vectors=not skip_vectors, history=True) as opened:
             if not skip_vectors:
                 opened.call("vectors_rebuild")
-            summary = catch_up(opened, afterwards=True)
+            summary = catch_up(opened, ALL_STAGES)
     say(f"Rebuilt {counted(summary['files'], 'file')}.")
     for stage, problem in summary["problems"].items():
         say(f"{stage.capitalize()}: {problem}")

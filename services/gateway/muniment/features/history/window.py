@@ -8,7 +8,7 @@ from pathlib import Path
 import pygit2
 from msgspec.structs import replace
 
-from muniment.ingest.history.messages import message_of
+from muniment.features.history.message_text import message_of
 from muniment.shared.git.heads import read_shallow
 from muniment.shared.git.repository import open_repository, reading_objects
 from muniment.shared.history import Commit, Ending, Window, subject_of

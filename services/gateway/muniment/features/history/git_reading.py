@@ -8,13 +8,13 @@ import msgspec
 import pygit2
 from blake3 import blake3
 
+from muniment.features.history.jobs import BlobJob, HistoryJob
+from muniment.features.history.listing import reader_of_blob
+from muniment.features.history.message_text import message_of
 from muniment.graph.contents import Reading
 from muniment.graph.vault.store import VaultStore
 from muniment.ingest.files.scan import Scanner
 from muniment.ingest.history.compare import Version, compare
-from muniment.ingest.history.listing import list_commit, reader_of_blob
-from muniment.ingest.history.messages import message_of
-from muniment.ingest.jobs import BlobJob, HistoryJob, ListingJob
 from muniment.ingest.readers import READER_VERSION, may_have_reader, size_limit
 from muniment.ingest.reading import read
 from muniment.ingest.skips import Skip
@@ -29,20 +29,11 @@ _VERSIONS_KEPT = 400
 _recent_versions: OrderedDict[tuple[str, str], Version] = OrderedDict()
 
 
-def run_git_job(store: VaultStore, settings: Settings, job_id: int, job: HistoryJob | BlobJob | ListingJob) -> None:
-    if isinstance(job, HistoryJob):
-        _read_commits(store, settings, job_id, job)
-    elif isinstance(job, ListingJob):
-        store.jobs.answer(job_id, job.ticket, msgspec.msgpack.encode(list_commit(job, settings)))
-    else:
-        _read_blobs(store, settings, job_id, job)
-
-
-def _read_blobs(store: VaultStore, settings: Settings, job_id: int, job: BlobJob) -> None:
+def read_blobs(store: VaultStore, settings: Settings, job_id: int, job: BlobJob) -> None:
     """A blob that cannot be read stays out of the cache."""
     repository = open_repository(job.top)
     readings: dict[bytes, Reading] = {}
-    for blob, reader in [] if job.set_aside else job.blobs:
+    for blob, reader in job.blobs:
         try:
             if (content := read_small_blob(repository, blob, size_limit(reader, settings))) is not None:
                 id = store.contents.reading_id(blake3(content).digest(), reader)
@@ -53,9 +44,9 @@ def _read_blobs(store: VaultStore, settings: Settings, job_id: int, job: BlobJob
     store.jobs.finish(job_id)
 
 
-def _read_commits(store: VaultStore, settings: Settings, job_id: int, job: HistoryJob) -> None:
+def read_commits(store: VaultStore, settings: Settings, job_id: int, job: HistoryJob) -> None:
     reader = _CommitReader(store, settings, job)
-    differences = {row: Difference(is_partial=True) if job.set_aside else reader.read(c) for row, c in job.commits}
+    differences = {row: Difference(is_partial=True) if job.is_set_aside else reader.read(c) for row, c in job.commits}
     with store.schema.transaction():
         if store.jobs.finish(job_id):
             store.history.add_commits(differences)

@@ -5,9 +5,9 @@ import os
 import pygit2
 from blake3 import blake3
 
+from muniment.features.history.jobs import ListingJob
 from muniment.ingest.code.catalog import may_be_script, script_reader_for
 from muniment.ingest.files.scan import Scanner
-from muniment.ingest.jobs import ListingJob
 from muniment.ingest.readers import reader_for, size_limit
 from muniment.shared.git.repository import MissingObject, changed_files, folder_in, open_repository, read_small_blob
 from muniment.shared.history import Blob

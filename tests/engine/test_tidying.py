@@ -1,4 +1,4 @@
-from muniment.engine.drafts import DROPPED_AT_ONCE, VERSIONS_KEPT
+from muniment.features.vaults.tidying import DROPPED_AT_ONCE, VERSIONS_KEPT
 
 
 def test_a_much_saved_file_keeps_only_its_recent_passages(make_vault, own_home):

@@ -1,0 +1,89 @@
+"""Work that follows indexing, and that no save waits for: keywords, vectors, git history and the like."""
+
+import logging
+import threading
+from collections.abc import Callable, Collection, Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+from muniment.engine.indexer import Progress
+from muniment.ingest.scheduler import Withdrawn
+from muniment.shared.errors import MunimentError, unexpected
+
+Subject = TypeVar("Subject")
+Report = Callable[[int, int], None]
+"""Takes how much of a stage is done, and of how much. It only displays."""
+
+log = logging.getLogger(__name__)
+
+
+class Stage(NamedTuple, Generic[Subject]):
+    name: str
+    run: Callable[[Subject, Report], None]
+    """Catches up with the latest snapshot. It runs after every pass, so it must be quick when little has changed."""
+    applies: Callable[[Subject], bool]
+
+
+class BackgroundStages(Generic[Subject]):
+    """Each stage has a thread of its own, so that a long one holds up no other."""
+
+    def __init__(self, stages: Sequence[Stage[Subject]], subject: Subject) -> None:
+        self.problems: dict[str, str] = {}
+        """Why a stage last failed, by its name."""
+        self.have_run: set[str] = set()
+        """The names of the stages that have come to their end at least once."""
+        self._stages = stages
+        self._subject = subject
+        self._changed = threading.Condition()
+        self._is_closed = False
+        self._due: set[str] = set()
+        self._running: dict[str, Progress] = {}
+
+    @property
+    def pending(self) -> list[Progress]:
+        return list(self._running.values())
+
+    def start(self) -> None:
+        """Have each stage that applies run once more."""
+        with self._changed:
+            for stage in self._stages:
+                if not self._is_closed and stage.applies(self._subject):
+                    self._due.add(stage.name)
+                    if stage.name not in self._running:
+                        threading.Thread(target=self._work, args=[stage], name=stage.name, daemon=True).start()
+                        self._running[stage.name] = Progress(stage.name)
+
+    def wait(self, names: Collection[str], seconds: float | None = None) -> bool:
+        """Whether these stages have caught up."""
+        with self._changed:
+            return self._changed.wait_for(lambda: self._running.keys().isdisjoint(names), seconds)
+
+    def close(self) -> None:
+        with self._changed:
+            self._is_closed = True
+            self._changed.wait_for(lambda: not self._running)
+
+    def _work(self, stage: Stage[Subject]) -> None:
+        def report(done: int, total: int) -> None:
+            self._running[stage.name] = Progress(stage.name, done, total)
+
+        while self._take(stage):
+            try:
+                stage.run(self._subject, report)
+                self.problems.pop(stage.name, None)
+            except Withdrawn:
+                pass
+            except MunimentError as error:
+                self.problems[stage.name] = str(error)
+            except Exception as error:
+                log.exception("A stage failed", extra={"operation": stage.name})
+                self.problems[stage.name] = str(unexpected("This step", error))
+            self.have_run.add(stage.name)
+
+    def _take(self, stage: Stage[Subject]) -> bool:
+        with self._changed:
+            if stage.name in self._due and not self._is_closed:
+                self._due.remove(stage.name)
+                return True
+            del self._running[stage.name]
+            self._changed.notify_all()
+            return False

@@ -1,0 +1,11 @@
+"""The jobs that features give to workers. A worker loads them when it meets the first."""
+
+from muniment.ingest.jobs import Task
+
+
+def load_tasks() -> list[type[Task]]:
+    from muniment.features.drift.jobs import MentionsQuestion
+    from muniment.features.history.jobs import BlobJob, HistoryJob, ListingJob
+    from muniment.features.review.jobs import BreakageJob
+
+    return [HistoryJob, BlobJob, ListingJob, MentionsQuestion, BreakageJob]
