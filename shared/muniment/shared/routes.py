@@ -35,6 +35,8 @@ _MARK = "\1"
 class Segment(NamedTuple):
     shown: str
     """With its parameters as `{name}`."""
+    known: str
+    """In lower case, with a `HOLE` for each parameter."""
     pattern: re.Pattern[str] | None = None
     """What it takes, unless it is a plain word."""
     takes_rest: bool = False
@@ -55,7 +57,7 @@ class Path(NamedTuple):
 
     @property
     def words(self) -> list[str]:
-        return [segment.shown.lower() for segment in self.segments if not segment.pattern]
+        return [segment.known for segment in self.segments if not segment.pattern]
 
 
 class Fit(NamedTuple):
@@ -102,7 +104,7 @@ def route_path(written: str) -> Path:
 
 def _segment(marked: str, parameters: list[re.Match[str]]) -> Segment:
     if not parameters:
-        return Segment(marked)
+        return Segment(marked, marked.lower())
     first, *texts = marked.split(_MARK)
     shown, pattern = first, re.escape(first)
     for parameter, text in zip(parameters, texts, strict=True):
@@ -110,10 +112,15 @@ def _segment(marked: str, parameters: list[re.Match[str]]) -> Segment:
         pattern += (r"-?[\d\0]+" if _TAKES_NUMBER.search(parameter[0]) else ".+") + re.escape(text)
     only = parameters[0][0] if marked == _MARK else ""
     return Segment(
-        shown, re.compile(pattern, re.IGNORECASE), bool(_TAKES_REST.search(only)), bool(_IS_OPTIONAL.search(only))
+        shown,
+        marked.lower().replace(_MARK, HOLE),
+        re.compile(pattern, re.IGNORECASE),
+        bool(_TAKES_REST.search(only)),
+        bool(_IS_OPTIONAL.search(only)),
     )
 
 
+@lru_cache(1 << 12)
 def request_path(url: str) -> Path | None:
     """The path that a URL asks for. None if it is no path, or leads to someone else's host."""
     if host := _HOST.match(url):
@@ -145,10 +152,9 @@ def _closeness(asked: tuple[Segment, ...], offered: tuple[Segment, ...]) -> tupl
             return tuple(closeness) if all(each.is_optional for each in offered[position:]) else None
         if segment.takes_rest and position == len(offered) - 1:
             return (*closeness, *[_REST] * (len(asked) - position))
-        value = asked[position]
-        text = re.sub(r"\{\w*\}", HOLE, value.shown) if value.pattern else value.shown
+        text = asked[position].known
         if segment.pattern is None:
-            if text.lower() != segment.shown.lower():
+            if text != segment.known:
                 return None
             closeness.append(_SAME)
         elif segment.pattern.fullmatch(text):

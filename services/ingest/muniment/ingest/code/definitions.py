@@ -164,3 +164,5 @@ class Sites(Struct, array_like=True, gc=False):
     """Those that only use a key, which no other file needs."""
     lines: list[int] = []
     """The line of each declared invocation, and then of each of these."""
+    brief: bytes = b""
+    """Calls that no built-in description names, each with its line. Only a project's own description reads them."""

@@ -24,7 +24,7 @@ class Shape(IntEnum):
     RECORD = 4
     """An object or a dictionary, by one of its keys. Its fields are its arguments."""
     STRING = 5
-    """A string that no other invocation holds, by what it looks like: `path` or `dotted`."""
+    """A string that no other invocation holds, by what it looks like: `path`, `file` or `dotted`."""
     RETURN = 6
     """A string that a function returns, under the name `string`."""
     ATTRIBUTE = 7

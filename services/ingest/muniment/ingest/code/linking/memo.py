@@ -29,6 +29,7 @@ class Memo:
         self._results: dict[Hashable, _Entry] = {}
         # A result that a cycle cut short depends on where the cycle was entered, so it lasts only until that is left.
         self._provisional: dict[Hashable, _Entry] = {}
+        self._kept: set[Hashable] = set()
         self._open: dict[Hashable, int] = {}
         self._cut_at = _UNCUT
         self._reached = 0
@@ -39,7 +40,7 @@ class Memo:
     def start(self) -> None:
         """Begin a new record of lookups."""
         if len(self._results) > MAX_ENTRIES:
-            self.clear()
+            self._results = {key: self._results[key] for key in self._kept if key in self._results}
         self._open.clear()
         self._provisional.clear()
         self._cut_at = _UNCUT
@@ -54,6 +55,11 @@ class Memo:
             seen |= fresh
             bundles += [each for each in fresh if isinstance(each, _Bundle)]
         return {each for each in seen if isinstance(each, str)}
+
+    def keep(self, key: tuple[Any, ...], on_cycle: T) -> T:
+        """Like `get`, for one of a few results that cost too much to be dropped when the memo is full."""
+        self._kept.add(key)
+        return self.get(key, on_cycle)
 
     def get(self, key: tuple[Any, ...], on_cycle: T) -> T:
         """The result of calling `key[0]` with the rest of `key`, or `on_cycle` if that is already under way."""

@@ -9,22 +9,22 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from msgspec import msgpack
 from msgspec.structs import replace
 from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
-from muniment.ingest.code.definitions import Definition, Form, Use
-from muniment.ingest.code.expressions import Call, Expression
+from muniment.ingest.code.definitions import Definition, Form, Sites, Use
+from muniment.ingest.code.expressions import Call
 from muniment.ingest.code.invocations import Invocation, Shape
 from muniment.ingest.code.reading.nodes import line_of, parts, text_of
 from muniment.ingest.code.reading.quoting import ASSIGNS, MAX_CHAIN, MAX_TEXT, Part, Quoter, occurrences
 from muniment.ingest.code.reading.symbols import Extent
 from muniment.ingest.code.wiring.descriptions import built_in_rules
+from muniment.ingest.code.wiring.needs import Wanted, needs_of
 from muniment.shared.outline import TestMark
-from muniment.shared.routes import ROUTE
 
 if TYPE_CHECKING:
     from muniment.ingest.code.reading.reader import Reader
@@ -33,29 +33,15 @@ _WORD = re.compile(rb"""["']([^\s"'\\{}$]{2,100})["']|:(\w{2,100})""")
 _ROUTE = re.compile(rb"""["'`](?:[A-Z]+ )?(/[^"'`\n]{0,100})""")
 _TEXT_VALUE = re.compile(rb"""\s*(?:[\w.]+ ?\+ ?)?\w?["'`][^\s"'`]*["'`]|\s*\{[^}]{0,200}["'`]/""")
 _CALLS = re.compile(rb"(\w+)\(")
+_SPACELESS = re.compile(rb"""["'`][^\s"'`./]*+[./][^\s"'`]++["'`]""")
 _STRINGS = {
     "path": re.compile(rb"""["'`](?:\$?\{[\w.]+\})?/[\w{$][^\s"'`]*["'`]"""),
-    "dotted": re.compile(rb"""["']([A-Za-z_]\w*(?:\.\w+)+(?::[\w.]+)?)["']"""),
+    "file": re.compile(rb"""["'`][\w/.-]+\.(?:html?|txt|json|xml|j2|jinja2?|tmpl|gohtml|twig|njk)["'`]"""),
+    "dotted": re.compile(rb"""["'][A-Za-z_]\w*(?:\.\w+)+(?::[\w.]+)?["']"""),
 }
 _RETURNED = re.compile(rb"""return\s+(["'][^\s"']+["']|[A-Z][A-Z_]+;)""")
 _COMPARING = re.compile(rb"(?i)assert|expect|should|redirect|equal|match|(starts?|ends?)_?with|prefix|contain|includes")
 _NAMES = (ex.Name, ex.Attribute, ex.Defined)
-
-
-class _Triggers(NamedTuple):
-    """The names that the built-in descriptions of one family ask for."""
-
-    by_shape: dict[Shape, frozenset[str]]
-    prefixing: frozenset[str]
-    routing: frozenset[str]
-
-
-@cache
-def _triggers(family: str) -> _Triggers:
-    rules = built_in_rules()
-    by_shape = {shape: rules.names(family, shape) for shape in Shape}
-    prefixing = rules.names(family, Shape.CALL, "prefixes")
-    return _Triggers(by_shape, prefixing, rules.names(family, Shape.CALL, "provides", ROUTE))
 
 
 class Noted(NamedTuple):
@@ -72,16 +58,17 @@ class Noter:
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
         self._rules = built_in_rules()
-        self._triggers = _triggers(reader.family)
-        self._called = self._triggers.by_shape[Shape.CALL]
+        self._needs = needs_of(reader.family)
+        self.routing = self._needs.routing
+        """The calls that may add a route."""
         self._take_fields = self._rules.take_fields[reader.family]
-        self._quoter = Quoter(reader, self._triggers.prefixing)
+        self._quoter = Quoter(reader, self._needs.prefixing)
         self._noted: list[Noted] = []
+        self._brief: list[tuple[Invocation, int]] = []
 
-    def handler_name(self, callee: Expression, arguments: Sequence[Node]) -> str:
+    def handler_name(self, name: str, arguments: Sequence[Node]) -> str:
         """A name for the last argument, if it is a route's handler that has none."""
-        name = ex.last_name(callee)
-        if name not in self._triggers.routing or self._quoter.part(self._inner(arguments[-1])) is not Part.FUNCTION:
+        if self._quoter.part(self._inner(arguments[-1])) is not Part.FUNCTION:
             return ""
         route, source = _ROUTE.match(self._reader.source, arguments[0].start_byte), self._reader.source_symbol()
         is_in_test = source and source.test_mark is not TestMark.NONE
@@ -93,17 +80,20 @@ class Noter:
     def _inner(self, argument: Node) -> Node:
         return parts(argument)[-1] if self._quoter.part(argument) is Part.ITEM and parts(argument) else argument
 
-    def note_call(self, call: Call, at: Node, arguments: Sequence[Node]) -> None:
+    def note_call(self, name: str, call: Call, at: Node, arguments: Sequence[Node]) -> None:
         """`at` is the node of the callee's last name."""
-        name = ex.last_name(call.callee)
         if arguments and (name[:1].isupper() or name in self._take_fields):
             self._note_keywords(call, arguments)
-        if name in self._called:
-            self._note_in_full(name, call, at)
-            return
-        word = _WORD.fullmatch(self._reader.source, *arguments[0].byte_range) if arguments and name else None
-        if word and not name.startswith(("assert", "expect")):
+        wanted, source = self._needs.calls.get(name), self._reader.source
+        if wanted and (wanted.hint is None or wanted.hint.search(self._line_around(at))):
+            self._note_in_full(name, call, at, wanted)
+        elif arguments and name and (word := _WORD.fullmatch(source, *arguments[0].byte_range)):
             self._note_briefly(name, call, (word[1] or word[2]).decode(errors="replace"), at)
+
+    def _line_around(self, node: Node) -> bytes:
+        start, source = node.start_byte, self._reader.source
+        end = source.find(b"\n", start, start + MAX_TEXT)
+        return source[start - min(node.start_point[1], MAX_TEXT) : end if end >= 0 else start + MAX_TEXT]
 
     def _note_keywords(self, call: Call, arguments: Sequence[Node]) -> None:
         for argument, value in zip(arguments, call.arguments, strict=False):
@@ -111,22 +101,36 @@ class Noter:
                 self._reader.use(Use.FIELD, ex.Attribute(call.callee, label), argument)
 
     def _note_briefly(self, name: str, call: Call, word: str, at: Node) -> None:
+        if name.startswith(("assert", "expect")):
+            return
         names = [value if isinstance(value, _NAMES) else ex.UNQUOTED for value in call.arguments[1:3]]
-        brief = Call(call.callee if ex.is_small(call.callee) else ex.Name(name), (ex.Text((word,)), *names))
+        is_chained = isinstance(call.callee, ex.Attribute) and not isinstance(call.callee.receiver, _NAMES)
+        brief = Call(ex.Attribute(None, name) if is_chained else call.callee, (ex.Text((word,)), *names))
         invocation = Invocation(Shape.CALL, name, brief, self._source())
-        self._noted.append(Noted(invocation, line_of(at), at.start_byte, is_declared=any(names)))
+        if any(names):
+            self._noted.append(Noted(invocation, line_of(at), at.start_byte, is_declared=True))
+        else:
+            self._brief.append((invocation, line_of(at)))
 
-    def _note_in_full(self, name: str, read: Call, at: Node) -> None:
+    def _note_in_full(self, name: str, read: Call, at: Node, wanted: Wanted) -> None:
         node = self._call_around(at)
         if node is None or self._quoter.part(node.parent) is Part.DECORATOR:
             return
-        call = self._quoter.call(node)
-        if not (isinstance(call.callee, ex.Attribute) and isinstance(call.callee.receiver, ex.Local | Call)):
-            call = Call(ex.bounded(read.callee), call.arguments)
+        receiver, _, arguments = self._quoter.call_parts(node)
+        call = Call(ex.bounded(read.callee), self._quoter.arguments(arguments, wanted.positions, wanted.labels))
         invocation = Invocation(Shape.CALL, name, call, self._source())
-        if is_declared := self._rules.must_declare(self._reader.family, invocation):
+        is_declared = self._rules.must_declare(self._reader.family, invocation)
+        if receiver and is_declared and wanted.may_declare:
+            invocation = self._with_router(invocation, receiver)
+        if is_declared and wanted.may_declare:
             invocation = self._with_what_follows(invocation, node)
         self._noted.append(Noted(invocation, line_of(at), at.start_byte, node.end_byte, is_declared))
+
+    def _with_router(self, invocation: Invocation, receiver: Node) -> Invocation:
+        """The reader's value of a receiver has its type, but not the prefixes that it was made with."""
+        router = self._quoter.receiver(receiver)
+        call = Call(ex.Attribute(router, invocation.name), invocation.call.arguments)
+        return replace(invocation, call=call) if isinstance(router, ex.Local | Call) else invocation
 
     def _call_around(self, node: Node) -> Node | None:
         around: Node | None = node
@@ -144,7 +148,7 @@ class Noter:
             if receiver != node:
                 break
             # What follows in a chain of routes is another route, and is noted as one.
-            if text_of(name) not in self._triggers.routing:
+            if text_of(name) not in self._needs.routing:
                 then.append(ex.Keyword(text_of(name), Call(None, tuple(map(self._quoter.quote, arguments)))))
             node = outer
         sign = node.prev_sibling
@@ -176,13 +180,13 @@ class Noter:
                 invocation = Invocation(Shape.DECORATOR, name, self._decorator(name, node), definition.key)
                 is_declared = (
                     self._rules.must_declare(self._reader.family, invocation)
-                    or name not in self._triggers.by_shape[Shape.DECORATOR]
+                    or name not in self._needs.by_shape[Shape.DECORATOR]
                 )
                 self._noted.append(Noted(invocation, line_of(node), node.start_byte, is_declared=is_declared))
 
     def _decorator(self, name: str, node: Node) -> Call:
         """One that no built-in description names is quoted as briefly as a receiver is."""
-        return self._quoter.call(node, chain=name not in self._triggers.by_shape[Shape.DECORATOR])
+        return self._quoter.call(node, chain=name not in self._needs.by_shape[Shape.DECORATOR])
 
     def _decorators(self, first: Node, end: int) -> Iterator[Node]:
         """Those from this node on. They are its own children, or the siblings in front of what they decorate."""
@@ -206,9 +210,9 @@ class Noter:
         if assigns is None:
             return
         start = assigns.end()
-        is_wanted = variable.name in self._triggers.by_shape[Shape.VARIABLE] or _TEXT_VALUE.match(source, start)
+        is_wanted = variable.name in self._needs.by_shape[Shape.VARIABLE] or _TEXT_VALUE.match(source, start)
         called = _CALLS.findall(source, start, min(start + 80, node.end_byte))
-        is_router = any(each.decode() in self._triggers.prefixing for each in called)
+        is_router = any(each.decode() in self._needs.prefixing for each in called)
         if (is_wanted or is_router) and (sign := self._quoter.sign_at(assigns.start(1))):
             call = Call(ex.Name(variable.name), (self._quoter.quote(sign.next_named_sibling),))
             invocation = Invocation(Shape.VARIABLE, variable.name, call, variable.key)
@@ -218,8 +222,8 @@ class Noter:
         symbol = self._reader.source_symbol()
         return symbol.key if symbol else ""
 
-    def finish(self) -> tuple[list[Invocation], list[Invocation], list[int]]:
-        """The declared invocations, the others, and the lines of both in that order."""
+    def finish(self, sites: Sites) -> list[Invocation]:
+        """Return the declared invocations, and add the rest to the sites."""
         self._note_by_spots()
         noted = sorted(self._noted, key=lambda each: each.start)
         declared: list[Noted] = []
@@ -233,12 +237,14 @@ class Noter:
             if each.is_declared and each.end:
                 enclosing.append((each.end, len(declared)))
             (declared if each.is_declared else others).append(each)
-        lines = [each.line for each in (*declared, *others)]
-        return [each.invocation for each in declared], [each.invocation for each in others], lines
+        sites.invocations = [each.invocation for each in others]
+        sites.lines = [each.line for each in (*declared, *others)]
+        sites.brief = msgpack.encode(self._brief) if self._brief else b""
+        return [each.invocation for each in declared]
 
     def _note_by_spots(self) -> None:
         """Find what the walk has no step for by its text. Only the names of the file are in scope by now."""
-        code, wanted = self._reader.table.code(), self._triggers.by_shape
+        code, wanted = self._reader.table.code(), self._needs.by_shape
         for name in wanted[Shape.INDEX]:
             for start in occurrences(f"{name}[".encode(), code):
                 self._note_spot(Shape.INDEX, name, start + len(name), Part.INDEX)
@@ -248,9 +254,10 @@ class Noter:
                     self._note_spot(Shape.RECORD, name, start, Part.LIST)
         for match in _RETURNED.finditer(code) if wanted[Shape.RETURN] else ():
             self._note_spot(Shape.RETURN, "string", match.start(1), Part.STRING, Part.NAME)
-        for name in wanted[Shape.STRING]:
-            for match in _STRINGS[name].finditer(code):
-                self._note_spot(Shape.STRING, name, match.start(), Part.STRING)
+        for string in _SPACELESS.finditer(code) if wanted[Shape.STRING] else ():
+            name = next((name for name, looks in _STRINGS.items() if looks.fullmatch(string[0])), "")
+            if name in wanted[Shape.STRING]:
+                self._note_spot(Shape.STRING, name, string.start(), Part.STRING)
 
     def _note_spot(self, shape: Shape, name: str, position: int, *wanted: Part) -> None:
         node = self._reader.root.named_descendant_for_byte_range(position, position + 1)
@@ -258,7 +265,7 @@ class Noter:
             node = node if node is None or self._quoter.part(node) in wanted else node.parent
         if node is None or self._quoter.part(node) not in wanted:
             return
-        if name == "path" and not self._may_be_requested(node):
+        if name in ("path", "file") and not self._is_passed_on(node):
             return
         value = self._quoter.quote(node)
         line = line_of(node) + self._reader.source.count(b"\n", node.start_byte, position)
@@ -274,10 +281,9 @@ class Noter:
             )
         )
 
-    def _may_be_requested(self, path: Node) -> bool:
-        """Whether no invocation has this path yet, and it is listed or passed on, and not only compared with."""
+    def _is_passed_on(self, path: Node) -> bool:
+        """Whether no invocation has this string yet, and it is listed or handed over, and not only compared with."""
         if path.start_byte in self._quoter.quoted_strings:
             return False
         is_passed = self._quoter.part(path.parent) in (Part.LIST, Part.ITEM, Part.ARGUMENTS)
-        before = self._reader.source[path.start_byte - min(path.start_point[1], MAX_TEXT) : path.start_byte]
-        return is_passed and not _COMPARING.search(before)
+        return is_passed and not _COMPARING.search(self._line_around(path), 0, min(path.start_point[1], MAX_TEXT))

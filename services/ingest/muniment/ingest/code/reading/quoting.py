@@ -6,7 +6,7 @@ One quoter serves every language. A reader's `syntax` says which part each type 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
@@ -105,12 +105,25 @@ class Quoter:
         """`chain` counts the calls that are made on this one's result. Of such a call, little is kept."""
         receiver, name, arguments = self.call_parts(node)
         if receiver:
-            callee: Expression = ex.Attribute(self._receiver(receiver, depth, chain), _name_in(name))
+            callee: Expression = ex.Attribute(self.receiver(receiver, depth, chain), _name_in(name))
         else:
             callee = self._callee(name, depth)
         if chain and ex.last_name(callee) not in self._prefixing:
             arguments = [first for first in arguments[:1] if self.part(first) in (Part.STRING, Part.NAME)]
         return ex.Call(callee, tuple([self.quote(argument, depth) for argument in arguments[:MAX_ITEMS]]))
+
+    def arguments(self, nodes: list[Node], positions: int | None, labels: Collection[str]) -> tuple[Expression, ...]:
+        """With `positions`, only that many are quoted, and the keywords or options that have one of the labels."""
+        if positions is None:
+            return tuple([self.quote(node) for node in nodes[:MAX_ITEMS]])
+        quoted = [self.quote(node) for node in nodes[:positions] if not self._label(node)]
+        options = (item for node in nodes[positions:] if self.part(node) is Part.LIST for item in self._children(node))
+        return (*quoted, *(self.quote(item) for item in (*nodes, *options) if self._label(item) in labels))
+
+    def _label(self, node: Node) -> str | None:
+        if self._syntax.get(node.type) is not Part.ITEM or node.named_child_count == 1:
+            return None
+        return text_of(node.named_child(0) if node.named_child_count else node).strip("\"':")
 
     def call_parts(self, node: Node) -> tuple[Node | None, Node | None, list[Node]]:
         """A call's receiver, its name and its arguments."""
@@ -137,7 +150,7 @@ class Quoter:
     def _callee(self, name: Node | None, depth: int) -> Expression:
         return self.quote(name, depth) if self.part(name) is Part.CALL else self._reader.lookup(_name_in(name))
 
-    def _receiver(self, node: Node, depth: int, chain: int) -> Expression:
+    def receiver(self, node: Node, depth: int = 0, chain: int = 0) -> Expression:
         if self.part(node) is not Part.CALL:
             return self.quote(node, depth)
         if node.id not in self._receivers:

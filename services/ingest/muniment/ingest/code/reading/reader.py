@@ -32,6 +32,7 @@ from muniment.ingest.code.expressions import (
     builtin,
     either,
     label_only,
+    last_name,
     with_bounded_arguments,
 )
 from muniment.ingest.code.reading.mending import without_one_line
@@ -232,13 +233,15 @@ class Reader(Recorder):
     ) -> Expression:
         """Visit the arguments, record a call on the line of `name`, and return its result."""
         values: list[Expression] = []
+        called = last_name(callee)
+        may_route = self.noter and len(arguments) > 1 and called in self.noter.routing
         for position, argument in enumerate(arguments):
             if callee and self.is_callback(argument) and position < MAX_ARGUMENTS:
                 so_far = (*values, self.shape_of(argument), *[None] * (len(arguments) - position - 1))
                 partial = bounded(Call(callee, so_far, type_arguments))
                 self.expected = Expected(partial, position) if isinstance(partial, Call) else None
-            if position and self.noter and argument is arguments[-1]:
-                value = self.visit_last_argument(self.noter.handler_name(callee, arguments), argument)
+            if self.noter and may_route and position == len(arguments) - 1:
+                value = self.visit_last_argument(self.noter.handler_name(called, arguments), argument)
             else:
                 value = self.visit_argument(argument)
             self.expected = None
@@ -248,7 +251,7 @@ class Reader(Recorder):
             self.record_shape(callee, name, arguments, values)
         call = Call(callee, tuple(values), type_arguments)
         if self.noter and callee:
-            self.noter.note_call(call, name, arguments)
+            self.noter.note_call(called, call, name, arguments)
         return self.record_call(call, name)
 
     def visit_last_argument(self, handler_name: str, argument: Node) -> Expression:

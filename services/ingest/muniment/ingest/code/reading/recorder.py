@@ -244,7 +244,7 @@ class Recorder:
         in_order = sorted(symbols, key=lambda symbol: (symbol.start, -symbol.end))
         positions = {symbol.key: position for position, symbol in enumerate(in_order)}
         sites = [Site(use, *entry) for use, entries in self._sites.items() for entry in entries.items()]
-        declared, undeclared, lines = self.noter.finish() if self.noter else ([], [], [])
-        encoded = msgpack.encode(Sites(sites, [positions[symbol.key] for symbol in symbols], undeclared, lines))
+        all_sites = Sites(sites, [positions[symbol.key] for symbol in symbols])
+        declared = self.noter.finish(all_sites) if self.noter else []
         declarations = Declarations(self.definitions, self.package, invocations=declared)
-        return declarations, Outline(in_order, encoded, problems=problems)
+        return declarations, Outline(in_order, msgpack.encode(all_sites), problems=problems)

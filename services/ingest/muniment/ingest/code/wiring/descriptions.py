@@ -19,7 +19,6 @@ from muniment.ingest.code.wiring.kinds import TEMPLATE, TOKEN
 from muniment.ingest.code.wiring.selectors import check_template, select
 
 FRAMEWORKS = Path(__file__).parents[1] / "frameworks"
-ANY_NAME = "*"
 
 Role = Literal["provides", "uses", "prefixes"]
 
@@ -34,6 +33,8 @@ class Rule(Struct, forbid_unknown_fields=True, omit_defaults=True, eq=False):
     when: dict[str, str] = {}
     """For each template, a regular expression that its text must match."""
     unless: dict[str, str] = {}
+    hint: str = ""
+    """A regular expression for the line of a call. It only spares a reader the calls that cannot be meant."""
     each: str = ""
     key: str = ""
     method: str = ""
@@ -44,6 +45,7 @@ class Rule(Struct, forbid_unknown_fields=True, omit_defaults=True, eq=False):
     edge: Literal["", "calls", "runs", "registers", "references"] = ""
     entry: str = ""
     guess: bool = False
+    from_class: bool = False
     own: bool = False
     replaces: bool = False
 
@@ -90,12 +92,14 @@ class Trigger(NamedTuple):
 class RuleBook:
     """The rules of several descriptions, by what they apply to."""
 
-    def __init__(self, descriptions: Iterable[Description]) -> None:
+    def __init__(self, descriptions: Iterable[Description], *, has_own: bool = False) -> None:
         self.by_trigger: dict[Trigger, list[tuple[Role, Rule]]] = {}
         self.inert: dict[str, set[str]] = defaultdict(set)
         self.finders: dict[str, set[str]] = defaultdict(set)
         self.take_fields: dict[str, set[str]] = defaultdict(set)
         self._by_kind: dict[tuple[Role, str], list[tuple[Trigger, Rule]]] = defaultdict(list)
+        self.has_own = has_own
+        """Whether any of them is the project's own."""
         self._names: dict[tuple[str, Shape], set[str]] = defaultdict(set)
         for description in descriptions:
             for family in description.families:
@@ -105,6 +109,8 @@ class RuleBook:
                 self._add(family, "provides", description.provides)
                 self._add(family, "prefixes", description.prefixes)
                 self._add(family, "uses", description.uses)
+        for rules in self.by_trigger.values():
+            rules.sort(key=lambda pair: pair[0] == "uses")
 
     def _add(self, family: str, role: Role, rules: list[Rule]) -> None:
         for rule in rules:
@@ -115,8 +121,8 @@ class RuleBook:
                 self._by_kind[role, rule.kind].append((trigger, rule))
 
     def rules_on(self, family: str, shape: Shape, name: str) -> list[tuple[Role, Rule]]:
-        named, general = (self.by_trigger.get(Trigger(family, shape, each), []) for each in (name, ANY_NAME))
-        return named + general
+        """Those that use a key come last."""
+        return self.by_trigger.get(Trigger(family, shape, name), [])
 
     def must_declare(self, family: str, invocation: Invocation) -> bool:
         """Whether other files need it: it has what some rule provides or prefixes by, or it says where a value goes."""
@@ -132,11 +138,13 @@ class RuleBook:
         return self._by_kind.get((role, kind), [])
 
     def names(self, family: str, shape: Shape, role: Role | None = None, kind: str | None = None) -> frozenset[str]:
+        if role is None:
+            return frozenset(self._names[family, shape])
         return frozenset(
             name
             for name in self._names[family, shape]
             for its_role, rule in self.by_trigger[Trigger(family, shape, name)]
-            if role in (None, its_role) and kind in (None, rule.kind)
+            if role == its_role and kind in (None, rule.kind)
         )
 
 

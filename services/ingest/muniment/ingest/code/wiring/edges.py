@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from msgspec import msgpack
+
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Sites, Use
 from muniment.ingest.code.invocations import Invocation, Shape
@@ -19,6 +21,7 @@ from muniment.shared.links import Edge, EntryPoint, Links, Place, Predicate
 from muniment.shared.outline import Outline
 from muniment.shared.routes import ANY_METHOD, HOLE, METHODS, ROUTE, route_path, split_method
 
+_decode_brief = msgpack.Decoder(list[tuple[Invocation, int]]).decode
 _UNCERTAIN = {
     Predicate.CALLS: Predicate.CALLS_UNCERTAIN,
     Predicate.RUNS: Predicate.RUNS_UNCERTAIN,
@@ -62,6 +65,7 @@ class FileWirer:
 
     def _noted(self, sites: Sites) -> list[tuple[Invocation, int]]:
         noted = list(zip((*self._file.invocations, *sites.invocations), sites.lines, strict=True))
+        noted += _decode_brief(sites.brief) if sites.brief and self._rules.has_own else ()
         return noted + [(invocation, 1) for invocation in self._file.own_invocations(self._rules)]
 
     def _attributes(self, outline: Outline, sites: Sites) -> Iterator[tuple[Invocation, int]]:
@@ -77,7 +81,7 @@ class FileWirer:
 
     def _without_registered(self, edges: list[Edge]) -> Iterable[Edge]:
         """Naming a handler to register it is no sign that it runs. In a test it is, as the test then drives it."""
-        if self._file.holds_tests():
+        if self._file.holds_tests:
             return edges
         registered = {_ends(edge) for edge in self._edges if edge.predicate is Predicate.REGISTERS}
         return (edge for edge in edges if edge.predicate is not Predicate.REFERENCES or _ends(edge) not in registered)
@@ -86,7 +90,7 @@ class FileWirer:
         invocation = located.invocation
         rules = self._rules.rules_on(self._file.family, invocation.shape, invocation.name)
         provided: set[str] = set()
-        for role, rule in sorted(rules, key=lambda pair: pair[0] == "uses") if len(rules) > 1 else rules:
+        for role, rule in rules:
             # The same words may add a route or request one. What has a handler is no request.
             if role == "prefixes" or (role == "uses" and rule.kind in provided):
                 continue
@@ -142,10 +146,22 @@ class FileWirer:
             choice = providers.of_request(url, methods, place, is_guess=rule.guess)
             handlers = (node for each in choice.providers for node in self._targets(each) if _handles(node, methods))
             self._add(match, predicate, handlers, line, is_certain=choice.is_certain)
+            for route in choice.providers[:1] if predicate is Predicate.RUNS else ():
+                self._add(match, predicate, self._on_the_way_to(route), line, is_certain=choice.is_certain)
         else:
             choice = providers.of_command(key, place) if rule.kind == COMMAND else self._in_scope(match, key)
             targets = (node for provider in choice.providers for node in self._targets(provider))
             self._add(match, predicate, targets, line, is_certain=choice.is_certain)
+
+    def _on_the_way_to(self, route: Provider) -> Iterator[Node]:
+        """What a request runs besides its handler: the class around that, and the application's middleware."""
+        if (
+            isinstance(owner := route.match.select("@class"), ex.Defined)
+            and route.match.invocation.shape is Shape.DECORATOR
+        ):
+            yield Node(route.match.place, owner.key)
+        for middleware in self._providers.middleware_of(route):
+            yield from self._targets(middleware)
 
     def _in_scope(self, use: Match, key: str) -> Choice:
         """A scope, such as an emitter, keeps apart keys that are spelled alike. One that is not known leaves doubt."""
@@ -153,7 +169,9 @@ class FileWirer:
         if not use.rule.scope:
             return self._providers.of_key(kind, key, place)
         own = _scopes(use)
-        scoped = [(each, _scopes(each.match)) for each in self._providers.all_of_key(kind, key)]
+        scoped = [
+            (each, self._memo.get((_scopes, each.match), set[str]())) for each in self._providers.all_of_key(kind, key)
+        ]
         if same := [each for each, scopes in scoped if scopes & own or not each.match.rule.scope]:
             return Choice(same)
         return Choice([each for each, scopes in scoped if not (scopes and own)][:MAX_RIVALS], is_certain=False)
@@ -164,7 +182,8 @@ class FileWirer:
     def _add(
         self, match: Match, predicate: Predicate, nodes: Iterable[Node], line: int, *, is_certain: bool = True
     ) -> None:
-        source = Node(self._file.place, match.invocation.source)
+        owner = match.select("@class") if match.rule.from_class else None
+        source = Node(self._file.place, owner.key if isinstance(owner, ex.Defined) else match.invocation.source)
         predicate = predicate if is_certain and not match.rule.guess else _UNCERTAIN[predicate]
         self._edges += [Edge(source.key, predicate, *node, line) for node in nodes if node != source]
 

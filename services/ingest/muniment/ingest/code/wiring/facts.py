@@ -57,14 +57,16 @@ class WiredFile:
             found.setdefault(each.source, []).append(Located(self, each))
         return found
 
+    @cached_property
     def words(self) -> set[str]:
         return set(_PATH_WORD.findall(self.place.path.lower()))
 
     def own_invocations(self, rules: RuleBook) -> Iterator[Invocation]:
         """The file itself, under each word of its path that some rule asks for."""
-        words = (word for word in sorted(self.words()) if (self.family, Shape.FILE, word) in rules.by_trigger)
+        words = (word for word in sorted(self.words) if (self.family, Shape.FILE, word) in rules.by_trigger)
         return (Invocation(Shape.FILE, word, _WHOLE_FILE.call) for word in words)
 
+    @cached_property
     def holds_tests(self) -> bool:
         return is_test_path(self.place.path) and any(map(_TEST_KEY.match, self.interface.symbol_keys))
 
@@ -72,11 +74,11 @@ class WiredFile:
         """For each lookup, all that can be learnt from this file by it."""
         if self.interface.reader == DESCRIPTION_READER:
             return {_DESCRIPTIONS: self.interface.detail}
-        answers: dict[str, object] = {_of_word(self.family, word): self.interface.symbol_keys for word in self.words()}
+        answers: dict[str, object] = {_of_word(self.family, word): self.interface.symbol_keys for word in self.words}
         if is_template(self.interface.reader):
             answers[_of_template(template_stem(self.place.path))] = True
         named: dict[str, list[object]] = defaultdict(list)
-        holds_tests = self.holds_tests()
+        holds_tests = self.holds_tests
         for each in self.invocations:
             named[_of_trigger(Trigger(self.family, each.shape, each.name))].append((each, holds_tests))
             named[_of_source(self.place, each.source)].append(each)
@@ -117,7 +119,7 @@ def _of_file(place: Place) -> str:
 
 class WiringFacts:
     def __init__(self, memo: Memo) -> None:
-        self._memo = memo
+        self.memo = memo
         self._pending: dict[Place, Interface | None] = {}
         self._files: dict[Place, WiredFile] = {}
         self._holders: dict[str, set[Place]] = defaultdict(set)
@@ -144,10 +146,10 @@ class WiringFacts:
         names = {_of_trigger(Trigger(file.family, each.shape, each.name)) for each in file.invocations}
         if is_template(file.interface.reader):
             names.add(_of_template(template_stem(file.place.path)))
-        return names.union(_of_word(file.family, word) for word in file.words())
+        return names.union(_of_word(file.family, word) for word in file.words)
 
     def _holding(self, lookup: str) -> list[WiredFile]:
-        self._memo.lookups.add(lookup)
+        self.memo.lookups.add(lookup)
         return [self._files[place] for place in sorted(self._holders.get(lookup, ()))]
 
     def file(self, place: Place) -> WiredFile:
@@ -155,12 +157,12 @@ class WiringFacts:
 
     def rules(self) -> RuleBook:
         """The built-in rules, and those that the vault describes itself."""
-        self._memo.lookups.add(_DESCRIPTIONS)
+        self.memo.lookups.add(_DESCRIPTIONS)
         if self._rules is None:
             details = (file.interface.detail for file in self._holding(_DESCRIPTIONS))
             settings = (msgpack.decode(detail, type=Declarations).settings for detail in details)
             own = [convert(each["description"], Description) for each in settings if each]
-            self._rules = RuleBook([*own, *built_in_descriptions()]) if own else built_in_rules()
+            self._rules = RuleBook([*own, *built_in_descriptions()], has_own=True) if own else built_in_rules()
         return self._rules
 
     def declared(self, trigger: Trigger) -> Iterator[Located]:
@@ -173,14 +175,21 @@ class WiringFacts:
 
     def declared_in(self, place: Place, key: str) -> Sequence[Located]:
         """Those that are written in one symbol, or on it."""
-        self._memo.lookups.add(_of_source(place, key))
+        self.memo.lookups.add(_of_source(place, key))
         return self._files[place].by_source.get(key, ()) if place in self._files else ()
 
     def around(self, located: Located) -> Located | None:
         if located.invocation.around < 0:
             return None
-        self._memo.lookups.add(_of_file(located.file.place))
+        self.memo.lookups.add(_of_file(located.file.place))
         return Located(located.file, located.file.invocations[located.invocation.around])
+
+    def has_file_named(self, family: str, name: str) -> bool:
+        """Whether paths have the words of this name. Only a no is recorded, so use it only to skip futile work."""
+        lookups = (_of_word(family, word) for word in _PATH_WORD.findall(name.lower()))
+        if lookup := next((lookup for lookup in lookups if not self._holders.get(lookup)), ""):
+            self.memo.lookups.add(lookup)
+        return not lookup
 
     def templates_named(self, stem: str) -> list[WiredFile]:
         return self._holding(_of_template(stem))

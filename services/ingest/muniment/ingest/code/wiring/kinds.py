@@ -5,7 +5,7 @@ from typing import NamedTuple
 from muniment.shared.links import Predicate
 from muniment.shared.routes import ROUTE
 
-ROUTE_NAME, COMMAND = "route name", "command"
+ROUTE_NAME, COMMAND, MIDDLEWARE = "route name", "command", "middleware"
 TEMPLATE, TEMPLATE_VALUE, TOKEN = "template", "template value", "injection token"
 
 

@@ -128,8 +128,7 @@ class Match:
             return False
         if any(self._holds(*condition) for condition in rule.unless.items()):
             return False
-        origins = self.meanings.origins(self.invocation.call.callee, self.place)
-        return not rule.origin or any(re.search(rule.origin, origin) for origin in origins)
+        return not rule.origin or self.meanings.comes_from(rule.origin, self.invocation.call.callee, self.place)
 
     def _holds(self, template: str, pattern: str) -> bool:
         return any(re.search(pattern, text) for text in self.texts(template, by_name=True))
@@ -156,6 +155,8 @@ class Match:
         """A handler may be wrapped in calls, listed with others, or be a type and the name of its method."""
         meanings, place = self.meanings, self.place
         match written(value):
+            case None:
+                return []
             case ex.Defined(""):
                 return [Node(place)]
             case ex.Text() as text:

@@ -1,5 +1,6 @@
 """What a quoted expression stands for: a text, a variable, something from a dependency, or the code that it names."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from muniment.ingest.code.linking.evaluator import Evaluator
 from muniment.ingest.code.linking.files import FILES, SYMBOLS, Entity, File
 from muniment.ingest.code.linking.targets import in_vault, symbols_among
 from muniment.ingest.code.linking.values import External, Found, Instance, Module, Role, subjects
+from muniment.ingest.code.reading.typed import attributes
 from muniment.ingest.code.wiring.facts import WiringFacts
 from muniment.ingest.code.wiring.selectors import fields_of, written
 from muniment.shared.links import Place
@@ -59,6 +61,7 @@ class Meanings:
     ) -> None:
         """`text_of_call` knows the calls that give a route's path for its name."""
         self._facts = facts
+        self._memo = facts.memo
         self.view = view
         self._evaluator_of = evaluator_of
         self._text_of_call = text_of_call
@@ -120,6 +123,12 @@ class Meanings:
         path = next((text for text in texts if text.lstrip(HOLE).startswith(("/", "%s/", "{}/", "http"))), None)
         return HOLE if path is None else HOLE + path.removeprefix("%s").removeprefix("{}")
 
+    def comes_from(self, pattern: str, value: Expression, place: Place) -> bool:
+        return self._memo.get((self._comes_from, pattern, value, place), False)
+
+    def _comes_from(self, pattern: str, value: Expression, place: Place) -> bool:
+        return any(re.search(pattern, origin) for origin in self.origins(value, place))
+
     def origins(self, value: Expression, place: Place, steps: int = MAX_STEPS) -> Iterator[str]:
         """The dotted names under which a value comes from an import, such as `flask.Flask.route` for `app.route`."""
         match value:
@@ -168,19 +177,21 @@ class Meanings:
         return [entity.file.place for space in spaces for entity in evaluator.facts.get(space, FILES)]
 
     def named_by(self, dotted: str, place: Place) -> Expression:
-        """The expression for a dotted path in a string, if it leads into the vault."""
+        """The expression for a dotted path in a string, if it starts in the vault."""
+        return self._memo.get((self._named_by, dotted, place), None)
+
+    def _named_by(self, dotted: str, place: Place) -> Expression:
         names = [name for name in dotted.replace("::", ".").replace(":", ".").replace("\\", ".").split(".") if name]
         if not 0 < len(names) <= MAX_NAME_PARTS or HOLE in dotted:
             return None
         evaluator, file = self.view(place)
-        for length in range(len(names) - 1, -1, -1):
-            path: Expression = ex.Import(".".join(names[:length])) if length else ex.Name(names[0])
-            if not isinstance(next(iter(evaluator.evaluate(path, file)), External()), External):
-                for name in names[length or 1 :]:
-                    path = ex.Attribute(path, name)
-                if self.entities(path, place) or self.modules(path, place):
-                    return path
-        return None
+        # Most dotted strings name nothing, and that is much cheaper to learn from their last word.
+        if not (evaluator.facts.has_symbols(names[-1]) or self._facts.has_file_named(file.rules.family, names[-1])):
+            return None
+        first = ex.Name(names[0]) if names[0][0].isupper() or len(names) == 1 else ex.Import(names[0])
+        if any(isinstance(each, External) for each in evaluator.evaluate(first, file)):
+            return None
+        return attributes(first, names[1:])
 
     def types(self, value: Expression, place: Place) -> list[Entity]:
         """The vault's types that a value is or has. A dependency's container stands for what it holds."""

@@ -132,7 +132,7 @@ class Prefixes:
         return _Router((holder, *made.holders), made.prefix)
 
     def _mounts(self, kind: str) -> _Mounts:
-        return self._memo.get((self._find_mounts, kind), _Mounts({}, {}))
+        return self._memo.keep((self._find_mounts, kind), _Mounts({}, {}))
 
     def _find_mounts(self, kind: str) -> _Mounts:
         mounts = _Mounts({}, {})

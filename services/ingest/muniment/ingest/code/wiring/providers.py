@@ -13,7 +13,7 @@ from muniment.ingest.code.linking.evaluator import Evaluator
 from muniment.ingest.code.linking.memo import Memo
 from muniment.ingest.code.wiring.descriptions import Role
 from muniment.ingest.code.wiring.facts import Located, WiredFile, WiringFacts, template_stem
-from muniment.ingest.code.wiring.kinds import COMMAND, ROUTE_NAME, kind_named
+from muniment.ingest.code.wiring.kinds import COMMAND, MIDDLEWARE, ROUTE_NAME, kind_named
 from muniment.ingest.code.wiring.matches import Match, matches, matching
 from muniment.ingest.code.wiring.meanings import Meanings, View
 from muniment.ingest.code.wiring.prefixes import Prefix, Prefixes
@@ -91,6 +91,16 @@ class Providers:
         choice = _nearest([route for found, route in fitting if found == best], user, has_many=False)
         return Choice(choice.providers, choice.is_certain and best.is_whole)
 
+    def middleware_of(self, route: Provider) -> list[Provider]:
+        """That of the nearest application in the route's language."""
+        return self._memo.get((self._middleware_near, route.match.located.file), [])
+
+    def _middleware_near(self, file: WiredFile) -> list[Provider]:
+        everywhere = (each for providers in self._table(MIDDLEWARE).values() for each in providers)
+        own = (each for each in everywhere if each.match.located.file.family == file.family)
+        serving = (each for each in own if _may_serve(each.match.located.file, file.place))
+        return _least((_distance(each.match.place, file.place), each) for each in serving)
+
     def of_command(self, line: str, user: Place) -> Choice:
         """The command with the most words of those that the line's first command leads on to."""
         words = [word for word in line.split() if not word.startswith("-")]
@@ -115,7 +125,7 @@ class Providers:
 
     def _table(self, kind: str) -> dict[str, list[Provider]]:
         """Routes lie under the last word of their paths, and all else under its key."""
-        return self._memo.get((self._collect, kind), {})
+        return self._memo.keep((self._collect, kind), {})
 
     def _collect(self, kind: str) -> dict[str, list[Provider]]:
         table: dict[str, list[Provider]] = {}
@@ -147,7 +157,7 @@ def _joined(kind: str, prefix: Prefix, key: str) -> str:
 def _may_serve(provider: WiredFile, user: Place) -> bool:
     """What a test sets up is its own, and what tests share is not there when the program runs."""
     place = provider.place
-    return place == user or not is_test_path(place.path) or (is_test_path(user.path) and not provider.holds_tests())
+    return place == user or not is_test_path(place.path) or (is_test_path(user.path) and not provider.holds_tests)
 
 
 def _distance(place: Place, user: Place) -> tuple[bool, int]:
