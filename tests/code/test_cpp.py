@@ -189,3 +189,33 @@ def test_an_iterator_with_a_written_type_leads_to_the_elements():
 )
 def test_a_header_is_read_whole(text):
     assert read("a.h", text)[1].problems == []
+
+
+def test_a_cuda_kernel_is_called_by_its_launch():
+    files = {
+        "k.cuh": "template <int N> __global__ void __launch_bounds__(256, 2) blur(float* __restrict__ p) {}",
+        "run.cu": """
+            #include "k.cuh"
+            __host__ __device__ int blocks(int n) { return n; }
+            void run(float *p) { __shared__ int t[2]; blur<4><<<blocks(1), dim3(1, 2),
+                0>>>(p); }
+        """,
+    }
+    assert calls(files) == ["run.cu:run -> k.cuh:blur", "run.cu:run -> run.cu:blocks"]
+    assert [read(*file)[1].problems for file in files.items()] == [[], []]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "struct Pot {\n  int size() const { return 1; }\n};",
+        "struct Pot {\n  int size() { return 1; }\n};",
+        "struct Base {};\nstruct Pot : Base { int size(); };",
+        "struct Pot { int n = 1; int size(); };",
+        "struct Pot { Pot(int n) : n(n) {} int n; int size(); };",
+        "struct Pot {\n  int size();\n};",
+    ],
+)
+def test_a_header_of_structs_is_read_as_cpp(header):
+    assert "fn:Pot.size" in symbols("pot.h", header)
+    assert read("pot.h", header)[1].problems == []

@@ -1,5 +1,6 @@
 import pytest
 
+from muniment.ingest.code.catalog import may_be_script, script_reader_for
 from muniment.shared.links import Predicate
 from tests.support.calls import calls, edges, read, symbols, uncertain_calls
 
@@ -117,3 +118,38 @@ def test_a_common_name_on_an_unknown_value_is_guessed_only_with_a_sign():
         function show($settings) { $settings->get('theme'); }
     """
     assert uncertain_calls({"a.php": text}) == ["a.php:show -> a.php:Settings.get"]
+
+
+@pytest.mark.parametrize(
+    ("doc", "accessor", "binding"),
+    [
+        ("", "Stamps::class", ""),
+        ("", "'mail.post'", "$this->app->singleton('mail.post', function () { return new Stamps(); });"),
+        ("", "'post'", "app()->bind('post', fn () => app(Stamps::class));"),
+        ("", "'post'", "App::bind('post', Stamps::class);"),
+        ("", "'post'", "$this->app->alias(Stamps::class, 'post');"),
+        ("/** @see \\Stamps */", "'post'", ""),
+    ],
+)
+def test_a_facade_runs_the_service_behind_it(doc, accessor, binding):
+    files = {
+        "Stamps.php": "<?php class Stamps { function frank() {} }",
+        "Post.php": f"<?php\n{doc}\nclass Post {{ function getFacadeAccessor() {{ return {accessor}; }} }}",
+        "Provider.php": f"<?php class Provider {{ function register() {{ {binding} }} }}",
+        "send.php": "<?php Post::frank();",
+    }
+    assert "send.php -> Stamps.php:Stamps.frank" in calls(files)
+
+
+def test_a_real_time_facade_is_the_class_that_it_names():
+    files = {
+        "Stamps.php": "<?php namespace App; class Stamps { function frank() {} }",
+        "send.php": r"<?php use Facades\App\Stamps; Stamps::frank();",
+    }
+    assert calls(files) == ["send.php -> Stamps.php:Stamps.frank"]
+
+
+def test_a_suffix_that_php_shares_is_decided_by_the_opening():
+    assert may_be_script("garden.module") and not may_be_script(".profile")
+    assert script_reader_for(b"\xef\xbb\xbf\r\n<?PHP\r\n") == "php"
+    assert script_reader_for(b"; an assembler's include") is None

@@ -306,3 +306,55 @@ def test_a_callback_takes_its_types_from_the_call_signature_that_fits():
         function use(route: Route) { route("a", (ring) => ring.turn()) }
     """
     assert calls({"a.ts": text}) == ["a.ts:use -> a.ts:Ring.turn"]
+
+
+@pytest.mark.parametrize(
+    ("store", "use"),
+    [
+        ("create(() => ({ act: () => 1 }))", "useStore.getState().act()"),
+        ("create<State>((set) => ({ n: 1, act() {} }))", "const { act } = useStore(); act()"),
+        ("create<State>()((set) => ({ act: () => set({}) }))", "const act = useStore((s) => s.act); act()"),
+        ("create<State>()(devtools(persist(() => ({ act() {} }), { name: 'a' })))", "useStore().act()"),
+        ("createStore((...all) => ({ ...slice(...all) })); const slice = () => ({ act() {} })", "useStore().act()"),
+        ("defineStore('a', { state: () => ({ n: 1 }), actions: { act() {} } })", "useStore().act()"),
+        ("defineStore({ id: 'a', actions: { act() {} } })", "useStore().act()"),
+        ("defineStore('a', () => { function act() {}; return { act } })", "const { act } = useStore(); act()"),
+        ("defineStore('a', () => { const act = () => 1; return { act } }, { persist: true })", "useStore().act()"),
+    ],
+)
+def test_a_store_hands_back_its_actions(store, use):
+    files = {
+        "store.ts": f"""
+            import {{ create }} from "zustand"; import {{ createStore }} from "zustand/vanilla";
+            import {{ devtools, persist }} from "zustand/middleware"; import {{ defineStore }} from "pinia";
+            interface State {{ act: () => void }}
+            export const useStore = {store}
+        """,
+        "use.ts": f'import {{ useStore }} from "./store"; function go() {{ {use} }}',
+    }
+    (call,) = (each for each in calls(files) if each.startswith("use.ts") and not each.endswith("useStore"))
+    assert call.endswith(".act")
+    assert "State" not in call
+
+
+def test_astro_calls_from_its_frontmatter_markup_and_scripts():
+    files = {
+        "lib.ts": "export function a() {}; export function b() {}; export function c() {}; export function d() {}",
+        "Card.astro": "<p>It's a card</p>",
+        "page.astro": """
+            ---
+            import Card from "./Card.astro";
+            import { a, b, c } from "./lib";
+            const title: string = a();
+            ---
+            <script type="application/ld+json" set:html={title} />
+            {title ? <Card text={b()} /> : c()}
+            <script>
+              import { d } from "./lib";
+              function last() { d() }
+            </script>
+        """,
+    }
+    assert [call.rpartition(":")[2] for call in calls(files)] == ["b", "c", "d", "a"]
+    assert "page.astro -> Card.astro" in edges(files, Predicate.IMPORTS)
+    assert symbols("page.astro", files["page.astro"])["fn:last"].start == 10

@@ -155,3 +155,69 @@ def test_nuxt_imports_composables_and_components_by_itself():
     files["site/package.json"] = '{"devDependencies": {"nuxt": "4"}}'
     assert calls(files) == ["site/pages/a.vue -> site/composables/fare.ts:fare"]
     assert edges(files, Predicate.IMPORTS) == ["site/pages/a.vue -> site/components/BusStop.vue"]
+
+
+def files_called(files, specifier, importer="app.ts"):
+    sources = {path: text or "export function f() {}" for path, text in files.items()}
+    found = calls(sources | {importer: f'import {{ f }} from "{specifier}"; f()'})
+    return [call.split(" -> ")[1].removesuffix(":f") for call in found]
+
+
+PLATFORMS = dict.fromkeys(("b/index.ts", "b/index.ios.ts", "b/index.android.ts"))
+SUFFIXES = {
+    "tsconfig.json": '{"extends": "./tsconfig.base.json", "compilerOptions": {"paths": {"@b": ["./b"]}}}',
+    "tsconfig.base.json": '{"compilerOptions": {"moduleSuffixes": [".android", ""]}}',
+}
+
+
+def test_module_suffixes_choose_a_platform_and_the_others_are_still_imported():
+    assert files_called(PLATFORMS | SUFFIXES, "@b") == ["b/index.android.ts"]
+    assert files_called(PLATFORMS | SUFFIXES, "./b/index.js") == ["b/index.android.ts"]
+    assert files_called(PLATFORMS | SUFFIXES, "./b", "app.ios.ts") == ["b/index.ios.ts"]
+    assert files_called(PLATFORMS, "./b") == ["b/index.ts"]
+    files = dict.fromkeys(PLATFORMS, "export function f() {}") | SUFFIXES | {"app.ts": 'import { f } from "./b"'}
+    assert {f"app.ts -> {path}:f" for path in PLATFORMS} <= set(edges(files, Predicate.IMPORTS))
+
+
+def test_react_native_finds_a_module_that_only_platforms_have():
+    files = {"package.json": '{"dependencies": {"react-native": "1"}}', "b.ios.js": None, "b.android.js": None}
+    assert files_called(files, "./b") == ["b.ios.js"]
+
+
+@pytest.mark.parametrize(
+    ("configs", "built"),
+    [
+        ({"m/tsconfig.json": '{"compilerOptions": {"rootDir": "code", "outDir": "made/js"}}'}, "made/js/a.js"),
+        ({"m/tsconfig.build.json": '{"compilerOptions": {"outDir": "dist"}, "include": ["code/**/*"]}'}, "dist/a.js"),
+        ({"m/tsconfig.json": '{"compilerOptions": {"rootDir": ".", "declarationDir": "t"}}'}, "t/code/a.d.ts"),
+        (
+            {
+                "m/tsconfig.json": '{"extends": "../tsconfig.json", "compilerOptions": {"rootDir": "code"}}',
+                "tsconfig.json": '{"compilerOptions": {"outDir": "${configDir}/lib"}}',
+            },
+            "lib/a.js",
+        ),
+    ],
+)
+def test_a_built_file_leads_back_to_its_source(configs, built):
+    files = configs | {"m/package.json": f'{{"name": "m", "main": "{built}"}}', "m/code/a.ts": None}
+    assert files_called(files, "m") == files_called(files, f"./m/{built}") == ["m/code/a.ts"]
+
+
+@pytest.mark.parametrize(
+    ("configs", "specifier", "targets"),
+    [
+        ({"deno.jsonc": '{"imports": {"@/": "./lib/"} /* all */}'}, "@/a.ts", ["lib/a.ts"]),
+        ({"deno.json": '{"imports": {"a": "./lib/a.ts"}}', "app/deno.json": "{}"}, "a", ["lib/a.ts"]),
+        ({"deno.json": '{"imports": {"a": "./b.ts"}, "scopes": {"./app/": {"a": "./lib/a.ts"}}}'}, "a", ["lib/a.ts"]),
+        (
+            {"deno.json": '{"importMap": "lib/import_map.json"}', "lib/import_map.json": '{"imports": {"x/": "./"}}'},
+            "x/a.ts",
+            ["lib/a.ts"],
+        ),
+        ({"lib/deno.json": '{"name": "@we/lib", "exports": "./a.ts"}'}, "jsr:@we/lib@^1", ["lib/a.ts"]),
+        ({"deno.json": '{"imports": {"a": "npm:a"}}', "lib/deno.json": '{"name": "a", "exports": "./a.ts"}'}, "a", []),
+    ],
+)
+def test_deno_maps_a_specifier(configs, specifier, targets):
+    assert files_called(configs | {"lib/a.ts": None, "b.ts": None}, specifier, "app/main.ts") == targets

@@ -30,6 +30,10 @@ class Format(NamedTuple):
     """Whether code renders such a file by its name."""
     paths: str = ""
     """A regular expression for files that it takes by where they lie, if no other format has their suffix."""
+    opening: str = ""
+    """How a file starts that is in this language whatever its name."""
+    shared_suffixes: tuple[str, ...] = ()
+    """Suffixes that other kinds of file have too, so that the first line must decide."""
 
 
 class _Catalog:
@@ -45,6 +49,8 @@ class _Catalog:
         self.by_filename = {translate(filename): format.name for format in formats for filename in format.filenames}
         self.by_interpreter = {name: format.name for format in formats for name in format.interpreters}
         self.by_path = {re.compile(format.paths): format.name for format in formats if format.paths}
+        self.by_opening = {format.opening: format.name for format in formats if format.opening}
+        self.shared_suffixes = tuple(suffix for format in formats for suffix in format.shared_suffixes)
         self.any_filename = re.compile("|".join(self.by_filename))
 
 
@@ -63,12 +69,18 @@ def code_reader_for(path: str) -> str | None:
 
 
 def may_be_script(path: str) -> bool:
-    return "." not in path.rpartition("/")[2]
+    """Whether the file's first line may show it to be code."""
+    filename = path.rpartition("/")[2]
+    return "." not in filename or filename[1:].endswith(_catalog().shared_suffixes)
 
 
 def script_reader_for(opening: bytes) -> str | None:
-    """The language that a file's `#!` line names, directly or through `env` or another launcher."""
-    line = opening[:SCRIPT_LINE_BYTES].partition(b"\n")[0].decode("utf-8-sig", errors="replace")
+    """The language that a file's `#!` line names, maybe through a launcher such as `env`, or that opens like this."""
+    start = opening[:SCRIPT_LINE_BYTES].decode("utf-8-sig", errors="replace")
+    for mark, reader in _catalog().by_opening.items():
+        if start.lstrip().lower().startswith(mark):
+            return reader
+    line = start.partition("\n")[0]
     words = line.removeprefix("#!").split() if line.startswith("#!") else []
     programs = (word.rpartition("/")[2].rstrip("0123456789.") for word in words)
     return next(filter(None, map(_catalog().by_interpreter.get, programs)), None)

@@ -21,9 +21,9 @@ PREPENDED = ":prepended"
 """The name of a definition whose value is a mixin that is searched before the type that it `extends`."""
 
 
-def foreign_name(name: str) -> str:
-    """What to call a copy of a definition that only the other languages of its family know by this name."""
-    return f"^{name}"
+def foreign_name(name: str, audience: str) -> str:
+    """What to call a copy of a definition that only the language with this `Rules.audience` knows by this name."""
+    return f"{audience}^{name}"
 
 
 class Form(IntEnum):

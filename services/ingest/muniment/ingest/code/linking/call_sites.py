@@ -117,7 +117,7 @@ class CallSites:
         first = rivals[0][0] if rivals else None
         if first and first.definition.form is Form.TYPE:
             # The call's target is the class, but a change to the constructor reaches the caller as well.
-            constructors = self._evaluator.types.own(Instance(first), first.file.rules.constructor, first.file)
+            constructors = self._evaluator.types.visible(Instance(first), first.file.rules.constructor, self._file)
             return [*used, *self._called(Found(tuple(constructors), Instance(first)), call)] if constructors else used
         if values != located or (first is None and self._file.rules.has_includes):
             return used + [each for each in symbols_among(located, self._file) if each.definition.form is not Form.TYPE]

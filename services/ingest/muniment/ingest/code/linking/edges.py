@@ -86,6 +86,7 @@ class FileLinker:
 
     def _import_targets(self, expression: Expression) -> Iterator[Target]:
         located = self._evaluator.locate(expression, self._file, Role.VALUE)
+        located += self._evaluator.names.in_other_builds(expression, self._file)
         symbols = list(symbols_among(located, self._file))
         if not symbols and isinstance(expression, Attribute) and not any(isinstance(each, Module) for each in located):
             symbols = list(symbols_among(self._evaluator.locate(expression, self._file, CALLEE), self._file))

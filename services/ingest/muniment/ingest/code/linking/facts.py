@@ -5,6 +5,8 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cache
 
 from muniment.ingest.code.catalog import code_reader_for
+from muniment.ingest.code.definitions import INCLUDES
+from muniment.ingest.code.expressions import Import
 from muniment.ingest.code.linking.files import (
     BY_KEY,
     CHILD,
@@ -118,6 +120,13 @@ class ProjectView:
 
     def files_in(self, space: str) -> list[Place]:
         return [entity.file.place for entity in self._facts.get(space, FILES)]
+
+    def spaces_of(self, place: Place) -> list[str]:
+        return [entity.file.space for entity in self._facts.get(file_space(place), FILES)]
+
+    def includes_of(self, place: Place) -> list[str]:
+        values = (entity.definition.value for entity in self._facts.get(file_space(place), INCLUDES))
+        return [value.path for value in values if isinstance(value, Import)]
 
     def files_named(self, filename: str) -> list[Place]:
         return [entity.file.place for entity in self._facts.get(FILENAMES, filename)]

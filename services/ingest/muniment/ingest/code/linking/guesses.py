@@ -59,7 +59,7 @@ class Guesses:
 
     def _rank(self, name: str, receiver: str) -> list[Entity]:
         file = self._file
-        candidates = list(self._methods(name).candidates)
+        candidates = [each for each in self._methods(name).candidates if each.method.file.rules.kin == file.rules.kin]
         if file.is_test:
             # A stand-in in some other test is never what a call means.
             candidates += [_candidate(entity) for entity in file.methods.get(name, [])[:MAX_NAMESAKES]]

@@ -94,11 +94,12 @@ class Hierarchy:
         definition = method.definition
         if definition.name == self._file.rules.constructor or definition.needs_import:
             return
-        if not self._evaluator.facts.has_symbols(definition.name, 2):
+        has_namesake = self._evaluator.facts.has_symbols(definition.name, 2)
+        if not (has_namesake or self._evaluator.types.name_for(self._file, definition.name)):
             return
         for lineage in self._lines_of_descent(definition.owner or definition.key):
             for ancestor in lineage:
-                inherited = self._evaluator.types.own(ancestor, definition.name, self._file)
+                inherited = self._evaluator.types.visible(ancestor, definition.name, self._file)
                 if (match := self._same_signature(method, inherited)) and match is not method:
                     yield match
                     break

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from muniment.ingest.code.definitions import Form, Side, foreign_name
+from muniment.ingest.code.definitions import Form, Side
 from muniment.ingest.code.linking.facts import PRELUDE
 from muniment.ingest.code.linking.files import SYMBOLS, Entity, File
 from muniment.ingest.code.linking.handed_back import inherited_from_outside
@@ -69,8 +69,8 @@ class Members:
     def declared(self, receiver: Value, name: str, role: Role, file: File) -> Values:
         """The member as this file sees it, or nothing if no definition of it is known."""
         found = self.inherent(receiver, name, role)
-        if file.rules.sees_foreign_names and role is Role.CALLEE and self._facts.has_symbols(foreign_name(name)):
-            found = _with_foreign(found, self.inherent(receiver, foreign_name(name), role), file)
+        if role is Role.CALLEE and (foreign := self._types.name_for(file, name)):
+            found = _with_foreign(found, self.inherent(receiver, foreign, role), file)
         if isinstance(receiver, Module) and (file.rules.has_overloads or file.rules.has_extensions):
             return self._evaluator.names.narrow(found, file, is_qualified=True)
         if not (file.rules.pointer_types or file.rules.has_extensions):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from muniment.ingest.code.definitions import WILDCARD, Form
-from muniment.ingest.code.expressions import Import, Name, Typed
+from muniment.ingest.code.expressions import Attribute, Expression, Import, Name, Typed
 from muniment.ingest.code.linking.facts import PRELUDE
 from muniment.ingest.code.linking.files import CHILD, FILES, SYMBOLS, Entity, File
 from muniment.ingest.code.linking.includes import Includes
@@ -77,6 +77,17 @@ class Names:
             return modules + self._memo.get((self._whole_export, modules[0].spaces[0], file.rules.whole_export), ())
         return modules
 
+    def in_other_builds(self, imported: Expression, file: File) -> Values:
+        """What an import of a module, or of a name from one, means on the other platforms."""
+        module = imported.receiver if isinstance(imported, Attribute) else imported
+        if not isinstance(module, Import):
+            return ()
+        spaces = file.rules.other_builds(module.path, file.place, self._facts.project(file.rules))
+        modules = [Module((space,)) for space in spaces]
+        if isinstance(imported, Attribute):
+            return union(self.in_module(each, imported.name, Role.VALUE) for each in modules)
+        return tuple(modules)
+
     def _whole_export(self, space: str, name: str) -> Values:
         return self._evaluator.contents(self.follow(self._facts.get(space, name), Role.VALUE))
 
@@ -138,7 +149,10 @@ class Names:
 
     def _resolve(self, path: str, file: File) -> Values:
         spaces = () if file.is_prelude else file.rules.resolve(path, file.place, self._facts.project(file.rules))
-        return (Module(tuple(spaces)),) if spaces else (External(path, is_path=True),)
+        if spaces:
+            return (Module(tuple(spaces)),)
+        described = self._facts.builtin(file.rules, PRELUDE, f"module:{path.partition('/')[0]}")
+        return self._evaluator.contents(self.follow(described, Role.VALUE)) or (External(path, is_path=True),)
 
     def _find_within(self, name: Name, file: File, role: Role) -> Values:
         """Look in the innermost holder. The search through the outer ones is shared by all the code in them."""

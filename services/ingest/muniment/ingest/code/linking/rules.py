@@ -28,6 +28,12 @@ class Project(Protocol):
 
     def files_in(self, space: str) -> list[Place]: ...
 
+    def spaces_of(self, place: Place) -> list[str]:
+        """The space of this file's public definitions, if there is such a file."""
+
+    def includes_of(self, place: Place) -> list[str]:
+        """The paths that this file includes, as they are written."""
+
     def files_named(self, filename: str) -> list[Place]:
         """The files of this family, in any folder and root, with this last part."""
 
@@ -55,6 +61,8 @@ class Rules:
 
     family: ClassVar[str]
     """Languages of one family see each other's definitions. No edge leaves a family."""
+    kin: ClassVar[str] = ""
+    """Within a family, a guess by name stays among the languages that have the same value here."""
     prelude: ClassVar[Path | None] = None
     """Signatures from the standard library, in the language itself. They carry types along, but get no edges.
 
@@ -119,8 +127,8 @@ class Rules:
     """Whether a type implements every `interface` whose methods it has."""
     has_prepends: ClassVar[bool] = False
     """Whether any definition is named `PREPENDED`."""
-    sees_foreign_names: ClassVar[bool] = False
-    """Whether a member is also looked for under its `foreign_name`."""
+    audience: ClassVar[str] = ""
+    """If it is set, a method is also looked for under its `foreign_name` for this language."""
 
     def units(self, place: Place, project: Project) -> Sequence[str]:
         """The unit of the build that has this file, then those that the file may use. See `units.py`."""
@@ -164,6 +172,10 @@ class Rules:
     def resolve(self, path: str, place: Place, project: Project) -> Sequence[str]:
         """The spaces that `Import(path)` means in this file: the first that has a name wins. None means outside."""
         return (path,)
+
+    def other_builds(self, path: str, place: Place, project: Project) -> Sequence[str]:
+        """The spaces that `Import(path)` means when the file is built for other platforms."""
+        return ()
 
     def default_spaces(self, place: Place, namespace: str, project: Project) -> Sequence[str]:
         """Where to look for a name that neither the file, its own space nor its wildcard imports have."""

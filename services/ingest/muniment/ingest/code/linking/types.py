@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from muniment.ingest.code.definitions import BASES, PREPENDED
+from muniment.ingest.code.definitions import BASES, PREPENDED, foreign_name
 from muniment.ingest.code.linking.files import EXTENSIONS, PARTS, Entity, File
 from muniment.ingest.code.linking.namesakes import neighbours
 from muniment.ingest.code.linking.rules import Rules
@@ -67,6 +67,16 @@ class Types:
                 added: ByType = self._memo.get((self._added, space, name, prelude), {})
                 found = (*found, *added.get(type_identity(holder), ()))
         return found
+
+    def visible(self, holder: Value, name: str, file: File) -> Sequence[Entity]:
+        """Like `own`, with the members that another language's type has under this name for the file's language."""
+        own, foreign = self.own(holder, name, file), self.name_for(file, name)
+        return (*own, *self.own(holder, foreign, file)) if foreign else own
+
+    def name_for(self, file: File, name: str) -> str:
+        """The `foreign_name` under which another language offers this file something by this name, if one does."""
+        foreign = file.rules.audience and foreign_name(name, file.rules.audience)
+        return foreign if foreign and self._facts.has_symbols(foreign) else ""
 
     def added_bases(self, holder: Value, file: File) -> Sequence[Entity]:
         """The extensions that give a type bases. Of a crowd, only those around the type's file, or else this one."""

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from muniment.ingest.code.definitions import Definition, Form
 from muniment.ingest.code.linking.paths import file_beside, files_ending_in
 from muniment.ingest.code.linking.rules import Project, Rules, file_space
 from muniment.shared.links import Place
@@ -12,12 +13,20 @@ from muniment.shared.links import Place
 NAMESPACE = "::"
 """What an import path starts with if it names a namespace. Any other starts with the `"` or `<` of an include."""
 
+FOR_SWIFT = "<for Swift>"
+"""The namespace in which Objective-C's classes and protocols have the names that Swift knows them by."""
+FOR_OBJECTIVE_C = "<for Objective-C>"
+"""The space in which Swift's types have the names that Objective-C knows them by."""
+BRIDGING_HEADERS = "<bridging headers>"
+"""The namespace in which the headers leave a mark through which Swift sees C."""
+
+_BRIDGING_HEADER = re.compile(r"(?i:bridg(ing|e)[-_]?header)\.h$|(^|/)Sources/[^/]+/include/.*\.h$")
 _OTHER_PLATFORM = re.compile(
     r"(^|[/_.-])(win|win32|win64|windows|msvc|mingw|cygwin|darwin|macos|osx|(free|net|open)?bsd|solaris|sunos|aix"
     r"|os390|zos|ibmi|qnx|haiku|hurd|vms|os2|android|emscripten|wasi)[/_.-]",
     re.IGNORECASE,
 )
-_SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".m", ".mm")
+_SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".m", ".mm", ".cu", ".hip")
 _MAX_RIVALS = 4
 
 
@@ -51,6 +60,14 @@ class CRules(Rules):
 
     def default_spaces(self, place: Place, namespace: str, project: Project) -> Sequence[str]:
         return (self.space(place, ""),)
+
+    def auto_imports(self, name: str, place: Place, project: Project) -> Sequence[str]:
+        """Objective-C sees Swift through a header that the build writes."""
+        sees_swift = place.path.endswith((".m", ".mm", ".h")) and project.has_space(FOR_OBJECTIVE_C)
+        return (FOR_OBJECTIVE_C,) if sees_swift else ()
+
+    def implied_definitions(self, place: Place, namespace: str) -> Sequence[Definition]:
+        return [Definition("", Form.ALIAS, namespace=BRIDGING_HEADERS)] if _BRIDGING_HEADER.search(place.path) else ()
 
     def resolve(self, path: str, place: Place, project: Project) -> Sequence[str]:
         if not path.startswith(('"', "<")):

@@ -25,6 +25,7 @@ _PATHS = frozenset({"identifier", "qualified_identifier", "template_function"})
 _CASTS = frozenset({"static_cast", "dynamic_cast", "reinterpret_cast", "const_cast"})
 _SCOPES = (ex.TypeOf, ex.AsType, ex.Defined, ex.Attribute)
 _LISTS = ("argument_list", "initializer_list")
+_KERNEL_LAUNCH = re.compile(rb"<<<[^;{}]{1,400}?>>>(?=\s*\()")
 _QT_KEYWORD = re.compile(
     rb"(?:signals|slots|Q_SIGNALS|Q_SLOTS)(?=[ \t]*:\s*\n)|emit(?<=\semit)(?= \w)|Q_(?:OBJECT|GADGET)\b"
 )
@@ -224,6 +225,8 @@ class CppReader(CReader):
             source.blank(*keyword.span())
             if keyword[0].lower().endswith(b"signals"):
                 source.overwrite(keyword.start(), b"public")
+        for launch in _KERNEL_LAUNCH.finditer(bytes(source.bare)):
+            source.hide(*launch.span())
         # The grammar does not know this default argument.
         for braces in _EMPTY_DEFAULT.finditer(bytes(source.bare)):
             source.overwrite(braces.start(), b"= 0 ")

@@ -35,5 +35,6 @@ def read_project(text: str) -> dict[str, Any]:
     references = (each.get("Include", "").replace("\\", "/") for each in root.iterfind(".//{*}ProjectReference"))
     return {
         "usings": listed if is_off else [*listed, *_IMPLICIT_USINGS.get(root.get("Sdk", ""), ())],
+        "namespace": root.findtext(".//{*}RootNamespace", "").strip(),
         "dependencies": [(Reach.DEPENDENTS, path) for path in references],
     }

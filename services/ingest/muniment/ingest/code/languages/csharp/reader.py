@@ -1,6 +1,6 @@
 """The reader for C#."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar
 
 from msgspec.structs import replace
@@ -9,8 +9,17 @@ from tree_sitter import Node
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import WILDCARD, Definition, Form, Parameter, Use
 from muniment.ingest.code.expressions import Expression, builtin, either
+from muniment.ingest.code.languages.csharp import razor
 from muniment.ingest.code.languages.csharp.manifest import read_project
-from muniment.ingest.code.languages.csharp.rules import GLOBAL_USINGS, HAS_GLOBAL_USINGS, RULES, enclosing
+from muniment.ingest.code.languages.csharp.rules import (
+    CODE_BEHIND,
+    COMPONENT_SUFFIX,
+    COMPONENT_TYPE,
+    GLOBAL_USINGS,
+    HAS_GLOBAL_USINGS,
+    RULES,
+    enclosing,
+)
 from muniment.ingest.code.languages.csharp.syntax import (
     attribute_names,
     body_of,
@@ -579,4 +588,44 @@ class CSharpReader(TypedReader):
         return self.define(kind, name.removeprefix("@"), node, body, header=without(node, "attribute_list"))
 
 
-READERS = {"csharp": CSharpReader, "msbuild": read_project}
+class RazorReader(CSharpReader):
+    """The class has no symbol, since its name is that of the file. The uses in its markup are the file's."""
+
+    def prepare(self, text: str) -> str:
+        return razor.as_csharp(text)
+
+    def on_class_declaration(self, node: Node) -> None:
+        if field_text(node, "name") != razor.COMPONENT:
+            super().on_class_declaration(node)
+            return
+        written = self._bases(child_of_type(node, "base_list"))
+        component = self.anonymous_type((ex.Typed(ex.Name(CODE_BEHIND)), *written))
+        self.declare(COMPONENT_TYPE, Form.ALIAS, ex.Defined(component.key)).is_private = True
+        with self.inside(component):
+            self.visit_field(node, "body")
+
+    def on_using_directive(self, node: Node) -> None:
+        """The files below an `_Imports.razor` take in its usings."""
+        first = len(self.definitions)
+        super().on_using_directive(node)
+        imports = self.definitions[first:]
+        self.definitions += [replace(each, namespace=GLOBAL_USINGS, is_private=False) for each in imports]
+
+    def on_method_declaration(self, node: Node) -> None:
+        if field_text(node, "name") == razor.MARKUP:
+            self.visit(body_of(node))
+        else:
+            super().on_method_declaration(node)
+
+    def call(
+        self, callee: Expression, name: Node, arguments: Sequence[Node], type_arguments: tuple[Expression, ...] = ()
+    ) -> Expression:
+        if text_of(name) != razor.TAG:
+            return super().call(callee, name, arguments, type_arguments)
+        for tag in map(text_of, arguments):
+            self.use(Use.IMPORT, ex.Import(f"{tag}{COMPONENT_SUFFIX}"), name)
+            self.use(Use.TYPE, ex.Name(tag), name)
+        return None
+
+
+READERS = {"csharp": CSharpReader, "razor": RazorReader, "msbuild": read_project}

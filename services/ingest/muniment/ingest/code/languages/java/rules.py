@@ -23,7 +23,7 @@ class JavaRules(JvmRules):
     iteration_members = ("iterator", "next")
     has_overloads = True
     separates_methods = True
-    sees_foreign_names = True
+    audience = "java"
 
 
 RULES = JavaRules()

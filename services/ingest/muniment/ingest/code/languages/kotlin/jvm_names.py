@@ -53,7 +53,7 @@ def _copy(original: Definition, name: str, parameters: tuple[Parameter, ...]) ->
     receiver = (Parameter("receiver", original.extends),) if original.extends else ()
     return replace(
         original,
-        name=foreign_name(name),
+        name=foreign_name(name, "java"),
         form=Form.FUNCTION,
         parameters=(*receiver, *parameters),
         extends=None,

@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Collection
+from itertools import chain, repeat
 from typing import ClassVar
 
 from msgspec.structs import replace
 from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
-from muniment.ingest.code.definitions import Definition, Form, Side, Use
+from muniment.ingest.code.definitions import Definition, Form, Parameter, Side, Use, foreign_name
 from muniment.ingest.code.expressions import Expression, builtin
 from muniment.ingest.code.languages.c.declarators import Declarator, take_apart
 from muniment.ingest.code.languages.c.reader import CReader
+from muniment.ingest.code.languages.c.rules import FOR_SWIFT, RULES
 from muniment.ingest.code.languages.c.source import Source
+from muniment.ingest.code.languages.objc.bridge import swift_signatures
 from muniment.ingest.code.reading.nodes import child_of_type, first_part, parts, text_of
 
 _RETURNS_RECEIVER = re.compile(r"init(?![a-z])|(?:retain|autorelease|self|copy)$")
@@ -24,6 +27,7 @@ _QUALIFIERS = ("type_qualifier", "storage_class_specifier", "protocol_qualifier"
 _ENUM_MACRO = re.compile(rb"typedef\s+(?:NS|CF)_\w*(?:ENUM|OPTIONS)\s*\([\w\s]+,\s*(\w+)\s*\)")
 _MEANINGLESS = re.compile(rb"@(?:weakify|strongify)\([^()]*\)|\bIB(?:Outlet(?:Collection\(\w+\))?|Inspectable)(?!\w)")
 _TYPE_OF = re.compile(rb"\b(?:__)?typeof(?:__)? ?\([&*]*\w+\)(?=\s*\w+\s*=)")
+_SWIFT_NAME = re.compile(rb"NS_SWIFT_NAME\((\w+)(?:\(([\w:]*)\))?\)")
 _GETTER = re.compile(r"\bgetter\s*=\s*(\w+)")
 _SYSTEM_CLASS = re.compile(r"(?:NS|UI|CA|CI|CL|AV|MK|PH|SK|WK|XC)[A-Z]")
 _PROTOCOL_LISTS = ("parameterized_arguments", "protocol_reference_list")
@@ -197,6 +201,12 @@ class ObjectiveCReader(CReader):
         body = next((child for child in node.children if child.type in _MEMBERS or child.type == "@end"), None)
         definition = self.add(kind, name, node, body)
         definition.needs_include = False
+        # `NS_SWIFT_NAME` stands in front of the type.
+        before = self.source[max(0, node.start_byte - 200) : node.start_byte].rpartition(b";")[2].rpartition(b"@end")[2]
+        renamed = _SWIFT_NAME.search(before)
+        if node.type != "class_implementation":
+            original = ex.Name(protocol_name(name) if kind == "protocol" else name)
+            self.declare(renamed[1].decode() if renamed else name, Form.ALIAS, original).namespace = FOR_SWIFT
         return definition
 
     def _read_members(self, holder: Definition, node: Node) -> None:
@@ -226,14 +236,26 @@ class ObjectiveCReader(CReader):
             method.side = Side.TYPE if is_static else Side.INSTANCE
             scope.bind("self", ex.TypeOf(self.this()) if is_static else self.this())
             scope.bind("super", ex.TypeOf(self.super()) if is_static else self.super())
-            for parameter in parameters:
+            typed_keywords = []
+            for parameter, keyword in zip(parameters, chain(keywords, repeat("")), strict=False):
                 value = self.visit(child_of_type(parameter, "method_type"))
+                typed_keywords.append(Parameter(keyword, value))
                 scope.bind(text_of(child_of_type(parameter, "identifier")), value)
             self.visit(body)
             self.finish_body(body)
         if not parameters:
             # It can also be read with a dot.
             self.definitions.append(replace(method, form=Form.VARIABLE, is_declaration=False))
+            method.parameters = ()
+        for name, labelled in swift_signatures(typed_keywords) if parameters else ():
+            named = foreign_name(RULES.constructor if name == "init" else name, "swift")
+            self.definitions.append(replace(method, name=named, parameters=labelled))
+        if renamed := _SWIFT_NAME.search(self.source, node.start_byte, (body.start_byte if body else node.end_byte)):
+            labels = [each.strip("_") for each in (renamed[2] or b"").decode().split(":")[:-1]]
+            labelled = tuple(Parameter(each, needs_label=bool(each)) for each in labels)
+            self.definitions.append(
+                replace(method, name=foreign_name(renamed[1].decode(), "swift"), parameters=labelled)
+            )
 
     on_method_definition = on_method_declaration
 

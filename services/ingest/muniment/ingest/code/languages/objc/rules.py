@@ -1,5 +1,10 @@
-"""The rules are C's, so that C, C++ and Objective-C link as one program."""
+"""Objective-C links as C does, and also sees the members of Swift's types under their selectors."""
 
-from muniment.ingest.code.languages.c.rules import RULES
+from muniment.ingest.code.languages.c.rules import CRules
 
-__all__ = ["RULES"]
+
+class ObjectiveCRules(CRules):
+    audience = "objc"
+
+
+RULES = ObjectiveCRules()

@@ -2,4 +2,13 @@
 
 from muniment.ingest.code.catalog import Format
 
-FORMATS = (Format("php", (".php", ".phtml"), test_paths=r"(Test|Cest)\.php$", interpreters=("php",)),)
+FORMATS = (
+    Format(
+        "php",
+        (".php", ".phtml", ".php3", ".php4", ".php5", ".php7", ".php8", ".phps", ".ctp"),
+        test_paths=r"(Test|Cest)\.php$",
+        interpreters=("php",),
+        opening="<?php",
+        shared_suffixes=(".inc", ".module", ".install", ".theme", ".profile", ".engine", ".test", ".fcgi"),
+    ),
+)

@@ -1,7 +1,7 @@
 """The reader for PHP."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 from msgspec.structs import replace
@@ -40,6 +40,11 @@ _TAKES_FUNCTION_NAME = re.compile(
     r"add_(action|filter|shortcode)|array_\w+|call_user_\w+|u\w?sort|\w*(register|handler|callback)\w*"
 )
 _SPECS = {"describe": Block.SUITE, "it": Block.TEST, "test": Block.TEST, "beforeEach": Block.HOOK}
+_STRINGS = ("string", "encapsed_string")
+_SERVICES = "<services>"
+"""The namespace of what Laravel's container holds under a string."""
+_BINDS_SERVICE = frozenset({"bind", "bindIf", "singleton", "singletonIf", "scoped", "instance", "alias"})
+_CONTAINER = re.compile(r"\b(app|container)(\(\))?$", re.IGNORECASE)
 _MARKED_TEST = re.compile(r"@test\b|[\[\\ ]Test[\],]")
 
 
@@ -227,7 +232,7 @@ class PhpReader(NarrowingReader):
         name = name.lstrip("\\")
         if _TAKES_FUNCTION_NAME.fullmatch(name):
             for argument in arguments_of(node):
-                if argument.type in ("string", "encapsed_string") and (word := text_of(argument)[1:-1]).isidentifier():
+                if argument.type in _STRINGS and (word := text_of(argument)[1:-1]).isidentifier():
                     self.use(Use.FUNCTION, ex.Name(word), argument)
         if isinstance(result, ex.Call) and result.arguments and (name in _GIVES_ITEM or name in _GIVES_ARRAY):
             items = result.arguments[0]
@@ -245,6 +250,8 @@ class PhpReader(NarrowingReader):
             self.use(Use.FUNCTION, callee, name)
             return None
         result = self.call(callee, name, arguments)
+        if isinstance(result, ex.Call) and len(arguments) > 1 and ex.last_name(callee) in _BINDS_SERVICE:
+            self._bind_service(node, arguments, result.arguments)
         match result:
             case ex.Call(_, (ex.TypeOf(instance), *_)) if _MAKES_INSTANCE.fullmatch(ex.last_name(callee)):
                 # A container or a mocking library hands back an instance of the class that it is asked for.
@@ -256,6 +263,15 @@ class PhpReader(NarrowingReader):
 
     def is_spread(self, argument: Node) -> bool:
         return text_of(argument).startswith("...")
+
+    def _bind_service(self, call: Node, arguments: list[Node], values: Sequence[Expression]) -> None:
+        """Read `$this->app->singleton("post", ...)`, whose key a facade may name."""
+        key, given = (1, 0) if field_text(call, "name") == "alias" else (0, 1)
+        holder = call.child_by_field_name("object") or call.child_by_field_name("scope")
+        if arguments[key].type in _STRINGS and _CONTAINER.search(text_of(holder)[-30:]):
+            service = _service_made_by(values[given])
+            name = text_of(arguments[key])[1:-1]
+            self.definitions.append(Definition(name, Form.VARIABLE, value=service, namespace=_SERVICES))
 
     def on_object_creation_expression(self, node: Node) -> Expression:
         made = first_part(node)
@@ -384,7 +400,7 @@ class PhpReader(NarrowingReader):
 
     def on_require_expression(self, node: Node) -> None:
         self.visit_children(node)
-        if match := re.search(r"""['"]([^'"$]+\.php)['"]\W*$""", text_of(node)):
+        if match := re.search(r"""['"]([^'"$]+\.\w+)['"]\W*$""", text_of(node)):
             self.use(Use.IMPORT, ex.Import(f"/{match[1]}"), node)
 
     on_require_once_expression = on_include_expression = on_include_once_expression = on_require_expression
@@ -478,6 +494,19 @@ class PhpReader(NarrowingReader):
         if body:
             self.visit_children(body)
             function.value = function.value or either(self.scope.context.returns)
+            if function.name == "getFacadeAccessor" and (facade := self.find_definition(function.owner)):
+                self._add_facade_root(facade, body)
+
+    def _add_facade_root(self, facade: Definition, accessor: Node) -> None:
+        """A static call of a Laravel facade runs the method of the service that its accessor names."""
+        returned = first_part(child_of_type(accessor, "return_statement"))
+        if returned and returned.type in _STRINGS:
+            bound = ex.Attribute(ex.Import(_SERVICES), text_of(returned)[1:-1])
+            tags = doc_tags(self.symbol(facade).doc) if facade.is_symbol else []
+            services = [bound, *(self.documented(written) for tag, written, _ in tags if tag in ("mixin", "see"))]
+        else:
+            services = list(map(_service_made_by, self.scope.context.returns))
+        facade.bases += tuple(ex.TypeOf(service) for service in services if service)
 
     def _parameters(self, node: Node, documented: dict[str, Expression]) -> tuple[Parameter, ...]:
         parameters = []
@@ -523,7 +552,7 @@ class PhpReader(NarrowingReader):
         function = node.child_by_field_name("function")
         name = text_of(function) if function and function.type == "name" else ""
         arguments = arguments_of(node) if name == "define" or name in _SPECS else []
-        if arguments and name == "define" and arguments[0].type in ("string", "encapsed_string"):
+        if arguments and name == "define" and arguments[0].type in _STRINGS:
             constant = self.define("const", text_of(arguments[0])[1:-1], node)
             constant.is_local, constant.namespace = False, ""
         elif arguments and name in _SPECS and arguments[-1].type in CLOSURES:
@@ -536,6 +565,14 @@ class PhpReader(NarrowingReader):
 def doc_tags(doc: str) -> list[tuple[str, str, str]]:
     """For each tag, its name, its type and the word after that."""
     return _TAG.findall(doc) if "@" in doc else []
+
+
+def _service_made_by(given: Expression) -> Expression:
+    """A container is given a class, a function that makes an instance, or the instance."""
+    match given:
+        case ex.TypeOf(service) | ex.Lambda(returns=service):
+            return service
+    return given
 
 
 def more_precise(native: Expression, documented: Expression) -> Expression:

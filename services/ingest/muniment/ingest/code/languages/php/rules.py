@@ -20,7 +20,8 @@ class PhpRules(Rules):
     def resolve(self, path: str, place: Place, project: Project) -> Sequence[str]:
         """A path that starts with a slash is a file that is included, and any other is a namespace."""
         if not path.startswith("/"):
-            return (path,)
+            # Laravel makes a facade for any class that is named with `Facades` in front.
+            return (path, path.removeprefix("Facades.")) if path.startswith("Facades.") else (path,)
         file = file_at(path, place, project)
         return (file_space(file),) if file else ()
 

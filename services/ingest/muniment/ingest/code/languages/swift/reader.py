@@ -2,17 +2,21 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import ClassVar
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
-from muniment.ingest.code.definitions import WILDCARD, Definition, Form, Parameter, Use
+from muniment.ingest.code.definitions import WILDCARD, Definition, Form, Parameter, Use, foreign_name
 from muniment.ingest.code.expressions import Expression, builtin, either
+from muniment.ingest.code.languages.c.rules import FOR_OBJECTIVE_C
+from muniment.ingest.code.languages.objc.bridge import selector_of
 from muniment.ingest.code.languages.swift.manifest import read_package
 from muniment.ingest.code.languages.swift.rules import RULES
-from muniment.ingest.code.languages.swift.syntax import labelled, modifiers_of, name_of, value_of
+from muniment.ingest.code.languages.swift.syntax import labelled, modifiers_of, name_of, objective_c_name, value_of
 from muniment.ingest.code.reading.branches import with_all_branches
 from muniment.ingest.code.reading.masks import overwritten
 from muniment.ingest.code.reading.nodes import (
@@ -57,6 +61,9 @@ _STANDARD_PARAMETERS = {
     "Result": ("Success", "Failure"),
 }
 """An extension uses the type parameters of its type without declaring them."""
+_SYSTEM_BASE = re.compile(r"(?:NS|UI)[A-Z]")
+_IMPLIED_KEYWORDS = {"async": "completionHandler", "throws": "error"}
+"""For Objective-C, each of these words is one more parameter."""
 
 
 class SwiftReader(TypedReader):
@@ -452,6 +459,7 @@ class SwiftReader(TypedReader):
             self._extension(node, body)
             return
         definition = self._define(_KINDS.get(kind, kind), name_of(node), node, body)
+        self._name_for_objective_c(definition, node)
         with self.type_header(definition) as members:
             self.visit(child_of_type(node, "modifiers"))
             definition.type_parameters = self.type_parameters(node)
@@ -463,6 +471,24 @@ class SwiftReader(TypedReader):
                     self._memberwise_initializer(definition, self.definitions[first_member:])
 
     on_protocol_declaration = on_class_declaration
+
+    @cached_property
+    def _uses_objective_c(self) -> bool:
+        return b"@objc" in self.source or b"@IBAction" in self.source
+
+    def _name_for_objective_c(self, definition: Definition, node: Node) -> None:
+        is_exposed = self._uses_objective_c or _SYSTEM_BASE.match(text_of(child_of_type(node, "inheritance_specifier")))
+        if is_exposed and definition.key.startswith(("class:", "protocol:", "interface:")) and not definition.is_local:
+            name = objective_c_name(node) or definition.name
+            name = name if definition.key.startswith("class:") else f"<{name}>"
+            original = ex.Defined(definition.key)
+            self.definitions.append(Definition(name, Form.ALIAS, value=original, namespace=FOR_OBJECTIVE_C))
+
+    def _add_selector(self, method: Definition, node: Node) -> None:
+        added = next((keyword for word, keyword in _IMPLIED_KEYWORDS.items() if child_of_type(node, word)), "")
+        name = "init" if method.name == RULES.constructor else method.name
+        selector = objective_c_name(node) or selector_of(name, method.parameters or (), added)
+        self.definitions.append(replace(method, name=foreign_name(selector, "objc"), parameters=None))
 
     def _memberwise_initializer(self, struct: Definition, definitions: list[Definition]) -> None:
         """A struct that declares no initializer gets one with a label for each property."""
@@ -535,6 +561,8 @@ class SwiftReader(TypedReader):
             function.parameters = self.parameters(node)
             function.value = scope.names[RESULT] = self.type_after(node, "->")
             self.visit(body)
+        if self._uses_objective_c and function.owner:
+            self._add_selector(function, node)
         for parameter in function.parameters[:1]:
             if parameter.name == "arrayLiteral":
                 # Where this type is expected, a literal's items are expected to be its elements.
@@ -576,6 +604,12 @@ class SwiftReader(TypedReader):
             with self.inside(variable):
                 self.visit(child_of_type(node, "modifiers"))
                 variable.value = self._variable_value(rest) if rest else self._wrapped_value(node)
+            if self._uses_objective_c and variable.owner:
+                getter = objective_c_name(node) or variable.name
+                names = (getter, f"set{getter[:1].upper()}{getter[1:]}:")
+                self.definitions += [
+                    replace(variable, name=foreign_name(each, "objc"), form=Form.FUNCTION) for each in names
+                ]
 
     on_protocol_property_declaration = on_property_declaration
 

@@ -10,8 +10,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from muniment.ingest.code.definitions import Definition, Form
+from muniment.ingest.code.languages.c import rules as c
 from muniment.ingest.code.linking.paths import beside
-from muniment.ingest.code.linking.rules import Project, Rules
+from muniment.ingest.code.linking.rules import Project, Rules, file_space
 from muniment.shared.links import Place
 
 _EVERY_FILE = "<every file>"
@@ -19,7 +20,8 @@ _LIKELY_MODULE = re.compile(r"(?:.*?/)??(?:Sources|Tests)/[^/]+/|(?:[^/]+/){0,2}
 
 
 class SwiftRules(Rules):
-    family = "swift"
+    family = "c"
+    kin = "swift"
     prelude = Path(__file__).with_name("prelude.swift.txt")
     separator = ""
     root_type = "Any"
@@ -30,6 +32,7 @@ class SwiftRules(Rules):
     has_extensions = True
     separates_types = True
     checks_arguments = True
+    audience = "swift"
 
     def implied_definitions(self, place: Place, namespace: str) -> Sequence[Definition]:
         return [Definition("", Form.ALIAS, namespace=_EVERY_FILE)]
@@ -46,6 +49,25 @@ class SwiftRules(Rules):
 
     def default_spaces(self, place: Place, namespace: str, project: Project) -> Sequence[str]:
         return project.remember(_own_module, _folder(place))
+
+    def auto_imports(self, name: str, place: Place, project: Project) -> Sequence[str]:
+        """Objective-C's types, and whatever else a bridging header declares or includes."""
+        types, everything = c.RULES.space(place, c.FOR_SWIFT), c.RULES.space(place, "")
+        headers = project.remember(_bridged_headers, place.source)
+        is_bridged = headers and any(file_space(file) in headers for file in project.files_defining(name))
+        return (types, everything) if is_bridged else (types,)
+
+
+def _bridged_headers(project: Project, source: str) -> Sequence[str]:
+    headers = project.files_in(c.RULES.space(Place(source, ""), c.BRIDGING_HEADERS))
+    seen = dict.fromkeys(map(file_space, headers))
+    for header in headers:
+        for path in project.includes_of(header):
+            for space in c.RULES.resolve(path, header, project):
+                if space not in seen:
+                    seen[space] = None
+                    headers += project.files_in(space)
+    return list(seen)
 
 
 def _likely_module(place: Place) -> Place:

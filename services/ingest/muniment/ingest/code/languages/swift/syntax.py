@@ -1,5 +1,7 @@
 """Questions about the syntax of Swift that need nothing but a node."""
 
+import re
+
 from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
@@ -37,3 +39,9 @@ def modifiers_of(node: Node) -> set[str]:
         text_of(each).partition("(")[0] if each.type == "attribute" else text_of(each)
         for each in parts(child_of_type(node, "modifiers"))
     }
+
+
+def objective_c_name(declaration: Node) -> str:
+    """The name or selector in `@objc(...)`."""
+    written = re.search(r"@objc\(([\w:]+)\)", text_of(child_of_type(declaration, "modifiers")))
+    return written[1] if written else ""

@@ -13,7 +13,7 @@ from muniment.ingest.code.definitions import WILDCARD, Definition, Form, Paramet
 from muniment.ingest.code.expressions import Expression, Name, builtin, either
 from muniment.ingest.code.languages.typescript import components
 from muniment.ingest.code.languages.typescript.jsdoc import RETURNED, VARIABLE, documented_types
-from muniment.ingest.code.languages.typescript.manifest import read_package, read_tsconfig
+from muniment.ingest.code.languages.typescript.manifest import read_import_map, read_package, read_tsconfig
 from muniment.ingest.code.languages.typescript.repairs import without_unknown_syntax
 from muniment.ingest.code.languages.typescript.rules import AMBIENT, CALL, INDEX, SCRIPT, WHOLE_EXPORT
 from muniment.ingest.code.languages.typescript.syntax import (
@@ -1383,12 +1383,20 @@ def _read_component(text: str, markup: re.Pattern[str]) -> JavaScriptReader:
     return reader
 
 
+def _read_astro(text: str) -> JavaScriptReader:
+    reader = read_script(components.astro_script_of(text))
+    reader.is_module = True
+    return reader
+
+
 READERS = {
     "javascript": read_javascript,
     "typescript": read_script,
     "tsx": lambda text: read_script(text, TsxReader),
     "vue": lambda text: _read_component(text, components.VUE_MARKUP),
     "svelte": lambda text: _read_component(text, components.SVELTE_MARKUP),
+    "astro": _read_astro,
+    "import map": read_import_map,
     "package.json": read_package,
     "tsconfig.json": read_tsconfig,
 }

@@ -3,9 +3,12 @@
 import posixpath
 import re
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 
+from muniment.ingest.code.languages.typescript.configs import PLATFORMS, module_suffixes
 from muniment.ingest.code.languages.typescript.specifiers import candidates
+from muniment.ingest.code.linking.paths import beside
 from muniment.ingest.code.linking.rules import Project, Rules, file_space
 from muniment.shared.links import Place
 
@@ -56,10 +59,22 @@ class ScriptRules(Rules):
     def resolve(self, path: str, place: Place, project: Project) -> Sequence[str]:
         if not path:
             return (self.space(place, ""),)
+        suffixes = project.remember(module_suffixes, beside(place, "_"))
+        if len(suffixes) > 1:
+            # A file for one platform is only ever built with the others for that platform.
+            suffixes = (*(each for each in PLATFORMS if f"{each}." in posixpath.basename(place.path)), *suffixes)
+        return self._resolve(path, place, suffixes, project)
+
+    def other_builds(self, path: str, place: Place, project: Project) -> Sequence[str]:
+        suffixes = project.remember(module_suffixes, beside(place, "_"))
+        platforms = dict.fromkeys((*suffixes, *PLATFORMS)) if path and len(suffixes) > 1 else ()
+        return [space for suffix in platforms for space in self._resolve(path, place, [suffix], project)[:1]]
+
+    def _resolve(self, path: str, place: Place, suffixes: Sequence[str], project: Project) -> Sequence[str]:
         specifier = path.partition("?")[0]
         for source, written in () if specifier.endswith(_ASSETS) else candidates(specifier, place, project):
-            for filename in _filenames(written):
-                file = Place(source, filename)
+            for filename, suffix in product(_filenames(written), suffixes):
+                file = Place(source, _for_platform(filename, suffix))
                 if file != place and (space := self._space_of(file, project)):
                     return (space, *self._declarations(file, project))
         return ()
@@ -88,8 +103,13 @@ def _auto_importing_package(project: Project, folder: Place) -> list[str]:
     ]
 
 
+def _for_platform(filename: str, suffix: str) -> str:
+    extension = _SUFFIX.search(filename) if suffix else None
+    return filename[: extension.start()] + suffix + extension[0] if extension else filename
+
+
 def _filenames(path: str) -> list[str]:
-    if path.endswith((".vue", ".svelte")):
+    if path.endswith((".vue", ".svelte", ".astro")):
         return [path, f"{path}.ts", f"{path}.js"]
     if match := _SUFFIX.search(path):
         # TypeScript imports a module by the name that it will have once it is compiled.

@@ -1,17 +1,24 @@
-"""The paths that a module specifier may stand for, best first, by the rules of Node and the TypeScript compiler."""
+"""The paths that a specifier may stand for, best first, by the rules of Node, Deno and the TypeScript compiler."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from muniment.ingest.code.catalog import is_test_path
+from muniment.ingest.code.languages.typescript.configs import (
+    PACKAGE,
+    Options,
+    folder_of,
+    options_for,
+    place_of,
+    setter_of,
+    sources_of,
+)
 from muniment.ingest.code.linking.paths import beside, inside
 from muniment.ingest.code.linking.rules import Manifest, Project
 from muniment.shared.links import Place
 
-MAX_CONFIGS = 16
-
-_PACKAGE = re.compile(r"((?:@[^/]+/)?[^/]+)(.*)", re.DOTALL)
 _BUILT = re.compile(r"^(?:\./)?(?:(?:dist|build|lib|out|esm?|cjs|umd|types|src)(?:[-_.]\w+)?/)+")
+_JSR = re.compile(r"^jsr:/?(@[^/]+/[^/@]+)(?:@[^/]*)?")
 # Bundlers are configured in code, which is never run. These are the aliases that their templates set up.
 _USUAL_ALIASES = {"@/*": ["src/*", "*"], "~/*": ["src/*", "app/*", "*"], "$lib": ["src/lib"], "$lib/*": ["src/lib/*"]}
 
@@ -22,19 +29,26 @@ def candidates(specifier: str, importer: Place, project: Project) -> Iterator[Pl
         return
     if specifier.startswith("node:"):
         return
-    yield from _through_tsconfig(specifier, importer, project)
+    if isinstance(mapped := _through_import_maps(specifier, importer, project), Place):
+        yield mapped
+        return
+    specifier = _JSR.sub(r"\1", mapped)
+    for options in options_for(importer, project):
+        yield from _through_options(specifier, options)
     if specifier.startswith(("#", "@/", "~/", "$lib")):
         for package in project.manifests_above(importer, "package.json")[:1]:
-            yield from _in_sources(package, _mapped(specifier, package.settings.get("imports", {}) | _USUAL_ALIASES))
-    elif match := _PACKAGE.fullmatch(specifier):
+            paths = _mapped(specifier, package.settings.get("imports", {}) | _USUAL_ALIASES)
+            yield from _in_sources(package, paths, project)
+    elif match := PACKAGE.fullmatch(specifier):
         for package in _packages(match[1], importer, project):
-            yield from _in_package(package, match[2])
+            yield from _in_package(package, match[2], project)
 
 
 def _file_or_folder(place: Place, project: Project) -> Iterator[Place]:
     yield place
     if package := project.manifest(inside(place, "package.json")):
-        yield from _in_package(package, "")
+        yield from _in_package(package, "", project)
+    yield from sources_of(place, project)
 
 
 def _packages(name: str, importer: Place, project: Project) -> list[Manifest]:
@@ -47,14 +61,15 @@ def _packages(name: str, importer: Place, project: Project) -> list[Manifest]:
     return sorted(packages, key=lambda package: (package.place.source != importer.source, len(package.place.path)))
 
 
-def _in_package(package: Manifest, subpath: str) -> Iterator[Place]:
-    yield from _in_sources(package, _mapped(f".{subpath}", package.settings.get("exports", {})))
-    yield from _in_sources(package, [f".{subpath}", f"src{subpath}"])
+def _in_package(package: Manifest, subpath: str, project: Project) -> Iterator[Place]:
+    yield from _in_sources(package, _mapped(f".{subpath}", package.settings.get("exports", {})), project)
+    yield from _in_sources(package, [f".{subpath}", f"src{subpath}"], project)
 
 
-def _in_sources(package: Manifest, paths: Sequence[str]) -> Iterator[Place]:
+def _in_sources(package: Manifest, paths: Sequence[str], project: Project) -> Iterator[Place]:
     """A manifest names what the build will write, so the file from which that is made comes first."""
     for path in paths:
+        yield from sources_of(beside(package.place, path), project)
         source, is_built = _BUILT.subn("src/", path)
         if is_built:
             yield beside(package.place, source)
@@ -73,38 +88,25 @@ def _mapped(specifier: str, table: Mapping[str, list[str]]) -> list[str]:
     return []
 
 
-def _through_tsconfig(specifier: str, importer: Place, project: Project) -> Iterator[Place]:
-    found = project.manifests_above(importer, "tsconfig.json") or project.manifests_above(importer, "jsconfig.json")
-    for nearest in found[:1]:
-        # A configuration may only list others in its folder, one for the application and one for its tools.
-        paths = (path for path in nearest.settings.get("references", ()) if path.endswith(".json"))
-        listed = (project.manifest(beside(nearest.place, path)) for path in paths if not path.startswith(".."))
-        for config in (nearest, *filter(None, listed)):
-            yield from _through_options(specifier, _with_extended(config, project))
-
-
-def _through_options(specifier: str, configs: list[Manifest]) -> Iterator[Place]:
-    base = next((beside(each.place, each.settings["baseUrl"]) for each in configs if "baseUrl" in each.settings), None)
-    if config := next((each for each in configs if "paths" in each.settings), None):
+def _through_options(specifier: str, options: Options) -> Iterator[Place]:
+    base = folder_of("baseUrl", options)
+    if config := setter_of("paths", options):
         for path in _mapped(specifier, config.settings["paths"]):
-            if path.startswith("${configDir}"):
-                yield beside(configs[0].place, path.replace("${configDir}", "."))
-            else:
-                yield inside(base, path) if base else beside(config.place, path)
+            yield inside(base, path) if base and not path.startswith("$") else place_of(path, config, options)
     if base:
         yield inside(base, specifier)
 
 
-def _with_extended(config: Manifest, project: Project) -> list[Manifest]:
-    """A configuration and those that it extends, in the order in which their options win."""
-    configs: list[Manifest] = []
-    pending = [config]
-    while pending and len(configs) < MAX_CONFIGS:
-        configs.append(child := pending.pop())
-        for path in child.settings.get("extends", ()):
-            places = [beside(child.place, path)]
-            if not path.startswith(".") and (match := _PACKAGE.fullmatch(path)):
-                places = [beside(each.place, match[2][1:] or "tsconfig") for each in project.packages(match[1])]
-            files = (Place(source, f"{name.removesuffix('.json')}.json") for source, name in places)
-            pending += filter(None, map(project.manifest, files))
-    return configs
+def _through_import_maps(specifier: str, importer: Place, project: Project) -> Place | str:
+    """The file that Deno takes the specifier for, or else what is left to look for: maybe a package of the vault's."""
+    configs = [config for name in ("deno.json", "deno.jsonc") for config in project.manifests_above(importer, name)]
+    # A member of a workspace also has the imports of the workspace's root.
+    for config in sorted(configs, key=lambda config: -config.place.path.count("/")):
+        named = config.settings.get("importMap")
+        holder = (named and project.manifest(beside(config.place, named))) or config
+        scopes = holder.settings.get("scopes", {})
+        for scope in sorted(scopes, key=len, reverse=True):
+            applies = scope == "./" or f"{importer.path}/".startswith(f"{beside(holder.place, scope).path}/")
+            for path in _mapped(specifier, scopes[scope]) if applies else ():
+                return beside(holder.place, path) if path.startswith(".") else path
+    return specifier
