@@ -62,7 +62,7 @@ def measure(local: LocalMemory) -> None:
         local.text("search", AGENT, query=words(2))
 
     report("verify, every signature", partial(local.text, "memory_verify"), runs=3, before=local.restart)
-    report("open", partial(local.text, "memory_desk"), runs=1, before=local.restart)
+    report("open", partial(local.text, "memory_owner_info"), runs=1, before=local.restart)
     report("first search", search, runs=1)
     report("search", search)
     report("pack, 24,000 characters", partial(local.text, "export_context_pack", AGENT, profile="full"), runs=20)

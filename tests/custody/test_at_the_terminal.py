@@ -79,7 +79,7 @@ def test_a_rotated_key_that_is_then_lost_is_recovered_by_the_code(vault):
 
 
 def test_neither_a_retired_key_nor_a_stolen_one_can_take_the_home(device):
-    first = device.owner.pen
+    first = device.owner.signing
     change_keys(first, "key.recovery_set", KeyChange(recovery_key=new_signer().public_key))
     with pytest.raises(Forbidden, match="recovery code"):
         change_keys(first, "key.recovery_set", KeyChange(recovery_key=new_signer().public_key))
@@ -87,5 +87,5 @@ def test_neither_a_retired_key_nor_a_stolen_one_can_take_the_home(device):
         change_keys(first, "key.rotated", KeyChange(new_signer().public_key))
     rotate_owner_key(device.owner)
     with pytest.raises(Forbidden):
-        first.decide("event.approved", first.cases([device.propose()]))
+        first.decide("event.approved", first.fetch([device.propose()]))
     assert device.call("memory_verify") == 4

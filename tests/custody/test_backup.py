@@ -1,6 +1,7 @@
 """Backups are made and restored by the real commands. Refusals are tried in this process, which is quicker."""
 
 import errno
+import json
 import os
 import shutil
 import threading
@@ -15,10 +16,12 @@ from muniment.engine.vault import Use
 from muniment.features.access.tokens import Tokens
 from muniment.features.custody import backup, manifests
 from muniment.features.custody.backup import KeySet, read_keys
+from muniment.features.custody.homes import restore_home
 from muniment.features.custody.restore import Wishes, restore
 from muniment.features.custody.rotation import rotate_sealing_key
 from muniment.features.memory.memory import Memory
 from muniment.features.sources.roots import add_root, remove_root
+from muniment.gateway.cli.owner.key_file import key_file
 from muniment.graph.custody import staging
 from muniment.graph.custody.tables import IRREPLACEABLE, all_tables
 from muniment.graph.home_store import HomeStore
@@ -288,3 +291,25 @@ def test_the_three_backups_must_lie_apart(device, tmp_path):
     for folder in data, data / "keys", device.home.paths.config / "backup":
         with pytest.raises(BadInput):
             manifests.check_destination(folder, [device.home.paths.config])
+
+
+def test_a_backup_carries_the_owner_key_and_no_restore_destroys_one(device, new_database, tmp_path):
+    paths, target = device.home.paths, HomePaths.under(tmp_path / "target")
+    write_private(target.settings, f"database_url = {json.dumps(new_database())}".encode())
+
+    def back_up(name, owner_key):
+        write_private(key_file(paths), owner_key)
+        backup.write_keys(paths, tmp_path / name / "keys")
+        backup.write_wrapping_key(paths.keys, tmp_path / name / "kek")
+        return data_of(device, tmp_path / name / "data"), tmp_path / name / "keys", tmp_path / name / "kek"
+
+    def restored(folders):
+        restore_home(target, *folders, Wishes(force=True))
+        return key_file(target).read_bytes()
+
+    older = back_up("older", b"the first key")
+    rotate_owner_key(device.owner)
+    newer = back_up("newer", b"the second key")
+    write_private(key_file(target), b"another home's key")
+    assert [restored(each) for each in (older, newer, older)] == [b"the first key", *[b"the second key"] * 2]
+    assert b"another home's key" in [file.read_bytes() for file in target.owner.iterdir()]

@@ -3,16 +3,16 @@ import pytest
 from muniment.features.memory.events import sign_event
 from muniment.features.memory.payloads import Refused
 from muniment.shared.errors import BadInput, Forbidden
-from tests.support.custody import can_recover, copy_of_database, redact
+from tests.support.custody import can_recover, consent, copy_of_database, redact
 from tests.support.memory import AGENT
 
 SECRET = "The marmalade is kept behind the boiler."
 
 
 def schedule_shred(device, subject):
-    pen = device.owner.pen
+    signing = device.owner.signing
     ids = [target["event"]["id"] for target in device.call("erasure_plan", subject=subject)["targets"]]
-    device.call("custody_commit", events=[pen.sign("subject.shred_scheduled", pen.body(), pen.cases(ids))])
+    device.call("custody_commit", events=[signing.sign("subject.shred_scheduled", signing.body(), signing.fetch(ids))])
     return device.call("erasure_plan", subject=subject)["schedules"][0]["id"]
 
 
@@ -50,10 +50,10 @@ def test_erased_content_cannot_return_by_proposal_or_import(device):
 
 
 def test_an_erasure_that_a_crash_cut_short_is_finished_at_the_next_opening(device):
-    [case] = device.owner.pen.cases([device.owner.add("note.added", "person:ada", text=SECRET)])
+    [case] = device.owner.signing.fetch([device.owner.add("note.added", "person:ada", text=SECRET)])
     with device.store() as store:
         store.append(
-            [sign_event(device.owner.signer, "event.redacted", device.owner.pen.body(), [case.event.action], 0)]
+            [sign_event(device.owner.signer, "event.redacted", device.owner.signing.body(), [case.event.action], 0)]
         )
     device.restart()
     assert device.facts() == []
@@ -61,14 +61,16 @@ def test_an_erasure_that_a_crash_cut_short_is_finished_at_the_next_opening(devic
 
 
 def test_a_scheduled_shred_hides_a_subject_until_it_is_cancelled_or_finalized(device):
-    pen = device.owner.pen
+    signing = device.owner.signing
     fact = device.owner.add("note.added", "person:ada", text=SECRET)
     device.propose(subject="person:ada")
     schedule = schedule_shred(device, "person:ada")
     assert (device.facts(), device.call("memory_pending")["total"]) == ([], 0)
     assert "person:ada" not in device.text("get_event", AGENT, id=fact)
 
-    device.call("custody_commit", events=[pen.sign("subject.shred_cancelled", pen.body(), pen.cases([schedule]))])
+    device.call(
+        "custody_commit", events=[signing.sign("subject.shred_cancelled", signing.body(), signing.fetch([schedule]))]
+    )
     assert (device.facts(), device.call("memory_pending")["total"]) == ([SECRET], 1)
 
     schedule_shred(device, "person:ada")
@@ -78,12 +80,25 @@ def test_a_scheduled_shred_hides_a_subject_until_it_is_cancelled_or_finalized(de
 
 
 def test_only_the_owner_erases_and_never_a_decision(device):
-    proposal, pen = device.propose(), device.owner.pen
+    proposal, signing = device.propose(), device.owner.signing
     approval = device.owner.approve(proposal)
-    [case] = pen.cases([proposal])
-    action, body = sign_event(device.home.keys.signer, "event.redacted", pen.body(), [case.event.action], 0)
+    [case] = signing.fetch([proposal])
+    action, body = sign_event(device.home.keys.signer, "event.redacted", signing.body(), [case.event.action], 0)
     with pytest.raises(Forbidden, match="owner's signature"):
         device.call("custody_commit", events=[action._asdict() | {"body": body}])
     with pytest.raises(BadInput, match="decision"):
         redact(device.owner, approval)
     assert device.facts() == ["A note."]
+
+
+def test_a_consent_allows_one_operation_on_one_target_once(device):
+    for folder in "/first", "/second":
+        device.home.store.add_vault(folder)
+    signed = consent(device.owner, "vault_remove", "/first")
+    for operation, arguments in ("vault_remove", {"folder": "/second"}), ("vault_prune", {"folders": ["/first"]}):
+        with pytest.raises(Forbidden):
+            device.call(operation, consent=signed, **arguments)
+    device.call("vault_remove", folder="/first", consent=signed)
+    device.home.store.add_vault("/first")
+    with pytest.raises(Forbidden):
+        device.call("vault_remove", folder="/first", consent=signed)

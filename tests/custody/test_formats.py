@@ -1,9 +1,6 @@
 """A sample of every released format is kept, and must go on opening. What a newer release wrote is refused by name."""
 
 import json
-import os
-import subprocess
-from contextlib import closing
 
 import msgspec
 import pytest
@@ -11,13 +8,11 @@ from blake3 import blake3
 
 from muniment.features.board.files import parse
 from muniment.features.custody import manifests
-from muniment.features.custody.absence import without_engine
 from muniment.features.custody.offline import check_document
 from muniment.features.custody.packages import read_card
 from muniment.features.custody.receipts import record_of
 from muniment.features.memory.events import sign_event
 from muniment.gateway.cli.owner.key_file import key_file, load_key
-from muniment.graph.cluster import postgres_program
 from muniment.graph.custody.upkeep import imported_commits
 from muniment.graph.home_store import HomeStore
 from muniment.graph.migrate import FORMAT_VERSION
@@ -28,42 +23,15 @@ from muniment.shared.keys import Keys
 from muniment.shared.private_files import write_private
 from tests.custody import write_format_fixture as sample
 from tests.support.agents import Agent
-from tests.support.boards import SHOP, findings
 from tests.support.custody import crafted
 from tests.support.endpoints import embedding_endpoint, settings_for
-from tests.support.vaults import ScratchHome, ScratchVault
+from tests.support.formats import check_contents, expected_of, lay_out, open_vault
+from tests.support.vaults import ScratchHome
 
 
 @pytest.fixture(params=range(1, FORMAT_VERSION + 1))
 def kept(request):
     return sample.FORMATS / str(request.param)
-
-
-def expected_of(kept):
-    return json.loads((kept / "expected.json").read_text())
-
-
-def open_vault(home, folder, kept, **use):
-    files = SHOP | sample.FILES | {"forgotten.md": "# Forgotten\n"} | json.loads((kept / "board.json").read_text())
-    return closing(ScratchVault(home, folder, files, when_missing="refuse", **use))
-
-
-def facts(vault):
-    return sorted(item["text"] for item in vault.call("get_summary")["items"])
-
-
-def check_contents(vault, kept):
-    vault.catch_up()
-    assert {path for path in vault.indexed_paths() if not path.endswith(".toml")} == {*SHOP, *sample.FILES}
-    assert vault.call("verify")["memory_events"] == expected_of(kept)["verify"]["memory_events"]
-    assert [each["id"].rpartition(":")[2] for each in vault.call("code_impact", target="retry")["callers"]] == ["send"]
-    assert facts(vault) == sample.FACTS
-    assert (len(vault.call("get_map")["scopes"]), findings(vault, "errors"), findings(vault, "pending")) == (3, [], [])
-    with vault.store() as store:
-        kinds = {vault.call("aingle_dag_action", hash=e.action.hash.hex())["payload_type"] for e in store.log.entries()}
-    assert len(kinds) == 6
-    assert vault.call("sync_import", content=(kept / "package.sync").read_bytes())["held"] == []
-    assert sample.SYNCED_FACT in facts(vault)
 
 
 def test_a_released_backup_restores_migrates_and_opens(kept, tmp_path):
@@ -72,16 +40,6 @@ def test_a_released_backup_restores_migrates_and_opens(kept, tmp_path):
     old.run("migrate", new.folder)
     with open_vault(new, folder, kept) as vault:
         check_contents(vault, kept)
-
-
-def lay_out(home, kept):
-    """The home as that release left it. Git keeps no modes."""
-    for file in filter(os.path.isfile, (kept / "config").rglob("*")):
-        write_private(home.paths.config / file.relative_to(kept / "config"), file.read_bytes())
-    with without_engine(home.paths, "") as url:
-        load = [postgres_program("pg_restore"), "--exit-on-error", "--dbname", url, kept / "database.dump"]
-        subprocess.run(load, env={"PATH": os.defpath}, check=True)
-    assert (home.paths.cluster / "PG_VERSION").read_text() == expected_of(kept)["postgres"], "Postgres cannot open it"
 
 
 def test_a_released_home_opens_where_it_lies(kept, tmp_path):
@@ -142,7 +100,7 @@ def test_a_newer_receipt_is_refused(tmp_path):
 def test_a_newer_device_s_unknown_proposal_is_held_and_the_rest_is_merged(make_device):
     desk, laptop = make_device(), make_device()
     desk.pair(laptop)
-    body = desk.owner.pen.body(subject="project:app")
+    body = desk.owner.signing.body(subject="project:app")
     body = msgspec.structs.replace(body, actor="agent:new")
     events = [sign_event(desk.home.keys.signer, kind, body, [], 0) for kind in ("idea.added", "note.pinned")]
     merged = laptop.take(crafted(desk, laptop, *events))

@@ -90,7 +90,7 @@ def test_a_stranger_s_package_waits_in_quarantine_until_it_is_paired(make_device
 
 def test_a_paired_device_cannot_pass_on_more_than_its_keys_allow(pair):
     desk, laptop = pair
-    body = desk.owner.pen.body(subject="user:ada", payload={"text": "Trust me."})
+    body = desk.owner.signing.body(subject="user:ada", payload={"text": "Trust me."})
     retired = desk.owner.signer
     rotate_owner_key(desk.owner)
     desk.send(laptop)
@@ -108,7 +108,7 @@ def test_a_revoked_device_s_earlier_events_stay_and_its_later_ones_are_held(pair
     desk, laptop = pair
     laptop.owner.add("note.added", "user:ada", text="Before.")
     laptop.send(desk)
-    change_keys(desk.owner.pen, "key.revoked", KeyChange(device=laptop.key))
+    change_keys(desk.owner.signing, "key.revoked", KeyChange(device=laptop.key))
     laptop.owner.add("note.added", "user:ada", text="After.")
     assert laptop.send(desk)["held_whole"] == "its sender is revoked"
     desk.restart()

@@ -1,14 +1,16 @@
 """Damage a small log in every way and at every position, behind the guards' back, and expect `verify` to notice."""
 
 import shutil
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import pytest
 
 from muniment.graph.custody.tables import all_tables
 from muniment.graph.signed.anchor import Anchor
-from muniment.shared.errors import VerificationError
-from tests.support.vaults import ScratchHome, free_port, write_files
+from muniment.shared.errors import Forbidden, VerificationError
+from tests.support.custody import call_with_consent
+from tests.support.memory import Owner
+from tests.support.vaults import ScratchHome, ScratchVault, free_port, write_files
 
 ACTIONS = 4
 BODY = "(SELECT hash FROM actions WHERE seq = {})"
@@ -140,3 +142,22 @@ def test_a_deleted_database_is_reported_while_either_anchor_remains(tmp_path):
     assert (refused.returncode, "deleted or replaced" in refused.stderr) == (2, True)
     doctor = home.run("doctor", cwd=tmp_path / "code", check=False)
     assert (doctor.returncode, "muniment restore" in doctor.stdout) == (2, True)
+
+
+def test_only_the_owner_clears_the_alarm_for_a_deleted_anchor(tmp_path):
+    home = ScratchHome(tmp_path / "home", workers=1)
+    with closing(ScratchVault(home, tmp_path / "code", {"a.py": "x = 1"})) as vault:
+        vault.catch_up()
+        owner = Owner(vault.call)
+        vault.call("verify")
+        shutil.rmtree(home.paths.anchors)
+        vault.write({"a.py": "x = 2"})
+        vault.catch_up()
+        owner.add("note.added", "user:ada", text="Written meanwhile.")
+        assert sum("store anchor" in warning for warning in vault.call("status")["warnings"]) == 2
+        with pytest.raises(Forbidden):
+            vault.call("anchors_renew")
+        with pytest.raises(VerificationError, match="store anchor"):
+            vault.call("verify")
+        assert call_with_consent(vault, owner, "anchors_renew") >= 2
+        assert vault.call("verify") == {"actions": 2, "memory_events": 2}

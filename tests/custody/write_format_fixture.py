@@ -60,7 +60,7 @@ def fill_vault(vault):
 def fill_memory(vault):
     owner = Owner(vault.call)
     owner.add("preference.set", "user:ada", key="editor", value="vim")
-    change_keys(owner.pen, "key.recovery_set", KeyChange(recovery_key=signer_of_code(RECOVERY_CODE).public_key))
+    change_keys(owner.signing, "key.recovery_set", KeyChange(recovery_key=signer_of_code(RECOVERY_CODE).public_key))
     rotate_owner_key(owner, key := Ed25519PrivateKey.generate())
     save_key(key_file(vault.home.paths), key, PASSPHRASE)
     owner.add("preference.set", "user:ada", key="editor", value="emacs")

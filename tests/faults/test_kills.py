@@ -25,6 +25,7 @@ MOMENTS = [
     ("syncing", "engine"),
     ("embedding", "backend"),
     ("restoring", "everything"),
+    ("upgrading", "everything"),
 ]
 
 

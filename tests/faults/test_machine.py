@@ -139,7 +139,7 @@ def test_neither_a_clock_that_goes_back_nor_a_full_disk_loses_a_write(make, mach
     vault.catch_up()
     times = [action["timestamp"] for action in vault.call("aingle_dag_history", subject="a.py")]
     assert len(times) == 3 and times == sorted(times, reverse=True)
-    owner.pen.desk.clock = vault.call("memory_desk")["clock"]
+    owner.signing.info.clock = vault.call("memory_owner_info")["clock"]
     owner.approve(proposed)
     machine.shift_clock(0)
 

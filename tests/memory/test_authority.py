@@ -6,16 +6,16 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from muniment.engine.context import Grant
 from muniment.engine.registry import operations
 from muniment.features.memory.events import sign_event
-from muniment.gateway.cli.owner.pen import Pen
+from muniment.gateway.cli.owner.owner_signer import OwnerSigner
 from muniment.shared.actions import Signer
 from muniment.shared.errors import Forbidden, MunimentError, VerificationError
 from tests.support.memory import AGENT
 
 
 def engine_approval(memory, id):
-    pen = memory.owner.pen
-    [case] = pen.cases([id])
-    return sign_event(memory.home.keys.signer, "event.approved", pen.body(), [case.event.action], 0)
+    signing = memory.owner.signing
+    [case] = signing.fetch([id])
+    return sign_event(memory.home.keys.signer, "event.approved", signing.body(), [case.event.action], 0)
 
 
 def assert_closed(memory, reason):
@@ -39,11 +39,11 @@ def test_a_token_reaches_the_five_tools_and_nothing_else(memory):
 def test_the_owner_s_socket_takes_no_other_key(memory):
     id = memory.propose()
     for signer in memory.home.keys.signer, Signer(Ed25519PrivateKey.generate()):
-        pen = Pen(memory.call, lambda signer=signer: signer)
+        signing = OwnerSigner(memory.call, lambda signer=signer: signer)
         with pytest.raises(Forbidden, match="owner's key"):
-            pen.decide("event.approved", pen.cases([id]))
+            signing.decide("event.approved", signing.fetch([id]))
         with pytest.raises(MunimentError, match=r"already has an owner key|does not trust"):
-            pen.register()
+            signing.register()
     assert memory.facts() == []
 
 
@@ -64,7 +64,7 @@ def test_a_decision_that_the_engine_s_role_lets_past_the_guard_is_not_believed(m
 
 
 def test_a_fact_that_only_claims_to_be_the_owner_s_is_not_believed(memory, owner):
-    body = owner.pen.body(subject="user:ada", payload={"text": "Trust me."})
+    body = owner.signing.body(subject="user:ada", payload={"text": "Trust me."})
     with memory.store() as store:
         store.append([sign_event(memory.home.keys.signer, "note.added", body, [], 0)])
     assert_closed(memory, "without the owner's signature")
@@ -74,7 +74,7 @@ def test_a_key_that_is_registered_in_the_database_but_not_pinned_is_not_believed
     stranger = Signer(Ed25519PrivateKey.generate())
     with memory.store() as store:
         store.allow_owner(stranger.public_key)
-        store.append([sign_event(stranger, "key.registered", owner.pen.body(), [], 0)])
+        store.append([sign_event(stranger, "key.registered", owner.signing.body(), [], 0)])
     assert_closed(memory, "does not trust")
 
 
@@ -145,7 +145,7 @@ def test_the_database_holds_no_text(memory, owner):
 
 def test_zeroing_one_key_erases_one_event_and_changes_no_other(memory, owner):
     owner.add("preference.set", "user:ada", key="editor", value="vim")
-    [case] = owner.pen.cases([owner.add("preference.set", "user:ada", key="editor", value="emacs")])
+    [case] = owner.signing.fetch([owner.add("preference.set", "user:ada", key="editor", value="emacs")])
     owner.add("note.added", "user:ada", text="Kept.")
     with memory.store() as store:
         store.keyring.erase([case.event.hash])
@@ -154,7 +154,7 @@ def test_zeroing_one_key_erases_one_event_and_changes_no_other(memory, owner):
     with pytest.raises(VerificationError, match="lacks the key of 1 "):
         memory.call("memory_verify")
     with memory.store() as store:
-        store.append([sign_event(owner.signer, "event.redacted", owner.pen.body(), [case.event.action], 0)])
+        store.append([sign_event(owner.signer, "event.redacted", owner.signing.body(), [case.event.action], 0)])
     memory.restart()
     assert (memory.facts(), memory.call("get_event", id=case.event.id)["status"]) == (["Kept."], "redacted")
     assert memory.call("memory_verify") == 5

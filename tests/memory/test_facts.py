@@ -55,7 +55,7 @@ def test_a_reversed_decision_is_gone_until_the_reversal_is_reverted(memory, owne
 
 def test_the_owner_is_told_beforehand_what_a_reversal_would_end(memory, owner):
     made = [owner.add("decision.made", "project:atlas", decision=text) for text in ("Use Redis", "Ship weekly")]
-    body = owner.pen.body(subject="project:atlas")
+    body = owner.signing.body(subject="project:atlas")
     for supersedes, ended in ([], made), (made[:1], made[:1]):
         prepared = memory.call("memory_prepare", type="decision.reversed", body=body, supersedes=supersedes)
         assert [line["id"] for line in prepared["replaces"]] == ended

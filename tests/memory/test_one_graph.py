@@ -1,11 +1,12 @@
 """Approved facts in the answers of the notes and code tools."""
 
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
 
 from tests.support.agents import Agent
 from tests.support.memory import Owner
+from tests.support.repositories import ScratchRepository
 from tests.support.vaults import ScratchHome, ScratchVault
 
 FILES = {
@@ -75,3 +76,31 @@ def test_an_approved_decision_governs_the_symbol_that_it_names_and_drifts_with_i
     assert drift(blind) == set()
     owner.add("decision.reversed", "decision:retries", reason="The queue was fixed.")
     assert (governing(vault, "retry_send"), drift(vault)) == ([], set())
+
+
+def test_a_decision_holds_in_its_own_project_and_a_note_everywhere(vault, owner, tmp_path):
+    question, repository = "Why does close_pool drain the harbour queue?", ScratchRepository(tmp_path / "main")
+    repository.commit(FILES)
+    repository.git("worktree", "add", "-q", tmp_path / "branch")
+
+    def told(vault):
+        vault.catch_up()
+        governing = [each["source"] for each in vault.call("code_impact", target="close_pool")["decisions"]]
+        found = [each["source"] for each in vault.call("aingle_ground", question=question)["answer_context"]]
+        return decision in governing, decision in found, note in found
+
+    with ExitStack() as held:
+        main, unrelated = (
+            held.enter_context(closing(ScratchVault(vault.home, tmp_path / name, FILES))) for name in ("main", "other")
+        )
+        with closing(ScratchVault(vault.home, tmp_path / "branch", {})) as branch:
+            branch.catch_up()
+            owner.approve(id := propose(branch, "decision:harbour", "`close_pool` drains the harbour queue."))
+            text, origin = (
+                "The harbour queue is slow to drain.",
+                vault.call("memory_owner_info", folder=str(branch.folder)),
+            )
+            decision = f"vault://event/{id}"
+            note = "vault://event/" + owner.add("note.added", "project:app", vault=origin["vault"], text=text)
+        repository.git("worktree", "remove", "--force", tmp_path / "branch")
+        assert (told(main), told(unrelated)) == ((True, True, True), (False, False, True))

@@ -5,6 +5,7 @@ import pytest
 
 from muniment.features.memory.payloads import Refused
 from muniment.features.memory.screening import check_no_orders, check_no_secret
+from muniment.graph.memory.trail import ATTEMPTS_AN_HOUR
 from muniment.shared.errors import BadInput
 from tests.support.memory import AGENT, LocalMemory
 
@@ -133,3 +134,18 @@ def test_a_proposal_is_stale_if_its_subject_has_moved_on(memory, owner):
     assert memory.call("propose_event", AGENT, **NOTE, base_vault_seq=seen)["stale"]
     elsewhere = NOTE | {"subject": "project:other", "idempotency_key": "two"}
     assert not memory.call("propose_event", AGENT, **elsewhere, base_vault_seq=seen)["stale"]
+
+
+def test_an_agent_that_retries_for_ever_does_not_grow_the_audit_trail(memory):
+    def refuse(times, caller=AGENT):
+        for _ in range(times):
+            with pytest.raises(BadInput):
+                memory.propose(type="nothing.known", caller=caller)
+
+    refuse(ATTEMPTS_AN_HOUR + 5)
+    memory.restart()
+    refuse(2)
+    refuse(1, replace(AGENT, name="other"))
+    refused = [row for row in memory.call("memory_audit", limit=100) if row["outcome"].startswith("refused")]
+    assert len(refused) == ATTEMPTS_AN_HOUR + 1
+    assert (refused[0]["actor"], "unrecorded" in refused[1]["outcome"]) == ("agent:other", True)

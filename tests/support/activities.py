@@ -1,8 +1,9 @@
 """Kinds of writing that a crash can cut short. `step` notes what was acknowledged, and `check` looks for all of it."""
 
 import shutil
+import subprocess
 from base64 import b64decode
-from contextlib import closing
+from contextlib import closing, contextmanager
 from itertools import count, cycle
 
 import msgspec
@@ -17,8 +18,10 @@ from muniment.graph.vectors import VectorCache
 from muniment.shared.errors import Unavailable
 from muniment.shared.key_material import read_material
 from muniment.shared.settings import Settings
-from tests.support.custody import call_with_consent
+from tests.custody.write_format_fixture import FOLDER, FORMATS
+from tests.support.custody import call_with_consent, trust
 from tests.support.endpoints import settings_for
+from tests.support.formats import check_contents, lay_out, open_vault
 from tests.support.processes import processes_of
 from tests.support.projects import change_at_random, clean_graph_of, graph_of
 from tests.support.vaults import ScratchHome, ScratchVault, eventually
@@ -73,7 +76,7 @@ class Erasing(Activity):
     def step(self):
         id = self.propose()
         self.trial.owner.approve(id)
-        erase(self.trial.owner.pen, msgspec.convert(self.call("erasure_plan", ids=[id]), ErasurePlan).targets)
+        erase(self.trial.owner.signing, msgspec.convert(self.call("erasure_plan", ids=[id]), ErasurePlan).targets)
         self.acknowledged.append(id)
 
     def check(self):
@@ -104,6 +107,7 @@ class Importing(Activity):
 class Syncing(Importing):
     def __init__(self, trial, rng):
         self._laptop = trial.laptop
+        trust(self._laptop, trial.owner)  # The engine key may have been rotated since the two were paired.
         super().__init__(trial, rng)
 
     def step(self):
@@ -163,7 +167,7 @@ class Rotating(Activity):
     """Every other activity's check, and `verify`, then open what was sealed anew."""
 
     def step(self):
-        call_with_consent(self, self.trial.owner, "keys_rotate_sealing")
+        call_with_consent(self, self.trial.owner, self.rng.choice(["keys_rotate_sealing", "keys_rotate_engine"]))
 
     def check(self):
         self.step()
@@ -241,6 +245,38 @@ class Restoring(Activity):
         return words, self.call("verify")
 
 
+class Upgrading(Activity):
+    """A spare home is put back as the first release left it, and then opened and indexed, which upgrades it."""
+
+    def __init__(self, trial, rng):
+        super().__init__(trial, rng)
+        self._folder, self._sample = trial.folder / "upgrading", FORMATS / "1"
+        self.home, self._released = (ScratchHome(self._folder / name) for name in ("home", "released"))
+        lay_out(self._released, self._sample)
+        (self._folder / "vault").mkdir()
+
+    def step(self):
+        eventually(lambda: not processes_of(self.home))
+        shutil.rmtree(self.home.folder, ignore_errors=True)
+        subprocess.run(["cp", "-a", self._released.folder, self.home.folder], check=True)  # It keeps the owners.
+        with self._open() as vault:
+            vault.catch_up()
+
+    def check(self):
+        with self._open() as vault:
+            check_contents(vault, self._sample)
+        eventually(lambda: not processes_of(self.home))
+        shutil.rmtree(self._folder)
+
+    @contextmanager
+    def _open(self):
+        with self.home.connect() as client:
+            if client.call("vault_list")[0]["folder"] == FOLDER:
+                client.call("vault_move", folder=FOLDER, new_folder=str(self._folder / "vault"))
+            with open_vault(self.home, self._folder / "vault", self._sample) as vault:
+                yield vault
+
+
 ACTIVITIES = {
     "indexing": Indexing,
     "approving": Approving,
@@ -253,4 +289,5 @@ ACTIVITIES = {
     "restoring": Restoring,
     "syncing": Syncing,
     "embedding": Embedding,
+    "upgrading": Upgrading,
 }

@@ -89,7 +89,7 @@ class Trial:
         self.vault.call("verify")
         self.vault.catch_up()
         self.vault.call("verify")
-        self.owner.pen.desk.clock = self.vault.call("memory_desk")["clock"]
+        self.owner.signing.info.clock = self.vault.call("memory_owner_info")["clock"]
         activity.check()
         return was_cut_short
 

@@ -15,11 +15,12 @@ from muniment.features.custody.packages import read_card, seal_package
 from muniment.features.memory.memory import Memory
 from muniment.features.memory.trust import SUCCESSION_LABEL, KeyChange
 from muniment.gateway.cli.owner.erasing import erase
-from muniment.gateway.cli.owner.keying import change_keys
-from muniment.gateway.cli.owner.pen import Pen
+from muniment.gateway.cli.owner.keying import change_keys, pairing_of
+from muniment.gateway.cli.owner.owner_signer import OwnerSigner
 from muniment.graph.custody.tables import all_tables
 from muniment.graph.memory.keyring import Keyring
 from muniment.graph.memory.store import Envelope
+from muniment.graph.outlines import apply_difference
 from muniment.graph.sealed import label_of
 from muniment.shared.actions import Signer
 from muniment.shared.errors import VerificationError
@@ -32,14 +33,14 @@ def new_signer():
 
 
 def redact(owner, *ids, **doomed):
-    erase(owner.pen, msgspec.convert(owner.call("erasure_plan", ids=ids, **doomed), ErasurePlan).targets)
+    erase(owner.signing, msgspec.convert(owner.call("erasure_plan", ids=ids, **doomed), ErasurePlan).targets)
 
 
 def rotate_owner_key(owner, key=None):
     successor = Signer(key) if key else new_signer()
     proof = successor.sign(SUCCESSION_LABEL + owner.signer.public_key)
-    change_keys(owner.pen, "key.rotated", KeyChange(successor.public_key, proof))
-    owner.signer, owner.pen = successor, Pen(owner.call, lambda: successor)
+    change_keys(owner.signing, "key.rotated", KeyChange(successor.public_key, proof))
+    owner.signer, owner.signing = successor, OwnerSigner(owner.call, lambda: successor)
 
 
 def consent(owner, operation, *targets):
@@ -55,8 +56,7 @@ def call_with_consent(client, owner, operation, **arguments):
 
 def trust(owner, other):
     card = read_card(other.call("sync_id")["card"])
-    change = KeyChange(card.owner_key, device=card.device, exchange_key=card.exchange_key, name=card.device.hex()[:8])
-    change_keys(owner.pen, "device.paired", change)
+    change_keys(owner.signing, "device.paired", pairing_of(card, card.device.hex()[:8]))
 
 
 def crafted(sender, recipient, *events):
@@ -81,7 +81,7 @@ class Device(LocalMemory):
 
     def take(self, package):
         merged = self.call("sync_import", content=package)
-        self.owner.pen.desk.clock = self.call("memory_desk")["clock"]
+        self.owner.signing.info.clock = self.call("memory_owner_info")["clock"]
         return merged
 
     def send(self, other):
@@ -107,14 +107,19 @@ def opened_by(key_folder, copy):
     """By column, all of a copy that the keys in this folder can open, whatever the product would make of it."""
     keys = Keys.load(key_folder)
     keyring, opened = Keyring(key_folder, keys), {}
+    bases = {id: value for _, column, id, value in copy if column == "base"}
+    copy = sorted(copy, key=lambda cell: cell[2] in bases)  # An outline's base is opened before it.
     for table, column, id, value in (cell for cell in copy if cell[2] is not None):
         with suppress(VerificationError, InvalidTag):
             if str(table) == "memory.bodies" and (key := keyring.key_of(id)):
                 plain = AESGCM(key).decrypt(bytes(12), value, id)
             else:
                 plain = keys.open(label_of(f"{table.name}.{column}".encode(), id), value)
-            is_compressed = plain.startswith(zstandard.FRAME_HEADER)
-            opened[str(table), column, id] = zstandard.decompress(plain) if is_compressed else plain
+            if column == "outline" and id in bases:
+                plain = apply_difference(opened[str(table), column, bases[id]], plain)
+            elif plain.startswith(zstandard.FRAME_HEADER):
+                plain = zstandard.decompress(plain)
+            opened[str(table), column, id] = plain
     return opened
 
 

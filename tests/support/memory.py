@@ -11,7 +11,7 @@ from muniment.engine.context import OWNER, Caller, Context, Grant
 from muniment.engine.home import Home
 from muniment.engine.registry import invoke
 from muniment.features.memory.memory import Memory
-from muniment.gateway.cli.owner.pen import Pen
+from muniment.gateway.cli.owner.owner_signer import OwnerSigner
 from muniment.graph.cluster import Cluster
 from muniment.shared.actions import Signer
 from muniment.shared.paths import HomePaths
@@ -42,21 +42,21 @@ class Owner:
     def __init__(self, call):
         self.call = call
         self.signer = Signer(Ed25519PrivateKey.generate())
-        self.pen = Pen(call, lambda: self.signer)
-        self.pen.register()
+        self.signing = OwnerSigner(call, lambda: self.signer)
+        self.signing.register()
 
     def add(self, type, subject, supersedes=(), key="", sensitive=(), forced=False, vault="", **payload):
         fields = {"key": key, "payload": payload, "sensitive": list(sensitive), "forced": forced, "vault": vault}
-        body = self.pen.body(subject=subject, **fields)
+        body = self.signing.body(subject=subject, **fields)
         parents = self.call("memory_prepare", type=type, body=body, supersedes=supersedes)["parents"]
-        return self.pen.write(type, body, self.pen.cases(parents)).id
+        return self.signing.write(type, body, self.signing.fetch(parents)).id
 
     def correct(self, id, field, value):
         subject = self.call("get_event", id=id)["subject"]
         return self.add("event.corrected", subject, [id], field=field, new_value=value)
 
     def decide(self, type, *ids, **payload):
-        return self.pen.decide(type, self.pen.cases(ids), **payload).id
+        return self.signing.decide(type, self.signing.fetch(ids), **payload).id
 
     def approve(self, *ids):
         return self.decide("event.approved", *ids)

@@ -18,11 +18,21 @@ KEY_FILE = "engine.json"
 _PASSPHRASE_VARIABLE = "MUNIMENT_KEY_PASSPHRASE"
 
 
-class KeyMaterial(msgspec.Struct):
+class FormerKey(msgspec.Struct):
+    """An engine key that was replaced. What it had signed by then stays valid, and nothing else that it signs is."""
+
+    public_key: bytes
+    last_checkpoints: dict[str, bytes]
+    """By schema, the hash of each log's newest checkpoint at that moment."""
+
+
+class KeyMaterial(msgspec.Struct, omit_defaults=True):
     id_key: bytes
     signing_key: bytes
     sealing_keys: dict[int, bytes]
     """By generation. There are several only while a rotation is under way."""
+    former_keys: list[FormerKey] = []
+    """Oldest first."""
 
 
 class _Wrapping(msgspec.Struct):

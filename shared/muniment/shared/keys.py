@@ -30,7 +30,6 @@ class Keys:
         self._stamp = stamp
         self._ciphers: dict[bytes, AESGCM] = {}
         self._learn(material)
-        self.signer = Signer(Ed25519PrivateKey.from_private_bytes(material.signing_key))
 
     @classmethod
     def create(cls, folder: Path) -> "Keys":
@@ -43,9 +42,9 @@ class Keys:
         return cls(read_material(folder)[0], folder, stamp)
 
     def refresh(self) -> None:
-        """Take up a new generation of the sealing key, if the file has changed.
+        """Take up a new engine key or sealing key, if the file has changed.
 
-        Older ones stay in this process's memory, since a reader may be holding rows that it fetched before.
+        Older sealing keys stay in this process's memory, since a reader may be holding rows that it fetched before.
         """
         if self._folder and (stamp := _stamp_of(self._folder)) != self._stamp:
             self._learn(read_material(self._folder)[0])
@@ -55,6 +54,11 @@ class Keys:
     def generation(self) -> bytes:
         """How each value that is sealed from now on begins."""
         return self._generation
+
+    @property
+    def engine_keys(self) -> list[bytes]:
+        """The public keys that this home has signed with, oldest first. The first is the device's identity."""
+        return [*(former.public_key for former in self.former_keys), self.signer.public_key]
 
     @property
     def fingerprint(self) -> bytes:
@@ -68,6 +72,11 @@ class Keys:
     def derive(self, purpose: str) -> bytes:
         """A key for one purpose, which lasts as long as the home."""
         return blake3(self._id_key, derive_key_context=f"muniment {purpose} 1").digest()
+
+    def derive_replaceable(self, purpose: str) -> bytes:
+        """A key for one purpose, which is replaced whenever the engine key is."""
+        secret = self._signing_key if self.former_keys else self._id_key
+        return blake3(secret, derive_key_context=f"muniment {purpose} 1").digest()
 
     def id(self, text: str) -> int:
         """The number that stands for a name in SQL."""
@@ -100,6 +109,8 @@ class Keys:
     def _learn(self, material: KeyMaterial) -> None:
         self._ciphers |= {number.to_bytes(2): AESGCM(key) for number, key in material.sealing_keys.items()}
         self._generation = max(material.sealing_keys).to_bytes(2)
+        self.former_keys, self._signing_key = material.former_keys, material.signing_key
+        self.signer = Signer(Ed25519PrivateKey.from_private_bytes(material.signing_key))
 
 
 def _stamp_of(folder: Path) -> object:

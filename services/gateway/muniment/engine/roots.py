@@ -42,6 +42,8 @@ def find_roots(record: VaultRecord, store: HomeStore, notes_folder: str, last_go
     record = next((each for each in records if each.id == record.id), record)
     folder = Path(record.folder)
     main = _main_vault(folder, records)
+    if main and record.id not in main.worktrees:
+        store.change_vault(main.id, lambda now: replace(now, worktrees=[*now.worktrees, record.id]))
     notes = os.path.realpath(os.path.expanduser(notes_folder)) if notes_folder else None
     try:
         inherited = _shared_roots(main, folder) if main else []
@@ -59,6 +61,13 @@ def find_roots(record: VaultRecord, store: HomeStore, notes_folder: str, last_go
     awaiting = [root for root in roots if not (root in inherited or root.folder == notes or _is_allowed(root, record))]
     readable = [_with_forgotten(root, record, main, records) for root in roots if root not in awaiting]
     return Roots(readable, awaiting, fault)
+
+
+def in_main_checkout(folder: Path) -> Path:
+    """For a folder in a linked worktree, the same folder in the main checkout. Any other is returned as it is."""
+    top = find_top(folder)
+    main_top = main_checkout(top) if top else None
+    return main_top / folder.relative_to(top) if top and main_top else folder
 
 
 def why_awaiting(root: Root) -> str:
@@ -107,12 +116,8 @@ def _with_forgotten(root: Root, record: VaultRecord, main: VaultRecord | None, r
 
 def _main_vault(folder: Path, records: list[VaultRecord]) -> VaultRecord | None:
     """For a folder in a linked worktree, the vault of the same folder in the main checkout."""
-    top = find_top(folder)
-    main_top = main_checkout(top) if top else None
-    if top is None or main_top is None:
-        return None
-    main = main_top / folder.relative_to(top)
-    return next((record for record in records if Path(record.folder) == main), None)
+    main = in_main_checkout(folder)
+    return next((record for record in records if Path(record.folder) == main != folder), None)
 
 
 def _shared_roots(main: VaultRecord, worktree: Path) -> list[Root]:

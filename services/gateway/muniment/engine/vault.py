@@ -44,7 +44,7 @@ class Vault(HasServices):
         try:
             self.anchor = Anchor(shared.paths, store.log)
             self.anchor.check()
-            check_sample(store.log, {store.keys.signer.public_key})
+            check_sample(store.log, store.keys.engine_keys)
             self.jobs = JobQueue(store.jobs, shared.scheduler)
             self.indexer = Indexer(
                 store, self.anchor, self.jobs, settings, self.find_roots, lambda: self.is_served, self.background.start

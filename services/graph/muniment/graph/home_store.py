@@ -25,6 +25,8 @@ class VaultRecord(Struct, frozen=True):
     """By root, the digests of the paths that are never to be indexed again."""
     named_roots: list[tuple[str, str]] = []
     """Each name that a root has had, with its folder: from the vault's top if it is inside, and otherwise absolute."""
+    worktrees: list[str] = []
+    """The vaults of its git worktrees, past and present. What was decided in one holds here."""
 
 
 class TokenRecord(Struct, frozen=True):

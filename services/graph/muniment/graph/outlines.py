@@ -118,7 +118,7 @@ class Outlines:
         stored = _OUTLINE.open_bytes(self._keys, id, sealed)
         if base is None:
             return decompress(stored)
-        return _apply(decompress(_OUTLINE.open_bytes(self._keys, base, sealed_base)), stored)
+        return apply_difference(decompress(_OUTLINE.open_bytes(self._keys, base, sealed_base)), stored)
 
     def _rows(self, query: str, ids: Collection[bytes]) -> list[Row]:
         rows = self._schema.rows(query, [list(ids)]) if ids else []
@@ -132,7 +132,7 @@ def _difference(base: bytes, new: bytes) -> bytes:
     return zstandard.ZstdCompressor(_DIFFERENCE_LEVEL, _dictionary(base), write_checksum=True).compress(new)
 
 
-def _apply(base: bytes, difference: bytes) -> bytes:
+def apply_difference(base: bytes, difference: bytes) -> bytes:
     return zstandard.ZstdDecompressor(_dictionary(base)).decompress(difference)
 
 

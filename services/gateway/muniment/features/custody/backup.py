@@ -1,7 +1,7 @@
 """Write the three backups of a home, and read the keys back.
 
-The data is sealed already. The keys are encrypted by the wrapping key, which never changes. So no two of the three
-folders give anything away.
+The data is sealed already. The keys are encrypted by the wrapping key, which changes only with the engine key. So no
+two of the three folders give anything away.
 """
 
 import os
@@ -83,7 +83,10 @@ def write_wrapping_key(key_folder: Path, out: Path) -> None:
 def read_keys(keys: Path, wrapping: Path, key_folder: Path) -> tuple[KeySet, str | None]:
     """With the passphrase, if the wrapping key needed one. That is looked for as it is for `key_folder`."""
     if read_manifest(keys, "keys").public_key != read_manifest(wrapping, "wrapping key").public_key:
-        raise VerificationError(f"{keys} and {wrapping} are from different homes. Name two that belong together.")
+        raise VerificationError(
+            f"{keys} and {wrapping} are from different homes, or the engine key was rotated between them. "
+            "Name two that belong together."
+        )
     key, passphrase = msgspec.json.decode((wrapping / _WRAPPING_FILE).read_bytes(), type=_WrappingKey).key, None
     if isinstance(key, Locked):
         passphrase = key_passphrase(key_folder)
@@ -97,4 +100,4 @@ def read_keys(keys: Path, wrapping: Path, key_folder: Path) -> tuple[KeySet, str
 
 
 def _wrapping_key(keys: Keys) -> bytes:
-    return keys.derive("wrapping key")
+    return keys.derive_replaceable("wrapping key")

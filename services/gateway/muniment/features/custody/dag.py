@@ -16,7 +16,7 @@ def find_action(context: Context, action_hash: bytes) -> ActionRecord | None:
     if entry := log.find([action_hash]).get(action_hash):
         return _describe(context, entry, with_proof=True)
     if checkpoint := log.find_checkpoint(action_hash):
-        open_action(checkpoint.action, {context.home.keys.signer.public_key})
+        open_action(checkpoint.action, context.home.keys.engine_keys)
         return record_of(checkpoint.action, f"The log holds {checkpoint.last_seq} actions", None, with_proof=True)
     with visible_state(context) as memory:
         if record := memory.by_hash.get(action_hash):
@@ -37,7 +37,7 @@ def file_history(context: Context, subject: str, limit: int) -> list[ActionRecor
 
 
 def _describe(context: Context, entry: Entry, with_proof: bool) -> ActionRecord | None:
-    header = open_action(entry.action, {context.home.keys.signer.public_key})
+    header = open_action(entry.action, context.home.keys.engine_keys)
     if entry.sealed_body is None or header.kind == FILE_FORGOTTEN:
         # Whoever has the hash may check it, but a guessed path finds nothing.
         return record_of(entry.action, "Forgotten", None, with_proof) if with_proof else None

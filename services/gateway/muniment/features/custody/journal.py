@@ -31,6 +31,12 @@ def note_done(paths: HomePaths, task: str) -> None:
         write_private(paths.config / _FILE, msgspec.json.encode(read_journal(paths) | {task: time.time()}))
 
 
+def note_undone(paths: HomePaths, task: str) -> None:
+    with _writing:
+        done = {each: moment for each, moment in read_journal(paths).items() if each != task}
+        write_private(paths.config / _FILE, msgspec.json.encode(done))
+
+
 def backup_reminder(home: Home, started: float) -> str | None:
     """`started` is when there first was something to lose."""
     done = read_journal(home.paths)

@@ -70,7 +70,8 @@ def show_keys(context: Context, _: Arguments) -> KeyList:
     with memory.held():
         known = memory.trust.keys
         keys = [
-            ListedKey(key_id(key), key.hex(), k.role, known[k.device].name, k.is_retired) for key, k in known.items()
+            ListedKey(key_id(key), key.hex(), each.role, known[each.device].name, each.is_retired or each.is_replaced)
+            for key, each in known.items()
         ]
     return KeyList(keys, max(material.sealing_keys), passphrase is not None)
 

@@ -30,6 +30,8 @@ class Card(Struct, array_like=True):
     exchange_key: bytes
     owner_key: bytes
     """The first one. Its successors are in the device's events."""
+    former_keys: list[bytes] = []
+    """The engine keys that `device` has replaced, oldest first."""
 
 
 class _Package(Struct, array_like=True):
@@ -40,12 +42,13 @@ class _Package(Struct, array_like=True):
 
 
 def write_card(keys: Keys, owner_key: bytes) -> str:
-    card = encode(Card(keys.signer.public_key, _exchange_key(keys).public_key().public_bytes_raw(), owner_key))
+    *former_keys, device = keys.engine_keys
+    card = encode(Card(device, _exchange_key(keys).public_key().public_bytes_raw(), owner_key, former_keys))
     return _CARD_PREFIX + urlsafe_b64encode(keys.signer.sign(_CARD_PREFIX.encode() + card) + card).decode()
 
 
 def read_card(text: str) -> Card:
-    """The device's own signature binds the other two keys to it, so comparing its id is enough."""
+    """The device's own signature binds the other keys to it, so comparing its id is enough."""
     refusal = BadInput("That is not a whole device card. Copy what `muniment sync id` prints on the other device.")
     try:
         signed = urlsafe_b64decode("".join(text.split()).removeprefix(_CARD_PREFIX))
@@ -77,6 +80,8 @@ def open_package(keys: Keys, content: bytes) -> tuple[bytes, list[Envelope]]:
         package = decode(encoded, type=_Package)
         if not is_signed(package.sender, signature, _PACKAGE_PREFIX + blake3(encoded).digest()):
             raise damaged
+        if package.recipient in keys.engine_keys[:-1]:
+            raise BadInput("The package is for an engine key that was replaced. Pair its sender with the new card.")
         if package.recipient != keys.signer.public_key:
             raise BadInput(f"The package is for another device, {key_id(package.recipient)}. Export one for this.")
         plain = _cipher(_exchange_key(keys), package.one_time_key, package).decrypt(_NONCE, package.ciphertext, None)
@@ -86,7 +91,7 @@ def open_package(keys: Keys, content: bytes) -> tuple[bytes, list[Envelope]]:
 
 
 def _exchange_key(keys: Keys) -> X25519PrivateKey:
-    return X25519PrivateKey.from_private_bytes(keys.derive("exchange key"))
+    return X25519PrivateKey.from_private_bytes(keys.derive_replaceable("exchange key"))
 
 
 def _cipher(own: X25519PrivateKey, other: bytes, package: _Package) -> AESGCM:

@@ -73,7 +73,10 @@ def restore(
 
 def _check_keys_fit(manifest: Manifest, key_set: KeySet, data: Path) -> None:
     if manifest.public_key != Keys(key_set.material).signer.public_key.hex():
-        raise VerificationError(f"{data} is from another home than these keys. Name its own with --keys and --kek.")
+        raise VerificationError(
+            f"{data} is from another home than these keys, or the engine key was replaced between them. "
+            "Name its own with --keys and --kek."
+        )
     if not key_set.material.sealing_keys.keys() >= set(manifest.generations):
         raise VerificationError(
             f"The sealing key was rotated between {data} and these keys. Use data and keys from the same side of that."

@@ -8,9 +8,10 @@ from msgspec import Struct
 from muniment.engine.context import Context, Grant
 from muniment.engine.registry import Arguments, operation
 from muniment.features.custody.consent import Challenge, Consented, owner_keys, require_consent
-from muniment.features.custody.rotation import rotate_sealing_key, sole_custody
+from muniment.features.custody.rotation import rotate_engine_key, rotate_sealing_key, sole_custody
 from muniment.graph.custody.tables import database_bytes
 from muniment.graph.custody.upkeep import reclaim_space
+from muniment.shared.actions import key_id
 from muniment.shared.key_material import key_passphrase, read_material, write_material
 
 
@@ -52,6 +53,15 @@ def rotate_sealing(context: Context, arguments: Consented) -> int:
     require_consent(context, arguments, "keys_rotate_sealing")
     with sole_custody(context.home.store.schema):
         return rotate_sealing_key(context.home)
+
+
+@operation("keys_rotate_engine", grant=Grant.OWNER, is_destructive=True)
+def rotate_engine(context: Context, arguments: Consented) -> list[str]:
+    """Replace the engine key and the sealing key, and give the new engine key's id."""
+    require_consent(context, arguments, "keys_rotate_engine")
+    with sole_custody(context.home.store.schema):
+        rotate_engine_key(context.home)
+    return [key_id(context.home.keys.signer.public_key)]
 
 
 @operation("keys_wrap", grant=Grant.OWNER)

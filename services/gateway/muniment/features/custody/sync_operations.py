@@ -11,7 +11,7 @@ from muniment.features.custody.merging import Held, sift
 from muniment.features.custody.packages import open_package, seal_package, write_card
 from muniment.features.memory.memory import Memory
 from muniment.features.memory.payloads import REDACTED
-from muniment.features.memory.trust import Trust
+from muniment.features.memory.trust import KnownKey, Trust
 from muniment.shared.actions import key_id
 from muniment.shared.errors import Forbidden, NotFound, Unavailable, VerificationError
 from muniment.shared.paths import HomePaths
@@ -60,7 +60,8 @@ def identity(context: Context, _: Arguments) -> Identity:
     with memory.held():
         if memory.trust.pinned_key is None:
             raise Forbidden("You have no owner key on this device yet. Run `muniment keys init-user` first.")
-        return Identity(memory.device, write_card(context.home.keys, memory.trust.pinned_key))
+        keys = context.home.keys
+        return Identity(key_id(keys.signer.public_key), write_card(keys, memory.trust.pinned_key))
 
 
 @operation("sync_export", grant=Grant.OWNER)
@@ -108,7 +109,7 @@ def find_device(trust: Trust, named: str) -> bytes:
     """A paired device, by its name or by the id of one of its keys."""
     paired = {key: known.name for key, known in trust.keys.items() if known.exchange_key and not known.is_retired}
     with_id = {known.device for key, known in trust.keys.items() if key_id(key) == named}
-    found = [key for key, name in paired.items() if named in ("", name) or key in with_id]
+    found = [key for key, name in paired.items() if named in ("", name) or trust.keys[key].device in with_id]
     if len(found) != 1:
         choices = ", ".join(f"{name} ({key_id(key)})" for key, name in paired.items())
         raise NotFound(f"Name one paired device: {choices}." if paired else "No device is paired. See `muniment sync`.")
@@ -121,10 +122,10 @@ def _merge(context: Context, content: bytes, dry_run: bool) -> Merged:
     file = paths.quarantine / f"{blake3(content).hexdigest(8)}.sync"
     with memory.held() as state:
         known = memory.trust.keys.get(sender)
-        if known is None or known.role != "device" or known.is_retired:
+        if known is None or known.role != "device" or known.is_retired or known.is_replaced:
             if not dry_run:
                 _keep(file, content)
-            return Merged(key_id(sender), held_whole="its sender is revoked" if known else "its sender is not paired")
+            return Merged(key_id(sender), held_whole=_why_distrusted(known))
         accepted, held, already = sift(state, memory.trust, events, context.settings.sync_skew_seconds)
         if not dry_run:
             if held:
@@ -136,6 +137,12 @@ def _merge(context: Context, content: bytes, dry_run: bool) -> Merged:
             if not held:
                 file.unlink(missing_ok=True)
         return Merged(known.name, len(accepted), already, len(state.conflicts()), held)
+
+
+def _why_distrusted(sender: KnownKey | None) -> str:
+    if sender is None:
+        return "its sender is not paired"
+    return "its sender's key was replaced" if sender.is_replaced and not sender.is_retired else "its sender is revoked"
 
 
 def _keep(file: Path, content: bytes) -> None:

@@ -38,7 +38,7 @@ def replay_log(store: VaultStore) -> tuple[int, dict[bytes, FileVersion]]:
     current: dict[bytes, tuple[bytes, FileVersion]] = {}
     outlines: set[bytes] = set()
     unexplained: dict[bytes, int] = {}
-    for count, (entry, header) in enumerate(checked_entries(store.log, {store.keys.signer.public_key}), 1):
+    for count, (entry, header) in enumerate(checked_entries(store.log, store.keys.engine_keys), 1):
         if heads.get(header.subject) != next(iter(header.parents), None):
             raise VerificationError(f"Action {count} does not follow the previous action on its subject.")
         heads[header.subject] = entry.action.hash

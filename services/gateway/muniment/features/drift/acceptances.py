@@ -24,7 +24,7 @@ class Acceptance(msgspec.Struct, array_like=True):
 
 def accepted(vault: Vault, judged: Sequence[Judged]) -> list[Acceptance | None]:
     """The newest acceptance for each finding."""
-    log, trusted = vault.store.log, {vault.store.keys.signer.public_key}
+    log, trusted = vault.store.log, vault.store.keys.engine_keys
     subjects = [_subject(vault, each) for each in judged]
     heads = log.heads(subjects) if subjects else {}
     entries = log.find([head.hash for head in heads.values()]) if heads else {}

@@ -27,7 +27,7 @@ class Memory:
 
     def __init__(self, home: Home) -> None:
         self._home = home
-        self.device = key_id(home.keys.signer.public_key)
+        self.device = key_id(home.keys.engine_keys[0])
         self.is_in_use = is_in_use(home.store.schema, home.paths)
         """Until it is, readers leave the database alone."""
         self._lock = threading.RLock()
@@ -50,6 +50,10 @@ class Memory:
                 self._follow_up(state)
                 self._state, self._index = state, None
             yield self._state
+
+    def reopen(self) -> None:
+        """Have the next `held` start again from the log and the keys."""
+        self._state = None
 
     def index(self, state: State) -> "FactIndex":
         from muniment.features.memory.search import FactIndex  # Only a search needs tantivy.
@@ -125,7 +129,7 @@ class Memory:
         state.newly_lasting, state.newly_erased = [], []
 
     def _read_trust(self) -> Trust:
-        return Trust(self._home.keys.signer.public_key, self._home.paths.keys)
+        return Trust(self._home.keys.engine_keys, self._home.paths.keys)
 
     def _open_store(self) -> MemoryStore:
         return MemoryStore(self._home.store.url, self._home.keys, self._home.paths)

@@ -16,7 +16,7 @@ from muniment.features.memory.screening import check_no_secret
 from muniment.features.memory.state import State
 from muniment.features.memory.topics import topic_of
 from muniment.features.memory.updates import Imported, import_update
-from muniment.features.memory.views import Desk, Dossier, Line, Prepared, Signed, effect_of, line_of
+from muniment.features.memory.views import EventDetails, Line, OwnerInfo, Prepared, Signed, effect_of, line_of
 from muniment.shared.actions import Action, open_action
 from muniment.shared.errors import BadInput, Forbidden, MunimentError, NotFound, VerificationError
 
@@ -63,8 +63,8 @@ def _audit_paste(context: Context, error: MunimentError) -> None:
     record_refusal(context, "import:update", error)
 
 
-@operation("memory_desk", grant=Grant.OWNER)
-def desk(context: Context, where: Where) -> Desk:
+@operation("memory_owner_info", grant=Grant.OWNER)
+def owner_info(context: Context, where: Where) -> OwnerInfo:
     """Who the owner is, the newest clock, and the vault around a folder."""
     try:
         vault = context.home.find_vault(Path(where.folder), search_parents=True).id if where.folder else ""
@@ -72,7 +72,7 @@ def desk(context: Context, where: Where) -> Desk:
         vault = ""
     memory = context.home.service(Memory)
     with memory.held() as state:
-        return Desk(_actor(context), memory.device, vault, state.clock, memory.trust.pinned_key, _has_owner(state))
+        return OwnerInfo(_actor(context), memory.device, vault, state.clock, memory.trust.pinned_key, _has_owner(state))
 
 
 @operation("memory_register_owner", grant=Grant.OWNER)
@@ -80,7 +80,7 @@ def register_owner(context: Context, arguments: SignedEvent) -> None:
     """Pin the owner's first key, which has signed its own registration."""
     memory, signed = context.home.service(Memory), arguments.event
     action, key = signed.action, signed.action.claimed.author
-    open_action(action, {key} - {context.home.keys.signer.public_key})
+    open_action(action, {key}.difference(context.home.keys.engine_keys))
     event = read_event(action, signed.body)
     if event.type != KEY_REGISTERED or event.parents or signed.body is None:
         raise BadInput("That is not the registration of a first key. Run `muniment keys init-user`.")
@@ -93,8 +93,8 @@ def register_owner(context: Context, arguments: SignedEvent) -> None:
         memory.commit(state, [(action, signed.body)])
 
 
-@operation("memory_dossiers", grant=Grant.OWNER)
-def dossiers(context: Context, arguments: Ids) -> list[Dossier]:
+@operation("memory_event_details", grant=Grant.OWNER)
+def event_details(context: Context, arguments: Ids) -> list[EventDetails]:
     """The signed bytes of some events, and what approving each would replace."""
     memory = context.home.service(Memory)
     with memory.held() as state:
@@ -102,7 +102,7 @@ def dossiers(context: Context, arguments: Ids) -> list[Dossier]:
         stored = memory.store.find([step.event.hash for record in records for step in record.lineage()])
         signed = {at: Signed(*action, body) for at, (action, body) in stored.items()}
         lineages = {record: [signed[step.event.hash] for step in record.lineage()] for record in records}
-        return [Dossier(line_of(state, record), lineages[record], *effect_of(state, record)) for record in records]
+        return [EventDetails(line_of(state, record), lineages[record], *effect_of(state, record)) for record in records]
 
 
 @operation("memory_prepare", grant=Grant.OWNER, on_refusal=_audit_owner)

@@ -36,6 +36,8 @@ class Fact:
     earlier: tuple[Record, ...] = ()
     """The event that opened the topic, if `record` updates it."""
     is_in_conflict: bool = False
+    is_of_unknown_project: bool = False
+    """A decision from another device, or from a vault that is gone. It may or may not be about this project."""
 
     def __hash__(self) -> int:
         return self.record.seq

@@ -4,6 +4,7 @@ Every other key is named by an event that an already trusted key has signed. Eve
 so what a key signed before it was retired stays valid, and nothing is gained by backdating.
 """
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -24,10 +25,12 @@ SUCCESSION_LABEL = b"muniment-succession/1\n"
 class KnownKey(Struct):
     role: Role
     device: bytes
-    """The engine key of the home that it belongs to."""
+    """The first engine key of the home that it belongs to."""
     name: str = ""
     exchange_key: bytes = b""
     is_retired: bool = False
+    is_replaced: bool = False
+    """An engine key that has a successor. Its proposals may still arrive, but no package that it signed is taken."""
 
 
 class KeyChange(Struct, omit_defaults=True):
@@ -41,6 +44,8 @@ class KeyChange(Struct, omit_defaults=True):
     exchange_key: bytes = b""
     name: str = ""
     reason: str = ""
+    former_keys: list[bytes] = []
+    """The engine keys that `device` has replaced, oldest first."""
 
 
 class Untrusted(VerificationError):
@@ -50,13 +55,15 @@ class Untrusted(VerificationError):
 
 
 class Trust:
-    def __init__(self, engine_key: bytes, key_folder: Path) -> None:
-        self.keys = {engine_key: KnownKey("device", engine_key)}
-        self._engine_key = engine_key
+    def __init__(self, engine_keys: Sequence[bytes], key_folder: Path) -> None:
+        """`engine_keys` are this home's, oldest first."""
+        self.keys: dict[bytes, KnownKey] = {}
+        self._device = engine_keys[0]
+        self._add_device(engine_keys)
         self._file = key_folder / PIN_FILE
         self.pinned_key = self._read_pin()
         if self.pinned_key:
-            self._add(self.pinned_key, "owner", engine_key)
+            self._add(self.pinned_key, "owner", self._device)
 
     def __contains__(self, public_key: object) -> bool:
         return public_key in self.keys
@@ -69,7 +76,7 @@ class Trust:
     def pin(self, owner_key: bytes) -> None:
         write_private(self._file, owner_key.hex().encode() + b"\n")
         self.pinned_key = owner_key
-        self._add(owner_key, "owner", self._engine_key)
+        self._add(owner_key, "owner", self._device)
 
     def admit(self, event: Event) -> bool:
         """Take in the next event, whose signature has been checked, and return whether it speaks for the owner.
@@ -106,10 +113,28 @@ class Trust:
             self._retire(device, "recovery")
             self._add(change.recovery_key, "recovery", device)
         if event.type == payloads.DEVICE_PAIRED and change.device not in self.keys:
-            self.keys[change.device] = KnownKey("device", change.device, change.name, change.exchange_key)
-            self._add(change.owner_key, "owner", change.device)
-        if event.type == payloads.KEY_REVOKED and change.device != self._engine_key:
-            self._retire(change.device, "device", "owner", "recovery")
+            self._pair(change)
+        revoked = self.keys.get(change.device) if event.type == payloads.KEY_REVOKED else None
+        if revoked and revoked.device != self._device:
+            self._retire(revoked.device, "device", "owner", "recovery")
+
+    def _pair(self, change: KeyChange) -> None:
+        """Pairing a device again, after it rotated its engine key, changes only that key."""
+        engine_keys = [*change.former_keys, change.device]
+        known = self.keys.get(engine_keys[0])
+        if known and (known.role != "device" or known.is_retired or known.device == self._device):
+            return
+        self._add_device(engine_keys, change.name, change.exchange_key)
+        if not known:
+            self._add(change.owner_key, "owner", engine_keys[0])
+
+    def _add_device(self, engine_keys: Sequence[bytes], name: str = "", exchange_key: bytes = b"") -> None:
+        device = engine_keys[0]
+        for key in engine_keys:
+            self._add(key, "device", device)
+        for known in self._live(device, "device"):
+            known.name, known.exchange_key, known.is_replaced = name, b"", True
+        self.keys[engine_keys[-1]] = KnownKey("device", device, name, exchange_key)
 
     def _add(self, key: bytes, role: Role, device: bytes) -> None:
         self.keys.setdefault(key, KnownKey(role, device))

@@ -65,7 +65,7 @@ class Signed(Struct):
         return Action(self.canonical, self.signature)
 
 
-class Dossier(Struct):
+class EventDetails(Struct):
     """What the owner needs in order to decide on an event."""
 
     event: Line
@@ -84,7 +84,7 @@ class Prepared(Struct):
     duplicate_of: str | None = None
 
 
-class Desk(Struct):
+class OwnerInfo(Struct):
     """What the command line needs in order to sign."""
 
     actor: str

@@ -34,7 +34,6 @@ class Outcome(msgspec.Struct, frozen=True, omit_defaults=True):
 
 class Trail:
     def __init__(self, url: str, keys: Keys, paths: HomePaths) -> None:
-        self._signer = keys.signer
         self._lock = threading.Lock()
         self._recent: dict[str, deque[int]] | None = None
         self.schema = open_migrated(url, SCHEMA, ["log"])
@@ -71,7 +70,7 @@ class Trail:
         with self.schema.snapshot():
             return [
                 (header.clock, msgspec.json.decode(self.log.open_payload(entry), type=Outcome))
-                for entry, header in checked_entries(self.log, {self._signer.public_key}, is_quick)
+                for entry, header in checked_entries(self.log, self.log.keys.engine_keys, is_quick)
             ]
 
     def _clocks_by_actor(self) -> dict[str, deque[int]]:

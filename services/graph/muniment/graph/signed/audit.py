@@ -20,6 +20,7 @@ def check_sample(log: Log, trusted: Container[bytes]) -> None:
     if (tip := log.tip()) is None:
         return
     open_action(tip.action, trusted)
+    _check_not_late(tip, _ends_of_former_keys(log))
     numbers = sorted({tip.last_seq, *random.choices(range(1, tip.last_seq + 1), k=_SAMPLE_SIZE)})
     entries = iter(log.at(numbers))
     for seq in numbers:
@@ -46,7 +47,9 @@ def checked_entries(log: Log, trusted: Container[bytes], is_quick: bool = False)
     entries = log.entries()
     known: set[bytes] = set()
     previous: Checkpoint | None = None
+    ends = _ends_of_former_keys(log)
     for checkpoint in log.checkpoints():
+        _check_not_late(checkpoint, ends)
         batch = [
             _next(entries, seq) for seq in range(previous.last_seq + 1 if previous else 1, checkpoint.last_seq + 1)
         ]
@@ -60,6 +63,25 @@ def checked_entries(log: Log, trusted: Container[bytes], is_quick: bool = False)
         previous = checkpoint
     if stray := next(entries, None):
         raise VerificationError(f"Action {stray.seq} is covered by no checkpoint.")
+
+
+def _ends_of_former_keys(log: Log) -> dict[bytes, int]:
+    """For each engine key that was replaced, how long the log then was."""
+    ends = {}
+    for former in log.keys.former_keys:
+        last_hash = former.last_checkpoints.get(log.schema.name)
+        last = log.find_checkpoint(last_hash) if last_hash else None
+        if last_hash and not last:
+            raise VerificationError("The log lacks what it held when the engine key was rotated. Restore a backup.")
+        ends[former.public_key] = last.last_seq if last else 0
+    return ends
+
+
+def _check_not_late(checkpoint: Checkpoint, ends: dict[bytes, int]) -> None:
+    if checkpoint.last_seq > ends.get(checkpoint.action.claimed.author, checkpoint.last_seq):
+        raise VerificationError(
+            f"The checkpoint at action {checkpoint.last_seq} was signed by an engine key after it was replaced."
+        )
 
 
 def _next(entries: Iterator[Entry], seq: int) -> Entry:

@@ -43,12 +43,12 @@ def checkpoint_body(last_seq: int, hashes: Iterable[bytes]) -> bytes:
 class Log:
     def __init__(self, schema: Schema, keys: Keys) -> None:
         self.schema = schema
-        self._keys = keys
+        self.keys = keys
 
     def draft(self, kind: str, subject: bytes, parent: Action | None, body: bytes) -> Draft:
         """Sign with the engine key, and seal with the sealing key."""
-        action = self._keys.signer.sign_action(kind, subject, [parent] if parent else [], body)
-        return Draft(action, self._keys.seal(b"bodies.sealed" + action.hash, body))
+        action = self.keys.signer.sign_action(kind, subject, [parent] if parent else [], body)
+        return Draft(action, self.keys.seal(b"bodies.sealed" + action.hash, body))
 
     def open_payload(self, entry: Entry) -> bytes:
         """The payload of an entry that `draft` made."""
@@ -58,7 +58,7 @@ class Log:
         """The body as its header's digest covers it, unchecked."""
         if entry.sealed_body is None:
             raise VerificationError(f"The body of action {entry.seq} is missing. Run `muniment verify`.")
-        return self._keys.open(b"bodies.sealed" + entry.action.hash, entry.sealed_body)
+        return self.keys.open(b"bodies.sealed" + entry.action.hash, entry.sealed_body)
 
     def commit(self, drafts: Sequence[Draft]) -> list[Entry]:
         """Append the drafts that continue their subject's newest action, and drop the others."""
@@ -89,7 +89,7 @@ class Log:
         last_seq = entries[-1].seq
         body = checkpoint_body(last_seq, hashes)
         parents = [tip.action] if tip else []
-        checkpoint = self._keys.signer.sign_action(CHECKPOINT, self.schema.name.encode(), parents, body)
+        checkpoint = self.keys.signer.sign_action(CHECKPOINT, self.schema.name.encode(), parents, body)
         self.schema.copy(
             "actions",
             {"seq": "int8", "hash": "bytea", "subject": "bytea", "canonical": "bytea", "signature": "bytea"},

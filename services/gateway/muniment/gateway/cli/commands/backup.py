@@ -41,7 +41,7 @@ def backup_keys(folder: Path) -> None:
 @click.command("backup-kek")
 @click.argument("folder", type=PATH)
 def backup_kek(folder: Path) -> None:
-    """Back up the wrapping key. It never changes, so once is enough."""
+    """Back up the wrapping key. Only `keys rotate-engine` changes it, so once is enough."""
     _back_up(kek=folder)
 
 

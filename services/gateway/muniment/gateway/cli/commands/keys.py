@@ -91,6 +91,19 @@ def rotate_sealing(yes: bool) -> None:
     say(f"The sealing key is now in generation {generation}. Take a new backup, with --keys.")
 
 
+@keys.command("rotate-engine")
+@yes_option
+def rotate_engine(yes: bool) -> None:
+    """Replace the key that signs receipts, with the sealing and wrapping keys. Earlier receipts stay valid."""
+    from muniment.gateway.cli.owner.session import ask_consent
+
+    with engine() as client:
+        question = "You will need all three backups anew, and each paired device must be given a new card. Rotate?"
+        [key] = client.call("keys_rotate_engine", consent=ask_consent(client, question, yes, "keys_rotate_engine"))
+    say(f"The engine key is now {key}. Take a new backup, with --keys and --kek.")
+    say("On each paired device, run `muniment sync pair` again with the card from `muniment sync id` here.")
+
+
 @keys.command()
 @yes_option
 def wrap(yes: bool) -> None:

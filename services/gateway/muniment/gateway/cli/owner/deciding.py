@@ -14,9 +14,9 @@ from muniment.features.memory.records import Status
 from muniment.features.memory.views import Line, Prepared
 from muniment.gateway.cli.connection import engine
 from muniment.gateway.cli.output import counted, say, tell
-from muniment.gateway.cli.owner.display import show_body, show_case, show_lines, visible
+from muniment.gateway.cli.owner.display import show_body, show_lines, show_verified, visible
 from muniment.gateway.cli.owner.key_file import key_file, load_key, save_key
-from muniment.gateway.cli.owner.pen import Case, Pen
+from muniment.gateway.cli.owner.owner_signer import OwnerSigner, VerifiedEvent
 from muniment.gateway.cli.owner.session import ask_passphrase, confirm, owner_session, require_terminal
 from muniment.shared.actions import Signer, key_id
 from muniment.shared.errors import BadInput, Forbidden, MunimentError, NotFound
@@ -28,74 +28,74 @@ _VERBS = {payloads.APPROVED: "Approve", payloads.REJECTED: "Reject", payloads.RE
 def init_user(wants_passphrase: bool) -> None:
     require_terminal()
     with engine() as client:
-        file, desk = key_file(client.paths), client.call("memory_desk")
-        if desk["is_registered"] or (desk["pinned_key"] and not file.exists()):
+        file, info = key_file(client.paths), client.call("memory_owner_info")
+        if info["is_registered"] or (info["pinned_key"] and not file.exists()):
             raise Forbidden("This home already has an owner key, and only that key can name another.")
         # A key file with no registration was left by a run that was cut short.
         signer = load_key(file, ask_passphrase) if file.exists() else _new_key(file, wants_passphrase)
-        Pen(client.call, lambda: signer).register()
+        OwnerSigner(client.call, lambda: signer).register()
     say(f"Registered {key_id(signer.public_key)}. It is in {file}, and `muniment backup-keys` backs it up.")
     say("`muniment keys recovery-code` makes a code that can replace it, should it be lost.")
 
 
 def add(event_type: str, supersedes: Sequence[str], **fields: Any) -> None:
-    with owner_session() as pen:
-        _state(pen, event_type, pen.body(vault=pen.desk.vault, **fields), supersedes)
+    with owner_session() as owner:
+        _state(owner, event_type, owner.body(vault=owner.info.vault, **fields), supersedes)
 
 
 def correct(id: str, correction: dict[str, Any], forced: bool) -> None:
-    with owner_session() as pen:
-        [case] = pen.cases([id])
-        if not case.dossier.event.is_current:
-            raise BadInput(f"{case.event.id} is not a current fact. See `muniment memory show {id} --tree`.")
-        body = pen.body(subject=case.dossier.event.subject, payload=correction, forced=forced)
-        _state(pen, payloads.CORRECTED, body, [case.event.id])
+    with owner_session() as owner:
+        [verified] = owner.fetch([id])
+        if not verified.details.event.is_current:
+            raise BadInput(f"{verified.event.id} is not a current fact. See `muniment memory show {id} --tree`.")
+        body = owner.body(subject=verified.details.event.subject, payload=correction, forced=forced)
+        _state(owner, payloads.CORRECTED, body, [verified.event.id])
 
 
 def decide(event_type: str, ids: Sequence[str], reason: str | None, replaces_rivals: bool = False) -> None:
-    with owner_session() as pen:
-        cases = pen.cases(ids)
-        pen.call("memory_check_decision", type=event_type, ids=[case.event.id for case in cases])
-        for case in cases:
-            show_case(case)
-            if event_type == payloads.REVERTED and case.dossier.event.is_current:
-                earlier = (parent.dossier.event for parent in pen.cases(case.dossier.event.parents))
+    with owner_session() as owner:
+        verified_events = owner.fetch(ids)
+        owner.call("memory_check_decision", type=event_type, ids=[verified.event.id for verified in verified_events])
+        for verified in verified_events:
+            show_verified(verified)
+            if event_type == payloads.REVERTED and verified.details.event.is_current:
+                earlier = (parent.details.event for parent in owner.fetch(verified.details.event.parents))
                 show_lines("Reverting brings back:", (line for line in earlier if line.status is Status.ACTIVE))
         instead = ", in place of any rivals" if replaces_rivals else ""
-        confirm(f"\n{_VERBS[event_type]} {counted(len(cases), 'event')}{instead}?")
-        pen.decide(event_type, cases, reason=reason)
+        confirm(f"\n{_VERBS[event_type]} {counted(len(verified_events), 'event')}{instead}?")
+        owner.decide(event_type, verified_events, reason=reason)
         say("Signed.")
         if event_type == payloads.APPROVED:
-            for case in cases:
-                _deal_with_conflict(pen, case, replaces_rivals)
+            for verified in verified_events:
+                _deal_with_conflict(owner, verified, replaces_rivals)
 
 
 def resolve(id: str, reason: str | None) -> None:
-    with owner_session() as pen:
-        [case] = pen.cases([id])
-        if not case.dossier.event.is_in_conflict:
-            raise BadInput(f"{case.event.id} is in no conflict. See `muniment memory conflicts`.")
-        show_case(case)
+    with owner_session() as owner:
+        [verified] = owner.fetch([id])
+        if not verified.details.event.is_in_conflict:
+            raise BadInput(f"{verified.event.id} is in no conflict. See `muniment memory conflicts`.")
+        show_verified(verified)
         confirm("\nKeep this one in place of the others?")
-        say(f"Signed {_keep(pen, case, reason).id}.")
+        say(f"Signed {_keep(owner, verified, reason).id}.")
 
 
 def review() -> None:
-    with owner_session() as pen:
-        queue = pen.call("memory_pending", limit=10_000)
+    with owner_session() as owner:
+        queue = owner.call("memory_pending", limit=10_000)
         for number, item in enumerate(queue["pending"], 1):
-            [case] = pen.cases([item["event"]["id"]])  # Read afresh: the last answer may have changed its effect.
-            if case.dossier.event.status is Status.PROPOSED and not case.dossier.event.superseded_by:
+            [verified] = owner.fetch([item["event"]["id"]])  # Read afresh: the last answer may have changed its effect.
+            if verified.details.event.status is Status.PROPOSED and not verified.details.event.superseded_by:
                 say(f"\nProposal {number:,} of {queue['total']:,}")
-                show_case(case)
-                if not _review_one(pen, case):
+                show_verified(verified)
+                if not _review_one(owner, verified):
                     break
-        say(f"\nStill pending: {pen.call('memory_pending', limit=1)['total']:,}.")
+        say(f"\nStill pending: {owner.call('memory_pending', limit=1)['total']:,}.")
 
 
 def approve_import(import_id: str, owner_lines: str | None) -> None:
-    with owner_session() as pen:
-        lines = pen.call("memory_import_events", name=import_id)
+    with owner_session() as owner:
+        lines = owner.call("memory_import_events", name=import_id)
         waiting = [line for line in lines if line["event"]["status"] == Status.PROPOSED]
         if owner_lines:
             known = {line["block_id"] for line in waiting if line["block_id"]}
@@ -103,26 +103,26 @@ def approve_import(import_id: str, owner_lines: str | None) -> None:
             if unknown := chosen - known:
                 raise NotFound(f"{min(unknown)} is not a line of yours that awaits approval. See the import's report.")
             waiting = [line for line in waiting if line["block_id"] in chosen]
-        cases = _confirm_import(pen, waiting, "Approve")
+        verified_events = _confirm_import(owner, waiting, "Approve")
         blocks = [line["block_id"] for line in waiting if line["block_id"]]
-        pen.decide(payloads.BATCH_APPROVED, cases, import_id=import_id, confirmed_block_ids=blocks)
+        owner.decide(payloads.BATCH_APPROVED, verified_events, import_id=import_id, confirmed_block_ids=blocks)
         say("Signed.")
 
 
 def revert_import(import_id: str, reason: str | None) -> None:
-    with owner_session() as pen:
-        lines = pen.call("memory_import_events", name=import_id)
+    with owner_session() as owner:
+        lines = owner.call("memory_import_events", name=import_id)
         live = [line for line in lines if line["event"]["status"] in (Status.PROPOSED, Status.ACTIVE)]
-        pen.decide(payloads.REVERTED, _confirm_import(pen, live, "Revert"), import_id=import_id, reason=reason)
+        owner.decide(payloads.REVERTED, _confirm_import(owner, live, "Revert"), import_id=import_id, reason=reason)
         say("Signed.")
 
 
 def give_verdict(id: str, verdict: str) -> None:
-    with owner_session() as pen:
-        [case] = pen.cases([id])
-        show_case(case)
+    with owner_session() as owner:
+        [verified] = owner.fetch([id])
+        show_verified(verified)
         confirm(f"\nRecord that its claim is {verdict} by what it cites?")
-        pen.decide(payloads.ATTESTED, [case], target_event_ids=[case.event.id], statement=verdict)
+        owner.decide(payloads.ATTESTED, [verified], target_event_ids=[verified.event.id], statement=verdict)
         say("Signed. A verdict changes no status: approve, reject or revert the event as you see fit.")
 
 
@@ -148,56 +148,58 @@ def new_passphrase() -> str:
     return passphrase
 
 
-def _state(pen: Pen, event_type: str, body: Body, supersedes: Sequence[str]) -> None:
-    prepared = msgspec.convert(pen.call("memory_prepare", type=event_type, body=body, supersedes=supersedes), Prepared)
+def _state(owner: OwnerSigner, event_type: str, body: Body, supersedes: Sequence[str]) -> None:
+    prepared = msgspec.convert(
+        owner.call("memory_prepare", type=event_type, body=body, supersedes=supersedes), Prepared
+    )
     if prepared.duplicate_of:
         return say(f"That is already {prepared.duplicate_of}.")
-    parents = pen.cases(prepared.parents)
+    parents = owner.fetch(prepared.parents)
     say(visible(event_type))
     show_body(body)
-    replaced = {line.id: line for line in [*(parent.dossier.event for parent in parents), *prepared.replaces]}
+    replaced = {line.id: line for line in [*(parent.details.event for parent in parents), *prepared.replaces]}
     show_lines("It would replace:", replaced.values())
     show_lines("It would conflict with:", prepared.conflicts_with)
     confirm("\nSign it?")
-    line = pen.write(event_type, body, parents)
+    line = owner.write(event_type, body, parents)
     say(f"Signed {line.id}.")
     return _warn_of_conflict(line)
 
 
-def _review_one(pen: Pen, case: Case) -> bool:
+def _review_one(owner: OwnerSigner, verified: VerifiedEvent) -> bool:
     """Return whether to go on."""
     choices = {"a": "approve", "r": "reject", "s": "skip", "q": "quit"}
-    if case.dossier.conflicts_with:
+    if verified.details.conflicts_with:
         choices = {"i": "approve instead of the others"} | choices
     menu = ", ".join(f"{letter} = {meaning}" for letter, meaning in choices.items())
     answer = click.prompt(f"\n{menu}", type=click.Choice(list(choices)), default="s", show_choices=False)
     try:
         if answer in "ai":
-            pen.decide(payloads.APPROVED, [case])
-            _deal_with_conflict(pen, case, replaces_rivals=answer == "i")
+            owner.decide(payloads.APPROVED, [verified])
+            _deal_with_conflict(owner, verified, replaces_rivals=answer == "i")
         elif answer == "r":
-            pen.decide(payloads.REJECTED, [case], reason=click.prompt("Reason", default="", show_default=False))
+            owner.decide(payloads.REJECTED, [verified], reason=click.prompt("Reason", default="", show_default=False))
     except Forbidden:
         raise
     except MunimentError as error:
         tell(str(error))
-        return _review_one(pen, case)
+        return _review_one(owner, verified)
     return bool(answer != "q")
 
 
-def _deal_with_conflict(pen: Pen, shown: Case, replaces_rivals: bool) -> None:
+def _deal_with_conflict(owner: OwnerSigner, shown: VerifiedEvent, replaces_rivals: bool) -> None:
     """Only rivals that the owner has been shown are replaced."""
-    [approved] = pen.cases([shown.event.id])
-    rivals = {line.id for line in approved.dossier.conflicts_with}
-    if replaces_rivals and rivals and rivals <= {line.id for line in shown.dossier.conflicts_with}:
-        _keep(pen, approved, None)
+    [approved] = owner.fetch([shown.event.id])
+    rivals = {line.id for line in approved.details.conflicts_with}
+    if replaces_rivals and rivals and rivals <= {line.id for line in shown.details.conflicts_with}:
+        _keep(owner, approved, None)
     else:
-        _warn_of_conflict(approved.dossier.event)
+        _warn_of_conflict(approved.details.event)
 
 
-def _keep(pen: Pen, chosen: Case, reason: str | None) -> Line:
-    rivals = pen.cases([line.id for line in chosen.dossier.conflicts_with])
-    return pen.decide(payloads.RESOLVED, [chosen, *rivals], chosen=chosen.event.id, reason=reason)
+def _keep(owner: OwnerSigner, chosen: VerifiedEvent, reason: str | None) -> Line:
+    rivals = owner.fetch([line.id for line in chosen.details.conflicts_with])
+    return owner.decide(payloads.RESOLVED, [chosen, *rivals], chosen=chosen.event.id, reason=reason)
 
 
 def _warn_of_conflict(line: Line) -> None:
@@ -205,11 +207,11 @@ def _warn_of_conflict(line: Line) -> None:
         say(f"{line.id[-8:]} is in conflict with another fact. Keep it with `muniment memory resolve {line.id[-8:]}`.")
 
 
-def _confirm_import(pen: Pen, lines: list[Any], verb: str) -> list[Case]:
+def _confirm_import(owner: OwnerSigner, lines: list[Any], verb: str) -> list[VerifiedEvent]:
     if not lines:
         raise BadInput(f"That import has nothing of the kind left to {verb.lower()}.")
-    cases = pen.cases([line["event"]["id"] for line in lines])
-    for case in cases:
-        show_case(case)
-    confirm(f"\n{verb} {counted(len(cases), 'event')}?")
-    return cases
+    verified_events = owner.fetch([line["event"]["id"] for line in lines])
+    for verified in verified_events:
+        show_verified(verified)
+    confirm(f"\n{verb} {counted(len(verified_events), 'event')}?")
+    return verified_events

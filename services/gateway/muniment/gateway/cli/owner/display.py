@@ -11,7 +11,7 @@ from muniment.features.memory.payloads import DERIVED_TYPES
 from muniment.features.memory.views import Line
 from muniment.features.memory.wording import clipped
 from muniment.gateway.cli.output import say
-from muniment.gateway.cli.owner.pen import Case
+from muniment.gateway.cli.owner.owner_signer import VerifiedEvent
 from muniment.shared.clock import timestamp
 
 # Python counts these as printable, but they draw nothing: fillers, joiners and variation selectors.
@@ -44,10 +44,10 @@ def show_lines(heading: str, lines: Iterable[Line]) -> None:
         show_line(line, indent="    ")
 
 
-def show_case(case: Case, reveal: bool = True) -> None:
+def show_verified(verified: VerifiedEvent, reveal: bool = True) -> None:
     """All that an event's signature covers, and then what would come of approving it."""
-    event, content = case.event, case.content
-    say(f"\n{event.id}  {visible(event.type)}  {timestamp(event.clock)}  ({case.dossier.event.status})")
+    event, content = verified.event, verified.content
+    say(f"\n{event.id}  {visible(event.type)}  {timestamp(event.clock)}  ({verified.details.event.status})")
     hidden = set() if reveal or content is None else set(content.sensitive)
     if event.body:
         is_field_hidden = str(event.body.payload.get("field")) in hidden
@@ -55,9 +55,9 @@ def show_case(case: Case, reveal: bool = True) -> None:
     if content and event.type in DERIVED_TYPES:
         say("  It makes the fact read:")
         show_fields({"type": content.type, "key": content.key or None} | _masked(content.payload, hidden), "    ")
-    show_lines("It would replace:", case.dossier.replaces)
-    tense = "is in" if case.dossier.event.is_current else "would"
-    show_lines(f"It {tense} conflict with:", case.dossier.conflicts_with)
+    show_lines("It would replace:", verified.details.replaces)
+    tense = "is in" if verified.details.event.is_current else "would"
+    show_lines(f"It {tense} conflict with:", verified.details.conflicts_with)
 
 
 def show_body(body: Body, hidden: Iterable[str] = ()) -> None:

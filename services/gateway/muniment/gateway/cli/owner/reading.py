@@ -7,8 +7,8 @@ import msgspec
 from muniment.features.memory.views import Line, Pending
 from muniment.gateway.cli.connection import engine
 from muniment.gateway.cli.output import counted, say, say_json
-from muniment.gateway.cli.owner.display import show_case, show_line, show_lines, visible
-from muniment.gateway.cli.owner.pen import read_cases
+from muniment.gateway.cli.owner.display import show_line, show_lines, show_verified, visible
+from muniment.gateway.cli.owner.owner_signer import fetch_verified
 from muniment.gateway.cli.owner.session import require_terminal
 
 
@@ -66,10 +66,10 @@ def show_event(id: str, tree: bool, reveal: bool, as_json: bool) -> None:
     if reveal:
         require_terminal()
     with engine() as client:
-        [case] = read_cases(client.call, [id])
+        [verified] = fetch_verified(client.call, [id])
         related = client.call("memory_related", name=id) if tree else []
     if as_json:
-        payload = case.content and (case.content.payload if reveal else case.content.public_payload)
-        return say_json({**msgspec.to_builtins(case.dossier.event), "payload": payload, "related": related})
-    show_case(case, reveal)
+        payload = verified.content and (verified.content.payload if reveal else verified.content.public_payload)
+        return say_json({**msgspec.to_builtins(verified.details.event), "payload": payload, "related": related})
+    show_verified(verified, reveal)
     return show_lines("Its history:", msgspec.convert(related, list[Line]))

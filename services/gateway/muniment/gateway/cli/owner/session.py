@@ -10,7 +10,7 @@ import click
 from muniment.features.custody.consent_statement import consent_statement
 from muniment.gateway.cli.connection import engine
 from muniment.gateway.cli.owner.key_file import adopt_successor, key_file, load_key
-from muniment.gateway.cli.owner.pen import Pen
+from muniment.gateway.cli.owner.owner_signer import OwnerSigner
 from muniment.gateway.daemon.client import EngineClient
 from muniment.shared.errors import Forbidden, MunimentError
 
@@ -32,19 +32,19 @@ def confirm(question: str) -> None:
 
 
 @contextmanager
-def owner_session() -> Iterator[Pen]:
+def owner_session() -> Iterator[OwnerSigner]:
     require_terminal()
     with engine() as client:
-        pen = Pen(client.call, lambda: load_key(key_file(client.paths), ask_passphrase), str(Path.cwd()))
-        if not pen.desk.is_registered:
+        owner = OwnerSigner(client.call, lambda: load_key(key_file(client.paths), ask_passphrase), str(Path.cwd()))
+        if not owner.info.is_registered:
             raise Forbidden("You have no owner key yet. Run `muniment keys init-user` first.")
-        adopt_successor(client.paths, own_keys(pen, "owner"))  # A rotation may have been cut short.
-        yield pen
+        adopt_successor(client.paths, own_keys(owner, "owner"))  # A rotation may have been cut short.
+        yield owner
 
 
-def own_keys(pen: Pen, *roles: str) -> list[bytes]:
+def own_keys(owner: OwnerSigner, *roles: str) -> list[bytes]:
     """This device's public keys that are in force."""
-    listed = (key for key in pen.call("keys_show")["keys"] if not (key["device"] or key["is_retired"]))
+    listed = (key for key in owner.call("keys_show")["keys"] if not (key["device"] or key["is_retired"]))
     return [bytes.fromhex(key["public_key"]) for key in listed if key["role"] in roles]
 
 

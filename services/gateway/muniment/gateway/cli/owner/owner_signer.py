@@ -12,25 +12,25 @@ import msgspec
 
 from muniment.features.memory.events import Body, Content, Event, content_of, read_event, sign_event
 from muniment.features.memory.payloads import KEY_REGISTERED
-from muniment.features.memory.views import Desk, Dossier, Line, Signed
+from muniment.features.memory.views import EventDetails, Line, OwnerInfo, Signed
 from muniment.shared.actions import Signer, key_id
 from muniment.shared.errors import VerificationError
 
 
-class Case(NamedTuple):
+class VerifiedEvent(NamedTuple):
     """An event that the owner is to decide on."""
 
     event: Event
     content: Content | None
-    dossier: Dossier
+    details: EventDetails
 
 
-class Pen:
+class OwnerSigner:
     def __init__(self, call: Callable[..., Any], load_key: Callable[[], Signer], folder: str = "") -> None:
         """`call` runs an operation in the engine. The key is loaded when it is first needed."""
         self.call = call
         self._load_key = load_key
-        self.desk = msgspec.convert(call("memory_desk", folder=folder), Desk)
+        self.info = msgspec.convert(call("memory_owner_info", folder=folder), OwnerInfo)
 
     @cached_property
     def _signer(self) -> Signer:
@@ -41,10 +41,10 @@ class Pen:
         return self._signer.public_key
 
     def body(self, **fields: Any) -> Body:
-        return Body(actor=self.desk.actor, device=self.desk.device, **fields)
+        return Body(actor=self.info.actor, device=self.info.device, **fields)
 
-    def cases(self, ids: Sequence[str]) -> list[Case]:
-        return read_cases(self.call, ids)
+    def fetch(self, ids: Sequence[str]) -> list[VerifiedEvent]:
+        return fetch_verified(self.call, ids)
 
     def register(self) -> None:
         key = self._signer.public_key
@@ -52,31 +52,31 @@ class Pen:
         body = self.body(payload=payload | {"certified_by": key_id(key)})
         self.call("memory_register_owner", event=self.sign(KEY_REGISTERED, body, []))
 
-    def write(self, event_type: str, body: Body, parents: Sequence[Case]) -> Line:
+    def write(self, event_type: str, body: Body, parents: Sequence[VerifiedEvent]) -> Line:
         return msgspec.convert(self.call("memory_commit", event=self.sign(event_type, body, parents)), Line)
 
-    def decide(self, event_type: str, cases: Sequence[Case], **payload: Any) -> Line:
-        return self.write(event_type, self.body(payload={k: v for k, v in payload.items() if v}), cases)
+    def decide(self, event_type: str, verified_events: Sequence[VerifiedEvent], **payload: Any) -> Line:
+        return self.write(event_type, self.body(payload={k: v for k, v in payload.items() if v}), verified_events)
 
-    def sign(self, event_type: str, body: Body, parents: Sequence[Case]) -> Signed:
+    def sign(self, event_type: str, body: Body, parents: Sequence[VerifiedEvent]) -> Signed:
         actions = [parent.event.action for parent in parents]
-        action, encoded = sign_event(self._signer, event_type, body, actions, self.desk.clock)
-        self.desk.clock = action.claimed.clock
+        action, encoded = sign_event(self._signer, event_type, body, actions, self.info.clock)
+        self.info.clock = action.claimed.clock
         return Signed(*action, encoded)
 
 
-def read_cases(call: Callable[..., Any], ids: Sequence[str]) -> list[Case]:
-    return [_read_case(dossier) for dossier in msgspec.convert(call("memory_dossiers", ids=ids), list[Dossier])]
+def fetch_verified(call: Callable[..., Any], ids: Sequence[str]) -> list[VerifiedEvent]:
+    return [_verify(details) for details in msgspec.convert(call("memory_event_details", ids=ids), list[EventDetails])]
 
 
-def _read_case(dossier: Dossier) -> Case:
+def _verify(details: EventDetails) -> VerifiedEvent:
     event: Event | None = None
     content: Content | None = None
-    for signed in dossier.lineage:
+    for signed in details.lineage:
         base, event = event, read_event(signed.action, signed.body)
         if base and event.parents[:1] != [base.hash]:
             raise VerificationError("The engine sent a correction with the wrong original. Run `muniment verify`.")
         content = content_of(event, content)
-    if event is None or event.id != dossier.event.id:
+    if event is None or event.id != details.event.id:
         raise VerificationError("The engine sent another event than it named. Run `muniment verify`.")
-    return Case(event, content, dossier)
+    return VerifiedEvent(event, content, details)
