@@ -138,13 +138,19 @@ class Indexer:
             if len(scan.files) <= _FILES_IN_A_SAVE or not (later := self.requests.take_more()):
                 break
             self._read(scan := self._scan(scanner, later), roots)
-        if (scanned := ScannedRoots(roots.readable, dict(scanner.devices))) != self._scanned:
-            save_scanned_roots(self._store.schema, self._store.keys, scanned)
-            self._scanned = scanned
+        self._record(ScannedRoots(roots.readable, dict(scanner.devices), scanner.symlinks()))
         self._link()
         self._anchor.advance()
         self._publisher.publish_end()
         return self._lost[1] if self._lost else roots.fault
+
+    def _record(self, scanned: ScannedRoots) -> None:
+        if scanned != self._scanned:
+            with self._store.schema.transaction():
+                save_scanned_roots(self._store.schema, self._store.keys, scanned)
+                if scanned.symlinks != self._scanned.symlinks:  # That is rare, and any name may now lead elsewhere.
+                    self._store.linking.mark_all_stale()
+            self._scanned = scanned
 
     def _scan(self, scanner: Scanner, paths: Paths) -> Scan:
         try:

@@ -3,10 +3,12 @@
 import logging
 
 from muniment.graph.catalog import Catalog, File, open_change
+from muniment.graph.vault.roots import load_scanned_roots
 from muniment.graph.vault.store import VaultStore
 from muniment.ingest.jobs import LinkJob
 from muniment.ingest.linkers import VaultLinker
 from muniment.ingest.reading import cpu_limit
+from muniment.ingest.symlinks import Symlinks
 from muniment.shared.file_versions import FileVersion
 from muniment.shared.links import Links, Place
 from muniment.shared.outline import Interface
@@ -29,6 +31,7 @@ class LinkTasks:
         """The linker goes without these files until they are read again, as when their drive is away."""
 
     def announce(self, job_id: int) -> None:
+        self._follow_symlinks()
         changed = self._changed_lookups()
         with self._store.schema.transaction():
             if self._store.jobs.finish(job_id):
@@ -54,7 +57,15 @@ class LinkTasks:
         self._catch_up()
         return self._catalog, self._linker
 
+    def _follow_symlinks(self) -> None:
+        """All that a linker knows depends on them, so it starts anew when they change."""
+        store = self._store
+        if (links := load_scanned_roots(store.schema, store.keys).symlinks) != self._linker.symlinks.links:
+            self._catalog, self._uncached = Catalog(store.log, store.keys), {}
+            self._linker = VaultLinker(Symlinks(links))
+
     def _catch_up(self) -> None:
+        self._follow_symlinks()
         changes = self._uncached | self._catalog.refresh()
         interfaces = self._store.contents.cached_interfaces({file.version.outline for file in changes.values() if file})
         for place, file in changes.items():

@@ -2,14 +2,16 @@
 
 from muniment.ingest.code.linker import CodeLinker
 from muniment.ingest.notes.linker import NoteLinker
+from muniment.ingest.symlinks import NO_SYMLINKS, Symlinks
 from muniment.shared.links import Linker, Links, Place
 from muniment.shared.outline import Interface, Outline
 
 
 class VaultLinker(Linker):
-    def __init__(self) -> None:
-        self.code = CodeLinker()
-        self.notes = NoteLinker(self.code.members_of)
+    def __init__(self, symlinks: Symlinks = NO_SYMLINKS) -> None:
+        self.symlinks = symlinks
+        self.code = CodeLinker(symlinks=symlinks)
+        self.notes = NoteLinker(self.code.members_of, symlinks)
 
     def put(self, place: Place, interface: Interface | None) -> None:
         self.code.put(place, interface)

@@ -72,11 +72,14 @@ _SPEAKABLE = re.compile(r"[A-Z]?[a-z]{3,}+|[A-Z]{3,}+(?![a-z])")
 _UNSPEAKABLE = re.compile(r"(?i)[^aeiouy]{6}|^[^aeiouy]{4,}$|^[a-f]++$")
 _CONSTANT = re.compile(r"[A-Z][A-Z\d*]*+(?:_[A-Z\d*]++)+")
 _SHORTEST_RANDOM = 12
+_JUDGED_CHARS = 60
 
 
 def is_secret(name: Name, value: str, binding: Binding) -> bool:
     if len(value) < _SHORTEST[name.holds]:
         return False
+    if len(value) > 2 * _JUDGED_CHARS:  # Its two ends tell enough.
+        value = value[:_JUDGED_CHARS] + value[-_JUDGED_CHARS:]
     look = look_of(value)
     if Look.SAMPLE < look < Look.RANDOM and _is_another_name(name, value, look, binding):
         look = Look.SAMPLE

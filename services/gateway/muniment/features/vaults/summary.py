@@ -5,6 +5,7 @@ from collections import Counter
 from msgspec import Struct
 
 from muniment.engine.vault import Vault
+from muniment.features.vaults.not_read import NotRead, not_read
 
 _UNLINKED = "linking it failed, so its calls and links are missing"
 
@@ -23,6 +24,8 @@ class Summary(Struct):
     skipped: list[LeftOut]
     partly_read: list[LeftOut]
     unlinked: list[LeftOut]
+    not_read: list[NotRead]
+    """What the rules leave out."""
     problems: dict[str, str]
     """Why work that follows indexing failed."""
 
@@ -31,9 +34,10 @@ def summarise(vault: Vault) -> Summary:
     snapshot = vault.snapshot
     files = snapshot.files()
     reasons = vault.indexer.unscanned | vault.store.sightings.skipped()
-    partly = {
-        file.place: "it has syntax that the parser could not follow" for file in files if file.version.is_partly_read
-    }
+    incomplete = [file for file in files if file.version.is_partly_read]
+    outlines = vault.store.contents.outlines({file.version.outline for file in incomplete})
+    partly = {file.place: "; ".join(outlines[file.version.outline].problems) for file in incomplete}
+    scanner = vault.indexer.scanner
     return Summary(
         files=len(files),
         notes=sum(file.version.is_note for file in files),
@@ -42,5 +46,6 @@ def summarise(vault: Vault) -> Summary:
         skipped=sorted(LeftOut(place.path, place.source, reason) for place, reason in reasons.items()),
         partly_read=sorted(LeftOut(place.path, place.source, reason) for place, reason in partly.items()),
         unlinked=[LeftOut(file.place.path, file.place.source, _UNLINKED) for file in snapshot.unlinked()],
+        not_read=not_read(scanner.omissions) if scanner else [],
         problems=dict(vault.background.problems),
     )

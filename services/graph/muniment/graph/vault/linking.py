@@ -35,6 +35,9 @@ class Linking:
             [files],
         )
 
+    def mark_all_stale(self) -> None:
+        self._schema.run("UPDATE linking SET is_stale = true WHERE NOT is_stale")
+
     def stale(self) -> list[int]:
         return [file for (file,) in self._schema.rows("SELECT file FROM linking WHERE is_stale")]
 

@@ -5,6 +5,7 @@ from msgspec import Struct
 from muniment.graph.schema import Schema
 from muniment.graph.sealed import SealedColumn
 from muniment.shared.keys import Keys
+from muniment.shared.links import Place
 from muniment.shared.sources import Root
 
 
@@ -12,6 +13,8 @@ class ScannedRoots(Struct, frozen=True):
     roots: list[Root] = []
     devices: dict[str, int] = {}
     """By folder, the device on which each root last had files."""
+    symlinks: list[tuple[Place, Place]] = []
+    """The links within the roots, each with its target. The edges depend on them."""
 
 
 _SEALED = SealedColumn("roots.sealed", ScannedRoots)

@@ -22,6 +22,7 @@ from muniment.ingest.code.wiring.edges import FileWirer, WiredUse
 from muniment.ingest.code.wiring.facts import WiredFile, WiringFacts
 from muniment.ingest.code.wiring.knowledge import FrameworkKnowledge
 from muniment.ingest.code.wiring.providers import Providers
+from muniment.ingest.symlinks import NO_SYMLINKS, Symlinks
 from muniment.shared.links import Links, Place
 from muniment.shared.outline import Interface, Outline
 
@@ -32,18 +33,18 @@ _decode_sites = msgpack.Decoder(Sites).decode
 class _Family:
     """The files of the languages that can call each other. Changes are taken in when one is next looked at."""
 
-    def __init__(self, name: str, kind: type[Facts], memo: Memo, frameworks: Frameworks) -> None:
+    def __init__(self, name: str, kind: type[Facts], memo: Memo, frameworks: Frameworks, symlinks: Symlinks) -> None:
         self.interfaces: dict[Place, Interface] = {}
         self._name = name
         self._pending: dict[Place, Interface | None] = {}
-        self._evaluator = Evaluator(kind(name, memo), frameworks)
+        self._evaluator = Evaluator(kind(name, memo, symlinks), frameworks)
 
     def hold_as(self, kind: type[Facts]) -> None:
         facts = self._evaluator.facts
         if type(facts) is not kind:
             facts.clear()
             self._pending = dict(self.interfaces)
-            self._evaluator = Evaluator(kind(self._name, facts.memo), self._evaluator.frameworks)
+            self._evaluator = Evaluator(kind(self._name, facts.memo, facts.symlinks), self._evaluator.frameworks)
 
     def put(self, place: Place, interface: Interface | None) -> None:
         self._pending[place] = interface
@@ -60,9 +61,10 @@ class _Family:
 
 
 class CodeLinker:
-    def __init__(self, most_files: int = _FILES_HELD_AT_ONCE) -> None:
+    def __init__(self, most_files: int = _FILES_HELD_AT_ONCE, symlinks: Symlinks = NO_SYMLINKS) -> None:
         """In a vault of more files than that, a language is held whole only while many of its files are linked."""
         self._most_files = most_files
+        self._symlinks = symlinks
         # Evaluation has a depth limit of its own, and Python frames take no room on the machine's stack.
         sys.setrecursionlimit(max(sys.getrecursionlimit(), 10_000))
         self._is_large = False
@@ -141,7 +143,9 @@ class CodeLinker:
     def _family(self, name: str) -> _Family:
         if name not in self._families:
             kind = LazyFacts if self._is_large else Facts
-            self._families[name] = _Family(name, kind, self._memo, FrameworkKnowledge(self._wired, self._providers))
+            self._families[name] = _Family(
+                name, kind, self._memo, FrameworkKnowledge(self._wired, self._providers), self._symlinks
+            )
         return self._families[name]
 
     def changed_lookups(self, place: Place, old: Interface | None, new: Interface | None) -> set[str]:

@@ -33,14 +33,16 @@ class _Metadata(Struct):
 
 
 class _Notebook(Struct):
-    cells: list[_Cell] | None = None
+    cells: list[_Cell] = []
+    worksheets: list[object] | None = None
+    """Where format 3 kept the cells."""
     metadata: _Metadata | None = None
 
 
 def read_notebook(text: str) -> Document:
     notebook, finder = decode_json(text, _Notebook, "notebook"), LineFinder(text)
-    if notebook.cells is None:
-        raise Skip("it is no notebook of format 4; open it in Jupyter and save it")
+    if notebook.worksheets is not None:
+        raise Skip("it is a notebook from before format 4; open it in Jupyter and save it")
     document = Document(code_reader=_reader_of(notebook.metadata or _Metadata()))
     for number, cell in enumerate(notebook.cells, 1):
         source = re.sub(r"\r\n?", "\n", "".join(cell.source))

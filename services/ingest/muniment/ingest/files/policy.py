@@ -48,10 +48,12 @@ LICENCES = frozenset(
 )
 
 
-def why_marked(path: str, names: Set[str]) -> str | None:
+def is_vendored(path: str, names: Set[str]) -> bool:
+    return "vendor" in path.split("/")[:-1] and not names.isdisjoint(LICENCES)
+
+
+def why_marked(names: Set[str]) -> str | None:
     """What a folder's entries show it to be."""
-    if "vendor" in path.split("/")[:-1] and not names.isdisjoint(LICENCES):
-        return "it is a vendored library, with a licence of its own"
     return next((reason for mark, reason in FOLDER_MARKS.items() if mark in names), None)
 
 

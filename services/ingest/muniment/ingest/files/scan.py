@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from typing import NamedTuple
 
 from muniment.ingest.files.gitignore import IGNORE_FILE
+from muniment.ingest.files.omissions import Omissions, Rule
 from muniment.ingest.files.patterns import comparable
 from muniment.ingest.files.policy import FOLDER_MARKS, LICENCES
 from muniment.ingest.files.sources import SOURCES_FILE
@@ -20,7 +21,7 @@ _RULE_NAMES = {IGNORE_FILE, ".git", *FOLDER_MARKS, *LICENCES}
 class Scan(NamedTuple):
     files: dict[Place, FoundFile]
     skipped: dict[Place, str]
-    """What could not be read, with the reason. What the rules leave out is not listed."""
+    """What could not be read, with the reason. What the rules leave out is in `Scanner.omissions`."""
     subtrees: Collection[Place] | None
     """What was looked at. None is everything, even roots that are gone."""
     lost_sources: Collection[str] = ()
@@ -43,6 +44,7 @@ class Scanner:
     def __init__(self, roots: Sequence[Root], devices: Mapping[str, int] = {}) -> None:
         self.roots = roots
         self.devices = {root.folder: devices[root.folder] for root in roots if root.folder in devices}
+        self.omissions = Omissions()
         self._outer_rules: dict[str, set[Place]] = {}
         self._repositories: frozenset[Place] = frozenset()
 
@@ -102,7 +104,20 @@ class Scanner:
         place = self.place_of(absolute_path)
         if place is None or ".git" in place.path.split("/"):
             return False
-        return place.path == SOURCES_FILE or may_have_reader(place.path)
+        if place.path == SOURCES_FILE or may_have_reader(place.path) or os.path.islink(absolute_path):
+            return True
+        # Of a file that is not read, only its coming and going count.
+        return (place in self.omissions) != os.path.lexists(absolute_path)
+
+    def unread_files(self) -> dict[Place, bytes]:
+        """The location of each file that the rules admit, and that no reader takes."""
+        return {place: os.fsencode(each.location) for place, each in self.omissions.of(Rule.UNKNOWN_KIND).items()}
+
+    def symlinks(self) -> list[tuple[Place, Place]]:
+        """Each link to a folder or a readable file in a root, with the place of its target."""
+        links = sorted(self.omissions.of(Rule.SECOND_NAME).items())
+        targets = ((at, self.place_of(to.location)) for at, to in links if to.is_folder or may_have_reader(to.location))
+        return [(link, target) for link, target in targets if target]
 
     def affected_by(self, absolute_path: str) -> set[Place]:
         """The subtrees in which a change at this path can add or remove files."""
@@ -124,7 +139,8 @@ class Scanner:
         if place in findings.files or (is_folder and findings.files):
             return None
         for holder in _upwards(place):
-            if reason := findings.skipped.get(holder) or findings.excluded.get(holder.path):
+            omission = findings.omitted.get(holder)
+            if reason := findings.skipped.get(holder) or (omission and omission.reason.text):
                 return reason if holder == place else f"it lies in `{holder.path}`, and that is left out: {reason}"
         return "it holds no file that is indexed" if is_folder else "there is no such file"
 
@@ -133,6 +149,7 @@ class Scanner:
         for root in self.roots:
             if paths := [place.path for place in subtrees if place.source == root.source]:
                 self._walk_root(root, _selection(paths), findings)
+        self.omissions.update(findings.omitted, findings.files, subtrees)
         self._repositories |= findings.repositories
         for location, governed in findings.outer_rules.items():
             self._outer_rules[location] = governed | self._outer_rules.get(location, set())

@@ -7,6 +7,7 @@ import re
 _AS_WINDOWS_1252 = "as-windows-1252"
 _ACCENTS_IN_A_ROW = re.compile("[\xa1-\xff\u0152-\u0192\u2013-\u2122]{4,}")
 _CONTROL = re.compile(r"[\0-\x06\x0e-\x1a\x1c-\x1f]")
+_PRIVATE_USE = re.compile("[\ue000-\uf8ff]")
 _HEAD_CHARS = 2000
 _LONG_LINE = 1000
 _STRING = re.compile(r"""["](?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?""")
@@ -63,4 +64,6 @@ def _is_packed(line: str) -> bool:
 
 
 def _is_binary(head: str) -> bool:
-    return len(_CONTROL.findall(head)) > 1 + len(head) // 50
+    """Read as UTF-16, arbitrary bytes give no control characters, but private ones and no spaces."""
+    is_noise = " " not in head and len(_PRIVATE_USE.findall(head)) > 1 + len(head) // 50
+    return is_noise or len(_CONTROL.findall(head)) > 1 + len(head) // 50

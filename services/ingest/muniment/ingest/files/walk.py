@@ -9,9 +9,10 @@ from typing import NamedTuple
 from muniment.ingest.code.catalog import SCRIPT_LINE_BYTES, may_be_script, script_reader_for
 from muniment.ingest.files import gitignore, policy
 from muniment.ingest.files.gitignore import IGNORE_FILE, GitIndex, IgnoreFiles
+from muniment.ingest.files.omissions import Omission, Reason, Rule
 from muniment.ingest.files.patterns import comparable, parse_patterns
 from muniment.ingest.notes.catalog import suits_role
-from muniment.ingest.readers import reader_for
+from muniment.ingest.readers import may_have_reader, reader_for
 from muniment.shared.errors import Unavailable
 from muniment.shared.git.heads import find_top, is_linked_worktree
 from muniment.shared.links import Place
@@ -22,6 +23,9 @@ Selection = dict[str, "Selection | None"] | None
 
 Entries = dict[str, os.DirEntry[str]]
 
+_UNKNOWN_KIND = Reason(Rule.UNKNOWN_KIND, "it is no kind of file that is read")
+_NO_SCRIPT = Reason(Rule.UNKNOWN_KIND, "it has no suffix, and no `#!` line of a language that is read")
+
 
 class Findings:
     """What a walk reports to."""
@@ -30,8 +34,8 @@ class Findings:
         self.files: dict[Place, FoundFile] = {}
         self.skipped: dict[Place, str] = {}
         """What should have been read and could not be."""
-        self.excluded: dict[str, str] = {}
-        """What the rules leave out, by its path in the root."""
+        self.omitted: dict[Place, Omission] = {}
+        """What the rules leave out."""
         self.outer_rules: dict[str, set[Place]] = {}
         """Ignore files outside the walked folders, and git's index, each with the paths that it governs."""
         self.repositories: set[Place] = set()
@@ -46,9 +50,9 @@ class _Folder(NamedTuple):
     ignore_files: IgnoreFiles
     git_index: GitIndex | None = None
     included: bool = False
-    closed: str | None = None
+    closed: Reason | None = None
     """Why it is left out, when it is entered only on the way to something included."""
-    ignored: str | None = None
+    ignored: Reason | None = None
     """Why git ignores it, when it is entered only for the tracked files in it."""
 
 
@@ -146,7 +150,7 @@ class Walk:
 
     def _with_own_rules(self, folder: _Folder, entries: Entries) -> _Folder:
         if folder.prefix and not folder.included and (reason := _why_marked(folder, entries)):
-            self._findings.excluded[folder.prefix[:-1]] = reason
+            self._omit(folder.prefix[:-1], reason, True, folder.location)
             return folder._replace(closed=reason)
         if ".git" in entries:
             # A repository answers to its own rules alone.
@@ -169,47 +173,68 @@ class Walk:
                 if subfolder := self._subfolder(folder, entry.path, path, name):
                     subfolders.append(subfolder)
             elif entry.is_symlink():
-                self._findings.excluded[path] = "it is a symbolic link; a file is indexed under its real path only"
+                self._visit_link(folder, entry, path, name)
             elif not (reader := reader_for(path)) and not may_be_script(path):
-                self._findings.excluded[path] = policy.why_private(name, False) or "it is no kind of file that is read"
+                # A build can leave many ignored files of no known kind, so git's index is not asked about each.
+                reason = self._why_file_is_out(folder._replace(git_index=None), path, name)
+                self._omit(path, reason or _UNKNOWN_KIND, False, entry.path)
             elif reason := self._why_file_is_out(folder, path, name):
-                self._findings.excluded[path] = reason
+                self._omit(path, reason, False, entry.path)
             elif reader := reader or _script_reader_of(entry):
                 self._add_file(entry, path, reader)
             else:
-                self._findings.excluded[path] = "it has no suffix, and no `#!` line of a language that is read"
+                self._omit(path, _NO_SCRIPT, False, entry.path)
         return subfolders
+
+    def _visit_link(self, folder: _Folder, entry: os.DirEntry[str], path: str, name: str) -> None:
+        """A link is never followed, but it is told apart by where it leads."""
+        target = os.path.realpath(entry.path)
+        is_folder = os.path.isdir(target)
+        reason = self._why_barred(path, name, is_folder) or self._why_passed_over(folder, entry.path, path, is_folder)
+        self._omit(path, reason or self._where_link_leads(path, target, is_folder), is_folder, target)
+
+    def _where_link_leads(self, path: str, target: str, is_folder: bool) -> Reason:
+        if not os.path.exists(target):
+            return Reason(Rule.DEAD_LINK, "it is a symbolic link that leads nowhere")
+        if any(Path(target).is_relative_to(root) for root in self._root_folders):
+            return Reason(Rule.SECOND_NAME, f"it is a symbolic link, and a second name of {target}")
+        if not (is_folder or may_have_reader(path)):
+            return Reason(Rule.DEFAULT, "it is a symbolic link to no kind of file that is read")
+        step = "`muniment source add` on the folder that it leads to has it read"
+        return Reason(Rule.OUTSIDE_LINK, f"it is a symbolic link to {target}, outside the vault's roots; {step}")
 
     def _subfolder(self, parent: _Folder, location: str, path: str, name: str) -> _Folder | None:
         if location in self._root_folders:
             return None
         if reason := self._why_barred(path, name, True):
-            self._findings.excluded[path] = reason
+            self._omit(path, reason, True, location)
             return None
         selection = None if parent.selection is None else parent.selection[name]
         if self._is_included(path, name, True):
             return _Folder(location, path + "/", selection, (), included=True)
         if reason := self._why_passed_over(parent, location, path, True):
-            self._findings.excluded[path] = reason
+            self._omit(path, reason, True, location)
             if not (self._include and self._include.leads_into(path)):
                 return None
         ignored = _why_ignored(parent, path, True)
         return _Folder(location, path + "/", selection, parent.ignore_files, parent.git_index, False, reason, ignored)
 
-    def _why_file_is_out(self, folder: _Folder, path: str, name: str) -> str | None:
+    def _why_file_is_out(self, folder: _Folder, path: str, name: str) -> Reason | None:
         if reason := self._why_barred(path, name, False):
             return reason
         role = self._root.role
         if role != "both" and not suits_role(path, role):
-            return f"its root `{self._root.source}` has the role `{role}`"
+            return Reason(Rule.CHOSEN, f"its root `{self._root.source}` has the role `{role}`")
         if self._is_included(path, name, False):
             return None
-        return self._why_passed_over(folder, os.path.join(folder.location, name), path, False)
+        return self._why_passed_over(folder, f"{folder.location}/{name}", path, False)
 
-    def _why_passed_over(self, folder: _Folder, location: str, path: str, is_folder: bool) -> str | None:
+    def _why_passed_over(self, folder: _Folder, location: str, path: str, is_folder: bool) -> Reason | None:
         """The reasons that `include` overrides."""
-        if reason := folder.closed or policy.why_skipped_by_default(path.rpartition("/")[2], is_folder):
-            return reason
+        if folder.closed:
+            return folder.closed
+        if default := policy.why_skipped_by_default(path.rpartition("/")[2], is_folder):
+            return Reason(Rule.DEFAULT, default)
         reason = _why_ignored(folder, path, is_folder)
         return None if reason and self._is_tracked(folder.git_index, location, path, is_folder) else reason
 
@@ -229,13 +254,13 @@ class Walk:
             self._findings.before_listing(os.path.dirname(index.location))
         return index
 
-    def _why_barred(self, path: str, name: str, is_folder: bool) -> str | None:
+    def _why_barred(self, path: str, name: str, is_folder: bool) -> Reason | None:
         if self._root.forgotten and (self._lies_in_forgotten or self._root.has_forgotten(path)):
-            return "it was forgotten; `muniment erase forget --undo` lets it in again"
+            return Reason(Rule.CHOSEN, "it was forgotten; `muniment erase forget --undo` lets it in again")
         rule = self._exclude and self._exclude.last_match(path, name, is_folder)
         if rule and not rule.negated:
-            return f"sources.json excludes it by `{rule.text}`"
-        return policy.why_private(name, is_folder)
+            return Reason(Rule.CHOSEN, f"sources.json excludes it by `{rule.text}`")
+        return Reason(Rule.PRIVATE, private) if (private := policy.why_private(name, is_folder)) else None
 
     def _is_included(self, path: str, name: str, is_folder: bool) -> bool:
         rule = self._include and self._include.last_match(path, name, is_folder)
@@ -252,8 +277,13 @@ class Walk:
         except OSError as error:
             self._skip(path, f"the file cannot be read: {error.strerror}")
             return
+        if found.st_nlink > 1:  # A save under its other name is reported only to a watch on the file itself.
+            self._findings.before_listing(entry.path)
         stat = Stat(found.st_size, found.st_mtime_ns, found.st_ctime_ns, found.st_ino)
         self._findings.files[Place(self._root.source, path)] = FoundFile(os.fsencode(entry.path), stat, reader)
+
+    def _omit(self, path: str, reason: Reason, is_folder: bool, location: str) -> None:
+        self._findings.omitted[Place(self._root.source, path)] = Omission(reason, is_folder, location)
 
     def _skip(self, path: str, reason: str) -> None:
         self._findings.skipped[Place(self._root.source, path)] = reason
@@ -280,11 +310,16 @@ def _script_reader_of(entry: os.DirEntry[str]) -> str | None:
     return None
 
 
-def _why_ignored(folder: _Folder, path: str, is_folder: bool) -> str | None:
-    return folder.ignored or gitignore.why_ignored(folder.ignore_files, path, path.rpartition("/")[2], is_folder)
+def _why_ignored(folder: _Folder, path: str, is_folder: bool) -> Reason | None:
+    if folder.ignored:
+        return folder.ignored
+    text = gitignore.why_ignored(folder.ignore_files, path, path.rpartition("/")[2], is_folder)
+    return Reason(Rule.IGNORED, text) if text else None
 
 
-def _why_marked(folder: _Folder, entries: Entries) -> str | None:
+def _why_marked(folder: _Folder, entries: Entries) -> Reason | None:
     if ".git" in entries and is_linked_worktree(Path(folder.location)):
-        return "it is a second git worktree, which is a vault of its own"
-    return policy.why_marked(folder.prefix[:-1], entries.keys())
+        return Reason(Rule.DEFAULT, "it is a second git worktree, which is a vault of its own")
+    if policy.is_vendored(folder.prefix[:-1], entries.keys()):
+        return Reason(Rule.VENDORED, "it is a vendored library, with a licence of its own")
+    return Reason(Rule.DEFAULT, text) if (text := policy.why_marked(entries.keys())) else None

@@ -20,7 +20,9 @@ _DATA_ADDRESS = re.compile(r"""data:[\w.+-]++/[\w.+-]++[^\s,"')]{0,80}+,[^\s"'`)
 _SVG = re.compile(r"<svg\b(?:(?!</?svg\b).){400,}+</svg>", re.DOTALL)
 _FENCED = re.compile(r"(?m)^```++([\w-]*+)[ \t]*+\n((?:(?!```).*+\n)*+)```")
 _DRAWING_FENCES = ("compressed-json", "excalidraw", "handdrawn-ink", "handwritten-ink", "tldraw", "drawio")
-_DRAWING_SIGNS = re.compile(r'"type":\s*+"excalidraw|TLDRAW_DATA|"tldrawFileFormatVersion"|<mxfile\b|<mxGraphModel\b')
+_DRAWING_SIGNS = re.compile(
+    r'"type":\s*+"excalidraw|"versionNonce"|TLDRAW_DATA|"tldrawFileFormatVersion"|<mxfile\b|<mxGraphModel\b'
+)
 
 
 def without_embedded_data(text: str) -> str:
@@ -41,7 +43,7 @@ def without_data_addresses(code: str) -> str:
 
 
 def _is_drawing(block: re.Match[str]) -> bool:
-    return block[1] in _DRAWING_FENCES or bool(_DRAWING_SIGNS.search(block[2], 0, 500))
+    return block[1] in _DRAWING_FENCES or bool(_DRAWING_SIGNS.search(block[2], 0, 2000))
 
 
 def _omit(match: re.Match[str]) -> str:

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
-from muniment.ingest.notes import note_names, symbol_names
+from muniment.ingest.notes import symbol_names
 from muniment.ingest.notes.catalog import NOTE_READERS, note_reader_for
 from muniment.ingest.notes.code_names import NOTHING, CodeNames, Meaning, MembersOf, meaning_of
 from muniment.ingest.notes.note_names import NoteNames
 from muniment.ingest.notes.symbol_names import SymbolNames, Target
+from muniment.ingest.symlinks import Symlinks
 from muniment.shared.links import Edge, Linker, Links, Place, Predicate, place_in_id
 from muniment.shared.notes import Mention, MentionForm, Note, Pointer
 from muniment.shared.outline import Interface, Outline, qualified_name
@@ -19,11 +20,11 @@ _MAX_GUESSES = 3
 class NoteLinker(Linker):
     """It is told of every file, and indexes their names only when a note first needs them."""
 
-    def __init__(self, members_of: MembersOf) -> None:
+    def __init__(self, members_of: MembersOf, symlinks: Symlinks) -> None:
         """`members_of` is the code linker's, which knows what types inherit."""
         self._indexed: dict[Place, Interface] = {}
         self._waiting: dict[Place, Interface | None] = {}
-        self._files = NoteNames()
+        self._files = NoteNames(symlinks)
         self._symbols = SymbolNames()
         self._code = CodeNames(self._symbols, members_of)
 
@@ -32,8 +33,7 @@ class NoteLinker(Linker):
         self._symbols.put(place, interface)
 
     def changed_lookups(self, place: Place, old: Interface | None, new: Interface | None) -> set[str]:
-        names = note_names.lookups_of(place, old) ^ note_names.lookups_of(place, new)
-        return names | symbol_names.lookups_changed(place, old, new)
+        return self._files.changed_lookups(place, old, new) | symbol_names.lookups_changed(place, old, new)
 
     def link(self, place: Place, outline: Outline) -> Links:
         """For a code file, the edges to the notes that its comments point at."""

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Iterator
 import msgspec
 
 from muniment.ingest.notes.catalog import DOCUMENT_READERS, NOTE_READERS
+from muniment.ingest.symlinks import Symlinks
 from muniment.shared.links import Place
 from muniment.shared.notes import Link, LinkForm
 from muniment.shared.outline import Interface
@@ -47,17 +48,23 @@ def lookups_of(place: Place, interface: Interface | None) -> set[str]:
 class NoteNames:
     """Each question adds what it depends on to `asked`."""
 
-    def __init__(self) -> None:
+    def __init__(self, symlinks: Symlinks) -> None:
+        self._symlinks = symlinks
         self._by_lookup: defaultdict[str, set[Place]] = defaultdict(set)
         self._by_ending: defaultdict[str, set[Place]] = defaultdict(set)
         """By each folded ending of a path, up to `/source/path`, which is the path in full."""
 
     def replace(self, place: Place, old: Interface | None, new: Interface | None) -> None:
+        names = [place, *self._symlinks.other_names(place)]
         for table, keys_of in (self._by_lookup, lookups_of), (self._by_ending, _endings):
-            for key in keys_of(place, old):
+            for key in (key for name in names for key in keys_of(name, old)):
                 table[key].discard(place)
-            for key in keys_of(place, new):
+            for key in (key for name in names for key in keys_of(name, new)):
                 table[key].add(place)
+
+    def changed_lookups(self, place: Place, old: Interface | None, new: Interface | None) -> set[str]:
+        names = place, *self._symlinks.other_names(place)
+        return {key for name in names for key in lookups_of(name, old) ^ lookups_of(name, new)}
 
     def has(self, place: Place, asked: set[str]) -> bool:
         asked.add(_file_lookup(place.path))

@@ -1,6 +1,7 @@
 """Commands that make a vault and keep it current: `up`, `index` and `status`."""
 
 import shlex
+from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
@@ -115,8 +116,24 @@ def _describe(summary: Any, listed: int | None = _LISTED) -> str:
             lines += [f"  {one_line(file['path'])}: {file['reason']}" for file in files[:listed]]
         if listed and len(files) > listed:
             lines.append(f"  and {len(files) - listed:,} more, which `muniment status` lists")
+    if summary["not_read"]:
+        lines += ["Not read:", *(line for group in summary["not_read"] for line in _describe_not_read(group, listed))]
     lines += [f"{stage.capitalize()}: {problem}" for stage, problem in summary["problems"].items()]
     return "\n".join(lines)
+
+
+def _describe_not_read(group: Any, listed: int | None) -> Iterator[str]:
+    counts = " and ".join(counted(group[f"{noun}s"], noun) for noun in ("file", "folder") if group[f"{noun}s"])
+    kinds = [f"{count:,} {one_line(suffix)}" for suffix, count in group["suffixes"].items()]
+    suffixes = f" ({', '.join(_first(kinds, listed))})" if kinds and not group["paths"] else ""
+    step = f" To read one, {group['next_step']}." if group["next_step"] else ""
+    yield f"  {counts}{suffixes}: {group['reason']}.{step}"
+    paths = [one_line(f"{path}  {command}".rstrip()) for path, command in group["paths"].items()]
+    yield from (f"    {line}" for line in _first(paths, listed))
+
+
+def _first(items: list[str], count: int | None) -> list[str]:
+    return [*items[:count], f"and {len(items) - count:,} more"] if count and len(items) > count else items
 
 
 COMMANDS = [up, index, status]

@@ -21,6 +21,7 @@ from muniment.ingest.code.linking.files import (
 from muniment.ingest.code.linking.memo import Memo
 from muniment.ingest.code.linking.rules import Manifest, Rules, file_space
 from muniment.ingest.code.outliner import outline_code
+from muniment.ingest.symlinks import Symlinks
 from muniment.shared.links import Place
 from muniment.shared.outline import Interface
 
@@ -30,9 +31,10 @@ _NO_NAMES: dict[str, Sequence[Entity]] = {}
 
 
 class Facts:
-    def __init__(self, family: str, memo: Memo) -> None:
+    def __init__(self, family: str, memo: Memo, symlinks: Symlinks) -> None:
         """The memo is shared with the other families, since wiring asks across them."""
         self.memo = memo
+        self.symlinks = symlinks
         self._family = family
         self._files: dict[Place, File] = {}
         self._table: _Table = {}
@@ -74,7 +76,17 @@ class Facts:
 
     def get(self, space: str, name: str) -> Sequence[Entity]:
         self.memo.lookups.add(f"{self._family} {space}|{name}")
-        return self._table.get(space, _NO_NAMES).get(name, ())
+        found = self._table.get(space, _NO_NAMES).get(name, ())
+        return found if found or not self.symlinks.links else self._through_symlinks(space, name)
+
+    def _through_symlinks(self, space: str, name: str) -> Sequence[Entity]:
+        """A space that is named by a path through a link is the space of the link's target."""
+        is_child = name.startswith(CHILD)
+        path = space + name if is_child else space
+        if (real := self.symlinks.resolved(path)) == path:
+            return ()
+        parent, _, last = real.rpartition(CHILD)
+        return self.get(parent, CHILD + last) if is_child else self.get(real, name)
 
     def has_symbols(self, name: str, count: int = 1) -> bool:
         """Whether that many symbols have this name. Only a no is recorded, so use it only to skip futile work."""

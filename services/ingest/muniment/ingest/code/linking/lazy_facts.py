@@ -8,13 +8,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from muniment.ingest.code.linking.facts import Facts
 from muniment.ingest.code.linking.files import SYMBOLS, Entity, File
 from muniment.ingest.code.linking.memo import Memo
+from muniment.ingest.symlinks import Symlinks
 from muniment.shared.links import Place
 from muniment.shared.outline import Interface
 
 
 class LazyFacts(Facts):
-    def __init__(self, family: str, memo: Memo) -> None:
-        super().__init__(family, memo)
+    def __init__(self, family: str, memo: Memo, symlinks: Symlinks) -> None:
+        super().__init__(family, memo, symlinks)
         self._unloaded: dict[Place, Interface] = {}
         # Both go by the hash of a space and name. A collision or an old entry only loads a file needlessly.
         self._first_holder: dict[int, Place] = {}
