@@ -15,6 +15,7 @@ from muniment.features.code.find import find_symbols
 from muniment.features.code.near_names import near_names
 from muniment.features.code.nodes import Node, all_nodes
 from muniment.features.code.partial_names import files_ending_in, partial_matches
+from muniment.shared.credentials import mask
 from muniment.shared.links import Predicate
 
 _PARTIAL_SHARE = 4
@@ -84,7 +85,9 @@ def _as_found(context: Context, nodes: list[Node], partial: bool) -> list[FoundS
     for node in nodes:
         path = node.file.place.path
         if symbol := node.symbol:
-            found.append(FoundSymbol(node.uri, node.name, symbol.kind, path, node.lines, symbol.signature, partial))
+            # Until a file is read again after an upgrade, its signatures are masked only by the rules of their time.
+            signature = symbol.signature if context.is_ready else mask(symbol.signature)
+            found.append(FoundSymbol(node.uri, node.name, symbol.kind, path, node.lines, signature, partial))
         else:
             lines = line_span(1, max((passage.end for passage in passages[node.id]), default=1))
             found.append(FoundSymbol(node.uri, path.rpartition("/")[2], "file", path, lines, ""))

@@ -9,6 +9,7 @@ import { capitalised, counted } from "../lib/words.js";
 
 const REFRESH_SECONDS = 2;
 const MOST_LISTED = 500;
+const MOST_EXAMPLES = 10;
 
 export function indexPanel(signal) {
   const [state, leftOut] = [h("div", { class: "stack" }, loadingState()), h("div", { class: "stack" })];
@@ -18,9 +19,9 @@ export function indexPanel(signal) {
       const status = await call("status");
       refill(state, stateOf(status));
       // Drawing the lists again would close one that is being read.
-      const lists = JSON.stringify([status.summary.skipped, status.summary.partly_read]);
-      if (lists !== listed)
-        fill(leftOut, files("Skipped", status.summary.skipped), files("Partly read", status.summary.partly_read));
+      const { skipped, partly_read: partlyRead, not_read: notRead } = status.summary;
+      const lists = JSON.stringify([skipped, partlyRead, notRead]);
+      if (lists !== listed) fill(leftOut, files("Skipped", skipped), files("Partly read", partlyRead), byRule(notRead));
       listed = lists;
     } catch (error) {
       refill(state, errorState(error, refresh));
@@ -65,6 +66,16 @@ function stateOf({ folder, index, watching, summary, warnings }) {
     ]),
     problems.map((problem) => h("p", { class: "notice" }, prose(problem))),
   ];
+}
+
+function byRule(groups) {
+  if (!groups.length) return null;
+  const rows = groups.map(({ files, folders, reason, suffixes, paths }) => {
+    const counts = [files && counted(files, "file"), folders && counted(folders, "folder")].filter(Boolean);
+    const examples = Object.keys(Object.keys(paths).length ? paths : suffixes).slice(0, MOST_EXAMPLES);
+    return h("p", {}, `${counts.join(" and ")}: ${reason} `, h("small", {}, examples.join(", ")));
+  });
+  return h("details", {}, h("summary", {}, "Not read"), rows, hint("`muniment status` says how to have them read."));
 }
 
 function files(title, entries) {
