@@ -11,8 +11,9 @@ from msgspec import inspect as types
 
 from muniment.engine.context import Grant
 from muniment.engine.input_schemas import input_schema
-from muniment.engine.registry import Endpoint, Operation, operations
+from muniment.engine.registry import Endpoint, Operation
 from muniment.gateway.cli.contents import SECTIONS, SHORTCUTS, load_command
+from muniment.gateway.operations import operations
 
 DOCS = Path(__file__).parents[1] / "docs"
 _GENERATED = "<!-- Written by `python -m scripts.write_reference`. Change the declarations, not this page. -->"

@@ -2,6 +2,8 @@ from contextlib import ExitStack, closing
 
 import pytest
 
+import muniment.gateway.operations  # noqa: F401 - Some tests call the registry without a door.
+
 pytest.register_assert_rewrite("tests.support")
 
 from tests.support.vaults import ScratchHome, ScratchVault  # noqa: E402

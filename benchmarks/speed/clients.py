@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from benchmarks.speed.forms import Form
 from benchmarks.speed.report import Failure
-from muniment.engine.registry import operations
+from muniment.gateway.operations import operations
 from tests.support.vaults import MUNIMENT
 
 _PROTOCOL = "2025-06-18"

@@ -9,7 +9,7 @@ from benchmarks.speed import cases
 from benchmarks.speed.clients import Client, StdioClient, Tab
 from benchmarks.speed.report import Failure, milliseconds, print_table, spread
 from benchmarks.speed.served import Served
-from muniment.engine.registry import operations
+from muniment.gateway.operations import operations
 
 _ROUNDS_AFTER_EDITS = 2
 _WRITING_ROUNDS = 15

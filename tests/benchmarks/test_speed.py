@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from muniment.engine.registry import operations
+from muniment.gateway.operations import operations
 from tests.support.compose import PROJECT
 from tests.support.vaults import write_files
 

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from muniment.engine.registry import operations
+from muniment.gateway.operations import operations
 from tests.support.agents import Agent
 from tests.support.boards import build, connect, edit, with_git
 from tests.support.endpoints import embedding_endpoint, settings_for

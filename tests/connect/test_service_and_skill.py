@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from muniment.engine.registry import operations
 from muniment.gateway.cli.login_service import LoginService
 from muniment.gateway.clients.machine import Machine
+from muniment.gateway.operations import operations
 from tests.support.vaults import MUNIMENT
 
 UNIT = ".config/systemd/user/muniment.service"

@@ -1,6 +1,7 @@
 import json
 import subprocess
 
+from tests.support.agents import Agent
 from tests.support.vaults import write_files
 
 
@@ -37,3 +38,11 @@ def test_a_mistyped_folder_to_hide_is_refused(make_vault):
     done = vault.run("token", "create", "agent", "--exclude", "privte", check=False)
     assert "no folder 'privte'" in done.stderr and vault.call("token_list") == []
     vault.run("token", "create", "agent", "--exclude", "./private/", "--exclude", "main/Private")
+
+
+def test_a_vault_that_only_an_earlier_request_holds_can_be_removed(make_vault, home):
+    port, asked = make_vault({}).listen(), make_vault({"a.py": "def a(): ...\n"})
+    assert Agent(port, asked.token()).call("code_find_symbol", name="a")
+    assert "in use" in home.run("vault", "remove", asked.folder, "--yes", check=False).stderr
+    asked.close()
+    home.run("vault", "remove", asked.folder, "--yes")

@@ -7,7 +7,7 @@ import msgspec
 import pytest
 
 from muniment.engine.context import Grant
-from muniment.engine.registry import operations
+from muniment.gateway.operations import operations
 from muniment.shared.errors import BadInput, MunimentError, Unavailable, VerificationError
 from muniment.shared.settings import Settings
 from tests.support.boards import connect, propose

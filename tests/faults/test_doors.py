@@ -5,7 +5,8 @@ import json
 import httpx2
 import pytest
 
-from muniment.engine.registry import Endpoint, operations
+from muniment.engine.registry import Endpoint
+from muniment.gateway.operations import operations
 
 # Every operation refuses this by name, which shows that it was reached without letting it act.
 PROBE = {"no_such_argument": 1}

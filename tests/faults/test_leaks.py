@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 
 import msgspec
 
-from muniment.engine.registry import operations
+from muniment.gateway.operations import operations
 from muniment.shared.errors import MunimentError
 from tests.support.boards import build, with_git
 from tests.support.memory import Owner

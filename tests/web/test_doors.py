@@ -7,7 +7,8 @@ import httpx2
 import pytest
 
 from muniment.engine.context import Grant
-from muniment.engine.registry import Endpoint, operations
+from muniment.engine.registry import Endpoint
+from muniment.gateway.operations import operations
 from muniment.gateway.web.routes import STATIC_FOLDER
 from muniment.shared.errors import BadInput
 from tests.support.agents import Agent

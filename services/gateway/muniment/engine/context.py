@@ -159,6 +159,9 @@ class Context:
         return f"Linking failed for {named}{more}. Calls and links that start there are missing."
 
     def notice_if_not_ready(self) -> None:
+        """For an answer that has no field for the state of the index."""
+        if missing := self.missing_edges():
+            self.notices.append(missing)
         if not self.is_ready:
             state = self.index_state()
             reason = state.problem or f"{state.pending[0]}, {state.done} of {state.total} files."

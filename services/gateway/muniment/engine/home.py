@@ -48,6 +48,8 @@ class Home(HasServices):
         self._stages = stages
         self.operation_observers: list[Callable[[str, str, float], None]] = []
         """Each is told every operation's name, its outcome and how many seconds it took."""
+        self.lease_enders: list[Callable[[str], None]] = []
+        """Each lets go of the vault with this id, if it holds that only because a request once named it."""
         self._vaults: dict[str, Vault] = {}
         self._finding = threading.Lock()
         self._locks: dict[str, threading.RLock] = {}
@@ -103,12 +105,21 @@ class Home(HasServices):
 
     def remove_vault(self, record: VaultRecord) -> None:
         """Delete a vault's log, graph and tokens."""
-        with self._lock_of(record.id):
-            if record.id in self._vaults:
-                raise BadInput(f"{record.folder} is in use. Stop its clients first.")
+        with self.keeping_closed(record):
             for file in anchor_files(self.paths, schema_name(record.id)):
                 file.unlink(missing_ok=True)
             self.store.drop_vault(record.id)
+
+    @contextmanager
+    def keeping_closed(self, record: VaultRecord) -> Iterator[None]:
+        """Refuse if a client holds the vault. Otherwise none can open it before the block ends."""
+        if record.id in self._vaults:
+            for end_lease in list(self.lease_enders):
+                end_lease(record.id)
+        with self._lock_of(record.id):
+            if record.id in self._vaults:
+                raise BadInput(f"{record.folder} is in use. Stop its clients first.")
+            yield
 
     @contextmanager
     def use(self, record: VaultRecord, use: Use) -> Iterator[Vault]:

@@ -1,6 +1,7 @@
 """Operations, each declared once. Every door lists and calls them from here, and holds no logic of its own.
 
 A feature declares its operations in `features/<feature>/operations.py`, and any further ones in `*_operations.py`.
+`gateway/operations.py` lists those modules.
 """
 
 import inspect
@@ -10,9 +11,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from enum import StrEnum
-from functools import cache
-from importlib import import_module
-from pathlib import Path
 from typing import Annotated, Any, NamedTuple, TypeVar, get_args, get_type_hints
 
 import msgspec
@@ -92,10 +90,8 @@ def operation(
     return declare
 
 
-@cache
 def operations() -> Mapping[str, Operation]:
-    for module in sorted(Path(__file__).parents[1].glob("*/*/*operations.py")):
-        import_module(f"muniment.{module.parents[1].name}.{module.parent.name}.{module.stem}")
+    """Those whose modules have been imported."""
     return _declared
 
 

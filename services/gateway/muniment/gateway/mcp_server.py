@@ -13,8 +13,9 @@ from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS
 
 from muniment.engine.context import Context, Grant
 from muniment.engine.input_schemas import input_schema
-from muniment.engine.registry import Answer, Endpoint, Operation, find_resource, invoke, operations, tools
+from muniment.engine.registry import Answer, Endpoint, Operation, find_resource, tools
 from muniment.gateway.instructions import instructions_for
+from muniment.gateway.operations import invoke, operations
 from muniment.shared.errors import BadInput, MunimentError, NotFound
 from muniment.shared.version import VERSION
 

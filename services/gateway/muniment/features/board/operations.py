@@ -73,6 +73,7 @@ def board_map(context: Context, asked: takes.PartOfMap) -> Map:
 @operation("get_scope", endpoint=Endpoint.CODE, grant=Grant.READ)
 def get_scope(context: Context, asked: takes.OneScope) -> ScopeDetail:
     """One scope of the map, with its children, connections, own files and findings."""
+    context.notice_if_not_ready()
     survey = Survey(context)
     return scope_detail(survey, survey.board.scope(asked.id), context.settings.max_answer_bytes)
 

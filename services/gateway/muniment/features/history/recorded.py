@@ -21,7 +21,7 @@ from muniment.shared.history import Difference
 from muniment.shared.links import Place
 
 VERSIONS_KEPT = 100
-_SITTING_SECONDS = 2
+_BURST_SECONDS = 2
 _FEW_FILES = 200
 _AFTER_EVERY_COMMIT = 1 << 40
 
@@ -57,12 +57,12 @@ class Recorded:
         chains = [self._edits(place, baseline, top_of(place)) for place in self._places(baseline)]
         # A file may have been moved at any time since HEAD, so each file's first step away from it is compared at once.
         from_head = [chain.pop(0) for chain in chains if chain and top_of(chain[0].place)]
-        sittings = [tuple(from_head), *_sittings([edit for chain in chains for edit in chain])]
-        sittings = [telling for sitting in sittings if (telling := _without_plain_additions(sitting))]
-        self._compared = {sitting: self._compared.get(sitting) or self._compare(sitting) for sitting in sittings}
+        bursts = [tuple(from_head), *_bursts([edit for chain in chains for edit in chain])]
+        bursts = [telling for burst in bursts if (telling := _without_plain_additions(burst))]
+        self._compared = {burst: self._compared.get(burst) or self._compare(burst) for burst in bursts}
         chronicle = Chronicle()
-        for order, sitting in enumerate(sittings, _AFTER_EVERY_COMMIT):
-            chronicle.add(order, self._compared[sitting], {edit.place: edit.moment for edit in sitting})
+        for order, burst in enumerate(bursts, _AFTER_EVERY_COMMIT):
+            chronicle.add(order, self._compared[burst], {edit.place: edit.moment for edit in burst})
         return chronicle
 
     def first_indexed(self, place: Place) -> Moment | None:
@@ -104,7 +104,10 @@ class Recorded:
         steps = [(stored_of(each.change), self._moment(each, tracked_by, each is logged[0])) for each in logged]
         if top:
             same_as_head = [index for index, (stored, _) in enumerate(steps[:-1]) if stored == start]
-            steps = steps[same_as_head[-1] + 1 if same_as_head else -1 if start else 0 :]
+            if same_as_head:
+                steps = steps[same_as_head[-1] + 1 :]
+            elif start:  # No version equalled HEAD, so the earlier ones may belong to another branch.
+                steps = steps[-1:]
         states = [start, *(stored for stored, _ in steps)]
         pairs = zip(pairwise(states), steps, strict=True)
         return [_Edit(place, old, new, moment) for (old, new), (_, moment) in pairs if old != new]
@@ -117,29 +120,29 @@ class Recorded:
         position = bisect_left(self._clocks, clock)
         return seconds_of(self._clocks[position] if position < len(self._clocks) else clock)
 
-    def _compare(self, sitting: tuple[_Edit, ...]) -> Difference:
+    def _compare(self, burst: tuple[_Edit, ...]) -> Difference:
         contents = self._vault.store.contents
-        old = versions_of(contents, {edit.place: edit.old for edit in sitting})
-        return compare(old, versions_of(contents, {edit.place: edit.new for edit in sitting}))
+        old = versions_of(contents, {edit.place: edit.old for edit in burst})
+        return compare(old, versions_of(contents, {edit.place: edit.new for edit in burst}))
 
 
-def _without_plain_additions(sitting: tuple[_Edit, ...]) -> tuple[_Edit, ...]:
+def _without_plain_additions(burst: tuple[_Edit, ...]) -> tuple[_Edit, ...]:
     """A file's first version says only that it was indexed, unless code may have moved into it."""
-    edits = tuple(edit for edit in sitting if edit.old)
+    edits = tuple(edit for edit in burst if edit.old)
     has_removal = any(edit.new is None for edit in edits)
-    return sitting if has_removal or (edits and len(sitting) - len(edits) <= _FEW_FILES) else edits
+    return burst if has_removal or (edits and len(burst) - len(edits) <= _FEW_FILES) else edits
 
 
-def _sittings(edits: list[_Edit]) -> list[tuple[_Edit, ...]]:
+def _bursts(edits: list[_Edit]) -> list[tuple[_Edit, ...]]:
     """Group edits that were made at about one time, since a move is an edit to each of two files. Oldest first."""
-    sittings: list[dict[Place, _Edit]] = []
+    bursts: list[dict[Place, _Edit]] = []
     previous_time = float("inf")
     for time, together in _by_time(edits):
-        if previous_time - time > _SITTING_SECONDS or not sittings[-1].keys().isdisjoint(together):
-            sittings.append({})
-        sittings[-1] |= together
+        if previous_time - time > _BURST_SECONDS or not bursts[-1].keys().isdisjoint(together):
+            bursts.append({})
+        bursts[-1] |= together
         previous_time = time
-    return [tuple(sitting.values()) for sitting in reversed(sittings)]
+    return [tuple(burst.values()) for burst in reversed(bursts)]
 
 
 def _by_time(edits: list[_Edit]) -> Iterator[tuple[float, dict[Place, _Edit]]]:

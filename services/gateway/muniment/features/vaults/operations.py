@@ -65,9 +65,8 @@ def move_vault(context: Context, move: Move) -> None:
         raise NotFound(f"{move.new_folder} is not a folder. Move the folder first, then the vault.")
     if any(other.folder == move.new_folder for other in home.store.vaults()):
         raise BadInput(f"{move.new_folder} is a vault already. Remove that one first, with `muniment vault remove`.")
-    if any(vault.id == record.id for vault in home.vaults_in_use):
-        raise BadInput(f"{record.folder} is in use. Stop its clients first.")
-    home.save_vault(replace(record, folder=move.new_folder))
+    with home.keeping_closed(record):
+        home.save_vault(replace(record, folder=move.new_folder))
 
 
 @operation("vault_remove", grant=Grant.OWNER, is_destructive=True)

@@ -13,7 +13,6 @@ import msgspec
 from muniment.engine.context import OWNER, Context
 from muniment.engine.home import Home
 from muniment.engine.indexer import Progress
-from muniment.engine.registry import invoke
 from muniment.engine.vault import Use, Vault
 from muniment.features.vaults.summary import summarise
 from muniment.gateway.daemon.protocol import (
@@ -99,6 +98,8 @@ class Session:
         context = Context(self._home, OWNER, self._vault)
         match request:
             case Call(name, arguments):
+                from muniment.gateway.operations import invoke  # A command that only indexes needs no feature.
+
                 return Done(*invoke(name, context, arguments))
             case OpenPorts():
                 return Done(msgspec.json.encode(self._ports().numbers).decode())

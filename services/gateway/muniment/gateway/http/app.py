@@ -17,8 +17,8 @@ from muniment.features.access.tokens import Tokens, caller_of
 from muniment.features.background import has_all_vectors, is_warm
 from muniment.gateway.http.bearer import TOKEN_RECORD, RequireToken
 from muniment.gateway.http.guard import LoopbackGuard
+from muniment.gateway.http.leases import VaultLeases
 from muniment.gateway.http.metrics import MetricsRoute
-from muniment.gateway.http.visits import Visits
 from muniment.gateway.mcp_server import Request, make_server
 from muniment.gateway.web.routes import refusal, web_routes
 from muniment.shared.errors import MunimentError
@@ -26,11 +26,11 @@ from muniment.shared.errors import MunimentError
 _CALLS_AT_ONCE = 32
 
 
-def make_app(home: Home, visits: Visits) -> ASGIApp:
+def make_app(home: Home, leases: VaultLeases) -> ASGIApp:
     def context_of(request: Request) -> Context:
         assert request.request
         token = request.request.scope[TOKEN_RECORD]
-        vault = visits.vault(token.vault)
+        vault = leases.vault(token.vault)
         return Context(home, caller_of(token, home, vault), vault)
 
     managers = {
@@ -56,9 +56,9 @@ def make_app(home: Home, visits: Visits) -> ASGIApp:
     for endpoint, manager in managers.items():
         app.router.routes.append(Route(endpoint, RequireToken(manager.handle_request, home.service(Tokens))))
 
-    app.router.routes.append(Route("/metrics", RequireToken(MetricsRoute(home, visits), home.service(Tokens))))
+    app.router.routes.append(Route("/metrics", RequireToken(MetricsRoute(home, leases), home.service(Tokens))))
 
-    app.router.routes.extend(web_routes(home, visits))
+    app.router.routes.extend(web_routes(home, leases))
     app.add_exception_handler(MunimentError, refusal)
 
     @app.get("/healthz")

@@ -9,7 +9,7 @@ from starlette.types import Receive, Scope, Send
 from muniment.engine.home import Home
 from muniment.engine.vault import Vault
 from muniment.gateway.http.bearer import TOKEN_RECORD
-from muniment.gateway.http.visits import Visits
+from muniment.gateway.http.leases import VaultLeases
 from muniment.shared.errors import MunimentError
 
 _LATENCY_BUCKETS = 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5
@@ -29,13 +29,13 @@ class ToolLatency:
 class MetricsRoute:
     """Answers for the vault of the request's token."""
 
-    def __init__(self, home: Home, visits: Visits) -> None:
+    def __init__(self, home: Home, leases: VaultLeases) -> None:
         self._latency = home.service(ToolLatency)
-        self._visits = visits
+        self._leases = leases
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
-            text = await asyncio.to_thread(lambda: self._render(self._visits.vault(scope[TOKEN_RECORD].vault)))
+            text = await asyncio.to_thread(lambda: self._render(self._leases.vault(scope[TOKEN_RECORD].vault)))
             response = Response(text, media_type=CONTENT_TYPE_LATEST)
         except MunimentError as error:
             response = PlainTextResponse(str(error), error.http_status)

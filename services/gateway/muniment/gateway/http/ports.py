@@ -11,7 +11,7 @@ import uvicorn
 
 from muniment.engine.home import Home
 from muniment.gateway.http.app import make_app
-from muniment.gateway.http.visits import Visits
+from muniment.gateway.http.leases import VaultLeases
 from muniment.shared.errors import Unavailable
 
 
@@ -48,9 +48,9 @@ class _Listener:
         except OSError as error:
             reason = os.strerror(error.errno or 0).lower()
             raise Unavailable(f"Port {port} cannot be opened: {reason}. Pick another with `--port`.") from None
-        self._visits = Visits(home)
+        self._leases = VaultLeases(home)
         config = uvicorn.Config(
-            make_app(home, self._visits),
+            make_app(home, self._leases),
             log_config=None,
             access_log=False,
             server_header=False,
@@ -67,4 +67,4 @@ class _Listener:
     def close(self) -> None:
         self._server.should_exit = True
         self._thread.join()
-        self._visits.close()
+        self._leases.close()

@@ -16,9 +16,9 @@ from starlette.routing import Route
 
 from muniment.engine.context import Context
 from muniment.engine.home import Home
-from muniment.engine.registry import invoke, operations
 from muniment.gateway.browser.sign_ins import BROWSER, SignIns
-from muniment.gateway.http.visits import Visits
+from muniment.gateway.http.leases import VaultLeases
+from muniment.gateway.operations import invoke, operations
 from muniment.shared.errors import BadInput, MunimentError
 
 STATIC_FOLDER = Path(__file__).with_name("static")
@@ -47,7 +47,7 @@ class TooLarge(MunimentError):
     http_status = 413
 
 
-def web_routes(home: Home, visits: Visits) -> list[Route]:
+def web_routes(home: Home, leases: VaultLeases) -> list[Route]:
     sign_ins = home.service(SignIns)
 
     async def sign_in(request: Request) -> Response:
@@ -63,7 +63,7 @@ def web_routes(home: Home, visits: Visits) -> list[Route]:
         if vault is None:
             raise SignedOut("This browser is not signed in. Run `muniment open` in the vault's folder.")
         name, arguments = request.path_params["operation"], await _arguments(request, home)
-        answer = await run_in_threadpool(lambda: invoke(name, Context(home, BROWSER, visits.vault(vault)), arguments))
+        answer = await run_in_threadpool(lambda: invoke(name, Context(home, BROWSER, leases.vault(vault)), arguments))
         result = answer.text if operations()[name].result is str else msgspec.Raw(answer.text)
         return _json({"result": result, "notices": answer.notices})
 
