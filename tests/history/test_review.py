@@ -4,6 +4,8 @@ from muniment.ingest.code.expressions import last_name
 from muniment.ingest.review.shapes import FileShapes
 from muniment.ingest.review.signatures import misfit
 from muniment.shared.errors import BadInput, NotFound
+from tests.support.repositories import ScratchRepository
+from tests.support.vaults import ScratchVault
 
 UTILS = "def unquote(value):\n    text = value.strip()\n    return text[1:-1]\n\n\ndef keep():\n    return 1\n"
 PROJECT = {
@@ -122,7 +124,7 @@ LOANS = "def lend():\n    Loan('a', 2)\n    Hold('a', days=2, desk=3)\n"
         ("a.py", DATACLASS + LOANS, "days: int", "days: int; LIMIT: ClassVar[int]; cache = None", []),
         ("a.py", "class Loan(NamedTuple):\n    {}\nLoan(1, 2)", "a: int; b: int", "a: int", [3]),
         ("a.py", "class Loan:\n    {}\nLoan()", "a: int", "a: int; b: int", []),
-        ("a.py", MODEL + "Loan(book='a', days=2)", "days: int", "weeks: int = 1", []),
+        ("a.py", MODEL + "Loan(book='a', days=2)", "days: int", "weeks: int = 1", [5]),
         ("a.py", MODEL + "Loan(book='a', days=2)", "days: int", "weeks: int = Field(..., gt=0)", [5]),
         (
             "a.kt",
@@ -222,3 +224,74 @@ def test_arguments_are_held_against_parameters_in_any_language(reader, text, fit
     (signature,) = shapes.signatures("fn:f") or shapes.signatures("fn:A.f") or shapes.signatures("fn:S.f")
     calls = [call for call in shapes.calls[text.count("\n") + 1] if last_name(call.callee) == "f"]
     assert "".join("n" if misfit(signature, call) else "y" for call in calls) == fits
+
+
+SITE = {
+    "shop/views.py": "def dim(request): ...\ndef other(request): ...\n",
+    "shop/urls.py": "from django.urls import path\nfrom shop import views\n"
+    "urlpatterns = [\n    path('lamps/dim/', views.dim, name='dim'),\n    path('<kind>/dim/', views.other),\n]\n",
+    "shop/tests.py": "from django.test import TestCase\nfrom django.urls import reverse\n"
+    "class LampTest(TestCase):\n    def test_by_name(self):\n        self.client.get(reverse('dim'))\n"
+    "    def test_by_path(self):\n        self.client.get('/lamps/dim/')\n",
+    "shop/models.py": "from django.db import models\nclass Lamp(models.Model):\n"
+    "    def save(self):\n        super().save()\n    def glow(self): ...\n"
+    "def use(lamp: Lamp):\n    lamp.save()\n    lamp.glow()\n"
+    "def make() -> Lamp: ...\ndef shine():\n    make().glow()\n",
+}
+
+
+@pytest.fixture(scope="module")
+def edit_site(home, tmp_path_factory):
+    repository = ScratchRepository(tmp_path_factory.mktemp("site") / "project")
+    repository.commit(SITE)
+    vault = ScratchVault(home, repository.folder, {})
+
+    def after(*edits):
+        files = dict(SITE)
+        for path, old, new in edits:
+            assert old in files[path]
+            files[path] = files[path].replace(old, new)
+        vault.write(files)
+        return vault.call("code_review")
+
+    yield after
+    vault.close()
+
+
+def lines_of(answer):
+    return [f"{b['source']}:{b['lines'].partition('-')[0]}{'?' * b.get('uncertain', False)}" for b in answer["broken"]]
+
+
+def test_a_changed_route_breaks_its_requests_although_no_symbol_is_gone(edit_site):
+    answer = edit_site(("shop/urls.py", "name='dim'", "name='darken'"))
+    assert lines_of(answer) == ["shop/tests.py:5"]
+    assert "led to `dim` in shop/views.py, and now leads nowhere" in answer["broken"][0]["reason"]
+    assert names(answer["tests"])[0] == "LampTest.test_by_name"
+
+
+def test_a_request_that_falls_to_another_route_is_in_doubt(edit_site):
+    answer = edit_site(("shop/urls.py", "'lamps/dim/'", "'lamps/darken/'"))
+    assert lines_of(answer) == ["shop/tests.py:7?"]
+    assert "now leads to `other`" in answer["broken"][0]["reason"]
+
+
+def test_a_handler_that_is_renamed_with_its_route_breaks_nothing(edit_site):
+    assert lines_of(edit_site(("shop/views.py", "dim", "fade"), ("shop/urls.py", "views.dim", "views.fade"))) == []
+
+
+def test_a_lost_method_is_broken_whatever_the_class_inherits_unless_it_showed_that_it_overrides(edit_site):
+    assert lines_of(edit_site(("shop/models.py", "def glow", "def gleam"))) == ["shop/models.py:8", "shop/models.py:11"]
+    assert lines_of(edit_site(("shop/models.py", "def save(self):\n        super().save()", "pass"))) == []
+
+
+def test_a_receiver_whose_type_is_no_longer_known_is_not_broken(edit_site):
+    assert lines_of(edit_site(("shop/models.py", "make() -> Lamp: ...", "make(): return load()"))) == []
+
+
+def test_a_call_that_lost_its_edge_by_not_fitting_is_found_and_its_neighbour_is_not(repository, open_folder):
+    store = "class Store { fun get(key: Int) = 1 }\nclass Shelf { fun get(key: Int) = 1 }\n"
+    uses = "fun a(store: Store) = store.get(1)\nfun b(store: Store, shelf: Shelf) = shelf.get(store.get(1, 2))\n"
+    repository.commit({"Store.kt": store, "Use.kt": uses})
+    vault = open_folder(repository.folder)
+    vault.write({"Store.kt": store.replace("key: Int", "key: Int, fallback: Int", 1)})
+    assert broken(vault.call("code_review")) == ["Use.kt:1"]

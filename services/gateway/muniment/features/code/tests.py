@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from muniment.engine.context import Context
 from muniment.features.code.coverage import measurements, tests_of
+from muniment.features.code.entry_points import entry_points_of
 from muniment.features.code.nodes import Node, nodes_with_ids
 from muniment.shared.links import Predicate
 
@@ -21,10 +22,8 @@ def tests_for(context: Context, nodes: Sequence[Node], limit: int) -> list[Node]
     return [found[id] for id in ids if id in found]
 
 
-def steps_to_tests(
-    context: Context, nodes: Sequence[Node], measured: Sequence[int], hooks: Sequence[int] = (), unlikely: bool = False
-) -> Steps:
-    """`measured` are the tests that were seen to run these nodes, and `hooks` the nodes that a framework calls."""
+def steps_to_tests(context: Context, nodes: Sequence[Node], measured: Sequence[int], unlikely: bool = False) -> Steps:
+    """`measured` are the tests that were seen to run these nodes. `unlikely` asks for all from which a path leads."""
     from muniment.features.code.graphs import code_graph  # Commands that only index need no numpy.
     from muniment.features.code.ranked_tests import rank_tests
     from muniment.features.code.walk import Step
@@ -32,7 +31,11 @@ def steps_to_tests(
     def names(ids: Collection[int]) -> dict[int, str]:
         return {id: _full_name(node) for id, node in nodes_with_ids(context, ids).items()}
 
-    steps = rank_tests(code_graph(context), [node.id for node in nodes], hooks, names, measured, unlikely)
+    graph, ids = code_graph(context), [node.id for node in nodes]
+    owners = graph.owners(ids)
+    entered = {entry.symbol for entry in entry_points_of(context, [*owners, *owners.values()])} if owners else set()
+    hooks = [id for id, owner in owners.items() if id in entered or owner in entered]
+    steps = rank_tests(graph, ids, hooks, names, measured, unlikely)
     steps.leading = [Step(id, nodes[0].id, 1, Predicate.COVERS, True, 0) for id in measured]
     return steps
 

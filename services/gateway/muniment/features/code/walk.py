@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from muniment.graph.numbering import Numbers, positions_in
-from muniment.graph.vault.edge_table import EdgeTable
+from muniment.graph.vault.edge_table import NO_OWNER, EdgeTable
 from muniment.graph.vault.symbols import Kind
 from muniment.shared.links import UNCERTAIN_PREDICATES, Predicate
 from muniment.shared.outline import TestMark
@@ -95,19 +95,24 @@ class CodeGraph:
     def is_test(self, id: int) -> bool:
         return bool(self.is_marked[self.table.numbers([id])].any())
 
+    def owners(self, ids: Sequence[int]) -> dict[int, int]:
+        """The type of each of these that is a member of one."""
+        table, numbers = self.table, self.table.numbers(ids)
+        members = numbers[table.owner[numbers] != NO_OWNER]
+        return dict(zip(table.nodes.ids[members].tolist(), table.nodes.ids[table.owner[members]].tolist(), strict=True))
+
     def files_using(self, id: int) -> list[int]:
         table = self.table
         sources = table.source[table.into(table.numbers([id]))]
         files: list[int] = table.files.ids[np.unique(table.file_of[sources])].tolist()
         return files
 
-    def uses(self, ids: Sequence[int]) -> list[tuple[int, int, int, bool]]:
-        """Of each edge into these nodes: its file, its source, its line, and whether every such use has an edge."""
+    def uses(self, ids: Sequence[int]) -> list[tuple[int, int, bool]]:
+        """Of each edge into these nodes: its file, its line, and whether it is a call."""
         table = self.table
         edges = table.into(table.numbers(ids))
-        sources = table.source[edges]
-        ends = table.files.ids[table.file_of[sources]], table.nodes.ids[sources]
-        columns = *ends, table.line[edges], PASSES_CONTROL[table.predicate[edges]]
+        files = table.files.ids[table.file_of[table.source[edges]]]
+        columns = files, table.line[edges], PASSES_CONTROL[table.predicate[edges]]
         return list(zip(*(column.tolist() for column in columns), strict=True))
 
     def dependents(self, nodes: Numbers, is_base: Flags) -> Numbers:

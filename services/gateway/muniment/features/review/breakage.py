@@ -8,11 +8,12 @@ from msgspec import Struct
 from muniment.engine.answers import line_span
 from muniment.engine.context import Context
 from muniment.features.history.revisions import Comparison
+from muniment.features.review.breaks.results import Break
 from muniment.features.review.jobs import BreakageJob
 from muniment.ingest.jobs import OldVersion
-from muniment.ingest.review.results import Break
 from muniment.shared.history import Change, State
-from muniment.shared.links import symbol_id
+from muniment.shared.links import Place, symbol_id
+from muniment.shared.outline import qualified_name
 
 
 class Broken(Struct, omit_defaults=True):
@@ -47,7 +48,7 @@ def broken_uses(context: Context, comparison: Comparison, changes: list[Change])
             not each.is_certain,
         )
         for each in breaks
-        if context.caller.sees(each.place) and context.caller.sees(each.target)
+        if all(map(context.caller.sees, (each.place, each.target, *(each.instead or ())[:1])))
     ]
     turns: defaultdict[str, count[int]] = defaultdict(count)
     return sorted(broken, key=lambda each: (each.uncertain, next(turns[each.symbol])))
@@ -60,9 +61,16 @@ def _may_be_called_differently(old: State, new: State) -> bool:
     return new.key.startswith(("class:", "struct:")) and new.digest != old.digest
 
 
+def _named(place: Place, key: str) -> str:
+    return f"`{qualified_name(key)}` in {place.path}" if key else place.path
+
+
 def _reason(broken: Break, change: Change | None) -> str:
     if broken.misfit:
         return f"The signature of `{broken.name}` changed: {broken.misfit}."
+    if broken.is_wired:
+        now = f"to {_named(*broken.instead)}" if broken.instead else "nowhere"
+        return f"`{broken.name}` led to {_named(broken.target, broken.target_key)}, and now leads {now}."
     if change and change.old and change.new is None:
         return f"`{broken.name}` was removed from {broken.target.path}, and is still used here."
     if change and change.old and change.new and change.old.identity != change.new.identity:

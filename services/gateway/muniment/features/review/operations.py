@@ -8,6 +8,7 @@ from muniment.engine.answers import require_at_most
 from muniment.engine.context import Context, Grant
 from muniment.engine.registry import Arguments, Endpoint, operation
 from muniment.features.review.review import Review, review
+from muniment.features.review.tests_to_run import TestsToRun, tests_to_run
 
 
 class ReviewAgainst(Arguments):
@@ -29,6 +30,21 @@ def code_review(context: Context, arguments: ReviewAgainst) -> Review:
 def review_report(context: Context, arguments: ReviewAgainst) -> Review:
     """Like `code_review`, but not cut to the size of a tool's answer."""
     return _review(context, arguments, is_sized=False)
+
+
+class TestsAgainst(Arguments):
+    base: Annotated[str, Meta(min_length=1)] = "HEAD"
+    runner: str = ""
+    folder: str = ""
+    """The one from which paths count, if not the vault's."""
+    unlikely: bool = False
+
+
+@operation("review_tests", grant=Grant.OWNER)
+def review_tests(context: Context, arguments: TestsAgainst) -> TestsToRun:
+    """The tests that `code_review` lists, as the arguments that their runners take."""
+    here = context.vault.folder / arguments.folder
+    return tests_to_run(context, arguments.base, arguments.runner, here, arguments.unlikely)
 
 
 def _review(context: Context, arguments: ReviewAgainst, is_sized: bool) -> Review:

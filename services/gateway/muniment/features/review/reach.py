@@ -1,5 +1,12 @@
 """The callers that a change affects, and the tests to run for it."""
 
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import zip_longest
+from typing import TYPE_CHECKING
+
 from msgspec import Struct
 
 from muniment.engine.answers import line_span
@@ -11,7 +18,10 @@ from muniment.features.review.breakage import Broken
 from muniment.shared.history import Change, State
 from muniment.shared.links import Predicate
 
-_MOST_LISTED = 300
+if TYPE_CHECKING:
+    from muniment.features.code.walk import Step
+
+_MOST_WALKS = 100
 
 
 class Affected(Struct, omit_defaults=True):
@@ -23,32 +33,48 @@ class Affected(Struct, omit_defaults=True):
     uncertain: bool = False
 
 
-def affected_by(
-    context: Context,
-    changes: list[Change],
-    nodes: dict[State, Node],
-    broken: list[Broken],
-    depth: int,
-    limit: int | None,
-) -> tuple[list[Affected], list[Affected], dict[str, int]]:
-    """The callers and the tests, nearest first, and how many there are of each."""
-    from muniment.features.code.callers import callers_of  # Commands that only index need no numpy.
-    from muniment.features.code.graphs import code_graph
+class Reach:
+    def __init__(self, context: Context, changes: list[Change], nodes: dict[State, Node], broken: list[Broken]) -> None:
+        from muniment.features.code.graphs import code_graph  # Commands that only index need no numpy.
 
-    # What used a removed symbol has no edge to it any more, so the walk starts from the broken uses themselves.
-    users = _around(context, broken)
-    changed = {node.id: node for node in nodes.values() if node.symbol}
-    seeds = users | changed
-    if not seeds:
-        return [], [], {"callers": 0, "tests": 0}
-    graph = code_graph(context)
-    known = measurements(context, seeds.values(), _old_digests(context, changes))
-    measured = [id for id in tests_of(context, known) if id not in seeds]
-    reach = callers_of(graph, list(seeds), depth), steps_to_tests(context, list(seeds.values()), measured)
-    steps = [list(each.between(0, limit or _MOST_LISTED)) for each in reach]
-    found = nodes_with_ids(context, {step.id for each in steps for step in each})
-    callers, tests = (
-        [
+        self._context = context
+        self._graph = code_graph(context)
+        self._changed = {node.id: node for node in nodes.values()}
+        # What used a removed symbol has no edge to it any more, so the walk starts from the broken uses themselves.
+        self._seeds = _around(context, broken) | self._changed
+        self._old_digests = {context.home.keys.node(*c.old.identity): c.old.digest for c in changes if c.old}
+
+    def callers(self, depth: int, limit: int) -> tuple[list[Affected], int]:
+        """The first of them, nearest first, and how many there are."""
+        from muniment.features.code.callers import callers_of
+
+        users = [Affected(node.uri, 1, node.lines) for id, node in self._seeds.items() if id not in self._changed]
+        steps = callers_of(self._graph, [id for id, node in self._seeds.items() if node.symbol], depth)
+        return users + self.describe(steps.between(0, limit)), len(users) + len(steps)
+
+    def tests(self, unlikely: bool) -> list[Step]:
+        """Each change has a walk of its own and they take turns, so that a well-tested one hides no other's tests."""
+        from muniment.features.code.walk import Step
+
+        context, seeds = self._context, list(self._seeds.values())
+        own = [Step(node.id, node.id, 0, Predicate.CALLS, True, 0) for node in seeds if self._graph.is_test(node.id)]
+        # The tests that ran a symbol just before this change are the very ones to run now.
+        measured = tests_of(context, measurements(context, seeds, self._old_digests))
+        found = {step.id: step for step in own}
+        for id in measured:
+            found.setdefault(id, Step(id, id, 1, Predicate.COVERS, True, 0))
+        is_joint = unlikely or len(seeds) > _MOST_WALKS
+        groups = [seeds] if is_joint else [[node] for node in seeds]
+        walks = (steps_to_tests(context, group, (), is_joint) for group in groups if group)
+        for turn in zip_longest(*(steps.between(0, len(steps)) for steps in walks)):
+            for step in filter(None, turn):
+                found.setdefault(step.id, step)
+        return list(found.values())
+
+    def describe(self, steps: Iterable[Step]) -> list[Affected]:
+        steps = list(steps)
+        found = nodes_with_ids(self._context, {step.id for step in steps})
+        return [
             Affected(
                 found[step.id].uri,
                 step.depth,
@@ -56,37 +82,24 @@ def affected_by(
                 step.predicate is Predicate.COVERS,
                 not step.is_proven,
             )
-            for step in each
+            for step in steps
             if step.id in found
         ]
-        for each in steps
-    )
-    direct = [Affected(node.uri, 1, node.lines) for id, node in users.items() if id not in changed]
-    own_tests = [Affected(node.uri, 0, node.lines) for node in seeds.values() if graph.is_test(node.id)]
-    totals = {"callers": len(direct) + len(reach[0]), "tests": len(own_tests) + len(reach[1])}
-    return direct + callers, own_tests + tests, totals
-
-
-def _old_digests(context: Context, changes: list[Change]) -> dict[int, int]:
-    """The tests that ran a symbol just before this change are the very ones to run now."""
-    return {context.home.keys.node(*change.old.identity): change.old.digest for change in changes if change.old}
 
 
 def _around(context: Context, broken: list[Broken]) -> dict[int, Node]:
-    """The innermost symbol around each broken use."""
+    """The innermost symbol around each broken use, or else its file."""
     paths = {each.source for each in broken}
-    files = [file.id for file in context.files() if file.place.path in paths]
-    by_path: dict[str, list[Node]] = {}
-    for node in visible(context, context.vault.store.symbols.in_files(files)):
-        by_path.setdefault(node.file.place.path, []).append(node)
+    files = {file.place.path: file for file in context.files() if file.place.path in paths}
+    by_path: dict[str, list[Node]] = defaultdict(list)
+    for node in visible(context, context.store.symbols.in_files([file.id for file in files.values()])):
+        by_path[node.file.place.path].append(node)
     around = {}
     for each in broken:
         line = int(each.lines.partition("-")[0])
-        spans = {
-            n.symbol.start: n
-            for n in by_path.get(each.source, ())
-            if n.symbol and n.symbol.start <= line <= n.symbol.end
-        }
+        spans = {n.symbol.start: n for n in by_path[each.source] if n.symbol and n.symbol.start <= line <= n.symbol.end}
         if spans:
             around[spans[max(spans)].id] = spans[max(spans)]
+        elif file := files.get(each.source):
+            around[file.id] = Node(file.id, file, None)
     return around

@@ -1,6 +1,7 @@
 """The answer of `code_review`."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -8,14 +9,15 @@ from muniment.engine.answers import fitting, line_span, size_of
 from muniment.engine.context import Context, IndexState
 from muniment.features.code.nodes import Node, nodes_with_ids
 from muniment.features.history.checkouts import unread_repositories
-from muniment.features.history.revisions import compare_with
+from muniment.features.history.revisions import Comparison, compare_with
 from muniment.features.review.breakage import Broken, broken_uses
 from muniment.features.review.notes import ToRevisit, notes_to_revisit
-from muniment.features.review.reach import Affected, affected_by
+from muniment.features.review.reach import Affected, Reach
 from muniment.features.review.telling import is_move, telling_changes
 from muniment.shared.history import Change, State
 
 _SYNC_SECONDS = 20
+_MOST_LISTED = 300
 _RANKS = ("removed", "renamed", "moved", "signature", "changed", "annotations", "added")
 _SMALLEST_ANSWER_BYTES = 3500
 _BYTES_FOR_EACH_CHANGE = 400
@@ -41,32 +43,54 @@ class Review(Struct, kw_only=True):
     index: IndexState
 
 
-def review(context: Context, base: str, depth: int, limit: int | None, is_sized: bool = True) -> Review:
-    """A small change gets a small answer, unless `limit` asks for that many items of each list."""
+class Examined(NamedTuple):
+    comparison: Comparison
+    changes: list[Change]
+    """All that the caller may see."""
+    telling: list[Change]
+    nodes: dict[State, Node]
+    broken: list[Broken]
+    reach: Reach
+    limits: list[str]
+
+
+def examine(context: Context, base: str) -> Examined | None:
+    """None while the vault is still being indexed."""
     if not context.catch_up(_SYNC_SECONDS, rescan=True):
         if problem := context.vault.problem:
             raise problem
-        return Review(base=base[:200], limits=["The vault is still being indexed."], index=context.index_state())
+        return None
     comparison = compare_with(context.vault, base)
     changes = [change for each in comparison.changes if (change := _as_seen(context, each))]
     telling = telling_changes(changes, comparison)
     nodes = _nodes(context, [change.new for change in telling if change.new])
     broken = broken_uses(context, comparison, changes)
-    callers, tests, totals = affected_by(context, telling, nodes, broken, depth, limit)
+    unreadable = [place for place in comparison.baseline.unreadable if context.caller.sees(place)]
+    limits = comparison.limits(unreadable) + unread_repositories(context.vault)
+    return Examined(comparison, changes, telling, nodes, broken, Reach(context, telling, nodes, broken), limits)
+
+
+def review(context: Context, base: str, depth: int, limit: int | None, is_sized: bool = True) -> Review:
+    """A small change gets a small answer, unless `limit` asks for that many items of each list."""
+    if (examined := examine(context, base)) is None:
+        return Review(base=base[:200], limits=["The vault is still being indexed."], index=context.index_state())
+    comparison, changes, telling, nodes, broken, reach, limits = examined
+    callers, caller_count = reach.callers(depth, limit or _MOST_LISTED)
+    tests = reach.tests(unlikely=False)
     docs = notes_to_revisit(context, comparison, changes, telling, nodes)
     changed = sorted((_describe(change, nodes) for change in telling), key=lambda c: (_RANKS.index(c.change), c.id))
-    unreadable = [place for place in comparison.baseline.unreadable if context.caller.sees(place)]
+    totals = {"callers": caller_count, "tests": len(tests)}
     answer = Review(
         base=next(reversed(comparison.commits.values())),
         totals={"changed": len(changed), "broken": len(broken), **totals, "docs": len(docs)},
-        limits=comparison.limits(unreadable) + unread_repositories(context.vault),
+        limits=limits,
         index=context.index_state(),
     )
     lists: dict[str, Sequence[object]] = {
         "broken": broken,
         "changed": changed,
         "docs": docs,
-        "tests": tests,
+        "tests": reach.describe(tests[: limit or _MOST_LISTED]),
         "callers": callers,
     }
     _fill(answer, lists, limit, _budget(context, len(changed) + len(broken), limit) if is_sized else None)

@@ -44,9 +44,13 @@ def _changes_code(file: Change, comparison: Comparison) -> bool:
 
 
 def _uses(version: Version | None) -> set[object]:
-    """What a file calls and imports, on whichever lines."""
-    sites = msgpack.decode(version.outline.sites, type=Sites).sites if version and version.outline.sites else []
-    return {site.expression for site in sites}
+    """What a file calls and imports, on whichever lines. One without symbols, as a template is, is all content."""
+    if not (version and version.outline.sites):
+        return set()
+    if not version.outline.symbols:
+        return {version.content_hash}
+    sites = msgpack.decode(version.outline.sites, type=Sites)
+    return {*(site.expression for site in sites.sites), *(each.call for each in sites.invocations)}
 
 
 def _states(change: Change) -> list[State]:

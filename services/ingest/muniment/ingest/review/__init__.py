@@ -1,1 +1,1 @@
-"""Find the uses that a change has broken. This runs in workers, which hold the linker and may parse."""
+"""How calls are written and how functions may be called, for review and for code samples in notes."""

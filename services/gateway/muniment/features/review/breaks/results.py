@@ -5,7 +5,7 @@ from msgspec import Struct
 from muniment.shared.links import Place
 
 
-class Break(Struct, array_like=True, frozen=True, order=True, gc=False):
+class Break(Struct, array_like=True, frozen=True, gc=False):
     place: Place
     line: int
     target: Place
@@ -17,3 +17,7 @@ class Break(Struct, array_like=True, frozen=True, order=True, gc=False):
     """Why a call does not fit its signature. Empty if the name no longer leads anywhere."""
     is_certain: bool = True
     is_of_file: bool = False
+    is_wired: bool = False
+    """`name` is a key, such as a path, by which a framework found the target."""
+    instead: tuple[Place, str] | None = None
+    """What the key leads to now, if anything."""

@@ -1,0 +1,1 @@
+"""Find the uses that a change has broken. This runs in workers, which hold the linker and may parse."""

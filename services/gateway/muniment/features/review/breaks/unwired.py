@@ -1,0 +1,88 @@
+"""Find the uses of keys, such as requests and reads of settings, that no longer lead where they did."""
+
+import re
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator
+
+from msgspec.structs import replace
+
+from muniment.features.review.breaks.results import Break
+from muniment.ingest.code.expressions import Expression, Keyword, Local, Text, Tuple, last_name
+from muniment.ingest.code.invocations import Invocation
+from muniment.ingest.code.wiring.edges import WiredUse
+from muniment.shared.links import UNCERTAIN_PREDICATES, Edge, Place
+from muniment.shared.outline import qualified_name
+
+_LONGEST_KEY = 80
+_Target = tuple[Place, str]
+
+
+def unwired(
+    place: Place, before: Iterable[WiredUse], after: Iterable[WiredUse], fresh: Container[_Target]
+) -> Iterator[Break]:
+    """`fresh` are the symbols and files that the change adds.
+
+    The file may itself have changed, so a use is known by how it is written, and not by its line.
+    """
+    had: dict[object, list[Edge]] = defaultdict(list)
+    for use in before:
+        had[_as_written(use.invocation)] += use.edges
+    for use in after:
+        old = had.get(_as_written(use.invocation), [])
+        kept = set(map(_target, use.edges))
+        for edge in sorted((edge for edge in old if _target(edge) not in kept), key=_is_guess):
+            if found := _fate(place, edge, use, old, fresh):
+                yield found
+                break
+
+
+def _fate(place: Place, lost: Edge, use: WiredUse, had: list[Edge], fresh: Container[_Target]) -> Break | None:
+    key = _key_in(use.invocation)
+    broken = Break(place, use.line, *_target(lost), key, is_certain=not _is_guess(lost), is_wired=True)
+    others = [edge for edge in use.edges if _is_guess(lost) or not _is_guess(edge)]
+    if any(_name_of(edge) == _name_of(lost) or _target(edge) in fresh for edge in others):
+        return None  # It was moved or renamed together with what provides it.
+    # A key such as `lamp.owner.name` or `lamps dim` names several things, and needs them all.
+    words = {word.replace("-", "_") for word in re.findall(r"[\w-]+", key)}
+    if not others or (_name_of(lost) in words and all(_name_of(edge) in words for edge in others)):
+        return broken
+    # A use has edges to what it means, and then to what lies on the way there, such as middleware.
+    instead = next((edge for edge in others if _target(edge) not in map(_target, had)), None)
+    if instead and lost is had[0]:
+        return replace(broken, is_certain=False, instead=_target(instead))  # It has probably lost its own route.
+    if not instead and _name_of(lost) == use.invocation.name:
+        return replace(broken, is_certain=False)  # The class is left without its `post`, unless a base has one.
+    return None
+
+
+def _target(edge: Edge) -> _Target:
+    return edge.target, edge.target_key
+
+
+def _is_guess(edge: Edge) -> bool:
+    return edge.predicate in UNCERTAIN_PREDICATES
+
+
+def _name_of(edge: Edge) -> str:
+    return qualified_name(edge.target_key).rpartition(".")[2] or edge.target.path.rpartition("/")[2]
+
+
+def _as_written(invocation: Invocation) -> object:
+    return invocation.shape, invocation.name, invocation.call, invocation.then
+
+
+def _key_in(invocation: Invocation) -> str:
+    """What a person would call the use: its first string or list of them, or else its name."""
+    texts = filter(None, map(_text_of, invocation.call.arguments))
+    return next(texts, invocation.name)[:_LONGEST_KEY]
+
+
+def _text_of(argument: Expression) -> str:
+    match argument:
+        case Keyword(_, inner) | Local(_, inner):
+            return _text_of(inner)
+        case Tuple(items):
+            return " ".join(filter(None, map(_text_of, items)))
+        case Text(parts):
+            return "".join(part if isinstance(part, str) else f"{{{last_name(part)}}}" for part in parts)
+    return ""
