@@ -334,3 +334,20 @@ def test_a_dependency_reaches_what_it_decorates_and_what_derives_from_it():
     """
     assert entry_points({"a.py": code}, "decorator") == ["@plugins.hook -> a.py:on_start"]
     assert entry_points({"a.py": code}, "base class") == ["Exporter -> a.py:Exporter"]
+
+
+def test_a_function_may_build_the_url():
+    test = """
+        def lamp_url(lamp): return f"/v1/lamps/{lamp}"
+        def test_show(client): client.get(lamp_url(3))
+    """
+    assert runs(FASTAPI | {"test_app.py": test}) == ["test_app.py:test_show -> lamps.py:show"]
+
+
+def test_every_request_runs_the_middleware():
+    files = DJANGO | {
+        "shop/settings.py": "MIDDLEWARE = ['django.x.Y', 'shop.guards.Guard']",
+        "shop/guards.py": "class Guard:\n    def __call__(self): ...",
+        "shop/tests.py": "def test_fan(client): client.get('/fans/dim/')",
+    }
+    assert "shop/tests.py:test_fan -> shop/guards.py:Guard.__call__" in runs(files)

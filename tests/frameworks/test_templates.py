@@ -70,3 +70,17 @@ def test_a_template_refers_to_routes_by_name_and_by_path():
     assert references(files, "templates/") == [
         f"templates/{name} -> shop/views.py:page" for name in ("a.html", "b.html", "c.j2")
     ]
+
+
+def test_an_angular_template_uses_the_members_of_its_component_and_other_components():
+    code = """
+        export class Lamp { label() {} }
+        @Component({ selector: "app-row", templateUrl: "./row.component.html" })
+        export class Row { save() {} }
+        @Component({ templateUrl: "./list.component.html" })
+        export class List { lamps: Lamp[]; save() {} }
+    """
+    page = '<app-row *ngFor="let one of lamps" (click)="save()">{{ one?.label() }}</app-row>'
+    files = {"a.ts": code, "list.component.html": page}
+    assert runs(files) == ["a.ts:List -> list.component.html", "list.component.html -> a.ts:Row"]
+    assert [edge.partition(":")[2] for edge in references(files, "html")] == ["Lamp.label", "List.lamps", "List.save"]

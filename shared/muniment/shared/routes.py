@@ -19,7 +19,7 @@ _PARAMETER = re.compile(
       | <(?:\w+(?:\([^)]*\))?:)?(?P<angled>\w+)>             # <int:id>
       | \$?\{\*{0,2}(?P<braced>\w*)(?:[^{}]|\{[^{}]*\})*\}   # {id:int}
       | \[{1,2}(?:\.\.\.)?(?P<squared>\w+)\]{1,2}            # [id]
-      | (?<![^/.-]):(?P<colon>[A-Za-z_]\w*)(?:\{(?:[^{}]|\{[^{}]*\})*\}|\([^()]*\))?\??  # :id
+      | (?<![^/.~@-]):(?P<colon>[A-Za-z_]\w*)(?:\{(?:[^{}]|\{[^{}]*\})*\}|\([^()]*\))?\??  # :id
       | \.?\*+(?P<star>\w*) | %[sdv] | \0+""",
     re.VERBOSE,
 )
@@ -82,6 +82,9 @@ def split_method(written: str) -> tuple[str, str]:
 
 def join_paths(prefix: str, path: str) -> str:
     prefix, path = prefix.removesuffix("$"), path.removeprefix("^")
+    if path.startswith("../"):
+        # It takes the place of a parameter at the end of the prefix, if there is one.
+        prefix, path = re.sub(r"/:\w+$", "", prefix), path.removeprefix("../")
     return f"{prefix.rstrip('/')}/{path.lstrip('/')}" if path else prefix
 
 

@@ -29,7 +29,9 @@ class Shape(IntEnum):
     """A string that a function returns, under the name `string`."""
     ATTRIBUTE = 7
     """`name.member`, by the name. Its one argument is the member's name."""
-    FILE = 8
+    HANDOVER = 8
+    """A call that is passed a router, by the router's type or maker. Its arguments are the router and its position."""
+    FILE = 9
     """A whole file, by each word of its path."""
 
 
@@ -49,3 +51,8 @@ class Invocation(Struct, frozen=True, array_like=True, omit_defaults=True, gc=Fa
     @property
     def receiver(self) -> Expression:
         return self.call.callee.receiver if isinstance(self.call.callee, Attribute) else None
+
+
+def by_ending(name: str) -> str:
+    """`*_path`, as a description names every call that ends like `lamp_path`."""
+    return f"*_{name.rpartition('_')[2]}"

@@ -62,13 +62,16 @@ def fields_named(evaluator: Evaluator, keyword: ex.Attribute, file: File) -> lis
         holders += callee.arguments[0] if isinstance(callee, External) and callee.is_ours else ()
     fields: list[Entity] = []
     for name in names:
-        found = [each for holder in holders for each in evaluator.members.inherent(holder, name, VALUE)]
-        found = [
-            each for each in found if isinstance(each, Found) and each.entities[0].definition.form is Form.VARIABLE
-        ]
-        fields += (each.entities[0] for each in found if isinstance(each, Found))
+        members = (each for holder in holders for each in evaluator.members.inherent(holder, name, VALUE))
+        found = [each for each in members if isinstance(each, Found) and _is_field(each.entities[0])]
+        fields += (each.entities[0] for each in found)
         holders = _types_in((evaluator.contents(tuple(found)),)) if found and name != names[-1] else ()
     return fields
+
+
+def _is_field(member: Entity) -> bool:
+    """In some languages a field is read by calling it."""
+    return member.definition.form is Form.VARIABLE or member.definition.key.startswith(("field:", "property:"))
 
 
 def _has_constructor(evaluator: Evaluator, made: Instance) -> bool:

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import msgpack
@@ -18,7 +19,7 @@ from tree_sitter import Node
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Definition, Form, Sites, Use
 from muniment.ingest.code.expressions import Call
-from muniment.ingest.code.invocations import Invocation, Shape
+from muniment.ingest.code.invocations import Invocation, Shape, by_ending
 from muniment.ingest.code.reading.nodes import line_of, parts, text_of
 from muniment.ingest.code.reading.quoting import ASSIGNS, MAX_CHAIN, MAX_TEXT, Part, Quoter, occurrences
 from muniment.ingest.code.reading.symbols import Extent
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
     from muniment.ingest.code.reading.reader import Reader
 
 _WORD = re.compile(rb"""["']([^\s"'\\{}$]{2,100})["']|:(\w{2,100})""")
-_ROUTE = re.compile(rb"""["'`](?:[A-Z]+ )?(/[^"'`\n]{0,100})""")
+_ROUTE = re.compile(rb"""["'`](?:[A-Z]+ )?([^"'`\n]{0,100})""")
 _TEXT_VALUE = re.compile(rb"""\s*(?:[\w.]+ ?\+ ?)?\w?["'`][^\s"'`]*["'`]|\s*\{[^}]{0,200}["'`]/""")
 _CALLS = re.compile(rb"(\w+)\(")
 _SPACELESS = re.compile(rb"""["'`][^\s"'`./]*+[./][^\s"'`]++["'`]""")
@@ -40,7 +41,12 @@ _STRINGS = {
     "dotted": re.compile(rb"""["'][A-Za-z_]\w*(?:\.\w+)+(?::[\w.]+)?["']"""),
 }
 _RETURNED = re.compile(rb"""return\s+(["'][^\s"']+["']|[A-Z][A-Z_]+;)""")
-_COMPARING = re.compile(rb"(?i)assert|expect|should|redirect|equal|match|(starts?|ends?)_?with|prefix|contain|includes")
+_COMPARING = re.compile(
+    rb"(?i)assert|expect|should|redirect|equal|match|(starts?|ends?)_?with|prefix|contain|includes"
+    rb"|\b(describe|feature|context|it|test)\b"
+)
+_GIVES_URL = re.compile(r"(?i)(url|uri|endpoint|route)(_?for)?$")
+_DECORATOR_MARKS = (b"@", b"[", b"#")
 _NAMES = (ex.Name, ex.Attribute, ex.Defined)
 
 
@@ -61,6 +67,8 @@ class Noter:
         self._needs = needs_of(reader.family)
         self.routing = self._needs.routing
         """The calls that may add a route."""
+        self._routers = self._needs.by_shape[Shape.HANDOVER]
+        self._endings = tuple(name[1:] for name in self._needs.calls if name.startswith("*_"))
         self._take_fields = self._rules.take_fields[reader.family]
         self._quoter = Quoter(reader, self._needs.prefixing)
         self._noted: list[Noted] = []
@@ -72,7 +80,9 @@ class Noter:
             return ""
         route, source = _ROUTE.match(self._reader.source, arguments[0].start_byte), self._reader.source_symbol()
         is_in_test = source and source.test_mark is not TestMark.NONE
-        return f"{name} {route[1].decode(errors='replace')}" if route and not is_in_test else ""
+        # A word in lower case, such as `get`, takes many keys that are no paths.
+        is_route = route and not is_in_test and (route[1].startswith(b"/") or not name.islower())
+        return f"{name} {route[1].decode(errors='replace') or '/'}" if route and is_route else ""
 
     def name_function(self, argument: Node, function: Definition) -> None:
         self._quoter.named_functions[self._inner(argument).start_byte] = ex.Defined(function.key)
@@ -82,6 +92,12 @@ class Noter:
 
     def note_call(self, name: str, call: Call, at: Node, arguments: Sequence[Node]) -> None:
         """`at` is the node of the callee's last name."""
+        if self._reader.is_muted:
+            return
+        if self._routers:
+            self._note_handovers(call, at, arguments)
+        if name.endswith(self._endings):
+            name = by_ending(name)
         if arguments and (name[:1].isupper() or name in self._take_fields):
             self._note_keywords(call, arguments)
         wanted, source = self._needs.calls.get(name), self._reader.source
@@ -100,6 +116,14 @@ class Noter:
             if isinstance(value, ex.Keyword) and (label := self._reader.label_of(argument, value)):
                 self._reader.use(Use.FIELD, ex.Attribute(call.callee, label), argument)
 
+    def _note_handovers(self, call: Call, at: Node, arguments: Sequence[Node]) -> None:
+        for position, (argument, value) in enumerate(zip(arguments, call.arguments, strict=False)):
+            name = ex.last_name(value.callee if isinstance(value, Call) else value)
+            if name in self._routers and isinstance(value, Call | ex.Typed):
+                handed = Call(ex.bounded(call.callee), (self._quoter.quote(argument), ex.Text((str(position),))))
+                invocation = Invocation(Shape.HANDOVER, name, handed, self._source())
+                self._noted.append(Noted(invocation, line_of(at), at.start_byte, is_declared=True))
+
     def _note_briefly(self, name: str, call: Call, word: str, at: Node) -> None:
         if name.startswith(("assert", "expect")):
             return
@@ -113,10 +137,11 @@ class Noter:
             self._brief.append((invocation, line_of(at)))
 
     def _note_in_full(self, name: str, read: Call, at: Node, wanted: Wanted) -> None:
-        node = self._call_around(at)
+        # In some languages a bare word is a call, and has no node around it.
+        node = self._call_around(at) or (None if read.arguments or not self._endings else at)
         if node is None or self._quoter.part(node.parent) is Part.DECORATOR:
             return
-        receiver, _, arguments = self._quoter.call_parts(node)
+        receiver, _, arguments = self._quoter.call_parts(node) if node is not at else (None, None, [])
         call = Call(ex.bounded(read.callee), self._quoter.arguments(arguments, wanted.positions, wanted.labels))
         invocation = Invocation(Shape.CALL, name, call, self._source())
         is_declared = self._rules.must_declare(self._reader.family, invocation)
@@ -129,7 +154,7 @@ class Noter:
     def _with_router(self, invocation: Invocation, receiver: Node) -> Invocation:
         """The reader's value of a receiver has its type, but not the prefixes that it was made with."""
         router = self._quoter.receiver(receiver)
-        call = Call(ex.Attribute(router, invocation.name), invocation.call.arguments)
+        call = Call(ex.Attribute(router, ex.last_name(invocation.call.callee)), invocation.call.arguments)
         return replace(invocation, call=call) if isinstance(router, ex.Local | Call) else invocation
 
     def _call_around(self, node: Node) -> Node | None:
@@ -163,10 +188,25 @@ class Noter:
         if not isinstance(node, Node):
             return
         source = self._reader.source
-        if source[node.start_byte : node.start_byte + 1] in b"@[#":
+        if source.startswith(_DECORATOR_MARKS, node.start_byte):
             self._note_decorators(definition, node, body.start_byte if body else node.end_byte)
         if definition.form is Form.VARIABLE and not definition.is_local:
             self._note_variable(definition, node)
+        elif body and definition.form is Form.FUNCTION and _GIVES_URL.search(definition.name):
+            self._note_result(definition, body)
+
+    def _note_result(self, function: Definition, body: Extent) -> None:
+        """What a function returns last is quoted like a variable's value. Its locals are not known yet."""
+        start = self._reader.source.rfind(b"return ", body.start_byte, body.end_byte)
+        keyword = self._reader.root.descendant_for_byte_range(start, start + 1) if start >= 0 else None
+        if keyword and keyword.type == "return" and (result := keyword.next_named_sibling):
+            self._note_value(function, result)
+
+    def _note_value(self, holder: Definition, value: Node | None) -> None:
+        if value:
+            call = Call(ex.Name(holder.name), (self._quoter.quote(value),))
+            invocation = Invocation(Shape.VARIABLE, holder.name, call, holder.key)
+            self._noted.append(Noted(invocation, line_of(value), value.start_byte, is_declared=True))
 
     def _note_decorators(self, definition: Definition, first: Node, end: int) -> None:
         inert = self._rules.inert[self._reader.family]
@@ -191,12 +231,16 @@ class Noter:
     def _decorators(self, first: Node, end: int) -> Iterator[Node]:
         """Those from this node on. They are its own children, or the siblings in front of what they decorate."""
         node: Node | None = first
-        while node and node.start_byte < end and self._reader.source[node.start_byte] in b"@[#/":
-            if self._quoter.part(node) is Part.DECORATOR:
-                yield node
-            elif node.named_child_count:
-                yield from self._decorators(node.named_children[0], min(end, node.end_byte))
-            node = node.next_named_sibling if node is not first or self._is_decoration(first) else None
+        while node and node.start_byte < end:
+            yield from self._decorators_in(node, end)
+            node = node.next_named_sibling if self._is_decoration(node) or node.is_extra else None
+
+    def _decorators_in(self, node: Node, end: int) -> Iterator[Node]:
+        if self._quoter.part(node) is Part.DECORATOR:
+            yield node
+        elif self._reader.source.startswith(_DECORATOR_MARKS, node.start_byte):
+            for child in takewhile(lambda child: child.start_byte < end, node.named_children):
+                yield from self._decorators_in(child, end)
 
     def _is_decoration(self, node: Node) -> bool:
         """Whether the node holds nothing but decorators, so that what they decorate comes after it."""
@@ -214,9 +258,7 @@ class Noter:
         called = _CALLS.findall(source, start, min(start + 80, node.end_byte))
         is_router = any(each.decode() in self._needs.prefixing for each in called)
         if (is_wanted or is_router) and (sign := self._quoter.sign_at(assigns.start(1))):
-            call = Call(ex.Name(variable.name), (self._quoter.quote(sign.next_named_sibling),))
-            invocation = Invocation(Shape.VARIABLE, variable.name, call, variable.key)
-            self._noted.append(Noted(invocation, line_of(sign), sign.start_byte, is_declared=True))
+            self._note_value(variable, sign.next_named_sibling)
 
     def _source(self) -> str:
         symbol = self._reader.source_symbol()

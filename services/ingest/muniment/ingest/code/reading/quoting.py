@@ -46,6 +46,8 @@ class Part(Enum):
     """An argument or an item that has its value last, and before it perhaps a label."""
     WRAPPER = auto()
     """It stands for its first child."""
+    TYPED = auto()
+    """It stands for its last child, as a literal does that has its type in front."""
     NAME = auto()
     ATTRIBUTE = auto()
     INDEX = auto()
@@ -85,6 +87,7 @@ class Quoter:
             Part.ARGUMENTS: self._wrapper,
             Part.ITEM: self._item,
             Part.WRAPPER: self._wrapper,
+            Part.TYPED: lambda node, depth: self.quote(node.named_children[-1], depth - 1),
             Part.NAME: self._name,
             Part.ATTRIBUTE: self._attribute,
             Part.INDEX: self._index,
@@ -109,7 +112,7 @@ class Quoter:
         else:
             callee = self._callee(name, depth)
         if chain and ex.last_name(callee) not in self._prefixing:
-            arguments = [first for first in arguments[:1] if self.part(first) in (Part.STRING, Part.NAME)]
+            arguments = [first for first in arguments[:1] if self.part(first) not in (Part.LIST, Part.CALL)]
         return ex.Call(callee, tuple([self.quote(argument, depth) for argument in arguments[:MAX_ITEMS]]))
 
     def arguments(self, nodes: list[Node], positions: int | None, labels: Collection[str]) -> tuple[Expression, ...]:
@@ -212,24 +215,27 @@ class Quoter:
             assignment = self._assignment_of_member(written, node)
             return ex.Local(_name_in(node, -1), self._assigned(assignment, depth), value) if assignment else value
         name = text_of(node)
-        if self._reader.scope.get(name) is UNBOUND or isinstance(value, ex.Defined | ex.Import | ex.Self):
+        is_bound = any(self._reader.scope.get(each) is not UNBOUND for each in (name, name.removeprefix("$")))
+        if not is_bound or isinstance(value, ex.Defined | ex.Import | ex.Self):
             return value
-        assignment = self._assignment_of_local(written, node)
-        return ex.Local(name, assignment and self._assigned(assignment, depth), value)
+        sign, is_of_closure = self._binding_of_local(written, node)
+        # A closure's parameter is often named like the router around it, and is another one.
+        return ex.Local(f"{name}'" if is_of_closure else name, sign and self._assigned(sign, depth), value)
 
     def _assigned(self, sign: Node, depth: int) -> Expression:
         value = self.quote(sign.next_named_sibling, depth)
         return ex.Text((self.quote(sign.prev_named_sibling, depth), value)) if sign.type == "+=" else value
 
-    def _assignment_of_local(self, name: bytes, use: Node) -> Node | None:
-        """The sign of the last assignment above the use, in the innermost function that has one."""
+    def _binding_of_local(self, name: bytes, use: Node) -> tuple[Node | None, bool]:
+        """The sign of the last assignment above the use, or else whether the name is a parameter of a closure."""
         last = _last_before(self._assignments_of(name), use)
-        for function in self._functions_around(use) if last else ():
+        for function in self._functions_around(use):
             if last and last.start_byte >= function.start_byte:
-                return last
-            if name.decode() in _NAME.findall(text_of(function.child_by_field_name("parameters"))):
-                return None
-        return last if last and not any(self._functions_around(last)) else None
+                return last, False
+            parameters = function.child_by_field_name("parameters")
+            if name.decode(errors="replace") in _NAME.findall(text_of(parameters)):
+                return None, function.child_by_field_name("name") is None and any(self._functions_around(function))
+        return last if last and not any(self._functions_around(last)) else None, False
 
     def _assignment_of_member(self, name: bytes, use: Node) -> Node | None:
         """One in the use's own function, or else the first in its class, which is where a class sets itself up."""

@@ -203,9 +203,9 @@ class Reader(Recorder):
 
     def meaning_of(self, name: Node) -> Expression:
         """What a name or a path of names means here. It records no site."""
-        self.is_muted = True
+        was_muted, self.is_muted = self.is_muted, True
         value = self.visit(name)
-        self.is_muted = False
+        self.is_muted = was_muted
         return bounded(value)
 
     def local(self, name: str) -> Expression:

@@ -3,15 +3,18 @@
 docs/frameworks.md explains the format.
 """
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+from string import Template
 from typing import Literal, NamedTuple
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from muniment.ingest.code.expressions import UNQUOTED
 from muniment.ingest.code.invocations import Invocation, Shape
@@ -45,7 +48,10 @@ class Rule(Struct, forbid_unknown_fields=True, omit_defaults=True, eq=False):
     edge: Literal["", "calls", "runs", "registers", "references"] = ""
     entry: str = ""
     guess: bool = False
-    from_class: bool = False
+    source: str = ""
+    route: str = ""
+    fill: dict[str, str] = {}
+    rows: list[dict[str, str]] = []
     own: bool = False
     replaces: bool = False
 
@@ -56,13 +62,27 @@ class Rule(Struct, forbid_unknown_fields=True, omit_defaults=True, eq=False):
             shape, *names = written.split() or [""]
             if shape.upper() not in Shape.__members__ or not names:
                 raise ValueError(f"{written!r} is not a shape followed by names, such as 'call get post'")
-        for template in (self.key, self.method, self.target, *self.members, *self.when, *self.unless):
+        for template in self.templates():
             check_template(template)
         try:
             for pattern in (self.origin, self.path, *self.when.values(), *self.unless.values()):
                 re.compile(pattern)
         except re.error as error:
             raise ValueError(f"not a regular expression: {error}") from None
+        if self.rows:
+            self.expanded()
+
+    def templates(self) -> list[str]:
+        texts = self.key, self.method, self.target, self.scope, self.route
+        return [*texts, *self.members, *self.when, *self.unless, *self.fill.values()]
+
+    def expanded(self) -> "list[Rule]":
+        """One rule for each of its rows, whose values stand for `$name` in the rule's texts."""
+        written = msgspec.json.encode(replace(self, rows=[])).decode()
+        filled = (
+            Template(written).safe_substitute({k: json.dumps(v)[1:-1] for k, v in row.items()}) for row in self.rows
+        )
+        return [msgspec.json.decode(each, type=Rule) for each in filled] or [self]
 
     def triggers(self) -> list[tuple[Shape, str]]:
         return [(Shape[shape.upper()], name) for shape, *names in map(str.split, self.on) for name in names]
@@ -113,7 +133,7 @@ class RuleBook:
             rules.sort(key=lambda pair: pair[0] == "uses")
 
     def _add(self, family: str, role: Role, rules: list[Rule]) -> None:
-        for rule in rules:
+        for rule in (each for written in rules for each in written.expanded()):
             for shape, name in rule.triggers():
                 trigger = Trigger(family, shape, name)
                 self.by_trigger.setdefault(trigger, []).append((role, rule))

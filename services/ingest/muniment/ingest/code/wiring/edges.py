@@ -6,6 +6,7 @@ from typing import NamedTuple
 from msgspec import msgpack
 
 from muniment.ingest.code import expressions as ex
+from muniment.ingest.code.catalog import is_template, is_test_path
 from muniment.ingest.code.definitions import Sites, Use
 from muniment.ingest.code.invocations import Invocation, Shape
 from muniment.ingest.code.linking.memo import Memo
@@ -48,7 +49,7 @@ class FileWirer:
 
     def add_to(self, links: Links, outline: Outline, sites: Sites) -> None:
         noted = self._noted(sites)
-        for invocation, line in (*noted, *self._attributes(outline, sites)):
+        for invocation, line in (*noted, *self._among_sites(outline, sites)):
             self._wire(Located(self._file, invocation), line)
         known = {entry.key for entry in self._entry_points if entry.place == self._file.place}
         hooks = hooks_in(self._file, noted, outline.symbols, self._rules, self._providers.meanings)
@@ -58,7 +59,7 @@ class FileWirer:
             links.edges = list(dict.fromkeys([*self._without_registered(links.edges), *self._edges]))
 
     def uses(self, outline: Outline, sites: Sites) -> Iterator[WiredUse]:
-        for invocation, line in (*self._noted(sites), *self._attributes(outline, sites)):
+        for invocation, line in (*self._noted(sites), *self._among_sites(outline, sites)):
             self._edges = []
             self._wire(Located(self._file, invocation), line)
             yield WiredUse(invocation, line, self._edges)
@@ -68,16 +69,22 @@ class FileWirer:
         noted += _decode_brief(sites.brief) if sites.brief and self._rules.has_own else ()
         return noted + [(invocation, 1) for invocation in self._file.own_invocations(self._rules)]
 
-    def _attributes(self, outline: Outline, sites: Sites) -> Iterator[tuple[Invocation, int]]:
+    def _among_sites(self, outline: Outline, sites: Sites) -> Iterator[tuple[Invocation, int]]:
         """The reader has recorded these as ordinary sites."""
         holders = self._rules.names(self._file.family, Shape.ATTRIBUTE)
-        for site in sites.sites if holders else ():
-            member = site.expression
-            if type(member) is ex.Attribute and site.use is not Use.IMPORT and ex.last_name(member.receiver) in holders:
-                call = ex.Call(member.receiver, (ex.Text((member.name,)),))
-                for source, line in zip(site.places[::2], site.places[1::2], strict=True):
-                    key = outline.symbols[sites.sources[source - 1]].key if source else ""
-                    yield Invocation(Shape.ATTRIBUTE, ex.last_name(member.receiver), call, key), line
+        applies = is_template(self._file.interface.reader)
+        for site in sites.sites if holders or applies else ():
+            used = site.expression
+            if type(used) is ex.Attribute and site.use is not Use.IMPORT and ex.last_name(used.receiver) in holders:
+                shape, name, callee = Shape.ATTRIBUTE, ex.last_name(used.receiver), used.receiver
+            elif applies and isinstance(used, ex.Name) and site.use is Use.CALL:
+                # A template in a programming language calls its helpers by names that nothing imports.
+                shape, name, callee = Shape.CALL, "applies", None
+            else:
+                continue
+            for source, line in zip(site.places[::2], site.places[1::2], strict=True):
+                key = outline.symbols[sites.sources[source - 1]].key if source else ""
+                yield Invocation(shape, name, ex.Call(callee, (ex.Text((used.name,)),)), key), line
 
     def _without_registered(self, edges: list[Edge]) -> Iterable[Edge]:
         """Naming a handler to register it is no sign that it runs. In a test it is, as the test then drives it."""
@@ -136,12 +143,15 @@ class FileWirer:
         predicate = Predicate[rule.edge.upper()] if rule.edge else kind_named(rule.kind).edge
         if rule.kind == TEMPLATE:
             files = providers.templates(key, place)
-            self._add(match, predicate, map(Node, files), line, is_certain=len(files) == 1)
+            self._add(match, predicate, map(Node, files), line, is_certain=len(files) == 1 and HOLE not in key)
         elif rule.kind == TEMPLATE_VALUE:
             members, is_certain = template_members(match, key, providers, self._memo)
             self._add(match, predicate, map(node_of, members), line, is_certain=is_certain)
         elif rule.kind == ROUTE:
             method, url = split_method(key)
+            if rule.guess and not is_test_path(place.path):
+                # Outside the tests, a path on its own is more often a link than a request.
+                predicate = Predicate.REFERENCES
             methods = [method] if method else match.methods()
             choice = providers.of_request(url, methods, place, is_guess=rule.guess)
             handlers = (node for each in choice.providers for node in self._targets(each) if _handles(node, methods))
@@ -155,11 +165,8 @@ class FileWirer:
 
     def _on_the_way_to(self, route: Provider) -> Iterator[Node]:
         """What a request runs besides its handler: the class around that, and the application's middleware."""
-        if (
-            isinstance(owner := route.match.select("@class"), ex.Defined)
-            and route.match.invocation.shape is Shape.DECORATOR
-        ):
-            yield Node(route.match.place, owner.key)
+        owners = map(self._providers.meanings.owner_of, self._targets(route))
+        yield from (owner for owner in owners if owner.key)
         for middleware in self._providers.middleware_of(route):
             yield from self._targets(middleware)
 
@@ -182,8 +189,8 @@ class FileWirer:
     def _add(
         self, match: Match, predicate: Predicate, nodes: Iterable[Node], line: int, *, is_certain: bool = True
     ) -> None:
-        owner = match.select("@class") if match.rule.from_class else None
-        source = Node(self._file.place, owner.key if isinstance(owner, ex.Defined) else match.invocation.source)
+        chosen = match.select(match.rule.source) if match.rule.source else None
+        source = Node(self._file.place, chosen.key if isinstance(chosen, ex.Defined) else match.invocation.source)
         predicate = predicate if is_certain and not match.rule.guess else _UNCERTAIN[predicate]
         self._edges += [Edge(source.key, predicate, *node, line) for node in nodes if node != source]
 

@@ -70,13 +70,18 @@ class WiredFile:
     def holds_tests(self) -> bool:
         return is_test_path(self.place.path) and any(map(_TEST_KEY.match, self.interface.symbol_keys))
 
+    def as_template(self) -> list[str]:
+        """The lookups that find it as a template: by its name, and by its folder's with a slash."""
+        folder = self.place.path.lower().rpartition("/")[0].rpartition("/")[2]
+        names = template_stem(self.place.path), f"{folder}/"
+        return list(map(_of_template, names)) if is_template(self.interface.reader) else []
+
     def answers(self) -> dict[str, object]:
         """For each lookup, all that can be learnt from this file by it."""
         if self.interface.reader == DESCRIPTION_READER:
             return {_DESCRIPTIONS: self.interface.detail}
         answers: dict[str, object] = {_of_word(self.family, word): self.interface.symbol_keys for word in self.words}
-        if is_template(self.interface.reader):
-            answers[_of_template(template_stem(self.place.path))] = True
+        answers.update(dict.fromkeys(self.as_template(), True))
         named: dict[str, list[object]] = defaultdict(list)
         holds_tests = self.holds_tests
         for each in self.invocations:
@@ -144,9 +149,7 @@ class WiringFacts:
             self._rules = None
             return {_DESCRIPTIONS}
         names = {_of_trigger(Trigger(file.family, each.shape, each.name)) for each in file.invocations}
-        if is_template(file.interface.reader):
-            names.add(_of_template(template_stem(file.place.path)))
-        return names.union(_of_word(file.family, word) for word in file.words)
+        return names.union(file.as_template(), (_of_word(file.family, word) for word in file.words))
 
     def _holding(self, lookup: str) -> list[WiredFile]:
         self.memo.lookups.add(lookup)

@@ -8,6 +8,9 @@ from muniment.shared.routes import ROUTE
 ROUTE_NAME, COMMAND, MIDDLEWARE = "route name", "command", "middleware"
 TEMPLATE, TEMPLATE_VALUE, TOKEN = "template", "template value", "injection token"
 
+WHOLE = "."
+"""The key of a template's value, where it is given one whole and not several by name."""
+
 
 class Kind(NamedTuple):
     """The defaults are those of a kind that a project makes up."""

@@ -12,9 +12,9 @@ from muniment.ingest.code.definitions import Form
 from muniment.ingest.code.expressions import Expression
 from muniment.ingest.code.invocations import Invocation
 from muniment.ingest.code.linking.files import Entity
-from muniment.ingest.code.linking.targets import in_vault
 from muniment.ingest.code.wiring.descriptions import Role, Rule
 from muniment.ingest.code.wiring.facts import Located, WiringFacts
+from muniment.ingest.code.wiring.handlers import THE_FILE, code_in
 from muniment.ingest.code.wiring.kinds import kind_named
 from muniment.ingest.code.wiring.meanings import Meanings, Node, Quoted, node_of
 from muniment.ingest.code.wiring.selectors import Field, fields_of, items_of, select, template_parts, written
@@ -23,8 +23,6 @@ from muniment.shared.links import Place
 from muniment.shared.routes import HOLE, method_in
 
 MAX_TEXTS = 16
-MAX_WRAPPERS = 4
-THE_FILE = ex.Defined("")
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +70,14 @@ class Match:
             case "@symbols":
                 keys = self.located.file.interface.symbol_keys
                 return ex.Tuple(tuple(ex.Defined(key) for key in keys if "." not in key))
+            case "@methods":
+                keys = self.located.file.interface.symbol_keys
+                return ex.Tuple(tuple(ex.Defined(key) for key in keys if key.startswith("fn:") and "." in key))
+            case "@kind":
+                return ex.Text((invocation.source.partition(":")[0],))
+            case "@parameters":
+                subjects = self.meanings.entities(ex.Defined(invocation.source), self.place)
+                return ex.Tuple(tuple(each.value for one in subjects for each in one.definition.parameters or ()))
             case "@item":
                 return self.item
             case "@label":
@@ -82,12 +88,19 @@ class Match:
                 around = self.facts.around(self.located)
                 return around and around.invocation.call
             case "@siblings":
-                others = (each.invocation for each in self.facts.declared_in(self.place, invocation.source))
-                return ex.Record(tuple(ex.Keyword(each.name, each.call) for each in others))
+                return self._declared_in(invocation.source)
+            case "@of_class":
+                return self._declared_in(owner.key) if (owner := self._owner()) else None
+        if name.startswith("@in_"):
+            return ex.Text((self.meanings.keys.prefix_at(self.located, name.removeprefix("@in_")),))
         found = re.search(self.rule.path, self.place.path) if name[1:].isdecimal() else None
         return ex.Text((found[int(name[1:])] or "",)) if found and int(name[1:]) <= found.re.groups else None
 
-    def _owner(self) -> Expression:
+    def _declared_in(self, key: str) -> ex.Record:
+        declared = (each.invocation for each in self.facts.declared_in(self.place, key))
+        return ex.Record(tuple(ex.Keyword(each.name, each.call) for each in declared))
+
+    def _owner(self) -> ex.Defined | None:
         """The type in which the invocation is written, or on which."""
         evaluator, file = self.meanings.view(self.place)
         entity = evaluator.facts.defined(file, self.invocation.source) if self.invocation.source else None
@@ -137,12 +150,12 @@ class Match:
         """What `target` selects, or names in a text."""
         target = self.rule.target
         if "{" in target:
-            return [Quoted(self.meanings.named_by(text, self.place), self.place) for text in self.texts(target)]
+            return [named for text in self.texts(target) if (named := self.meanings.named_by(text, self.place))]
         return [Quoted(value, self.place)] if (value := self.select(target)) is not None else []
 
     def targets(self) -> list[Node]:
         """The code that the rule points at. Where that is a type, also those of `members` that it has."""
-        nodes = [node for value, _ in self.target_values() for node in self._code_in(value, MAX_WRAPPERS)]
+        nodes = [node for value in self.target_values() for node in code_in(value, self.meanings)]
         types = (node for node in nodes if node.key and not node.key.startswith("fn:"))
         members = [each for node in types for each in self.members_of(Quoted(ex.Defined(node.key), node.place))]
         return list(dict.fromkeys([*nodes, *map(node_of, members)]))
@@ -150,31 +163,6 @@ class Match:
     def members_of(self, holder: Quoted) -> list[Entity]:
         paths = (text.split(".") for template in self.rule.members for text in self.texts(template))
         return [member for path in paths for member in self.meanings.member_path(*holder, path)]
-
-    def _code_in(self, value: Expression, wrappers: int) -> list[Node]:
-        """A handler may be wrapped in calls, listed with others, or be a type and the name of its method."""
-        meanings, place = self.meanings, self.place
-        match written(value):
-            case None:
-                return []
-            case ex.Defined(""):
-                return [Node(place)]
-            case ex.Text() as text:
-                return self._code_in(meanings.named_by(meanings.text(text, place), place), 0) if wrappers else []
-            case ex.Tuple((holder, ex.Text((str(name),)))) if meanings.types(holder, place):
-                return list(map(node_of, meanings.member_path(holder, place, [name])))
-            case ex.Tuple(items):
-                return [
-                    node for item in items if not isinstance(item, ex.Text) for node in self._code_in(item, wrappers)
-                ]
-            case ex.Call(callee, arguments) if wrappers:
-                inner = self._code_in(ex.Tuple(arguments), wrappers - 1)
-                receiver = callee.receiver if isinstance(callee, ex.Attribute) else None
-                own = self._code_in(callee, 0) or self._code_in(receiver, wrappers - 1)
-                return [*own, *(node for node in inner if node.key.startswith("fn:") or not own)]
-        if entities := list(filter(in_vault, meanings.entities(value, place))):
-            return list(map(node_of, entities))
-        return list(map(node_of, meanings.types(value, place))) or list(map(Node, meanings.modules(value, place)))
 
 
 def matches(rule: Rule, located: Located, facts: WiringFacts, meanings: Meanings) -> Iterator[Match]:

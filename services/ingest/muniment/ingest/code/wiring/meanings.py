@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Form
@@ -13,7 +13,7 @@ from muniment.ingest.code.linking.files import FILES, SYMBOLS, Entity, File
 from muniment.ingest.code.linking.targets import in_vault, symbols_among
 from muniment.ingest.code.linking.values import External, Found, Instance, Module, Role, subjects
 from muniment.ingest.code.reading.typed import attributes
-from muniment.ingest.code.wiring.facts import WiringFacts
+from muniment.ingest.code.wiring.facts import Located, WiringFacts
 from muniment.ingest.code.wiring.selectors import fields_of, written
 from muniment.shared.links import Place
 from muniment.shared.routes import HOLE
@@ -41,6 +41,16 @@ class Quoted(NamedTuple):
     place: Place
 
 
+class Keys(Protocol):
+    """What a text may be built from besides the code at hand."""
+
+    def path_for_name(self, call: ex.Call, place: Place) -> str | None:
+        """The path that a call gives for a route's name, or None if it is no such call."""
+
+    def prefix_at(self, located: Located, kind: str) -> str:
+        """The prefixes of this kind that hold where an invocation is written, as one text."""
+
+
 def node_of(entity: Entity) -> Node:
     return Node(entity.file.place, entity.definition.key)
 
@@ -57,14 +67,13 @@ class Meanings:
         facts: WiringFacts,
         view: View,
         evaluator_of: Callable[[str], Evaluator],
-        text_of_call: Callable[[ex.Call, Place], str | None],
+        keys: Keys,
     ) -> None:
-        """`text_of_call` knows the calls that give a route's path for its name."""
         self._facts = facts
         self._memo = facts.memo
         self.view = view
         self._evaluator_of = evaluator_of
-        self._text_of_call = text_of_call
+        self.keys = keys
 
     def entities(self, value: Expression, place: Place) -> list[Entity]:
         """The definitions of the vault's that a name leads to."""
@@ -83,8 +92,15 @@ class Meanings:
     def variable(self, value: Expression, place: Place) -> Entity | None:
         return next((each for each in self.entities(value, place) if each.definition.form is Form.VARIABLE), None)
 
+    def owner_of(self, node: Node) -> Node:
+        """The type whose body holds a symbol, or else its file."""
+        evaluator, file = self.view(node.place)
+        entity = evaluator.facts.defined(file, node.key) if node.key else None
+        owner = entity.definition.owner if entity else ""
+        return Node(node.place, "" if owner.startswith(":") else owner)
+
     def initial_value(self, variable: Entity) -> Quoted | None:
-        """What a variable is given, if its reader thought that worth quoting."""
+        """What a variable is given or a function returns, if its reader thought that worth quoting."""
         place = variable.file.place
         for _, invocation in self._facts.declared_in(place, variable.definition.key) if in_vault(variable) else ():
             if invocation.shape is Shape.VARIABLE:
@@ -105,7 +121,7 @@ class Meanings:
 
     def _held(self, value: Expression, place: Place) -> Quoted | None:
         value = value.value if isinstance(value, ex.Local) else value
-        if (variable := self.variable(value, place)) and (initial := self.initial_value(variable)):
+        if initial := next(filter(None, map(self.initial_value, self.entities(value, place))), None):
             return initial
         if isinstance(value, ex.Attribute) and (record := self._held(value.receiver, place)):
             return Quoted(fields_of(record.value).get(value.name), record.place)
@@ -113,13 +129,18 @@ class Meanings:
 
     def _returned_text(self, call: ex.Call, place: Place, steps: int) -> str:
         """Code that builds a URL is given its pattern: as the receiver of `format`, or as an argument."""
-        if (known := self._text_of_call(call, place)) is not None:
+        if (known := self.keys.path_for_name(call, place)) is not None:
             return known
         receiver = call.callee.receiver if isinstance(call.callee, ex.Attribute) else None
         is_string = isinstance(written(receiver), ex.Text) or "format" in ex.last_name(call.callee)
         if is_string and "/" in (text := self.text(receiver, place, steps)):
             return text
         texts = [self.text(argument, place, steps) for argument in call.arguments[:3]]
+        result = next(filter(None, map(self.initial_value, self.entities(call.callee, place))), None) if steps else None
+        if result and "/" in (text := self.text(*result, steps - 1)).strip(f"/{HOLE}"):
+            # A parameter at the end of the result is most often the rest of the path.
+            rest = next((each for each in texts if each.startswith("/")), None)
+            return text.removesuffix(HOLE) + rest if rest and text.endswith(HOLE) else text
         path = next((text for text in texts if text.lstrip(HOLE).startswith(("/", "%s/", "{}/", "http"))), None)
         return HOLE if path is None else HOLE + path.removeprefix("%s").removeprefix("{}")
 
@@ -164,9 +185,9 @@ class Meanings:
 
     def identity(self, value: Expression, place: Place) -> str:
         """A key for an object that stands at the top of a module, such as a signal or a class. Else empty."""
-        for entity in self.entities(value, place):
+        for entity in self.types(value, place) if isinstance(value, ex.TypeOf) else self.entities(value, place):
             node = node_of(entity)
-            is_one_object = not entity.definition.owner or entity.definition.name.isupper()
+            is_one_object = not entity.definition.owner or entity.definition.name[:1].isupper()
             return f"<{node.place.source}/{node.place.path}#{node.key}>" if is_one_object else ""
         return ""
 
@@ -176,12 +197,16 @@ class Meanings:
         spaces = (each.spaces[0] for each in evaluator.evaluate(value, file) if isinstance(each, Module))
         return [entity.file.place for space in spaces for entity in evaluator.facts.get(space, FILES)]
 
-    def named_by(self, dotted: str, place: Place) -> Expression:
+    def named_by(self, dotted: str, place: Place) -> Quoted | None:
         """The expression for a dotted path in a string, if it starts in the vault."""
         return self._memo.get((self._named_by, dotted, place), None)
 
-    def _named_by(self, dotted: str, place: Place) -> Expression:
-        names = [name for name in dotted.replace("::", ".").replace(":", ".").replace("\\", ".").split(".") if name]
+    def _named_by(self, dotted: str, place: Place) -> Quoted | None:
+        names = [
+            name
+            for name in dotted.replace("::", ".").replace(":", ".").replace("@", ".").replace("\\", ".").split(".")
+            if name
+        ]
         if not 0 < len(names) <= MAX_NAME_PARTS or HOLE in dotted:
             return None
         evaluator, file = self.view(place)
@@ -189,9 +214,14 @@ class Meanings:
         if not (evaluator.facts.has_symbols(names[-1]) or self._facts.has_file_named(file.rules.family, names[-1])):
             return None
         first = ex.Name(names[0]) if names[0][0].isupper() or len(names) == 1 else ex.Import(names[0])
-        if any(isinstance(each, External) for each in evaluator.evaluate(first, file)):
+        if not any(isinstance(each, External) for each in evaluator.evaluate(first, file)):
+            return Quoted(attributes(first, names[1:]), place)
+        # A framework may look for a class in a namespace of its own choosing.
+        capitalized = [name for name in names if name[0].isupper()]
+        named = evaluator.facts.get(SYMBOLS, capitalized[-1]) if isinstance(first, ex.Name) and capitalized else ()
+        if len(named) != 1:
             return None
-        return attributes(first, names[1:])
+        return Quoted(attributes(ex.Defined(named[0].definition.key), names[len(capitalized) :]), named[0].file.place)
 
     def types(self, value: Expression, place: Place) -> list[Entity]:
         """The vault's types that a value is or has. A dependency's container stands for what it holds."""
@@ -205,11 +235,16 @@ class Meanings:
     def member_path(self, value: Expression, place: Place, names: Sequence[str]) -> list[Entity]:
         """The members along a path such as `owner.name`, as far as it leads."""
         found: list[Entity] = []
+        if isinstance(value, ex.Defined) and value.key.startswith("fn:"):
+            value = ex.Call(value)
         for name in names[:MAX_NAME_PARTS]:
             if name == ITEM:
                 value = ex.Element(value)
                 continue
             member = self._member(value, place, name)
+            if member is None and isinstance(written(value), ex.Record):
+                value = fields_of(value).get(name)
+                continue
             if member is None:
                 break
             found.append(member)

@@ -53,7 +53,7 @@ def _wanted(trigger: Trigger) -> Wanted:
 
 
 def _first_steps(rule: Rule) -> Iterator[str]:
-    templates = (rule.key, rule.method, rule.target, rule.scope, *rule.members, *rule.when, *rule.unless)
+    templates = rule.templates()
     selectors = [part.selector for each in templates for part in template_parts(each) if isinstance(part, Field)]
     for selector in (*selectors, rule.target, rule.scope, rule.each):
         yield from (alternative.partition(".")[0] for alternative in selector.split("|"))

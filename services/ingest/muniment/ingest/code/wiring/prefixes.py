@@ -6,6 +6,7 @@ A key lies in the router that it is added to. If nothing mounts that, it lies in
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -16,13 +17,15 @@ from muniment.ingest.code.invocations import Invocation, Shape
 from muniment.ingest.code.linking.memo import Memo
 from muniment.ingest.code.wiring.descriptions import Role
 from muniment.ingest.code.wiring.facts import Located, WiringFacts
-from muniment.ingest.code.wiring.matches import THE_FILE, Match, matching
+from muniment.ingest.code.wiring.handlers import THE_FILE
+from muniment.ingest.code.wiring.matches import Match, matching
 from muniment.ingest.code.wiring.meanings import MAX_STEPS, Meanings, Node, node_of
 from muniment.shared.routes import HOLE
 
 MAX_PREFIXES = 12
 
 Prefix = tuple[str, ...]
+_MODULE_NAME = re.compile(r"[\w.][\w./-]*")
 _NO_PREFIX: list[Prefix] = [()]
 
 
@@ -60,9 +63,9 @@ class Prefixes:
         for holder in (*router.holders, *(assigned if invocation.assigned_to else ())):
             if mounted := self._mounted(holder, kind, router.prefix):
                 return mounted
-        return [(*outer, *router.prefix) for outer in self._around(match.located, kind)]
+        return [(*outer, *router.prefix) for outer in self.around(match.located, kind)]
 
-    def _around(self, located: Located, kind: str) -> list[Prefix]:
+    def around(self, located: Located, kind: str) -> list[Prefix]:
         """The prefixes that follow from where an invocation is written."""
         inner = located
         while around := self._facts.around(inner):
@@ -76,7 +79,7 @@ class Prefixes:
             return found
         # A function's decorator lies outside it, so what is mounted in that function is not above the decorator.
         is_outside = located.invocation.shape is Shape.DECORATOR and key.startswith("fn:")
-        node = self._outer(Node(place, key)) if is_outside else Node(place, key)
+        node = self._meanings.owner_of(Node(place, key)) if is_outside else Node(place, key)
         return self._memo.get((self._of_symbol, node, kind), _NO_PREFIX)
 
     def _of_symbol(self, node: Node, kind: str) -> list[Prefix]:
@@ -84,13 +87,12 @@ class Prefixes:
         own = [(key,) for key in self._mounts(kind).own.get(holder, ())] or _NO_PREFIX
         if mounted := [prefix for each in own for prefix in self._mounted(holder, kind, each)]:
             return mounted
-        outer = self._memo.get((self._of_symbol, self._outer(node), kind), _NO_PREFIX) if node.key else _NO_PREFIX
+        outer = (
+            self._memo.get((self._of_symbol, self._meanings.owner_of(node), kind), _NO_PREFIX)
+            if node.key
+            else _NO_PREFIX
+        )
         return [(*prefix, *each) for prefix in outer for each in own][:MAX_PREFIXES]
-
-    def _outer(self, node: Node) -> Node:
-        evaluator, file = self._meanings.view(node.place)
-        entity = evaluator.facts.defined(file, node.key)
-        return Node(node.place, entity.definition.owner if entity else "")
 
     def _mounted(self, holder: _Holder, kind: str, own: Prefix) -> list[Prefix]:
         found: list[Prefix] = []
@@ -138,13 +140,24 @@ class Prefixes:
         mounts = _Mounts({}, {})
         for mount in self._declared("prefixes", kind):
             keys = mount.texts(mount.rule.key) if mount.rule.target else []
-            for value, _ in mount.target_values() if keys else ():
-                for holder in self._holders_in(value, mount, MAX_STEPS):
+            for value, place in mount.target_values() if keys else ():
+                for holder in self._mounted_by(value, mount) if place == mount.place else ():
                     if mount.rule.own:
                         mounts.own.setdefault(holder, []).extend(map(_known, keys))
                     else:
                         mounts.under.setdefault(holder, []).append(mount)
         return mounts
+
+    def _mounted_by(self, value: Expression, mount: Match) -> list[_Holder]:
+        """A function that is handed a router holds it in one of its parameters."""
+        if mount.invocation.shape is not Shape.HANDOVER:
+            return self._holders_in(value, mount, MAX_STEPS)
+        position = int(mount.texts("{1}")[0])
+        return [
+            _Holder(node_of(function), parameter.name)
+            for function in self._meanings.entities(value, mount.place)
+            for parameter in (function.definition.parameters or ())[position : position + 1]
+        ]
 
     def _holders_in(self, value: Expression, mount: Match, steps: int) -> list[_Holder]:
         """What is mounted may be named, named in a string, listed, or be the result of a call."""
@@ -159,7 +172,7 @@ class Prefixes:
                 return [_Holder(Node(place, mount.invocation.source), name), *made]
             case ex.Text():
                 text = meanings.text(value, place)
-                files = meanings.modules(ex.Import(text), place) if text and HOLE not in text else []
+                files = meanings.modules(ex.Import(text), place) if _MODULE_NAME.fullmatch(text) else []
                 return [_Holder(Node(file)) for file in files]
             case ex.Tuple(items):
                 return [holder for item in items for holder in self._holders_in(item, mount, steps - 1)]

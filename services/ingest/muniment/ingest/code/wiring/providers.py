@@ -2,25 +2,32 @@
 
 from __future__ import annotations
 
+import dataclasses
 import posixpath
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.catalog import is_test_path
-from muniment.ingest.code.invocations import Invocation, Shape
+from muniment.ingest.code.invocations import Invocation, Shape, by_ending
 from muniment.ingest.code.linking.evaluator import Evaluator
 from muniment.ingest.code.linking.memo import Memo
-from muniment.ingest.code.wiring.descriptions import Role
+from muniment.ingest.code.wiring.descriptions import Role, Rule
 from muniment.ingest.code.wiring.facts import Located, WiredFile, WiringFacts, template_stem
 from muniment.ingest.code.wiring.kinds import COMMAND, MIDDLEWARE, ROUTE_NAME, kind_named
 from muniment.ingest.code.wiring.matches import Match, matches, matching
 from muniment.ingest.code.wiring.meanings import Meanings, View
 from muniment.ingest.code.wiring.prefixes import Prefix, Prefixes
 from muniment.shared.links import Place
-from muniment.shared.routes import HOLE, ROUTE, fit, join_paths, request_path, route_path, split_method
+from muniment.shared.routes import HOLE, ROUTE, Path, fit, join_paths, request_path, route_path, split_method
 
 MAX_RIVALS = 6
+MAX_TEMPLATES = 40
+_FORMAT = re.compile(r"\.(json|xml|rss|atom|csv|js|html)(?=\?|$)")
+"""Some frameworks take a suffix after any path, as the format of the answer."""
+_FROM_THE_TOP = "~/"
+"""A path that starts so leaves out the prefixes above it."""
 
 T = TypeVar("T")
 
@@ -39,7 +46,7 @@ class Choice(NamedTuple):
 
 class Providers:
     def __init__(self, facts: WiringFacts, view: View, evaluator_of: Callable[[str], Evaluator], memo: Memo) -> None:
-        self.meanings = Meanings(facts, view, evaluator_of, self._path_for_name)
+        self.meanings = Meanings(facts, view, evaluator_of, self)
         self._facts = facts
         self._memo = memo
         self._prefixes = Prefixes(facts, self.meanings, memo, self.declared)
@@ -61,7 +68,7 @@ class Providers:
             return [Provider(_joined(kind, prefix, key), match) for prefix in prefixes for key in keys]
         methods = tuple(match.methods())
         return [
-            Provider(_joined(kind, prefix, path), match, (method,) if method else methods)
+            Provider(_filled(_joined(kind, prefix, path), match), match, (method,) if method else methods)
             for method, path in map(split_method, keys)
             for prefix in prefixes
             if path != HOLE
@@ -75,7 +82,14 @@ class Providers:
 
     def of_request(self, url: str, methods: Sequence[str], user: Place, *, is_guess: bool) -> Choice:
         """A guess is a string that may be no URL at all. It must fit a whole path, and one with a word in it."""
-        request = request_path(url)
+        choice = self._of_path(request_path(url), methods, user, is_guess)
+        if choice.is_certain and choice.providers:
+            return choice
+        plain = _FORMAT.sub("", url)
+        without_format = self._of_path(request_path(plain), methods, user, is_guess) if plain != url else Choice()
+        return without_format if without_format.providers and without_format.is_certain else choice
+
+    def _of_path(self, request: Path | None, methods: Sequence[str], user: Place, is_guess: bool) -> Choice:
         if request is None:
             return Choice()
         table = self._table(ROUTE)
@@ -111,15 +125,23 @@ class Providers:
         return _nearest(table.get(found, ()), user, has_many=False) if found else Choice()
 
     def templates(self, name: str, user: Place) -> list[Place]:
-        """The nearest template files whose paths end in this name, with or without their suffixes."""
+        """The nearest template files whose paths end in this name, with or without their suffixes.
+
+        If a part of the file's name is not known, they are all those of its folder that may be meant.
+        """
         folder = posixpath.normpath("/" + posixpath.dirname(name).replace("../", "").lstrip("~")).rstrip("/").lower()
         filename = posixpath.basename(name).lstrip("_").lower()
+        is_pattern = HOLE in filename
+        fits = re.compile(re.escape(f"{filename}.").replace(HOLE, ".*")).match
+        lookup = f"{posixpath.basename(folder)}/" if is_pattern else template_stem(name)
         found = [
             file
-            for file in self._facts.templates_named(template_stem(name))
+            for file in self._facts.templates_named(lookup)
             if posixpath.dirname(f"/{file.place.path}").lower().endswith(folder)
-            and f"{posixpath.basename(file.place.path).lstrip('_').lower()}.".startswith(f"{filename}.")
+            and fits(f"{posixpath.basename(file.place.path).lstrip('_').lower()}.")
         ]
+        if is_pattern:
+            return [file.place for file in found[:MAX_TEMPLATES]] if folder else []
         # A name is written from the top of a folder of templates, so the file least deep in one is meant.
         return [file.place for file in _least((_template_rank(file.place, user), file) for file in found)][:MAX_RIVALS]
 
@@ -135,14 +157,23 @@ class Providers:
                 table.setdefault(index, []).append(provider)
         return table
 
-    def _path_for_name(self, call: ex.Call, place: Place) -> str | None:
-        """The path that a call gives for a route's name, or None if it is no such call."""
-        located = Located(self._facts.file(place), Invocation(Shape.CALL, ex.last_name(call.callee), call))
+    def prefix_at(self, located: Located, kind: str) -> str:
+        return "".join(self._prefixes.around(located, kind)[0])
+
+    def path_for_name(self, call: ex.Call, place: Place) -> str | None:
+        file, called = self._facts.file(place), ex.last_name(call.callee)
+        has_rules = self._facts.rules().rules_on(file.family, Shape.CALL, called)
+        located = Located(file, Invocation(Shape.CALL, called if has_rules else by_ending(called), call))
         for name in (name for use in self.matching(located, "uses", ROUTE_NAME) for name in use.texts(use.rule.key)):
             named = self.of_key(ROUTE_NAME, name, place).providers
-            declaring = (match for each in named for match in self.matching(each.match.located, "provides", ROUTE))
+            declaring = (match for each in named for match in self._routes_named_by(each.match))
             return next((str(route_path(route.key)) for match in declaring for route in self.provided_by(match)), HOLE)
         return None
+
+    def _routes_named_by(self, name: Match) -> Iterable[Match]:
+        if not name.rule.route:
+            return self.matching(name.located, "provides", ROUTE)
+        return [dataclasses.replace(name, rule=Rule(name.rule.on, ROUTE, key=name.rule.route))]
 
 
 def _joined(kind: str, prefix: Prefix, key: str) -> str:
@@ -150,7 +181,13 @@ def _joined(kind: str, prefix: Prefix, key: str) -> str:
         return (" " if kind == COMMAND else "").join(filter(None, (*prefix, key)))
     path = ""
     for part in (*prefix, key.lstrip(HOLE)):
-        path = join_paths(path, part)
+        path = part[1:] if part.startswith(_FROM_THE_TOP) else join_paths(path, part)
+    return path
+
+
+def _filled(path: str, match: Match) -> str:
+    for token, template in match.rule.fill.items():
+        path = path.replace(token, "".join(match.texts(template)[:1])) if token in path else path
     return path
 
 

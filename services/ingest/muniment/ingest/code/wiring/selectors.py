@@ -17,6 +17,7 @@ from muniment.ingest.code.expressions import (
     Record,
     Text,
     Tuple,
+    TypeOf,
     last_name,
 )
 from muniment.ingest.code.wiring.spellings import SPELLINGS
@@ -78,6 +79,8 @@ def _step(value: Expression, step: str) -> Expression:
     if step == "@name":
         name = last_name(value.callee if isinstance(value, Call) else value)
         return Text((name,)) if name else None
+    if step == "@type":
+        return TypeOf(value)
     value = written(value)
     if step == "@receiver":
         callee = value.callee if isinstance(value, Call) else value

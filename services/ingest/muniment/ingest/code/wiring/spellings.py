@@ -51,11 +51,14 @@ SPELLINGS: dict[str, Callable[[str], str]] = {
     # A folder in parentheses groups routes without being part of their paths.
     "ungrouped": lambda path: re.sub(r"\([^/]*\)/|@[^/]*/", "", path).rstrip("/"),
     "relaxed": lambda key: re.sub(r"[-_]", "", key).replace(":", ".").lower(),
+    "first": lambda key: re.split(r"[.\s]", key)[0],
+    "placeholder": lambda text: "".join(re.findall(r"\$\{([^:}]+)", text)[:1]),
+    "underscores": lambda path: re.sub(r"[/-]", "_", path.strip("/_")),
     "head": lambda name: re.split(r"#|@|::|__", name)[0],
     "tail": lambda name: re.split(r"#|@|::|__", name)[-1],
     "stem": lambda name: name.rpartition("/")[2].partition(".")[0],
     "folder": lambda name: name.rpartition("/")[0],
-    "bare": lambda name: re.sub(r"(?<=.)(Controller|ViewSet|_controller|_command|_cmd|Async)$", "", name),
+    "bare": lambda name: re.sub(r"(?<=.)(Controller|ViewSet|_controller|_command|_cmd|Async|_path|_url)$", "", name),
     # A list is put into one text before it is spelled, so there is nothing left to do for this one.
     "words": str,
 }

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from muniment.ingest.code.linking.files import Entity
 from muniment.ingest.code.linking.memo import Memo
-from muniment.ingest.code.wiring.kinds import TEMPLATE, TEMPLATE_VALUE
+from muniment.ingest.code.wiring.kinds import TEMPLATE, TEMPLATE_VALUE, WHOLE
 from muniment.ingest.code.wiring.matches import Match
 from muniment.ingest.code.wiring.meanings import ITEM
 from muniment.ingest.code.wiring.providers import Providers
@@ -20,7 +20,7 @@ def template_members(use: Match, name: str, providers: Providers, memo: Memo) ->
     given = [each.match for each in providers.all_of_key(TEMPLATE_VALUE, name)]
     own = [each for each in given if use.place in memo.get((_rendered_beside, providers, each), [])]
     # A template that another includes, or extends, sees the values that were handed to that one.
-    for candidates, is_certain in (own, True), (given, False):
+    for candidates, is_certain in (own, True), (given if name != WHOLE else [], False):
         values = (value for each in candidates[:MAX_PROVIDERS] for value in each.target_values())
         if members := list(dict.fromkeys(member for value in values for member in use.members_of(value))):
             return members, is_certain

@@ -21,6 +21,7 @@ from muniment.ingest.code.languages.csharp.rules import (
     enclosing,
 )
 from muniment.ingest.code.languages.csharp.syntax import (
+    SYNTAX,
     attribute_names,
     body_of,
     function_name,
@@ -60,6 +61,8 @@ _DIRECTIVES = ("using_directive", "extern_alias_directive", "global_attribute")
 class CSharpReader(TypedReader):
     array_type = "Array`1"
     grammar = "csharp"
+    family = "dotnet"
+    syntax = SYNTAX
     has_overloads = True
     literals: ClassVar[Mapping[str, str]] = {
         **dict.fromkeys(("string_literal", "verbatim_string_literal", "raw_string_literal"), "String"),

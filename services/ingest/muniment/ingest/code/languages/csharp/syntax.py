@@ -11,7 +11,26 @@ from muniment.ingest.code.reading.nodes import (
     parts,
     text_of,
 )
+from muniment.ingest.code.reading.quoting import syntax_of
 from muniment.ingest.code.reading.typed import MAX_PATH
+
+SYNTAX = syntax_of(
+    string="string_literal verbatim_string_literal interpolated_string_expression",
+    word="integer_literal",
+    hole="interpolation",
+    operation="binary_expression",
+    list="initializer_expression collection_expression",
+    item="argument attribute_argument",
+    wrapper="parenthesized_expression await_expression implicit_array_creation_expression",
+    name="identifier",
+    attribute="member_access_expression",
+    index="element_access_expression",
+    call="invocation_expression object_creation_expression",
+    arguments="argument_list attribute_argument_list bracketed_argument_list",
+    function="lambda_expression method_declaration constructor_declaration",
+    decorator="attribute",
+    ignored="interpolation_start interpolation_brace",
+)
 
 
 def with_arity(name: str, count: int) -> str:

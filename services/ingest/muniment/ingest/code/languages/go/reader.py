@@ -11,7 +11,7 @@ from muniment.ingest.code.definitions import WILDCARD, Declarations, Definition,
 from muniment.ingest.code.expressions import Expression, builtin
 from muniment.ingest.code.languages.go.builds import is_built_by_default, read_go_mod
 from muniment.ingest.code.languages.go.rules import PACKAGE_NAME, RULES
-from muniment.ingest.code.languages.go.syntax import members_in, whole_declaration
+from muniment.ingest.code.languages.go.syntax import SYNTAX, members_in, whole_declaration
 from muniment.ingest.code.reading.nodes import field_text, first_part, parts, text_of
 from muniment.ingest.code.reading.reader import Reader
 from muniment.shared.outline import Outline
@@ -37,7 +37,8 @@ _RECEIVER_TYPE = re.compile(r"[\s*(]*(\w+)(?:\[(.*)\])?")
 
 
 class GoReader(Reader):
-    grammar = "go"
+    grammar = family = "go"
+    syntax = SYNTAX
     literals: ClassVar[Mapping[str, str]] = {
         **dict.fromkeys(("interpreted_string_literal", "raw_string_literal"), "string"),
         **dict.fromkeys(("int_literal", "rune_literal", "iota"), "int"),

@@ -12,6 +12,7 @@ from muniment.ingest.code.expressions import Expression, builtin
 from muniment.ingest.code.languages.java.lombok import Lombok
 from muniment.ingest.code.languages.java.manifest import read_gradle, read_pom
 from muniment.ingest.code.languages.java.rules import RULES
+from muniment.ingest.code.languages.java.syntax import SYNTAX
 from muniment.ingest.code.reading.nodes import child_of_type, field_text, parts, text_of
 from muniment.ingest.code.reading.reader import Reader
 from muniment.ingest.code.reading.typed import RESULT, TypedReader
@@ -28,6 +29,8 @@ _ANNOTATIONS = ("annotation", "marker_annotation")
 
 class JavaReader(TypedReader):
     grammar = "java"
+    family = "jvm"
+    syntax = SYNTAX
     has_overloads = True
     literals: ClassVar[Mapping[str, str]] = {
         **dict.fromkeys(("decimal_integer_literal", "hex_integer_literal", "binary_integer_literal"), "Integer"),

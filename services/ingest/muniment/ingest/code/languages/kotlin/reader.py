@@ -15,7 +15,7 @@ from muniment.ingest.code.languages.java.reader import SET_UP_ANNOTATIONS, TEST_
 from muniment.ingest.code.languages.kotlin import jvm_names
 from muniment.ingest.code.languages.kotlin.mask import masked, with_line_breaks
 from muniment.ingest.code.languages.kotlin.rules import RULES, file_class
-from muniment.ingest.code.languages.kotlin.syntax import has_modifier, name_of
+from muniment.ingest.code.languages.kotlin.syntax import SYNTAX, has_modifier, name_of
 from muniment.ingest.code.reading.narrowing import Narrowing, NarrowingReader
 from muniment.ingest.code.reading.nodes import after, child_of_type, children_of_type, first_part, parts, text_of
 from muniment.ingest.code.reading.reader import Reader
@@ -32,6 +32,8 @@ _SCOPE_FUNCTIONS = frozenset({"apply", "run", "with", "buildString", "buildList"
 
 class KotlinReader(TypedReader, NarrowingReader):
     grammar = "kotlin"
+    family = "jvm"
+    syntax = SYNTAX
     has_overloads = True
     names = ("simple_identifier", "interpolated_identifier")
     literals: ClassVar[Mapping[str, str]] = {

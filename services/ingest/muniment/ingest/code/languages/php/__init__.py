@@ -1,4 +1,4 @@
-"""PHP."""
+"""PHP, and the PHP in Blade templates."""
 
 from muniment.ingest.code.catalog import Format
 
@@ -11,4 +11,5 @@ FORMATS = (
         opening="<?php",
         shared_suffixes=(".inc", ".module", ".install", ".theme", ".profile", ".engine", ".test", ".fcgi"),
     ),
+    Format("blade", filenames=("*.blade.php",), is_template=True),
 )

@@ -10,6 +10,8 @@ from tree_sitter import Node
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Definition, Form, Parameter, Use
 from muniment.ingest.code.expressions import Expression, builtin, either
+from muniment.ingest.code.languages.php.blade import as_php
+from muniment.ingest.code.languages.php.syntax import SYNTAX
 from muniment.ingest.code.reading.doc_types import LIST, documented_value
 from muniment.ingest.code.reading.narrowing import Narrowing, NarrowingReader, ends_in
 from muniment.ingest.code.reading.nodes import child_of_type, field_text, first_part, parts, text_of
@@ -49,7 +51,8 @@ _MARKED_TEST = re.compile(r"@test\b|[\[\\ ]Test[\],]")
 
 
 class PhpReader(NarrowingReader):
-    grammar = "php"
+    grammar = family = "php"
+    syntax = SYNTAX
     literals: ClassVar[Mapping[str, str]] = dict.fromkeys(("string", "integer", "float", "boolean", "nowdoc"), "scalar")
     nulls = ("null",)
     wrappers = (
@@ -599,4 +602,4 @@ def _is_test(method: Definition, owner: Definition, marks: str) -> bool:
     return is_test_case and (method.name.startswith("test") or bool(_MARKED_TEST.search(marks)))
 
 
-READERS = {"php": PhpReader}
+READERS = {"php": PhpReader, "blade": lambda text: PhpReader(as_php(text))}

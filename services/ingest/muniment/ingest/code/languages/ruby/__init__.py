@@ -1,4 +1,4 @@
-"""Ruby."""
+"""Ruby, and the Ruby in ERB templates."""
 
 from muniment.ingest.code.catalog import Format
 
@@ -10,4 +10,5 @@ FORMATS = (
         test_paths=r"(^|/)spec/|_(spec|test)\.rb$|(^|/)test_[^/]*\.rb$|(^|/)features/.*\.rb$",
         interpreters=("ruby",),
     ),
+    Format("erb", (".erb",), is_template=True),
 )

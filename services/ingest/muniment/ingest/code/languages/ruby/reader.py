@@ -11,13 +11,15 @@ from tree_sitter import Node
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import PREPENDED, Declarations, Definition, Form, Side, Use
 from muniment.ingest.code.expressions import Expression, builtin, either
-from muniment.ingest.code.languages.ruby.syntax import options_of, parameters_of, word_of
+from muniment.ingest.code.languages.ruby.erb import as_ruby
+from muniment.ingest.code.languages.ruby.syntax import SYNTAX, options_of, parameters_of, word_of
 from muniment.ingest.code.reading.doc_types import documented_value
 from muniment.ingest.code.reading.narrowing import Narrowing, NarrowingReader
 from muniment.ingest.code.reading.nodes import field_text, first_part, parts, text_of
 from muniment.ingest.code.reading.reader import Reader
 from muniment.ingest.code.reading.scopes import UNBOUND, Context, Scope
 from muniment.ingest.code.reading.specs import Block, spec_block
+from muniment.ingest.code.wiring.spellings import camel, singular
 from muniment.shared.outline import Outline
 
 SELF = "self"
@@ -53,12 +55,15 @@ _SPECS = {
     **dict.fromkeys(("before", "after", "around", "setup", "teardown"), Block.HOOK),
 }
 _TAKES_METHOD_NAMES = re.compile(r"(skip_|prepend_)?(before|after|around)_\w+|validates?|helper_method|rescue_from")
+_SCHEMA = re.compile(rb"ActiveRecord::Schema\b")
+_NOT_COLUMNS = ("index", "check_constraint", "foreign_key")
 _OUTER_SUITES = frozenset({"describe", "feature", "shared_examples", "shared_context"})
 _TEST_CLASS = re.compile(r"^Test|(Test|Spec)$")
 
 
 class RubyReader(NarrowingReader):
-    grammar = "ruby"
+    grammar = family = "ruby"
+    syntax = SYNTAX
     literals: ClassVar[Mapping[str, str]] = {
         **dict.fromkeys(("integer", "float", "true", "false"), "Numeric"),
         **dict.fromkeys(("simple_symbol", "hash_key_symbol", "character"), "String"),
@@ -353,6 +358,9 @@ class RubyReader(NarrowingReader):
         self.read_block(node.child_by_field_name("block"), item)
         if self.shapes:
             self.record_shape(callee, method, [each for each in arguments if each.type != "block_argument"])
+        if self.noter and callee:
+            labelled = (ex.Keyword("") if each.type == "pair" else None for each in arguments)
+            self.noter.note_call(text_of(method), ex.Call(callee, tuple(labelled)), method, arguments)
         result = self.record_call(ex.Call(callee), method)
         return ex.NOTHING if text_of(method) in ("raise", "fail") else result
 
@@ -546,6 +554,8 @@ class RubyReader(NarrowingReader):
             block, owner = node.child_by_field_name("block"), self.scope.context.owner
             if name in ("require", "require_relative", "autoload") and arguments:
                 self._require(name, arguments[-1])
+            if name == "create_table" and block and arguments and _SCHEMA.search(self.source, 0, 2000):
+                self._read_table(word_of(arguments[0]), block)
             if block and self._read_spec(name, node, arguments, block):
                 return None
             if owner and self._read_macro(name, node, arguments, owner):
@@ -555,6 +565,16 @@ class RubyReader(NarrowingReader):
             if text_of(method) == "prepend" or (arguments and word_of(arguments[0]) == "prepend"):
                 self._prepend_from_outside(receiver_node, arguments)
         return self._plain_send(node, receiver_node, method)
+
+    def _read_table(self, table: str, block: Node) -> None:
+        """Each column is an attribute of the table's model, whose scope is the namespace of that name."""
+        model = camel(singular(table))
+        with self.block(replace(self.scope.context, prefix=f"{model}.", namespace=model, is_local=False)):
+            for call in parts(block.child_by_field_name("body")):
+                first = first_part(call.child_by_field_name("arguments"))
+                if first and first.type == "string" and field_text(call, "method") not in _NOT_COLUMNS:
+                    column = self.define_member("field", word_of(first), call)
+                    self.definitions += (replace(column, name=column.name + mark) for mark in "=?")
 
     def _require(self, name: str, path: Node) -> None:
         if path.type == "string" and path.named_child_count == 1:
@@ -629,10 +649,8 @@ class RubyReader(NarrowingReader):
                 self.use(Use.FUNCTION, ex.Attribute(this, word_of(symbol)), symbol)
         elif name in ("belongs_to", "has_one", "has_many") and symbols:
             word = word_of(symbols[0])
-            singular = re.sub(r"s$", "", re.sub(r"ies$", "y", word)) if name == "has_many" else word
-            model = ex.Typed(
-                self.constant_named(word_of(options.get("class_name")) or singular.title().replace("_", ""))
-            )
+            implied = camel(singular(word) if name == "has_many" else word)
+            model = ex.Typed(self.constant_named(word_of(options.get("class_name")) or implied))
             self.define_member("property", word, node).value = builtin("Array", model) if name == "has_many" else model
         elif name in ("delegate", "def_delegators") and symbols and "prefix" not in options:
             target = options.get("to") or symbols.pop(0)
@@ -701,4 +719,4 @@ def _instance(made: Expression) -> Expression:
     return made and ex.Typed(made)
 
 
-READERS = {"ruby": RubyReader}
+READERS = {"ruby": RubyReader, "erb": lambda text: RubyReader(as_ruby(text))}

@@ -7,6 +7,22 @@ from tree_sitter import Node
 
 from muniment.ingest.code.definitions import Parameter
 from muniment.ingest.code.reading.nodes import field_text, parts, text_of
+from muniment.ingest.code.reading.quoting import syntax_of
+
+SYNTAX = syntax_of(
+    string="string",
+    word="simple_symbol bare_symbol bare_string integer true false",
+    hole="interpolation",
+    operation="binary",
+    list="array hash symbol_array string_array",
+    item="pair optional_parameter",
+    wrapper="parenthesized_statements",
+    name="identifier constant scope_resolution instance_variable self",
+    index="element_reference",
+    call="call",
+    arguments="argument_list",
+    function="do_block block lambda method singleton_method",
+)
 
 
 def parameters_of(listed: Node | None) -> tuple[Parameter, ...]:

@@ -14,6 +14,7 @@ from muniment.ingest.code.expressions import NOTHING, Expression, builtin, eithe
 from muniment.ingest.code.languages.rust.attributes import NO_ATTRIBUTES, Attributes, read_attributes
 from muniment.ingest.code.languages.rust.manifest import read_cargo_toml
 from muniment.ingest.code.languages.rust.rules import MACROS, RULES
+from muniment.ingest.code.languages.rust.syntax import SYNTAX
 from muniment.ingest.code.reading.nodes import child_of_type, field_text, first_part, parts, text_of
 from muniment.ingest.code.reading.reader import Reader
 from muniment.ingest.code.reading.scopes import UNBOUND
@@ -62,7 +63,8 @@ _STANDARD_MACROS = (
 
 
 class RustReader(Reader):
-    grammar = "rust"
+    grammar = family = "rust"
+    syntax = SYNTAX
     literals: ClassVar[Mapping[str, str]] = {
         **dict.fromkeys(("string_literal", "raw_string_literal"), "str"),
         "integer_literal": "i32",

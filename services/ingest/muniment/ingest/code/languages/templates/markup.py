@@ -5,6 +5,8 @@ import re
 from muniment.ingest.code.reading.listing import Listing
 from muniment.shared.routes import HOLE
 
+MAX_TAG = 500
+
 _LINK = re.compile(
     r"""\s(href|action|formaction|(?:data-)?hx-(?:get|post|put|patch|delete))=["'](/[^"\n]{0,200}?)["'][\s>/]"""
 )
@@ -14,13 +16,12 @@ _POSTS = re.compile(r"""(?i)\smethod=["']?post""")
 
 def read_links(text: str, listing: Listing) -> None:
     for link in _LINK.finditer(text):
-        method = link[1]
-        if "action" in method:
-            form = text[max(text.rfind("<", 0, link.start()), link.start() - 500) : link.end() + 500].partition(">")[0]
-            method = "post" if _POSTS.search(form) or method == "formaction" else "get"
-        listing.note(
-            "links_to",
-            _FILLED_IN.sub(HOLE, link[2]),
-            method.replace("href", "get"),
-            line=listing.line_at(link.start(1)),
-        )
+        method = method_of_link(link[1], text, link.start())
+        listing.note("links_to", _FILLED_IN.sub(HOLE, link[2]), method, line=listing.line_at(link.start(1)))
+
+
+def method_of_link(attribute: str, text: str, position: int) -> str:
+    if attribute != "action":
+        return {"formaction": "post", "href": "get", "src": "get"}.get(attribute, attribute)
+    start = max(text.rfind("<", max(position - MAX_TAG, 0), position), 0)
+    return "post" if _POSTS.search(text[start : position + MAX_TAG].partition(">")[0]) else "get"

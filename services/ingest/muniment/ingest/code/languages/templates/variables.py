@@ -14,6 +14,9 @@ class Variables:
     def path_of(self, names: list[str]) -> list[str]:
         return [*self._bound.get(names[0], names[:1]), *names[1:]][:MAX_STEPS]
 
+    def is_bound(self, name: str) -> bool:
+        return name in self._bound
+
     def bind(self, name: str, names: list[str]) -> None:
         """Until it is bound again. A template seldom uses one name for a loop's item and for a value of its own."""
         self._bound[name] = self.path_of(names)
