@@ -16,25 +16,29 @@ class Endpoint(BaseHTTPRequestHandler):
         texts = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["input"]
         self.server.texts += texts
         self.server.keys.add(self.headers["Authorization"])
-        data = [{"index": index, "embedding": bag_of_words(text)} for index, text in enumerate(texts)]
-        self.send_response(500 if self.server.is_broken else 200)
+        data = [
+            {"index": index, "embedding": bag_of_words(text, self.server.weights)} for index, text in enumerate(texts)
+        ]
+        is_refused = self.server.is_broken or any(map(self.server.refuses, texts))
+        self.send_response(500 if self.server.is_broken else 400 if is_refused else 200)
         with suppress(ConnectionError):  # Some tests kill the caller.
             self.end_headers()
-            self.wfile.write(json.dumps({"data": data[::-1]}).encode())
+            self.wfile.write(json.dumps({"error": "no room"} if is_refused else {"data": data[::-1]}).encode())
 
     def log_message(self, *_):
         pass
 
 
-def bag_of_words(text):
+def bag_of_words(text, weights=0):
     words = text.lower().replace("sofa", "couch").split()
-    return sum(np.random.default_rng(crc32(word.encode())).normal(size=48) for word in words).tolist()
+    return sum(np.random.default_rng(crc32(word.encode(), weights)).normal(size=48) for word in words).tolist()
 
 
 @contextmanager
 def embedding_endpoint():
     with ThreadingHTTPServer(("127.0.0.1", 0), Endpoint) as server:
         server.texts, server.keys, server.is_broken = [], set(), False
+        server.refuses, server.weights = lambda text: False, 0
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()

@@ -32,8 +32,11 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """An OpenAI-compatible address, such as Ollama's `http://127.0.0.1:11434/v1`. It is sent the vault's text."""
     embed_key_file: str = ""
     """A file that holds the endpoint's API key."""
+    embed_question_prefix: str = ""
+    embed_passage_prefix: str = ""
+    """What the endpoint's model wants before each question and each passage."""
     embed_url: str = ""
-    """Muniment's own embedding service, which then runs both models."""
+    """Muniment's own embedding service, which then runs the reranker, and the embedder unless there is an endpoint."""
     hnsw_from_passages: Count = 150_000
     """Fewer passages than this are searched exactly."""
     history_depth: Count = 2000

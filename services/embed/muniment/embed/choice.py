@@ -21,7 +21,8 @@ class Reranker(Protocol):
 
 def embedder_identity(settings: Settings) -> str:
     """Vectors can be compared only with those of the same identity."""
-    return model_identity(settings.embed_model) + ("-endpoint" if settings.embed_endpoint else "")
+    endpoint = f"-endpoint{settings.embed_passage_prefix}" if settings.embed_endpoint else ""
+    return model_identity(settings.embed_model) + endpoint
 
 
 def is_default_embedder(settings: Settings) -> bool:
@@ -30,14 +31,14 @@ def is_default_embedder(settings: Settings) -> bool:
 
 def open_embedder(settings: Settings) -> Embedder:
     """This may download the model."""
+    if settings.embed_endpoint:  # In the stack only the gateway can reach it, so it goes before the service.
+        from muniment.embed.remote import EndpointEmbedder
+
+        return EndpointEmbedder(settings)
     if settings.embed_url:
         from muniment.embed.remote import ServiceClient
 
         return ServiceClient(settings.embed_url, settings.embed_model)
-    if settings.embed_endpoint:
-        from muniment.embed.remote import EndpointEmbedder
-
-        return EndpointEmbedder(settings)
     from muniment.embed.local import LocalEmbedder
 
     return LocalEmbedder(settings.embed_model)

@@ -13,6 +13,8 @@ WEIGHTS = "model.safetensors"
 EXPORTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 # Raise this when the same weights would be converted to another network.
 FORMAT = 2
+PROBE = "The library lends each member up to five books, and charges a fee for every day that one is late."
+"""A text that any model takes, and that is no secret."""
 
 
 def model_identity(name: str) -> str:

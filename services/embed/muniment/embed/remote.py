@@ -1,5 +1,6 @@
 """Models behind HTTP: Muniment's own embedding service, or any endpoint that speaks OpenAI's protocol."""
 
+import logging
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,7 +10,7 @@ import httpx2
 import msgspec
 import numpy as np
 
-from muniment.embed.formats import Vectors, unit
+from muniment.embed.formats import PROBE, Vectors, unit
 from muniment.embed.messages import MOST_ITEMS, EmbedReply, EmbedRequest, RerankReply, RerankRequest
 from muniment.shared.batches import batched
 from muniment.shared.errors import Unavailable
@@ -21,6 +22,19 @@ BULK_SECONDS = 60
 # Someone is waiting for a question, so only bulk work tries again.
 BULK_PAUSES = (0.1, 0.25, 0.5, 1, 2, 4)
 BUSY = (429, 503)
+# Servers give any of these for a text that is too long for their model.
+REFUSALS = (400, 413, 422, 500)
+SHORTEST_PIECE = 100
+log = logging.getLogger(__name__)
+
+
+class _Refused(Unavailable):
+    """The server read the request, and would not do it."""
+
+    def __init__(self, failure: Unavailable, body: str) -> None:
+        super().__init__(*failure.args)
+        self.reason = " ".join(body.split())[:200]
+        """In the server's words, which may quote what it was sent."""
 
 
 class _Server:
@@ -41,7 +55,8 @@ class _Server:
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             raise self.failure(f"does not answer ({type(error).__name__})") from error
         if response.status_code != 200:
-            raise self.failure(f"refused with HTTP {response.status_code}")
+            failure = self.failure(f"refused with HTTP {response.status_code}")
+            raise _Refused(failure, response.text) if response.status_code in REFUSALS else failure
         try:
             return msgspec.json.decode(response.content, type=reply)
         except msgspec.DecodeError as error:
@@ -74,15 +89,41 @@ class _Embeddings(msgspec.Struct):
 
 
 class EndpointEmbedder:
+    """Nothing tells how long a text its model takes. So one that is refused is cut up, and gets its pieces' mean."""
+
     def __init__(self, settings: Settings) -> None:
         self._server = _Server(settings.embed_endpoint, "embed_endpoint", _read_key(settings.embed_key_file))
-        self._model = settings.embed_model
+        self._settings = settings
 
     def embed(self, texts: Sequence[str], is_question: bool) -> Vectors:
-        rows = []
-        for batch in batched(texts, MOST_ITEMS):
-            reply = self._server.post("/embeddings", {"model": self._model, "input": batch}, _Embeddings, is_question)
-            rows += [each.embedding for each in sorted(reply.data, key=lambda each: each.index)]
+        return np.concatenate([self._embed_batch(batch, is_question) for batch in batched(texts, MOST_ITEMS)])
+
+    def _embed_batch(self, texts: Sequence[str], is_question: bool) -> Vectors:
+        try:
+            return self._request(texts, is_question)
+        except _Refused:
+            if len(texts) > 1:
+                return np.concatenate([self._embed_batch([text], is_question) for text in texts])
+            [text], middle = texts, len(texts[0]) // 2
+            if len(text) <= SHORTEST_PIECE:
+                return self._give_up(is_question)
+            cut = text.rfind(" ", middle // 2, middle) + 1 or middle
+            return unit(self._embed_batch([text[:cut], text[cut:]], is_question).sum(axis=0, keepdims=True))
+
+    def _give_up(self, is_question: bool) -> Vectors:
+        """A vector of zeros, which is like nothing. But a server that refuses the probe too has a fault of its own."""
+        try:
+            usual = self._request([PROBE], is_question)
+        except _Refused as refusal:
+            raise Unavailable(f"{refusal} It said: {refusal.reason}") from None
+        log.warning("The endpoint refused a short text, which will be found by keyword only")
+        return np.zeros_like(usual)
+
+    def _request(self, texts: Sequence[str], is_question: bool) -> Vectors:
+        prefix = self._settings.embed_question_prefix if is_question else self._settings.embed_passage_prefix
+        request = {"model": self._settings.embed_model, "input": [prefix + text for text in texts]}
+        reply = self._server.post("/embeddings", request, _Embeddings, is_question)
+        rows = [each.embedding for each in sorted(reply.data, key=lambda each: each.index)]
         if len(rows) != len(texts) or len(set(map(len, rows))) != 1 or not rows[0]:
             raise self._server.failure("did not give one vector for each text")
         return unit(np.array(rows))

@@ -112,8 +112,9 @@ class Sketches:
     def nearest(self, shelf: int, bits: str, limit: int, files: Collection[int] | None = None) -> PassageVectors:
         """The passages whose sketches differ least from this one, among all files or the given ones."""
         among = "" if files is None else "AND file IN (SELECT unnest(%(files)b::int8[]))"
-        distance = "sketch <~> {}" if self.can_use_pgvector else "bit_count(sketch # {})"
-        order = distance.format(f"%(bits)s::bit({BITS})")
+        wanted = f"%(bits)s::bit({BITS})"
+        distance = f"sketch OPERATOR({self._pgvector_schema}.<~>) {wanted}"
+        order = distance if self.can_use_pgvector else f"bit_count(sketch # {wanted})"
         with self._schema.transaction():
             # These matter only where there is an HNSW index, which otherwise stops after 40 rows.
             self._schema.run(f"SET LOCAL hnsw.ef_search = {int(limit)}; SET LOCAL hnsw.iterative_scan = relaxed_order")
@@ -140,9 +141,15 @@ class Sketches:
         query = "SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE state = 'active' AND query = %s"
         self._schema.run(query, [self._hnsw_statement(shelf)])
 
+    @cached_property
+    def _pgvector_schema(self) -> str:
+        """Some hosts install extensions in a schema of their own, which is not on our search path."""
+        query = "SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = 'vector'"
+        return str(self._schema.value(query))
+
     def _hnsw_statement(self, shelf: int) -> str:
-        table = f"{self._schema.name}.sketches"
-        return f"CREATE INDEX {_hnsw_name(shelf)} ON {table} USING hnsw (sketch bit_hamming_ops) WHERE {_on(shelf)}"
+        table, operators = f"{self._schema.name}.sketches", f"{self._pgvector_schema}.bit_hamming_ops"
+        return f"CREATE INDEX {_hnsw_name(shelf)} ON {table} USING hnsw (sketch {operators}) WHERE {_on(shelf)}"
 
     def _with_vectors(self, condition: str, parameters: Mapping[str, object]) -> PassageVectors:
         rows = self._schema.rows(
