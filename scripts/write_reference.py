@@ -24,8 +24,9 @@ _TOOLS_INTRODUCTION = """\
 A token's list leaves out the tools that it may not call. See [connecting.md](connecting.md).
 
 A result is one block of compact JSON, unless it says Markdown. A result that is a bare array gets a second block when
-there is a cursor, or when indexing is not finished. It also comes as the structured content `{result, notice}`, since
-some clients take only an object. Below, `[]` marks a list, and braces hold an object's fields.
+there is a cursor, or when indexing is not finished. Since some clients take only an object, it also comes as the
+structured content `{result, notice}`, though not to Codex, which would show its model both. Below,
+`[]` marks a list, and braces hold an object's fields.
 
 In an argument, a path counts from the top of a root, or is absolute. In a result it counts from its root, and where
 there are several, `source_id` or a symbol's id names that."""

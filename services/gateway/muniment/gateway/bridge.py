@@ -34,7 +34,7 @@ class Bridge:
             version=VERSION,
             instructions=instructions_for(path for path in BY_ENDPOINT for url in self._urls if url.endswith(path)),
             on_list_tools=lambda *_: self._list_tools(),
-            on_call_tool=lambda _, call: self._call_tool(call),
+            on_call_tool=self._call_tool,
             on_list_resources=lambda *_: ask(self._http, self._urls[0], Client.list_resources),
             on_list_resource_templates=lambda *_: ask(self._http, self._urls[0], Client.list_resource_templates),
             on_read_resource=self._read_resource,
@@ -62,9 +62,16 @@ class Bridge:
                 tools.append(tool)
         return types.ListToolsResult(tools=tools)
 
-    async def _call_tool(self, call: types.CallToolRequestParams) -> types.CallToolResult:
+    async def _call_tool(
+        self, request: ServerRequestContext[Any], call: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        greeting = request.session.client_params
+        caller = greeting.client_info if greeting else None
+
         async def call_at(url: str) -> types.CallToolResult:
-            return await ask(self._http, url, lambda client: client.call_tool(call.name, call.arguments))
+            return await ask(
+                self._http, url, lambda client: client.call_tool(call.name, call.arguments), on_behalf_of=caller
+            )
 
         # A tool that the token may not call is not listed, but its endpoint still explains the refusal.
         *others, last = [self._url_of_tool[call.name]] if call.name in self._url_of_tool else self._urls

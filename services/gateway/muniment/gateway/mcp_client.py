@@ -25,6 +25,7 @@ async def ask(
     url: str,
     question: Callable[[Client], Awaitable[Result]],
     mode: str = LATEST_MODERN_VERSION,
+    on_behalf_of: types.Implementation | None = None,
 ) -> Result:
     """Each question has a session of its own, so the gateway may restart between two. Raises `MCPError`.
 
@@ -33,7 +34,7 @@ async def ask(
     transport = streamable_http_client(url, http_client=http, keep_open_on_network_error=True)
     try:
         with ungrouped():
-            async with Client(transport, mode=mode, validate_tool_results=False) as client:
+            async with Client(transport, mode=mode, client_info=on_behalf_of, validate_tool_results=False) as client:
                 return await question(client)
     except ConnectionClosedError:
         raise MCPError(types.INTERNAL_ERROR, f"Nothing answers at {url}. Start Muniment, then try again.") from None

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from functools import cache
 from typing import Any, TypeVar, get_origin
 
@@ -14,6 +14,7 @@ from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS
 from muniment.engine.context import Context, Grant
 from muniment.engine.input_schemas import input_schema
 from muniment.engine.registry import Answer, Endpoint, Operation, find_resource, tools
+from muniment.gateway.clients.catalog import takes_text_only
 from muniment.gateway.instructions import instructions_for
 from muniment.gateway.operations import invoke, operations
 from muniment.shared.errors import BadInput, MunimentError, NotFound
@@ -55,9 +56,10 @@ class _Door:
         if tool is None or tool.endpoint not in self._endpoints:
             raise MCPError(types.INVALID_PARAMS, f"Unknown tool: {call.name[:80]}")
         try:
-            return _result_of(tool, invoke(tool.name, self._context_of(request), call.arguments or {}))
+            answer = invoke(tool.name, self._context_of(request), call.arguments or {})
         except MunimentError as error:  # A refusal is a result too, so that the agent reads it.
             return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
+        return _result_of(answer, get_origin(tool.result) is list and not takes_text_only(_names_of_client(request)))
 
     def list_resources(self, request: Request, _: object) -> types.ListResourcesResult:
         fixed = [types.Resource(uri=uri, **_labels(tool)) for uri, tool in self._resources(request) if "{" not in uri]
@@ -86,13 +88,20 @@ class _Door:
         return [(tool.resource, tool) for tool in self._offered(request) if tool.resource]
 
 
-def _result_of(tool: Operation, answer: Answer) -> types.CallToolResult:
+def _names_of_client(request: Request) -> Iterator[str]:
+    if greeting := request.session.client_params:
+        yield greeting.client_info.name
+    if request.request:  # Over HTTP, a greeting of the earlier revisions is not kept for the next request.
+        yield request.request.headers.get("user-agent", "")
+
+
+def _result_of(answer: Answer, needs_object: bool) -> types.CallToolResult:
     notice = " ".join(answer.notices)
     texts = [answer.text, notice] if notice else [answer.text]
     result = types.CallToolResult(content=[types.TextContent(text=text) for text in texts], is_error=False)
-    if get_origin(tool.result) is list:
+    if needs_object:
         # Where there is no structured content, Gemini CLI makes it from the text, and then refuses all but an object.
-        # Other clients show the model this in place of the text, so it must hold the notice too.
+        # Claude Code shows the model this in place of the text, so it must hold the notice too.
         result.structured_content = {"result": json.loads(answer.text)} | ({"notice": notice} if notice else {})
     return result
 

@@ -3,7 +3,7 @@
 A path starts with a place that `Machine` knows. In an entry, `$url` and the like are filled in by `entries.py`.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -42,6 +42,8 @@ class Client:
     """What `muniment mcp` is given when this client starts it."""
     each_tool: Entry = field(default_factory=dict)
     """What `$tools` holds under the name of each tool that reads."""
+    text_only_name: str = ""
+    """Its name as an MCP client, if it would show its model a result twice when sent structured content too."""
     trusted_folders: str = ""
     """The file of the folders that its user trusts, if it loads no server in any other."""
     skills: str = ""
@@ -141,6 +143,7 @@ CLIENTS = (
         mcp_options=(NO_FAIL,),
         # For a model that it does not know, Codex cuts the middle out of any answer over 12 kB.
         each_tool={"output_token_limit": 25_000},
+        text_only_name="codex-mcp-client",
         key=("mcp_servers",),
         project_files=(".codex/config.toml",),
         program="codex",
@@ -173,6 +176,11 @@ def find_client(name: str) -> Client:
         if _letters(name) in (_letters(client.id), _letters(client.title)):
             return client
     raise NotFound(f"There is no client named {name[:80]!r}. Pick one of: {', '.join(c.id for c in CLIENTS)}.")
+
+
+def takes_text_only(names: Iterable[str]) -> bool:
+    """`names` are what a caller calls itself. A version may follow a slash."""
+    return any(name.partition("/")[0] == each.text_only_name != "" for name in names for each in CLIENTS)
 
 
 def table_at(document: Mapping[str, Any], key: Key) -> Mapping[str, Any] | None:
