@@ -41,7 +41,7 @@ def guide(first="`late_fee` is charged daily.", second="Ask at the desk."):
 
 def findings(vault, **arguments):
     vault.catch_up()
-    return vault.call("drift_check", **arguments)["findings"]
+    return vault.call("drift_check", **{"unstated": True, **arguments})["findings"]
 
 
 def brief(vault, **arguments):
@@ -49,42 +49,29 @@ def brief(vault, **arguments):
 
 
 MISSING = {
-    "Rows that are no longer valid are removed by `Desk.purge`, instead of a trigger.": "Desk.purge",
-    "`Desk.extend` saves your fine, for example.": "Desk.extend",
     "`Desk.renew` extends a loan.": "Desk.renew",
-    "`Desk.next` serves a reader.": "Desk.next",
+    "`Desk.next` bedient einen Leser.": "Desk.next",
     "Call `waive_fee` in `library/desk.py`.": "waive_fee",
-    "`MAX_LOANS` in `library/desk.py` is the limit.": "MAX_LOANS",
+    "`MAX_LOANS` de `library/desk.py` es el límite.": "MAX_LOANS",
     "Letters come from `library/letters.py`.": "library/letters.py",
     "See [the code](../library/fines.py).": "library/fines.py",
     "Use `library.desk.open_desk()`.": "library.desk.open_desk",
     "See `library/desk.py#reserve`.": "reserve",
-    "---\ndrift: check\n---\n# Lending plan\n\n`Desk.renew` extends a loan.": "Desk.renew",
     "See sym://main/library/desk.py#fn:Desk.hold for that.": "Desk.hold",
+    "See {py:meth}`library.desk.Desk.hold`.": "library.desk.Desk.hold",
     "## `Desk`\n\n- `.lend()`\n- `.shelve()`": "Desk.shelve",
-    "## `Desk`\n\n- `lend(book)`\n- `recall(book)`": "Desk.recall",
+    "```python\nfrom library.desk import Shelf\n```": "library.desk.Shelf",
 }
 NOT_DRIFT = [
-    "Use `Desk.lend` instead of `Desk.borrow`. `Desk.a_b` and `Desk.c_d` are deprecated.",
     "`Desk.close` is inherited, `Desk.opened` is assigned, and `Remote.items` comes from a dependency.",
     "Run `git status` with `PYTHONPATH` set, then open `library/desk.py`.",
     "`library/desk.py` uses `json.dumps`, takes `max_days`, and never calls `os.getcwd()`.",
-    "`Desk.renew` was removed in version 2.",
-    "For example, create a file `library/plugin.py`.",
-    "`library/desk.py` reads the `loan_history` table.",
-    "The build writes `library/version.py`, and `mysite/settings.py` is yours.",
+    "`max_days` in `library/desk.py` is a parameter, and `feed_the_parrot()` is made up.",
+    "The build writes `library/version.py`, `mysite/settings.py` is yours, and `library/STEP_NAME.py` is a pattern.",
+    "In the separate billing repository, `library/invoices.py` does that.",
     "# Desk\n\n## Removed in 2.0\n\n- `Desk.renew`",
-    "- [x] Wrote `Desk.renew`\n- [ ] Write `Desk.hold`\n- ~~`Desk.shelve`~~",
-    "1. Create the service in `library/service.py`, or in `library/mycmd.py`.",
-    "[`Desk.Extras`](https://example.invalid/extras) is by others, and `Desk\\North` is a team.",
-    "```kotlin\nfun Desk.timeout() = 1\n```\n\nThen call `Desk.timeout`.",
     "# Desk 2 Migration Guide\n\nCall `Desk.renew`.",
     "# ADR 3: Loans\n\n## Context\n\n`Desk.renew` is slow.",
-    "It reads Laravel's `library/cache.py`.",
-    "The following can be removed:\n\n- `library/a.py`\n- `library/b.py`\n\n# Later\n\nSee `library/b.py`.",
-    "- **Example**: `library/rotate.py`\n\n# Running\n\nRun `library/rotate.py`.",
-    "There is no separate `library/mcp.py`. `Desk.renew` and its helpers are all gone.",
-    "Never use a relative path: `./file.py`. Install the `Desk.Extras` package.",
     "Describe each tool in `docs/tools.md`.",
     "```python\nDesk.renew()\n```",
     "---\ndrift: ignore\n---\n`Desk.renew` extends a loan.",
@@ -99,7 +86,6 @@ def without_history(make_module_vault):
         "plans/desk.md": "Build `Desk.hold`.",
         "setup.py": "",
         "docs/versionhistory.md": "Added `Desk.renew`.",
-        "docs/desk.rst": ".. class:: Desk\n\n   .. method:: renew()\n",
         "vendor/desk/README.md": "Use `Desk.hold`.",
         "CHANGELOG.md": "Added `Desk.renew`.",
         ".gitignore": "version.py\n",
@@ -110,7 +96,7 @@ def without_history(make_module_vault):
 
 
 @pytest.mark.parametrize("text", MISSING)
-def test_a_name_is_missing_when_its_owner_folder_or_file_exists(without_history, text):
+def test_an_explicit_reference_is_missing_without_history(without_history, text):
     assert without_history[text] == [MISSING[text]]
 
 
@@ -142,44 +128,39 @@ def test_a_namesake_elsewhere_does_not_hide_a_removal(repository, open_folder):
 
 
 def test_a_name_that_the_code_still_has_from_elsewhere_is_not_missing(repository, open_folder):
-    note = "`SafeText`, `markup.SafeText`, `asyncio.timeout`, `Desk.add_locale`, `Shelf.sort` and `late_fee`."
+    note = "`SafeText`, `markup.SafeText`, `asyncio.timeout`, `Shelf.sort` and `late_fee`."
     vendored = {"shop/markup.py": "class SafeText: ...\n", "shop/asyncio/compat.py": "def timeout(): ...\n"}
     kotlin = {"Shelf.kt": "class Shelf {\n    fun sort() {}\n}\n"}
     repository.commit({**vendored, **kotlin, "desk.py": DESK, "fees.py": fee(), "guide.md": note})
-    user = "import asyncio\nfrom markup import SafeText\nasyncio.timeout(late_fee(1))\nextend(add_locale=print)\n"
+    user = "import asyncio\nfrom markup import SafeText\nasyncio.timeout(late_fee(1))\n"
     extension = {"Shelf.kt": "class Shelf\n", "Sorting.kt": "fun Shelf.sort() { println() }\n"}
     repository.commit({**dict.fromkeys(vendored), **extension, "fees.py": user})
     assert brief(open_folder(repository.folder)) == ["Missing late_fee removed"]
 
 
-def test_what_is_mixed_in_or_lives_on_as_a_string_is_not_missing(repository, open_folder):
-    ruby = "class Store\n  def clear!; end\nend\nmodule Plugin\n  def upload; end\nend\n"
-    note = "`Store#clear!`, `Store.upload`, `Store.fetch`, Go's `fees.Is()`, and the `late_fee` tool."
-    repository.commit({"store.rb": ruby, "fees.py": fee(), "guide.md": note})
-    repository.commit({"fees.py": "TOOLS = ['late_fee']\n"})
-    assert brief(open_folder(repository.folder)) == ["Missing Store.fetch absent"]
-
-
-def test_a_large_class_is_stale_only_where_it_is_the_subject_or_is_called(repository, open_folder):
-    desk = "class Desk:\n    def __init__(self{}): ...\n" + "".join(f"    def m{n}(self): ...\n" for n in range(9))
-    repository.commit({"a.py": desk.format(""), "guide.md": "# A\nAny `Desk`.\n# B\n`Desk()`\n# Desk\nA `Desk`.\n"})
-    repository.commit({"a.py": desk.format(", clerk")})
-    assert [each["lines"] for each in findings(open_folder(repository.folder))] == ["4-4", "6-6"]
+def test_a_string_keeps_a_setting_alive_but_no_function(repository, open_folder):
+    code = fee() + "MAIL_HOST = read('MAIL_HOST')\nMAX_TRIES = 3\n"
+    repository.commit({"fees.py": code, "guide.md": "`late_fee`, `MAIL_HOST` and `MAX_TRIES`."})
+    repository.commit({"fees.py": "TOOLS = ['late_fee']\nMAIL = {'host': read('MAIL_HOST')}\n"})
+    assert sorted(brief(open_folder(repository.folder))) == ["Missing MAX_TRIES removed", "Missing late_fee removed"]
 
 
 def test_a_name_that_several_files_had_is_a_kind_of_file(repository, open_folder):
     files = {"a/scanner.py": fee(), "b/scanner.py": "X = 1\n", "b/lexer.py": "Y = 1\n"}
     repository.commit({**files, "guide.md": "Some have `scanner.py`. See [`lexer.py`](b/lexer.py)."})
     repository.commit(dict.fromkeys(files))
-    assert brief(open_folder(repository.folder)) == ["Missing ./b/lexer.py removed"]
+    assert brief(open_folder(repository.folder)) == ["Missing b/lexer.py removed"]
 
 
-def test_a_note_made_after_a_removal_means_something_else(repository, open_folder):
-    repository.commit({"fees.py": fee(), "old.md": guide()})
-    repository.commit({"fees.py": "X = 1\n"})
-    repository.commit({"old.md": guide("`late_fee` is weekly."), "new.md": "Our framework brings `late_fee`."})
-    repository.commit({"style.md": "Keep `assert_that()` out of `fees.py`."})
-    assert [each["source"] for each in findings(open_folder(repository.folder))] == ["old.md"]
+def test_only_a_line_that_once_resolved_is_missing(repository, open_folder):
+    repository.commit({"desk.py": DESK, "early.md": "Another library has `late_fee`."})
+    repository.commit({"fees.py": fee(), "old.md": guide("`late_fee` is daily.\n\nSo it is.\n\n`Cards.renew` too.")})
+    repository.commit({"fees.py": "X = 1\n", "desk.py": DESK.replace("def renew", "def block").replace("pass", "1")})
+    edited = guide("`late_fee` is daily.\n\nReally.\n\n`Cards.renew` wurde entfernt.")
+    repository.commit({"old.md": edited, "new.md": "Our framework brings `late_fee`."})
+    assert [(each["source"], each["name"]) for each in findings(open_folder(repository.folder))] == [
+        ("old.md", "late_fee")
+    ]
 
 
 def test_a_section_is_stale_until_that_very_section_is_edited(repository, open_folder):
@@ -263,8 +244,8 @@ def test_an_acceptance_is_signed_and_holds_until_the_next_change(repository, ope
     with pytest.raises(NotFound):
         vault.call("drift_accept", source="guide.md")
     vault.write({"fees.py": fee(parameters="days, cap", rate=3)})
-    assert brief(vault) == ["Stale late_fee body"]
-    assert "Accepted 1 finding" in vault.run("drift", "accept", "--all").stdout
+    assert brief(vault) == ["Stale late_fee signature"]
+    assert "Accepted 1 finding" in vault.run("drift", "accept", "guide.md", "late_fee").stdout
     vault.run("verify")
 
 
@@ -275,10 +256,13 @@ def test_the_gate_works_in_a_fresh_clone_and_can_keep_to_what_is_new(repository,
     repository.commit({"fees.py": fee(rate=3), "new.md": "`Desk.hold`", "desk.py": DESK.replace("opened", "is_open")})
 
     def run(*words):
-        return home.run("drift", *words, cwd=repository.folder, check=False)
+        return home.run("drift", "--unstated", *words, cwd=repository.folder, check=False)
 
     whole = run()
-    assert (whole.returncode, whole.stdout.splitlines()[-1]) == (1, "3 missing, 2 stale.")
+    assert (whole.returncode, whole.stdout.splitlines()[-1]) == (
+        1,
+        "3 missing, 2 stale. Checked 2 notes and skipped 0.",
+    )
     new = json.loads(run("--since", base, "--json").stdout)["findings"]
     assert [each["name"] for each in new] == ["Desk.opened", "Desk.hold", "late_fee"]
     assert run("--since", "HEAD").returncode == 0

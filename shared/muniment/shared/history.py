@@ -30,7 +30,7 @@ class Window(Struct, array_like=True, gc=False):
 
 
 class Blob(Struct, array_like=True, frozen=True, gc=False):
-    """A file in a commit. Its hashes are empty if it is too large, or missing from the repository."""
+    """A file in a commit. Its hashes are empty if it is too large, filtered, or missing from the repository."""
 
     id: str
     reader: str

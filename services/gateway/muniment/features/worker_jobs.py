@@ -4,8 +4,9 @@ from muniment.ingest.jobs import Task
 
 
 def load_tasks() -> list[type[Task]]:
-    from muniment.features.drift.jobs import MentionsQuestion
+    from muniment.features.drift.references import CheckStatements, FindReferences
+    from muniment.features.drift.routes import FindLostRoutes
     from muniment.features.history.jobs import BlobJob, HistoryJob, ListingJob
     from muniment.features.review.jobs import BreakageJob
 
-    return [HistoryJob, BlobJob, ListingJob, MentionsQuestion, BreakageJob]
+    return [HistoryJob, BlobJob, ListingJob, FindReferences, CheckStatements, FindLostRoutes, BreakageJob]

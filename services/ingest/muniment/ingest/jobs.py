@@ -13,7 +13,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from muniment.shared.links import Place
-from muniment.shared.sources import Root, Stat
+from muniment.shared.sources import Stat
 
 if TYPE_CHECKING:  # The engine starts its pool before it loads the database driver.
     from muniment.graph.vault.jobs import Jobs
@@ -119,18 +119,6 @@ class LinkJob(Job):
 
     def set_aside(self) -> Self | None:
         return None if self.is_set_aside else replace(self, is_set_aside=True)
-
-
-class MentionsJob(Struct):
-    """Find out what each mention in these notes means, or that it names nothing."""
-
-    notes: list[int]
-    departed: list[str]
-    """The bare names of the symbols and files that are known to have gone."""
-    changed: list[str]
-    """Mentions of symbols that exist are reported only for these bare names."""
-    roots: list[Root]
-    only_departed: bool = False
 
 
 class OldVersion(Struct, array_like=True, frozen=True, gc=False):

@@ -79,9 +79,12 @@ def index_file(top: Path) -> str:
     return os.path.normpath(_own_folder(top) / "index")
 
 
-def may_be_sparse(top: Path) -> bool:
-    """Whether some folders may have been left out of the work tree on purpose."""
-    return os.path.exists(_own_folder(top) / "info/sparse-checkout")
+def read_sparse_patterns(top: Path) -> str | None:
+    """What a sparse checkout holds. None for a full one: turning it off leaves the patterns behind."""
+    own = _own_folder(top)
+    settings = (_setting(file, "sparseCheckout") for file in (own / "config.worktree", common_folder(top) / "config"))
+    is_on = next(filter(None, settings), "").lower() in ("true", "yes", "on", "1")
+    return _read(own / "info/sparse-checkout") if is_on and os.path.isfile(own / "info/sparse-checkout") else None
 
 
 def unfinished_operation(top: Path) -> str | None:

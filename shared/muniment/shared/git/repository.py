@@ -1,7 +1,7 @@
 """Open a repository and read its commits, trees and blobs. libgit2's errors stop at this edge."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -88,6 +88,29 @@ def folder_in(repository: pygit2.Repository, commit: str, folder: str = "") -> p
         for name in filter(None, folder.split("/")):
             found = found[name] if isinstance(found, pygit2.Tree) and name in found else None
         return found if isinstance(found, pygit2.Tree) else None
+
+
+def file_in(repository: pygit2.Repository, commit: str, path: str, size_limit: int) -> bytes | None:
+    """None if the commit has no such file, or only a larger one."""
+    folder, _, name = path.rpartition("/")
+    tree = folder_in(repository, commit, folder)
+    blob = _blob(tree[name]) if tree is not None and name in tree else None
+    return read_small_blob(repository, blob, size_limit) if blob else None
+
+
+def filter_check(repository: pygit2.Repository) -> Callable[[str], bool]:
+    """Tells whether git stores a file through a program. libgit2 reads no attributes beside a split or sparse index."""
+    try:
+        repository.index.read(False)
+    except GIT_FAULTS:
+        return lambda _: False
+    return lambda path: bool(repository.get_attr(path, "filter"))
+
+
+def leads_to(repository: pygit2.Repository, commit: str, later: str) -> bool:
+    """Whether a commit is the other, or one of its ancestors."""
+    with reading_objects():
+        return commit == later or repository.descendant_of(later, commit)
 
 
 def changed_files(old: pygit2.Tree | None, new: pygit2.Tree | None, folder: str = "") -> list[ChangedFile]:

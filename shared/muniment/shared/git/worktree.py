@@ -12,7 +12,7 @@ import pygit2
 from pygit2.enums import FileMode
 
 from muniment.shared.errors import Unavailable
-from muniment.shared.git.heads import find_top
+from muniment.shared.git.heads import find_top, index_file
 from muniment.shared.git.repository import (
     GIT_FAULTS,
     changed_files,
@@ -81,6 +81,9 @@ class WorkTree:
             suspects = self._dirty | {file.path for file in changed_files(then, self._tree(self.head))}
             return {path: change for path in suspects if (change := self._change(then, path))}
 
+    def committed_paths(self) -> list[str]:
+        return [file.path for file in changed_files(None, self._tree(self.head))]
+
     def committed_content(self, path: str) -> bytes | None:
         entry = _entry(self._tree(self.head), path)
         return entry.data if isinstance(entry, pygit2.Blob) else None
@@ -123,7 +126,17 @@ class WorkTree:
             return "changed"
         was_executable, is_executable = entry.filemode == FileMode.BLOB_EXECUTABLE, bool(file.stat().st_mode & 0o100)
         has_new_mode = was_executable != is_executable and self.is_set("core.fileMode")
-        return "changed" if has_new_mode or self.repository.hashfile(self.prefix + path) != entry.id else None
+        return "changed" if has_new_mode or self._blob_of(path) != entry.id else None
+
+    def _blob_of(self, path: str) -> pygit2.Oid | None:
+        """No filter is run here, so a file under one is what git's index says, unless it was saved after that."""
+        if not self.needs_filter(path):
+            return self.repository.hashfile(self.prefix + path)
+        index, name = self.repository.index, self.prefix + path
+        is_known = (
+            name in index and (self.folder / path).stat().st_mtime_ns <= os.stat(index_file(self.top)).st_mtime_ns
+        )
+        return index[name].id if is_known else None
 
 
 def _entry(tree: pygit2.Tree | None, path: str) -> pygit2.Object | None:

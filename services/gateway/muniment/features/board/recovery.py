@@ -32,6 +32,11 @@ def recovery_of(survey: Survey) -> Recovery:
         detail = "Git cannot be read, so changes since the agreement are unknown."
         step = "Ask the owner to run `muniment board show`." if survey.is_partial else survey.git_problem
         notes.insert(0, Finding("git_unreadable", None, [], detail, step))
+    if survey.left_out:
+        detail = (
+            "This is a sparse checkout, so code that it leaves out, and the evidence of connections, were not checked."
+        )
+        notes.insert(0, Finding("sparse_checkout", None, [], detail, "Check a full checkout too."))
     return Recovery(drift, notes, list(_pending(survey)), uninstructed)
 
 
@@ -60,8 +65,8 @@ def _vanished_manifests(survey: Survey) -> Iterator[Finding]:
 
 
 def _missing_endpoints(survey: Survey) -> Iterator[Finding]:
-    if not survey.is_current:
-        return  # A manifest is found once indexing reaches its folder.
+    if not survey.is_current or survey.left_out:
+        return  # A manifest is found once indexing reaches its folder, and only if that is checked out.
     board = survey.board
     for connection in board.connections.values():
         if connection.status == "built" and not board.has_both_ends(connection):
@@ -71,7 +76,7 @@ def _missing_endpoints(survey: Survey) -> Iterator[Finding]:
 
 
 def _lost_evidence(survey: Survey) -> Iterator[Finding]:
-    if survey.is_partial or not survey.is_current:
+    if survey.is_partial or not survey.is_current or survey.left_out:
         return  # The evidence may only be out of sight.
     board = survey.board
     for connection in board.connections.values():

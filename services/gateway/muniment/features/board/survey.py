@@ -13,7 +13,9 @@ from muniment.features.board.files import is_board_file, lineage_of_path
 from muniment.features.board.history import Agreement, History
 from muniment.features.board.items import Buildable, Connection, Scope
 from muniment.features.board.store import BoardStore
+from muniment.ingest.files.sparse import sparse_filter
 from muniment.shared.errors import Unavailable
+from muniment.shared.git.heads import find_top
 
 if TYPE_CHECKING:
     from muniment.shared.git.worktree import Change, WorkTree
@@ -51,7 +53,16 @@ class Survey:
 
     def has_code(self, path: str) -> bool:
         """Indexed or not: a folder of images counts."""
-        return bool(self._file_counts[path]) or self.store.files.holds_content(path)
+        return bool(self._file_counts[path]) or self.store.files.holds_content(path) or path in self.left_out
+
+    @cached_property
+    def left_out(self) -> set[str]:
+        """The files that a sparse checkout leaves out, and the folders around them."""
+        top = find_top(self.context.vault.folder)
+        if not (top and (is_left_out := sparse_filter(top)) and self.tree):
+            return set()
+        files = (path for path in self.tree.committed_paths() if is_left_out(self.tree.prefix + path))
+        return {around for path in files for around in lineage_of_path(path)}
 
     @cached_property
     def _file_counts(self) -> Counter[str]:
@@ -81,6 +92,7 @@ class Survey:
         except Unavailable as error:
             self.git_problem = str(error)
             return {}
+        changes = {path: change for path, change in changes.items() if change != "deleted" or path not in self.left_out}
         return {path: change for path, change in changes.items() if not is_board_file(path) and self.sees(path)}
 
     @cached_property

@@ -6,6 +6,8 @@ Their text goes to no worker and into no table, since an erased event must leave
 from collections import defaultdict
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from muniment.engine.context import OWNER, Context
 from muniment.engine.home import Home
 from muniment.engine.snapshot import Snapshot
@@ -27,6 +29,11 @@ class Naming(NamedTuple):
         """Dotted, and without the file that the mention may give."""
         path, _, symbol = self.mention.name.partition("#")
         return qualified_name(symbol) if path.startswith("sym://") else symbol or path
+
+    @property
+    def reading(self) -> Mention:
+        """The mention without its file, unless it is of a whole file."""
+        return replace(self.mention, name=self.name, kind="" if "#" in self.mention.name else self.mention.kind)
 
     def is_from_elsewhere(self, vault: Vault) -> bool:
         """Memory spans vaults, and another project may use the same name."""

@@ -1,102 +1,72 @@
-"""Decide with history's help whether a name that the code lacks is Missing, and say what became of it."""
+"""A reference is Missing if it led somewhere when it was written and no longer does, or if it is a broken link."""
 
-import posixpath
+from collections import defaultdict
 from collections.abc import Callable
 
-from muniment.features.drift.findings import Written
-from muniment.features.history.moments import Event
+from muniment.features.drift.departed import Departed
+from muniment.features.drift.findings import Judged, Source, Written, judged
+from muniment.features.drift.references import LINKS, Reference
+from muniment.features.history.moments import Event, Moment
 from muniment.features.history.timeline import Timeline
-from muniment.ingest.drift.results import Absent
-from muniment.ingest.drift.samples import is_sample_path
-from muniment.ingest.notes.mentions import is_distinctive
 from muniment.shared.history import State
 from muniment.shared.links import Place
 from muniment.shared.outline import qualified_name
 
-_SHORTEST_NAME = 3
-_MINOR_KINDS = ("var:", "field:", "property:")
+_VALUES = ("const:", "var:", "env:", "column:")
 
 
-def departure_of(timeline: Timeline, absent: Absent, is_visible: Callable[[Place], bool]) -> Event | None:
-    """The event by which the vault last lost what a mention names."""
-    name = absent.name.rpartition("/" if absent.is_file else ".")[2]
-    events = [
-        event
-        for event in timeline.departures(name)
-        if (old := event.change.old) and is_visible(old.place) and is_meant(old, absent) and _loses_name(event, absent)
-    ]
-    in_owner = [event for event in events if event.change.old and event.change.old.place == absent.owner]
-    # A name that unrelated files had, such as `index.js`, stands for a kind of file.
-    is_generic = absent.is_file and "/" not in absent.name and sum(not event.change.new for event in events) > 1
-    return next(iter(in_owner or ([] if is_generic else events)), None)
+class MissingCheck:
+    def __init__(self, timeline: Timeline, is_visible: Callable[[Place], bool]) -> None:
+        self._timeline, self._is_visible = timeline, is_visible
+        self._departures: dict[State, list[Event]] = defaultdict(list)
+        for event in (event for name in timeline.departed_names() for event in timeline.departures(name)):
+            if event.change.old and is_visible(event.change.old.place):
+                self._departures[event.change.old].append(event)
+        self.departed = Departed(self._departures)
 
+    def judge(self, source: Source, reference: Reference, written: Written) -> Judged | None:
+        """`written` is of the line, since an edit elsewhere in its section does not mend it."""
 
-def is_missing(
-    timeline: Timeline, absent: Absent, departure: Event | None, note: Place, written: Written | None
-) -> bool:
-    if departure is None:
-        has_history = written is not None and written.moment.commit is not None and timeline.has_seen_departures
-        return bool(absent.evidence) and not (absent.is_circumstantial and has_history)
-    if absent.evidence:
-        return True
-    note_made = timeline.first_seen(note) if written and written.moment.top else None
-    if not departure.change.new and note_made and note_made.commit and note_made.knows_of(departure.moment):
-        return False  # The note never was about it. Most likely it means a successor in another project.
-    old = departure.change.old
-    assert old
-    predates = written is None or not written.moment.knows_of(departure.moment)
-    if absent.is_file or "." in absent.name:
-        return predates or not absent.is_doubtful
-    if len(absent.name) < _SHORTEST_NAME:
-        return False
-    is_major = not old.key.startswith(_MINOR_KINDS)
-    is_telling = is_distinctive(absent.name) or absent.text.endswith(")")
-    if absent.is_doubtful:
-        return predates and is_major and is_telling and "." not in old.qualified_name
-    return is_telling or (is_major and (predates or absent.name[0].isupper()))
+        def unseen(state: State) -> list[Event]:
+            return [each for each in self._departures[state] if not written.moment.knows_of(each.moment)]
 
+        def was_there(state: State) -> bool:
+            return any(self._had_arrived(state, each, written.moment) for each in unseen(state))
 
-def successor_of(timeline: Timeline, departure: Event, is_visible: Callable[[Place], bool]) -> str | None:
-    """What to write instead: a qualified name, or a path."""
-    fate = timeline.fate(departure)
-    if fate is None or not is_visible(fate[0]):
-        return None
-    (place, key), old = fate, departure.change.old
-    if not key:
-        return place.path
-    return (
-        qualified_name(key)
-        if old and old.qualified_name != qualified_name(key)
-        else f"{place.path}#{qualified_name(key)}"
-    )
+        meant = self.departed.meant_by(reference, was_there)
+        # A string keeps no function or class alive, but it is how programs make members and read their settings.
+        if reference.is_quoted:
+            meant = [each for each in meant if "." not in each.qualified_name and not each.key.startswith(_VALUES)]
+        if not (meant or reference.evidence):
+            return None
+        # It may have moved a few times, and kept its name, before it went.
+        states = self.departed.meant_by(reference, unseen, must_be_sure=False)
+        events = [event for state in states for event in unseen(state)]
+        if not events and (states := self.departed.meant_by(reference, must_be_sure=False)):
+            # Whoever writes of a name after it has gone says that it has, but a link is broken all the same.
+            if reference.mention.form not in LINKS:
+                return None
+            events = [event for state in states for event in self._departures[state]]
+        if not events:
+            return judged("Missing", "absent", reference.evidence, source, reference, written, None)
+        return self._with_fate(source, reference, written, max(events, key=lambda event: event.order))
 
+    def _had_arrived(self, state: State, departure: Event, moment: Moment) -> bool:
+        earlier = (each for each in self._timeline.lineage(state.identity) if each.order < departure.order)
+        arrivals = (each for each in earlier if not each.change.old or each.change.old.identity != state.identity)
+        return (arrival := next(arrivals, None)) is None or moment.knows_of(arrival.moment)
 
-def is_meant(old: State, absent: Absent) -> bool:
-    is_sample = is_sample_path(old.place.path) and old.place != absent.owner
-    if absent.is_file:
-        if is_sample and "/" not in absent.name:
-            return False
-        return not old.key and f"/{old.place.path}".endswith("/" + posixpath.normpath(absent.name).lstrip("./"))
-    if not old.key or is_sample:
-        return False
-    written, had = _folded(absent.name), _folded(old.qualified_name)
-    if written == had[-len(written) :]:
-        return True
-    # What stands before its name in the file must be its module or its package.
-    module = _folded(posixpath.splitext(old.place.path)[0].replace("/", "."))
-    return written[-len(had) :] == had and (old.place == absent.owner or set(written[: -len(had)]) <= set(module))
-
-
-def _loses_name(event: Event, absent: Absent) -> bool:
-    """A move keeps a name good, unless the note gives its module too."""
-    old, new = event.change.old, event.change.new
-    if old is None or new is None or absent.is_file:
-        return True
-    if "." not in absent.name:
-        return old.name != new.name or old.place == absent.owner != new.place
-    before, after = (each.qualified_name.split(".")[-1 - absent.name.count(".") :] for each in (old, new))
-    return before != after or not is_meant(new, absent) or old.place == absent.owner != new.place
-
-
-def _folded(name: str) -> list[str]:
-    return name.replace("_", "").lower().split(".")
+    def _with_fate(self, source: Source, reference: Reference, written: Written, departure: Event) -> Judged | None:
+        old, fate = departure.change.old, self._timeline.fate(departure)
+        assert old
+        change, suggestion = "removed", None
+        if fate and self._is_visible(fate[0]):
+            path, name = fate[0].path, qualified_name(fate[1])
+            change = "moved" if name == old.qualified_name else "renamed"
+            suggestion = name if change == "renamed" else f"{path}#{name}" if name else path
+            # A move keeps a name good, unless the note says where it is.
+            if name.rpartition(".")[2] == reference.name and not reference.home:
+                return None
+        found = judged("Missing", change, f"It was {change}.", source, reference, written, departure)
+        found.finding.symbol, found.finding.suggestion = old.uri, suggestion
+        return found

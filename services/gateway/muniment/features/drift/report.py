@@ -1,22 +1,27 @@
-"""All of a vault's findings, less those that were accepted, worst first."""
+"""A vault's findings, less those that were accepted, worst first."""
 
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from muniment.engine.answers import page
 from muniment.engine.context import Context, IndexState
 from muniment.engine.naming import in_folder
-from muniment.features.drift.acceptances import Acceptance, acceptance_of, accepted
-from muniment.features.drift.findings import WHAT_HAPPENED, Finding, Judged
-from muniment.features.drift.judging import judge_approved_decisions, judge_notes
-from muniment.features.drift.notes import notes_that_can_drift
-from muniment.features.drift.since import new_since
+from muniment.features.drift.acceptances import unaccepted
+from muniment.features.drift.findings import Finding, Judged
+from muniment.features.drift.judging import Judge
+from muniment.features.drift.notes import Notes, all_notes, is_sparse, path_from
+from muniment.features.history.moments import Moment
 from muniment.features.history.past import WAIT_SECONDS, current_timeline
+from muniment.features.history.revisions import compare_with
+from muniment.features.history.timeline import Timeline
 from muniment.features.memory.events import URI_PREFIX
-from muniment.shared.errors import NotFound
+from muniment.ingest.history.compare import lost_definitions
+from muniment.shared.errors import NotFound, Unavailable
+from muniment.shared.git.heads import find_top
 
 _ENVELOPE_BYTES = 1500
 
@@ -29,62 +34,104 @@ class DriftReport(Struct):
     index: IndexState
 
 
-def open_findings(context: Context, since: str = "", source: str = "") -> tuple[list[Judged], int, list[str]]:
-    """The findings, how many more were accepted, and what could not be seen."""
-    vault = context.vault
+class Drift(NamedTuple):
+    judged: list[Judged]
+    """Every mention that has drifted, accepted or not."""
+    notes: Notes
+    timeline: Timeline
+
+    def once_each(self, judged: Iterable[Judged]) -> list[Judged]:
+        """A section has one finding for each name, and a line one for each symbol, however it spells it."""
+        sections = {file.place: facts.section_at for file, facts in self.notes.items()}
+        seen: set[object] = set()
+        found = []
+        for each in sorted(judged, key=lambda each: (each.is_unstated, each.rank)):
+            finding, place, line = each.finding, each.source.place, each.reference.mention.line
+            section = sections[place](line).start if place in sections else 0
+            keys = {(place, section, finding.kind, finding.name), (place, section, finding.symbol or finding.name)}
+            keys |= {(place, section, finding.lines, finding.detail)} if finding.says else set()
+            if seen.isdisjoint(keys):
+                found.append(each)
+            seen |= keys
+        return found
+
+
+def find_drift(context: Context, source: str, since: str = "") -> Drift:
     if not context.catch_up(WAIT_SECONDS):
-        return [], 0, ["The vault is still being indexed, so nothing was checked yet."]
-    timeline = current_timeline(vault)
-    notes = notes_that_can_drift(context)
-    judged = judge_notes(context, timeline, notes) + judge_approved_decisions(context, timeline)
-    judged = _within(context, judged, source)
-    remaining = [left for pair in zip(judged, accepted(vault, judged), strict=True) if (left := _left_of(*pair))]
-    shown = new_since(vault, remaining, since) if since else remaining
-    limits = _passed_over(context, notes, source) + timeline.limits
-    return sorted(shown, key=lambda each: each.rank), len(judged) - len(remaining), limits
-
-
-def report(context: Context, since: str, source: str, cursor: str, budget: int | None) -> DriftReport:
-    judged, accepted_count, limits = open_findings(context, since, source)
-    findings = [each.finding for each in judged]
-    counts = Counter(finding.kind for finding in findings)
-    totals = {"missing": counts["Missing"], "stale": counts["Stale"], "accepted": accepted_count}
-    shown, next_cursor = page(findings, cursor, budget - _ENVELOPE_BYTES) if budget else (findings, None)
-    return DriftReport(shown, totals, next_cursor, limits, context.index_state())
-
-
-def _within(context: Context, judged: list[Judged], source: str) -> list[Judged]:
-    """A misspelt note must not pass a gate for having no findings."""
-    if source.startswith(URI_PREFIX):
-        return [each for each in judged if each.note.path == source]
+        raise Unavailable("The vault is still being indexed, so nothing was checked yet.")
     is_inside = in_folder(context, source)
-    if source and not any(is_inside(file.place) for file in context.files()):
+    # A misspelt note must not pass a gate for having no findings.
+    if source and not source.startswith(URI_PREFIX) and not any(is_inside(file.place) for file in context.files()):
         raise NotFound("Nothing is indexed at that source. Give a note's or a folder's path from its root.")
-    return [each for each in judged if is_inside(each.note)]
-
-
-def _passed_over(context: Context, checked: Container[int], source: str) -> list[str]:
-    """Whoever asks about certain notes must not take silence for a clean bill."""
-    if not source or source.startswith(URI_PREFIX):
-        return []
-    is_inside = in_folder(context, source)
-    count = sum(file.version.is_note and file.id not in checked and is_inside(file.place) for file in context.files())
-    advice = "To have a plan or a report checked, put `drift: check` in its frontmatter."
-    return (
-        [f"{count:,} of the notes there were not checked, as they do not describe today's code. {advice}"]
-        if count
-        else []
+    timeline = current_timeline(context.vault)
+    notes, judge = (
+        {file: facts for file, facts in all_notes(context).items() if is_inside(file.place)},
+        Judge(context, timeline),
     )
+    judged = [
+        *judge.of_notes(notes),
+        *(e for e in judge.of_approved_decisions() if source in ("", e.source.place.path)),
+    ]
+    return Drift(list(filter(_new_since(context, since), judged)) if since else judged, notes, timeline)
 
 
-def _left_of(judged: Judged, acceptance: Acceptance | None) -> Judged | None:
-    """After an acceptance, only what changed since counts."""
-    if acceptance is None:
-        return judged
-    if acceptance == acceptance_of(judged):
-        return None
-    if judged.seen is None or judged.current is None:
-        return judged
-    change = "body" if acceptance.signature_digest == judged.current.signature_digest else "signature"
-    seen = replace(judged.seen, digest=acceptance.digest, signature_digest=acceptance.signature_digest)
-    return judged._replace(finding=replace(judged.finding, change=change, detail=WHAT_HAPPENED[change]), seen=seen)
+def report(context: Context, source: str, since: str, unstated: bool, cursor: str, budget: int | None) -> DriftReport:
+    if not context.catch_up(WAIT_SECONDS):
+        totals = dict.fromkeys(("missing", "stale", "accepted", "unstated", "checked", "skipped"), 0)
+        return DriftReport(
+            [], totals, None, ["The vault is still being indexed, so nothing was checked yet."], context.index_state()
+        )
+    drift = find_drift(context, source, since)
+    remaining = drift.once_each(unaccepted(context, drift.judged))
+    findings = [_located(context, each) for each in remaining if unstated or not each.is_unstated]
+    kinds, skipped = (
+        Counter(each.kind for each in findings),
+        sum(bool(each.why_skipped) for each in drift.notes.values()),
+    )
+    totals = {
+        "missing": kinds["Missing"],
+        "stale": kinds["Stale"],
+        "accepted": len(drift.once_each(drift.judged)) - len(remaining),
+        "unstated": sum(each.is_unstated for each in remaining),
+        "checked": len(drift.notes) - skipped,
+        "skipped": skipped,
+    }
+    limits = [f"{skipped:,} of the notes were skipped. `muniment drift --skipped` says why."] * bool(skipped)
+    limits += ["This is a sparse checkout, so only what history saw go was looked for."] * is_sparse(context)
+    shown, next_cursor = page(findings, cursor, budget - _ENVELOPE_BYTES) if budget else (findings, None)
+    return DriftReport(shown, totals, next_cursor, limits + drift.timeline.limits, context.index_state())
+
+
+def _located(context: Context, judged: Judged) -> Finding:
+    finding, place = judged.finding, judged.source.place
+    finding.source_id = (len(context.snapshot.roots) > 1 and place.source) or None
+    place = place if place.source or not judged.culprit else judged.culprit.change.state.place
+    top = find_top(Path("/", path_from(context, "/", place))) or context.vault.folder
+    finding.file = path if (path := path_from(context, top, place)) != finding.source else None
+    return finding
+
+
+def _new_since(context: Context, revision: str) -> Callable[[Judged], bool]:
+    """What others have added to that branch since this one left it is not this one's doing."""
+    from muniment.shared.git.repository import leads_to, open_repository  # Loaded only where there is git.
+
+    comparison = compare_with(context.vault, revision if "..." in revision else f"{revision}...")
+    bases = {checkout.top: (open_repository(checkout.top), commit) for checkout, commit in comparison.commits.items()}
+
+    def is_later(moment: Moment) -> bool:
+        repository, base = bases.get(moment.top, (None, ""))
+        return bool(repository is not None and not (moment.commit and leads_to(repository, moment.commit.id, base)))
+
+    def is_new(judged: Judged) -> bool:
+        if is_later(judged.written.moment) or judged.culprit:
+            return is_later(judged.written.moment) or bool(judged.culprit and is_later(judged.culprit.moment))
+        # Fields made by assignment, and exports, are not symbols and have no history. So the interfaces are asked.
+        home = judged.reference.home
+        old, file = home and comparison.baseline.old.get(home), home and context.snapshot.at(home)
+        if not (old and file):
+            return bool(old)
+        interfaces = context.vault.store.contents.interfaces([old.outline, file.version.outline])
+        lost = lost_definitions(interfaces[old.outline], interfaces[file.version.outline])
+        return any(f".{judged.finding.name}".endswith(f".{each.name}") for each in lost)
+
+    return is_new

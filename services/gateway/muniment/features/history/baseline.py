@@ -18,10 +18,10 @@ from muniment.features.history.checkouts import Checkout
 from muniment.features.history.jobs import BlobJob, ListingJob
 from muniment.features.history.moments import Baseline, Stored
 from muniment.graph.catalog import File
+from muniment.ingest.files.sparse import sparse_filter
 from muniment.ingest.jobs import Priority
 from muniment.ingest.readers import READER_VERSION
 from muniment.shared.batches import batched
-from muniment.shared.git.heads import may_be_sparse
 from muniment.shared.history import Blob
 from muniment.shared.links import Place
 
@@ -103,13 +103,13 @@ class _Baselines:
             return []
         admits, skipped = indexer.scanner.admission(), self._vault.store.sightings.skipped() | indexer.unscanned
         admits_tracked = indexer.scanner.admission(all_tracked=True)  # `git rm` takes it out of git's index too.
-        sparse = {top for top in {each.top for each in absent.values()} if may_be_sparse(Path(top))}
+        sparse = {top: sparse_filter(Path(top)) for top in {each.top for each in absent.values()}}
         return [
             place
             for place, (_, top) in absent.items()
             if place in skipped
             or not (admits if os.path.lexists(self._location(place)) else admits_tracked)(place)
-            or (top in sparse and not Path(self._location(place)).parent.exists())
+            or ((is_left_out := sparse[top]) and is_left_out(os.path.relpath(self._location(place), top)))
         ]
 
     def _stored(self, differing: dict[Place, _Tracked]) -> dict[Place, Stored]:

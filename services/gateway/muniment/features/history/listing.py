@@ -9,7 +9,14 @@ from muniment.features.history.jobs import ListingJob
 from muniment.ingest.code.catalog import may_be_script, script_reader_for
 from muniment.ingest.files.scan import Scanner
 from muniment.ingest.readers import reader_for, size_limit
-from muniment.shared.git.repository import MissingObject, changed_files, folder_in, open_repository, read_small_blob
+from muniment.shared.git.repository import (
+    MissingObject,
+    changed_files,
+    filter_check,
+    folder_in,
+    open_repository,
+    read_small_blob,
+)
 from muniment.shared.history import Blob
 from muniment.shared.links import Place
 from muniment.shared.settings import Settings
@@ -20,11 +27,13 @@ _last_listed: dict[tuple[str, str], Blob] = {}
 
 def list_commit(job: ListingJob, settings: Settings) -> list[tuple[Place, Blob]]:
     repository, scanner = open_repository(job.top), Scanner(job.roots)
-    listing = []
+    listing, is_filtered = [], filter_check(repository)
     for path, _, id in changed_files(None, folder_in(repository, job.commit, job.folder), job.folder):
         place = scanner.place_of(os.path.join(job.top, path))
         if id and place and (reader := reader_of_blob(repository, path, id, settings)):
-            listing.append((place, _last_listed.get((id, reader)) or _hashed(repository, id, reader, settings)))
+            # A filter, as git-crypt's, stores other bytes than the file has, and its program is never run here.
+            blob = Blob(id, reader) if is_filtered(path) else _last_listed.get((id, reader))
+            listing.append((place, blob or _hashed(repository, id, reader, settings)))
     _last_listed.clear()
     _last_listed.update({(blob.id, blob.reader): blob for _, blob in listing if blob.content_hash})
     return listing

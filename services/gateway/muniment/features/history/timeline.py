@@ -80,6 +80,12 @@ class Timeline:
     def departed_names(self) -> list[str]:
         return sorted({name for chronicle in self._chronicles for name in chronicle.departures})
 
+    def file_events(self) -> list[Event]:
+        """Those that changed, moved or removed a whole file. Newest first."""
+        events = (each for chronicle in self._chronicles for (_, key), each in chronicle.events.items() if not key)
+        distinct = {id(event): event for each in events for event in each if event.change.old}
+        return sorted(distinct.values(), key=lambda event: -event.order)
+
     def changed_names(self) -> list[str]:
         keys = {key for chronicle in self._chronicles for _, key in chronicle.events}
         return sorted({qualified_name(key).rpartition(".")[2] for key in keys})

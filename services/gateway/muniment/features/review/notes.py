@@ -8,12 +8,11 @@ from muniment.features.code.nodes import Node
 from muniment.features.decisions.approved import naming_of, namings
 from muniment.features.decisions.governing import Governing, governing, references_to
 from muniment.features.decisions.standing import NoteFacts, Standing
-from muniment.features.drift.judging import survey_notes
-from muniment.features.drift.missing import is_meant
-from muniment.features.drift.notes import Notes, notes_that_can_drift
+from muniment.features.drift.departed import Departed
+from muniment.features.drift.notes import Notes, all_notes, references_in
+from muniment.features.drift.references import Reference
 from muniment.features.history.revisions import Comparison
 from muniment.graph.catalog import File
-from muniment.ingest.drift.results import Absent
 from muniment.shared.history import Change, State
 from muniment.shared.links import Predicate
 
@@ -40,8 +39,8 @@ def notes_to_revisit(
     telling = [change for change in telling if change.detail != "annotations"]
     by_node = {nodes[c.new].id: c for c in telling if c.old and c.new and c.new in nodes and c.detail != "moved"}
     changed = [node for node in nodes.values() if node.id in by_node and node.symbol]
-    notes = notes_that_can_drift(context) if changes else {}
-    found = _naming_what_left(context, notes, changes) + _naming_what_changed(context, notes, changed, by_node)
+    notes = all_notes(context) if changes else {}
+    found = _naming_or_calling(context, notes, changes) + _naming_what_changed(context, notes, changed, by_node)
     listed: dict[object, ToRevisit] = {}
     for note, facts, line, change in found:
         if not facts.tells_of_today(line):
@@ -69,7 +68,11 @@ def _approved(context: Context, changes: list[Change], nodes: dict[State, Node])
         if change.new in nodes and change.new and change.detail != "renamed":
             naming = [each for each, is_sure in naming_of(context, nodes[change.new]) if is_sure]
         else:
-            naming = [each for each in by_name[old.name] if is_meant(old, Absent(0, "", each.name))]
+            naming = [
+                each
+                for each in by_name[old.name]
+                if Departed([old]).meant_by(Reference(each.mention, each.name, [], [each.reading]))
+            ]
         found += [
             ToRevisit(fact.uri, line_span(mention.line, mention.line), old.uri, change.detail, fact.title)
             for fact, mention in naming
@@ -80,20 +83,17 @@ def _approved(context: Context, changes: list[Change], nodes: dict[State, Node])
 _Tie = tuple[File, NoteFacts, int, Change]
 
 
-def _naming_what_left(context: Context, notes: Notes, changes: list[Change]) -> list[_Tie]:
-    left: dict[str, list[Change]] = {}
-    for change in changes:
-        if change.old and (change.new is None or change.new.identity != change.old.identity):
-            left.setdefault(change.old.name, []).append(change)
-    if not left:
-        return []
-    return [
-        (*notes[survey.note], absent.line, change)
-        for survey in survey_notes(context.vault, sorted(notes), sorted(left))
-        for absent in survey.absent
-        for change in left.get(absent.name.rpartition("/" if absent.is_file else ".")[2], ())
-        if change.old and is_meant(change.old, absent)
-    ]
+def _naming_or_calling(context: Context, notes: Notes, changes: list[Change]) -> list[_Tie]:
+    """The mentions of what has gone, and the samples that use what must now be called in another way."""
+    left = {c.old: c for c in changes if c.old and (c.new is None or c.new.identity != c.old.identity)}
+    resigned = {c.new.identity: c for c in changes if c.new and c.detail == "signature"}
+    departed, found = Departed(left), []
+    names = departed.by_name, {part for change in resigned.values() for part in change.state.qualified_name.split(".")}
+    for note, reference in references_in(context, notes, *names) if left or resigned else ():
+        causes = [left[state] for state in departed.meant_by(reference)]
+        causes += [resigned[target] for target in reference.targets if reference.call and target in resigned]
+        found += [(note, notes[note], reference.mention.line, change) for change in causes]
+    return found
 
 
 def _naming_what_changed(context: Context, notes: Notes, nodes: list[Node], changes: dict[int, Change]) -> list[_Tie]:
@@ -102,7 +102,7 @@ def _naming_what_changed(context: Context, notes: Notes, nodes: list[Node], chan
         (each.reference.note, each.facts, each.reference.line, changes[id])
         for id, of_node in decisions.items()
         for each in of_node
-        if each.reference.predicate is Predicate.DOCUMENTS and each.reference.note.id in notes
+        if each.reference.predicate is Predicate.DOCUMENTS and not each.facts.why_skipped
     ]
     # That gave the best line of each note. The other sections that name the symbol need reading too.
     known = {note: facts for note, facts, _, _ in ties}

@@ -90,6 +90,10 @@ def is_code_reader(reader: str) -> bool:
     return reader in _catalog().formats
 
 
+def suffix_of(reader: str) -> str:
+    return next(iter(_catalog().formats[reader].suffixes), "")
+
+
 def is_manifest(reader: str) -> bool:
     return is_code_reader(reader) and _catalog().formats[reader].is_manifest
 

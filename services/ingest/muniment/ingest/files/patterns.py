@@ -65,6 +65,12 @@ class Patterns:
                 return rule
         return None
 
+    def innermost_match(self, path: str) -> Rule | None:
+        """The rule for a file, or else for the nearest folder around it that has one."""
+        names = path.split("/")
+        entries = (("/".join(names[:end]), names[end - 1], end < len(names)) for end in range(len(names), 0, -1))
+        return next(filter(None, (self.last_match(*entry) for entry in entries)), None)
+
     def leads_into(self, folder: str) -> bool:
         """Whether a rule spells out this folder on the way to something inside it."""
         return any(rule.text.removeprefix("/").startswith(folder + "/") for rule in self._rules)

@@ -36,8 +36,8 @@ _DEFAULT_GLOBS = {
     Genre.HISTORY: """*changelog* change?log* changes changes.* /history.* version*history* news news.* release*notes*
         releases releases.* what*s*new* deprecations.* breaking?changes* upgrade.* upgrading* *upgrade?guide*
         migration.* migrating* *migration?guide* blog/ _posts/ archive/ archived/ old/ versioned_docs/""",
-    Genre.PLANS: """plans/ plan.* planning/ proposals/ todo todo.* roadmap* backlog/ **/specs/[0-9]*/
-        **/docs/**/20??-??-??*""",
+    Genre.PLANS: """plans/ plan.* *implementation?plan* planning/ proposals/ todo todo.* roadmap* backlog/
+        **/specs/[0-9]*/ **/docs/**/20??-??-??*""",
 }
 _DEFAULT_HEADINGS = [
     *("change*log", "release notes", "version history", "what's new*", "breaking changes*", "migrating *"),
@@ -69,13 +69,8 @@ class Genres:
 
     def _match(self, path: str) -> Match | None:
         """A glob for the file goes before one for its folder, so that `!` can take one note out of a folder."""
-        names = path.lower().split("/")
-        entries = [("/".join(names[:end]), names[end - 1], end < len(names)) for end in range(len(names), 0, -1)]
-        for genre, patterns in self._patterns.items():
-            rule = next(filter(None, (patterns.last_match(*entry) for entry in entries)), None)
-            if rule and not rule.negated:
-                return Match(genre, rule.text)
-        return None
+        rules = ((genre, patterns.innermost_match(path.lower())) for genre, patterns in self._patterns.items())
+        return next((Match(genre, rule.text) for genre, rule in rules if rule and not rule.negated), None)
 
     def _is_past_heading(self, heading: str) -> bool:
         globs = [glob for glob in self.globs[HEADINGS] if fnmatchcase(heading.lower(), glob.removeprefix("!"))]

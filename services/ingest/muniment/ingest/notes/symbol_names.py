@@ -97,17 +97,17 @@ class SymbolNames:
             self._indexed[place] = new
 
     def _changing(self, place: Place, key: str) -> set[tuple[Place, str]]:
-        name = _last_name(place, key)
+        name = last_name_of(place, key)
         self._namesakes.pop(name, None)
         return self._by_last_name[name]
 
 
 def lookups_changed(place: Place, old: Interface | None, new: Interface | None) -> set[str]:
-    return {_lookup(_last_name(place, key)) for key in _keys(old) ^ _keys(new)}
+    return {_lookup(last_name_of(place, key)) for key in _keys(old) ^ _keys(new)}
 
 
 def _describe(place: Place, key: str) -> Candidate:
-    module, inner = _module_of(place), qualified_name(key)
+    module, inner = module_of(place), qualified_name(key)
     owner = inner.rpartition(".")[0].rpartition(".")[2]
     full_name = f"{module}.{inner}" if inner else module
     return Candidate(Target(place, key), module, inner, full_name, owner, key.partition(":")[0])
@@ -125,14 +125,14 @@ def _keys(interface: Interface | None) -> set[str]:
 
 
 @lru_cache(maxsize=8192)
-def _module_of(place: Place) -> str:
+def module_of(place: Place) -> str:
     folder, name = posixpath.split(posixpath.splitext(place.path)[0])
     parts = [place.source, *folder.split("/"), "" if name in _PACKAGE_FILES else name]
     return "".join("." + part.replace("-", "_") for part in parts if part)
 
 
-def _last_name(place: Place, key: str) -> str:
-    return (qualified_name(key) if key else _module_of(place)).rpartition(".")[2]
+def last_name_of(place: Place, key: str) -> str:
+    return (qualified_name(key) if key else module_of(place)).rpartition(".")[2]
 
 
 def _lookup(name: str) -> str:

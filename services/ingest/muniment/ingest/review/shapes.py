@@ -5,11 +5,12 @@ from collections import defaultdict
 from msgspec.structs import replace
 
 from muniment.ingest.code.catalog import is_manifest, language_module
-from muniment.ingest.code.definitions import Definition, Form
+from muniment.ingest.code.definitions import Declarations, Definition, Form
 from muniment.ingest.code.linking.files import rules_for
 from muniment.ingest.code.reading.shapes import CallShape, Fields, Gathering, Shapes
+from muniment.ingest.code.reading.symbols import SymbolTable
 from muniment.ingest.review.signatures import Signature
-from muniment.shared.outline import qualified_name
+from muniment.shared.outline import Outline, qualified_name
 
 
 class FileShapes:
@@ -20,12 +21,13 @@ class FileShapes:
         self._constructors: dict[str, list[Definition]] = defaultdict(list)
         self.calls: dict[int, list[CallShape]] = defaultdict(list)
         """By line."""
+        self.declarations, self.outline, self.table = Declarations(), Outline(), SymbolTable(b"", None)
         if is_manifest(reader):
             return
         walker = language_module(reader, "reader").READERS[reader](text)
         walker.shapes = self._shapes
-        declarations, _ = walker.read()
-        for each in declarations.definitions:
+        (self.declarations, self.outline), self.table = walker.read(), walker.table
+        for each in self.declarations.definitions:
             if each.form is Form.FUNCTION:
                 self._functions[qualified_name(each.key)].append(each)
                 if each.name == self._constructor:

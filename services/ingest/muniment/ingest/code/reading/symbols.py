@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple, Protocol
 from zlib import crc32
 
@@ -140,6 +141,12 @@ class SymbolTable:
         for symbol in sorted(self.symbols, key=lambda symbol: symbol.start - symbol.end):
             keys.update(dict.fromkeys(range(symbol.start, symbol.end + 1), symbol.key))
         return keys
+
+    @cached_property
+    def code_lines(self) -> list[str]:
+        """The file's lines without their comments. Ask only once it has been read."""
+        starts = [0, *(match.end() for match in re.finditer(b"\n", self._source)), len(self._source)]
+        return [self._code[start:end].decode(errors="replace") for start, end in pairwise(starts)]
 
     def has_word(self, word: str) -> bool:
         """Whether the word occurs outside comments."""

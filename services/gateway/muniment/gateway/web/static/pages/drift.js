@@ -35,8 +35,15 @@ async function boardDrift() {
 async function notesDrift() {
   const first = await call("drift_check");
   const list = h("div", { class: "stack" });
+  const groups = new Map();
+  function groupOf({ commit, subject, culprit_time }) {
+    const uncommitted = culprit_time ? "Not committed" : "Not found in history";
+    const cause = commit ? `${commit.slice(0, 8)} ${subject ?? ""}` : uncommitted;
+    if (!groups.has(cause)) groups.set(cause, list.appendChild(h("div", { class: "stack" }, h("h3", {}, cause))));
+    return groups.get(cause);
+  }
   function append({ findings, cursor }) {
-    list.append(...findings.map(noteFinding));
+    for (const finding of findings) groupOf(finding).append(noteFinding(finding));
     if (!cursor) return;
     const more = button("Show more", async () => {
       const next = await call("drift_check", { cursor });
@@ -47,19 +54,19 @@ async function notesDrift() {
   }
   append(first);
   const total = first.totals.missing + first.totals.stale;
-  const none = first.index.ready && allClear("No note cites code that has changed or gone.");
-  const advice = total > 0 && hint("Edit the note, or if it still holds, run `muniment drift accept NOTE`.");
+  const none = first.index.ready && allClear("No note names code that is gone, or states what has changed.");
+  const advice = total > 0 && hint("Edit the note, or accept the finding. `muniment drift --fix` follows renames.");
   return [indexNotice(first.index), section("Notes", total, total ? list : none, advice, first.limits.map(hint))];
 }
 
 function noteFinding(finding) {
-  const { kind, source, lines, symbol, note_time, culprit_time, subject, suggestion } = finding;
+  const { kind, source, lines, symbol, note_time, culprit_time, suggestion } = finding;
   const name = h("code", {}, finding.reference);
   const note = h("a", { href: hrefOf("notes", { note: source }) }, cited(source, lines));
   const cites = kind === "Stale" ? h("a", { href: hrefOf("symbol", { q: symbol }) }, name) : name;
   const circumstances = [
     note_time && `Written ${day(note_time)}`,
-    culprit_time && `code changed ${day(culprit_time)}${subject ? ` (${subject})` : ""}`,
+    culprit_time && `code changed ${day(culprit_time)}`,
     suggestion && `perhaps now ${suggestion}`,
   ];
   return h(
@@ -72,6 +79,9 @@ function noteFinding(finding) {
       receiptButton(finding.provenance_anchor),
     ),
     h("p", {}, cites, " – ", finding.detail),
+    ["says", "was", "now", "accept"].map(
+      (label) => finding[label] && h("p", {}, `${label[0].toUpperCase()}${label.slice(1)}: `, h("code", {}, finding[label])),
+    ),
     aside(circumstances.filter(Boolean).join(" · ")),
   );
 }

@@ -1,0 +1,186 @@
+"""Go through the prose, the links and the samples of notes, in a worker, and find their references to code."""
+
+import os
+import posixpath
+import re
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from muniment.features.drift.lookup import Lookup
+from muniment.features.drift.references import LINKS, FindReferences, Reference
+from muniment.features.drift.routes import requests_in
+from muniment.features.drift.samples import LinkedSamples, code_of, reader_of
+from muniment.features.drift.sources import CODE_SPAN, Sources
+from muniment.ingest.code.catalog import code_reader_for
+from muniment.ingest.files.scan import Scanner
+from muniment.ingest.notes.code_names import Meaning
+from muniment.ingest.notes.linker import names_file
+from muniment.ingest.notes.mentions import is_distinctive
+from muniment.ingest.reading import cpu_limit
+from muniment.ingest.worker import Workspace
+from muniment.shared.links import Place, place_in_id
+from muniment.shared.notes import LinkForm, Mention, MentionForm, Note, Section
+from muniment.shared.outline import qualified_name
+from muniment.shared.routes import ROUTE
+
+_MEMBER_MARKS = (".", "def .", "async def .", "self.", "this.", "#")
+_USED_AS_CODE = re.compile(r"(?<=\.)\w+|\b\w+(?=\()|\b[A-Z]\w+")
+_OPENS_BLOCK = re.compile(r"\s*(?:$|[-*+|#]|\d+\.\s|\.\. )")
+_NAME_WITH_FILE = re.compile(r"`(\w+)(?:\(\))?`+ \(?\w{2,4} `+([\w./-]+)`")
+_PLACEHOLDER = re.compile(r"(?<![A-Za-z])[A-Z][A-Z_]+(?![A-Za-z])")
+# Without history, only the words can tell that a path which looks like ours is not.
+_OTHER_REPOSITORY = re.compile(r"\b(?:separate|(?:an)?other|different|upstream)(?: \S+)? repo", re.IGNORECASE)
+
+
+class Survey:
+    def __init__(self, workspace: Workspace, job: FindReferences) -> None:
+        self._job, self._sources = job, Sources(workspace)
+        self._lookup, self._notes = Lookup(self._sources, job.departed), self._sources.linker.notes
+        self._folders = {root.source: root.folder for root in job.roots}
+        self._admits = Scanner(job.roots).admission()
+        files = self._sources.catalog.all()
+        self._kinds = {_folder_and_kind(file.place) for file in files}
+        readers = Counter(file.version.reader for file in files if file.version.symbol_count)
+        self._usual_reader = max(readers, key=readers.__getitem__, default="")
+
+    def references(self) -> dict[int, list[Reference]]:
+        found = {id: list(self._of_note(id)) for id in self._job.notes}
+        dead_ends = [
+            (each, each.name.rpartition(".")[2]) for of_note in found.values() for each in of_note if each.readings
+        ]
+        quoted = self._sources.quoted({name for _, name in dead_ends})
+        for reference, name in dead_ends:
+            reference.is_quoted = name in quoted
+        return found
+
+    def _of_note(self, id: int) -> Iterator[Reference]:
+        (note, lines), file = self._sources.note(id), self._sources.catalog.get(id)
+        found = [*self._in_prose(file.place, note, lines), *self._in_samples(file.place, note, lines)] if file else []
+        found += [
+            Reference(Mention(text, n, name, kind=ROUTE), name) for n in lines for text, name in requests_in(lines[n])
+        ]
+        starts = {line: each.start for each in note.samples for line in range(each.start, each.end + 1)}
+        named = sorted((e.mention.line, e.targets[0]) for e in found if e.targets and e.mention.line not in starts)
+        for reference in found:
+            line, targets = reference.mention.line, reference.targets
+            reference.digest = note.line_digests.get(starts.get(line, line), 0)
+            if targets and qualified_name(targets[0].key).rpartition(".")[2] in self._job.changed:
+                reference.targets = self._lookup.with_constructors(targets)
+                later = (at for at, other in named[bisect_right(named, (line + 1,)) :] if other != targets[0])
+                reference.scope = (0, 0) if line in starts else _scope(note, lines, line, later)
+                yield reference
+            elif not targets:
+                yield reference
+
+    def _in_prose(self, place: Place, note: Note, lines: dict[int, str]) -> Iterator[Reference]:
+        links = [link for link in note.links if link.form is LinkForm.PATH and not link.target.startswith("/")]
+        mentions = [
+            Mention(e.target, e.line, "./" + e.target.replace("\\", "/"), MentionForm.ROLE, "file") for e in links
+        ]
+        mentions += [_with_its_file(each, lines) for each in note.mentions if each.form is not MentionForm.SAMPLE]
+        for mention, meaning in self._notes.meanings(place, Note(sections=note.sections, mentions=mentions), set()):
+            if meaning.proven and meaning.targets[0].key:
+                yield Reference(mention, qualified_name(meaning.targets[0].key), meaning.targets)
+            if not names_file(mention):
+                yield from self._of_name(mention, meaning)
+            elif not meaning.targets:
+                yield from self._of_path(place, mention, lines.get(mention.line, ""))
+
+    def _of_name(self, mention: Mention, meaning: Meaning) -> Iterator[Reference]:
+        if mention.form is MentionForm.PROSE and mention.name.isalnum() and not mention.kind:
+            return  # Products and people are spelled like classes.
+        is_defined_here = mention.form is MentionForm.DEFINITION and mention.kind != "module"
+        owner = mention.owner or mention.module if is_defined_here or mention.form is MentionForm.LISTED else ""
+        if "." not in mention.name and (owners := self._lookup.owners(owner, mention.module)):
+            dead_ends = self._lookup.member_of(owners, mention, f"{owner}.{mention.name}")
+            if mention.text.startswith(_MEMBER_MARKS) or is_defined_here:
+                yield from dead_ends
+                return
+            yield from (replace(each, evidence="") for each in dead_ends)
+        if not meaning.targets:
+            for dead_end in self._lookup.dead_ends(mention, mention.name):
+                yield replace(dead_end, evidence="") if mention.form is MentionForm.PROSE else dead_end
+
+    def _of_path(self, note: Place, mention: Mention, line: str) -> Iterator[Reference]:
+        path, _, symbol = mention.name.partition("#")
+        is_id = path.startswith("sym://")
+        [(_, files)] = self._notes.meanings(
+            note, Note(sections=[Section([], 0, 0)], mentions=[replace(mention, name=path)]), set()
+        )
+        if symbol and files.targets:
+            name, home = qualified_name(symbol) if is_id else symbol, files.targets[0].place
+            if files.proven and not self._sources.has_word(home, name.rpartition(".")[2]):
+                evidence = f"{home.path} does not define it."
+                yield Reference(mention, name, readings=[mention], home=home, evidence=evidence)
+            return
+        starts = [Place(note.source, posixpath.dirname(note.path))]
+        starts += [] if path.startswith(".") else [Place(source, "") for source in self._folders]
+        places = [Place(source, posixpath.normpath(posixpath.join(start, path))) for source, start in starts[::-1]]
+        places = [place_in_id(path)] if is_id else [each for each in places if not each.path.startswith(("../", "/"))]
+        if not places or any(os.path.lexists(os.path.join(self._folders.get(s, ""), at)) for s, at in places):
+            return
+        # Guides borrow common folder names. A folder that holds files of the same kind is really meant.
+        beside = next((each for each in places if _folder_and_kind(each) in self._kinds), None)
+        is_literal = "/" in path.lstrip("./") and not (_PLACEHOLDER.search(path) or _OTHER_REPOSITORY.search(line))
+        is_explicit = is_id or (beside and code_reader_for(path) and (mention.form in LINKS or is_literal))
+        home = beside or places[0]
+        if (is_explicit or posixpath.basename(path) in self._job.departed) and (is_id or self._admits(home)):
+            evidence = "There is no such file." if is_explicit else ""
+            name = home.path if is_explicit or path.startswith(".") else path
+            yield Reference(mention, name, readings=[replace(mention, name=name)], home=home, evidence=evidence)
+
+    def _in_samples(self, place: Place, note: Note, lines: dict[int, str]) -> Iterator[Reference]:
+        by_reader: dict[str | None, dict[int, str]] = defaultdict(dict)
+        for sample in note.samples:
+            by_reader[reader_of(sample, self._usual_reader)] |= code_of(sample, lines)
+        known = {(each.line, each.text) for each in note.mentions}
+        spans = [(number, span[1]) for number, line in lines.items() for span in CODE_SPAN.finditer(line)]
+        unread: list[tuple[int, str, set[str]]] = [(*each, set()) for each in spans if each not in known]
+        for reader, code in by_reader.items():
+            names: set[str] = set()
+            if reader:
+                with cpu_limit(self._sources.settings.max_parse_seconds):
+                    samples = LinkedSamples(code, reader, self._sources, self._lookup)
+                    references, names = samples.references(place), samples.names
+                yield from references
+            unread += [(number, text, names) for number, text in code.items()]
+        # What no reader makes out, such as a command or half an expression, is still code.
+        for number, text, names in unread:
+            for word in set(_USED_AS_CODE.findall(text)) & self._job.departed - names:
+                if is_distinctive(word):
+                    yield from self._lookup.dead_ends(Mention(word, number, word), word)
+
+
+def _with_its_file(mention: Mention, lines: dict[int, str]) -> Mention:
+    """`renew_all` in `desk.py` is `desk.py#renew_all`, whichever short word stands between them."""
+    is_code = mention.kind == "fn" or is_distinctive(mention.name)
+    pairs = dict(_NAME_WITH_FILE.findall(lines.get(mention.line, ""))) if is_code else {}
+    path = pairs.get(mention.name, "")
+    return (
+        replace(mention, name=f"{path}#{mention.name}", kind="file")
+        if "/" in path and code_reader_for(path)
+        else mention
+    )
+
+
+def _scope(note: Note, lines: dict[int, str], line: int, later: Iterator[int]) -> tuple[int, int]:
+    """A heading's is its section. Any other's is its paragraph or item, with the list below until it names another."""
+    section, next_named = note.section_at(line), next(later, 0)
+    if line == section.start and section.headings:
+        return line, section.end
+    start = next((n for n in range(line, section.start, -1) if _OPENS_BLOCK.match(lines.get(n, ""))), section.start)
+    is_item, has_ended = bool(lines.get(start, "").strip()) and start != section.start, False
+    for number in range(line + 1, section.end + 1):
+        text = lines.get(number, "")
+        has_ended = has_ended or bool(_OPENS_BLOCK.match(text))
+        is_below = not text or text[0].isspace() or (_OPENS_BLOCK.match(text) and not is_item)
+        if has_ended and (not is_below or line < next_named <= number):
+            return start, number - 1
+    return start, section.end
+
+
+def _folder_and_kind(place: Place) -> tuple[str, str, str]:
+    return place.source, posixpath.dirname(place.path), posixpath.splitext(place.path)[1]
