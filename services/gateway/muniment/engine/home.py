@@ -18,6 +18,7 @@ from muniment.graph.vault.store import schema_name
 from muniment.ingest.jobs import Runner
 from muniment.ingest.readers import READER_VERSION
 from muniment.ingest.scheduler import Scheduler
+from muniment.shared.disk_spelling import as_on_disk, is_same_place
 from muniment.shared.errors import BadInput, NotFound, Unconfirmed, VerificationError
 from muniment.shared.git.heads import is_linked_worktree
 from muniment.shared.paths import HomePaths
@@ -68,13 +69,13 @@ class Home(HasServices):
     ) -> VaultRecord:
         if not folder.is_dir():
             raise NotFound(f"{folder} is not a folder. Name the folder that holds your code or notes.")
-        folder = folder.resolve()
+        folder = as_on_disk(folder.resolve())
         with self._finding:
             records = {Path(r.folder): r for r in self.store.vaults() if not r.is_temporary}
             tried = []
             for candidate in (folder, *(folder.parents if search_parents else ())):
-                if candidate in records:
-                    return records[candidate]
+                if known := records.get(candidate) or _under_another_spelling(records, candidate):
+                    return known
                 tried.append(candidate)
                 if is_linked_worktree(candidate):  # A linked worktree is a vault of its own, even inside another.
                     folder = candidate
@@ -178,3 +179,8 @@ class Home(HasServices):
                 vault.close()
                 if vault.record.is_temporary:
                     self.remove_vault(vault.record)
+
+
+def _under_another_spelling(records: dict[Path, VaultRecord], folder: Path) -> VaultRecord | None:
+    """A vault's folder may have been stored as it was typed, or been renamed since in its case alone."""
+    return next((record for stored, record in records.items() if is_same_place(stored, folder)), None)

@@ -11,6 +11,7 @@ import watchfiles
 
 from muniment.ingest.files.events import Events, Hints
 from muniment.ingest.files.scan import Scanner
+from muniment.shared.disk_spelling import as_on_disk
 
 _MARKER_SECONDS = 1
 
@@ -55,9 +56,12 @@ class TreeEvents(Events):
         return has_come
 
     def _listen(self) -> None:
-        folders = [self._marker_folder, *(root.folder for root in self.scanner.roots if os.path.isdir(root.folder))]
+        # Events come in the disk's spelling, and a root is known by the one that its owner wrote.
+        written = [Path(root.folder) for root in self.scanner.roots if os.path.isdir(root.folder)]
+        roots = {as_on_disk(folder): folder for folder in written}
         batches = watchfiles.watch(
-            *folders,
+            self._marker_folder,
+            *roots,
             watch_filter=None,
             debounce=200,
             step=5,
@@ -67,7 +71,12 @@ class TreeEvents(Events):
         )
         for number, batch in enumerate(batches):
             markers = {path for _, path in batch if path.startswith(self._marker_folder)}
-            paths = {path for _, path in batch} - markers
+            paths = {
+                str(folder / Path(path).relative_to(on_disk))
+                for _, path in batch
+                for on_disk, folder in roots.items()
+                if Path(path).is_relative_to(on_disk) and path not in markers
+            }
             with self._changed:
                 # The first batch shows that listening has begun. What changed before it sent no event.
                 self._hints = None if number == 0 or self._hints is None else self._hints | paths
