@@ -48,6 +48,7 @@ REBUILT = {
         "jobs",
         "answers",
         "readings",
+        "embedders",
     ),
     *("vectors", "sketches", "sketch_spaces", "sketched_files", "commits", "commit_windows", "coverage", "roots"),
 }

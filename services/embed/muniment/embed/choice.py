@@ -20,7 +20,7 @@ class Reranker(Protocol):
 
 
 def embedder_identity(settings: Settings) -> str:
-    """Vectors can be compared only with those of the same identity."""
+    """As far as the settings tell. The weights behind a name may change too."""
     endpoint = f"-endpoint{settings.embed_passage_prefix}" if settings.embed_endpoint else ""
     return model_identity(settings.embed_model) + endpoint
 

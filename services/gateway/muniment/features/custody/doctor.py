@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import threading
 import time
 from collections.abc import Callable
 
@@ -114,7 +115,7 @@ def _model(context: Context) -> str:
 
     settings = context.settings
     if settings.embed_url or settings.embed_endpoint:
-        context.home.shared.service(Models).embedder.start().result().embed(["doctor"], is_question=True)
+        context.home.shared.service(Models).embedder.wait(threading.Event()).embed(["doctor"], is_question=True)
     elif not folder_for(settings.embed_model).exists():
         raise _Advice(f"{settings.embed_model} is not downloaded, so search is by keyword. Run `muniment index`.")
     return settings.embed_model

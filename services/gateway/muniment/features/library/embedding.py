@@ -4,6 +4,7 @@ import heapq
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 
 from muniment.embed.formats import Vectors
 from muniment.engine.background import Report
@@ -26,6 +27,10 @@ LONGEST_SERVICE_RETRY_SECONDS = 15.0
 
 class _Stopped(Exception):
     """Nobody wants the vectors any more."""
+
+
+class _OtherWeights(Exception):
+    """The embedder has loaded, and is not the one that the work in hand began with."""
 
 
 class Builder:
@@ -53,8 +58,7 @@ class Builder:
 
     def _build(self, report: Report) -> None:
         index, closing = self._index, self._vault.closing
-        if index.is_of_another_model:
-            raise BadInput(OTHER_MODEL)
+        self._require_same_model()
         total = len(index.debts())
         # A vault that is served needs its models for questions, and one that is new should have them for later.
         needs_models = self._vault.is_served or (total and index.is_empty)
@@ -63,7 +67,7 @@ class Builder:
         shelves = set()
         while debts := index.debts():
             report(max(total - len(debts), 0), total)
-            with index.writing:
+            with index.writing, suppress(_OtherWeights):
                 shelves.add(self._settle_some(debts))
         with index.writing:
             index.drop_removed()
@@ -71,11 +75,14 @@ class Builder:
             index.sketches.analyze()
         if needs_models:
             self._models.embedder.wait(closing), self._models.reranker.wait(closing)
+        self._require_same_model()
         for shelf in shelves:
             self._add_hnsw_if_large(shelf)
 
     def _settle_some(self, debts: list[Debt]) -> int:
         """Enough files to give a shelf its centre. Returns their shelf."""
+        model = self._models.embedder_identity
+        self._require_same_model()
         first = heapq.nsmallest(FILES_AT_ONCE, debts)
         shelf = first[0].shelf
         on_shelf = [debt for debt in first if debt.shelf == shelf]
@@ -89,23 +96,25 @@ class Builder:
         if self._index.outgrows_centre(shelf, len(passages)):
             self._index.clear([shelf])
         else:
-            self._index.settle(taken, self._embedded(passages, SHELVES[shelf]))
+            self._index.settle(taken, self._embedded(passages, SHELVES[shelf], model), model)
         return shelf
 
-    def _embedded(self, passages: Sequence[tuple[File, int, Passage]], shelf: Shelf) -> list[Embedded]:
+    def _embedded(self, passages: Sequence[tuple[File, int, Passage]], shelf: Shelf, model: str) -> list[Embedded]:
         texts = [meaning_text(passage, file.place.path, shelf) for file, _, passage in passages]
-        ids = [self._cache.id_of(self._index.model, text) for text in texts]
+        ids = [self._cache.id_of(model, text) for text in texts]
         self._stop_if_unwanted()
         vectors = self._cache.get(ids)
         missing = list({id: text for id, text in zip(ids, texts, strict=True) if id not in vectors}.items())
         for batch in batched(missing, TEXTS_AT_ONCE):
-            vectors |= self._embed(dict(batch))
+            vectors |= self._embed(dict(batch), model)
         return [Embedded(file.id, at, id, vectors[id]) for (file, at, _), id in zip(passages, ids, strict=True)]
 
-    def _embed(self, texts: dict[bytes, str]) -> dict[bytes, Vectors]:
+    def _embed(self, texts: dict[bytes, str], model: str) -> dict[bytes, Vectors]:
         self._vault.wait_for()
         self._stop_if_unwanted()
         embedder = self._models.embedder.wait(self._vault.closing)
+        if model != self._models.embedder_identity:
+            raise _OtherWeights
         with self._models.building:
             vectors = self._cache.get(list(texts))
             if missing := {id: text for id, text in texts.items() if id not in vectors}:
@@ -113,6 +122,10 @@ class Builder:
                 self._cache.put(fresh)
                 vectors |= fresh
         return vectors
+
+    def _require_same_model(self) -> None:
+        if self._index.is_of_another_model:
+            raise BadInput(OTHER_MODEL)
 
     def _stop_if_unwanted(self) -> None:
         if self._vault.closing.is_set() or not self._vault.wants_vectors:

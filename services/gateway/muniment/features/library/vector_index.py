@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from muniment.embed.choice import embedder_identity
 from muniment.embed.formats import Vectors
 from muniment.engine.vault import Vault
 from muniment.features.library.documents import Shelf, shelf_of
+from muniment.features.library.models import Models
 from muniment.graph.catalog import File
 from muniment.graph.sketching import Sketcher, space_around
 from muniment.graph.vectors import Sketch, Sketches
@@ -46,7 +46,7 @@ class VectorIndex:
     """Whoever changes it holds `writing`."""
 
     def __init__(self, vault: Vault) -> None:
-        self.model = embedder_identity(vault.settings)
+        self._models = vault.shared.service(Models)
         self.sketches = Sketches(vault.store.schema, vault.store.keys)
         self.writing = threading.RLock()
         self._version = 0
@@ -67,7 +67,7 @@ class VectorIndex:
 
     @property
     def is_of_another_model(self) -> bool:
-        return any(sketcher.space.model != self.model for sketcher in self._sketchers.values())
+        return any(sketcher.space.model != self._models.embedder_identity for sketcher in self._sketchers.values())
 
     @property
     def is_empty(self) -> bool:
@@ -106,10 +106,10 @@ class VectorIndex:
             rows.setdefault(found.passages[row][0], []).append(row)
         return {file: found.matrix[of_file] for file, of_file in rows.items()}
 
-    def settle(self, debts: Sequence[Debt], passages: Sequence[Embedded]) -> None:
-        """Store the sketches of some files of one shelf."""
+    def settle(self, debts: Sequence[Debt], passages: Sequence[Embedded], model: str) -> None:
+        """Store the sketches of some files of one shelf. `model` is the identity of what made the vectors."""
         shelf = debts[0].shelf
-        bits = self._sketch(shelf, np.array([passage.vector for passage in passages])) if passages else []
+        bits = self._sketch(shelf, model, np.array([passage.vector for passage in passages])) if passages else []
         sketches = [Sketch(each.file, each.position, each.vector_id, b) for each, b in zip(passages, bits, strict=True)]
         stamps = {debt.id: self._stamp(debt.file) for debt in debts}
         self.sketches.replace(shelf, stamps, sketches)
@@ -136,9 +136,9 @@ class VectorIndex:
             self.sketches.clear(shelf)
         self._reload()
 
-    def _sketch(self, shelf: int, vectors: Vectors) -> list[str]:
+    def _sketch(self, shelf: int, model: str, vectors: Vectors) -> list[str]:
         if shelf not in self._sketchers:
-            space = space_around(self.model, vectors)
+            space = space_around(model, vectors)
             self.sketches.add_space(shelf, space)
             self._sketchers = self._sketchers | {shelf: Sketcher(self._vault.store.keys, self._vault.id, shelf, space)}
         return self._sketchers[shelf].sketch(vectors)
