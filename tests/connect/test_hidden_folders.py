@@ -74,6 +74,7 @@ CALLS = {
     "code_impact": [{"target": each} for each in TARGETS],
     "code_history": [{"target": each} for each in TARGETS],
     "code_ask": [{"question": each, "k": 30} for each in QUESTIONS] + [{"question": "pay", "folder": "zebra"}],
+    "code_explore": [{"question": each} for each in (*TARGETS, "zebra prices", "ring -> checkout", "zebra/pay.py:7")],
     "code_map": [{}],
     "code_review": [{}, {"base": "HEAD~1"}],
     "drift_check": [{}, {"since": "HEAD"}, {"source": "zebra-notes"}],
@@ -138,6 +139,10 @@ def unranked(text):
     return json.dumps(answer)
 
 
+def unranked_source(text):
+    return "\n".join(sorted(text.partition("# Around")[0].splitlines())) if "best matches" in text else text
+
+
 def answers(vault, token, tool, calls):
     agent = Agent(vault.port, token, operations()[tool].endpoint)
 
@@ -147,6 +152,8 @@ def answers(vault, token, tool, calls):
     texts = ["\n".join(block.text for block in result.content) for result in agent.do(ask)]
     if tool in RANKED:
         texts = list(map(unranked, texts))
+    if tool == "code_explore":
+        texts = list(map(unranked_source, texts))
     return [_VARYING.sub("#", text).replace(vault.folder.name, "vault") for text in texts]
 
 

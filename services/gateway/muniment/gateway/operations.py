@@ -9,6 +9,7 @@ import muniment.features.custody.owner_operations
 import muniment.features.custody.store_operations
 import muniment.features.custody.sync_operations
 import muniment.features.drift.operations
+import muniment.features.explore.operations
 import muniment.features.history.operations
 import muniment.features.impact.operations
 import muniment.features.memory.operations

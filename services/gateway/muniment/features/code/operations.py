@@ -60,7 +60,7 @@ class CallSite(Struct):
 
 @operation("code_find_symbol", endpoint=Endpoint.CODE, grant=Grant.READ)
 def find_symbol(context: Context, arguments: FindSymbol) -> list[FoundSymbol]:
-    """Find where a function, class or other symbol is defined, and get its id for the other code tools."""
+    """Where a symbol, a file or a route's handler is defined, with its id. For its source, use code_explore."""
     context.notice_if_not_ready()
     name = arguments.name
     if exact := [node for node in find_symbols(context, name) if node.symbol] or files_ending_in(context, name):

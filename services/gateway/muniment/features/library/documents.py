@@ -4,11 +4,12 @@ import re
 from bisect import bisect_left
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
+from functools import cached_property
 from pathlib import PurePosixPath
 
 from muniment.graph.keywords.languages import DEFAULT_LANGUAGE
 from muniment.graph.keywords.terms import analyzer, language_of
-from muniment.ingest.code.catalog import is_test_path
+from muniment.ingest.code.catalog import code_reader_for, is_manifest, is_test_path
 from muniment.ingest.notes.genres import Genre
 from muniment.ingest.passages import cut_passages
 from muniment.shared.folder_roles import is_vendored_path
@@ -41,6 +42,8 @@ class Aside(Enum):
     TEST = auto()
     HISTORY = auto()
     VENDORED = auto()
+    DATA = auto()
+    """Configuration, translations and other text that is in no programming language."""
 
 
 @dataclass(eq=False)
@@ -69,6 +72,15 @@ class Document:
         """The file's name, or its folder's where that is what people call it."""
         path = PurePosixPath(self.place.path)
         return path.parent.name if path.stem in ("index", "__init__", "mod") and path.parent.name else path.stem
+
+    @cached_property
+    def symbols(self) -> dict[str, Symbol]:
+        """By key."""
+        return {symbol.key: symbol for symbols in self.definitions.values() for symbol in symbols}
+
+    def position_of(self, line: int) -> int:
+        """Of the passage that holds a line, or else of the nearest after it."""
+        return min(bisect_left(self.passages, line, key=lambda passage: passage.end), len(self.passages) - 1)
 
     def whole_definition(self, position: int) -> range:
         """The positions of all the passages of a definition that was cut, unless it is too long to quote whole."""
@@ -121,7 +133,10 @@ def _aside(path: str, shelf: Shelf, genre: Genre | None = None) -> Aside | None:
         return Aside.VENDORED
     if shelf is Shelf.NOTES:
         return Aside.HISTORY if genre is Genre.HISTORY else None
-    return Aside.TEST if is_test_path(path) else None
+    if is_test_path(path):
+        return Aside.TEST
+    reader = code_reader_for(path)
+    return Aside.DATA if shelf is Shelf.TEXT and (reader is None or is_manifest(reader)) else None
 
 
 def fact_document(uri: str, title: str, text: str, anchor: str, approved_at: str) -> Document:

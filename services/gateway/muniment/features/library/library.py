@@ -91,6 +91,15 @@ class View(NamedTuple):
     admitted: set[int] | None
     """The ids of the documents, or None for all on the shelves."""
 
+    def narrowed(self, shelves: Collection[Shelf], asides: Asides) -> "View":
+        """The part of this view that lies on some of its shelves."""
+        keywords = self.keywords.narrowed([_section(shelf, aside) for shelf in shelves for aside in asides])
+        return self._replace(keywords=keywords, shelves=shelves, asides=asides)
+
+    def ids(self) -> Collection[int] | None:
+        """Of its documents. None if those are all on its shelves."""
+        return self.admitted if len(self.asides) > len(Aside) else list(filter(self.document, self.contents.by_id))
+
     def document(self, id: int) -> Document | None:
         document = self.contents.by_id.get(id)
         is_shelved = document and document.shelf in self.shelves and document.aside in self.asides

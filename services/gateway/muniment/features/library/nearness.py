@@ -72,8 +72,9 @@ class Nearness:
 def nearest_spots(index: VectorIndex, view: View, vector: Vectors, limit: int) -> dict[Spot, float]:
     """The cosines of the nearest passages in the view, best first. Its first shelf is searched most thoroughly."""
     cosines: dict[tuple[int, int], float] = {}
+    files = view.ids()
     for number, shelf in enumerate(view.shelves):
-        cosines |= index.nearest(shelf, vector, view.admitted, SHORTLIST_OF_LATER_SHELVES if number else SHORTLIST)
+        cosines |= index.nearest(shelf, vector, files, SHORTLIST_OF_LATER_SHELVES if number else SHORTLIST)
     return {
         Spot(document, position): cosines[file, position]
         for file, position in heapq.nlargest(limit, cosines, cosines.__getitem__)

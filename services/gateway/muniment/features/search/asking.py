@@ -40,7 +40,7 @@ class Search:
     """What the two tools share."""
 
     def __init__(self, context: Context, asked: Ask, shelves: Sequence[Shelf]) -> None:
-        check_question(context, asked.question)
+        check_question(asked.question, context.settings.max_question_chars)
         require_at_most("k", asked.k, context.settings.max_k)
         self.context = context
         self.k = max(asked.k, 1)
@@ -114,9 +114,8 @@ def _code_matches(search: Search, findings: Findings) -> bool:
     return bool(code.search([word.forms for word in findings.question.words], 1))
 
 
-def check_question(context: Context, question: str) -> None:
-    settings = context.settings
+def check_question(question: str, max_chars: int) -> None:
     if not question.strip():
         raise BadInput("The question is blank. Say what to look for.")
-    if len(question) > settings.max_question_chars:
-        raise BadInput(f"A question may have at most {settings.max_question_chars:,} characters. Shorten it.")
+    if len(question) > max_chars:
+        raise BadInput(f"A question may have at most {max_chars:,} characters. Shorten it.")

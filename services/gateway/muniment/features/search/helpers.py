@@ -39,7 +39,7 @@ class VaultHelpers:
         elif not self._uses_models and view.contents.by_id:
             self.shortfalls.append("Searched by keyword only, as vectors are skipped or not built.")
 
-    def meanings(self, question: Question, view: View) -> Meanings | None:
+    def meanings(self, question: Question, view: View, limit: int = POOL) -> Meanings | None:
         index = self._index
         if not self._can_read(self._settings.embed_model, question) or index.is_empty or index.is_of_another_model:
             return None
@@ -48,7 +48,7 @@ class VaultHelpers:
         except Unavailable as error:
             self._fall_short("Searched by keyword only, as the embedding model is not available.", error)
             return None
-        return Meanings(nearest_spots(index, view, vector, POOL), is_default_embedder(self._settings), self._lacking)
+        return Meanings(nearest_spots(index, view, vector, limit), is_default_embedder(self._settings), self._lacking)
 
     def rerank(self, question: Question, texts: Iterable[str]) -> Sequence[float] | None:
         if not self._can_read(self._settings.rerank_model, question):

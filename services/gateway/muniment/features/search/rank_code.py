@@ -53,7 +53,7 @@ def rank_code(
     totals = {document: sum(each.score for each in found) for document, found in by_document.items()}
     highest_total = max(totals.values(), default=0) or 1
     asked_for = (aside for aside, stems in ASKING_FOR.items() if any(word.is_in(stems) for word in question.words))
-    wanted = {None, *asked_for}
+    wanted = {None, Aside.DATA, *asked_for}  # Data already counts for less, by its shelf.
     for document, found in by_document.items():
         lift = FILE_NAME_WEIGHT * name_match(question, document.name) + FILE_WEIGHT * totals[document] / highest_total
         is_wanted = document.aside in wanted

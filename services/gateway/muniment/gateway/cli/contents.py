@@ -16,6 +16,7 @@ SECTIONS: dict[str, dict[str, str]] = {
         "status": "indexing",
     },
     "Notes and code": {
+        "explore": "explore",
         "ask": "ask",
         "find": "code",
         "impact": "code",

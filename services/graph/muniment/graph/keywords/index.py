@@ -1,10 +1,13 @@
 """A BM25 index in memory. It knows passages by number and files by number, and holds only their terms."""
 
+import copy
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
+import numpy as np
 import tantivy
+from numpy.typing import NDArray
 from tantivy import Occur, Query
 
 WRITER_BYTES = 50_000_000
@@ -94,15 +97,28 @@ class KeywordView:
             visible = Query.term_set_query(schema, "file", within.files)
         self._visible = Query.const_score_query(visible, 0)
 
+    def narrowed(self, shelves: Collection[str]) -> "KeywordView":
+        view = copy.copy(self)
+        view._visible = self._restrict(
+            Query.const_score_query(_any_of(self._term("shelf", each) for each in shelves), 0)
+        )
+        return view
+
     def size(self) -> int:
         return self._count(self._visible)
 
     def frequency(self, word: Forms) -> int:
         return self._count(self._restrict(self._word(word)))
 
-    def search(self, words: Sequence[Forms], limit: int) -> dict[Address, float]:
-        """Passages with any of the words, best first."""
-        return self._best(_any_of(map(self._word, words)), limit)
+    def search(self, words: Sequence[Forms], limit: int, weights: Sequence[float] = ()) -> dict[Address, float]:
+        """Passages with any of the words, best first. Each word may have a weight."""
+        queries = map(self._word, words)
+        return self._best(_any_of(map(Query.boost_query, queries, weights) if weights else queries), limit)
+
+    def scores(self, word: Forms, limit: int) -> NDArray[np.float64]:
+        """A row for each of the best passages with one word: its file, its position and its score."""
+        addresses, scores = self._hits(self._word(word), limit)
+        return np.column_stack([*np.divmod(np.array(addresses, np.int64), 1 << POSITION_BITS), scores])
 
     def definitions(self, names: Iterable[str], words: Sequence[Forms], limit: int) -> dict[Address, float]:
         """Passages that define any of the names, scored by the words."""
@@ -111,12 +127,13 @@ class KeywordView:
         return self._best(Query.boolean_query(clauses), limit)
 
     def _best(self, query: Query, limit: int) -> dict[Address, float]:
+        hits = zip(*self._hits(query, limit), strict=True)
+        return {Address(*divmod(address, 1 << POSITION_BITS)): score for address, score in hits}
+
+    def _hits(self, query: Query, limit: int) -> tuple[list[int], list[float]]:
         hits = self._searcher.search(self._restrict(query), limit, count=False).hits
         addresses = self._searcher.fast_field_values("address", [document for _, document in hits])
-        return {
-            Address(*divmod(int(address or 0), 1 << POSITION_BITS)): score
-            for address, (score, _) in zip(addresses, hits, strict=True)
-        }
+        return cast(list[int], addresses), [score for score, _ in hits]
 
     def _count(self, query: Query) -> int:
         return int(self._searcher.search(query, 1, count=True).count)  # type: ignore[attr-defined]

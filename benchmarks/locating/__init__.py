@@ -1,0 +1,1 @@
+"""Whether one answer of `code_explore` shows the lines that a later commit changed."""
