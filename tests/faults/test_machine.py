@@ -88,6 +88,19 @@ def test_a_mount_point_keeps_its_files_while_its_drive_is_away_but_not_once_they
         assert vault.catch_up()["files"] == 0
 
 
+def test_a_drive_that_leaves_from_inside_a_root_keeps_its_files_until_its_folder_goes(make, machine):
+    vault = make({"a.md": "A"}, serve=True)
+    point = vault.folder / "drive"
+    machine.do("mkdir {} && mount -t tmpfs none {} && echo N >{}/n.md", point, point, point)
+    eventually(lambda: vault.indexed_paths() == ["a.md", "drive/n.md"])
+    machine.do("umount {}", point)
+    [skipped] = eventually(lambda: vault.call("status")["summary"]["skipped"])
+    assert skipped["path"] == "drive" and "not to be mounted" in skipped["reason"]
+    assert vault.catch_up()["files"] == 2
+    point.rmdir()
+    assert (vault.catch_up()["skipped"], vault.indexed_paths()) == ([], ["a.md"])
+
+
 def test_a_drive_that_is_mounted_over_a_watched_folder_is_noticed(make, machine, tmp_path):
     vault = make({"a drive/under.md": "Under"}, serve=True)
     vault.write({"seen.md": "The watcher is at work."})

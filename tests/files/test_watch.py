@@ -76,6 +76,15 @@ def test_a_first_global_ignore_file_is_noticed(follow, tmp_path, monkeypatch):
         assert view.watcher.flush(60) and view.paths == {"a.md"}
 
 
+@on_linux
+def test_a_save_through_a_hard_link_is_reported_at_once(tmp_path):
+    write_files(tmp_path, {"vault/a.md": ""})
+    (tmp_path / "link.md").hardlink_to(tmp_path / "vault/a.md")
+    with following(tmp_path / "vault") as view:
+        write_files(tmp_path, {"link.md": "Saved from outside."})
+        assert view.watcher.flush(60) and view.hints == [{str(tmp_path / "vault/a.md")}]
+
+
 def test_a_save_through_a_hard_link_made_later_is_found_by_the_next_look(tmp_path, monkeypatch):
     monkeypatch.setattr(watch, "RECHECK_SECONDS", 0.05)
     write_files(tmp_path, {"vault/a.md": ""})

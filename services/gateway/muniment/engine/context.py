@@ -54,7 +54,8 @@ class Caller:
         for root in roots:
             start = os.path.relpath(root.folder, top).casefold() + "/"
             inside = (folder.removeprefix(start) for folder in self.hidden if folder.startswith(start))
-            hidden.update(f"{root.source}/{folder}" for folder in ([""] if start.startswith(self.hidden) else inside))
+            is_in_hidden = start.startswith(self.hidden) or ("./" in self.hidden and not start.startswith("../"))
+            hidden.update(f"{root.source}/{folder}" for folder in ([""] if is_in_hidden else inside))
         return replace(self, excluded_folders=tuple(sorted(hidden)))
 
     @cached_property

@@ -64,6 +64,8 @@ class Indexer:
         self._find_roots, self._should_watch, self._after_pass = find_roots, should_watch, after_pass
         self._scanned = load_scanned_roots(store.schema, store.keys)
         self._publisher = Publisher(store, self._scanned.roots)
+        if len(unlinked := self.snapshot.unlinked()) > self.snapshot.file_count / 2:
+            store.linking.mark_stale([file.id for file in unlinked])  # So many fail by no fault of their own.
         self._planner = Planner(store, self._publisher.catalog, settings, jobs.width)
         self._has_fault = False
         """Whether `sources.json` was faulty at the last pass."""

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from muniment.ingest.files.drives import has_left, mount_above
 from muniment.ingest.files.gitignore import IGNORE_FILE
 from muniment.ingest.files.omissions import Omissions, Rule
 from muniment.ingest.files.patterns import comparable
@@ -15,6 +16,9 @@ from muniment.shared.errors import Unavailable
 from muniment.shared.links import Place
 from muniment.shared.sources import FoundFile, Root
 
+_DRIVE_AWAY = (
+    "its drive seems not to be mounted, so its files stay as they were indexed; remove the folder to drop them"
+)
 _RULE_NAMES = {IGNORE_FILE, ".git", *FOLDER_MARKS, *LICENCES}
 
 
@@ -26,36 +30,38 @@ class Scan(NamedTuple):
     """What was looked at. None is everything, even roots that are gone."""
     lost_sources: Collection[str] = ()
     """The roots that could not be looked at after all."""
+    lost_folders: Collection[Place] = ()
+    """The mount points inside roots whose drives have left."""
 
     def covers(self, place: Place) -> bool:
         """Whether absence from `files` means that this file is gone or now excluded."""
-        if place.source in self.lost_sources:
+        if place.source in self.lost_sources or (self.lost_folders and _lies_in_any(place, self.lost_folders)):
             return False
-        return self.subtrees is None or any(holder in self.subtrees for holder in _upwards(place))
+        return self.subtrees is None or _lies_in_any(place, self.subtrees)
 
 
 class Scanner:
     """Several threads may share one.
 
     `before_listing` lets a watcher subscribe to each folder before it is read, so that no change falls in between.
-    `devices` tells, by folder, on which device each root last had files.
+    `devices` tells, by folder, on which device each root, and each drive that is mounted in one, last had files.
     """
 
     def __init__(self, roots: Sequence[Root], devices: Mapping[str, int] = {}) -> None:
         self.roots = roots
-        self.devices = {root.folder: devices[root.folder] for root in roots if root.folder in devices}
+        self.devices = {folder: device for folder, device in devices.items() if self.place_of(folder)}
         self.omissions = Omissions()
         self._outer_rules: dict[str, set[Place]] = {}
         self._repositories: frozenset[Place] = frozenset()
 
     def scan_all(self, before_listing: Callable[[str], None] | None = None) -> Scan:
         findings = self._walk([Place(root.source, "") for root in self.roots], before_listing)
-        return Scan(findings.files, findings.skipped, None)
+        return self._scan_of(findings, None)
 
     def scan_paths(self, absolute_paths: Iterable[str], before_listing: Callable[[str], None] | None = None) -> Scan:
         subtrees = {place for path in absolute_paths for place in self.affected_by(path)}
         findings = self._walk(subtrees, before_listing)
-        return Scan(findings.files, findings.skipped, subtrees)
+        return self._scan_of(findings, subtrees)
 
     def scan_readable_roots(self, before_listing: Callable[[str], None] | None = None) -> Scan:
         """Unlike other scans, this raises `Unavailable` only for the vault's own root, which names the others."""
@@ -63,7 +69,7 @@ class Scanner:
         findings = self._walk(
             [Place(root.source, "") for root in self.roots if root.source not in lost], before_listing
         )
-        return Scan(findings.files, findings.skipped, None, lost)
+        return self._scan_of(findings, None, lost)
 
     def lost_sources(self) -> set[str]:
         lost = set()
@@ -144,6 +150,20 @@ class Scanner:
                 return reason if holder == place else f"it lies in `{holder.path}`, and that is left out: {reason}"
         return "it holds no file that is indexed" if is_folder else "there is no such file"
 
+    def _scan_of(self, findings: Findings, subtrees: Collection[Place] | None, lost: Collection[str] = ()) -> Scan:
+        tops = {root.folder for root in self.roots}
+        for file in findings.devices.values():
+            if mounted := mount_above(file, tops):
+                self.devices[mounted.folder] = mounted.device
+        away = []
+        for folder, device in list(self.devices.items()):
+            if folder not in tops and (place := self.place_of(folder)) and place.source not in lost:
+                if has_left(folder, device):
+                    away.append(place)
+                elif not os.path.ismount(folder):
+                    self.devices.pop(folder, None)
+        return Scan(findings.files, findings.skipped | dict.fromkeys(away, _DRIVE_AWAY), subtrees, lost, away)
+
     def _walk(self, subtrees: Collection[Place], before_listing: Callable[[str], None] | None = None) -> Findings:
         findings = Findings(before_listing)
         for root in self.roots:
@@ -173,6 +193,10 @@ class Scanner:
 
     def _new_walk(self, root: Root, findings: Findings, all_tracked: bool = False) -> Walk:
         return Walk(root, {each.folder for each in self.roots}, findings, all_tracked)
+
+
+def _lies_in_any(place: Place, folders: Collection[Place]) -> bool:
+    return any(holder in folders for holder in _upwards(place))
 
 
 def _upwards(place: Place) -> Iterator[Place]:

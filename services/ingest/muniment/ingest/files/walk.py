@@ -39,6 +39,8 @@ class Findings:
         self.outer_rules: dict[str, set[Place]] = {}
         """Ignore files outside the walked folders, and git's index, each with the paths that it governs."""
         self.repositories: set[Place] = set()
+        self.devices: dict[int, str] = {}
+        """For each device that holds files, the location of one of them."""
         self.before_listing = before_listing or (lambda folder: None)
 
 
@@ -277,6 +279,7 @@ class Walk:
         except OSError as error:
             self._skip(path, f"the file cannot be read: {error.strerror}")
             return
+        self._findings.devices.setdefault(found.st_dev, entry.path)
         if found.st_nlink > 1:  # A save under its other name is reported only to a watch on the file itself.
             self._findings.before_listing(entry.path)
         stat = Stat(found.st_size, found.st_mtime_ns, found.st_ctime_ns, found.st_ino)
