@@ -35,6 +35,7 @@ def test_a_snapshot_stays_as_it_was_and_its_changes_go_with_it(save):
     first = save({})
     second = save({"a.md": None, "c.md": "C"})
     assert (paths(first), paths(second)) == (["a.md", "private/b.md"], ["c.md", "private/b.md"])
+    memo(paths)(first)
     revision = weakref.ref(first.revision)
     del first
     gc.collect()

@@ -4,6 +4,7 @@ import sys
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import pytest
 
@@ -14,6 +15,7 @@ from muniment.ingest.files.sources import declared_roots
 from muniment.ingest.files.tree_events import TreeEvents
 from muniment.ingest.files.watch import Watcher
 from muniment.shared.errors import Unavailable
+from muniment.shared.sources import Root
 from tests.support.vaults import eventually, write_files
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="this is about inotify")
@@ -107,15 +109,33 @@ def test_files_in_new_and_renamed_folders_are_noticed(tmp_path):
 
 @on_linux
 def test_an_ignored_folder_is_silent_until_its_rule_goes(tmp_path):
-    write_files(tmp_path, {".git/info/exclude": "out/", "out/deep/a.md": ""})
+    write_files(tmp_path, {".git/info/exclude": "out/", "out/deep/a.md": "", "server.log": ""})
     with following(tmp_path) as view:
-        write_files(tmp_path, {"out/deep/b.md": "", "server.log": "", "seen.md": ""})
+        write_files(tmp_path, {"out/deep/b.md": "", "server.log": "A line.", "seen.md": ""})
         eventually(lambda: view.paths == {"seen.md"})
         assert set().union(*view.hints) == {str(tmp_path / "seen.md")}
         write_files(tmp_path, {".git/info/exclude": ""})
         eventually(lambda: len(view.paths) == 3)
         write_files(tmp_path, {"out/deep/c.md": ""})
         eventually(lambda: "out/deep/c.md" in view.paths)
+
+
+@on_linux
+def test_while_a_root_is_away_the_others_are_watched_and_not_scanned_over_and_over(tmp_path, monkeypatch):
+    write_files(tmp_path, {"vault/a.md": "", "notes/n.md": ""})
+    scanner = Scanner([Root(name, str(tmp_path / name)) for name in ("vault", "notes")])
+    shutil.move(tmp_path / "notes", tmp_path / "away")
+    monkeypatch.setattr(watch, "_POLL_SECONDS", 0.001)
+    reports = []
+    with closing(Watcher(scanner, reports.append, polls=False)) as watcher:
+        assert watcher.start().lost_sources == {"notes"}
+        with patch.object(scanner, "scan_readable_roots", wraps=scanner.scan_readable_roots) as scans:
+            for name in "bcdefghij":
+                write_files(tmp_path, {f"vault/{name}.md": ""})
+                assert watcher.flush(60) and reports[-1] == {str(tmp_path / f"vault/{name}.md")}
+            assert not scans.called
+        shutil.move(tmp_path / "away", tmp_path / "notes")
+        eventually(lambda: reports[-1] is None)
 
 
 def test_a_root_that_comes_back_is_watched_again(tmp_path):

@@ -31,6 +31,7 @@ class BackgroundStages(Generic[Subject]):
         """Why a stage last failed, by its name."""
         self.have_run: set[str] = set()
         """The names of the stages that have come to their end at least once."""
+        self.names = [stage.name for stage in stages]
         self._stages = stages
         self._subject = subject
         self._changed = threading.Condition()

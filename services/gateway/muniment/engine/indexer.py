@@ -105,7 +105,8 @@ class Indexer:
                 break
             try:
                 problem, has_failed = self._make_pass(None if has_failed else paths), False
-                self._after_pass()
+                if paths != set() or not problem:  # Or else this was only a look at whether the problem has passed.
+                    self._after_pass()
             except MunimentError as error:
                 problem, has_failed = error, True
             except Exception as error:

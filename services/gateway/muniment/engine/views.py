@@ -28,7 +28,8 @@ IDLE_SECONDS = 600
 
 
 class _Built(NamedTuple):
-    snapshot: Snapshot
+    snapshot: Snapshot | None
+    """None for a memo, which would otherwise keep every later revision alive."""
     inputs: tuple[object, ...]
     value: Any
 
@@ -99,17 +100,18 @@ class ViewCache:
 
     def get(self, declared: AnyView, snapshot: Snapshot, inputs: tuple[object, ...]) -> Any:
         slot = self._slot(declared, snapshot)
-        if (built := slot.built) and _serves(built, declared, snapshot, inputs):
+        if (built := slot.built) and _serves(built, snapshot, inputs):
             return built.value
         with slot.lock:
-            if (built := slot.built) and _serves(built, declared, snapshot, inputs):
+            if (built := slot.built) and _serves(built, snapshot, inputs):
                 return built.value
-            if built and built.snapshot.revision.number > snapshot.revision.number:
+            if built and built.snapshot and built.snapshot.revision.number > snapshot.revision.number:
                 snapshot = built.snapshot  # A view never goes back.
             elif declared.is_shared:
                 snapshot = snapshot.hiding(HiddenFolders())
-            built = slot.built = _Built(snapshot, inputs, declared.make(snapshot, built, inputs))
-            return built.value
+            value = declared.make(snapshot, built, inputs)
+            slot.built = _Built(snapshot if declared.follows_files else None, inputs, value)
+            return value
 
     def latest(self, declared: AnyView, snapshot: Snapshot) -> Any:
         built = self._slot(declared, snapshot).built
@@ -132,6 +134,6 @@ class ViewCache:
         return slot
 
 
-def _serves(built: _Built, declared: AnyView, snapshot: Snapshot, inputs: tuple[object, ...]) -> bool:
-    is_new_enough = built.snapshot.revision.number >= snapshot.revision.number or not declared.follows_files
+def _serves(built: _Built, snapshot: Snapshot, inputs: tuple[object, ...]) -> bool:
+    is_new_enough = built.snapshot is None or built.snapshot.revision.number >= snapshot.revision.number
     return is_new_enough and built.inputs == inputs

@@ -84,7 +84,7 @@ def current_vault(folder: Path | None) -> Iterator[EngineClient]:
         yield client
 
 
-def catch_up(client: EngineClient, stages: tuple[str, ...] = (), rescan: bool = True) -> Any:
+def catch_up(client: EngineClient, stages: tuple[str, ...] | None = (), rescan: bool = True) -> Any:
     """Index what changed, showing progress, and return the vault's summary."""
     with progress_bars() as show:
         return msgspec.json.decode(client.request(CatchUp(stages, rescan), show).text)

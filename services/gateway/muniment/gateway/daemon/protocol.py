@@ -12,7 +12,7 @@ from msgspec import Struct
 from muniment.shared.errors import MunimentError
 
 SOCKET_NAME = "engine.sock"
-ALL_STAGES = ("keywords", "vectors", "history", "preparing", "tidying")
+ALL_STAGES = None
 
 
 class Open(Struct, tag=True):
@@ -31,8 +31,8 @@ class Open(Struct, tag=True):
 class CatchUp(Struct, tag=True):
     """Bring the vault up to date, and answer with its summary."""
 
-    stages: tuple[str, ...] = ()
-    """The background stages to wait for as well."""
+    stages: tuple[str, ...] | None = ()
+    """The background stages to wait for as well, or `ALL_STAGES`."""
     rescan: bool = True
     """Look at every file, even if a watcher would tell what has changed."""
 

@@ -148,9 +148,10 @@ class Session:
         self._report_until(lambda: indexer.requests.wait(_PROGRESS_SECONDS, count), lambda: [indexer.progress])
         if problem := vault.problem:
             raise problem
+        stages = vault.background.names if request.stages is None else request.stages
         self._report_until(
-            lambda: vault.background.wait(request.stages, _PROGRESS_SECONDS),
-            lambda: [progress for progress in vault.background.pending if progress.step in request.stages],
+            lambda: vault.background.wait(stages, _PROGRESS_SECONDS),
+            lambda: [progress for progress in vault.background.pending if progress.step in stages],
         )
         return Done(msgspec.json.encode(summarise(vault)).decode())
 

@@ -91,7 +91,10 @@ class Watcher:
         waiting = select.poll()
         for descriptor, mask in [(self._woken, select.POLLIN), *self._events.descriptors]:
             waiting.register(descriptor, mask)
-        woken = {descriptor for descriptor, _ in waiting.poll(max(self._next_look - time.monotonic(), 0) * 1000)}
+        seconds = max(self._next_look - time.monotonic(), 0)
+        if self._last_scan and self._last_scan.lost_sources:  # Only its landmark tells that a root is back.
+            seconds = min(seconds, _POLL_SECONDS)
+        woken = {descriptor for descriptor, _ in waiting.poll(seconds * 1000)}
         if self._woken in woken:
             os.read(self._woken, 4096)
         return woken
@@ -146,7 +149,7 @@ class Watcher:
             self._last_scan = None
         ended = time.monotonic()
         self._landmarks = self._read_landmarks() | landmarks | self._landmarks  # The scan may have met new ones.
-        if self._polls or self._last_scan is None or self._last_scan.lost_sources:
+        if self._polls or self._last_scan is None:
             self._next_look = ended + max(_POLL_SECONDS, _POLL_REST_PER_SCAN * (ended - started))
         else:
             self._next_look = ended + max(RECHECK_SECONDS, _RECHECK_REST_PER_SCAN * (ended - started))
@@ -174,12 +177,12 @@ def _system_events(scanner: Scanner, wake: Callable[[], None]) -> Events:
     return TreeEvents(scanner, wake)
 
 
-def _identity(folder: str) -> tuple[int, int] | None:
+def _identity(folder: str) -> tuple[int, ...] | None:
     try:
         status = os.stat(folder)
     except OSError:
         return None
-    return status.st_dev, status.st_ino
+    return status.st_dev, status.st_ino, status.st_mode
 
 
 def _differences(earlier: Scan | None, later: Scan | None) -> Hints:
