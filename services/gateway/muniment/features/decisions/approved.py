@@ -35,21 +35,17 @@ class Naming(NamedTuple):
         """The mention without its file, unless it is of a whole file."""
         return replace(self.mention, name=self.name, kind="" if "#" in self.mention.name else self.mention.kind)
 
-    def is_from_elsewhere(self, vault: Vault) -> bool:
-        """Memory spans vaults, and another project may use the same name."""
-        return self.fact.vault not in ("", vault.id)
-
 
 @shared
 @memo
-def _namings(_: Snapshot, home: Home, _memory_revision: int) -> dict[str, list[Naming]]:
-    return _read(approved_decisions(Context(home, OWNER)))
+def _namings(_: Snapshot, home: Home, vault: Vault, _memory_revision: int) -> dict[str, list[Naming]]:
+    return _read(approved_decisions(Context(home, OWNER, vault)))
 
 
 def namings(context: Context) -> dict[str, list[Naming]]:
     """By the bare name that they mention, newest decision first."""
     revision = memory_revision(context)
-    return _namings(context.snapshot, context.home, revision) if revision else {}
+    return _namings(context.snapshot, context.home, context.vault, revision) if revision else {}
 
 
 def meant_by(context: Context, naming: Naming) -> tuple[list[Node], bool]:
@@ -58,7 +54,7 @@ def meant_by(context: Context, naming: Naming) -> tuple[list[Node], bool]:
     found = [node for node in found if not node.is_in_tests] or found
     is_one = len({(node.file.id, qualified_name(node.uri.rpartition("#")[2])) for node in found}) == 1
     is_plain_word = naming.mention.form is MentionForm.PROSE and naming.name.isalnum() and not naming.mention.kind
-    return found, is_one and not is_plain_word and not naming.is_from_elsewhere(context.vault)
+    return found, is_one and not is_plain_word and not naming.fact.is_of_unknown_project
 
 
 def _read(facts: list[Fact]) -> dict[str, list[Naming]]:

@@ -86,7 +86,7 @@ class Judge:
         """Their text goes to no worker. Memory spans vaults, so a name is missing only if this vault once had it."""
         for naming in chain.from_iterable(namings(self._context).values()):
             nodes, is_sure = meant_by(self._context, naming)
-            if (nodes and not is_sure) or naming.is_from_elsewhere(self._context.vault):
+            if (nodes and not is_sure) or naming.fact.is_of_unknown_project:
                 continue
             fact, targets = naming.fact, [Target(node.file.place, node.symbol.key) for node in nodes if node.symbol]
             source = Source(Place("", fact.uri), fact.anchor, is_decision=True)
