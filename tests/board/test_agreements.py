@@ -74,6 +74,21 @@ def test_nothing_that_the_repository_names_is_run(shop, tmp_path):
     assert "No git hook is run" in made["warnings"][0] and "gpgSign" in made["warnings"][1]
 
 
+def test_a_split_index_is_read_untouched_and_keeps_what_is_staged_through_a_commit(shop, tmp_path):
+    (tmp_path / "ignore").write_text("*.private\n")
+    (tmp_path / "config").write_text(f"[core]\nexcludesFile = {tmp_path}/ignore\n")
+    shop.git("config", f"includeIf.gitdir:{shop.folder}/.path", tmp_path / "config")
+    shop.git("config", "core.splitIndex", "true")
+    edit(shop, {"mail/more.py": "", "mail/plan.private": "", "billing/staged.py": ""})
+    shop.git("add", "billing/staged.py")
+    before = (shop.folder / ".git/index").read_bytes()
+    assert b"link" in before
+    assert findings(shop, "uninstructed") == [("added", "billing/staged.py"), ("added", "mail/more.py")]
+    assert (shop.folder / ".git/index").read_bytes() == before
+    shop.call("commit_agreement", message="Mail", paths=["mail"])
+    assert (committed(shop), shop.git("status", "--porcelain")) == (["mail/more.py"], "A  billing/staged.py")
+
+
 def test_code_that_was_committed_by_hand_can_still_be_agreed(shop):
     edit(shop, {"mail/more.py": ""})
     shop.git("add", "-A")

@@ -52,6 +52,17 @@ def test_worktrees_submodules_and_claimed_repositories_are_read(repository, open
     assert subjects(vault, "dues") == ["Add dues"]
 
 
+def test_a_partial_clone_with_a_split_index_is_read(repository, open_folder):
+    repository.commit({"fees.py": fee()}, "Add fees")
+    repository.git("config", "core.repositoryFormatVersion", "1")
+    repository.git("config", "extensions.partialClone", "origin")
+    repository.git("update-index", "--split-index")
+    write_files(repository.folder, {"fees.py": fee(rate=3)})
+    vault = open_folder(repository.folder)
+    assert "Add fees" in subjects(vault)
+    assert "late_fee" in vault.text("code_review")
+
+
 def test_a_sha_256_repository_gives_a_partial_answer_that_says_so(repository, open_folder, tmp_path):
     repository.git("init", "-q", "--object-format=sha256", tmp_path / "long")
     long = ScratchRepository(tmp_path / "long")

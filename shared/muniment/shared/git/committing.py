@@ -10,6 +10,7 @@ from pygit2.enums import Option
 
 from muniment.shared.errors import BadInput
 from muniment.shared.git.heads import common_folder, unfinished_operation
+from muniment.shared.git.whole_index import join_index
 from muniment.shared.git.worktree import WorkTree, git_errors
 
 # By default libgit2 leaves new objects and branches in the system's cache, where a power cut would lose them.
@@ -25,7 +26,7 @@ def require_committable(tree: WorkTree) -> None:
     if tree.is_set("core.sparseCheckout"):
         raise BadInput("In a sparse checkout the absent files would look deleted. Commit from a full one.")
     with git_errors("read its index"):
-        has_conflicts = tree.repository.index.conflicts is not None
+        has_conflicts = tree.with_index.index.conflicts is not None
     if has_conflicts:
         raise BadInput("Some files have unresolved conflicts, so nothing was committed. Resolve them first.")
     _author(tree)
@@ -46,7 +47,10 @@ def commit_files(tree: WorkTree, paths: Collection[str], message: str, before_la
 
     `before_landing` is given the commit's id while no branch leads to it yet.
     """
+    with git_errors("commit"), _about_to_lock(tree):
+        join_index(tree.top)
     repository, author, head = tree.repository, _author(tree), tree.head
+    tree.with_index = repository
     with git_errors("commit"):
         staged, committed = repository.index, pygit2.Index()
         staged.read()

@@ -11,6 +11,7 @@ import pygit2
 
 from muniment.shared.errors import Unavailable
 from muniment.shared.git.repository import GIT_FAULTS, open_repository
+from muniment.shared.git.whole_index import read_index
 
 _SETTING = "core.excludesFile"
 
@@ -38,7 +39,7 @@ class TrackedPaths:
 
     def __init__(self, location: str) -> None:
         try:
-            self._index = pygit2.Index(location)
+            self._index = read_index(Path(location))
         except GIT_FAULTS as error:
             raise Unavailable(f"git's index cannot be read ({error})") from None
         self._lock = Lock()
@@ -61,7 +62,7 @@ class TrackedPaths:
 
 
 def tracked_paths(index_file: str) -> TrackedPaths | None:
-    """None before anything was added. Raises `Unavailable` for a split, sparse or damaged index."""
+    """None before anything was added. Raises `Unavailable` for a sparse or damaged index."""
     if not os.path.isfile(index_file):
         return None
     with suppress(FileNotFoundError):

@@ -11,10 +11,13 @@ from pygit2.enums import FileMode, Option, RepositoryOpenFlag
 
 from muniment.shared.errors import BadInput, NotFound, Unavailable
 from muniment.shared.git.heads import why_unreadable
+from muniment.shared.git.whole_index import stand_in_if_split
 
 # Git distrusts another user's repository because its config can name commands. libgit2 runs none, and in a container
 # the mounted folder nearly always belongs to someone else.
 pygit2.option(Option.SET_OWNER_VALIDATION, False)
+# Earlier versions of git marked a partial clone so. It means only that objects may be missing, which readers allow for.
+pygit2.option(Option.SET_EXTENSIONS, ["partialclone"], 1)
 
 _FILE_MODES = (FileMode.BLOB, FileMode.BLOB_EXECUTABLE)
 GIT_FAULTS = (pygit2.GitError, KeyError, ValueError, OSError)
@@ -99,8 +102,9 @@ def file_in(repository: pygit2.Repository, commit: str, path: str, size_limit: i
 
 
 def filter_check(repository: pygit2.Repository) -> Callable[[str], bool]:
-    """Tells whether git stores a file through a program. libgit2 reads no attributes beside a split or sparse index."""
+    """Tells whether git stores a file through a program. libgit2 reads no attributes beside a sparse index."""
     try:
+        repository = stand_in_if_split(Path(repository.workdir)) or repository
         repository.index.read(False)
     except GIT_FAULTS:
         return lambda _: False

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 import pygit2
-from pygit2.enums import FileMode
+from pygit2.enums import FileMode, FileStatus
 
 from muniment.shared.errors import Unavailable
 from muniment.shared.git.heads import find_top, index_file
@@ -21,6 +21,7 @@ from muniment.shared.git.repository import (
     read_blob,
     reading_objects,
 )
+from muniment.shared.git.whole_index import stand_in_if_split
 
 Change = Literal["added", "changed", "deleted"]
 
@@ -47,6 +48,12 @@ class WorkTree:
     def around(cls, folder: Path) -> "WorkTree | None":
         top = find_top(folder)
         return cls(top, folder) if top else None
+
+    @cached_property
+    def with_index(self) -> pygit2.Repository:
+        """The repository, for whatever makes libgit2 read the index."""
+        with git_errors("read its index"):
+            return stand_in_if_split(self.top) or self.repository
 
     @property
     def head(self) -> str | None:
@@ -101,7 +108,7 @@ class WorkTree:
 
     def needs_filter(self, path: str) -> bool:
         """Whether git would store it through a program, as Git LFS and git-crypt have it do."""
-        return bool(self.repository.get_attr(self.prefix + path, "filter"))
+        return bool(self.with_index.get_attr(self.prefix + path, "filter"))
 
     def is_set(self, option: str) -> bool:
         with git_errors(f"read {option}"):
@@ -109,7 +116,11 @@ class WorkTree:
 
     @cached_property
     def _dirty(self) -> set[str]:
-        status = self.repository.status()
+        status = [
+            path
+            for path, state in self.with_index.status().items()
+            if state != FileStatus.WT_NEW or not self.repository.path_is_ignored(path)
+        ]
         return {path.removeprefix(self.prefix).rstrip("/") for path in status if path.startswith(self.prefix)}
 
     def _tree(self, commit: str | None) -> pygit2.Tree | None:
@@ -131,8 +142,8 @@ class WorkTree:
     def _blob_of(self, path: str) -> pygit2.Oid | None:
         """No filter is run here, so a file under one is what git's index says, unless it was saved after that."""
         if not self.needs_filter(path):
-            return self.repository.hashfile(self.prefix + path)
-        index, name = self.repository.index, self.prefix + path
+            return self.with_index.hashfile(self.prefix + path)
+        index, name = self.with_index.index, self.prefix + path
         is_known = (
             name in index and (self.folder / path).stat().st_mtime_ns <= os.stat(index_file(self.top)).st_mtime_ns
         )
