@@ -103,6 +103,21 @@ def test_only_new_text_is_embedded_and_a_new_model_waits_for_a_rebuild(open_vaul
     assert not answer["index_stale"] and sources(answer)[0] == "moved.md"
 
 
+@pytest.mark.parametrize("edit", [{}, {"b.md": "green rug\n"}])
+def test_new_weights_under_an_old_name_never_mix_with_stored_vectors(open_vault, endpoint, edit):
+    open_vault({"a.md": "red couch\n"})
+    endpoint.weights = 1
+    vault, problems = open_vault(edit)
+    assert not edit or "muniment store rebuild" in problems["vectors"]
+    answer = ground(vault, "couch")
+    assert answer["index_stale"] and "muniment store rebuild" in answer["gaps"][-1]
+    vault.call("vectors_rebuild")
+    assert vault.catch_up()["problems"] == {}
+    vault, problems = open_vault({})
+    answer = ground(vault, "sofa")
+    assert (problems, answer["index_stale"], sources(answer)[0]) == ({}, False, "a.md")
+
+
 def test_keywords_answer_while_the_model_is_away_and_vectors_follow_its_return(open_vault, endpoint):
     endpoint.is_broken = True
     vault, problems = open_vault({"a.md": "red couch\n"}, serve=True)

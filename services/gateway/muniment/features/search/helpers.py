@@ -48,6 +48,10 @@ class VaultHelpers:
         except Unavailable as error:
             self._fall_short("Searched by keyword only, as the embedding model is not available.", error)
             return None
+        if index.is_of_another_model:  # That may show only once the embedder has loaded.
+            self.is_stale = True
+            self.shortfalls.append(f"Searched by keyword only. {OTHER_MODEL}")
+            return None
         return Meanings(nearest_spots(index, view, vector, limit), is_default_embedder(self._settings), self._lacking)
 
     def rerank(self, question: Question, texts: Iterable[str]) -> Sequence[float] | None:
