@@ -295,3 +295,15 @@ def test_a_call_that_lost_its_edge_by_not_fitting_is_found_and_its_neighbour_is_
     vault = open_folder(repository.folder)
     vault.write({"Store.kt": store.replace("key: Int", "key: Int, fallback: Int", 1)})
     assert broken(vault.call("code_review")) == ["Use.kt:1"]
+
+
+def test_a_lost_name_is_looked_for_where_no_edge_leads(review):
+    answer = review({"app/utils.py": UTILS.replace("unquote", "unwrap"), "hooks.xyz": "on_load = app.utils:unquote\n"})
+    assert answer["mentions"] == [
+        {
+            "source": "hooks.xyz",
+            "lines": "1-1",
+            "text": "on_load = app.utils:unquote",
+            "symbol": "sym://main/app/utils.py#fn:unquote",
+        }
+    ]

@@ -19,6 +19,7 @@ import muniment.features.notes.operations
 import muniment.features.review.operations
 import muniment.features.search.operations
 import muniment.features.sources.operations
+import muniment.features.unused.operations
 import muniment.features.vaults.operations
 import muniment.gateway.browser.operations
 import muniment.gateway.clients.operations  # noqa: F401

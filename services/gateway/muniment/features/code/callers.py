@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from muniment.features.code.walk import IS_GUESS, PASSES_CONTROL, CodeGraph, Flags, Steps
+from muniment.features.code.walk import ENDS_PATH, IS_GUESS, PASSES_CONTROL, CodeGraph, Flags, Steps
 from muniment.graph.numbering import Numbers
 from muniment.graph.vault.edge_table import EdgeTable
 from muniment.shared.links import Predicate
@@ -78,7 +78,7 @@ class _Walk:
                 # What imports a file does not run it again.
                 is_import = table.predicate[edges] == Predicate.IMPORTS.value
                 edges = edges[~(is_import & table.is_file[table.target[edges]])]
-            is_end = self._ends_path(edges)
+            is_end = ENDS_PATH[table.predicate[edges]]
             path_ends.append(edges[is_end])
             frontier = self._follow(edges[~is_end], table.target, table.source, level)
             implementers = frontier[self._overrides(self._edge[frontier])]
@@ -91,12 +91,6 @@ class _Walk:
         nodes = np.flatnonzero((self._state == self._LIKELY) | (self._state == self._PROVEN))
         nodes = nodes[np.argsort(self._table.nodes.ids[nodes])]  # Their numbers depend on the order of past edits.
         return nodes, self._edge[nodes], self._depth[nodes], self._state[nodes] == self._PROVEN
-
-    def _ends_path(self, edges: Numbers) -> Flags:
-        """Neither importing a function nor handing it to a framework runs it."""
-        predicates = self._table.predicate[edges]
-        flags: Flags = (predicates == Predicate.IMPORTS.value) | (predicates == Predicate.REGISTERS.value)
-        return flags
 
     def _overrides(self, edges: Numbers) -> Flags:
         flags: Flags = self._table.predicate[edges] == Predicate.OVERRIDES.value

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from muniment.features.code.walk import IS_GUESS, PASSES_CONTROL, CodeGraph, Flags
+from muniment.features.code.walk import ENDS_PATH, IS_GUESS, PASSES_CONTROL, CodeGraph, Flags
 from muniment.graph.numbering import NO_NUMBERS, Numbers
 from muniment.graph.vault.edge_table import NO_OWNER
 from muniment.graph.vault.symbols import Kind
@@ -79,18 +79,12 @@ class _Search:
         self._limit = most
         while len(frontier):
             edges = graph.dependents(frontier, self._is_base)
-            edges = edges[self._may_run(edges)]
+            edges = edges[~ENDS_PATH[self._table.predicate[edges]]]
             reached = self._to_users(edges), self._to_bases(frontier), self._to_owners(frontier, edges)
             frontier = np.unique(np.concatenate([*reached, self._to_members(frontier)]))
             tests = frontier[graph.is_marked[frontier]]
             self._limit = min(self._limit, paths.doubt[tests].min(initial=np.inf) + margin)
         return paths
-
-    def _may_run(self, edges: Numbers) -> Flags:
-        """Every test builds the whole router, and runs one route."""
-        predicates = self._table.predicate[edges]
-        flags: Flags = (predicates != Predicate.IMPORTS.value) & (predicates != Predicate.REGISTERS.value)
-        return flags
 
     def _to_users(self, edges: Numbers) -> Numbers:
         graph, table = self._graph, self._table

@@ -25,6 +25,8 @@ def one_of(predicates: Iterable[Predicate]) -> Flags:
 
 
 IS_GUESS = one_of(UNCERTAIN_PREDICATES)
+ENDS_PATH = one_of((Predicate.IMPORTS, Predicate.REGISTERS))
+"""Neither importing a function nor handing it to a router runs it: every test builds the whole router."""
 PASSES_CONTROL = one_of((Predicate.CALLS, Predicate.CALLS_UNCERTAIN, Predicate.RUNS, Predicate.RUNS_UNCERTAIN))
 
 
@@ -58,6 +60,13 @@ class Steps:
     @property
     def ids(self) -> list[int]:
         return [*(step.id for step in self.leading), *self._table.nodes.ids[self._columns[0]].tolist()]
+
+    def running(self, among: Flags) -> dict[int, tuple[int, bool]]:
+        """The depth of each of these nodes that may run the target, and whether that is a guess."""
+        nodes, edges, depths, proven = self._columns
+        kept = among[nodes] & ~ENDS_PATH[self._table.predicate[edges]]
+        ways = zip(depths[kept].tolist(), (~proven[kept]).tolist(), strict=True)
+        return dict(zip(self._table.nodes.ids[nodes[kept]].tolist(), ways, strict=True))
 
     def between(self, start: int, end: int) -> Iterator[Step]:
         yield from self.leading[start:end]

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import UNSET, Struct, UnsetType
 
@@ -17,15 +17,20 @@ from muniment.features.code.nodes import Node, nodes_with_ids, visible
 from muniment.features.code.tests import steps_to_tests
 from muniment.features.decisions.governing import Decision, decisions_of
 from muniment.features.history.events import RecentChange, recent_events
+from muniment.features.impact.entries import EntryPoint, describe_entries, entries_of
+from muniment.features.mentions.results import Mention
 from muniment.shared.errors import BadInput
 from muniment.shared.links import UNCERTAIN_PREDICATES
 
 if TYPE_CHECKING:
     from muniment.features.code.walk import CodeGraph, Step, Steps
 
-_LISTS = ("callers", "callees", "tests", "decisions")
-_WEIGHTS = {"callers": 9, "callees": 3, "tests": 5, "decisions": 3}
-"""How the room in an answer is divided among the lists that have more to show. Callers also get what is left."""
+_WEIGHTS = {"callers": 9, "callees": 3, "tests": 5, "decisions": 3, "entry_points": 3, "mentions": 3}
+"""How the room in an answer is divided among the lists that have more to show. What one leaves goes to the later."""
+_LISTS = tuple(_WEIGHTS)
+_FILLING_ORDER = "decisions", "entry_points", "callees", "mentions", "tests", "callers"
+_FIRST_MENTIONS_BYTES = 2000
+"""Past the first few, the mentions of a common word are noise, and are left for the next pages."""
 _SMALL_ITEM_BYTES = 110
 _CURSOR_BYTES = 50
 _WITHOUT_MEMBERS = ("fn", "test", "macro", "const", "var", "field", "property")
@@ -49,6 +54,9 @@ class Impact(Struct, kw_only=True):
     callees: list[Reached] = []
     decisions: list[Decision] = []
     tests: list[Reached] = []
+    entry_points: list[EntryPoint] = []
+    mentions: list[Mention] = []
+    """Lines that hold the name, and that no edge explains."""
     covered: bool | UnsetType = UNSET
     """Whether imported coverage saw it run, if it was measured as it is now."""
     history: list[RecentChange] = []
@@ -57,13 +65,22 @@ class Impact(Struct, kw_only=True):
     """Calls of this name that have no proven target. Weigh them before taking "no callers" to mean unused."""
     suggestions: list[str] | UnsetType = UNSET
     """Near names, if nothing has this one."""
+    limits: list[str] | UnsetType = UNSET
     cursor: str | None = None
     index: IndexState
 
 
-def impact_of(context: Context, target: str, depth: int, cursor: str) -> Impact:
+class _Listing(NamedTuple):
+    """One of the answer's lists. Its items are made as they are shown, and None is one that has just been removed."""
+
+    length: int
+    between: Callable[[int, int], Sequence[object]]
+
+
+def impact_of(context: Context, target: str, depth: int, cursor: str, all_tests: bool) -> Impact:
     from muniment.features.code.callers import callees_of, callers_of  # Commands that only index need no numpy.
     from muniment.features.code.graphs import code_graph
+    from muniment.features.mentions.mentions import MentionSearch
 
     targets = find_targets(context, target)
     if not targets:
@@ -73,24 +90,37 @@ def impact_of(context: Context, target: str, depth: int, cursor: str) -> Impact:
     state = context.index_state()  # Taken first, so that a graph from before the index's end is not called ready.
     node, graph = targets[0], code_graph(context)
     seeds = [*targets, *_members(context, graph, node)]
-    measured = measurements(context, seeds)
-    ids = [seed.id for seed in seeds]
-    tests = steps_to_tests(context, seeds, tests_of(context, measured))
-    reach = callers_of(graph, ids, depth), callees_of(graph, ids), tests
+    ids, measured = [seed.id for seed in seeds], measurements(context, seeds)
+    callers = callers_of(graph, ids, depth)
     decisions = decisions_of(context, node)
-    unresolved = context.vault.store.edges.unresolved(node.name)
-    totals = dict(zip(_LISTS, (*map(len, reach), len(decisions)), strict=True))
-    starts = _starts(cursor, totals)
+    entries = entries_of(context, graph, seeds, callers)
+    search = MentionSearch(context)
+    hits = search.of(node.name if node.symbol else posixpath.basename(node.file.place.path), targets)
+
+    def reached(steps: Steps) -> _Listing:
+        return _Listing(len(steps), lambda start, end: _describe_all(context, list(steps.between(start, end)), node))
+
+    lists = {
+        "callers": reached(callers),
+        "callees": reached(callees_of(graph, ids)),
+        "tests": reached(steps_to_tests(context, seeds, tests_of(context, measured), all_tests)),
+        "decisions": _Listing(len(decisions), lambda start, end: decisions[start:end]),
+        "entry_points": _Listing(len(entries), lambda start, end: describe_entries(context, entries[start:end])),
+        "mentions": _Listing(len(hits), lambda start, end: list(map(search.describe, hits[start:end]))),
+    }
+    totals = {name: listing.length for name, listing in lists.items()}
+    unresolved = context.store.edges.unresolved(node.name)
     answer = Impact(
         target=node.uri,
         span=node.lines if node.symbol else _span_of_file(context, node),
         covered=any(each.has_run for each in measured) if measured else UNSET,
         history=recent_events(context, node),
-        totals=totals | {"proven_callers": reach[0].proven_count},
+        totals=totals | {"proven_callers": callers.proven_count},
         unresolved=sum(calls for file, calls in unresolved.items() if context.file(file)),
+        limits=search.limits() or UNSET,
         index=state,
     )
-    _fill(context, answer, reach, decisions, starts, node)
+    _fill(answer, lists, _starts(cursor, totals), context.settings.max_impact_bytes)
     return answer
 
 
@@ -120,37 +150,27 @@ def _members(context: Context, graph: CodeGraph, node: Node) -> list[Node]:
     return [each for each in members if each.file.id not in namesakes]
 
 
-def _fill(
-    context: Context,
-    answer: Impact,
-    reach: Sequence[Steps],
-    decisions: list[Decision],
-    starts: dict[str, int],
-    target: Node,
-) -> None:
+def _fill(answer: Impact, lists: Mapping[str, _Listing], starts: dict[str, int], most_bytes: int) -> None:
     """Put as much of each list into the answer as fits, and set its cursor."""
-    room = context.settings.max_impact_bytes - size_of(answer) - _CURSOR_BYTES
-    waiting = {name: weight for name, weight in _WEIGHTS.items() if starts[name] < answer.totals[name]}
-    budgets = {name: room * weight // sum(waiting.values()) for name, weight in waiting.items()}
-    steps = {
-        name: list(listed.between(starts[name], starts[name] + 1 + budgets.get(name, 0) // _SMALL_ITEM_BYTES))
-        for name, listed in zip(_LISTS, reach, strict=False)
-    }
-    nodes = nodes_with_ids(context, {id for each in steps.values() for step in each for id in (step.id, step.via)})
-    ends = dict(starts)
-    for name in reversed(_LISTS):
-        items: Sequence[Reached | Decision | None]
-        if name == "decisions":
-            items = decisions[starts[name] :]
-        else:
-            items = [_describe(step, nodes, target) for step in steps[name]]
+    room = most_bytes - size_of(answer) - _CURSOR_BYTES
+    ends, waiting = dict(starts), [name for name in _FILLING_ORDER if starts[name] < lists[name].length]
+    for position, name in enumerate(waiting):
+        budget = max(room, 0) * _WEIGHTS[name] // sum(_WEIGHTS[each] for each in waiting[position:])
+        if name == "mentions" and not starts[name]:
+            budget = min(budget, _FIRST_MENTIONS_BYTES)
+        items = lists[name].between(starts[name], starts[name] + 1 + budget // _SMALL_ITEM_BYTES)
         # One item is shown even if it is too long, so that every page moves on.
-        taken = fitting(items, room if name == "callers" else budgets.get(name, 0)) or list(items[:1])
+        taken = fitting(items, budget) or list(items[:1])
         ends[name] += len(taken)
         room -= size_of(taken)
         setattr(answer, name, [item for item in taken if item])
-    if any(ends[name] < answer.totals[name] for name in _LISTS):
+    if any(ends[name] < lists[name].length for name in _LISTS):
         answer.cursor = ".".join(map(str, (*ends.values(), answer.totals["callers"])))
+
+
+def _describe_all(context: Context, steps: list[Step], target: Node) -> list[Reached | None]:
+    nodes = nodes_with_ids(context, {id for step in steps for id in (step.id, step.via)})
+    return [_describe(step, nodes, target) for step in steps]
 
 
 def _describe(step: Step, nodes: Mapping[int, Node], target: Node) -> Reached | None:

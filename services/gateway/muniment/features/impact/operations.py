@@ -15,11 +15,13 @@ class ImpactOf(Arguments):
         str, Meta(min_length=1, description="A symbol id, a name that only one symbol has, or a file's path.")
     ]
     depth: Annotated[int, Meta(ge=1)] = 3
+    all_tests: Annotated[bool, Meta(description="Also list the tests that are unlikely to run it.")] = False
     cursor: Cursor = ""
 
 
 @operation("code_impact", endpoint=Endpoint.CODE, grant=Grant.READ)
 def impact(context: Context, arguments: ImpactOf) -> Impact:
-    """Before changing a symbol: who calls it, which tests reach it, and which decisions govern it."""
+    """Before changing a symbol: who calls it, which routes and commands reach it, which tests run it, which lines
+    mention it without an edge, and which decisions govern it."""
     require_at_most("depth", arguments.depth, context.settings.max_depth)
-    return impact_of(context, arguments.target, arguments.depth, arguments.cursor)
+    return impact_of(context, arguments.target, arguments.depth, arguments.cursor, arguments.all_tests)

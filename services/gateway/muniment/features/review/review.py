@@ -1,6 +1,7 @@
 """The answer of `code_review`."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -10,6 +11,7 @@ from muniment.engine.context import Context, IndexState
 from muniment.features.code.nodes import Node, nodes_with_ids
 from muniment.features.history.checkouts import unread_repositories
 from muniment.features.history.revisions import Comparison, compare_with
+from muniment.features.mentions.results import Mention
 from muniment.features.review.breakage import Broken, broken_uses
 from muniment.features.review.notes import ToRevisit, notes_to_revisit
 from muniment.features.review.reach import Affected, Reach
@@ -35,6 +37,8 @@ class Review(Struct, kw_only=True):
     base: str
     changed: list[Changed] = []
     broken: list[Broken] = []
+    mentions: list[Mention] = []
+    """Lines that still hold a removed or renamed name, and that no edge explains."""
     callers: list[Affected] = []
     tests: list[Affected] = []
     docs: list[ToRevisit] = []
@@ -72,6 +76,8 @@ def examine(context: Context, base: str) -> Examined | None:
 
 def review(context: Context, base: str, depth: int, limit: int | None, is_sized: bool = True) -> Review:
     """A small change gets a small answer, unless `limit` asks for that many items of each list."""
+    from muniment.features.review.mentions import LostNames  # Commands that only index need no numpy.
+
     if (examined := examine(context, base)) is None:
         return Review(base=base[:200], limits=["The vault is still being indexed."], index=context.index_state())
     comparison, changes, telling, nodes, broken, reach, limits = examined
@@ -79,16 +85,19 @@ def review(context: Context, base: str, depth: int, limit: int | None, is_sized:
     tests = reach.tests(unlikely=False)
     docs = notes_to_revisit(context, comparison, changes, telling, nodes)
     changed = sorted((_describe(change, nodes) for change in telling), key=lambda c: (_RANKS.index(c.change), c.id))
-    totals = {"callers": caller_count, "tests": len(tests)}
+    listed = {(each.source, int(each.lines.partition("-")[0])) for each in chain[Broken | ToRevisit](broken, docs)}
+    mentions = LostNames(context, telling, listed)
+    totals = {"mentions": len(mentions), "callers": caller_count, "tests": len(tests)}
     answer = Review(
         base=next(reversed(comparison.commits.values())),
         totals={"changed": len(changed), "broken": len(broken), **totals, "docs": len(docs)},
-        limits=limits,
+        limits=limits + mentions.limits,
         index=context.index_state(),
     )
     lists: dict[str, Sequence[object]] = {
         "broken": broken,
         "changed": changed,
+        "mentions": mentions.first(limit or _MOST_LISTED),
         "docs": docs,
         "tests": reach.describe(tests[: limit or _MOST_LISTED]),
         "callers": callers,

@@ -23,6 +23,7 @@ SECTIONS: dict[str, dict[str, str]] = {
         "routes": "routes",
         "history": "history",
         "review": "review",
+        "unused": "unused",
         "drift": "drift",
         "map": "notes",
         "board": "board",

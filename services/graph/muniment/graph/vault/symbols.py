@@ -73,9 +73,9 @@ class Symbols:
     def remove(self, files: list[int]) -> None:
         self._schema.run("DELETE FROM symbols WHERE file = ANY(%b::int8[])", [files])
 
-    def named(self, name: str) -> list[StoredSymbol]:
-        """The symbols with this bare name."""
-        return self._select("WHERE name = %s", self._keys.id(name))
+    def named(self, *names: str) -> list[StoredSymbol]:
+        """The symbols with one of these bare names."""
+        return self._select("WHERE name = ANY(%b::int8[])", list(map(self._keys.id, names)))
 
     def named_any(self, names: Collection[str]) -> list[StoredSymbol]:
         return self._select("WHERE name = ANY(%b::int8[])", list(map(self._keys.id, names))) if names else []

@@ -13,7 +13,7 @@ from muniment.gateway.daemon.protocol import Call
 from muniment.shared.errors import NotFound
 from muniment.shared.terminal import one_line
 
-_LISTS = "callers", "callees", "tests", "decisions"
+_LISTS = "callers", "callees", "tests", "entry_points", "mentions", "decisions"
 
 
 @click.command()
@@ -65,13 +65,15 @@ def _show_impact(result: Any) -> None:
     is_symbol = "#" in result["target"]
     say(one_line(result["target"] + (f"  lines {result['span']}" if is_symbol else "")))
     for name in _LISTS:
-        say(f"\n{name.capitalize()} ({result['totals'][name]:,})")
+        say(f"\n{name.capitalize().replace('_', ' ')} ({result['totals'][name]:,})")
         for item in result[name]:
-            say(_decision_line(item) if name == "decisions" else _use_line(item))
+            say(_LINES.get(name, _use_line)(item))
         if more := result["totals"][name] - len(result[name]):
             say(f"  and {more:,} more, which --all lists")
     if result["unresolved"]:
         say(f"\n{counted(result['unresolved'], 'call')} of this name could not be traced, so there may be more.")
+    for limit in result.get("limits", ()):
+        tell(one_line(limit))
 
 
 def _use_line(use: Any) -> str:
@@ -83,6 +85,21 @@ def _use_line(use: Any) -> str:
 
 def _decision_line(decision: Any) -> str:
     return one_line(f"  {decision['source']}:{decision['lines']}  {decision['title']}")
+
+
+def _entry_line(entry: Any) -> str:
+    runs = entry["id"].partition("#")[2].partition(":")[2] or "(top level)"
+    place = f"{entry['source']}:{entry['lines'].partition('-')[0]}"
+    return one_line(
+        f"  {entry['kind']} {entry['name']}  {runs}  {place}{'  (uncertain)' * entry.get('uncertain', False)}"
+    )
+
+
+def _mention_line(mention: Any) -> str:
+    return one_line(f"  {mention['source']}:{mention['lines'].partition('-')[0]}  {mention['text']}")
+
+
+_LINES = {"decisions": _decision_line, "entry_points": _entry_line, "mentions": _mention_line}
 
 
 @click.group()

@@ -80,6 +80,7 @@ def _show(result: Any) -> None:
     parts: list[tuple[str, str, Callable[[Any], str]]] = [
         ("changed", "Changed", lambda each: f"{each['change']:<10}{_short(each['id'])}{_was(each)}"),
         ("broken", "Broken", lambda each: f"{_line(each)}  {each['reason']}{_marks(each)}"),
+        ("mentions", "Still mentioned", lambda each: f"{_line(each)}  {each['text']}"),
         ("callers", "Callers", lambda each: _short(each["id"]) + _marks(each)),
         ("tests", "Tests to run", lambda each: _short(each["id"]) + _marks(each)),
         ("docs", "Notes to revisit", _note),

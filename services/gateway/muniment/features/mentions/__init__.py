@@ -1,0 +1,1 @@
+"""The lines that hold a name and that no edge explains, in every text file of the vault."""

@@ -1,0 +1,125 @@
+import pytest
+
+from tests.support.agents import Agent
+from tests.support.vaults import eventually
+
+FILES = {
+    "mail.py": '''\
+def send_mail(to):
+    """send_mail sends a letter."""
+
+
+class Outbox:
+    def flush(self): ...
+
+
+class Cache:
+    def flush(self): ...
+
+
+def idle(): ...
+''',
+    "jobs.py": """\
+from mail import Cache, send_mail
+
+
+def nightly(cache: Cache):
+    hooks = [send_mail]
+    again = [send_mail]
+    cache.flush()
+    # We could send_mail here as well.
+    return getattr(hooks, "send_mail")
+
+
+def drain(thing):
+    return thing.flush
+""",
+    "README.md": "Mail goes out through send_mail every night.\n",
+    "cron.json": '{"task": "mail:send_mail", "other": "resend_mail"}\n',
+    "page.xyz": "<a onclick=sendMail()>\r\n<send-mail/>\r\n".encode("utf-16"),
+    "login.xyz": "send_mail\nsend_mail password = hT7!kQ92xLm4Zp\n",
+    "picture.xyz": b"\0\1\2\3" * 50 + b" send_mail ",
+    "secret/run.xyz": "send_mail\n",
+    "secrets.json": '"send_mail"',
+    ".gitignore": "ignored.xyz\n",
+    "ignored.xyz": "send_mail\n",
+    "crowd.xyz": "flush\n" * 500,
+}
+
+
+@pytest.fixture(scope="module", params=[False, True], ids=["read whole", "by keywords"])
+def vault(make_module_vault, request):
+    return make_module_vault(FILES, serve=request.param)
+
+
+def places(answer):
+    return [f"{each['source']}:{each['lines'].partition('-')[0]}" for each in answer["mentions"]]
+
+
+def test_lines_without_an_edge_are_listed_likeliest_first_in_every_spelling(vault):
+    answer = vault.call("code_impact", target="send_mail")
+    assert places(answer) == [
+        *("cron.json:1", "jobs.py:9", "login.xyz:1", "secret/run.xyz:1", "login.xyz:2"),
+        *("page.xyz:1", "page.xyz:2", "README.md:1", "jobs.py:8"),
+    ]
+    assert answer["totals"]["mentions"] == 9
+
+
+def test_a_credential_on_such_a_line_is_masked(vault):
+    assert "hT7" not in vault.text("code_impact", target="send_mail")
+
+
+def test_a_namesake_s_uses_are_no_mentions_and_a_crowd_is_bounded_and_counted(vault):
+    answer = vault.call("code_impact", target="Outbox.flush")
+    assert answer["totals"]["mentions"] == 501
+    assert len(answer["mentions"]) < 50
+    seen = places(answer)
+    while answer["cursor"]:
+        answer = vault.call("code_impact", target="Outbox.flush", cursor=answer["cursor"])
+        seen += places(answer)
+    assert (len(set(seen)), "jobs.py:13" in seen[:3]) == (501, True)
+
+
+def test_a_hidden_folder_is_neither_quoted_nor_counted(vault):
+    answer = Agent(vault.listen(), vault.token(excluded_folders=["secret"])).call("code_impact", target="send_mail")
+    assert ("secret/run.xyz:1" in places(answer), answer["totals"]["mentions"]) == (False, 8)
+
+
+def test_files_that_are_not_indexed_are_followed_as_they_come_change_and_go(vault):
+    for text, expected in ("\nidle\n", ["new.xyz:2"]), ("busy\n", []), ("idle\n", ["new.xyz:1"]), (None, []):
+        vault.write({"new.xyz": text})
+        vault.catch_up()
+        assert eventually(lambda: places(vault.call("code_impact", target="idle")) == expected, 5)  # noqa: B023
+
+
+def test_a_text_too_large_to_search_is_named(make_vault):
+    vault = make_vault({"a.py": "def idle(): ...", "huge.xyz": "idle\n" * 4_000_000})
+    assert "huge.xyz" in vault.call("code_impact", target="idle")["limits"][0]
+
+
+def test_entry_points_are_found_past_the_depth_and_a_base_class_is_a_guess(make_vault):
+    vault = make_vault(
+        {
+            "app.py": """\
+from fastapi import FastAPI
+from django import forms
+app = FastAPI()
+def store(): ...
+def check(): store()
+@app.post("/lamps/{id}")
+def add(id): check()
+class LampForm(forms.Form):
+    def clean_watts(self): ...
+    def _idle(self): ...
+""",
+        }
+    )
+
+    def entries(target):
+        found = vault.call("code_impact", target=target, depth=1)["entry_points"]
+        return [(each["name"], each["depth"], each.get("uncertain", False)) for each in found]
+
+    assert entries("add") == [("POST /lamps/{id}", 0, False)]
+    assert entries("store") == [("POST /lamps/{id}", 2, False)]
+    assert (entries("clean_watts"), entries("_idle")) == ([("Form", 0, True)], [])
+    assert "route POST /lamps/{id}  add  app.py:6" in vault.run("impact", "store").stdout
