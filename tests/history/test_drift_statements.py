@@ -92,6 +92,7 @@ QUIET = [
     "`tidy()` waits 45 seconds.",
     "`dim()` dims.\n\nA blind can `fade` too, in 30 seconds.",
     python("from shop.lamps import dim", "dim(lamp, level=50)"),
+    python("from shop.lamps import Siren", "Siren(volume=3).volume"),
     python("from stationlib.units import to_kelvin", "to_kelvin(1)"),
     python("def to_kelvin(celsius): ...", "to_kelvin(1)"),
     "The station has `stationlib.units.to_kelvin`.",

@@ -61,10 +61,12 @@ class Lookup:
         bases = map(type_name, evaluator.types.ancestors(file.by_key[key])) if key in file.by_key and key else ()
         names = [name, *(f"{each}.{member}" for each in (qualified_name(key), *bases) if each)]
         readings = [replace(mention, name=each) for each in names] + self._without_owner(mention, name, not key)
-        # Prose calls variables after classes and modules, so a name in lower case is explicit only as a link.
-        is_explicit = mention.form in (*LINKS, MentionForm.SAMPLE) or (
-            holder.rpartition(".")[2][:1].isupper() if key else "." in holder and mention.kind == "fn"
-        )
+        # Prose calls variables after classes and modules, and samples add members of their own to ours.
+        if mention.form is MentionForm.SAMPLE:
+            is_explicit = not key
+        else:
+            is_qualified = holder.rpartition(".")[2][:1].isupper() if key else "." in holder and mention.kind == "fn"
+            is_explicit = is_qualified or mention.form in LINKS
         is_ours = not any(is_side_path(each.place.path) or is_test_path(each.place.path) for each in owners)
         holder = f"{qualified_name(key)} in {place.path}" if key else place.path
         evidence = f"{holder} has no {member}." if is_explicit and is_ours and answers == {False} else ""

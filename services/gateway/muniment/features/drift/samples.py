@@ -11,7 +11,7 @@ from muniment.features.drift.references import Reference
 from muniment.features.drift.sources import Sources
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.catalog import code_reader_for, is_code_reader, is_manifest, suffix_of
-from muniment.ingest.code.definitions import Form, Sites
+from muniment.ingest.code.definitions import Form, Sites, Use
 from muniment.ingest.code.linking.files import FILES
 from muniment.ingest.code.linking.values import Found, Instance, Module, Role, subjects
 from muniment.ingest.notes.symbol_names import Target
@@ -58,10 +58,10 @@ class LinkedSamples:
             hooks = {each.name for each in parsed.outline.symbols if self._code.get(each.start, "").startswith("@")}
             self.names = {each.name for each in parsed.declarations.definitions if not each.is_method} - hooks
             sites = msgpack.decode(parsed.outline.sites, type=Sites).sites if parsed.outline.sites else []
-            uses = {(self._bound(_callee(site.expression)), line): None for site in sites for line in site.places[1::2]}
-            return [reference for use in uses for reference in self._of_use(*use)]
+            uses = {(self._bound(_callee(e.expression)), line): e.use for e in sites for line in e.places[1::2]}
+            return [reference for at, use in uses.items() for reference in self._of_use(*at, use)]
 
-    def _of_use(self, expression: ex.Expression, line: int) -> Iterator[Reference]:
+    def _of_use(self, expression: ex.Expression, line: int, use: Use) -> Iterator[Reference]:
         name, evaluator, file = ex.last_name(expression), self._evaluator, self._file
         if not name or name not in self._code.get(line, ""):
             return
@@ -80,7 +80,9 @@ class LinkedSamples:
         spelled = ".".join(path[1:] if path[0] == _IMPORTED else path).rpartition(_UNNAMED)[2].lstrip(".")
         if owners := self._owners(expression):
             holder = owners[0].key.partition(":")[2] or spelled.rpartition(".")[0]
-            yield from self._lookup.member_of(owners, mention, f"{holder}.{name}")
+            # A keyword names a field only where no constructor is written.
+            if not (use is Use.FIELD and self._lookup.has(owners[0], file.rules.constructor)):
+                yield from self._lookup.member_of(owners, mention, f"{holder}.{name}")
         elif is_foreign:
             if _UNNAMED not in path and name in self._lookup.departed:  # Its module may have been ours.
                 yield Reference(mention, spelled, readings=[Mention(name, line, spelled)])
