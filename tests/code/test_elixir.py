@@ -69,6 +69,10 @@ def test_use_pastes_in_imports_aliases_and_functions():
     assert found == ["Shop.Cart.Line.total", "Shop.Cart.add", "Web.page.title"]
 
 
+def test_unquoted_code_runs_in_the_module_around_the_quote():
+    assert called("defp own(x), do: x", "quote do: {:ok, unquote(own(x))}") == ["Shop.Till.own"]
+
+
 def test_clauses_are_one_symbol_with_their_doc():
     text = """
         defmodule A do

@@ -58,6 +58,8 @@ class _Module(NamedTuple):
     holder: Definition
     """It has the public functions."""
     scope: Definition
+    around: "_Module | None" = None
+    """For a quote, where the code in its `unquote` runs."""
 
 
 class ElixirReader(Reader):
@@ -244,23 +246,20 @@ class ElixirReader(Reader):
     def _quote(self, node: Node) -> Expression:
         holder, around = self.anonymous_type(), self._module
         scope = self.anonymous_type((_instance(holder),))
-        self._module = _Module("", holder, scope)
+        self._module = _Module("", holder, scope, around)
         self._add_to_scope(_DEFINED, _instance(holder), Form.VARIABLE)
         with self.block():
             for statement in (*arguments_of(node), *parts(child_of_type(node, "do_block"))):
-                self._read_quoted(statement, around)
+                if (value := self.visit(statement)) and field_text(statement, "target") == "unquote":
+                    self._paste(value)
         self._module = around
         return _instance(scope)
 
-    def _read_quoted(self, statement: Node, around: _Module) -> None:
-        if field_text(statement, "target") != "unquote":
-            self.visit(statement)
-            return
-        quote, self._module = self._module, around
-        pasted = self.visit(next(iter(arguments_of(statement)), None))
+    def _unquote(self, node: Node) -> Expression:
+        quote, self._module = self._module, self._module.around or self._module
+        value = self.visit(next(iter(arguments_of(node)), None))
         self._module = quote
-        if pasted:
-            self._paste(pasted)
+        return value
 
     # --- Definitions
 
@@ -413,6 +412,7 @@ class ElixirReader(Reader):
         **dict.fromkeys(("defmodule", "defprotocol"), _defmodule),
         **dict.fromkeys(("alias", "require"), _alias),
         **dict.fromkeys(_SPECS, _spec),
+        **dict.fromkeys(("unquote", "unquote_splicing"), _unquote),
         "defimpl": _defimpl,
         "import": _import,
         "use": _use,
