@@ -162,3 +162,27 @@ def test_the_notes_folder_is_a_root_like_any_other(make_vault, outside, tmp_path
     assert roots == [("main", True, 2), ("notes", True, 1)]
     write_files(tmp_path, {"notes/a.md": "A"})
     assert vault.call("source_add", folder=str(tmp_path / "notes"))["source_id"] == "notes-2"
+
+
+def test_a_root_gives_a_suffix_or_a_pattern_a_language(make_vault):
+    files = {"a.tpl": "<?php function water() {}", "bin/sow.x": "def sow(): ...", "qt.ts": "function dig() {}"}
+    vault = make_vault(files)
+
+    def found():
+        return [name for name in ("water", "sow", "dig") if vault.call("code_find_symbol", name=name)]
+
+    assert found() == ["dig"]
+    languages = {".tpl": "PHP", "*.x": "lua", "bin/**": "python", "*.ts": "text"}
+    vault.write(sources_json({"source_id": "main", "path": ".", "languages": languages}))
+    vault.catch_up()
+    assert found() == ["water", "sow"]
+    vault.write({"a.tpl": "<?php function dig() {}"})
+    vault.catch_up()
+    assert found() == ["sow", "dig"]
+
+
+@pytest.mark.parametrize(("languages", "advice"), [({".x": "c++"}, "use one of .*cpp"), ({"old/": "c"}, "no file")])
+def test_a_wrong_language_or_pattern_is_refused(tmp_path, languages, advice):
+    write_files(tmp_path, sources_json({"source_id": "main", "path": ".", "languages": languages}))
+    with pytest.raises(BadInput, match=advice):
+        declared_roots(tmp_path)

@@ -45,6 +45,8 @@ class Root(Struct, frozen=True):
     exclude: tuple[str, ...] = ()
     forgotten: tuple[Forgotten, ...] = field(default=(), name="forgotten_by_vault")
     """What the owner has had forgotten in any vault. A file that one of them may not serve, none may."""
+    languages: tuple[tuple[str, str], ...] = ()
+    """Pairs of a pattern and the reader that its files get, whatever their names say. The last that matches wins."""
 
     def has_forgotten(self, path: str) -> bool:
         """Whether this very path was forgotten, in whichever root and vault it then lay."""

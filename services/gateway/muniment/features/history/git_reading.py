@@ -15,7 +15,7 @@ from muniment.graph.contents import Reading
 from muniment.graph.vault.store import VaultStore
 from muniment.ingest.files.scan import Scanner
 from muniment.ingest.history.compare import Version, compare
-from muniment.ingest.readers import READER_VERSION, may_have_reader, size_limit
+from muniment.ingest.readers import READER_VERSION, size_limit
 from muniment.ingest.reading import read
 from muniment.ingest.skips import Skip
 from muniment.shared.git.repository import MissingObject, changed_files, folder_in, open_repository, read_small_blob
@@ -88,7 +88,7 @@ class _CommitReader:
         return {place: (file.old, file.new) for place, file in placed if place}
 
     def _is_read(self, place: Place) -> bool:
-        return place not in self._skipped and may_have_reader(place.path) and self._admits(place)
+        return place not in self._skipped and self._scanner.may_have_reader(place) and self._admits(place)
 
     def _is_forgotten(self, place: Place) -> bool:
         path = PurePosixPath(place.path)
@@ -112,7 +112,7 @@ class _CommitReader:
         return msgspec.structs.replace(compare(*sides), is_partial=is_partial)
 
     def _version(self, place: Place, blob: str) -> Version:
-        reader = reader_of_blob(self._repository, place.path, blob, self._settings)
+        reader = reader_of_blob(self._repository, self._scanner, place, blob, self._settings)
         if reader is None:
             raise Skip("not a script")
         version = _recent_versions.pop((blob, reader), None) or self._read_version(blob, reader)

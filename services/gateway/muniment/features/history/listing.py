@@ -8,7 +8,7 @@ from blake3 import blake3
 from muniment.features.history.jobs import ListingJob
 from muniment.ingest.code.catalog import may_be_script, script_reader_for
 from muniment.ingest.files.scan import Scanner
-from muniment.ingest.readers import reader_for, size_limit
+from muniment.ingest.readers import size_limit
 from muniment.shared.git.repository import (
     MissingObject,
     changed_files,
@@ -30,7 +30,7 @@ def list_commit(job: ListingJob, settings: Settings) -> list[tuple[Place, Blob]]
     listing, is_filtered = [], filter_check(repository)
     for path, _, id in changed_files(None, folder_in(repository, job.commit, job.folder), job.folder):
         place = scanner.place_of(os.path.join(job.top, path))
-        if id and place and (reader := reader_of_blob(repository, path, id, settings)):
+        if id and place and (reader := reader_of_blob(repository, scanner, place, id, settings)):
             # A filter, as git-crypt's, stores other bytes than the file has, and its program is never run here.
             blob = Blob(id, reader) if is_filtered(path) else _last_listed.get((id, reader))
             listing.append((place, blob or _hashed(repository, id, reader, settings)))
@@ -39,8 +39,10 @@ def list_commit(job: ListingJob, settings: Settings) -> list[tuple[Place, Blob]]
     return listing
 
 
-def reader_of_blob(repository: pygit2.Repository, path: str, id: str, settings: Settings) -> str | None:
-    if (reader := reader_for(path)) or not may_be_script(path):
+def reader_of_blob(
+    repository: pygit2.Repository, scanner: Scanner, place: Place, id: str, settings: Settings
+) -> str | None:
+    if (reader := scanner.reader_of(place)) or not may_be_script(place.path):
         return reader
     try:
         return script_reader_for(read_small_blob(repository, id, settings.max_code_bytes) or b"")

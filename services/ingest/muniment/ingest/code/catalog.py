@@ -86,6 +86,10 @@ def script_reader_for(opening: bytes) -> str | None:
     return next(filter(None, map(_catalog().by_interpreter.get, programs)), None)
 
 
+def code_formats() -> list[Format]:
+    return list(_catalog().formats.values())
+
+
 def is_code_reader(reader: str) -> bool:
     return reader in _catalog().formats
 

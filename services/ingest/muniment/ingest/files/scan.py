@@ -4,8 +4,10 @@ import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from muniment.ingest.code.catalog import may_be_script
 from muniment.ingest.files.drives import has_left, mount_above
 from muniment.ingest.files.gitignore import IGNORE_FILE
+from muniment.ingest.files.languages import reader_in
 from muniment.ingest.files.omissions import Omissions, Rule
 from muniment.ingest.files.patterns import comparable
 from muniment.ingest.files.policy import FOLDER_MARKS, LICENCES
@@ -88,6 +90,13 @@ class Scanner:
                 return Place(root.source, comparable(absolute_path[len(prefix) :]).replace(os.sep, "/"))
         return None
 
+    def reader_of(self, place: Place) -> str | None:
+        """None for a kind of file that is not indexed, and for a script whose language only its first line tells."""
+        return next((reader_in(root, place.path) for root in self.roots if root.source == place.source), None)
+
+    def may_have_reader(self, place: Place) -> bool:
+        return bool(self.reader_of(place)) or may_be_script(place.path)
+
     def admission(self, all_tracked: bool = False) -> Callable[[Place], bool]:
         """Tells whether the rules would let in a file at a place. It reads each ignore file once, so do not keep it."""
         walks = {root.source: self._new_walk(root, Findings(), all_tracked) for root in self.roots}
@@ -110,7 +119,7 @@ class Scanner:
         place = self.place_of(absolute_path)
         if place is None or ".git" in place.path.split("/"):
             return False
-        if place.path == SOURCES_FILE or may_have_reader(place.path) or os.path.islink(absolute_path):
+        if place.path == SOURCES_FILE or self.may_have_reader(place) or os.path.islink(absolute_path):
             return True
         # Of a file that is not read, only its coming and going count.
         return (place in self.omissions) != os.path.lexists(absolute_path)

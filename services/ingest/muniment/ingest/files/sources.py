@@ -12,6 +12,7 @@ from unicodedata import normalize
 
 import msgspec
 
+from muniment.ingest.files.languages import checked_languages
 from muniment.ingest.files.policy import why_private
 from muniment.shared.errors import BadInput
 from muniment.shared.sources import Role, Root
@@ -27,6 +28,7 @@ class Entry(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     role: Role = "both"
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    languages: dict[str, str] = {}
 
 
 def unused_name(source: str, roots: list[Root]) -> str:
@@ -98,4 +100,5 @@ def _root(vault_folder: Path, entry: Entry, earlier: list[Root]) -> Root:
             raise ValueError("an earlier entry has the same `source_id`")
         if root.folder == location:
             raise ValueError(f"`{root.source}` names the same folder; use one entry with the role `both`")
-    return Root(entry.source_id, location, entry.role, entry.include, entry.exclude)
+    languages = checked_languages(entry.languages)
+    return Root(entry.source_id, location, entry.role, entry.include, entry.exclude, languages=languages)

@@ -9,10 +9,11 @@ from typing import NamedTuple
 from muniment.ingest.code.catalog import SCRIPT_LINE_BYTES, may_be_script, script_reader_for
 from muniment.ingest.files import gitignore, policy
 from muniment.ingest.files.gitignore import IGNORE_FILE, GitIndex, IgnoreFiles
+from muniment.ingest.files.languages import reader_in
 from muniment.ingest.files.omissions import Omission, Reason, Rule
 from muniment.ingest.files.patterns import comparable, parse_patterns
 from muniment.ingest.notes.catalog import suits_role
-from muniment.ingest.readers import may_have_reader, reader_for
+from muniment.ingest.readers import may_have_reader
 from muniment.shared.errors import Unavailable
 from muniment.shared.git.heads import find_top, is_linked_worktree
 from muniment.shared.links import Place
@@ -176,7 +177,7 @@ class Walk:
                     subfolders.append(subfolder)
             elif entry.is_symlink():
                 self._visit_link(folder, entry, path, name)
-            elif not (reader := reader_for(path)) and not may_be_script(path):
+            elif not (reader := reader_in(self._root, path)) and not may_be_script(path):
                 # A build can leave many ignored files of no known kind, so git's index is not asked about each.
                 reason = self._why_file_is_out(folder._replace(git_index=None), path, name)
                 self._omit(path, reason or _UNKNOWN_KIND, False, entry.path)

@@ -11,7 +11,7 @@ _SEARCHABLE_EXTENSIONS = """
     yaml yml toml ini cfg conf properties jsonc json5 editorconfig dockerfile containerfile service
     proto thrift avsc graphql gql prisma tf hcl bicep nix cue jsonnet rego
     mk make cmake gradle bzl bazel just cabal gemspec podspec csproj fsproj vbproj
-    adb ads asm astro bat clj cljc cljs cmd cob coffee cr cu el elm erl ex exs f f90 f95 fish fs fsx gd gleam glsl
+    adb ads asm bat clj cljc cljs cmd cob coffee cr el elm erl f f90 f95 fish fs fsx gd gleam glsl
     groovy hlsl hrl hs jl lisp ml mli nim pas pl pm ps1 psm1 purs pxd pyx rkt scm sol sv svelte tcl v vb vhd vim vue
     wgsl zig
 """
@@ -34,7 +34,7 @@ _DATA_FOLDERS = {"__fixtures__", "fixtures", "testdata"}
 _PLAIN_NAMES = {"architecture", "changelog", "changes", "contributing", "hacking", "install", "news", "readme", "todo"}
 _SEARCHABLE_NAMES = {
     *("caddyfile", "codeowners", "gemfile", "jenkinsfile", "justfile", "makefile", "procfile", "vagrantfile"),
-    *("cmakelists.txt", "meson.build", "pom.xml", "robots.txt"),
+    *("cmakelists.txt", "meson.build", "robots.txt"),
     *("devcontainer.json", "launch.json", "openapi.json", "swagger.json", "tasks.json"),
 }
 

@@ -115,7 +115,9 @@ def _filenames(path: str) -> list[str]:
         # TypeScript imports a module by the name that it will have once it is compiled.
         stem = path[: match.start()]
         return [stem + "." + match[2].replace("j", "t"), f"{stem}.tsx", path, *(stem + each for each in _SUFFIXES)]
-    return [stem + suffix for stem in (path, posixpath.normpath(f"{path}/index")) for suffix in _SUFFIXES]
+    guessed = [stem + suffix for stem in (path, posixpath.normpath(f"{path}/index")) for suffix in _SUFFIXES]
+    # The vault may have given another suffix to this language.
+    return [*guessed, path]
 
 
 RULES = ScriptRules()
