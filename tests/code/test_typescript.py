@@ -316,6 +316,7 @@ def test_a_callback_takes_its_types_from_the_call_signature_that_fits():
         ("create<State>()((set) => ({ act: () => set({}) }))", "const act = useStore((s) => s.act); act()"),
         ("create<State>()(devtools(persist(() => ({ act() {} }), { name: 'a' })))", "useStore().act()"),
         ("createStore((...all) => ({ ...slice(...all) })); const slice = () => ({ act() {} })", "useStore().act()"),
+        ("old(() => ({ act: () => 1 })); import old from 'zustand'", "useStore().act()"),
         ("defineStore('a', { state: () => ({ n: 1 }), actions: { act() {} } })", "useStore().act()"),
         ("defineStore({ id: 'a', actions: { act() {} } })", "useStore().act()"),
         ("defineStore('a', () => { function act() {}; return { act } })", "const { act } = useStore(); act()"),

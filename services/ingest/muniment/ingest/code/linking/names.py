@@ -151,6 +151,7 @@ class Names:
         spaces = () if file.is_prelude else file.rules.resolve(path, file.place, self._facts.project(file.rules))
         if spaces:
             return (Module(tuple(spaces)),)
+        # A prelude may describe a package whose names are too plain to be known by their last part alone.
         described = self._facts.builtin(file.rules, PRELUDE, f"module:{path.partition('/')[0]}")
         return self._evaluator.contents(self.follow(described, Role.VALUE)) or (External(path, is_path=True),)
 
