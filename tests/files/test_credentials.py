@@ -116,7 +116,7 @@ def test_repetition_does_not_stall_it(piece):
     assert mask(piece * 20_000 + "\nend", is_config=True).endswith("\nend")
 
 
-RANDOM = noise(18)
+RANDOM = noise(18) + "4x7"
 
 
 @pytest.mark.parametrize(
@@ -147,6 +147,12 @@ RANDOM = noise(18)
         ("ruby", "Client.new(secret_key: '@')\nTOKEN = ENV.fetch('T', '@')"),
         ("dart", "const String apiKey = '@';"),
         ("scala", 'val password: String = "@"'),
+        ("elixir", 'config :shop, Repo, user: "app", password: "@"'),
+        ("python", 'parser.add_argument("--password", default="@")'),
+        ("ruby", "SECRET = <<~END\n  @\nEND"),
+        ("sql", "CREATE USER app IDENTIFIED BY '@';"),
+        ("text", 'variable "db_password" {\n  default = "@"\n}'),
+        ("markdown", "Password for the database – @"),
         ("lua", 'local password = "@"'),
         ("r", 'api_key <- "@"'),
         ("sql", "CREATE USER app WITH PASSWORD '@';"),
@@ -168,6 +174,12 @@ def test_a_password_in_code_need_not_have_digits(value):
     assert mask_file(f'DB_PASSWORD = "{value}"', "python") == f'DB_PASSWORD = "{MASK}"'
 
 
+@pytest.mark.parametrize("rest", [";", ";User Id=app", ""])
+def test_a_connection_string_loses_only_its_password(rest):
+    line = '"Shop": "Server=db;Password={}' + rest + '",'
+    assert mask(line.format("walrus42"), is_config=True) == line.format(MASK)
+
+
 @pytest.mark.parametrize(
     ("reader", "code"),
     [
@@ -178,6 +190,7 @@ def test_a_password_in_code_need_not_have_digits(value):
         ("python", 'password = settings["production"] if mode == "live" else hash(given, "sha256")'),
         ("typescript", 'const de = { password: "Kennwort" }, ja = { password: "パスワード" };'),
         ("go", 'package a\ntype A struct { Password string `json:"pw" binding:"min=8"` }'),
+        ("python", "secret = derive(X509v3P256KxBc7Rk2)"),
         ("php", "<?php\n$rules = ['password' => 'required|min:8'];"),
     ],
 )

@@ -13,6 +13,7 @@ from muniment.shared.credentials.spans import lowered_bytes, without
 _CONFIG_READERS = {"text", "shell", "compose", "dockerfile", "properties", "yaml settings", "json settings"}
 """In these a value needs no quotes."""
 _GRAMMARS: dict[str, str] = {name: name for name in get_args(SupportedLanguage) if name != "sql"} | {
+    "astro": "tsx",
     "c-header": "cpp",
     "Package.swift": "swift",
     "svelte": "tsx",

@@ -31,7 +31,11 @@ class Name(NamedTuple):
         return "password" if self.holds is Holds.PASSWORD else "secret key or token"
 
 
-_CLUES = tuple(map(lowered_bytes, ("pass", "pwd", "secret", "token", "key", "credential", "sifre", "şifre", "parola")))
+_CLUES = tuple(
+    map(
+        lowered_bytes, ("pass", "pwd", "secret", "token", "key", "credential", "identified", "sifre", "şifre", "parola")
+    )
+)
 _NOUNS = {
     Holds.PASSWORD: re.compile(r"\w*pass(?:word|wd|phrase|wort|code)|(?:[sş]ifre|parola)(?:m|s[iı])?"),
     Holds.KEY: re.compile(r"\w*secret|(?:api|access|secret|private)key|pwd"),
@@ -43,7 +47,9 @@ _KINDS_OF_KEY = frozenset(
 )
 _QUALIFIER = re.compile(r"\d+|b(?:ase)?|hex|value|str(?:ing)?|prod(?:uction)?|dev|staging|test|live|local|default")
 """These can follow the noun without changing what is held: `SECRET_KEY_BASE`, `PASSWORD_PROD`."""
-_NOT_A_HOLDER = re.compile(r"change|forgot(?:ten)?|show|hide|use|is|has|allow|require|enable|min|max|existing|public")
+_NOT_A_HOLDER = re.compile(
+    r"change|forgot(?:ten)?|show|hide|use|is|has|allow|require|enable|min|max|existing|public|invalid"
+)
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\dA-Z_]*|\d+")
 _LONGEST_PART = 60
 _START = re.compile(r"(?i:yek) \w++|[\w-]*+")
@@ -94,6 +100,8 @@ def _holds(name: str) -> Holds | None:
 
 
 def _noun_at(words: list[str], position: int, is_constant: bool) -> Holds | None:
+    if words[position] == "identified":  # SQL's word for it.
+        return Holds.PASSWORD if is_constant else None
     if position and words[position] in ("key", "keys"):
         if words[position - 1] in _KINDS_OF_KEY:
             return Holds.KEY if words[position] == "key" else Holds.OTHER

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from muniment.shared.credentials.names import Name
+from muniment.shared.credentials.names import Holds, Name
 from muniment.shared.credentials.spans import Credential
 from muniment.shared.credentials.values import Binding, is_secret
 
@@ -19,7 +19,7 @@ _GAP = re.compile(
           | (?<=\w)>(?=[^\s<]{1,200}+</)                          # An XML element.
           | \s{1,40}+ value[:=]                                   # A pair of `name` and `value`.
         )
-      | (?P<says> \ (?:is|was)\b:? | \ ++\| | [ \t]*+(?:[,(]|[!=]==?) )
+      | (?P<says> \ (?:is|was|BY)\b:? | \ ++\| | [ \t]*+(?:[,(]|[!=]==?) )
       | (?=[ \t])
     ) [ \t]{0,40}+
     """,
@@ -28,22 +28,25 @@ _GAP = re.compile(
 _QUOTED = re.compile(
     r"""(?:\b[rb])?\\?(["'`])((?:(?!\\?\1)[^\\\n]|\\(?!\1).|\\\1(?=[^\n]*?\1)(?![,:}\s])){1,4000}+)\\?\1"""
 )
-_WORD = re.compile(r"""[^\s"'`<|]*[^\s"'`<|.]""")
+_WORD = re.compile(r"""[^\s"'`<|]*[^\s"'`<|.:]""")
 _UP_TO_COMMENT = re.compile(r"""(?:[ \t]*+(?![#;"'`]|</)\S|(?<=\S)[#;])*+""")
 _BLOCK_OPENING = re.compile(r"(?:[|>][+-]?|[(\[]|\"\"\"|''')?[ \t]*+\n")
 _INDENTED_LINE = re.compile(r"""([ \t]*+)(?:-\ )?["']?(.*?)["']?,?[ \t]*+(?:\n|\Z)""")
 _KEY = re.compile(r"""[\w.-]++["']?[ \t]*+(?::(?:\s|$)|=\ )|\#""")
 _CODE = re.compile(r"[\[{(].*|[\w.:@$>-]++(?:[(\[].*+|[;,)\]}]++)|[\w.]++[;,]\ .*")
 _DEFAULT = re.compile(r"\$\{[\w.]++(?::[-=]?|-)([^?].*)\}")
-_NEXT_ASSIGNMENT = re.compile(r"(?:[ \t]++-*|[&;])[\w.-]++=|[ \t]++[-\\]")
+_NEXT_ASSIGNMENT = re.compile(r"(?:[ \t]++-*|&)[\w.-]++=|[ \t]++[-\\]|;(?:[\w ]++=|$)")
 _VARIABLE = re.compile(r"[a-z$][a-z\d]*+(?:(?:_|\.|->)[A-Za-z]\w*+)++")
+_SAME_STATEMENT = re.compile(r"""[^\n]{0,80}+(?:(?:(?<=[:={(\\|>])|(?<=\"{3}|'{3})|(?<=[A-Z]))\n\s*+[^\n]{0,40}+)?""")
+_RUN = re.compile(r"(?<![\w+/.=-])[\w+/-]{16,}+=*+(?![.(]\w)", re.ASCII)
+_GENERATED = re.compile(r"(?=.*[a-z])(?=.*[A-Z])(?=(?:.*?\d){2})")
 
 
 def bound_to_any(names: list[Name], text: str, is_config: bool) -> Iterator[Credential]:
     covered = 0
     for name in names:
         if name.start >= covered:
-            for credential in bound_to(name, text, len(text), is_config):
+            for credential in (*bound_to(name, text, len(text), is_config), *generated_after(name, text)):
                 covered = max(covered, credential.end)
                 yield credential
 
@@ -56,6 +59,15 @@ def bound_to(name: Name, text: str, end: int, is_config: bool) -> Iterator[Crede
             start, stop = default.span(1)
         if is_secret(name, text[start:stop], binding):
             yield Credential(start, stop, name.kind)
+
+
+def generated_after(name: Name, text: str) -> Iterator[Credential]:
+    """A run that only a generator makes is a secret anywhere in the statement of one, whatever stands between."""
+    if name.holds is not Holds.OTHER and (statement := _SAME_STATEMENT.match(text, name.end)):
+        for run in _RUN.finditer(text, name.end, statement.end() + _LONGEST_PHRASE):
+            is_near = run.start() < statement.end()
+            if is_near and _GENERATED.match(run[0]) and is_secret(name, run[0], Binding.NEARBY):
+                yield Credential(run.start(), (_RUN.match(text, run.start()) or run).end(), name.kind)
 
 
 def _values(name: Name, text: str, end: int, is_config: bool) -> Iterator[tuple[int, int, Binding]]:
@@ -87,7 +99,7 @@ def _bare_value(
     if gap[0] == "=" and (following := _NEXT_ASSIGNMENT.search(text, start, line_end)):
         # In a command, an address or a connection string, several values share a line.
         end = line_end = min(end, following.start())
-    if _CODE.fullmatch(text[start:line_end]) or _CODE.fullmatch(word[0]):
+    if _CODE.fullmatch(text[start:line_end]) or _CODE.fullmatch(text[start:end]):
         yield start, start + len(word[0].rstrip(";,)]}")), Binding.NEARBY
     elif gap["assigns"] and is_config:
         yield start, line_end, Binding.SETTING

@@ -71,6 +71,7 @@ _TERM_OF_ART = re.compile(r"(?i)(?:sha|md|aes|[hre]s|base|utf|u?int|argon|pbkdf|
 _SPEAKABLE = re.compile(r"[A-Z]?[a-z]{3,}+|[A-Z]{3,}+(?![a-z])")
 _UNSPEAKABLE = re.compile(r"(?i)[^aeiouy]{6}|^[^aeiouy]{4,}$|^[a-f]++$")
 _CONSTANT = re.compile(r"[A-Z][A-Z\d*]*+(?:_[A-Z\d*]++)+")
+_FUNCTION_WORDS = {"be", "cannot", "least", "must", "not", "or", "should", "too", "your"}
 _SHORTEST_RANDOM = 12
 _JUDGED_CHARS = 60
 
@@ -80,6 +81,8 @@ def is_secret(name: Name, value: str, binding: Binding) -> bool:
         return False
     if len(value) > 2 * _JUDGED_CHARS:  # Its two ends tell enough.
         value = value[:_JUDGED_CHARS] + value[-_JUDGED_CHARS:]
+    if value.isalpha() and value.istitle() and value.lower() in words_of(name.text):
+        return False  # The label of a field: `confirm_password: Confirm`.
     look = look_of(value)
     if Look.SAMPLE < look < Look.RANDOM and _is_another_name(name, value, look, binding):
         look = Look.SAMPLE
@@ -114,6 +117,8 @@ def _is_random(value: str) -> bool:
 def _is_sentence(value: str) -> bool:
     """A passphrase is words too, but has no capital at its start and no stop at its end."""
     words = value.split()
+    if len(words) > 2 and not _FUNCTION_WORDS.isdisjoint(words):
+        return True
     return len(words) > 1 and (
         not (value[0].islower() or value[0].isdigit()) or value.endswith((".", "?", ":", " ")) or len(words) > 8
     )

@@ -9,8 +9,10 @@ from muniment.graph.signed.audit import checked_entries
 from muniment.graph.signed.guards import check_guards
 from muniment.graph.vault.edges import edge_rows
 from muniment.graph.vault.entry_points import entry_point_rows
+from muniment.graph.vault.roots import load_scanned_roots
 from muniment.graph.vault.store import VaultStore
 from muniment.ingest.linkers import VaultLinker
+from muniment.ingest.symlinks import Symlinks
 from muniment.shared.errors import VerificationError
 from muniment.shared.file_versions import FILE_FORGOTTEN, FileVersion
 
@@ -86,7 +88,7 @@ def _check_edges(store: VaultStore, versions: list[FileVersion]) -> None:
     interfaces, outlines = store.contents.cached_interfaces(ids), store.contents.cached_outlines(ids)
     if store.linking.stale() or interfaces.keys() != ids:
         return  # Some files have yet to be read or linked, so the edges do not claim to be right.
-    linker = VaultLinker()
+    linker = VaultLinker(Symlinks(load_scanned_roots(store.schema, store.keys).symlinks))
     for version in versions:
         linker.put(version.place, interfaces[version.outline])
     failed = set(store.linking.failed())

@@ -19,7 +19,7 @@ _REACH = 300
 """How many characters after its name a string can start."""
 _LEVELS = 6
 _REST_OF_STATEMENT = re.compile(
-    r"""(?![\w.])["']?(?:[^\n]|(?<=[=:(\[|?+>])\n|(?<=["'],)\n|\n(?=\s*+(?:[=|?:+.]|or )))*+"""
+    r"""(?![\w.])["']?(?:[^\n]|(?<=[=:(\[|?+>\\])\n|(?<=["'],)\n|\n(?=\s*+(?:[=|?:+.]|or )))*+"""
 )
 _QUOTE = re.compile(r"""(?:(?<=[\s=:(\[{,>|?+@#$])|(?<=[^\w"'][a-zA-Z])|(?<=\W[bfr][bfr]))["'`]""")
 _STRING = re.compile(r"""[\w@$]{0,3}\#*("{3}|'{3}|["'`])\s*+((?:(?!(?<!\\)\1).){0,4000}+)\1\#*\s*""", re.DOTALL)
@@ -32,15 +32,20 @@ _VALUE_KEEPING_TOKENS = {*"()?:+=,", "||", "??", "?:", "or", "if", "else", "as"}
 _HOLDS_OWN_NAMES = re.compile(
     r"function|lambda|closure|block|body|object$|dict|hash|pair|keyword|keyed|jsx_element|comment"
 )
+_NAMES_CODE = re.compile(r"identifier|name|constant")
 _DECLARES = re.compile(r"declarat|pattern|parameter")
 
 
 def secret_literals(text: str, names: list[Name], grammar: str) -> Iterator[Credential]:
     likely = [name for name in names if _may_be_bound(name, text)]
-    if not likely:
+    generated = [run for name in names for run in plain_text.generated_after(name, text)]
+    if not (likely or generated):
         return
     # One byte for each character keeps the offsets.
     root = parse(grammar, re.sub(r"[^\0-\x7f]", "x", text).encode())
+    for run in generated:
+        if not _NAMES_CODE.search((root.descendant_for_byte_range(run.start, run.start + 1) or root).type):
+            yield run
     for name in likely:
         node = root.descendant_for_byte_range(name.end - 1, name.end) or root
         string = _string_around(node, text)
@@ -49,6 +54,8 @@ def secret_literals(text: str, names: list[Name], grammar: str) -> Iterator[Cred
             for start, end, binding in _bound_strings(name, string or node, is_key, text):
                 if is_secret(name, text[start:end], binding):
                     yield Credential(start, end, name.kind)
+        elif string is None and text[name.end : node.end_byte].strip() == ":":  # The colon is part of the key's token.
+            yield from plain_text.bound_to(name, text, len(text), False)
         else:  # It lies in a comment, in markup, or in a string that holds a command or a query.
             yield from plain_text.bound_to(name, text, _content(string, text)[1] if string else node.end_byte, False)
         if _is_near_error(node):
@@ -100,10 +107,14 @@ def _strings_in(value: Node, binding: Binding, text: str, limit: int) -> Iterato
         node, binding = pending.pop()
         if _is_string(node, text):
             yield *_content(node, text), binding
-        elif node.start_byte < limit and not _HOLDS_OWN_NAMES.search(node.type.removeprefix("function_call")):
+        elif node.start_byte < limit and (text.startswith("default", node.start_byte) or not _has_own_names(node)):
             tokens = {child.type for child in node.children if not child.is_named}
             keeps = tokens <= _VALUE_KEEPING_TOKENS and "argument" not in node.type
             pending += [(child, binding if keeps else Binding.PASSED) for child in node.named_children]
+
+
+def _has_own_names(node: Node) -> bool:
+    return bool(_HOLDS_OWN_NAMES.search(node.type.removeprefix("function_call")))
 
 
 def _is_string(node: Node, text: str) -> bool:

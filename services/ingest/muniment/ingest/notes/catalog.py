@@ -66,9 +66,5 @@ def suits_role(path: str, role: Role) -> bool:
     return role == "both" or reader in ("html", "notebook") or (reader in NOTE_READERS) == (role == "docs")
 
 
-def is_note(path: str) -> bool:
-    return note_reader_for(path) in NOTE_READERS
-
-
 def _holds_translations(folder: str) -> bool:
     return not {"i18n", "l10n", "locale", "locales", "translations"}.isdisjoint(folder.split("/"))
