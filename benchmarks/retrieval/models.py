@@ -65,7 +65,7 @@ class RememberedModels:
         return open_reranker(self._settings)
 
     def _embed_passages(self, document: Document) -> Vectors:
-        texts = [meaning_text(passage, document.place.path, document.shelf) for passage in document.passages]
+        texts = [meaning_text(passage, document.place.path, document.corpus) for passage in document.passages]
         return self._embed(texts, False)
 
     def _embed(self, texts: list[str], is_question: bool) -> Vectors:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from muniment.features.library.documents import Document, file_document, shelf_of
+from muniment.features.library.documents import Document, corpus_of, file_document
 from muniment.features.search.candidates import Candidate
 from muniment.ingest.notes.catalog import NOTE_READERS
 from muniment.ingest.notes.genres import Genres
@@ -62,5 +62,5 @@ def _documents(vault: Path) -> Iterator[Document]:
                 _, outline, passages = read(file.read_bytes(), reader, Settings().max_parse_seconds)
             except Skip:
                 continue
-            shelf = shelf_of(reader in NOTE_READERS, len(outline.symbols))
-            yield file_document(number, Place("main", path), shelf, outline, passages, Genres({}).of(path))
+            corpus = corpus_of(reader in NOTE_READERS, len(outline.symbols))
+            yield file_document(number, Place("main", path), corpus, outline, passages, Genres({}).of(path))

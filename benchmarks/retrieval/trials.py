@@ -8,7 +8,7 @@ from benchmarks.retrieval.question_sets import LabelledQuestion, QuestionSet
 from muniment.features.library.documents import Document
 from muniment.features.library.library import Library
 from muniment.features.search.evidence import Evidence
-from muniment.features.search.retrieval import CODE_SHELVES, NOTE_SHELVES, Findings, Helpers, search_code, search_notes
+from muniment.features.search.retrieval import CODE_CORPORA, NOTE_CORPORA, Findings, Helpers, search_code, search_notes
 
 SMALL_VAULT_FILES = 3
 # Every so-manieth question is also asked of a small vault.
@@ -28,8 +28,8 @@ class Trial(NamedTuple):
 def run_trials(questions: QuestionSet, helpers: Helpers) -> Iterator[Trial]:
     def ask(question: LabelledQuestion, library: Library) -> Findings:
         if questions.kind == "code":
-            return search_code(question.question, library.view(CODE_SHELVES), helpers)
-        return search_notes(question.question, library.view(NOTE_SHELVES), helpers)
+            return search_code(question.question, library.view(CODE_CORPORA), helpers)
+        return search_notes(question.question, library.view(NOTE_CORPORA), helpers)
 
     def trial(question: LabelledQuestion, findings: Findings, is_small: bool) -> Trial:
         ndcg = question.ndcg(findings.ranked) if question.answerable else 0

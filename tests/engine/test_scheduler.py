@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from muniment.ingest.job_queue import JobQueue
-from muniment.ingest.jobs import AnnounceJob, Priority
+from muniment.ingest.jobs import InvalidateJob, Priority
 from muniment.ingest.scheduler import Outcome, Scheduler, Withdrawn
 from muniment.shared.errors import Unavailable
 from tests.support.vaults import eventually
@@ -92,7 +92,7 @@ def test_each_job_ends_once_and_withdrawing_spares_other_owners(runner, schedule
 def test_a_closing_vault_tells_whoever_waits_and_leaves_no_job_behind(make_vault, runner, scheduler):
     with make_vault({}).store() as store, ThreadPoolExecutor(1) as thread:
         with closing(JobQueue(store.jobs, scheduler)) as jobs:
-            waiting = thread.submit(jobs.run, [AnnounceJob()] * 3, Priority.BULK)
+            waiting = thread.submit(jobs.run, [InvalidateJob()] * 3, Priority.BULK)
             eventually(lambda: runner.started)
         with pytest.raises(Withdrawn):
             waiting.result()

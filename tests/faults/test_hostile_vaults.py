@@ -67,8 +67,8 @@ def test_a_failure_to_read_is_not_held_against_the_file(make_vault):
         gone = FileToRead(Place("main", "a.md"), b"/" + b"x" * 5000, Stat(1, 2, 3, 4), "markdown", 99, "")
         [job] = store.jobs.add([b""])
         run_read_job(store, Settings(), job, ReadJob([gone]))
-        [sighting] = store.sightings.all().values()
-    assert sighting.skip_reason.startswith("unreadable") and sighting.stat is None
+        [cached] = store.stat_cache.all().values()
+    assert cached.skip_reason.startswith("unreadable") and cached.stat is None
     assert vault.catch_up()["files"] == 1
 
 

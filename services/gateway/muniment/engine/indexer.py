@@ -18,7 +18,7 @@ from muniment.graph.vault.roots import ScannedRoots, load_scanned_roots, save_sc
 from muniment.graph.vault.store import VaultStore
 from muniment.ingest.files.scan import Scan, Scanner
 from muniment.ingest.job_queue import JobQueue
-from muniment.ingest.jobs import AnnounceJob, Job, LinkJob, Priority
+from muniment.ingest.jobs import InvalidateJob, Job, LinkJob, Priority
 from muniment.ingest.planner import Planner
 from muniment.shared.errors import MunimentError, Unavailable, unexpected
 from muniment.shared.links import Place
@@ -182,9 +182,9 @@ class Indexer:
             return
         priority = _priority_of(len(changed))
         if linking.has_linked_files():
-            self._run("linking", [AnnounceJob()], priority)
+            self._run("linking", [InvalidateJob()], priority)
         else:
-            linking.announce(())
+            linking.invalidate_dependents(())
         self._maybe_relinked = stale = linking.stale()
         self._run("linking", self._planner.linking_jobs(stale), priority)
         self._maybe_relinked = []

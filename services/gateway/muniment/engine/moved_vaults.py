@@ -38,7 +38,7 @@ def _sample_of_files(store: HomeStore, record: VaultRecord) -> dict[Path, Stat]:
         roots = {root.source: Path(root.folder) for root in load_scanned_roots(vault.schema, vault.keys).roots}
         top = next(iter(roots.values()), Path())  # The vault's own root comes first.
         inside = {source: folder.relative_to(top) for source, folder in roots.items() if folder.is_relative_to(top)}
-        seen = [each for each in vault.sightings.sample(10 * _FILES_COMPARED) if each.place.source in inside]
+        seen = [each for each in vault.stat_cache.sample(10 * _FILES_COMPARED) if each.place.source in inside]
     return {inside[each.place.source] / each.place.path: each.stat for each in seen[:_FILES_COMPARED] if each.stat}
 
 

@@ -16,7 +16,7 @@ BITS = 512
 
 
 class Space(Struct):
-    """What the sketches of one shelf are relative to."""
+    """What the sketches of one corpus are relative to."""
 
     model: str
     centre: bytes
@@ -29,10 +29,10 @@ def space_around(model: str, vectors: NDArray[np.float32]) -> Space:
 
 
 class Sketcher:
-    def __init__(self, keys: Keys, vault: str, shelf: int, space: Space) -> None:
+    def __init__(self, keys: Keys, vault: str, corpus: int, space: Space) -> None:
         self.space = space
         self.centre = np.frombuffer(space.centre, "<f4")
-        self._keys, self._label = keys, f"rotation {vault} {shelf} {space.model}".encode()
+        self._keys, self._label = keys, f"rotation {vault} {corpus} {space.model}".encode()
 
     def sketch(self, vectors: NDArray[np.float32]) -> list[str]:
         """As Postgres writes bit strings."""

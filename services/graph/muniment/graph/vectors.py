@@ -69,18 +69,18 @@ class Sketches:
 
     def spaces(self) -> dict[int, Space]:
         rows = self._schema.rows("SELECT id, sealed FROM sketch_spaces")
-        return {shelf: _SPACE.open(self._keys, shelf, sealed) for shelf, sealed in rows}
+        return {corpus: _SPACE.open(self._keys, corpus, sealed) for corpus, sealed in rows}
 
-    def add_space(self, shelf: int, space: Space) -> None:
-        self._schema.run("INSERT INTO sketch_spaces VALUES (%s, %s)", [shelf, _SPACE.seal(self._keys, shelf, space)])
+    def add_space(self, corpus: int, space: Space) -> None:
+        self._schema.run("INSERT INTO sketch_spaces VALUES (%s, %s)", [corpus, _SPACE.seal(self._keys, corpus, space)])
 
     def stamps(self) -> dict[int, int]:
         return dict(self._schema.rows("SELECT id, stamp FROM sketched_files"))
 
-    def count(self, shelf: int) -> int:
-        return int(self._schema.value("SELECT count(*) FROM sketches WHERE shelf = %s", [shelf]))
+    def count(self, corpus: int) -> int:
+        return int(self._schema.value("SELECT count(*) FROM sketches WHERE shelf = %s", [corpus]))
 
-    def replace(self, shelf: int, stamps: Mapping[int, int], sketches: Sequence[Sketch]) -> None:
+    def replace(self, corpus: int, stamps: Mapping[int, int], sketches: Sequence[Sketch]) -> None:
         """Give these files, and no others, the new sketches."""
         with self._schema.transaction():
             self.remove(stamps)
@@ -90,7 +90,7 @@ class Sketches:
                     f"""INSERT INTO sketches SELECT file, position, %s, vector, bits::bit({BITS})
                         FROM unnest(%b::int8[], %b::int4[], %b::bytea[], %b::text[])
                             AS new (file, position, vector, bits)""",
-                    [shelf, *map(list, zip(*sketches, strict=True))],
+                    [corpus, *map(list, zip(*sketches, strict=True))],
                 )
 
     def remove(self, files: Iterable[int]) -> None:
@@ -99,17 +99,19 @@ class Sketches:
             self._schema.run("DELETE FROM sketches WHERE file = ANY(%b::int8[])", [ids])
             self._schema.run("DELETE FROM sketched_files WHERE id = ANY(%b::int8[])", [ids])
 
-    def clear(self, shelf: int) -> None:
+    def clear(self, corpus: int) -> None:
         with self._schema.transaction():
-            self._schema.run(f"DROP INDEX IF EXISTS {_hnsw_name(shelf)}")
-            self.remove(file for (file,) in self._schema.rows(f"SELECT DISTINCT file FROM sketches WHERE {_on(shelf)}"))
-            self._schema.run("DELETE FROM sketch_spaces WHERE id = %s", [shelf])
+            self._schema.run(f"DROP INDEX IF EXISTS {_hnsw_name(corpus)}")
+            self.remove(
+                file for (file,) in self._schema.rows(f"SELECT DISTINCT file FROM sketches WHERE {_on(corpus)}")
+            )
+            self._schema.run("DELETE FROM sketch_spaces WHERE id = %s", [corpus])
 
     def drop_vectors(self) -> None:
         """Take the vectors that these sketches name out of the shared cache."""
         self._schema.run("DELETE FROM vectors WHERE id IN (SELECT vector FROM sketches)")
 
-    def nearest(self, shelf: int, bits: str, limit: int, files: Collection[int] | None = None) -> PassageVectors:
+    def nearest(self, corpus: int, bits: str, limit: int, files: Collection[int] | None = None) -> PassageVectors:
         """The passages whose sketches differ least from this one, among all files or the given ones."""
         among = "" if files is None else "AND file IN (SELECT unnest(%(files)b::int8[]))"
         wanted = f"%(bits)s::bit({BITS})"
@@ -119,7 +121,7 @@ class Sketches:
             # These matter only where there is an HNSW index, which otherwise stops after 40 rows.
             self._schema.run(f"SET LOCAL hnsw.ef_search = {int(limit)}; SET LOCAL hnsw.iterative_scan = relaxed_order")
             return self._with_vectors(
-                f"{_on(shelf)} {among} ORDER BY {order} LIMIT {int(limit)}",
+                f"{_on(corpus)} {among} ORDER BY {order} LIMIT {int(limit)}",
                 {"bits": bits, "files": None if files is None else list(files)},
             )
 
@@ -129,17 +131,17 @@ class Sketches:
     def analyze(self) -> None:
         self._schema.run("ANALYZE sketches (file, shelf)")
 
-    def has_hnsw(self, shelf: int) -> bool:
-        return self._schema.value("SELECT to_regclass(%s)::oid", [_hnsw_name(shelf)]) is not None
+    def has_hnsw(self, corpus: int) -> bool:
+        return self._schema.value("SELECT to_regclass(%s)::oid", [_hnsw_name(corpus)]) is not None
 
-    def build_hnsw(self, shelf: int) -> None:
+    def build_hnsw(self, corpus: int) -> None:
         """Searches go on meanwhile. `stop_building` ends it from another thread."""
         if self.can_use_pgvector:
-            self._schema.run(self._hnsw_statement(shelf))
+            self._schema.run(self._hnsw_statement(corpus))
 
-    def stop_building(self, shelf: int) -> None:
+    def stop_building(self, corpus: int) -> None:
         query = "SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE state = 'active' AND query = %s"
-        self._schema.run(query, [self._hnsw_statement(shelf)])
+        self._schema.run(query, [self._hnsw_statement(corpus)])
 
     @cached_property
     def _pgvector_schema(self) -> str:
@@ -147,9 +149,9 @@ class Sketches:
         query = "SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = 'vector'"
         return str(self._schema.value(query))
 
-    def _hnsw_statement(self, shelf: int) -> str:
+    def _hnsw_statement(self, corpus: int) -> str:
         table, operators = f"{self._schema.name}.sketches", f"{self._pgvector_schema}.bit_hamming_ops"
-        return f"CREATE INDEX {_hnsw_name(shelf)} ON {table} USING hnsw (sketch {operators}) WHERE {_on(shelf)}"
+        return f"CREATE INDEX {_hnsw_name(corpus)} ON {table} USING hnsw (sketch {operators}) WHERE {_on(corpus)}"
 
     def _with_vectors(self, condition: str, parameters: Mapping[str, object]) -> PassageVectors:
         rows = self._schema.rows(
@@ -167,10 +169,11 @@ def _open_vectors(keys: Keys, rows: Sequence[Row]) -> NDArray[np.float32]:
     return np.frombuffer(plain, "<f2").astype(np.float32).reshape(len(rows), -1 if rows else 0)
 
 
-def _on(shelf: int) -> str:
+def _on(corpus: int) -> str:
     """A literal, so that the planner can match the query with a partial index."""
-    return f"shelf = {int(shelf)}"
+    """The column keeps the name that it was released with."""
+    return f"shelf = {int(corpus)}"
 
 
-def _hnsw_name(shelf: int) -> str:
-    return f"sketches_hnsw_{int(shelf)}"
+def _hnsw_name(corpus: int) -> str:
+    return f"sketches_hnsw_{int(corpus)}"

@@ -102,7 +102,7 @@ class ReadJob(Job):
         return replace(self, files=[replace(self.files[0], set_aside=True)])
 
 
-class AnnounceJob(Job):
+class InvalidateJob(Job):
     """Make stale the files that looked up something which has changed."""
 
 

@@ -30,12 +30,12 @@ class LinkTasks:
         self._uncached: dict[Place, File] = {}
         """The linker goes without these files until they are read again, as when their drive is away."""
 
-    def announce(self, job_id: int) -> None:
+    def invalidate_dependents(self, job_id: int) -> None:
         self._follow_symlinks()
         changed = self._changed_lookups()
         with self._store.schema.transaction():
             if self._store.jobs.finish(job_id):
-                self._store.linking.announce(changed)
+                self._store.linking.invalidate_dependents(changed)
 
     def link(self, job_id: int, job: LinkJob) -> None:
         store = self._store
@@ -91,7 +91,7 @@ class LinkTasks:
     def _changed_lookups(self) -> set[str] | None:
         """None if an interface has left the cache, so that nothing tells whom its change concerns."""
         store = self._store
-        changes = store.linking.unannounced()
+        changes = store.linking.unchecked_changes()
         entries = store.log.find([action for change in changes for action in change[1:] if action])
         opened = {action: open_change(store.log, entry) for action, entry in entries.items()}
         versions = {action: version for action, version in opened.items() if isinstance(version, FileVersion)}

@@ -20,6 +20,6 @@ def memory_limit(more_bytes: int) -> Iterator[None]:
     try:
         yield
     except MemoryError:
-        os._exit(1)  # As a parser in C would. The planner then finds the file, and sets it aside.
+        os._exit(1)  # As a parser in C would. The job queue then finds the file, and sets it aside.
     finally:
         resource.setrlimit(resource.RLIMIT_DATA, (soft, hard))

@@ -35,16 +35,16 @@ class Planner:
         return [LinkJob(batch) for batch in self._batches(ordered, lambda _: 1, _LINK_BATCH_FILES)]
 
     def reading_jobs(self, scan: Scan) -> list[ReadJob]:
-        sightings = self._store.sightings.all() if scan.subtrees is None else self._store.sightings.of(scan.files)
+        stat_cache = self._store.stat_cache.all() if scan.subtrees is None else self._store.stat_cache.of(scan.files)
         budget = f"{self._settings.max_parse_seconds} {self._settings.max_parse_bytes}"
         to_read = []
         for place, (location, stat, reader) in scan.files.items():
             limit = size_limit(reader, self._settings)
             rules = f"{reader} {READER_VERSION} {limit} {budget}"
-            last = sightings.get(place)
+            last = stat_cache.get(place)
             if last is None or (last.stat, last.rules) != (stat, rules):
                 to_read.append(FileToRead(place, location, stat, reader, limit, rules))
-        known = sightings.keys() | self._indexed_places(scan)
+        known = stat_cache.keys() | self._indexed_places(scan)
         removed = [place for place in known.difference(scan.files) if scan.covers(place)]
 
         # The largest go first, so that no worker is left alone with one at the end.

@@ -6,7 +6,7 @@ from blake3 import blake3
 from muniment.graph.catalog import open_change, subject_of
 from muniment.graph.contents import Reading
 from muniment.graph.signed.log import Draft
-from muniment.graph.vault.sightings import Sighting
+from muniment.graph.vault.stat_cache import CachedStat
 from muniment.graph.vault.store import VaultStore
 from muniment.ingest.jobs import FileToRead, ReadJob
 from muniment.ingest.readers import READER_VERSION
@@ -30,7 +30,7 @@ class _Batch:
     def __init__(self, store: VaultStore, settings: Settings) -> None:
         self._store = store
         self._settings = settings
-        self._sightings: dict[Place, Sighting] = {}
+        self._stat_cache: dict[Place, CachedStat] = {}
         self._versions: dict[Place, FileVersion] = {}
         self._outlines: dict[bytes, Outline] = {}
 
@@ -67,7 +67,7 @@ class _Batch:
         with store.schema.transaction():
             if not store.jobs.finish(job_id):
                 return
-            store.sightings.replace(list(files.values()), self._sightings.values())
+            store.stat_cache.replace(list(files.values()), self._stat_cache.values())
             store.derive_files(versions, removed, self._outlines)
             store.linking.mark_stale([files[place] for place in self._versions] + removed)
             # The log's lock is held until the commit, so it is taken last.
@@ -84,16 +84,16 @@ class _Batch:
             return None
         except Skip as skip:
             judged = None if isinstance(skip, Unreadable) else file.stat
-            self._sightings[file.place] = Sighting(file.place, judged, file.rules, str(skip))
+            self._stat_cache[file.place] = CachedStat(file.place, judged, file.rules, str(skip))
             return None
-        self._sightings[file.place] = Sighting(file.place, stat, file.rules)
+        self._stat_cache[file.place] = CachedStat(file.place, stat, file.rules)
         return content
 
     def _parse(self, file: FileToRead, content: bytes) -> Reading | None:
         try:
             return read(content, file.reader, self._settings.max_parse_seconds)
         except Skip as skip:
-            self._sightings[file.place].skip_reason = str(skip)
+            self._stat_cache[file.place].skip_reason = str(skip)
             return None
 
     def _sign_changes(self, files: dict[Place, int]) -> list[tuple[FileChange, Draft]]:

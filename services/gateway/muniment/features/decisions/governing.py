@@ -93,11 +93,11 @@ def as_decision(naming: Naming, is_sure: bool) -> Decision:
 def _related(context: Context, node: Node) -> list[Reference]:
     if node.symbol is None or not context.vault.wants_vectors:
         return []
-    from muniment.features.library.documents import Shelf  # Without vectors, none of this is loaded.
+    from muniment.features.library.documents import Corpus  # Without vectors, none of this is loaded.
     from muniment.features.library.nearness import Nearness
 
     nearness = Nearness(context.vault, context.snapshot)
-    cosines = nearness.nearest(node.file.id, Shelf.NOTES, _NEAREST_PASSAGES, node.symbol.key)
+    cosines = nearness.nearest(node.file.id, Corpus.NOTES, _NEAREST_PASSAGES, node.symbol.key)
     return [
         Reference(note, document.passages[position].start, Predicate.RELATES, cosine=cosine)
         for (document, position), cosine in cosines.items()

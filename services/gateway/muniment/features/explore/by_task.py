@@ -12,7 +12,7 @@ from muniment.features.explore.ranking import Ranked
 from muniment.features.explore.signals import NEAREST_PASSAGES, Pool, gather, word_weights
 from muniment.features.explore.wording import listed, quoted
 from muniment.features.history.messages import Messages
-from muniment.features.library.documents import Aside, Shelf
+from muniment.features.library.documents import Corpus, SideRole
 from muniment.features.search.helpers import VaultHelpers
 from muniment.features.search.question import Question, read_question
 from muniment.features.search.rank_code import ASKING_FOR
@@ -24,7 +24,7 @@ _LINE_BYTES = 2500
 _MOST_MEANINGS = 2
 _LISTED_WORDS = 6
 _OTHER_MATCHES = 4
-_QUOTED_FROM = {Shelf.TEXT: 1.0, Shelf.NOTES: 1.5}
+_QUOTED_FROM = {Corpus.TEXT: 1.0, Corpus.NOTES: 1.5}
 """Configuration or a note is quoted if it matches this many times as well as the best source. Prose matches easily."""
 
 
@@ -38,8 +38,11 @@ def read_task(draft: Draft, text: str, mentions: Mentions, messages: Messages | 
     context = draft.context
     # A task often ends by promising tests, so only its opening can ask for them.
     opening = set(analyzer("english").terms(" ".join(words(text)[:_OPENING_WORDS])).split())
-    asides = [None, *(aside for aside in (Aside.TEST, Aside.VENDORED) if opening & ASKING_FOR[aside])]
-    view = draft.view.narrowed([Shelf.CODE, Shelf.TEXT], asides)
+    side_roles = [
+        None,
+        *(side_role for side_role in (SideRole.TEST, SideRole.VENDORED) if opening & ASKING_FOR[side_role]),
+    ]
+    view = draft.view.narrowed([Corpus.CODE, Corpus.TEXT], side_roles)
     if not view.keywords.size():
         view = draft.view
     question = read_question(text, view)
@@ -85,13 +88,15 @@ def show_task(draft: Draft, task: Task, mentions: Mentions, ranked: list[Ranked]
 
 
 def _show_other_matches(draft: Draft, task: Task) -> None:
-    view = draft.view.narrowed(list(_QUOTED_FROM), [None, Aside.DATA])
+    view = draft.view.narrowed(list(_QUOTED_FROM), [None, SideRole.DATA])
     best, is_first = task.pool.best_keyword_score, True
     for (document, position), score in view.spots(
         view.keywords.search(task.question.search_terms, _OTHER_MATCHES)
     ).items():
         span = span_of_passages(document, range(position, position + 1))
-        is_quoted = (is_first or not best) and score >= _QUOTED_FROM[document.shelf] * best and draft.excerpts.add(span)
+        is_quoted = (
+            (is_first or not best) and score >= _QUOTED_FROM[document.corpus] * best and draft.excerpts.add(span)
+        )
         if not is_quoted and 2 * score >= best:
             draft.elsewhere.append(span)
         is_first = False

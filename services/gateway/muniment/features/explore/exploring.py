@@ -20,7 +20,7 @@ from muniment.features.history.past import timeline_at_hand
 from muniment.features.library.loading import open_library
 from muniment.features.search.asking import check_question
 from muniment.features.search.question import Question
-from muniment.features.search.retrieval import CODE_SHELVES
+from muniment.features.search.retrieval import CODE_CORPORA
 from muniment.shared.terminal import one_line
 
 # A stack trace is many times as long as a question in words.
@@ -48,7 +48,7 @@ def begin(context: Context, max_bytes: int) -> tuple[Draft, Messages | None]:
     library = open_library(context.vault, context.snapshot)
     room = max_bytes - max(int(max_bytes * _SHARE_AFTER_SOURCE), _LEAST_BYTES_AFTER_SOURCE)
     excerpts = Excerpts(room, has_several_roots=len(context.snapshot.roots) > 1)
-    draft = Draft(context, library.view(CODE_SHELVES), excerpts)
+    draft = Draft(context, library.view(CODE_CORPORA), excerpts)
     context.notice_if_not_ready()
     if context.is_ready and not library.is_complete:
         context.notices.append("The index is not ready, so some files were not searched. Ask again shortly.")

@@ -13,7 +13,7 @@ from muniment.engine.context import Context
 from muniment.features.code.graphs import code_graph
 from muniment.features.code.nodes import nodes_with_ids
 from muniment.features.explore.precedents import Precedents
-from muniment.features.library.documents import Aside, Document
+from muniment.features.library.documents import Document, SideRole
 from muniment.features.library.library import Spot, View
 from muniment.features.search.candidates import Meanings
 from muniment.features.search.question import Question
@@ -168,7 +168,9 @@ def _best_files(
             paths[each],
             precedents.files.get(each, 0),
             each in named,
-            is_side_path(each.place.path) or "/migrations/" in f"/{each.place.path}" or each.aside is Aside.VENDORED,
+            is_side_path(each.place.path)
+            or "/migrations/" in f"/{each.place.path}"
+            or each.side_role is SideRole.VENDORED,
         )._asdict()
         for each in foremost(shortlist, POOLED_FILES)
     }

@@ -101,7 +101,7 @@ class _Baselines:
         indexer = self._vault.indexer
         if not absent or indexer.scanner is None:
             return []
-        admits, skipped = indexer.scanner.admission(), self._vault.store.sightings.skipped() | indexer.unscanned
+        admits, skipped = indexer.scanner.admission(), self._vault.store.stat_cache.skipped() | indexer.unscanned
         admits_tracked = indexer.scanner.admission(all_tracked=True)  # `git rm` takes it out of git's index too.
         sparse = {top: sparse_filter(Path(top)) for top in {each.top for each in absent.values()}}
         return [

@@ -61,7 +61,7 @@ class _CommitReader:
         self._scanner = Scanner(job.roots)
         self._admits = self._scanner.admission()
         # A file that stalls the parser today would probably do so in each of its versions.
-        self._skipped = store.sightings.skipped()
+        self._skipped = store.stat_cache.skipped()
 
     def read(self, commit: Commit) -> Difference:
         try:

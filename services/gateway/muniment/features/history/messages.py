@@ -9,7 +9,7 @@ from muniment.engine.views import incremental_view, kept, shared
 from muniment.features.history.moments import PastCommit
 from muniment.features.history.past import place_filter
 from muniment.features.history.timeline import Timeline
-from muniment.features.library.documents import Document, Shelf, commit_document
+from muniment.features.library.documents import Corpus, Document, commit_document
 from muniment.features.library.library import Library, View
 from muniment.shared.links import Place
 
@@ -57,7 +57,7 @@ class Messages:
         self._caller = context.caller
         self._is_visible = place_filter(context)
         admits = self._admits if context.caller.excluded_folders else None
-        self.view: View = message_library(context.snapshot, timeline).view([Shelf.COMMITS], admits)
+        self.view: View = message_library(context.snapshot, timeline).view([Corpus.COMMITS], admits)
 
     def commit_of(self, document: Document) -> PastCommit | None:
         return self.timeline.commits.get(document.place.path.removeprefix("commit:"))

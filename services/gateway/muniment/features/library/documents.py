@@ -18,12 +18,12 @@ from muniment.shared.outline import Outline, Passage, Symbol
 
 LANGUAGE_SAMPLE_PASSAGES = 4
 LABEL_CHARS = 200
-ASIDE_CHARS = 240
+SIDE_ROLE_CHARS = 240
 WHOLE_DEFINITION_CHARS = 2500
 _FRONTMATTER = re.compile(r"\A---\n.*?\n---\n+", re.DOTALL)
 
 
-class Shelf(StrEnum):
+class Corpus(StrEnum):
     NOTES = "notes"
     CODE = "code"
     TEXT = "text"
@@ -32,11 +32,11 @@ class Shelf(StrEnum):
     COMMITS = "commits"
 
 
-UNFILED = (Shelf.MEMORY, Shelf.COMMITS)
+UNFILED = (Corpus.MEMORY, Corpus.COMMITS)
 """What lies there is no file: it has an address in place of a path, and no vectors."""
 
 
-class Aside(Enum):
+class SideRole(Enum):
     """What a question about code is seldom after."""
 
     TEST = auto()
@@ -50,7 +50,7 @@ class Aside(Enum):
 class Document:
     id: int
     place: Place
-    shelf: Shelf
+    corpus: Corpus
     passages: list[Passage]
     title: str = ""
     aliases: list[str] = field(default_factory=list)
@@ -58,13 +58,13 @@ class Document:
     properties: dict[str, list[str]] = field(default_factory=dict)
     definitions: dict[int, list[Symbol]] = field(default_factory=dict)
     """The symbols that start in each passage, by its position."""
-    aside: Aside | None = None
+    side_role: SideRole | None = None
     anchor: str | None = None
     recorded_at: str | None = None
     language: str = field(init=False)
 
     def __post_init__(self) -> None:
-        sample = self.passages[:LANGUAGE_SAMPLE_PASSAGES] if self.shelf in (Shelf.NOTES, Shelf.MEMORY) else []
+        sample = self.passages[:LANGUAGE_SAMPLE_PASSAGES] if self.corpus in (Corpus.NOTES, Corpus.MEMORY) else []
         self.language = language_of(" ".join(passage.text for passage in sample)) if sample else DEFAULT_LANGUAGE
 
     @property
@@ -105,20 +105,20 @@ class Document:
 
     def terms(self, passage: Passage) -> str:
         """What a passage is found by: its text, its headings, and its document's path and names."""
-        path = "" if self.shelf in UNFILED else self.place.path.rpartition(".")[0] or self.place.path
+        path = "" if self.corpus in UNFILED else self.place.path.rpartition(".")[0] or self.place.path
         title = "" if passage.context.startswith(self.title) else self.title
         labels = (text[:LABEL_CHARS] for text in (title, " ".join(self.aliases), passage.context))
         return analyzer(self.language).terms(" ".join([path, *labels, passage.text]))
 
 
-def shelf_of(is_note: bool, symbol_count: int) -> Shelf:
-    return Shelf.NOTES if is_note else Shelf.CODE if symbol_count else Shelf.TEXT
+def corpus_of(is_note: bool, symbol_count: int) -> Corpus:
+    return Corpus.NOTES if is_note else Corpus.CODE if symbol_count else Corpus.TEXT
 
 
 def file_document(
-    id: int, place: Place, shelf: Shelf, outline: Outline, passages: list[Passage], genre: Genre | None = None
+    id: int, place: Place, corpus: Corpus, outline: Outline, passages: list[Passage], genre: Genre | None = None
 ) -> Document:
-    document = Document(id, place, shelf, passages, aside=_aside(place.path, shelf, genre))
+    document = Document(id, place, corpus, passages, side_role=_side_role(place.path, corpus, genre))
     if note := outline.note:
         document.title, document.aliases = note.title, note.aliases
         document.tags, document.properties = note.tags, note.properties
@@ -128,32 +128,34 @@ def file_document(
     return document
 
 
-def _aside(path: str, shelf: Shelf, genre: Genre | None = None) -> Aside | None:
+def _side_role(path: str, corpus: Corpus, genre: Genre | None = None) -> SideRole | None:
     if is_vendored_path(path):
-        return Aside.VENDORED
-    if shelf is Shelf.NOTES:
-        return Aside.HISTORY if genre is Genre.HISTORY else None
+        return SideRole.VENDORED
+    if corpus is Corpus.NOTES:
+        return SideRole.HISTORY if genre is Genre.HISTORY else None
     if is_test_path(path):
-        return Aside.TEST
+        return SideRole.TEST
     reader = code_reader_for(path)
-    return Aside.DATA if shelf is Shelf.TEXT and (reader is None or is_manifest(reader)) else None
+    return SideRole.DATA if corpus is Corpus.TEXT and (reader is None or is_manifest(reader)) else None
 
 
 def fact_document(uri: str, title: str, text: str, anchor: str, approved_at: str) -> Document:
     """An approved fact. It is made anew for each question and has no vector, so erasing it leaves nothing here."""
     passages = cut_passages(text, Outline())
-    return Document(0, Place("", uri), Shelf.MEMORY, passages, title, anchor=anchor, recorded_at=approved_at)
+    return Document(0, Place("", uri), Corpus.MEMORY, passages, title, anchor=anchor, recorded_at=approved_at)
 
 
 def commit_document(id: int, commit: str, message: str, anchor: str | None, authored_at: str) -> Document:
     passages, place = cut_passages(message, Outline()), Place("", f"commit:{commit}")
-    return Document(id, place, Shelf.COMMITS, passages, aside=Aside.HISTORY, anchor=anchor, recorded_at=authored_at)
+    return Document(
+        id, place, Corpus.COMMITS, passages, side_role=SideRole.HISTORY, anchor=anchor, recorded_at=authored_at
+    )
 
 
-def meaning_text(passage: Passage, path: str, shelf: Shelf) -> str:
+def meaning_text(passage: Passage, path: str, corpus: Corpus) -> str:
     """What is embedded. It leaves out the path, so that a renamed file keeps its vectors."""
     # Frontmatter is alike in all notes, and would make them all seem related.
     body = _FRONTMATTER.sub("", passage.text) if passage.start == 1 else passage.text
     text = f"{passage.context[:LABEL_CHARS]}\n{body}".strip()
     # Tests and vendored code are often half of all text. Their names and first lines say most of what they are about.
-    return " ".join(text.split())[:ASIDE_CHARS] if shelf is Shelf.CODE and _aside(path, shelf) else text
+    return " ".join(text.split())[:SIDE_ROLE_CHARS] if corpus is Corpus.CODE and _side_role(path, corpus) else text

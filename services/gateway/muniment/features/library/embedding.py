@@ -9,9 +9,9 @@ from contextlib import suppress
 from muniment.embed.formats import Vectors
 from muniment.engine.background import Report
 from muniment.engine.vault import Vault
-from muniment.features.library.documents import Shelf, meaning_text
+from muniment.features.library.documents import Corpus, meaning_text
 from muniment.features.library.models import Models
-from muniment.features.library.vector_index import OTHER_MODEL, SHELVES, SHORTLIST, Debt, Embedded, VectorIndex
+from muniment.features.library.vector_index import CORPORA, OTHER_MODEL, SHORTLIST, Embedded, PendingFile, VectorIndex
 from muniment.graph.catalog import File
 from muniment.graph.vectors import VectorCache
 from muniment.shared.batches import batched
@@ -59,16 +59,16 @@ class Builder:
     def _build(self, report: Report) -> None:
         index, closing = self._index, self._vault.closing
         self._require_same_model()
-        total = len(index.debts())
+        total = len(index.pending())
         # A vault that is served needs its models for questions, and one that is new should have them for later.
         needs_models = self._vault.is_served or (total and index.is_empty)
         if needs_models:
             self._models.embedder.start(), self._models.reranker.start()
-        shelves = set()
-        while debts := index.debts():
-            report(max(total - len(debts), 0), total)
+        corpora = set()
+        while pending := index.pending():
+            report(max(total - len(pending), 0), total)
             with index.writing, suppress(_OtherWeights):
-                shelves.add(self._settle_some(debts))
+                corpora.add(self._embed_some(pending))
         with index.writing:
             index.drop_removed()
         if total >= FILES_AT_ONCE:
@@ -76,31 +76,31 @@ class Builder:
         if needs_models:
             self._models.embedder.wait(closing), self._models.reranker.wait(closing)
         self._require_same_model()
-        for shelf in shelves:
-            self._add_hnsw_if_large(shelf)
+        for corpus in corpora:
+            self._add_hnsw_if_large(corpus)
 
-    def _settle_some(self, debts: list[Debt]) -> int:
-        """Enough files to give a shelf its centre. Returns their shelf."""
+    def _embed_some(self, pending: list[PendingFile]) -> int:
+        """Enough files to give a corpus its centre. Returns their corpus."""
         model = self._models.embedder_identity
         self._require_same_model()
-        first = heapq.nsmallest(FILES_AT_ONCE, debts)
-        shelf = first[0].shelf
-        on_shelf = [debt for debt in first if debt.shelf == shelf]
-        stored = self._vault.store.contents.passages_of(debt.file for debt in on_shelf)
-        taken: list[Debt] = []
+        first = heapq.nsmallest(FILES_AT_ONCE, pending)
+        corpus = first[0].corpus
+        in_corpus = [each for each in first if each.corpus == corpus]
+        stored = self._vault.store.contents.passages_of(each.file for each in in_corpus)
+        taken: list[PendingFile] = []
         passages: list[tuple[File, int, Passage]] = []
-        for debt in on_shelf:
+        for each in in_corpus:
             if len(passages) < SHORTLIST:
-                taken.append(debt)
-                passages += [(debt.file, *each) for each in enumerate(stored[debt.id])]
-        if self._index.outgrows_centre(shelf, len(passages)):
-            self._index.clear([shelf])
+                taken.append(each)
+                passages += [(each.file, *numbered) for numbered in enumerate(stored[each.id])]
+        if self._index.outgrows_centre(corpus, len(passages)):
+            self._index.clear([corpus])
         else:
-            self._index.settle(taken, self._embedded(passages, SHELVES[shelf], model), model)
-        return shelf
+            self._index.store(taken, self._embedded(passages, CORPORA[corpus], model), model)
+        return corpus
 
-    def _embedded(self, passages: Sequence[tuple[File, int, Passage]], shelf: Shelf, model: str) -> list[Embedded]:
-        texts = [meaning_text(passage, file.place.path, shelf) for file, _, passage in passages]
+    def _embedded(self, passages: Sequence[tuple[File, int, Passage]], corpus: Corpus, model: str) -> list[Embedded]:
+        texts = [meaning_text(passage, file.place.path, corpus) for file, _, passage in passages]
         ids = [self._cache.id_of(model, text) for text in texts]
         self._stop_if_unwanted()
         vectors = self._cache.get(ids)
@@ -131,15 +131,15 @@ class Builder:
         if self._vault.closing.is_set() or not self._vault.wants_vectors:
             raise _Stopped
 
-    def _add_hnsw_if_large(self, shelf: int) -> None:
+    def _add_hnsw_if_large(self, corpus: int) -> None:
         sketches = self._index.sketches
-        if sketches.has_hnsw(shelf) or sketches.count(shelf) < self._vault.settings.hnsw_from_passages:
+        if sketches.has_hnsw(corpus) or sketches.count(corpus) < self._vault.settings.hnsw_from_passages:
             return
         with self._index.writing, ThreadPoolExecutor(1) as thread:
-            building = thread.submit(sketches.build_hnsw, shelf)
+            building = thread.submit(sketches.build_hnsw, corpus)
             while not wait([building], 0.1).done:
                 if self._vault.closing.is_set():
-                    sketches.stop_building(shelf)
+                    sketches.stop_building(corpus)
         self._stop_if_unwanted()
         building.result()
 

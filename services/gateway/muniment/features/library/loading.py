@@ -11,7 +11,7 @@ from typing import NamedTuple
 from muniment.engine.snapshot import Changes, Snapshot
 from muniment.engine.vault import Vault
 from muniment.engine.views import incremental_view, kept, shared
-from muniment.features.library.documents import Document, Shelf, file_document, shelf_of
+from muniment.features.library.documents import Corpus, Document, corpus_of, file_document
 from muniment.features.library.library import Admits, Library, View
 from muniment.graph.catalog import File
 from muniment.ingest.code.catalog import is_test_path
@@ -35,10 +35,10 @@ class OpenLibrary(NamedTuple):
     def document(self, id: int) -> Document | None:
         return self.whole.documents.get(id) if self.snapshot.file(id) else None
 
-    def view(self, shelves: Collection[Shelf], admits: Admits | None = None) -> View:
+    def view(self, corpora: Collection[Corpus], admits: Admits | None = None) -> View:
         if not self.snapshot.hidden:
-            return self.whole.view(shelves, admits)
-        return self.whole.view(shelves, lambda each: self.snapshot.sees(each.place) and (not admits or admits(each)))
+            return self.whole.view(corpora, admits)
+        return self.whole.view(corpora, lambda each: self.snapshot.sees(each.place) and (not admits or admits(each)))
 
 
 def open_library(vault: Vault, snapshot: Snapshot) -> OpenLibrary:
@@ -99,10 +99,10 @@ class Loader:
             passages = contents.passages_of(batch)
             outlines = contents.outlines({file.version.outline for file in batch})
             for file in batch:
-                shelf = shelf_of(file.version.is_note, file.version.symbol_count)
+                corpus = corpus_of(file.version.is_note, file.version.symbol_count)
                 outline = outlines[file.version.outline]
                 genre = genres.of(file.place.path) if file.version.is_note else None
-                document = file_document(file.id, file.place, shelf, outline, passages[file.id], genre)
+                document = file_document(file.id, file.place, corpus, outline, passages[file.id], genre)
                 document.anchor, document.recorded_at = file.action.hex(), timestamp(file.clock)
                 yield document
 

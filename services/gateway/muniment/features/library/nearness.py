@@ -9,7 +9,7 @@ from muniment.embed.choice import is_default_embedder
 from muniment.embed.formats import Vectors, unit
 from muniment.engine.snapshot import Snapshot
 from muniment.engine.vault import Vault
-from muniment.features.library.documents import Document, Shelf
+from muniment.features.library.documents import Corpus, Document
 from muniment.features.library.library import Spot, View
 from muniment.features.library.loading import open_library
 from muniment.features.library.vector_index import SHORTLIST, VectorIndex
@@ -18,7 +18,7 @@ from muniment.features.library.vector_index import SHORTLIST, VectorIndex
 DEFAULT_RELATED_COSINE = 0.775
 # For any other model: this share of the way from the vault's average pair to identical texts.
 RELATED_SHARE = 0.3
-SHORTLIST_OF_LATER_SHELVES = 50
+SHORTLIST_OF_LATER_CORPORA = 50
 
 
 class Nearness:
@@ -34,9 +34,9 @@ class Nearness:
         """Whether there are vectors to compare, if not yet for every file."""
         return not (self._index.is_empty or self._index.is_of_another_model)
 
-    def is_stale(self, shelf: Shelf = Shelf.NOTES) -> bool:
-        debts = self._index.debts(shelf)
-        return self._index.is_of_another_model or any(self._snapshot.file(debt.id) for debt in debts)
+    def is_stale(self, corpus: Corpus = Corpus.NOTES) -> bool:
+        pending = self._index.pending(corpus)
+        return self._index.is_of_another_model or any(self._snapshot.file(each.id) for each in pending)
 
     @property
     def related_cosine(self) -> float:
@@ -50,8 +50,8 @@ class Nearness:
         """For each file that has them, a unit vector for each of its passages, in order."""
         return self._index.of_files([id for id in files if self._snapshot.file(id)])
 
-    def nearest(self, file: int, shelf: Shelf, limit: int, symbol_key: str = "") -> dict[Spot, float]:
-        """The passages on a shelf that are nearest to a file, or to one of its symbols, with their cosines.
+    def nearest(self, file: int, corpus: Corpus, limit: int, symbol_key: str = "") -> dict[Spot, float]:
+        """The passages in a corpus that are nearest to a file, or to one of its symbols, with their cosines.
 
         They come best first, and none is from that file.
         """
@@ -64,17 +64,17 @@ class Nearness:
         positions = _positions_of(document, symbol_key)
         if not positions:
             return {}
-        view = library.view([shelf])
+        view = library.view([corpus])
         found = nearest_spots(self._index, view, unit(np.mean(rows[positions], axis=0)), limit + len(rows))
         return dict([(spot, cosine) for spot, cosine in found.items() if spot.document.id != file][:limit])
 
 
 def nearest_spots(index: VectorIndex, view: View, vector: Vectors, limit: int) -> dict[Spot, float]:
-    """The cosines of the nearest passages in the view, best first. Its first shelf is searched most thoroughly."""
+    """The cosines of the nearest passages in the view, best first. Its first corpus is searched most thoroughly."""
     cosines: dict[tuple[int, int], float] = {}
     files = view.ids()
-    for number, shelf in enumerate(view.shelves):
-        cosines |= index.nearest(shelf, vector, files, SHORTLIST_OF_LATER_SHELVES if number else SHORTLIST)
+    for number, corpus in enumerate(view.corpora):
+        cosines |= index.nearest(corpus, vector, files, SHORTLIST_OF_LATER_CORPORA if number else SHORTLIST)
     return {
         Spot(document, position): cosines[file, position]
         for file, position in heapq.nlargest(limit, cosines, cosines.__getitem__)

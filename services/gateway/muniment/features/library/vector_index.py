@@ -1,4 +1,4 @@
-"""A vault's vectors: which files have them, which are still owed, and the passages nearest to a vector."""
+"""A vault's vectors: which files have them, which still lack them, and the passages nearest to a vector."""
 
 import threading
 from collections.abc import Collection, Iterator, Sequence
@@ -9,7 +9,7 @@ import numpy as np
 
 from muniment.embed.formats import Vectors
 from muniment.engine.vault import Vault
-from muniment.features.library.documents import Shelf, shelf_of
+from muniment.features.library.documents import Corpus, corpus_of
 from muniment.features.library.models import Models
 from muniment.graph.catalog import File
 from muniment.graph.sketching import Sketcher, space_around
@@ -17,18 +17,18 @@ from muniment.graph.vectors import Sketch, Sketches
 from muniment.ingest.code.catalog import is_test_path
 from muniment.ingest.readers import READER_VERSION
 
-SHELF_NUMBERS = {Shelf.NOTES: 1, Shelf.CODE: 2, Shelf.TEXT: 3}
-SHELVES = {number: shelf for shelf, number in SHELF_NUMBERS.items()}
+CORPUS_NUMBERS = {Corpus.NOTES: 1, Corpus.CODE: 2, Corpus.TEXT: 3}
+CORPORA = {number: corpus for corpus, number in CORPUS_NUMBERS.items()}
 # This many of the nearest sketches are scored again by their vectors.
 SHORTLIST = 200
 OTHER_MODEL = "The vectors are another model's. Run `muniment store rebuild`."
 
 
-class Debt(NamedTuple):
-    """A file that lacks vectors. Debts sort in the order of work, and otherwise by their keyed ids, so at random."""
+class PendingFile(NamedTuple):
+    """A file that lacks vectors. They sort in the order of work, and otherwise by their keyed ids, so at random."""
 
     is_test: bool
-    shelf: int
+    corpus: int
     id: int
     file: File
 
@@ -52,8 +52,8 @@ class VectorIndex:
         self._version = 0
         self._snapshot = vault.snapshot
         self._vault = vault
-        self._noting = threading.Lock()
-        self._debts: dict[int, Debt] = {}
+        self._lock = threading.Lock()
+        self._pending: dict[int, PendingFile] = {}
         self._sketchers: dict[int, Sketcher] = {}
         self._stamps: dict[int, int] = {}
         self._removed: set[int] = set()
@@ -78,25 +78,27 @@ class VectorIndex:
         """Of two passages at random. That is the squared length of their centre."""
         return min((float(each.centre @ each.centre) for each in self._sketchers.values()), default=0)
 
-    def debts(self, shelf: Shelf | None = None) -> list[Debt]:
+    def pending(self, corpus: Corpus | None = None) -> list[PendingFile]:
         with self._current():
-            return [debt for debt in self._debts.values() if shelf is None or debt.shelf == SHELF_NUMBERS[shelf]]
+            return [each for each in self._pending.values() if corpus is None or each.corpus == CORPUS_NUMBERS[corpus]]
 
     def lacking(self) -> frozenset[int]:
         with self._current():
-            return frozenset(self._debts)
+            return frozenset(self._pending)
 
     def nearest(
-        self, shelf: Shelf, vector: Vectors, files: Collection[int] | None = None, shortlist: int = SHORTLIST
+        self, corpus: Corpus, vector: Vectors, files: Collection[int] | None = None, shortlist: int = SHORTLIST
     ) -> dict[tuple[int, int], float]:
         """The cosines of the nearest passages, by file and position."""
-        number = SHELF_NUMBERS.get(shelf, 0)
+        number = CORPUS_NUMBERS.get(corpus, 0)
         if (sketcher := self._sketchers.get(number)) is None or len(sketcher.centre) != len(vector):
             return {}
         found = self.sketches.nearest(number, sketcher.sketch(vector[None])[0], shortlist, files)
         cosines = np.einsum("nd,d->n", found.matrix, vector).tolist() if found.passages else []
         with self._current():
-            return {at: cosine for at, cosine in zip(found.passages, cosines, strict=True) if at[0] not in self._debts}
+            return {
+                at: cosine for at, cosine in zip(found.passages, cosines, strict=True) if at[0] not in self._pending
+            }
 
     def of_files(self, files: Collection[int]) -> dict[int, Vectors]:
         """A row for each passage, in order. Files whose vectors are not current are left out."""
@@ -106,13 +108,13 @@ class VectorIndex:
             rows.setdefault(found.passages[row][0], []).append(row)
         return {file: found.matrix[of_file] for file, of_file in rows.items()}
 
-    def settle(self, debts: Sequence[Debt], passages: Sequence[Embedded], model: str) -> None:
-        """Store the sketches of some files of one shelf. `model` is the identity of what made the vectors."""
-        shelf = debts[0].shelf
-        bits = self._sketch(shelf, model, np.array([passage.vector for passage in passages])) if passages else []
+    def store(self, pending: Sequence[PendingFile], passages: Sequence[Embedded], model: str) -> None:
+        """Store the sketches of some files of one corpus. `model` is the identity of what made the vectors."""
+        corpus = pending[0].corpus
+        bits = self._sketch(corpus, model, np.array([passage.vector for passage in passages])) if passages else []
         sketches = [Sketch(each.file, each.position, each.vector_id, b) for each, b in zip(passages, bits, strict=True)]
-        stamps = {debt.id: self._stamp(debt.file) for debt in debts}
-        self.sketches.replace(shelf, stamps, sketches)
+        stamps = {each.id: self._stamp(each.file) for each in pending}
+        self.sketches.replace(corpus, stamps, sketches)
         self._stamps |= stamps
         self._review(stamps)
 
@@ -125,34 +127,36 @@ class VectorIndex:
                 del self._stamps[id]
             self._review(removed)
 
-    def outgrows_centre(self, shelf: int, more: int) -> bool:
+    def outgrows_centre(self, corpus: int, more: int) -> bool:
         """A centre taken from a few passages serves only while the shortlist holds them all."""
-        sketcher = self._sketchers.get(shelf)
-        return bool(sketcher and sketcher.space.centred_on < SHORTLIST < self.sketches.count(shelf) + more)
+        sketcher = self._sketchers.get(corpus)
+        return bool(sketcher and sketcher.space.centred_on < SHORTLIST < self.sketches.count(corpus) + more)
 
-    def clear(self, shelves: Collection[int] = SHELF_NUMBERS.values()) -> None:
-        """Owe these shelves again. Their sealed vectors stay, so that costs no embedding."""
-        for shelf in shelves:
-            self.sketches.clear(shelf)
+    def clear(self, corpora: Collection[int] = CORPUS_NUMBERS.values()) -> None:
+        """Have these corpora sketched again. Their sealed vectors stay, so that costs no embedding."""
+        for corpus in corpora:
+            self.sketches.clear(corpus)
         self._reload()
 
-    def _sketch(self, shelf: int, model: str, vectors: Vectors) -> list[str]:
-        if shelf not in self._sketchers:
+    def _sketch(self, corpus: int, model: str, vectors: Vectors) -> list[str]:
+        if corpus not in self._sketchers:
             space = space_around(model, vectors)
-            self.sketches.add_space(shelf, space)
-            self._sketchers = self._sketchers | {shelf: Sketcher(self._vault.store.keys, self._vault.id, shelf, space)}
-        return self._sketchers[shelf].sketch(vectors)
+            self.sketches.add_space(corpus, space)
+            self._sketchers = self._sketchers | {
+                corpus: Sketcher(self._vault.store.keys, self._vault.id, corpus, space)
+            }
+        return self._sketchers[corpus].sketch(vectors)
 
     def _reload(self) -> None:
         keys, spaces = self._vault.store.keys, self.sketches.spaces()
-        self._sketchers = {shelf: Sketcher(keys, self._vault.id, shelf, space) for shelf, space in spaces.items()}
+        self._sketchers = {corpus: Sketcher(keys, self._vault.id, corpus, space) for corpus, space in spaces.items()}
         self._stamps = self.sketches.stamps()
         self._review({*self._stamps, *self._removed, *(file.id for file in self._vault.snapshot.files())})
 
     @contextmanager
     def _current(self) -> Iterator[None]:
         """Hold the lists of pending and removed files, as of the latest snapshot."""
-        with self._noting:
+        with self._lock:
             earlier, self._snapshot = self._snapshot, self._vault.snapshot
             if changed := self._snapshot.changes_since(earlier).files:
                 self._compare(changed)
@@ -167,9 +171,9 @@ class VectorIndex:
         for id in ids:
             file = self._snapshot.file(id)
             if file and self._stamps.get(id) != self._stamp(file):
-                self._debts[id] = _debt(file)
+                self._pending[id] = _pending_file(file)
             else:
-                self._debts.pop(id, None)
+                self._pending.pop(id, None)
             if file is None and id in self._stamps:
                 self._removed.add(id)
             else:
@@ -180,6 +184,8 @@ class VectorIndex:
         return self._vault.store.keys.id(f"{file.version.content_hash.hex()} {file.version.reader} {READER_VERSION}")
 
 
-def _debt(file: File) -> Debt:
-    shelf = shelf_of(file.version.is_note, file.version.symbol_count)
-    return Debt(shelf is not Shelf.NOTES and is_test_path(file.place.path), SHELF_NUMBERS[shelf], file.id, file)
+def _pending_file(file: File) -> PendingFile:
+    corpus = corpus_of(file.version.is_note, file.version.symbol_count)
+    return PendingFile(
+        corpus is not Corpus.NOTES and is_test_path(file.place.path), CORPUS_NUMBERS[corpus], file.id, file
+    )

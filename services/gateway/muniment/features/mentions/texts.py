@@ -10,7 +10,7 @@ from typing import NamedTuple
 from muniment.engine.context import Context
 from muniment.engine.snapshot import Snapshot
 from muniment.engine.views import kept, memo, shared
-from muniment.features.library.documents import Document, Shelf
+from muniment.features.library.documents import Corpus, Document
 from muniment.features.library.loading import OpenLibrary, open_library
 from muniment.features.mentions.spellings import Spelling, Spellings
 from muniment.features.mentions.unread_files import MAX_BYTES, UnreadFiles, read_text
@@ -23,7 +23,7 @@ from muniment.shared.settings import MIB
 
 _NAMES_WORTH_AN_INDEX = 10
 _FILES_AT_ONCE = 500
-_SHELVES = Shelf.CODE, Shelf.TEXT, Shelf.NOTES
+_CORPORA = Corpus.CODE, Corpus.TEXT, Corpus.NOTES
 
 
 class Text(NamedTuple):
@@ -81,7 +81,7 @@ class Texts:
         """Those that no reader takes, and those that a reader gave up on."""
         context, scanner = self._context, self._context.vault.indexer.scanner
         folders = {root.source: root.folder for root in context.snapshot.roots}
-        skipped = (place for place in context.store.sightings.skipped() if place.source in folders)
+        skipped = (place for place in context.store.stat_cache.skipped() if place.source in folders)
         locations = {place: os.fsencode(os.path.join(folders[place.source], place.path)) for place in skipped}
         return locations | (scanner.unread_files() if scanner else {})
 
@@ -89,7 +89,7 @@ class Texts:
         assert self._library
         positions: dict[Document, set[int]] = defaultdict(set)
         for spelling in _of_distinct_words(spellings.all):
-            view = self._library.view(_SHELVES)
+            view = self._library.view(_CORPORA)
             languages = view.contents.languages
             # The index takes `count++` for one word, as it does `C++`.
             forms = [

@@ -6,14 +6,14 @@ from typing import TypeVar
 from muniment.embed.priority import PRIORITY
 from muniment.engine.answers import fitting, require_at_most, size_of
 from muniment.engine.context import OWNER, Context
-from muniment.features.library.documents import Shelf
+from muniment.features.library.documents import Corpus
 from muniment.features.library.filters import admitting
 from muniment.features.library.loading import open_library
 from muniment.features.memory.facts import Fact, facts_about
 from muniment.features.search.citing import cite, cite_code
 from muniment.features.search.gaps import gaps_in, retired_sources
 from muniment.features.search.helpers import VaultHelpers
-from muniment.features.search.retrieval import CODE_SHELVES, NOTE_SHELVES, Findings, search_code, search_notes
+from muniment.features.search.retrieval import CODE_CORPORA, NOTE_CORPORA, Findings, search_code, search_notes
 from muniment.features.search.schemas import Ask, Cited, CodeGrounding, Grounding
 from muniment.features.search.unfiled import commits_about, fact_documents
 from muniment.features.search.verdict import Groundedness
@@ -39,7 +39,7 @@ MOST_FACTS = 20
 class Search:
     """What the two tools share."""
 
-    def __init__(self, context: Context, asked: Ask, shelves: Sequence[Shelf]) -> None:
+    def __init__(self, context: Context, asked: Ask, corpora: Sequence[Corpus]) -> None:
         check_question(asked.question, context.settings.max_question_chars)
         require_at_most("k", asked.k, context.settings.max_k)
         self.context = context
@@ -47,7 +47,7 @@ class Search:
         self.admits = admitting(context, asked.folder, asked.tag, asked.properties, asked.source_id)
         self.is_filtered = bool(asked.folder or asked.tag or asked.properties or asked.source_id)
         self.library = open_library(context.vault, context.snapshot)
-        self.view = self.library.view(shelves, self.admits)
+        self.view = self.library.view(corpora, self.admits)
         self.helpers = VaultHelpers(context.vault, self.view, shows_causes=context.caller is OWNER)
 
     def answer(self, kind: type[Answer], findings: Findings, passages: Sequence[Cited], gaps: list[str]) -> Answer:
@@ -70,7 +70,7 @@ class Search:
 
 
 def ground(context: Context, asked: Ask) -> Grounding:
-    search = Search(context, asked, NOTE_SHELVES)
+    search = Search(context, asked, NOTE_CORPORA)
     facts = [] if search.is_filtered else facts_about(context, asked.question, MOST_FACTS)
     with PRIORITY.answering():
         findings = search_notes(asked.question, search.view, search.helpers, fact_documents(facts))
@@ -82,7 +82,7 @@ def ground(context: Context, asked: Ask) -> Grounding:
 
 
 def ask_code(context: Context, asked: Ask) -> CodeGrounding:
-    search = Search(context, asked, CODE_SHELVES)
+    search = Search(context, asked, CODE_CORPORA)
     facts = [] if search.is_filtered else facts_about(context, asked.question, MOST_FACTS)
     commits, gaps = ([], []) if search.is_filtered else commits_about(context, asked.question)
     with PRIORITY.answering():
@@ -110,7 +110,7 @@ def _conflicts(facts: list[Fact], passages: Sequence[Cited]) -> list[str]:
 
 
 def _code_matches(search: Search, findings: Findings) -> bool:
-    code = search.library.view([Shelf.CODE], search.admits).keywords
+    code = search.library.view([Corpus.CODE], search.admits).keywords
     return bool(code.search([word.forms for word in findings.question.words], 1))
 
 

@@ -127,7 +127,7 @@ def fuse(
     candidates = {}
     for spot in by_keyword | by_meaning:
         keyword = by_keyword.get(spot, 0)
-        has_vector = meanings and spot.document.id not in meanings.lacking and spot.document.shelf not in UNFILED
+        has_vector = meanings and spot.document.id not in meanings.lacking and spot.document.corpus not in UNFILED
         meaning = by_meaning.get(spot, 0) if has_vector else keyword
         score = keyword + meaning_weight * (meaning - keyword)
         candidates[spot] = Candidate(question, spot, score, keywords.get(spot, 0))

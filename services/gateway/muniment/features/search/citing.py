@@ -10,7 +10,7 @@ from muniment.engine.answers import line_span
 from muniment.engine.context import Context
 from muniment.features.code.nodes import Node
 from muniment.features.decisions.governing import decisions_of_each
-from muniment.features.library.documents import Document, Shelf
+from muniment.features.library.documents import Corpus, Document
 from muniment.features.library.library import Spot
 from muniment.features.search.candidates import Candidate
 from muniment.features.search.rank_code import named_symbols
@@ -20,7 +20,7 @@ from muniment.shared.links import symbol_id
 from muniment.shared.outline import Symbol
 
 MOST_DECISIONS = 3
-KINDS = {Shelf.NOTES: "note", Shelf.MEMORY: "fact", Shelf.COMMITS: "commit"}
+KINDS = {Corpus.NOTES: "note", Corpus.MEMORY: "fact", Corpus.COMMITS: "commit"}
 # A piece of a long function that is shorter than this is quoted with the pieces around it.
 STRAY_CHARS = 500
 
@@ -57,7 +57,7 @@ def cite_code(context: Context, candidates: Iterable[Candidate], count: int, con
     return [
         CitedCode(
             **asdict(cited) | _quotation(candidate.document, quoted[candidate]),
-            kind="code" if candidate.passage.is_code_cell else KINDS.get(candidate.document.shelf, "code"),
+            kind="code" if candidate.passage.is_code_cell else KINDS.get(candidate.document.corpus, "code"),
             symbol=symbol_id(candidate.document.place, symbol.key) if symbol else None,
             span=line_span(symbol.start, symbol.end) if symbol else None,
             decisions=decisions[node.id][:MOST_DECISIONS] if node else [],

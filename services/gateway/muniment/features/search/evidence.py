@@ -46,7 +46,7 @@ def measure_code(question: Question, ranked: list[Candidate], meanings: Meanings
     best = ranked[:JUDGED]
     defined = max(map(definition_match, best))
     # A fact or a commit has no vector, and may well speak of a name that is no longer defined.
-    is_filed = ranked[0].document.shelf not in UNFILED
+    is_filed = ranked[0].document.corpus not in UNFILED
     is_undefined = (
         question.identifiers and not defined and (is_filed or any(w.is_name for w in missing_words(ranked[0])))
     )

@@ -16,8 +16,8 @@ from muniment.shared.settings import Settings
 # The default models read English best, other Latin scripts tolerably, and the rest not at all.
 LATIN_ONLY = frozenset({Settings().embed_model, Settings().rerank_model})
 # A served vault answers at once without a model that is still loading. A single command has nothing better to do.
-SERVED_PATIENCE_SECONDS = 0.5
-COMMAND_PATIENCE_SECONDS = 20
+SERVED_WAIT_SECONDS = 0.5
+COMMAND_WAIT_SECONDS = 20
 
 
 class VaultHelpers:
@@ -27,7 +27,7 @@ class VaultHelpers:
         self._models = vault.shared.service(Models)
         self._index = vault.service(VectorIndex)
         self._shows_causes = shows_causes
-        self._patience = SERVED_PATIENCE_SECONDS if vault.is_served else COMMAND_PATIENCE_SECONDS
+        self._wait_seconds = SERVED_WAIT_SECONDS if vault.is_served else COMMAND_WAIT_SECONDS
         self._uses_models = vault.wants_vectors or not (vault.is_served or self._index.is_empty)
         self._lacking = self._index.lacking()
         is_lacking = any(document and document.passages for document in map(view.document, self._lacking))
@@ -44,7 +44,7 @@ class VaultHelpers:
         if not self._can_read(self._settings.embed_model, question) or index.is_empty or index.is_of_another_model:
             return None
         try:
-            [vector] = self._models.embedder.within(self._patience).embed([question.text], is_question=True)
+            [vector] = self._models.embedder.within(self._wait_seconds).embed([question.text], is_question=True)
         except Unavailable as error:
             self._fall_short("Searched by keyword only, as the embedding model is not available.", error)
             return None
@@ -58,7 +58,7 @@ class VaultHelpers:
         if not self._can_read(self._settings.rerank_model, question):
             return None
         try:
-            reranker = self._models.reranker.within(self._patience)
+            reranker = self._models.reranker.within(self._wait_seconds)
             return reranker.rerank([(question.text, text) for text in texts]) if reranker else None
         except Unavailable as error:
             self._fall_short("The verdict rests on keywords alone, as the reranker is not available.", error)

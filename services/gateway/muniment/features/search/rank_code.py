@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
-from muniment.features.library.documents import UNFILED, Aside, Document, Shelf
+from muniment.features.library.documents import UNFILED, Corpus, Document, SideRole
 from muniment.features.library.library import View
 from muniment.features.search.candidates import POOL, Candidate, Meanings, best_first, fuse, scored_like
 from muniment.features.search.imports import is_mainly_imports
@@ -22,18 +22,18 @@ SYMBOL_NAME_WEIGHT = 0.3
 FILE_NAME_WEIGHT = 0.8
 FILE_WEIGHT = 0.5
 REPEAT_FACTOR = 0.5
-ASIDE_FACTOR = 0.5
-SHELF_FACTORS = {Shelf.CODE: 1.0, Shelf.NOTES: 0.8, Shelf.TEXT: 0.7, Shelf.MEMORY: 1.0, Shelf.COMMITS: 1.0}
+SIDE_ROLE_FACTOR = 0.5
+CORPUS_FACTORS = {Corpus.CODE: 1.0, Corpus.NOTES: 0.8, Corpus.TEXT: 0.7, Corpus.MEMORY: 1.0, Corpus.COMMITS: 1.0}
 IMPORTS_FACTOR = 0.4
 # Facts and commits are fetched for any word that they share, so those that hold little of the question are dropped.
 LEAST_UNFILED_COVERAGE = 0.4
 DEFINITIONS = 20
 MEMBER_KINDS = ("field", "property")
-# An aside counts in full when the question has one of these stems.
+# A side role counts in full when the question has one of these stems.
 ASKING_FOR = {
-    Aside.TEST: {"test", "spec", "fixtur"},
-    Aside.HISTORY: {"changelog", "releas", "version", "deprec", "upgrad", "introduc"},
-    Aside.VENDORED: {"vendor"},
+    SideRole.TEST: {"test", "spec", "fixtur"},
+    SideRole.HISTORY: {"changelog", "releas", "version", "deprec", "upgrad", "introduc"},
+    SideRole.VENDORED: {"vendor"},
 }
 
 
@@ -52,16 +52,18 @@ def rank_code(
         by_document[candidate.document].append(candidate)
     totals = {document: sum(each.score for each in found) for document, found in by_document.items()}
     highest_total = max(totals.values(), default=0) or 1
-    asked_for = (aside for aside, stems in ASKING_FOR.items() if any(word.is_in(stems) for word in question.words))
-    wanted = {None, Aside.DATA, *asked_for}  # Data already counts for less, by its shelf.
+    asked_for = (
+        side_role for side_role, stems in ASKING_FOR.items() if any(word.is_in(stems) for word in question.words)
+    )
+    wanted = {None, SideRole.DATA, *asked_for}  # Data already counts for less, by its corpus.
     for document, found in by_document.items():
         lift = FILE_NAME_WEIGHT * name_match(question, document.name) + FILE_WEIGHT * totals[document] / highest_total
-        is_wanted = document.aside in wanted
-        if document.shelf in UNFILED:
+        is_wanted = document.side_role in wanted
+        if document.corpus in UNFILED:
             # It has no file's name and no sibling passages to be lifted by, so its own match stands in for both.
             lift = (FILE_NAME_WEIGHT + FILE_WEIGHT) * max(each.coverage for each in found) ** 2
             is_wanted = is_wanted or asks_about_the_past(question.text)
-        factor = SHELF_FACTORS[document.shelf] * (1 if is_wanted else ASIDE_FACTOR)
+        factor = CORPUS_FACTORS[document.corpus] * (1 if is_wanted else SIDE_ROLE_FACTOR)
         for candidate in found:
             own = DEFINITION_WEIGHT * definition_match(candidate) + SYMBOL_NAME_WEIGHT * symbol_match(candidate)
             candidate.score = (candidate.score + own + lift) * factor
@@ -76,7 +78,7 @@ def rank_code(
 
 
 def _is_of_imports(candidate: Candidate) -> bool:
-    is_code = candidate.document.shelf is Shelf.CODE
+    is_code = candidate.document.corpus is Corpus.CODE
     return is_code and not named_symbols(candidate) and is_mainly_imports(candidate.passage, candidate.question)
 
 
@@ -101,7 +103,7 @@ def definition_match(candidate: Candidate) -> float:
 
 
 def symbol_match(candidate: Candidate) -> float:
-    is_code = candidate.document.shelf is Shelf.CODE
+    is_code = candidate.document.corpus is Corpus.CODE
     return name_match(candidate.question, candidate.passage.context.rpartition(".")[2]) if is_code else 0
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol
 
-from muniment.features.library.documents import Document, Shelf
+from muniment.features.library.documents import Corpus, Document
 from muniment.features.library.library import View
 from muniment.features.search.candidates import Candidate, Meanings
 from muniment.features.search.evidence import Evidence, measure_code, measure_notes
@@ -12,8 +12,8 @@ from muniment.features.search.rank_code import rank_code
 from muniment.features.search.rank_notes import rank_notes
 from muniment.features.search.verdict import NOTHING_FOUND, Verdict, judge
 
-NOTE_SHELVES = (Shelf.NOTES, Shelf.TEXT)
-CODE_SHELVES = (Shelf.CODE, Shelf.NOTES, Shelf.TEXT)
+NOTE_CORPORA = (Corpus.NOTES, Corpus.TEXT)
+CODE_CORPORA = (Corpus.CODE, Corpus.NOTES, Corpus.TEXT)
 
 
 class Helpers(Protocol):

@@ -134,7 +134,7 @@ def why(context: Context, arguments: Why) -> Explanation:
             return Explanation(path, True, reason + _standing_of(context, file))
         if os.path.isdir(path):
             return Explanation(path, True, f"it is a folder of the root `{place.source}`")
-        reason = vault.store.sightings.skipped().get(place)
+        reason = vault.store.stat_cache.skipped().get(place)
     return Explanation(path, False, reason or "it has not been read yet")
 
 

@@ -33,7 +33,7 @@ class Summary(Struct):
 def summarise(vault: Vault) -> Summary:
     snapshot = vault.snapshot
     files = snapshot.files()
-    reasons = vault.indexer.unscanned | vault.store.sightings.skipped()
+    reasons = vault.indexer.unscanned | vault.store.stat_cache.skipped()
     incomplete = [file for file in files if file.version.is_partly_read]
     outlines = vault.store.contents.outlines({file.version.outline for file in incomplete})
     partly = {file.place: "; ".join(outlines[file.version.outline].problems) for file in incomplete}

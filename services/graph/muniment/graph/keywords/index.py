@@ -31,9 +31,9 @@ class Entry(NamedTuple):
 class Within(NamedTuple):
     """The part of the index that a search sees."""
 
-    shelves: Collection[str]
+    corpora: Collection[str]
     files: Sequence[int] | None = None
-    """If given, only these, which lie on those shelves."""
+    """If given, only these, which lie in those corpora."""
 
 
 class KeywordIndex:
@@ -43,19 +43,19 @@ class KeywordIndex:
         fields = tantivy.SchemaBuilder()
         fields.add_unsigned_field("address", fast=True)
         fields.add_integer_field("file", indexed=True)
-        fields.add_text_field("shelf", tokenizer_name="raw", index_option="basic")
+        fields.add_text_field("corpus", tokenizer_name="raw", index_option="basic")
         fields.add_text_field("text", tokenizer_name="whitespace", index_option="freq")
         fields.add_text_field("defines", tokenizer_name="whitespace", index_option="basic")
         self._index = tantivy.Index(fields.build())
         self._index.config_reader("manual")
         self._writer = self._index.writer(WRITER_BYTES, 1)
 
-    def add(self, file: int, shelf: str, entries: Iterable[Entry]) -> None:
+    def add(self, file: int, corpus: str, entries: Iterable[Entry]) -> None:
         for position, entry in enumerate(entries):
             document = tantivy.Document()
             document.add_unsigned("address", file << POSITION_BITS | position)
             document.add_integer("file", file)
-            document.add_text("shelf", str(shelf))
+            document.add_text("corpus", str(corpus))
             document.add_text("text", entry.text)
             document.add_text("defines", entry.defines)
             self._writer.add_document(document)
@@ -92,15 +92,15 @@ class KeywordView:
     def __init__(self, schema: tantivy.Schema, searcher: tantivy.Searcher, within: Within) -> None:
         self._schema, self._searcher = schema, searcher
         if within.files is None:
-            visible = _any_of(self._term("shelf", shelf) for shelf in within.shelves)
+            visible = _any_of(self._term("corpus", corpus) for corpus in within.corpora)
         else:
             visible = Query.term_set_query(schema, "file", within.files)
         self._visible = Query.const_score_query(visible, 0)
 
-    def narrowed(self, shelves: Collection[str]) -> "KeywordView":
+    def narrowed(self, corpora: Collection[str]) -> "KeywordView":
         view = copy.copy(self)
         view._visible = self._restrict(
-            Query.const_score_query(_any_of(self._term("shelf", each) for each in shelves), 0)
+            Query.const_score_query(_any_of(self._term("corpus", each) for each in corpora), 0)
         )
         return view
 

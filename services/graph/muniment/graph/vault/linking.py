@@ -1,4 +1,4 @@
-"""What linking still owes: which files are stale, and which changes other files have not yet been told of.
+"""What is left to link: which files are stale, and which changes have not been checked for their dependents.
 
 It is kept beside the graph and changed in the same transactions, so a crash at any point resumes correctly.
 A file's lookups are stored as short ids; a collision costs only a needless relink.
@@ -12,13 +12,13 @@ from muniment.graph.schema import Schema
 from muniment.shared.keys import Keys
 
 if TYPE_CHECKING:
-    from muniment.graph.vault.askers import Askers
+    from muniment.graph.vault.dependents import Dependents
 
-_UNANNOUNCED = """linking LEFT JOIN files ON files.id = linking.file
+_UNCHECKED = """linking LEFT JOIN files ON files.id = linking.file
                   WHERE is_stale AND (announced IS DISTINCT FROM action OR action IS NULL)"""
 
 
-class Unannounced(NamedTuple):
+class UncheckedChange(NamedTuple):
     file: int
     old_action: bytes | None
     new_action: bytes | None
@@ -50,25 +50,25 @@ class Linking:
     def has_linked_files(self) -> bool:
         return bool(self._schema.value("SELECT EXISTS (SELECT FROM linking WHERE NOT is_stale)"))
 
-    def unannounced(self) -> list[Unannounced]:
-        return list(map(Unannounced._make, self._schema.rows(f"SELECT file, announced, action FROM {_UNANNOUNCED}")))
+    def unchecked_changes(self) -> list[UncheckedChange]:
+        return list(map(UncheckedChange._make, self._schema.rows(f"SELECT file, announced, action FROM {_UNCHECKED}")))
 
-    def askers(self, lookups: Iterable[str]) -> list[int]:
+    def dependents(self, lookups: Iterable[str]) -> list[int]:
         """The files that made one of these lookups when they were last linked."""
         wanted = self._keys.short_ids(lookups)
-        return self._askers.of(wanted) if wanted else []
+        return self._dependents.of(wanted) if wanted else []
 
     @cached_property
-    def _askers(self) -> "Askers":
-        from muniment.graph.vault.askers import Askers  # A first index has no use for numpy.
+    def _dependents(self) -> "Dependents":
+        from muniment.graph.vault.dependents import Dependents  # A first index has no use for numpy.
 
-        return Askers(self._schema)
+        return Dependents(self._schema)
 
-    def announce(self, changed_lookups: Iterable[str] | None) -> None:
+    def invalidate_dependents(self, changed_lookups: Iterable[str] | None) -> None:
         """Make stale each file that made one of these lookups, or with None all, and take every change as told."""
         if changed_lookups is None:
             self._schema.run("UPDATE linking SET is_stale = true")
-        elif affected := self.askers(changed_lookups):
+        elif affected := self.dependents(changed_lookups):
             self.mark_stale(affected)
         self._schema.run("DELETE FROM linking WHERE is_stale AND NOT EXISTS (SELECT FROM files WHERE id = file)")
         self._schema.run(

@@ -10,7 +10,7 @@ from muniment.graph.vault.edges import Edges
 from muniment.graph.vault.history import History
 from muniment.graph.vault.jobs import Jobs
 from muniment.graph.vault.linking import Linking
-from muniment.graph.vault.sightings import Sightings
+from muniment.graph.vault.stat_cache import StatCache
 from muniment.graph.vault.symbols import Symbols
 from muniment.shared.file_versions import FileVersion
 from muniment.shared.keys import Keys
@@ -33,7 +33,7 @@ class VaultStore:
         self.symbols = Symbols(self.schema, keys)
         self.edges = Edges(self.schema, keys)
         self.linking = Linking(self.schema, keys)
-        self.sightings = Sightings(self.schema, keys)
+        self.stat_cache = StatCache(self.schema, keys)
         self.history = History(self.log, keys)
         self.coverage = Coverage(self.schema, keys)
         self.jobs = Jobs(self.schema, keys, vault)
@@ -58,9 +58,9 @@ class VaultStore:
             self.edges.remove(removed)
 
     def start_over(self, files: list[int]) -> None:
-        """Have these files read again, and then announced as if they were new."""
+        """Have these files read again, and then treated as if they were new."""
         with self.schema.transaction():
-            self.sightings.replace(files, [])
+            self.stat_cache.replace(files, [])
             # A locked row is being committed by another worker, which has been here before.
             self.schema.run(
                 """UPDATE linking SET announced = NULL WHERE file IN (

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from muniment.graph.vault.jobs import Jobs
 
 _NICENESS = 10
-"""Answers, and whatever else the owner is running, come before indexing."""
+"""Saves, answers and whatever else the owner runs come before bulk work. A child cannot take this back afterwards."""
 _IDLE_SECONDS = 60
 
 
@@ -54,10 +54,8 @@ class ProcessPool:
         with self._lock:
             child = max(self._idle, key=lambda child: child.fitness(vault, is_urgent))
             self._idle.remove(child)
-        if is_urgent:
-            child.last_urgent = time.monotonic()
         try:
-            child.run(vault, job)
+            child.run(vault, job, is_urgent)
         finally:
             with self._lock:
                 self._idle.append(child)
@@ -99,14 +97,17 @@ class _Child:
             if self._process is None or self._process.poll() is not None:
                 command = [sys.executable, "-P", "-m", "muniment.ingest.runners.pool_child"]
                 self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-                with suppress(OSError):  # It may be nicer already.
-                    os.setpriority(os.PRIO_PROCESS, self._process.pid, _NICENESS)
                 _send(self._process, self._database_url)
             self._last_used = time.monotonic()
             return self._process
 
-    def run(self, vault: str, job: int) -> None:
+    def run(self, vault: str, job: int, is_urgent: bool) -> None:
         process, self._last_vault = self.start(), vault
+        if is_urgent:
+            self.last_urgent = time.monotonic()
+        else:
+            with suppress(OSError):  # It may be nicer already.
+                os.setpriority(os.PRIO_PROCESS, process.pid, _NICENESS)
         _send(process, [vault, job])
         assert process.stdout
         reply = process.stdout.readline()

@@ -45,8 +45,8 @@ def find_breaks(
     new = {file.place: interfaces[file.version.outline] for file in changed if linker.holds(file.place)}
 
     lookups = {key for place in {*old, *new} for key in linker.changed_lookups(place, old.get(place), new.get(place))}
-    askers = (catalog[id] for id in store.linking.askers(lookups) if id in catalog)
-    affected = {file.place: file.version.outline for file in (*askers, *changed) if linker.holds(file.place)}
+    dependents = (catalog[id] for id in store.linking.dependents(lookups) if id in catalog)
+    affected = {file.place: file.version.outline for file in (*dependents, *changed) if linker.holds(file.place)}
     outlines = contents.cached_outlines({*affected.values(), *was.values()})
     now = {place: outlines[id] for place, id in affected.items() if id in outlines and outlines[id].sites}
     sites: dict[Place, list[Site]] = {place: _decode_sites(outline.sites).sites for place, outline in now.items()}

@@ -8,7 +8,7 @@ from muniment.graph.schema import Schema
 from muniment.graph.vault.link_versions import LinkVersions, link_versions
 
 
-class Askers:
+class Dependents:
     def __init__(self, schema: Schema) -> None:
         self._schema = schema
         self._versions = LinkVersions()
@@ -20,8 +20,8 @@ class Askers:
         ends = np.fromiter(map(len, self._lookups_of.values()), np.int64).cumsum() // lookups.itemsize
         found = np.flatnonzero(np.isin(lookups, np.array(short_ids, np.uint32)))
         files = np.fromiter(self._lookups_of, np.int64)
-        askers: list[int] = np.unique(files[np.searchsorted(ends, found, side="right")]).tolist()
-        return askers
+        dependents: list[int] = np.unique(files[np.searchsorted(ends, found, side="right")]).tolist()
+        return dependents
 
     def _catch_up(self) -> None:
         versions = link_versions(self._schema)
