@@ -16,7 +16,10 @@ from muniment.graph.vault.overview import between_files
 from muniment.ingest.code.catalog import is_test_path
 from muniment.shared.links import Place, Predicate
 
-PROVEN = (Predicate.CALLS, Predicate.IMPORTS, Predicate.INHERITS, Predicate.REFERENCES)
+PROVEN = (
+    *(Predicate.CALLS, Predicate.IMPORTS, Predicate.INHERITS, Predicate.REFERENCES),
+    *(Predicate.RUNS, Predicate.REGISTERS),
+)
 
 
 class Dependency(NamedTuple):

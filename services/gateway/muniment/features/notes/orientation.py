@@ -14,7 +14,7 @@ from muniment.shared.folder_roles import is_side_path
 from muniment.shared.links import Place, Predicate, symbol_id
 
 _SHOWN = 10
-_USES = (Predicate.CALLS, Predicate.INHERITS, Predicate.REFERENCES)
+_USES = (Predicate.CALLS, Predicate.INHERITS, Predicate.REFERENCES, Predicate.RUNS, Predicate.REGISTERS)
 _ENTRY_NAMES = {"__main__", "main", "cli", "app", "server", "manage", "program", "wsgi", "asgi"}
 
 
