@@ -11,7 +11,7 @@ import msgspec
 from muniment.embed.choice import embedder_identity
 from muniment.features.custody.manifests import MANIFEST_FILE, read_manifest
 from muniment.features.custody.owner_operations import ErasurePlan
-from muniment.features.library.documents import meaning_text, shelf_of
+from muniment.features.library.documents import corpus_of, meaning_text
 from muniment.gateway.cli.owner.erasing import erase
 from muniment.graph.catalog import Catalog
 from muniment.graph.vectors import VectorCache
@@ -140,7 +140,7 @@ class Embedding(Activity):
             expected = []
             for id, passages in store.contents.passages_of(catalog.all()).items():
                 file = catalog[id].version
-                shelf = shelf_of(file.is_note, file.symbol_count)
+                shelf = corpus_of(file.is_note, file.symbol_count)
                 texts = (meaning_text(passage, file.place.path, shelf) for passage in passages)
                 expected += [(id, position, cache.id_of(model, text)) for position, text in enumerate(texts)]
             assert sorted(store.schema.rows("SELECT file, position, vector FROM sketches")) == sorted(expected)
