@@ -4,6 +4,7 @@ python -m benchmarks.vaults [--open 100] [--stored 1000]
 """
 
 import argparse
+import shutil
 import tempfile
 import time
 from collections.abc import Iterator
@@ -50,23 +51,24 @@ def main() -> None:
     parser.add_argument("--open", type=int, default=100)
     parser.add_argument("--stored", type=int, default=1000)
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name).resolve()
-        home, words = (
-            ScratchHome(folder / "home"),
-            [folder / "data", "--keys", folder / "keys", "--kek", folder / "kek"],
-        )
-        with home.connect():
-            serve(home, folder / "open", arguments.open)
-            add_vaults(home, arguments.stored)
-            with timed(f"Backed up {arguments.stored:,} vaults"):
-                home.run("backup", *words)
-        with timed("Restored them over themselves"):
-            print(home.run("restore", *words, "--force").stdout.partition("\n")[0])
-        with timed("Collected garbage"):
-            home.run("store", "gc")
-        with timed("Pruned"):
-            print(home.run("vault", "prune", "--yes").stderr.splitlines()[-1])
+    folder = Path(tempfile.mkdtemp(prefix="vaults-")).resolve()
+    print(f"After a failure, the home and its logs stay in {folder}.")
+    home, words = (
+        ScratchHome(folder / "home"),
+        [folder / "data", "--keys", folder / "keys", "--kek", folder / "kek"],
+    )
+    with home.connect():
+        serve(home, folder / "open", arguments.open)
+        add_vaults(home, arguments.stored)
+        with timed(f"Backed up {arguments.stored:,} vaults"):
+            home.run("backup", *words)
+    with timed("Restored them over themselves"):
+        print(home.run("restore", *words, "--force").stdout.partition("\n")[0])
+    with timed("Collected garbage"):
+        home.run("store", "gc")
+    with timed("Pruned"):
+        print(home.run("vault", "prune", "--yes").stderr.splitlines()[-1])
+    shutil.rmtree(folder)
 
 
 if __name__ == "__main__":

@@ -104,3 +104,7 @@ def test_a_decision_holds_in_its_own_project_and_a_note_everywhere(vault, owner,
             note = "vault://event/" + owner.add("note.added", "project:app", vault=origin["vault"], text=text)
         repository.git("worktree", "remove", "--force", tmp_path / "branch")
         assert (told(main), told(unrelated)) == ((True, True, True), (False, False, True))
+        for each, expected in (main, True), (unrelated, False):
+            each.write({"app/net.py": "def retry_send():\n    return 9\n"})
+            each.catch_up()
+            assert (decision in [finding["source"] for finding in each.call("drift_check")["findings"]]) == expected

@@ -53,6 +53,8 @@ _SERVER_SETTINGS = {
 }
 if sys.platform == "darwin":  # Its default leaves commits, and the files of a checkpoint, in the drive's own cache.
     _SERVER_SETTINGS["wal_sync_method"] = "fsync_writethrough"
+elif sys.platform == "linux":  # After a crash it would flush each file in turn, and every vault has dozens.
+    _SERVER_SETTINGS["recovery_init_sync_method"] = "syncfs"
 
 # The shell becomes the server, and leaves a guard behind. That asks for a fast shutdown when its input closes, which
 # it does however the engine ends. The server is no background job, since those start out deaf to this signal.

@@ -44,8 +44,6 @@ def hidden_folders(store: HomeStore, token: TokenRecord, vault: VaultRecord) -> 
         for name, start in roots:
             paths = [excluded, rest] if name == _folded(first) else [excluded]
             hidden.update(f"{os.path.normpath(os.path.join(start, path))}/" for path in paths)
-    if "./" in hidden:  # No path starts so, and the vault's own folder holds every root that is inside.
-        hidden.update(f"{start}/" for _, start in roots if not f"{start}/".startswith("../"))
     return tuple(sorted(hidden))
 
 

@@ -103,14 +103,16 @@ class Recorded:
             return [_Edit(place, start, None, first_look)] if start else []
         steps = [(stored_of(each.change), self._moment(each, tracked_by, each is logged[0])) for each in logged]
         if top:
-            same_as_head = [index for index, (stored, _) in enumerate(steps[:-1]) if stored == start]
+            same_as_head = [
+                index for index, (stored, _) in enumerate(steps[:-1]) if _content(stored) == _content(start)
+            ]
             if same_as_head:
                 steps = steps[same_as_head[-1] + 1 :]
             elif start:  # No version equalled HEAD, so the earlier ones may belong to another branch.
                 steps = steps[-1:]
         states = [start, *(stored for stored, _ in steps)]
         pairs = zip(pairwise(states), steps, strict=True)
-        return [_Edit(place, old, new, moment) for (old, new), (_, moment) in pairs if old != new]
+        return [_Edit(place, old, new, moment) for (old, new), (_, moment) in pairs if _content(old) != _content(new)]
 
     def _moment(self, logged: Logged, top: str, is_first_sight: bool) -> Moment:
         return Moment(self._committed_at(logged.clock), logged.action, top=top, is_first_sight=is_first_sight)
@@ -124,6 +126,11 @@ class Recorded:
         contents = self._vault.store.contents
         old = versions_of(contents, {edit.place: edit.old for edit in burst})
         return compare(old, versions_of(contents, {edit.place: edit.new for edit in burst}))
+
+
+def _content(stored: Stored | None) -> bytes | None:
+    """New readers give the same content a new outline and a new version in the log, and that is no edit."""
+    return stored.content_hash if stored else None
 
 
 def _without_plain_additions(burst: tuple[_Edit, ...]) -> tuple[_Edit, ...]:
