@@ -66,6 +66,8 @@ class Providers:
         prefixes = self._prefixes.of(match) if keys and kind_named(kind).separator else [()]
         if kind != ROUTE:
             return [Provider(_joined(kind, prefix, key), match) for prefix in prefixes for key in keys]
+        if match.rule.target == "rest" and match.select("rest") is None:
+            return []  # `agent.get("/lamps")` names no handler, so it is a request.
         methods = tuple(match.methods())
         return [
             Provider(_filled(_joined(kind, prefix, path), match), match, (method,) if method else methods)
