@@ -51,6 +51,7 @@ def drop(id): ...
 
 app.include_router(lamps, prefix="/v1")
 """,
+    "compose.yaml": "services:\n  web:\n    environment:\n      LAMP_PORT: 8044\n      LAMP_HUB: hub\n",
     "go.mod": "module example.invalid/acme/light\n",
     "bulb.go": "package light\n\ntype Bulb struct{}\n\nfunc Make() *Bulb { return nil }\n\nfunc (b *Bulb) Glow() {}\n",
 }
@@ -63,6 +64,7 @@ EDITS = {
     "self, room):": "self, room, by):",
     "    def blink(self):\n        return 2\n": "",
     '@lamps.delete("/lamps/{id}")\ndef drop(id): ...\n': "",
+    "8044\n      LAMP_HUB: hub": "9044",
     "Glow() {}": "Shine() {}",
 }
 
@@ -85,6 +87,7 @@ FOUND = {
     python("print(to_kelvin(250))"): "Missing to_kelvin: It was renamed.",
     "Try `round(to_kelvin(250)) + 1`.": "Missing to_kelvin: It was renamed.",
     '```go\nimport "example.invalid/acme/light"\n\nlight.Make().Glow()\n```': "Missing Bulb.Glow: It was renamed.",
+    "```sh\nLAMP_HUB=attic docker compose up\n```": "Missing LAMP_HUB: It was removed.",
     "Send `DELETE /v1/lamps/:id`.": "Missing DELETE /v1/lamps/{id}: No route serves it any more.",
 }
 QUIET = [

@@ -106,7 +106,7 @@ class Note(Struct, array_like=True, gc=False):
     """These two only keep their positions, as outlines of format 1 fill them."""
     samples: list[Sample] = []
     line_digests: dict[int, int] = {}
-    """Of each line with a mention or a link, and by its first line of each sample. They let history date it."""
+    """Of each line with code or a link, and by its first line of each sample. They let history date it."""
 
     def section_at(self, line: int) -> Section:
         return self.sections[bisect_right(self.sections, line, key=lambda section: section.start) - 1]

@@ -65,22 +65,23 @@ class Judge:
         names = {each.name for each in served}
         lacking = {name for name in {reference.name for _, reference, _ in requests} if not is_served(name, names)}
         requests = [each for each in requests if each[1].name in lacking]
-        times = {written.moment.bit: written for _, _, written in requests}
+        times = {written.moment.bit: written.moment for _, _, written in requests}.values()
         events = [
             event
             for event in (self._timeline.file_events() if served and requests else ())
-            if code_reader_for(path := event.change.state.place.path) and not is_test_path(path)
-            if self._is_visible(event.change.state.place)
-            and not all(e.moment.knows_of(event.moment) for e in times.values())
+            if self._may_hold_routes(event.change.state.place) and not all(e.knows_of(event.moment) for e in times)
         ]
         changes = [(e.order, self._stale.before(e, requests[0][2]), self._stale.after(e)) for e in events]
         question = FindLostRoutes(sorted(lacking), {each.declared_in.place for each in served}, changes)
-        lost, culprits = self._context.vault.jobs.ask(question) if changes else {}, {e.order: e for e in events}
+        by_order = {event.order: event for event in events}
+        lost = self._context.vault.jobs.ask(question) if changes else {}
         for source, reference, written in requests:
-            if reference.name in lost and not written.moment.knows_of(
-                (culprit := culprits[lost[reference.name]]).moment
-            ):
+            culprit = by_order.get(lost.get(reference.name, -1))
+            if culprit and not written.moment.knows_of(culprit.moment):
                 yield judged("Missing", "removed", "No route serves it any more.", source, reference, written, culprit)
+
+    def _may_hold_routes(self, place: Place) -> bool:
+        return bool(code_reader_for(place.path)) and not is_test_path(place.path) and self._is_visible(place)
 
     def of_approved_decisions(self) -> Iterator[Judged]:
         """Their text goes to no worker. Memory spans vaults, so a name is missing only if this vault once had it."""

@@ -1,7 +1,7 @@
 """A vault's findings, less those that were accepted, worst first."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,16 +14,15 @@ from muniment.features.drift.acceptances import unaccepted
 from muniment.features.drift.findings import Finding, Judged
 from muniment.features.drift.judging import Judge
 from muniment.features.drift.notes import Notes, all_notes, is_sparse, path_from
-from muniment.features.history.moments import Moment
+from muniment.features.drift.since import new_since
 from muniment.features.history.past import WAIT_SECONDS, current_timeline
-from muniment.features.history.revisions import compare_with
 from muniment.features.history.timeline import Timeline
 from muniment.features.memory.events import URI_PREFIX
-from muniment.ingest.history.compare import lost_definitions
 from muniment.shared.errors import NotFound, Unavailable
 from muniment.shared.git.heads import find_top
 
 _ENVELOPE_BYTES = 1500
+_NOT_READY = "The vault is still being indexed, so nothing was checked yet."
 
 
 class DriftReport(Struct):
@@ -41,7 +40,7 @@ class Drift(NamedTuple):
     timeline: Timeline
 
     def once_each(self, judged: Iterable[Judged]) -> list[Judged]:
-        """A section has one finding for each name, and a line one for each symbol, however it spells it."""
+        """A section has one finding for each symbol, however it spells it, and one for each thing that it states."""
         sections = {file.place: facts.section_at for file, facts in self.notes.items()}
         seen: set[object] = set()
         found = []
@@ -58,36 +57,28 @@ class Drift(NamedTuple):
 
 def find_drift(context: Context, source: str, since: str = "") -> Drift:
     if not context.catch_up(WAIT_SECONDS):
-        raise Unavailable("The vault is still being indexed, so nothing was checked yet.")
+        raise Unavailable(_NOT_READY)
     is_inside = in_folder(context, source)
     # A misspelt note must not pass a gate for having no findings.
     if source and not source.startswith(URI_PREFIX) and not any(is_inside(file.place) for file in context.files()):
         raise NotFound("Nothing is indexed at that source. Give a note's or a folder's path from its root.")
     timeline = current_timeline(context.vault)
-    notes, judge = (
-        {file: facts for file, facts in all_notes(context).items() if is_inside(file.place)},
-        Judge(context, timeline),
-    )
-    judged = [
-        *judge.of_notes(notes),
-        *(e for e in judge.of_approved_decisions() if source in ("", e.source.place.path)),
-    ]
-    return Drift(list(filter(_new_since(context, since), judged)) if since else judged, notes, timeline)
+    notes = {file: facts for file, facts in all_notes(context).items() if is_inside(file.place)}
+    judge = Judge(context, timeline)
+    approved = (each for each in judge.of_approved_decisions() if source in ("", each.source.place.path))
+    judged = [*judge.of_notes(notes), *approved]
+    return Drift(new_since(context, judged, since) if since else judged, notes, timeline)
 
 
 def report(context: Context, source: str, since: str, unstated: bool, cursor: str, budget: int | None) -> DriftReport:
-    if not context.catch_up(WAIT_SECONDS):
-        totals = dict.fromkeys(("missing", "stale", "accepted", "unstated", "checked", "skipped"), 0)
-        return DriftReport(
-            [], totals, None, ["The vault is still being indexed, so nothing was checked yet."], context.index_state()
-        )
+    """Without a budget it is whole, and serves as a gate, which must not pass for having checked nothing."""
+    if budget and not context.catch_up(WAIT_SECONDS):
+        return DriftReport([], {"missing": 0, "stale": 0, "accepted": 0}, None, [_NOT_READY], context.index_state())
     drift = find_drift(context, source, since)
     remaining = drift.once_each(unaccepted(context, drift.judged))
     findings = [_located(context, each) for each in remaining if unstated or not each.is_unstated]
-    kinds, skipped = (
-        Counter(each.kind for each in findings),
-        sum(bool(each.why_skipped) for each in drift.notes.values()),
-    )
+    kinds = Counter(each.kind for each in findings)
+    skipped = sum(bool(each.why_skipped) for each in drift.notes.values())
     totals = {
         "missing": kinds["Missing"],
         "stale": kinds["Stale"],
@@ -109,29 +100,3 @@ def _located(context: Context, judged: Judged) -> Finding:
     top = find_top(Path("/", path_from(context, "/", place))) or context.vault.folder
     finding.file = path if (path := path_from(context, top, place)) != finding.source else None
     return finding
-
-
-def _new_since(context: Context, revision: str) -> Callable[[Judged], bool]:
-    """What others have added to that branch since this one left it is not this one's doing."""
-    from muniment.shared.git.repository import leads_to, open_repository  # Loaded only where there is git.
-
-    comparison = compare_with(context.vault, revision if "..." in revision else f"{revision}...")
-    bases = {checkout.top: (open_repository(checkout.top), commit) for checkout, commit in comparison.commits.items()}
-
-    def is_later(moment: Moment) -> bool:
-        repository, base = bases.get(moment.top, (None, ""))
-        return bool(repository is not None and not (moment.commit and leads_to(repository, moment.commit.id, base)))
-
-    def is_new(judged: Judged) -> bool:
-        if is_later(judged.written.moment) or judged.culprit:
-            return is_later(judged.written.moment) or bool(judged.culprit and is_later(judged.culprit.moment))
-        # Fields made by assignment, and exports, are not symbols and have no history. So the interfaces are asked.
-        home = judged.reference.home
-        old, file = home and comparison.baseline.old.get(home), home and context.snapshot.at(home)
-        if not (old and file):
-            return bool(old)
-        interfaces = context.vault.store.contents.interfaces([old.outline, file.version.outline])
-        lost = lost_definitions(interfaces[old.outline], interfaces[file.version.outline])
-        return any(f".{judged.finding.name}".endswith(f".{each.name}") for each in lost)
-
-    return is_new

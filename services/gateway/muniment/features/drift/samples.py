@@ -44,8 +44,8 @@ def code_of(sample: Sample, lines: dict[int, str]) -> dict[int, str]:
 class LinkedSamples:
     """All of a note's samples in one language are one file, since later ones go on from the earlier."""
 
-    def __init__(self, code: dict[int, str], reader: str, sources: Sources, lookup: Lookup) -> None:
-        self._parsed = FileShapes("\n".join(code.get(number, "") for number in range(1, max(code) + 1)) + "\n", reader)
+    def __init__(self, code: dict[int, str], reader: str, parsed: FileShapes, sources: Sources, lookup: Lookup) -> None:
+        self._parsed = parsed
         self._code, self._reader, self._sources, self._lookup = code, reader, sources, lookup
         self.names: set[str] = set()
         """Those that the reader has accounted for."""

@@ -1,5 +1,6 @@
 """Read the text of notes and of code, today's or an earlier version's, in a worker."""
 
+import logging
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -27,6 +28,7 @@ CODE_SPAN = re.compile(r"`++([^`]++)`++")
 _QUOTED = re.compile(r"""(?:["'](?=\w++["'])|(?<=[ (\[]):)(\w++)""")
 _PARSED_KEPT = 64
 _FILES_AT_ONCE = 200
+log = logging.getLogger(__name__)
 
 
 class Sources:
@@ -34,7 +36,8 @@ class Sources:
         self.catalog, self.linker = workspace.linked()
         self.contents, self.settings = workspace.store.contents, workspace.settings
         self._repository = cache(open_repository)
-        self._parse, self._text = lru_cache(_PARSED_KEPT)(self._read), lru_cache(_PARSED_KEPT)(self._read_text)
+        self._text = lru_cache(_PARSED_KEPT)(self._read_text)
+        self._parse = lru_cache(_PARSED_KEPT)(lambda version: self.parse(*self._text(version)))
 
     def note(self, id: int) -> tuple[Note, dict[int, str]]:
         """Its outline and its lines. One that was removed a moment ago is empty."""
@@ -92,10 +95,14 @@ class Sources:
         for place in interfaces:
             self.linker.code.put(place, present[outlines[place]] if place in outlines else None)
 
-    def _read(self, version: Version) -> FileShapes | None:
-        text, reader = self._text(version)
-        with cpu_limit(self.settings.max_parse_seconds):
-            return FileShapes(text, reader) if text else None
+    def parse(self, text: str, reader: str) -> FileShapes | None:
+        """One sample or old version that a reader fails on must not stop the whole report."""
+        try:
+            with cpu_limit(self.settings.max_parse_seconds):
+                return FileShapes(text, reader) if text else None
+        except Exception:
+            log.exception("A reader failed")
+            return None
 
     def _read_text(self, version: Version) -> tuple[str, str]:
         """With its reader. It is empty if it is no code, or no longer to be had."""

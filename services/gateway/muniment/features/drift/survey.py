@@ -14,15 +14,15 @@ from muniment.features.drift.references import LINKS, FindReferences, Reference
 from muniment.features.drift.routes import requests_in
 from muniment.features.drift.samples import LinkedSamples, code_of, reader_of
 from muniment.features.drift.sources import CODE_SPAN, Sources
-from muniment.ingest.code.catalog import code_reader_for
+from muniment.ingest.code.catalog import code_reader_for, is_code_reader
+from muniment.ingest.code.linking.files import rules_for
 from muniment.ingest.files.scan import Scanner
 from muniment.ingest.notes.code_names import Meaning
 from muniment.ingest.notes.linker import names_file
 from muniment.ingest.notes.mentions import is_distinctive
-from muniment.ingest.reading import cpu_limit
 from muniment.ingest.worker import Workspace
 from muniment.shared.links import Place, place_in_id
-from muniment.shared.notes import LinkForm, Mention, MentionForm, Note, Section
+from muniment.shared.notes import LinkForm, Mention, MentionForm, Note
 from muniment.shared.outline import qualified_name
 from muniment.shared.routes import ROUTE
 
@@ -44,6 +44,7 @@ class Survey:
         files = self._sources.catalog.all()
         self._kinds = {_folder_and_kind(file.place) for file in files}
         readers = Counter(file.version.reader for file in files if file.version.symbol_count)
+        self._families = {rules_for(reader).family for reader in readers if is_code_reader(reader)}
         self._usual_reader = max(readers, key=readers.__getitem__, default="")
 
     def references(self) -> dict[int, list[Reference]]:
@@ -69,8 +70,9 @@ class Survey:
             reference.digest = note.line_digests.get(starts.get(line, line), 0)
             if targets and qualified_name(targets[0].key).rpartition(".")[2] in self._job.changed:
                 reference.targets = self._lookup.with_constructors(targets)
-                later = (at for at, other in named[bisect_right(named, (line + 1,)) :] if other != targets[0])
-                reference.scope = (0, 0) if line in starts else _scope(note, lines, line, later)
+                others = (named[at] for at in range(bisect_right(named, (line + 1,)), len(named)))
+                next_named = next((at for at, other in others if other != targets[0]), 0)
+                reference.scope = (0, 0) if line in starts else _scope(note, lines, line, next_named)
                 yield reference
             elif not targets:
                 yield reference
@@ -107,9 +109,7 @@ class Survey:
     def _of_path(self, note: Place, mention: Mention, line: str) -> Iterator[Reference]:
         path, _, symbol = mention.name.partition("#")
         is_id = path.startswith("sym://")
-        [(_, files)] = self._notes.meanings(
-            note, Note(sections=[Section([], 0, 0)], mentions=[replace(mention, name=path)]), set()
-        )
+        files = self._notes.meaning_of_path(replace(mention, name=path), note)
         if symbol and files.targets:
             name, home = qualified_name(symbol) if is_id else symbol, files.targets[0].place
             if files.proven and not self._sources.has_word(home, name.rpartition(".")[2]):
@@ -141,11 +141,11 @@ class Survey:
         unread: list[tuple[int, str, set[str]]] = [(*each, set()) for each in spans if each not in known]
         for reader, code in by_reader.items():
             names: set[str] = set()
-            if reader:
-                with cpu_limit(self._sources.settings.max_parse_seconds):
-                    samples = LinkedSamples(code, reader, self._sources, self._lookup)
-                    references, names = samples.references(place), samples.names
-                yield from references
+            text = "\n".join(code.get(number, "") for number in range(1, max(code) + 2))
+            if reader and rules_for(reader).family in self._families and (parsed := self._sources.parse(text, reader)):
+                samples = LinkedSamples(code, reader, parsed, self._sources, self._lookup)
+                yield from samples.references(place)
+                names = samples.names
             unread += [(number, text, names) for number, text in code.items()]
         # What no reader makes out, such as a command or half an expression, is still code.
         for number, text, names in unread:
@@ -159,16 +159,13 @@ def _with_its_file(mention: Mention, lines: dict[int, str]) -> Mention:
     is_code = mention.kind == "fn" or is_distinctive(mention.name)
     pairs = dict(_NAME_WITH_FILE.findall(lines.get(mention.line, ""))) if is_code else {}
     path = pairs.get(mention.name, "")
-    return (
-        replace(mention, name=f"{path}#{mention.name}", kind="file")
-        if "/" in path and code_reader_for(path)
-        else mention
-    )
+    is_in_file = "/" in path and code_reader_for(path)
+    return replace(mention, name=f"{path}#{mention.name}", kind="file") if is_in_file else mention
 
 
-def _scope(note: Note, lines: dict[int, str], line: int, later: Iterator[int]) -> tuple[int, int]:
+def _scope(note: Note, lines: dict[int, str], line: int, next_named: int) -> tuple[int, int]:
     """A heading's is its section. Any other's is its paragraph or item, with the list below until it names another."""
-    section, next_named = note.section_at(line), next(later, 0)
+    section = note.section_at(line)
     if line == section.start and section.headings:
         return line, section.end
     start = next((n for n in range(line, section.start, -1) if _OPENS_BLOCK.match(lines.get(n, ""))), section.start)

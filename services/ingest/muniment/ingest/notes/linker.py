@@ -70,6 +70,10 @@ class NoteLinker(Linker):
         """What a name can mean, whatever note it is in."""
         return self._code.resolve(mention, (), set())
 
+    def meaning_of_path(self, mention: Mention, origin: Place) -> Meaning:
+        self._index_waiting()
+        return self._file_meaning(mention, origin, set())
+
     def _link_edges(self, place: Place, note: Note, asked: set[str]) -> Iterator[Edge]:
         for link in note.links:
             if (target := self._files.follow(link, place, asked)) and target != place:

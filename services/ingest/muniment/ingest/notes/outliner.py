@@ -38,6 +38,7 @@ def finish_note(draft: Draft, lines: list[str], reader: str) -> tuple[Interface,
         section.digest = _digest(lines[section.start - 1 : section.end])
     numbers = [each.line for each in note.mentions if each.form is not MentionForm.SAMPLE]
     numbers += [link.line for link in note.links if link.form is LinkForm.PATH]
+    numbers += [number for number, line in enumerate(lines, 1) if "`" in line]
     note.line_digests = {number: _digest(lines[number - 1 : number], b"line") for number in dict.fromkeys(numbers)}
     note.line_digests |= {each.start: _digest(lines[each.start - 1 : each.end], b"line") for each in note.samples}
     detail = NoteDetail(sorted(set(note.aliases)), sorted(set(draft.labels)))

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from muniment.ingest.code.catalog import is_manifest, language_module
 from muniment.ingest.code.definitions import Declarations, Definition, Form
 from muniment.ingest.code.linking.files import rules_for
+from muniment.ingest.code.reading.recorder import Recorder
 from muniment.ingest.code.reading.shapes import CallShape, Fields, Gathering, Shapes
 from muniment.ingest.code.reading.symbols import SymbolTable
 from muniment.ingest.review.signatures import Signature
@@ -21,12 +22,13 @@ class FileShapes:
         self._constructors: dict[str, list[Definition]] = defaultdict(list)
         self.calls: dict[int, list[CallShape]] = defaultdict(list)
         """By line."""
-        self.declarations, self.outline, self.table = Declarations(), Outline(), SymbolTable(b"", None)
+        self.declarations, self.outline, self.table = Declarations(), Outline(), SymbolTable(text.encode(), None)
         if is_manifest(reader):
             return
         walker = language_module(reader, "reader").READERS[reader](text)
         walker.shapes = self._shapes
-        (self.declarations, self.outline), self.table = walker.read(), walker.table
+        self.declarations, self.outline = walker.read()
+        self.table = walker.table if isinstance(walker, Recorder) else self.table
         for each in self.declarations.definitions:
             if each.form is Form.FUNCTION:
                 self._functions[qualified_name(each.key)].append(each)
