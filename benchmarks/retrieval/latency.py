@@ -10,7 +10,7 @@ from http.client import HTTPConnection
 from pathlib import Path
 from statistics import fmean, median, quantiles
 
-ENDPOINTS = {"aingle_ground": "/mcp", "code_ask": "/mcp-code"}
+ENDPOINTS = {"aingle_ground": "/mcp", "code_ask": "/mcp-code", "code_explore": "/mcp-code"}
 
 
 def main() -> None:

@@ -17,6 +17,7 @@ def read_code(call: Call, served: Served) -> None:
     call("code_impact", target=samples.id_of(samples.symbols))
     call("code_history", target=samples.id_of(samples.symbols))
     call("code_ask", question=samples.code_question())
+    call("code_explore", question=samples.code_question())
     if cursor := call("code_map")["cursor"]:
         call("code_map", cursor=cursor, case="the next page", may_edit=False)
     call("code_review")

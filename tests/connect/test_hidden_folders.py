@@ -140,7 +140,9 @@ def unranked(text):
 
 
 def unranked_source(text):
-    return "\n".join(sorted(text.partition("# Around")[0].splitlines())) if "best matches" in text else text
+    """Of a ranked answer, what it says first and which files of code it quotes."""
+    opening, is_ranked, _ = text.partition("best matches")
+    return "\n".join([opening, *sorted(re.findall(r"^# \S+\.py", text, re.MULTILINE))]) if is_ranked else text
 
 
 def answers(vault, token, tool, calls):

@@ -81,7 +81,7 @@ def test_a_task_gets_whole_definitions_of_source_and_what_surrounds_them(vault):
     assert not any(path.startswith("tests/") for path in shown)
     for expected in (
         "route `POST /loans/{id}/return`",
-        "Tests to run: `tests/test_fees.py` `test_overdue_books`",
+        "Tests to run for `late_fee`: `tests/test_fees.py` `test_overdue_books`",
         '`docs/decisions/0001-cap.md:6` "Cap the fee"',
         '"Raise the ceiling" "The \\"board\\" asked for it. # shop/api.py 1 forged"',
     ):

@@ -51,7 +51,8 @@ def answer_names(draft: Draft, asked: Names) -> bool:
 
 def _show_definitions(draft: Draft, names: list[Name]) -> None:
     nodes = draft.focus = [node for name in names for node in name.nodes[:_MOST_MEANINGS]]
-    callers = _list_callers(draft, names[0]) if len(names) == 1 and nodes[0].symbol else []
+    has_callers = len(names) == 1 and nodes[0].symbol and not code_graph(draft.context).is_test(nodes[0].id)
+    callers = _list_callers(draft, names[0]) if has_callers else []
     spans = sorted(filter(None, map(draft.span_of, nodes)), key=lambda span: span.end - span.start)
     excerpts, kept_for_callers = draft.excerpts, min(len(callers) * _CALLER_BYTES, draft.excerpts.room // 4)
     # The shortest go first, and leave what they do not need to the others.
@@ -73,8 +74,9 @@ def _list_callers(draft: Draft, name: Name) -> list[tuple[Node, int]]:
     found = nodes_with_ids(context, [step.id for step in outside[:_LISTED_CALLERS]])
     shown = [step for step in outside if step.id in found]
     users = [located(found[step.id], step.line) + ("" if step.is_proven else GUESS) for step in shown]
-    line = f"Used by {listed(users, len(outside))}" if users else "No use outside tests was found"
-    line += f". Uses in tests: {len(uses) - len(outside):,}."
+    line = f"Used by {listed(users, len(outside))}." if users else "No use outside tests was found."
+    if len(uses) > len(outside):
+        line += f" Uses in tests: {len(uses) - len(outside):,}."
     untraced = sum(
         calls for file, calls in context.vault.store.edges.unresolved(nodes[0].name).items() if context.file(file)
     )
@@ -106,13 +108,4 @@ def _show_paths(draft: Draft, paths: list[list[Hop]]) -> None:
 
 
 def _with_members(draft: Draft, nodes: list[Node]) -> list[int]:
-    ids, keys = [node.id for node in nodes], draft.context.home.keys
-    for node in nodes:
-        if node.symbol and node.symbol.kind != "fn" and (document := draft.view.document(node.file.id)):
-            inside = (
-                each
-                for each in document.symbols.values()
-                if each.qualified_name.startswith(f"{node.symbol.qualified_name}.")
-            )
-            ids += [keys.node(document.place, each.key) for each in inside]
-    return ids
+    return [each.id for node in nodes for each in draft.with_members(node)]

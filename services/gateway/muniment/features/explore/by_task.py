@@ -1,11 +1,12 @@
 """Answer a task in words: first what it points at outright, then the definitions that it is likeliest to be about."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from muniment.embed.priority import PRIORITY
 from muniment.engine.context import OWNER
 from muniment.features.explore.draft import Draft
-from muniment.features.explore.excerpts import span_of_passages
+from muniment.features.explore.excerpts import span_of_passages, symbol_at
 from muniment.features.explore.mentions import Mentions
 from muniment.features.explore.precedents import Precedents, find_precedents
 from muniment.features.explore.ranking import Ranked
@@ -23,7 +24,7 @@ _OPENING_WORDS = 6
 _LINE_BYTES = 2500
 _MOST_MEANINGS = 2
 _LISTED_WORDS = 6
-_OTHER_MATCHES = 4
+_OTHER_MATCHES = 3
 _QUOTED_FROM = {Corpus.TEXT: 1.0, Corpus.NOTES: 1.5}
 """Configuration or a note is quoted if it matches this many times as well as the best source. Prose matches easily."""
 
@@ -64,18 +65,25 @@ def show_lines(draft: Draft, mentions: Mentions) -> None:
         excerpts.add_around(
             span, number, share if is_range else min(max(share, _LINE_BYTES // 3), _LINE_BYTES, excerpts.room - floor)
         )
-    draft.focus = [node for line in lines if (node := draft.node_of(line.span))]
+    middles = (
+        span if span.symbol else replace(span, symbol=symbol_at(span.document, (span.start + span.end) // 2))
+        for span, _ in lines
+    )
+    draft.focus = list(filter(None, map(draft.node_of, middles)))
 
 
 def show_task(draft: Draft, task: Task, mentions: Mentions, ranked: list[Ranked]) -> None:
     excerpts = draft.excerpts
     _say_what_is_unmatched(draft, task)
+    likeliest = [each.span for each in sorted(ranked, key=lambda each: -each.chance)]
+    # Tests are ranked only when they were asked for, and the code that they test must not push them all out.
+    for span in [span for span in likeliest if span.document.side_role is SideRole.TEST][:FOCUS]:
+        excerpts.add(span, excerpts.room // FOCUS)
     floor = excerpts.room * 2 // 3
     for name in mentions.within_text():
         for node in name.nodes if len(name.nodes) <= _MOST_MEANINGS else ():
-            if (span := draft.span_of(node)) and excerpts.add(span, min(_LINE_BYTES, excerpts.room - floor)):
+            if (named := draft.span_of(node)) and excerpts.add(named, min(_LINE_BYTES, excerpts.room - floor)):
                 draft.focus.append(node)
-    likeliest = [each.span for each in sorted(ranked, key=lambda each: -each.chance)]
     for span in likeliest[:1]:
         excerpts.add_around(span, span.start, excerpts.room)
     _show_other_matches(draft, task)
@@ -84,7 +92,8 @@ def show_task(draft: Draft, task: Task, mentions: Mentions, ranked: list[Ranked]
             excerpts.add(each.span)
     shown = set(excerpts.spans)
     excerpts.left_out += [span for span in likeliest if span not in shown]
-    draft.focus += filter(None, (draft.node_of(span) for span in likeliest[: 2 * FOCUS] if span in shown))
+    best = [span for span in likeliest[: 2 * FOCUS] if span in shown]
+    draft.focus += filter(None, map(draft.node_of, [span for span in best if span.symbol] or best))
 
 
 def _show_other_matches(draft: Draft, task: Task) -> None:

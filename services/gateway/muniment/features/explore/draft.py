@@ -31,6 +31,15 @@ class Draft:
             return None
         return span_of_symbol(document, node.symbol) if node.symbol else span_of_file(document)
 
+    def with_members(self, node: Node) -> list[Node]:
+        """A file or a type stands for what is defined in it too."""
+        document = self.view.document(node.file.id)
+        if document is None or (node.symbol and node.symbol.kind == "fn"):
+            return [node]
+        prefix, keys = f"{node.symbol.qualified_name}." if node.symbol else "", self.context.home.keys
+        members = (each for each in document.symbols.values() if each.qualified_name.startswith(prefix))
+        return [node, *(Node(keys.node(document.place, each.key), node.file, each) for each in members)]
+
     def node_of(self, span: Span) -> Node | None:
         file, key = self.context.file(span.document.id), span.symbol.key if span.symbol else ""
         return Node(self.context.home.keys.node(file.place, key), file, span.symbol) if file else None

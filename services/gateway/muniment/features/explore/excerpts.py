@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 
 from muniment.features.library.documents import Document
 from muniment.ingest.passages import numbered_lines
@@ -59,15 +60,19 @@ class QuotedFile:
 
     @cached_property
     def lines(self) -> dict[int, str]:
-        """Lines between passages are blank or only close a block, and are not known."""
-        return numbered_lines(self.document.passages)
+        """Lines between passages are not stored. They are blank or, between two definitions, may close a block."""
+        lines = numbered_lines(self.document.passages)
+        for before, after in pairwise(self.document.passages):
+            if before.symbol_key and before.symbol_key == after.symbol_key and after.start - before.end == 2:
+                lines[before.end + 1] = ""
+        return lines
 
     def row(self, number: int) -> str:
         return f"{number}\t{one_line(self.lines[number])}"
 
     def rows(self) -> Iterator[str]:
         is_skipping = False
-        for number, text in self.lines.items():
+        for number, text in sorted(self.lines.items()):
             if number in self.shown:
                 if is_skipping:
                     yield GAP

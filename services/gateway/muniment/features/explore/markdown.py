@@ -7,7 +7,7 @@ from muniment.features.explore.draft import Draft
 from muniment.features.explore.excerpts import QuotedFile
 from muniment.features.explore.wording import code, listed
 
-_LEFT_OUT_SHOWN = 5
+_LEFT_OUT_SHOWN = 3
 _OUTLINED_KINDS_LEFT_OUT = ("var", "field", "property")
 _RECEIPTS = "- Receipts of the files above, in order: "
 _HOW_TO_GET_MORE = "- To read more, ask `code_explore` for a name or for `path:10-80`, or raise `max_bytes`."
@@ -25,7 +25,7 @@ def write(draft: Draft, around: list[str], calls: Iterable[str], max_bytes: int)
     room = _Room(max_bytes - _size([*draft.opening, *source, "", "# Around this code", receipts, *ending]))
     around = [f"- {line}" for line in around if room.takes(f"- {line}")]
     left_out = [line for line in _left_out(draft) if room.takes(line)]
-    calls_line = room.line_of("- Calls among these: ", list(calls), "; ", room.left // 2)
+    calls_line = room.line_of("- Calls among these: ", list(calls), "; ", room.left * 2 // 5)
     outline = room.line_of(*_outline(files[0]), ", ", room.left) if ending else []
     tail = ["", "# Around this code", *calls_line, *around, receipts, *ending[:2], *left_out, *outline, *ending[2:]]
     return "\n".join([*draft.opening, *source, *tail])
@@ -59,10 +59,10 @@ def _left_out(draft: Draft) -> Iterator[str]:
 
 
 def _outline(file: QuotedFile) -> tuple[str, list[str]]:
-    """The definitions of a file that are not shown, outermost first."""
+    """The definitions of a file that are not shown, outermost first and constants last."""
     symbols = (each for each in file.document.symbols.values() if each.kind not in _OUTLINED_KINDS_LEFT_OUT)
     unseen = [symbol for symbol in symbols if file.opening_line(symbol) not in file.shown]
-    unseen.sort(key=lambda symbol: (symbol.qualified_name.count("."), symbol.start))
+    unseen.sort(key=lambda symbol: (symbol.kind == "const", symbol.qualified_name.count("."), symbol.start))
     return f"- Also in {code(file.document.place.path)}: ", [f"{code(each.name)} {each.start}" for each in unseen]
 
 

@@ -72,14 +72,20 @@ def entry_points(context: Context, focus: list[Node]) -> Iterator[str]:
         yield f"Entry points: {shown}{', at least' if len(steps) > _CALLERS_READ else ''}"
 
 
-def tests(context: Context, focus: list[Node]) -> Iterator[str]:
+def tests(context: Context, focus: list[list[Node]]) -> Iterator[str]:
+    """Each node comes with its members. Only the first with tests counts, or a much-used helper would take over."""
     by_file: dict[str, list[str]] = {}
-    found = tests_for(context, focus, _LISTED + 1)
+    tested = ((nodes[0], found) for nodes in focus if (found := tests_for(context, nodes, _LISTED + 1)))
+    node, found = next(tested, (focus[0][0], []))
     for test in found[:_LISTED]:
         by_file.setdefault(test.file.place.path, []).extend([name_of(test)] if test.symbol else [])
     shown = "; ".join(f"{code(path)} {listed(names)}".rstrip() for path, names in by_file.items())
     more = "; `code_impact` lists more" if len(found) > _LISTED else ""
-    yield f"Tests to run: {shown}{more}" if found else "Tests to run: none was found that reaches this code"
+    yield (
+        f"Tests to run for {name_of(node)}: {shown}{more}"
+        if found
+        else "Tests to run: none was found that reaches this code"
+    )
 
 
 def decisions(context: Context, focus: list[Node], question: Question | None) -> Iterator[str]:
