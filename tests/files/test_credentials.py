@@ -191,6 +191,7 @@ def test_a_connection_string_loses_only_its_password(rest):
         ("typescript", 'const de = { password: "Kennwort" }, ja = { password: "パスワード" };'),
         ("go", 'package a\ntype A struct { Password string `json:"pw" binding:"min=8"` }'),
         ("python", "secret = derive(X509v3P256KxBc7Rk2)"),
+        ("markdown", "Set `S3_SECRET_KEY`, `S3_ENDPOINT` and `S3_REGION`."),
         ("php", "<?php\n$rules = ['password' => 'required|min:8'];"),
     ],
 )

@@ -128,7 +128,7 @@ def _is_another_name(name: Name, value: str, look: Look, binding: Binding) -> bo
     """Such as `S3_SECRET_KEY`, or the `change-form` of `CHANGE_PASSWORD`."""
     words = words_of(value)
     if _CONSTANT.fullmatch(value):
-        return any(map(is_noun, words))
+        return binding is Binding.PASSED or any(map(is_noun, words))
     own = words_of(name.text) if binding is Binding.LITERAL else ()
     others = [word for word in words if word not in own and not is_noun(word)]
     return look is not Look.MIXED and len(others) <= 1 and len(others) < len(words)

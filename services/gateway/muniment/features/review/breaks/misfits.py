@@ -63,7 +63,8 @@ class MisfitSearch:
         edges = self._store.edges.into_code(callees, Predicate.CALLS) if callees else []
         calls = {(self._catalog[edge.file], edge.line, edge.target) for edge in edges if edge.file in self._catalog}
         for file, line, id in calls.union(self._calls_by_name(callees.values())):
-            if is_code_reader(file.version.reader):
+            reader = file.version.reader
+            if is_code_reader(self._read.language(_present(file)) if reader == "notebook" else reader):
                 yield from self._left_behind(file, line, callees[id])
 
     def _calls_by_name(self, callees: Iterable[_Callee]) -> Iterator[tuple[File, int, int]]:
