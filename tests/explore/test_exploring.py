@@ -40,6 +40,8 @@ FILES = {
     "private/audit.py": "from shop.fees import late_fee\n\n\ndef audit_overdue_books():\n    return late_fee(1)\n",
     "tests/test_fees.py": "from shop.fees import late_fee\n\n\ndef test_overdue_books():\n    assert late_fee(1)\n",
     "docs/decisions/0001-cap.md": "---\nstatus: accepted\n---\n# Cap the fee\n\n`late_fee` never passes the cap.\n",
+    f"{'深' * 80}/{'い' * 80}/far.py": "from shop.notices import stamp\n"
+    + "".join(f"def {'名' * 70}{n}(): stamp()\n" for n in range(14)),
     "deploy.yaml": "ingress:\n  proxy_buffer_size: 16k\n",
 }
 
@@ -154,7 +156,7 @@ def test_what_is_left_out_can_be_asked_for(vault):
     assert "ends before" in explore(vault, "shop/fees.py:900")
 
 
-@pytest.mark.parametrize("question", ["ledger of the day", "balance", "shop/ledger.py", "press late_fee", "late_fee"])
+@pytest.mark.parametrize("question", ["ledger of the day", "balance", "shop/ledger.py", "press late_fee", "stamp"])
 def test_an_answer_keeps_to_its_size(vault, question):
     for size in 2000, 2777, 16_000, 24_000:
         answer = explore(vault, question, max_bytes=size)

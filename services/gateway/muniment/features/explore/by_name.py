@@ -12,6 +12,8 @@ from muniment.shared.links import Predicate
 _MOST_MEANINGS = 4
 _LISTED_CALLERS = 12
 _CALLER_BYTES = 1200
+_PATH_BYTES = 4000
+_OUTLINED_FROM_LINES = 400
 _VERBS = {
     Predicate.CALLS: "calls",
     Predicate.CALLS_UNCERTAIN: "may call",
@@ -50,35 +52,41 @@ def answer_names(draft: Draft, asked: Names) -> bool:
 
 
 def _show_definitions(draft: Draft, names: list[Name]) -> None:
+    excerpts = draft.excerpts
     nodes = draft.focus = [node for name in names for node in name.nodes[:_MOST_MEANINGS]]
     has_callers = len(names) == 1 and nodes[0].symbol and not code_graph(draft.context).is_test(nodes[0].id)
-    callers = _list_callers(draft, names[0]) if has_callers else []
-    spans = sorted(filter(None, map(draft.span_of, nodes)), key=lambda span: span.end - span.start)
-    excerpts, kept_for_callers = draft.excerpts, min(len(callers) * _CALLER_BYTES, draft.excerpts.room // 4)
+    callers = _list_callers(draft, nodes[0]) if has_callers else []
+    spans = list(filter(None, map(draft.span_of, nodes)))
+    if any(span.end - span.start > _OUTLINED_FROM_LINES for span in spans):
+        excerpts.room -= excerpts.room // 5  # What the source does not use goes to the outline.
+    kept_for_callers = min(len(callers) * _CALLER_BYTES, excerpts.room // 3)
     # The shortest go first, and leave what they do not need to the others.
-    for done, span in enumerate(spans):
+    for done, span in enumerate(sorted(spans, key=lambda span: span.end - span.start)):
         excerpts.add_around(span, span.start, (excerpts.room - kept_for_callers) // (len(spans) - done))
+    excerpts.put_first([span.document for span in spans])
     for caller, line in callers:
         if using := draft.span_of(caller):
             excerpts.add_around(using, line or using.start, _CALLER_BYTES if caller.symbol else _CALLER_BYTES // 4)
 
 
-def _list_callers(draft: Draft, name: Name) -> list[tuple[Node, int]]:
+def _list_callers(draft: Draft, node: Node) -> list[tuple[Node, int]]:
     """Say who uses it outside tests, and return the first of those, each with the line at which it does."""
-    context, nodes = draft.context, name.nodes[:_MOST_MEANINGS]
+    context = draft.context
     graph = code_graph(context)
-    steps = callers_of(graph, _with_members(draft, nodes), 1)
+    steps = callers_of(graph, _with_members(draft, [node]), 1)
     uses = [step for step in steps.between(0, len(steps)) if step.predicate is not Predicate.IMPORTS]
     in_tests = graph.in_tests[graph.table.numbers([step.id for step in uses])].tolist()
-    outside = [step for step, is_test in zip(uses, in_tests, strict=True) if not is_test or nodes[0].is_in_tests]
+    outside = [step for step, is_test in zip(uses, in_tests, strict=True) if not is_test or node.is_in_tests]
     found = nodes_with_ids(context, [step.id for step in outside[:_LISTED_CALLERS]])
     shown = [step for step in outside if step.id in found]
     users = [located(found[step.id], step.line) + ("" if step.is_proven else GUESS) for step in shown]
-    line = f"Used by {listed(users, len(outside))}." if users else "No use outside tests was found."
+    line = f"{located(node)} " + (
+        f"is used by {listed(users, len(outside))}." if users else "has no known use outside tests."
+    )
     if len(uses) > len(outside):
         line += f" Uses in tests: {len(uses) - len(outside):,}."
     untraced = sum(
-        calls for file, calls in context.vault.store.edges.unresolved(nodes[0].name).items() if context.file(file)
+        calls for file, calls in context.vault.store.edges.unresolved(node.name).items() if context.file(file)
     )
     if untraced:
         line += f" Calls of this name with no proven target: {untraced:,}."
@@ -91,6 +99,7 @@ def _list_callers(draft: Draft, name: Name) -> list[tuple[Node, int]]:
 def _show_paths(draft: Draft, paths: list[list[Hop]]) -> None:
     nodes = nodes_with_ids(draft.context, {id for path in paths for hop in path for id in (hop.source, hop.target)})
     paths = [path for path in paths if all(hop.source in nodes and hop.target in nodes for hop in path)]
+    paths = paths[: max(draft.excerpts.room // _PATH_BYTES, 1)]
     for number, path in enumerate(paths):
         is_proven = all(hop.predicate in (Predicate.CALLS, Predicate.RUNS) for hop in path)
         ends = f"from {name_of(nodes[path[0].source])} to {name_of(nodes[path[-1].target])}"

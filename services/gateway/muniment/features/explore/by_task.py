@@ -10,7 +10,8 @@ from muniment.features.explore.excerpts import span_of_passages, symbol_at
 from muniment.features.explore.mentions import Mentions
 from muniment.features.explore.precedents import Precedents, find_precedents
 from muniment.features.explore.ranking import Ranked
-from muniment.features.explore.signals import NEAREST_PASSAGES, Pool, gather, word_weights
+from muniment.features.explore.signals import NEAREST_PASSAGES, Pool, gather
+from muniment.features.explore.word_hits import word_weights
 from muniment.features.explore.wording import listed, quoted
 from muniment.features.history.messages import Messages
 from muniment.features.library.documents import Corpus, SideRole
@@ -39,11 +40,8 @@ def read_task(draft: Draft, text: str, mentions: Mentions, messages: Messages | 
     context = draft.context
     # A task often ends by promising tests, so only its opening can ask for them.
     opening = set(analyzer("english").terms(" ".join(words(text)[:_OPENING_WORDS])).split())
-    side_roles = [
-        None,
-        *(side_role for side_role in (SideRole.TEST, SideRole.VENDORED) if opening & ASKING_FOR[side_role]),
-    ]
-    view = draft.view.narrowed([Corpus.CODE, Corpus.TEXT], side_roles)
+    asked_for = [role for role in (SideRole.TEST, SideRole.VENDORED) if opening & ASKING_FOR[role]]
+    view = draft.view.narrowed([Corpus.CODE, Corpus.TEXT], [None, *asked_for])
     if not view.keywords.size():
         view = draft.view
     question = read_question(text, view)
@@ -61,10 +59,10 @@ def show_lines(draft: Draft, mentions: Mentions) -> None:
     floor = 0 if is_all else excerpts.room // 2
     for done, (span, number) in enumerate(lines):
         share = (excerpts.room - floor) // (len(lines) - done)
-        is_range = is_all and number == span.start
-        excerpts.add_around(
-            span, number, share if is_range else min(max(share, _LINE_BYTES // 3), _LINE_BYTES, excerpts.room - floor)
-        )
+        if not (is_all and number == span.start):
+            # Of a long trace, the inner frames get enough to be read, and the outer ones what is left.
+            share = min(max(share, _LINE_BYTES // 3), _LINE_BYTES, excerpts.room - floor)
+        excerpts.add_around(span, number, share)
     middles = (
         span if span.symbol else replace(span, symbol=symbol_at(span.document, (span.start + span.end) // 2))
         for span, _ in lines
@@ -74,7 +72,6 @@ def show_lines(draft: Draft, mentions: Mentions) -> None:
 
 def show_task(draft: Draft, task: Task, mentions: Mentions, ranked: list[Ranked]) -> None:
     excerpts = draft.excerpts
-    _say_what_is_unmatched(draft, task)
     likeliest = [each.span for each in sorted(ranked, key=lambda each: -each.chance)]
     # Tests are ranked only when they were asked for, and the code that they test must not push them all out.
     for span in [span for span in likeliest if span.document.side_role is SideRole.TEST][:FOCUS]:
@@ -98,20 +95,16 @@ def show_task(draft: Draft, task: Task, mentions: Mentions, ranked: list[Ranked]
 
 def _show_other_matches(draft: Draft, task: Task) -> None:
     view = draft.view.narrowed(list(_QUOTED_FROM), [None, SideRole.DATA])
-    best, is_first = task.pool.best_keyword_score, True
-    for (document, position), score in view.spots(
-        view.keywords.search(task.question.search_terms, _OTHER_MATCHES)
-    ).items():
+    found = view.spots(view.keywords.search(task.question.search_terms, _OTHER_MATCHES))
+    best = task.pool.best_keyword_score
+    for number, ((document, position), score) in enumerate(found.items()):
         span = span_of_passages(document, range(position, position + 1))
-        is_quoted = (
-            (is_first or not best) and score >= _QUOTED_FROM[document.corpus] * best and draft.excerpts.add(span)
-        )
-        if not is_quoted and 2 * score >= best:
+        beats_the_source = not best or (number == 0 and score >= _QUOTED_FROM[document.corpus] * best)
+        if not (beats_the_source and draft.excerpts.add(span)) and 2 * score >= best:
             draft.elsewhere.append(span)
-        is_first = False
 
 
-def _say_what_is_unmatched(draft: Draft, task: Task) -> None:
+def say_what_is_unmatched(draft: Draft, task: Task) -> None:
     question = task.question
     unknown = [word for word in question.words if not word.frequency and not draft.view.keywords.frequency(word.forms)]
     is_mostly_unknown = 2 * sum(word.weight for word in unknown) > question.weight

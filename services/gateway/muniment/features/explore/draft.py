@@ -22,6 +22,9 @@ class Draft:
     """Matches in notes and configuration, which are only pointed at."""
 
     def say(self, line: str) -> None:
+        """A line takes at most half of the room that is left, so long names cannot push an answer past its size."""
+        if len(line.encode()) > (limit := self.excerpts.room // 2):
+            line = line.encode()[: max(limit, 0)].decode(errors="ignore") + "…"
         self.opening.append(line)
         self.excerpts.room -= len(line.encode()) + 1
 

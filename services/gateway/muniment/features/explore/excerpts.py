@@ -123,6 +123,9 @@ class Excerpts:
             self._add(span, numbers, None)
         self.left_out.append(span)
 
+    def put_first(self, documents: list[Document]) -> None:
+        self._files = {each: self._files[each] for each in documents if each in self._files} | self._files
+
     def rest_of(self, span: Span) -> Span | None:
         """From the first to the last of a span's lines that are not shown."""
         file = self._file(span.document)

@@ -1,5 +1,6 @@
 """Gather the passages that a task may be about, and measure what speaks for each. `ranking.py` weighs the measures."""
 
+import heapq
 import math
 from collections import Counter
 from collections.abc import Collection, Mapping
@@ -13,7 +14,8 @@ from muniment.engine.context import Context
 from muniment.features.code.graphs import code_graph
 from muniment.features.code.nodes import nodes_with_ids
 from muniment.features.explore.precedents import Precedents
-from muniment.features.library.documents import Document, SideRole
+from muniment.features.explore.word_hits import Values, WordHits, scaled
+from muniment.features.library.documents import Document
 from muniment.features.library.library import Spot, View
 from muniment.features.search.candidates import Meanings
 from muniment.features.search.question import Question
@@ -21,15 +23,11 @@ from muniment.features.search.rank_code import name_match
 from muniment.graph.keywords.terms import analyzer
 from muniment.shared.folder_roles import is_side_path
 
-Values = NDArray[np.float64]
-
-HITS_FOR_A_WORD = 300
 SHORTLISTED_FILES = 100
 POOLED_FILES = 30
 NEAREST_PASSAGES = 150
-# A task says first what it is about, and then why. A word counts half once this many have gone before it.
-HALF_WEIGHT_WORDS = 8
 _SEEDS = 20
+_SEED_FALLOFF = 3
 _CALLEES = 60
 _USUAL_PASSAGE_CHARS = 500
 
@@ -52,7 +50,7 @@ def gather(
     precedents: Precedents,
     named_files: Collection[Document],
 ) -> Pool:
-    hits = _Hits(question, view)
+    hits = WordHits(question, view)
     nearness = _stretched(meanings.cosines) if meanings else {}
     files = _best_files(hits, precedents, nearness, [each for each in named_files if view.document(each.id)])
     spots = [Spot(document, position) for document in files for position in range(len(document.passages))]
@@ -62,7 +60,7 @@ def gather(
     sizes = np.array([len(document.passages) for document in files])
     file_of, scores = np.arange(len(files)).repeat(sizes), hits.scores_in(list(files))
     is_hit = scores > 0
-    keywords = _scaled(hits.weights @ scores)
+    keywords = scaled(hits.weights @ scores)
     # A word that is all over a file says which file is meant, but not which part of it.
     counts = np.add.reduceat(is_hit, sizes.cumsum() - sizes, axis=1, dtype=int)
     rarity_in_file = np.log(1 + sizes / (counts + 0.5)) / np.log(2 + 2 * sizes)
@@ -71,7 +69,7 @@ def gather(
     matched = list(zip(passages, (keywords > 0).tolist(), strict=True))
     signals = {
         "keywords": keywords,
-        "keywords_within_file": _scaled(hits.weights @ (scores * rarity_in_file[:, file_of])),
+        "keywords_within_file": scaled(hits.weights @ (scores * rarity_in_file[:, file_of])),
         "keywords_next_door": _best_neighbour(keywords, file_of),
         "identifiers": np.minimum((is_identifier / np.sqrt(frequencies)) @ is_hit, 1),
         "symbol_name": np.array(
@@ -80,15 +78,12 @@ def gather(
         "changed_by_like_commits": np.array([precedents.of_passage(spot) for spot in spots]),
         "size": np.log([len(passage.text) / _USUAL_PASSAGE_CHARS + 0.05 for passage in passages]),
     }
-    signals |= {name: np.array([of_file[name] for of_file in files.values()])[file_of] for name in _FileSignals._fields}
+    signals |= zip(_FileSignals._fields, np.array(list(files.values()), float)[file_of].T, strict=True)
     signals["called_by_matches"] = _called_by_best(context, spots, keywords + signals["file_keywords"])
     if meanings and meanings.cosines:
         # A passage that has no vector yet is not held back for it.
-        own = (
-            lacks if spot.document.id in meanings.lacking else nearness.get(spot, 0)
-            for spot, lacks in zip(spots, keywords, strict=True)
-        )
-        signals["meaning"] = np.fromiter(own, float)
+        is_lacking = np.array([document.id in meanings.lacking for document in files])[file_of]
+        signals["meaning"] = np.where(is_lacking, keywords, [nearness.get(spot, 0) for spot in spots])
     return Pool(spots, signals, float(scores.sum(axis=0).max(initial=0)))
 
 
@@ -100,53 +95,9 @@ class _FileSignals(NamedTuple):
     beside_the_product: float
 
 
-class _Hits:
-    """Each word's best passages, as parallel arrays. Searching word by word shows what a file holds as a whole."""
-
-    def __init__(self, question: Question, view: View) -> None:
-        self.question = question
-        self.weights = word_weights(question)
-        found = [view.keywords.scores(word.forms, HITS_FOR_A_WORD) for word in question.words]
-        self._word = np.arange(len(found)).repeat([len(each) for each in found])
-        rows = np.concatenate([np.zeros((0, 3)), *found])
-        numbers, self._file = np.unique(rows[:, 0].astype(int), return_inverse=True)
-        self._position, self._score = rows[:, 1].astype(int), rows[:, 2]
-        self.documents = [view.contents.by_number[number] for number in numbers.tolist()]
-
-    def of_files(self) -> tuple[Values, Values]:
-        """For each of `documents`: BM25 with its matching passages as occurrences, and its best passage's score."""
-        sizes = np.array([len(document.passages) for document in self.documents], int)
-        counts, best = np.zeros((len(self.weights), len(sizes))), np.zeros(len(sizes))
-        np.add.at(counts, (self._word, self._file), 1)
-        rarity = self.weights * [word.weight for word in self.question.words]
-        whole = rarity @ (counts / (counts + 0.6 + 0.6 * sizes / (sizes.mean() if len(sizes) else 1)))
-        passages, passage_of = np.unique(self._file * sizes.max(initial=1) + self._position, return_inverse=True)
-        np.maximum.at(
-            best, passages // sizes.max(initial=1), np.bincount(passage_of, self.weights[self._word] * self._score)
-        )
-        return _scaled(whole), _scaled(best)
-
-    def scores_in(self, documents: list[Document]) -> Values:
-        """A row for each word, and a column for each passage of these documents."""
-        sizes = np.array([len(document.passages) for document in documents])
-        starts = dict(zip(documents, (sizes.cumsum() - sizes).tolist(), strict=True))
-        start = np.array([starts.get(document, -1) for document in self.documents], int)[self._file]
-        scores, kept = np.zeros((len(self.weights), sizes.sum())), start >= 0
-        scores[self._word[kept], (start + self._position)[kept]] = self._score[kept]
-        return scores
-
-
-def word_weights(question: Question) -> Values:
-    """Beside its rarity, a word counts for coming early and for being repeated."""
-    counts = Counter(analyzer(question.language).terms(question.text).split())
-    repeats = np.array([max(1, *(counts[form] for form in word.forms)) for word in question.words], float)
-    weights: Values = np.sqrt(repeats) / (1 + np.arange(len(repeats)) / HALF_WEIGHT_WORDS)
-    return weights
-
-
 def _best_files(
-    hits: _Hits, precedents: Precedents, nearness: Mapping[Spot, float], named: Collection[Document]
-) -> dict[Document, dict[str, float]]:
+    hits: WordHits, precedents: Precedents, nearness: Mapping[Spot, float], named: Collection[Document]
+) -> dict[Document, _FileSignals]:
     whole, best = hits.of_files()
     keywords = dict(zip(hits.documents, whole.tolist(), strict=True))
     promise = Counter(dict(zip(hits.documents, (whole + best).tolist(), strict=True)))
@@ -155,33 +106,30 @@ def _best_files(
     promise.update(dict.fromkeys(named, 2))
 
     def foremost(documents: Collection[Document], count: int) -> list[Document]:
-        return sorted((each for each in documents if each.passages), key=lambda each: (-promise[each], each.place))[
-            :count
-        ]
+        with_text = (each for each in documents if each.passages)
+        return heapq.nsmallest(count, with_text, key=lambda each: (-promise[each], each.place))
 
     shortlist = foremost(promise, SHORTLISTED_FILES)
     paths = dict(zip(shortlist, _path_matches(hits, shortlist).tolist(), strict=True))
     promise.update(paths)
     return {
         each: _FileSignals(
-            keywords.get(each, 0),
-            paths[each],
-            precedents.files.get(each, 0),
-            each in named,
-            is_side_path(each.place.path)
-            or "/migrations/" in f"/{each.place.path}"
-            or each.side_role is SideRole.VENDORED,
-        )._asdict()
+            file_keywords=keywords.get(each, 0),
+            path=paths[each],
+            file_changed_by_like_commits=precedents.files.get(each, 0),
+            file_named=each in named,
+            beside_the_product=is_side_path(each.place.path) or "/migrations/" in f"/{each.place.path}",
+        )
         for each in foremost(shortlist, POOLED_FILES)
     }
 
 
-def _path_matches(hits: _Hits, documents: list[Document]) -> Values:
+def _path_matches(hits: WordHits, documents: list[Document]) -> Values:
     """A word that many of these paths have counts for little."""
     paths = [_path_terms(document.place.path) for document in documents]
     holds = np.array([[not terms.isdisjoint(word.forms) for terms in paths] for word in hits.question.words], float)
     holds = holds.reshape(len(hits.weights), len(paths))
-    return _scaled((hits.weights * np.log(1 + len(paths) / (holds.sum(axis=1) + 0.5))) @ holds)
+    return scaled((hits.weights * np.log(1 + len(paths) / (holds.sum(axis=1) + 0.5))) @ holds)
 
 
 @lru_cache(10_000)
@@ -198,18 +146,15 @@ def _called_by_best(context: Context, spots: list[Spot], promise: Values) -> Val
         passage = document.passages[position]
         edges = table.out_of(table.numbers([keys.node(document.place, passage.symbol_key)]))
         edges = edges[(table.line[edges] >= passage.start) & (table.line[edges] <= passage.end)]
-        gains.update(dict.fromkeys(table.target[edges].tolist(), math.exp(3 * (promise[seed] - promise.max()))))
+        gains.update(
+            dict.fromkeys(table.target[edges].tolist(), math.exp(_SEED_FALLOFF * (promise[seed] - promise.max())))
+        )
     targets = np.array(list(gains), np.int64)
     uses = table.into(targets)
     uses = uses[graph.is_visible[table.source[uses]] & ~graph.in_tests[table.source[uses]]]
     users = np.bincount(table.target[uses], minlength=targets.max(initial=0) + 1)[targets]
-    shares = dict(
-        zip(
-            table.nodes.ids[targets].tolist(),
-            np.array(list(gains.values())) / np.sqrt(np.maximum(users, 1)),
-            strict=True,
-        )
-    )
+    values = np.array(list(gains.values())) / np.sqrt(np.maximum(users, 1))
+    shares = dict(zip(table.nodes.ids[targets].tolist(), values, strict=True))
     starts = {spot.document.id: (spot.document, at) for at, spot in enumerate(spots) if spot.position == 0}
     called = np.zeros(len(spots))
     for node in nodes_with_ids(context, sorted(shares, key=lambda id: (-shares[id], id))[:_CALLEES]).values():
@@ -229,8 +174,3 @@ def _stretched(cosines: Mapping[Spot, float]) -> dict[Spot, float]:
     """Each model has a scale of its own, so only the distance between the first and the last counts."""
     highest, lowest = max(cosines.values(), default=0), min(cosines.values(), default=0)
     return {spot: (cosine - lowest) / (highest - lowest) if highest > lowest else 1 for spot, cosine in cosines.items()}
-
-
-def _scaled(values: Values) -> Values:
-    scaled: Values = values / (values.max(initial=0) or 1)
-    return scaled

@@ -7,7 +7,6 @@ import numpy as np
 
 from muniment.engine.context import Context
 from muniment.features.code.callers import callers_of
-from muniment.features.code.entry_points import entry_points_of
 from muniment.features.code.graphs import code_graph
 from muniment.features.code.nodes import Node
 from muniment.features.code.tests import tests_for
@@ -15,18 +14,17 @@ from muniment.features.code.walk import IS_GUESS, PASSES_CONTROL
 from muniment.features.decisions.governing import Decision, decisions_of_each
 from muniment.features.explore.precedents import WIDEST_COMMIT
 from muniment.features.explore.wording import GUESS, code, listed, name_of, quoted
-from muniment.features.history.events import identity_of
+from muniment.features.history.events import events_of, identity_of
 from muniment.features.history.messages import Messages
+from muniment.features.impact.entries import entries_of
 from muniment.features.memory.facts import facts_about
 from muniment.features.search.question import Question
 from muniment.graph.keywords.terms import analyzer
-from muniment.ingest.code.catalog import is_test_path
+from muniment.ingest.code.wiring.hooks import BASE_CLASS, DECORATOR
 from muniment.shared.links import Predicate
 
 _LISTED = 4
-_ENTRY_DEPTH = 4
-_CALLERS_READ = 400
-_ENTRY_KINDS = ("route", "command", "task", "event", "hook")
+_ENTRY_DEPTH = 3
 _COMMITS = 2
 _BODY_CHARS = 160
 _SHORT_ID = 10
@@ -52,24 +50,17 @@ def calls_among(context: Context, nodes: list[Node]) -> Iterator[str]:
             yield f"{name_of(by_id[id])} → {listed([name_of(by_id[each]) + GUESS * called[each] for each in called])}"
 
 
-def entry_points(context: Context, focus: list[Node]) -> Iterator[str]:
-    graph, ids = code_graph(context), [node.id for node in focus]
-    steps = callers_of(graph, ids, _ENTRY_DEPTH)
-    # Nearest first. A router that registers a handler is not itself on the way to it.
-    is_proven = dict.fromkeys(ids, True) | {
-        step.id: step.is_proven
-        for step in steps.between(0, _CALLERS_READ)
-        if step.predicate not in (Predicate.IMPORTS, Predicate.REGISTERS)
-    }
-    order = {id: number for number, id in enumerate(is_proven)}
-    entries = [each for each in entry_points_of(context, is_proven) if each.kind in _ENTRY_KINDS]
-    names: dict[str, bool] = {}
-    for entry in sorted(entries, key=lambda entry: order[entry.symbol]):
-        if not is_test_path(entry.declared_in.place.path):
-            names.setdefault(f"{entry.kind} {code(entry.name)}", is_proven[entry.symbol])
-    if names:
-        shown = listed([name + GUESS * (not names[name]) for name in list(names)[:_LISTED]], len(names))
-        yield f"Entry points: {shown}{', at least' if len(steps) > _CALLERS_READ else ''}"
+def entry_points(context: Context, nodes: list[Node]) -> Iterator[str]:
+    if not nodes:
+        return
+    graph = code_graph(context)
+    found = entries_of(context, graph, nodes, callers_of(graph, [node.id for node in nodes], _ENTRY_DEPTH))
+    marks: dict[str, str] = {}
+    for entry, _, is_guess in found:
+        if entry.kind not in (BASE_CLASS, DECORATOR):  # Those do not say when the code runs.
+            marks.setdefault(f"{entry.kind} {code(entry.name)}", GUESS * is_guess)
+    if marks:
+        yield f"Entry points: {listed([name + marks[name] for name in list(marks)[:_LISTED]], len(marks))}"
 
 
 def tests(context: Context, focus: list[list[Node]]) -> Iterator[str]:
@@ -111,29 +102,27 @@ def _decision(decision: Decision) -> str:
     return f"{cited} {quoted(decision.title)}" + (f" ({' '.join(marks)})" if marks else "")
 
 
-def last_commits(messages: Messages, focus: list[Node]) -> Iterator[str]:
-    timeline, seen = messages.timeline, set[str]()
+def last_commits(context: Context, messages: Messages, focus: list[Node]) -> Iterator[str]:
+    seen = set[str]()
     for node in focus:
-        lineage = timeline.lineage(identity_of(node))
-        moment = next((event.moment for event in lineage if event.moment.commit), None)
-        if not (moment and moment.commit) or moment.commit.id in seen or len(seen) == _COMMITS:
+        events = events_of(context, messages.timeline, identity_of(node))
+        last = next((event for event in reversed(events) if event.commit and event.detail != "or earlier"), None)
+        if last is None or last.commit is None or last.commit in seen or len(seen) == _COMMITS:
             continue
-        seen.add(moment.commit.id)
-        commit = timeline.commits[moment.commit.id]
+        seen.add(last.commit)
+        commit = messages.timeline.commits[last.commit]
         body = commit.message.partition("\n")[2].strip() if messages.may_quote(commit) else ""
-        why = " ".join(quoted(text, _BODY_CHARS) for text in (moment.commit.subject, body) if text)
-        edited = ", and edited since" if lineage[0].moment is not moment else ""
-        when = f"{moment.commit.id[:_SHORT_ID]} on {moment.timestamp[:10]}{edited}"
+        why = " ".join(quoted(text, _BODY_CHARS) for text in (last.subject, body) if text)
+        when = f"{last.commit[:_SHORT_ID]} on {last.timestamp[:10]}{'' if last is events[-1] else ', and edited since'}"
         yield f"{name_of(node)} last changed in {when}" + (why and f": {why}")
 
 
 def changing_together(context: Context, messages: Messages, node: Node) -> Iterator[str]:
     timeline, own = messages.timeline, node.file.place
-    ids = (event.moment.commit.id for event in timeline.lineage((own, "")) if event.moment.commit)
-    commits = [places for id in dict.fromkeys(ids) if len(places := timeline.commits[id].places) <= WIDEST_COMMIT]
+    ids = dict.fromkeys(event.commit for event in events_of(context, timeline, (own, "")) if event.commit)
+    commits = [places for id in ids if 0 < len(places := timeline.commits[id].places) <= WIDEST_COMMIT]
     least = max(_LEAST_COMMITS_TOGETHER, _LEAST_SHARE_TOGETHER * len(commits))
     counts = Counter(place for places in commits for place in places if place != own)
-    often = sorted((-count, place) for place, count in counts.items() if count >= least)
-    shown = [f"{code(place.path)} in {-count}" for count, place in often if context.file(context.home.keys.node(place))]
-    if shown:
-        yield f"Of {len(commits)} commits to {code(own.path)}, changed with it: {listed(shown[:_LISTED])}"
+    often = sorted((-count, place) for place, count in counts.items() if count >= least and context.snapshot.at(place))
+    if shown := [f"{code(place.path)} in {-count}" for count, place in often[:_LISTED]]:
+        yield f"Of {len(commits)} commits to {code(own.path)}, changed with it: {listed(shown)}"
