@@ -17,7 +17,7 @@ class Example(NamedTuple):
 
 
 def example_of(task, pool):
-    shares, passages = np.zeros(len(pool.spots)), [(d.place.path, d.passages[at]) for d, at in pool.spots]
+    shares, passages = np.zeros(len(pool.refs)), [(d.place.path, d.passages[at]) for d, at in pool.refs]
     for path, lines in task.changes:
         holders = [
             n for n, (own, p) in enumerate(passages) if own == path and any(p.start <= x <= p.end for x in lines)

@@ -18,7 +18,7 @@ from muniment.embed.choice import (
 )
 from muniment.embed.formats import Vectors, model_identity
 from muniment.features.library.documents import Document, meaning_text
-from muniment.features.library.library import Spot, View
+from muniment.features.library.library import PassageRef, View
 from muniment.features.search.candidates import POOL, Meanings
 from muniment.features.search.question import Question
 from muniment.shared.settings import Settings
@@ -44,10 +44,10 @@ class RememberedModels:
 
     def meanings(self, question: Question, view: View) -> Meanings | None:
         documents: list[Document] = [each for each in view.contents.by_id.values() if view.document(each.id)]
-        spots = [Spot(document, position) for document in documents for position in range(len(document.passages))]
+        refs = [PassageRef(document, position) for document in documents for position in range(len(document.passages))]
         matrix = np.concatenate([self._vectors_of(document) for document in documents if document.passages])
         cosines = matrix @ self._embed([question.text], True)[0]
-        nearest = {spots[row]: float(cosines[row]) for row in np.argsort(-cosines)[:POOL]}
+        nearest = {refs[row]: float(cosines[row]) for row in np.argsort(-cosines)[:POOL]}
         return Meanings(nearest, is_default_embedder(self._settings))
 
     def rerank(self, question: Question, texts: Iterable[str]) -> Sequence[float] | None:

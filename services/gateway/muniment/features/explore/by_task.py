@@ -95,7 +95,7 @@ def show_task(draft: Draft, task: Task, mentions: Mentions, ranked: list[Ranked]
 
 def _show_other_matches(draft: Draft, task: Task) -> None:
     view = draft.view.narrowed(list(_QUOTED_FROM), [None, SideRole.DATA])
-    found = view.spots(view.keywords.search(task.question.search_terms, _OTHER_MATCHES))
+    found = view.refs(view.keywords.search(task.question.search_terms, _OTHER_MATCHES))
     best = task.pool.best_keyword_score
     for number, ((document, position), score) in enumerate(found.items()):
         span = span_of_passages(document, range(position, position + 1))
@@ -110,7 +110,7 @@ def say_what_is_unmatched(draft: Draft, task: Task) -> None:
     is_mostly_unknown = 2 * sum(word.weight for word in unknown) > question.weight
     if shown := unknown if is_mostly_unknown else [word for word in unknown if word.spelling in question.identifiers]:
         spellings = listed([quoted(word.spelling) for word in shown[:_LISTED_WORDS]], len(shown))
-        doubt = " So what follows may be unrelated." if is_mostly_unknown and task.pool.spots else ""
+        doubt = " So what follows may be unrelated." if is_mostly_unknown and task.pool.refs else ""
         draft.say(f"No indexed file has {spellings}.{doubt}")
-    if task.pool.spots:
+    if task.pool.refs:
         draft.say("These are the best matches, and not proof that nothing else is involved.")

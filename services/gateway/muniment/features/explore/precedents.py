@@ -7,7 +7,7 @@ from typing import NamedTuple
 from muniment.engine.context import Context
 from muniment.features.history.messages import Messages
 from muniment.features.library.documents import Document
-from muniment.features.library.library import Spot, View
+from muniment.features.library.library import PassageRef, View
 from muniment.features.search.question import Question
 
 _COMMITS = 20
@@ -21,8 +21,8 @@ class Precedents(NamedTuple):
     files: dict[Document, float] = {}
     symbols: dict[tuple[Document, str], float] = {}
 
-    def of_passage(self, spot: Spot) -> float:
-        return self.symbols.get((spot.document, spot.document.passages[spot.position].symbol_key), 0)
+    def of_passage(self, ref: PassageRef) -> float:
+        return self.symbols.get((ref.document, ref.document.passages[ref.position].symbol_key), 0)
 
 
 def find_precedents(
@@ -31,8 +31,8 @@ def find_precedents(
     """`weights` has one for each of the question's words."""
     found = messages.view.keywords.search([word.forms for word in question.words], _COMMITS, weights)
     likeness: dict[Document, float] = {}
-    for spot, score in messages.view.spots(found).items():
-        likeness.setdefault(spot.document, score)
+    for ref, score in messages.view.refs(found).items():
+        likeness.setdefault(ref.document, score)
     files, symbols = Counter[Document](), Counter[tuple[Document, str]]()
     for message, score in likeness.items():
         if (commit := messages.commit_of(message)) is None or len(commit.places) > WIDEST_COMMIT:

@@ -12,7 +12,7 @@ import numpy as np
 
 from muniment.features.explore.excerpts import Span, span_of_passages
 from muniment.features.explore.signals import Pool
-from muniment.features.library.library import Spot
+from muniment.features.library.library import PassageRef
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 # At 1, an answer fills up with one-line definitions. At 0, two or three long ones take it all.
@@ -35,7 +35,7 @@ def fitted_weights() -> list[dict[str, float]]:
 
 def rank(pool: Pool) -> list[Ranked]:
     """By the first weights for which every signal is at hand. The last need no vectors."""
-    if not pool.spots:
+    if not pool.refs:
         return []
     weights = next(each for each in fitted_weights() if each.keys() <= pool.signals.keys())
     odds = np.array(list(weights.values())) @ np.array([pool.signals[name] for name in weights])
@@ -43,11 +43,11 @@ def rank(pool: Pool) -> list[Ranked]:
     order = np.argsort(-chances, kind="stable")[:_CONSIDERED]
     order = order[chances[order] >= _LEAST_SHARE_OF_BEST].tolist()
     chances /= chances.sum()
-    found: dict[Spot, Ranked] = {}
+    found: dict[PassageRef, Ranked] = {}
     for at in order:
-        document, position = pool.spots[at]
+        document, position = pool.refs[at]
         whole = document.whole_definition(position)
-        if (first := Spot(document, whole.start)) not in found:
+        if (first := PassageRef(document, whole.start)) not in found:
             chance = float(chances[at - position + whole.start : at - position + whole.stop].sum())
             chars = sum(len(document.passages[each].text) for each in whole)
             found[first] = Ranked(span_of_passages(document, whole), chance, chars)

@@ -16,7 +16,7 @@ from muniment.features.code.nodes import nodes_with_ids
 from muniment.features.explore.precedents import Precedents
 from muniment.features.explore.word_hits import Values, WordHits, scaled
 from muniment.features.library.documents import Document
-from muniment.features.library.library import Spot, View
+from muniment.features.library.library import PassageRef, View
 from muniment.features.search.candidates import Meanings
 from muniment.features.search.question import Question
 from muniment.features.search.rank_code import name_match
@@ -35,7 +35,7 @@ _USUAL_PASSAGE_CHARS = 500
 class Pool(NamedTuple):
     """Every passage of the files that match best."""
 
-    spots: list[Spot]
+    refs: list[PassageRef]
     signals: dict[str, Values]
     """Most run from 0 to 1."""
     best_keyword_score: float
@@ -53,10 +53,10 @@ def gather(
     hits = WordHits(question, view)
     nearness = _stretched(meanings.cosines) if meanings else {}
     files = _best_files(hits, precedents, nearness, [each for each in named_files if view.document(each.id)])
-    spots = [Spot(document, position) for document in files for position in range(len(document.passages))]
-    if not spots:
+    refs = [PassageRef(document, position) for document in files for position in range(len(document.passages))]
+    if not refs:
         return Pool([], {}, 0)
-    passages = [document.passages[position] for document, position in spots]
+    passages = [document.passages[position] for document, position in refs]
     sizes = np.array([len(document.passages) for document in files])
     file_of, scores = np.arange(len(files)).repeat(sizes), hits.scores_in(list(files))
     is_hit = scores > 0
@@ -75,16 +75,16 @@ def gather(
         "symbol_name": np.array(
             [is_match and name_match(question, p.context.rpartition(".")[2]) for p, is_match in matched], float
         ),
-        "changed_by_like_commits": np.array([precedents.of_passage(spot) for spot in spots]),
+        "changed_by_like_commits": np.array([precedents.of_passage(ref) for ref in refs]),
         "size": np.log([len(passage.text) / _USUAL_PASSAGE_CHARS + 0.05 for passage in passages]),
     }
     signals |= zip(_FileSignals._fields, np.array(list(files.values()), float)[file_of].T, strict=True)
-    signals["called_by_matches"] = _called_by_best(context, spots, keywords + signals["file_keywords"])
+    signals["called_by_matches"] = _called_by_best(context, refs, keywords + signals["file_keywords"])
     if meanings and meanings.cosines:
         # A passage that has no vector yet is not held back for it.
         is_lacking = np.array([document.id in meanings.lacking for document in files])[file_of]
-        signals["meaning"] = np.where(is_lacking, keywords, [nearness.get(spot, 0) for spot in spots])
-    return Pool(spots, signals, float(scores.sum(axis=0).max(initial=0)))
+        signals["meaning"] = np.where(is_lacking, keywords, [nearness.get(ref, 0) for ref in refs])
+    return Pool(refs, signals, float(scores.sum(axis=0).max(initial=0)))
 
 
 class _FileSignals(NamedTuple):
@@ -96,13 +96,13 @@ class _FileSignals(NamedTuple):
 
 
 def _best_files(
-    hits: WordHits, precedents: Precedents, nearness: Mapping[Spot, float], named: Collection[Document]
+    hits: WordHits, precedents: Precedents, nearness: Mapping[PassageRef, float], named: Collection[Document]
 ) -> dict[Document, _FileSignals]:
     whole, best = hits.of_files()
     keywords = dict(zip(hits.documents, whole.tolist(), strict=True))
     promise = Counter(dict(zip(hits.documents, (whole + best).tolist(), strict=True)))
     promise.update(precedents.files)
-    promise.update({spot.document: value for spot, value in reversed(list(nearness.items()))})
+    promise.update({ref.document: value for ref, value in reversed(list(nearness.items()))})
     promise.update(dict.fromkeys(named, 2))
 
     def foremost(documents: Collection[Document], count: int) -> list[Document]:
@@ -137,12 +137,12 @@ def _path_terms(path: str) -> frozenset[str]:
     return frozenset(analyzer("english").terms(path.rpartition(".")[0] or path).split())
 
 
-def _called_by_best(context: Context, spots: list[Spot], promise: Values) -> Values:
+def _called_by_best(context: Context, refs: list[PassageRef], promise: Values) -> Values:
     """What the best matches use does their work, unless everything uses it."""
     graph, keys = code_graph(context), context.home.keys
     table, gains = graph.table, Counter[int]()
     for seed in np.argsort(-promise, kind="stable")[:_SEEDS].tolist():
-        document, position = spots[seed]
+        document, position = refs[seed]
         passage = document.passages[position]
         edges = table.out_of(table.numbers([keys.node(document.place, passage.symbol_key)]))
         edges = edges[(table.line[edges] >= passage.start) & (table.line[edges] <= passage.end)]
@@ -155,8 +155,8 @@ def _called_by_best(context: Context, spots: list[Spot], promise: Values) -> Val
     users = np.bincount(table.target[uses], minlength=targets.max(initial=0) + 1)[targets]
     values = np.array(list(gains.values())) / np.sqrt(np.maximum(users, 1))
     shares = dict(zip(table.nodes.ids[targets].tolist(), values, strict=True))
-    starts = {spot.document.id: (spot.document, at) for at, spot in enumerate(spots) if spot.position == 0}
-    called = np.zeros(len(spots))
+    starts = {ref.document.id: (ref.document, at) for at, ref in enumerate(refs) if ref.position == 0}
+    called = np.zeros(len(refs))
     for node in nodes_with_ids(context, sorted(shares, key=lambda id: (-shares[id], id))[:_CALLEES]).values():
         if node.symbol and node.file.id in starts:
             document, start = starts[node.file.id]
@@ -170,7 +170,7 @@ def _best_neighbour(values: Values, file_of: NDArray[np.int64]) -> Values:
     return best
 
 
-def _stretched(cosines: Mapping[Spot, float]) -> dict[Spot, float]:
+def _stretched(cosines: Mapping[PassageRef, float]) -> dict[PassageRef, float]:
     """Each model has a scale of its own, so only the distance between the first and the last counts."""
     highest, lowest = max(cosines.values(), default=0), min(cosines.values(), default=0)
-    return {spot: (cosine - lowest) / (highest - lowest) if highest > lowest else 1 for spot, cosine in cosines.items()}
+    return {ref: (cosine - lowest) / (highest - lowest) if highest > lowest else 1 for ref, cosine in cosines.items()}

@@ -16,7 +16,7 @@ Admits = Callable[[Document], bool]
 SideRoles = Collection[SideRole | None]
 
 
-class Spot(NamedTuple):
+class PassageRef(NamedTuple):
     """One passage of one document."""
 
     document: Document
@@ -117,8 +117,10 @@ class View(NamedTuple):
         is_included = document and document.corpus in self.corpora and document.side_role in self.side_roles
         return document if is_included and (self.admitted is None or id in self.admitted) else None
 
-    def spots(self, scores: dict[Address, float]) -> dict[Spot, float]:
-        return {Spot(self.contents.by_number[file], position): score for (file, position), score in scores.items()}
+    def refs(self, scores: dict[Address, float]) -> dict[PassageRef, float]:
+        return {
+            PassageRef(self.contents.by_number[file], position): score for (file, position), score in scores.items()
+        }
 
 
 def _section(corpus: Corpus, side_role: SideRole | None) -> str:

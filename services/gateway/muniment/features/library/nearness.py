@@ -10,7 +10,7 @@ from muniment.embed.formats import Vectors, unit
 from muniment.engine.snapshot import Snapshot
 from muniment.engine.vault import Vault
 from muniment.features.library.documents import Corpus, Document
-from muniment.features.library.library import Spot, View
+from muniment.features.library.library import PassageRef, View
 from muniment.features.library.loading import open_library
 from muniment.features.library.vector_index import SHORTLIST, VectorIndex
 
@@ -50,7 +50,7 @@ class Nearness:
         """For each file that has them, a unit vector for each of its passages, in order."""
         return self._index.of_files([id for id in files if self._snapshot.file(id)])
 
-    def nearest(self, file: int, corpus: Corpus, limit: int, symbol_key: str = "") -> dict[Spot, float]:
+    def nearest(self, file: int, corpus: Corpus, limit: int, symbol_key: str = "") -> dict[PassageRef, float]:
         """The passages in a corpus that are nearest to a file, or to one of its symbols, with their cosines.
 
         They come best first, and none is from that file.
@@ -65,18 +65,18 @@ class Nearness:
         if not positions:
             return {}
         view = library.view([corpus])
-        found = nearest_spots(self._index, view, unit(np.mean(rows[positions], axis=0)), limit + len(rows))
-        return dict([(spot, cosine) for spot, cosine in found.items() if spot.document.id != file][:limit])
+        found = nearest_refs(self._index, view, unit(np.mean(rows[positions], axis=0)), limit + len(rows))
+        return dict([(ref, cosine) for ref, cosine in found.items() if ref.document.id != file][:limit])
 
 
-def nearest_spots(index: VectorIndex, view: View, vector: Vectors, limit: int) -> dict[Spot, float]:
+def nearest_refs(index: VectorIndex, view: View, vector: Vectors, limit: int) -> dict[PassageRef, float]:
     """The cosines of the nearest passages in the view, best first. Its first corpus is searched most thoroughly."""
     cosines: dict[tuple[int, int], float] = {}
     files = view.ids()
     for number, corpus in enumerate(view.corpora):
         cosines |= index.nearest(corpus, vector, files, SHORTLIST_OF_LATER_CORPORA if number else SHORTLIST)
     return {
-        Spot(document, position): cosines[file, position]
+        PassageRef(document, position): cosines[file, position]
         for file, position in heapq.nlargest(limit, cosines, cosines.__getitem__)
         if (document := view.document(file)) and position < len(document.passages)
     }

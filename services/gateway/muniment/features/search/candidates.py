@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from muniment.features.library.documents import UNFILED, Document
-from muniment.features.library.library import Spot
+from muniment.features.library.library import PassageRef
 from muniment.features.search.question import Question
 from muniment.graph.keywords.terms import analyzer
 from muniment.shared.outline import Passage
@@ -27,7 +27,7 @@ class Sentence(NamedTuple):
 class Meanings(NamedTuple):
     """What the vectors say of one question."""
 
-    cosines: Mapping[Spot, float]
+    cosines: Mapping[PassageRef, float]
     """Of the nearest passages, best first."""
     is_of_default_model: bool
     """Each model has a scale of its own, and verdicts are calibrated for this one's alone."""
@@ -38,18 +38,18 @@ class Meanings(NamedTuple):
 @dataclass(eq=False)
 class Candidate:
     question: Question
-    spot: Spot
+    ref: PassageRef
     score: float = 0
     keyword_score: float = 0
     reranker_score: float | None = None
 
     @property
     def document(self) -> Document:
-        return self.spot.document
+        return self.ref.document
 
     @property
     def passage(self) -> Passage:
-        return self.document.passages[self.spot.position]
+        return self.document.passages[self.ref.position]
 
     @cached_property
     def sentences(self) -> list[Sentence]:
@@ -119,41 +119,39 @@ class Candidate:
 
 
 def fuse(
-    question: Question, keywords: Mapping[Spot, float], meanings: Meanings | None, meaning_weight: float
-) -> dict[Spot, Candidate]:
+    question: Question, keywords: Mapping[PassageRef, float], meanings: Meanings | None, meaning_weight: float
+) -> dict[PassageRef, Candidate]:
     """Blend the two sides' scores, each stretched over 0 to 1. A passage with no vector is not held back for it."""
     by_keyword = _stretched(keywords)
     by_meaning = _stretched(meanings.cosines) if meanings else {}
     candidates = {}
-    for spot in by_keyword | by_meaning:
-        keyword = by_keyword.get(spot, 0)
-        has_vector = meanings and spot.document.id not in meanings.lacking and spot.document.corpus not in UNFILED
-        meaning = by_meaning.get(spot, 0) if has_vector else keyword
+    for ref in by_keyword | by_meaning:
+        keyword = by_keyword.get(ref, 0)
+        has_vector = meanings and ref.document.id not in meanings.lacking and ref.document.corpus not in UNFILED
+        meaning = by_meaning.get(ref, 0) if has_vector else keyword
         score = keyword + meaning_weight * (meaning - keyword)
-        candidates[spot] = Candidate(question, spot, score, keywords.get(spot, 0))
+        candidates[ref] = Candidate(question, ref, score, keywords.get(ref, 0))
     return candidates
 
 
 def scored_like(
-    keywords: Mapping[Spot, float], question: Question, unfiled: Sequence[Document], least_coverage: float = 0
-) -> dict[Spot, float]:
+    keywords: Mapping[PassageRef, float], question: Question, unfiled: Sequence[Document], least_coverage: float = 0
+) -> dict[PassageRef, float]:
     """Scores for what the keyword index lacks. A text that holds as much of the question as its best ties with that."""
     if not unfiled:
         return {}
-    scale = next((score / (Candidate(question, spot).coverage or 1) for spot, score in keywords.items()), 1)
-    spots = [Spot(document, position) for document in unfiled for position in range(len(document.passages))]
-    return {
-        spot: scale * coverage for spot in spots if (coverage := Candidate(question, spot).coverage) > least_coverage
-    }
+    scale = next((score / (Candidate(question, ref).coverage or 1) for ref, score in keywords.items()), 1)
+    refs = [PassageRef(document, position) for document in unfiled for position in range(len(document.passages))]
+    return {ref: scale * coverage for ref in refs if (coverage := Candidate(question, ref).coverage) > least_coverage}
 
 
 def best_first(candidates: list[Candidate]) -> list[Candidate]:
-    return sorted(candidates, key=lambda each: (-each.score, each.document.place, each.spot.position))
+    return sorted(candidates, key=lambda each: (-each.score, each.document.place, each.ref.position))
 
 
-def _stretched(scores: Mapping[Spot, float]) -> dict[Spot, float]:
+def _stretched(scores: Mapping[PassageRef, float]) -> dict[PassageRef, float]:
     highest = max(scores.values(), default=0)
     lowest = min(scores.values()) if len(scores) >= POOL else 0
     return {
-        spot: max(score - lowest, 0) / (highest - lowest) if highest > lowest else 1 for spot, score in scores.items()
+        ref: max(score - lowest, 0) / (highest - lowest) if highest > lowest else 1 for ref, score in scores.items()
     }

@@ -11,7 +11,7 @@ from muniment.engine.context import Context
 from muniment.features.code.nodes import Node
 from muniment.features.decisions.governing import decisions_of_each
 from muniment.features.library.documents import Corpus, Document
-from muniment.features.library.library import Spot
+from muniment.features.library.library import PassageRef
 from muniment.features.search.candidates import Candidate
 from muniment.features.search.rank_code import named_symbols
 from muniment.features.search.schemas import Cited, CitedCode
@@ -70,17 +70,17 @@ def cite_code(context: Context, candidates: Iterable[Candidate], count: int, con
 
 def _without_stray_lines(ranked: Iterable[Candidate]) -> Iterator[tuple[Candidate, range]]:
     """Each candidate with the positions of the passages to quote for it. None is quoted twice."""
-    quoted: set[Spot] = set()
+    quoted: set[PassageRef] = set()
     for candidate in ranked:
-        document, position = candidate.spot
-        if candidate.spot in quoted:
+        document, position = candidate.ref
+        if candidate.ref in quoted:
             continue
         positions = document.whole_definition(position)
         if len(positions) == 1 and len(candidate.passage.text) < STRAY_CHARS:
             positions = document.run_around(position, position - 1, position + 1)
-        if any(Spot(document, each) in quoted for each in positions):
+        if any(PassageRef(document, each) in quoted for each in positions):
             positions = range(position, position + 1)
-        quoted.update(Spot(document, each) for each in positions)
+        quoted.update(PassageRef(document, each) for each in positions)
         yield candidate, positions
 
 

@@ -6,7 +6,7 @@ from muniment.embed.choice import is_default_embedder
 from muniment.engine.vault import Vault
 from muniment.features.library.library import View
 from muniment.features.library.models import Models
-from muniment.features.library.nearness import nearest_spots
+from muniment.features.library.nearness import nearest_refs
 from muniment.features.library.vector_index import OTHER_MODEL, VectorIndex
 from muniment.features.search.candidates import POOL, Meanings
 from muniment.features.search.question import Question
@@ -52,7 +52,7 @@ class VaultHelpers:
             self.is_stale = True
             self.shortfalls.append(f"Searched by keyword only. {OTHER_MODEL}")
             return None
-        return Meanings(nearest_spots(index, view, vector, limit), is_default_embedder(self._settings), self._lacking)
+        return Meanings(nearest_refs(index, view, vector, limit), is_default_embedder(self._settings), self._lacking)
 
     def rerank(self, question: Question, texts: Iterable[str]) -> Sequence[float] | None:
         if not self._can_read(self._settings.rerank_model, question):

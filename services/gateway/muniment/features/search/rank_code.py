@@ -41,12 +41,12 @@ def rank_code(
     question: Question, view: View, unfiled: Sequence[Document], meanings: Meanings | None
 ) -> list[Candidate]:
     terms = question.search_terms
-    keywords = view.spots(view.keywords.search(terms, POOL))
+    keywords = view.refs(view.keywords.search(terms, POOL))
     keywords |= scored_like(keywords, question, unfiled, LEAST_UNFILED_COVERAGE)
     candidates = fuse(question, keywords, meanings, MEANING_WEIGHT)
     if question.identifiers:
-        for spot in view.spots(view.keywords.definitions(map(fold, question.identifiers), terms, DEFINITIONS)):
-            candidates.setdefault(spot, Candidate(question, spot))
+        for ref in view.refs(view.keywords.definitions(map(fold, question.identifiers), terms, DEFINITIONS)):
+            candidates.setdefault(ref, Candidate(question, ref))
     by_document: dict[Document, list[Candidate]] = defaultdict(list)
     for candidate in candidates.values():
         by_document[candidate.document].append(candidate)
@@ -85,7 +85,7 @@ def _is_of_imports(candidate: Candidate) -> bool:
 def named_symbols(candidate: Candidate) -> list[Symbol]:
     """The symbols that the passage defines and the question names."""
     names = {fold(identifier) for identifier in candidate.question.identifiers}
-    defined = candidate.document.definitions.get(candidate.spot.position, ()) if names else ()
+    defined = candidate.document.definitions.get(candidate.ref.position, ()) if names else ()
     return [symbol for symbol in defined if symbol.name and fold(symbol.name) in names]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from muniment.features.library.documents import Document
-from muniment.features.library.library import Spot, View
+from muniment.features.library.library import PassageRef, View
 from muniment.features.search.candidates import POOL, Candidate, Meanings, best_first, fuse, scored_like
 from muniment.features.search.question import Question
 
@@ -22,7 +22,7 @@ RERANKED = 8
 def rank_notes(
     question: Question, view: View, facts: Sequence[Document], meanings: Meanings | None, rerank: Rerank
 ) -> list[Candidate]:
-    keywords = view.spots(view.keywords.search(question.search_terms, POOL))
+    keywords = view.refs(view.keywords.search(question.search_terms, POOL))
     keywords |= scored_like(keywords, question, facts)
     ranked = best_first(_lifted_by_neighbours(fuse(question, keywords, meanings, MEANING_WEIGHT)))
     for candidate in ranked[:READ]:
@@ -35,9 +35,9 @@ def rank_notes(
     return best_first(ranked)
 
 
-def _lifted_by_neighbours(candidates: dict[Spot, Candidate]) -> list[Candidate]:
+def _lifted_by_neighbours(candidates: dict[PassageRef, Candidate]) -> list[Candidate]:
     """A topic runs on for a while, so a passage among other matches beats one that stands alone."""
-    own = {spot: candidate.score for spot, candidate in candidates.items()}
+    own = {ref: candidate.score for ref, candidate in candidates.items()}
     for (document, position), candidate in candidates.items():
-        candidate.score += NEIGHBOUR_WEIGHT * sum(own.get(Spot(document, position + step), 0) for step in (-1, 1))
+        candidate.score += NEIGHBOUR_WEIGHT * sum(own.get(PassageRef(document, position + step), 0) for step in (-1, 1))
     return list(candidates.values())

@@ -28,7 +28,7 @@ def commits_about(context: Context, text: str) -> tuple[list[Document], list[str
         return [], limits
     messages = Messages(context, timeline)
     view = messages.view
-    spots = view.spots(view.keywords.search(read_question(text, view).search_terms, _COMMITS_CHECKED))
-    found = dict.fromkeys(spot.document for spot in spots)
+    refs = view.refs(view.keywords.search(read_question(text, view).search_terms, _COMMITS_CHECKED))
+    found = dict.fromkeys(ref.document for ref in refs)
     quotable = (each for each in found if (commit := messages.commit_of(each)) and messages.may_quote(commit))
     return list(islice(quotable, MOST_COMMITS if is_asked_for else 1)), limits
