@@ -130,6 +130,8 @@ def test_a_path_through_an_override_is_a_guess_and_no_path_is_said(vault):
 
 def test_plain_words_that_happen_to_be_names_are_a_task(vault):
     assert "best matches" in explore(vault, "rate limit")
+    answer = explore(vault, "private/")
+    assert (next(iter(quoted(vault, answer))), "Nothing is named" in answer) == ("private/audit.py", False)
 
 
 @pytest.mark.parametrize(

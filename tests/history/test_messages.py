@@ -66,6 +66,7 @@ def test_a_folder_s_history_is_told_by_symbol_and_is_not_that_of_a_namesake(vaul
     assert changed(vault, "backend/old") == [("gone.py", "removed", None)]
     assert vault.call("code_history", target="app")["target"].endswith("main.py#var:app")
     assert "overdue_fee" in vault.run("history", "backend/app").stdout
+    assert vault.call("code_find_symbol", name="backend/app") == []
     with pytest.raises(BadInput, match="is a folder"):
         vault.call("code_impact", target="backend/app")
 

@@ -3,7 +3,7 @@
 import re
 
 from muniment.engine.context import Context
-from muniment.engine.naming import files_named, in_folder
+from muniment.engine.naming import files_named, in_folder, plain_path
 from muniment.features.code.entry_points import handlers_of, is_route
 from muniment.features.code.nodes import Node, nodes_with_ids, visible
 from muniment.shared.errors import BadInput
@@ -28,7 +28,7 @@ def find_symbols(context: Context, name: str) -> list[Node]:
     symbols, parts = context.vault.store.symbols, name_parts(name)
     # In some languages a name may itself have a dot in it.
     found = visible(context, symbols.named(name))
-    if not found and parts and parts != [name]:
+    if not found and parts and parts != [name] and not is_folder_path(context, name):
         named = [node for count in (1, 2) for node in visible(context, symbols.named(".".join(parts[-count:])))]
         named = list({node.id: node for node in named}.values())
         found = [node for node in named if _qualified_parts(node)[-len(parts) :] == parts]
@@ -36,15 +36,21 @@ def find_symbols(context: Context, name: str) -> list[Node]:
     return sorted(found, key=rank_of)
 
 
+def is_folder_path(context: Context, name: str) -> bool:
+    """`backend/app` is a folder if one holds files, though its last word may also name a symbol there."""
+    if "/" not in name or name.startswith("sym://") or not plain_path(name) or files_named(context, name):
+        return False
+    return any(map(in_folder(context, name), (file.place for file in context.files())))
+
+
 def find_targets(context: Context, target: str) -> list[Node]:
     """What an id, a file's path or an unambiguous name stands for: one node, or the overloads of one function."""
-    is_path = "/" in target and not target.startswith("sym://")
     files = [Node(file.id, file, None) for file in files_named(context, target)[:1]]
-    if is_path and files:
+    if files and "/" in target and not target.startswith("sym://"):
         return files
-    if is_path and any(map(in_folder(context, target), (file.place for file in context.files()))):
-        raise BadInput(f"{target} is a folder. Name a file or a symbol in it.")
     found = find_symbols(context, target)
+    if not found and is_folder_path(context, target):
+        raise BadInput(f"{target} is a folder. Name a file or a symbol in it.")
     if not found:
         return files
     found = [node for node in found if not node.is_in_tests] or found

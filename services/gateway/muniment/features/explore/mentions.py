@@ -7,7 +7,7 @@ from typing import NamedTuple
 from muniment.engine.context import Context
 from muniment.engine.naming import files_named, plain_path
 from muniment.features.code.entry_points import is_route
-from muniment.features.code.find import find_symbols
+from muniment.features.code.find import find_symbols, is_folder_path
 from muniment.features.code.nodes import Node
 from muniment.features.explore.excerpts import Span, span_of_file, span_of_symbol, symbol_at
 from muniment.features.library.documents import Document
@@ -91,7 +91,7 @@ class Mentions:
         spelled = (
             each for each in texts if _NAME.fullmatch(each) and not _is_plain(each) and not self.lines_past_the_end()
         )
-        return [each.strip("`") for each in spelled if not self._name(each)]
+        return [each.strip("`") for each in spelled if not (self._name(each) or is_folder_path(self._context, each))]
 
     def lines(self) -> list[Line]:
         """The frames of a stack trace, innermost first, and any other `path:line` or `path:start-end`."""
