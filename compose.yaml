@@ -20,7 +20,7 @@ x-muniment: &muniment
   env_file:
     - path: muniment.env
       required: false
-  environment:
+  environment: &environment
     MUNIMENT_PORT: ${MUNIMENT_PORT:-19191}
     MUNIMENT_READ_ONLY: ${MUNIMENT_READ_ONLY:-true}
     MUNIMENT_NOTES_FOLDER: ${MUNIMENT_NOTES:+/notes}
@@ -43,6 +43,10 @@ x-checked: &checked
   retries: 5
   start_period: 60s
 
+x-servers: &servers
+  graph: {condition: service_healthy}
+  redis: {condition: service_healthy}
+
 services:
   gateway:
     <<: *muniment
@@ -59,9 +63,9 @@ services:
     healthcheck: &answers
       <<: *checked
       test: [CMD, muniment-answers]
-    depends_on: &servers
-      graph: {condition: service_healthy}
-      redis: {condition: service_healthy}
+    depends_on: &prepared
+      <<: *servers
+      handover: {condition: service_completed_successfully}
 
   ingest:
     <<: *muniment
@@ -74,7 +78,7 @@ services:
     healthcheck:
       <<: *checked
       test: [CMD, test, -e, /tmp/muniment-worker-ready]
-    depends_on: *servers
+    depends_on: *prepared
 
   embed:
     <<: *muniment
@@ -82,6 +86,9 @@ services:
     entrypoint: []
     user: "10001:10001"
     cap_add: []
+    environment:
+      <<: *environment
+      MUNIMENT_EMBED_KEY_FILE: ""  # An endpoint is the gateway's to call.
     healthcheck: *answers
     depends_on:
       setup: {condition: service_completed_successfully}
@@ -115,6 +122,7 @@ services:
     networks: [inside]
     restart: unless-stopped
     stop_signal: SIGINT
+    shm_size: 256m  # Building an HNSW index nearly fills the default.
     healthcheck:
       <<: *checked
       # Over TCP, since the server that first sets up the database listens on a socket alone.
@@ -137,20 +145,31 @@ services:
     depends_on:
       setup: {condition: service_completed_successfully}
 
-  # Runs once before the rest: makes the passwords, and hands the volumes to the user that the others run as.
+  # Runs once before the rest: makes the passwords, and gives new volumes an owner.
   setup:
     <<: *muniment
     build: {context: ., dockerfile: deploy/Dockerfile}
     entrypoint: [muniment-setup]
-    cap_add: [CHOWN, DAC_OVERRIDE, FOWNER]
+    cap_add: &owning [CHOWN, DAC_OVERRIDE, FOWNER]
     restart: "no"
-    volumes:
+    volumes: &all-volumes
       - {<<: *vault, read_only: true}
       - passwords:/passwords
       - engine:/volumes/engine
       - config:/volumes/config
       - keys:/volumes/keys
       - owner-key:/volumes/owner-key
+
+  # Hands the volumes to the user who now owns the vault. `cli` must not depend on this: it is often run without the
+  # variables, and would take the volumes away from a running gateway.
+  handover:
+    <<: *muniment
+    entrypoint: [muniment-handover]
+    cap_add: *owning
+    restart: "no"
+    volumes: *all-volumes
+    depends_on:
+      setup: {condition: service_completed_successfully}
 
 networks:
   inside: {internal: true}

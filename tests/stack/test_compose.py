@@ -1,5 +1,6 @@
 """The very `compose.yaml` that users get, from first start to restart. The tests share one stack, in order."""
 
+import copy
 import os
 import subprocess
 from contextlib import closing
@@ -125,6 +126,16 @@ def test_metrics_need_the_token_and_like_the_logs_hold_no_content(stack, token, 
         and 'muniment_tool_seconds_count{outcome="ok",tool="code_impact"}' in metrics
     )
     assert not [word for word in ("zebrafinch", "quillwort", "marmalade", token) if word in metrics + stack.logs()]
+
+
+def test_the_cli_without_the_variables_leaves_the_volumes_to_the_gateway(stack, code):
+    forgetful = copy.copy(stack)
+    folders = "MUNIMENT_VAULT", "MUNIMENT_NOTES"
+    forgetful.environment = {name: value for name, value in stack.environment.items() if name not in folders}
+    token = forgetful.run("run", "--rm", "--no-TTY", "cli", "token", "create", "forgetful").strip()
+    assert callers(Agent(stack.port, token)) == callers(code)
+    owners = stack.run("exec", "--no-TTY", "gateway", "stat", "-c", "%u", "/muniment/data", "/muniment/config/keys")
+    assert set(owners.split()) == {str(os.stat(stack.environment["MUNIMENT_VAULT"]).st_uid)}
 
 
 def test_everything_survives_down_and_up(stack, code):
