@@ -13,6 +13,7 @@ from muniment.features.access.tokens import Tokens
 from muniment.features.custody.consent import Consented, require_consent
 from muniment.features.custody.doctor import reminders
 from muniment.features.memory.health import memory_warnings
+from muniment.features.vaults.glance import Glance, glance_at
 from muniment.features.vaults.summary import Summary, summarise
 from muniment.graph.custody.tables import database_bytes
 from muniment.graph.home_store import VaultRecord
@@ -112,6 +113,12 @@ def _record_at(context: Context, folder: str) -> VaultRecord:
         if record.folder == folder:
             return record
     raise NotFound(f"{folder} is not a vault. See `muniment vault list`.")
+
+
+@operation("vault_glance", grant=Grant.SETTINGS)
+def vault_glance(context: Context, _: Arguments) -> Glance:
+    """Whether the vault is up to date, and whether it has changed. Unlike `status`, it is cheap enough to ask often."""
+    return glance_at(context)
 
 
 @operation("status", grant=Grant.SETTINGS)

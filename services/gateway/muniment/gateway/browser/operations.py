@@ -6,7 +6,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from muniment.engine.context import Context, Grant, IndexState
+from muniment.engine.context import Context, Grant
 from muniment.engine.registry import Arguments, Endpoint, operation
 from muniment.features.board.activity import read_activity
 from muniment.features.board.arguments import OneScope
@@ -68,11 +68,6 @@ class News(Struct):
 class Picture(Struct):
     map: Map
     level: Level
-
-
-class Glance(Struct):
-    name: str
-    index: IndexState
 
 
 class SignInCode(Struct):
@@ -179,12 +174,6 @@ def tab_watch(context: Context, watch: Watch) -> News:
 def tab_leave(context: Context, asked: OneTab) -> None:
     """Say that a tab no longer shows the board."""
     context.vault.service(Tabs).leave(asked.tab)
-
-
-@operation("vault_glance", grant=Grant.SETTINGS)
-def vault_glance(context: Context, _: Arguments) -> Glance:
-    """The vault's name and the state of its index. Unlike `status`, it is cheap enough to ask often."""
-    return Glance(context.vault.folder.name, context.index_state())
 
 
 @operation("browser_sign_in", grant=Grant.OWNER)

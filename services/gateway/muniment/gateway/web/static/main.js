@@ -1,8 +1,9 @@
 // Sign in, draw the frame, and show the page that the address names.
 
 import { call, onSignedOut, signIn } from "./lib/api.js";
-import { fill, h } from "./lib/dom.js";
+import { fill, h, refill } from "./lib/dom.js";
 import { icon } from "./lib/icons.js";
+import { CONDITION_TONES, followVault, onGlance } from "./lib/live.js";
 import { currentRoute, hrefOf } from "./lib/routes.js";
 import { command, emptyState, errorState } from "./lib/widgets.js";
 import { capitalised } from "./lib/words.js";
@@ -16,7 +17,6 @@ import * as symbol from "./pages/symbol.js";
 
 const PAGES = { board, ask, symbol, notes, drift, memory, settings };
 const THEMES = ["system", "light", "dark"];
-const STATUS_SECONDS = 3;
 
 const main = h("main", { tabindex: -1 });
 let visit = new AbortController();
@@ -57,20 +57,14 @@ function themeButton() {
 
 function vaultBadge() {
   const badge = h("a", { class: "vault", href: hrefOf("settings") });
-  const show = (tone, ...words) => fill(badge, h("i", { class: `dot ${tone}` }), h("span", {}, words));
-  async function refresh() {
-    if (!badge.isConnected) return;
-    try {
-      const { name, index } = await call("vault_glance");
-      const step = index.pending?.[0];
-      const state = index.problem ? "Indexing failed" : step ? `Indexing: ${step}` : "Up to date";
-      show(index.problem ? "bad" : step ? "busy" : "good", h("b", {}, name), h("small", {}, state));
-    } catch {
-      show("bad", h("b", {}, "Not connected"), h("small", {}, "Is the engine running?"));
-    }
-    setTimeout(refresh, STATUS_SECONDS * 1000);
-  }
-  setTimeout(refresh);
+  const show = (tone, name, state) =>
+    refill(badge, h("i", { class: `dot ${tone}` }), h("span", {}, h("b", {}, name), h("small", {}, state)));
+  onGlance((glance) => {
+    badge.title = glance?.condition.problem ?? "";
+    if (!glance) return show("bad", "Not connected", "Is the engine running?");
+    const { state, summary, done, total } = glance.condition;
+    return show(CONDITION_TONES[state], glance.name, total ? `${summary}: ${done} of ${total}` : summary);
+  });
   return badge;
 }
 
@@ -103,6 +97,7 @@ async function start() {
     return showSignedOut(error);
   }
   if (!main.isConnected) showFrame();
+  await followVault();
   return showPage();
 }
 

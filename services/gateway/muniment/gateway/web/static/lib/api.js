@@ -38,7 +38,8 @@ async function post(url, body, options = {}) {
   try {
     response = await fetch(url, { method: "POST", body: JSON.stringify(body), ...options });
   } catch {
-    throw new Error("The engine is not answering. Start it again with `muniment open`.");
+    const message = "The engine is not answering. Start it again with `muniment open`.";
+    throw Object.assign(new Error(message), { isUnanswered: true });
   }
   const answer = await response.json().catch(() => ({ error: `The engine answered ${response.status}.` }));
   if (!response.ok) throw Object.assign(new Error(answer.error), { status: response.status });

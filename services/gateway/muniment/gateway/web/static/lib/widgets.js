@@ -93,7 +93,7 @@ export function section(title, count, ...content) {
     title,
     count !== null && h("span", { class: "count" }, count.toLocaleString("en")),
   );
-  return h("section", {}, heading, content);
+  return h("section", { "data-key": title }, heading, content);
 }
 
 /** A section that shows its first few entries, and the rest on request. With none and no `whenEmpty`, it is absent. */

@@ -2,44 +2,27 @@
 
 import { call } from "../lib/api.js";
 import { openForm } from "../lib/dialogs.js";
-import { fill, h, refill } from "../lib/dom.js";
-import { sleep } from "../lib/timing.js";
-import { badge, button, errorState, facts, figure, hint, loadingState, prose, section } from "../lib/widgets.js";
+import { h } from "../lib/dom.js";
+import { CONDITION_TONES, live, vault } from "../lib/live.js";
+import { badge, button, facts, figure, hint, prose, section } from "../lib/widgets.js";
 import { capitalised, counted } from "../lib/words.js";
 
-const REFRESH_SECONDS = 2;
 const MOST_LISTED = 500;
 const MOST_EXAMPLES = 10;
 
-export function indexPanel(signal) {
-  const [state, leftOut] = [h("div", { class: "stack" }, loadingState()), h("div", { class: "stack" })];
-  let listed = "";
-  async function refresh() {
-    try {
-      const status = await call("status");
-      refill(state, stateOf(status));
-      // Drawing the lists again would close one that is being read.
-      const { skipped, partly_read: partlyRead, not_read: notRead } = status.summary;
-      const lists = JSON.stringify([skipped, partlyRead, notRead]);
-      if (lists !== listed) fill(leftOut, files("Skipped", skipped), files("Partly read", partlyRead), byRule(notRead));
-      listed = lists;
-    } catch (error) {
-      refill(state, errorState(error, refresh));
-    }
-  }
-  async function follow() {
-    while (!signal.aborted) {
-      await refresh();
-      await sleep(REFRESH_SECONDS);
-    }
-  }
-  follow();
-  return section("Index", null, h("div", { class: "panel" }, state, leftOut));
+export function indexPanel() {
+  const panel = h("div", { class: "panel" });
+  live(panel, async () => ({ ...(await call("status")), condition: vault.condition }), statusOf);
+  return section("Index", null, panel);
 }
 
-function stateOf({ folder, index, watching, summary, warnings }) {
+function statusOf(status) {
+  const { skipped, partly_read: partlyRead, not_read: notRead } = status.summary;
+  return [stateOf(status), files("Skipped", skipped), files("Partly read", partlyRead), byRule(notRead)];
+}
+
+function stateOf({ folder, index, condition, watching, summary, warnings }) {
   const pending = index.pending ?? [];
-  const [word, tone] = index.problem ? ["Failed", "bad"] : index.ready ? ["Ready", "good"] : ["Indexing", "busy"];
   const problems = [index.problem, ...Object.values(summary.problems), ...warnings].filter(Boolean);
   const kinds = Object.entries(summary.readers).map(([reader, count]) =>
     badge(`${reader} ${count.toLocaleString("en")}`),
@@ -48,10 +31,11 @@ function stateOf({ folder, index, watching, summary, warnings }) {
     h(
       "div",
       { class: "spread" },
-      h("h2", {}, h("code", {}, folder), " ", badge(word, tone)),
+      h("h2", {}, h("code", {}, folder), " ", badge(condition.summary, CONDITION_TONES[condition.state])),
       button("Rebuild", rebuildForm),
     ),
-    !index.ready && h("progress", { value: index.done, max: index.total || 1, "aria-label": "Indexing" }),
+    condition.total > 0 &&
+      h("progress", { value: condition.done, max: condition.total, "aria-label": condition.summary }),
     h(
       "div",
       { class: "figures" },

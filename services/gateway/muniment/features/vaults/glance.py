@@ -1,0 +1,85 @@
+"""A vault at a glance: whether it is up to date, and a mark that changes whenever an answer about it may have."""
+
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from muniment.engine.context import Context, Grant, IndexState
+from muniment.engine.home import Home
+from muniment.engine.registry import operations
+from muniment.features.access.tokens import Tokens
+from muniment.features.board.store import BoardStore
+from muniment.shared.git.heads import find_top, read_head
+
+_WRITING_GRANTS = Grant.PROPOSE, Grant.BOARD, Grant.OWNER
+_WORK = {
+    "keywords": "Loading search",
+    "vectors": "Embedding",
+    "history": "Reading history",
+    "preparing": "Preparing",
+    "tidying": "Tidying",
+}
+
+
+class Condition(Struct, frozen=True):
+    """The index and all the work that follows it, in words for a person."""
+
+    state: Literal["ready", "working", "failed"]
+    summary: str
+    done: int = 0
+    total: int = 0
+    problem: str | None = None
+
+
+class Glance(Struct):
+    name: str
+    index: IndexState
+    condition: Condition
+    roots: dict[str, str]
+    """Each root's folder by its name, the vault's own first."""
+    version: str
+
+
+class _Writes:
+    """Counts the operations that may have changed what no snapshot holds: memory, acceptances or coverage."""
+
+    def __init__(self, home: Home) -> None:
+        self.count = 0
+        home.operation_observers.append(self._observe)
+
+    def _observe(self, name: str, _outcome: str, _seconds: float) -> None:
+        self.count += operations()[name].grant in _WRITING_GRANTS
+
+
+def glance_at(context: Context) -> Glance:
+    index, roots = context.index_state(), {root.source: root.folder for root in context.snapshot.roots}
+    condition = _condition(context, index)
+    return Glance(context.vault.folder.name, index, condition, roots, _version(context, index, condition))
+
+
+def _condition(context: Context, index: IndexState) -> Condition:
+    """A stage that is being tried again has still failed, until it succeeds."""
+    background = context.vault.background
+    if problem := index.problem or index.missing_edges:
+        return Condition("failed", "Indexing failed" if index.problem else "Linking failed", problem=problem)
+    if not index.ready:
+        return Condition("working", "Indexing", index.done, index.total)
+    for stage, problem in list(background.problems.items()):
+        return Condition("failed", f"{_WORK.get(stage, stage)} failed", problem=problem)
+    for progress in sorted(background.pending, key=lambda progress: -progress.total):
+        return Condition("working", _WORK.get(progress.step, progress.step), progress.done, progress.total)
+    return Condition("ready", "Up to date" if context.vault.wants_vectors else "Keywords only")
+
+
+def _version(context: Context, index: IndexState, condition: Condition) -> str:
+    home, vault = context.home, context.vault
+    board = vault.service(BoardStore)
+    board.load()
+    tops = {top for root in context.snapshot.roots if (top := find_top(Path(root.folder)))}
+    state = [
+        (context.snapshot.revision.number, index.ready, sorted(index.pending), condition.problem),
+        [read_head(top) for top in sorted(tops)],  # A commit changes no file, so nothing else tells of it.
+        (home.service(_Writes).count, home.service(Tokens).of_vault(vault.id), board.version),
+    ]
+    return str(hash(repr(state)))

@@ -1,0 +1,81 @@
+// Replace an element's content without losing the person's place in it.
+//
+// An element is known again by its `data-key`, or else by what it is and where it lies below the nearest keyed one. So
+// give a key to each entry of a list that holds a fold or a field.
+
+import { fill } from "./dom.js";
+
+const FIELDS = "input, textarea, select";
+const ANCHORS = "article[data-key], .row[data-key]";
+
+/** `make` gives the new content. It may reuse elements of the old, so it is called after that has been looked at. */
+export function redraw(element, make) {
+  const states = new Map([...keyed(element)].map(([key, each]) => [key, stateOf(each)]));
+  const scroller = scrollerOf(element);
+  const [scrolled, anchors] = [scroller?.scrollTop, scroller?.scrollTop ? anchorsIn(element, scroller) : []];
+  const hadFocus = element.contains(document.activeElement);
+  fill(element, make());
+  const drawn = keyed(element);
+  const known = [...drawn].filter(([key]) => states.has(key));
+  // Folds are opened first, as they decide how far there is to scroll.
+  for (const step of [restoreContent, restorePlace]) for (const [key, each] of known) step(each, states.get(key));
+  if (hadFocus && !element.contains(document.activeElement))
+    element.closest("[tabindex]")?.focus({ preventScroll: true });
+  if (!scrolled) return;
+  scroller.scrollTop = scrolled;
+  // What came or went further up must not move what is being read.
+  const now = new Map([...element.querySelectorAll(ANCHORS)].map((each) => [each.dataset.key, each]));
+  const [key, top] = anchors.find(([key]) => now.has(key)) ?? [];
+  if (key) scroller.scrollTop += now.get(key).getBoundingClientRect().top - top;
+}
+
+function keyed(root) {
+  const found = new Map();
+  function visit(parent, around) {
+    for (const each of parent.children) {
+      const own = each.dataset.key ?? each.getAttribute("name") ?? each.getAttribute("href");
+      const key = `${around}/${each.localName}:${own ?? ""}`;
+      if (own || each.matches(`details, summary, button, [tabindex], ${FIELDS}`)) {
+        let repeat = 0;
+        while (found.has(`${key}#${repeat}`)) repeat++;
+        found.set(`${key}#${repeat}`, each);
+      }
+      if (each.localName !== "svg") visit(each, each.dataset.key ? key : around);
+    }
+  }
+  visit(root, "");
+  return found;
+}
+
+function stateOf(element) {
+  const state = { open: element.open, hasFocus: element === document.activeElement };
+  if (element.hasAttribute("tabindex")) state.scroll = [element.scrollLeft, element.scrollTop];
+  if (!element.matches(FIELDS)) return state;
+  if (element.checked !== element.defaultChecked) state.checked = element.checked;
+  if (element.value !== element.defaultValue) state.value = element.value;
+  return { ...state, selection: [element.selectionStart, element.selectionEnd] };
+}
+
+function restoreContent(element, { open, checked, value }) {
+  if (open !== undefined) element.open = open;
+  if (checked !== undefined) element.checked = checked;
+  if (value !== undefined) element.value = value;
+}
+
+function restorePlace(element, { hasFocus, scroll, selection }) {
+  if (scroll?.some(Boolean)) element.scrollTo(...scroll);
+  if (hasFocus) element.focus({ preventScroll: true });
+  if (hasFocus && Number.isInteger(selection?.[0])) element.setSelectionRange(...selection);
+}
+
+function scrollerOf(element) {
+  while (element && !element.scrollTop) element = element.parentElement;
+  return element;
+}
+
+/** The keys of the entries from the top of the view on, each with its height on the screen. */
+function anchorsIn(element, scroller) {
+  const { top } = scroller.getBoundingClientRect();
+  const boxes = [...element.querySelectorAll(ANCHORS)].map((each) => [each.dataset.key, each.getBoundingClientRect()]);
+  return boxes.filter(([, box]) => box.height && box.bottom > top).map(([key, box]) => [key, box.top]);
+}
