@@ -29,7 +29,7 @@ def test_any_history_leaves_the_graph_of_a_clean_build(home, make_vault, seed):
     repository = ScratchRepository(vault.folder)
     for _ in range(STEPS):
         take_a_step(rng, repository)
-        assert not [file for file in vault.catch_up()["partly_read"] if "linking" in file["reason"]]
+        assert vault.catch_up()["unlinked"] == []
         vault.call("verify")  # It links every file afresh, and compares.
     assert graph_of(vault) == clean_graph_of(vault.folder, home)
 

@@ -105,7 +105,8 @@ def test_a_passage_cannot_forge_a_citation(forger):
 
 
 @pytest.mark.parametrize(
-    "command", ["ask walrus", "find deep_dive", "impact deep_dive", "history deep_dive", "drift", "review", "status"]
+    "command",
+    ["ask walrus", "find deep_dive", "impact deep_dive", "history deep_dive", "drift --unstated", "review", "status"],
 )
 def test_nothing_acts_on_a_terminal_or_starts_a_line_of_its_own(forger, command):
     done = forger.run(*command.split(), check=False)

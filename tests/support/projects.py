@@ -127,7 +127,7 @@ def graph_of(vault):
 def clean_graph_of(folder, home):
     with TemporaryDirectory() as scratch:
         copy = Path(scratch).resolve() / "copy"
-        shutil.copytree(folder, copy, ignore=shutil.ignore_patterns(".git"))
+        shutil.copytree(folder, copy)  # With its `.git`, since no ignore pattern applies to a tracked file.
         with closing(ScratchVault(home, copy, {}, when_missing="temporary")) as vault:
             vault.catch_up()
             return graph_of(vault)
