@@ -3,8 +3,11 @@
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from types import SimpleNamespace
 
+from muniment.engine.context import OWNER, Context
+from muniment.engine.registry import invoke, operations
 from muniment.engine.vault import Use
 from muniment.gateway.daemon.protocol import CatchUp
 from muniment.graph.custody.upkeep import drop_old_readings
@@ -48,3 +51,23 @@ def test_a_vault_stays_open_under_upkeep_when_its_last_client_leaves(tmp_path):
             client.close()
             assert not vault.closing.is_set() and vault.store.linking.stale() == []
         assert vault.closing.is_set() and home.vaults_in_use == []
+
+
+def test_an_answer_that_a_save_overtakes_is_made_again_and_then_says_if_it_is_not_ready(tmp_path, monkeypatch):
+    def answer(context, arguments):
+        runs.append(context.snapshot)
+        if len(runs) <= int(arguments.name):
+            publisher = context.vault.indexer._publisher
+            publisher.publish_start(), publisher.publish_end()
+        return context.index_state().ready
+
+    monkeypatch.setitem(operations(), "code_find_symbol", replace(operations()["code_find_symbol"], function=answer))
+    (tmp_path / "vault").mkdir()
+    with local_home(tmp_path / "home") as home:
+        home.shared.scheduler.runner = SimpleNamespace(width=1)
+        with home.use(home.store.add_vault(str(tmp_path / "vault")), Use(serve=True)) as vault:
+            vault.wait_for()
+            for saves, expected in (0, (1, "true")), (1, (2, "true")), (2, (2, "false")):
+                runs = []
+                text = invoke("code_find_symbol", Context(home, OWNER, vault), {"name": str(saves)}).text
+                assert (len(runs), text) == expected
