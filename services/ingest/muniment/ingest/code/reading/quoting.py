@@ -6,15 +6,17 @@ One quoter serves every language. A reader's `syntax` says which part each type 
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterator, Mapping
 from enum import Enum, auto
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.expressions import Expression
-from muniment.ingest.code.reading.nodes import parts, text_of
+from muniment.ingest.code.reading.nodes import text_of
 from muniment.ingest.code.reading.scopes import UNBOUND
 
 if TYPE_CHECKING:
@@ -30,6 +32,7 @@ _QUOTES = re.compile(r"""^[A-Za-z@$#]{0,3}["'`]+|["'`]+#*$""")
 _NAME = re.compile(r"[\w$]+[?!]?")
 _PLAIN_PATH = re.compile(rb"[\w$@.:\\>?!-]+")
 _OWN_MEMBER = (b"self.", b"cls.", b"this.", b"$this->", b"@")
+_start = attrgetter("start_byte")
 _WORD_BYTE = re.compile(rb"[\w$.@]")
 
 
@@ -68,14 +71,15 @@ def syntax_of(**types: str) -> Syntax:
 
 
 class Quoter:
-    def __init__(self, reader: Reader, prefixing: frozenset[str]) -> None:
-        """`prefixing` names the calls whose arguments matter even where they only make a receiver."""
+    def __init__(self, reader: Reader, makers: frozenset[str]) -> None:
+        """`makers` are the calls whose arguments matter even where they only make a receiver."""
         self.quoted_strings: set[int] = set()
         self.named_functions: dict[int, Expression] = {}
         """The functions without a name that became symbols. Both go by the first byte."""
         self._reader = reader
         self._syntax = reader.syntax
-        self._prefixing = prefixing
+        self._makers = makers
+        self._ignored = {kind for kind, part in self._syntax.items() if part is Part.IGNORED}
         self._assignments: dict[bytes, list[Node]] = {}
         self._receivers: dict[int, Expression] = {}
         self._quoters: dict[Part | None, Callable[[Node, int], Expression]] = {
@@ -111,7 +115,7 @@ class Quoter:
             callee: Expression = ex.Attribute(self.receiver(receiver, depth, chain), _name_in(name))
         else:
             callee = self._callee(name, depth)
-        if chain and ex.last_name(callee) not in self._prefixing:
+        if chain and ex.last_name(callee) not in self._makers:
             arguments = [first for first in arguments[:1] if self.part(first) not in (Part.LIST, Part.CALL)]
         return ex.Call(callee, tuple([self.quote(argument, depth) for argument in arguments[:MAX_ITEMS]]))
 
@@ -148,7 +152,7 @@ class Quoter:
         return [argument for child in self._children(node) for argument in self._arguments(child)]
 
     def _children(self, node: Node) -> list[Node]:
-        return [child for child in parts(node) if self._syntax.get(child.type) is not Part.IGNORED]
+        return [child for child in node.named_children if not (child.is_extra or child.type in self._ignored)]
 
     def _callee(self, name: Node | None, depth: int) -> Expression:
         return self.quote(name, depth) if self.part(name) is Part.CALL else self._reader.lookup(_name_in(name))
@@ -164,9 +168,10 @@ class Quoter:
         if node.end_byte - node.start_byte > MAX_TEXT:
             return None
         self.quoted_strings.add(node.start_byte)
-        children = self._children(node)
+        written = text_of(node)
+        children = self._children(node) if "{" in written or "$" in written else []
         if not any(self.part(child) in (Part.HOLE, Part.NAME, Part.ATTRIBUTE) for child in children):
-            return ex.Text((_QUOTES.sub("", text_of(node)),))
+            return ex.Text((_QUOTES.sub("", written),))
         return ex.Text(tuple(self.quote(child, depth) if self.part(child) else text_of(child) for child in children))
 
     def _operation(self, node: Node, depth: int) -> Expression:
@@ -249,7 +254,8 @@ class Quoter:
             holder = function
         while holder.parent and "class" not in holder.type:
             holder = holder.parent
-        inside = (sign for sign in signs if holder.start_byte <= sign.start_byte < holder.end_byte)
+        first = bisect_left(signs, holder.start_byte, key=_start)
+        inside = (sign for sign in signs[first : first + 2] if sign.start_byte < holder.end_byte)
         return next((sign for sign in inside if not _holds(sign.parent, use)), None)
 
     def _assignments_of(self, name: bytes) -> list[Node]:
@@ -284,8 +290,9 @@ def occurrences(word: bytes, source: bytes) -> Iterator[int]:
 
 
 def _last_before(signs: list[Node], use: Node) -> Node | None:
-    earlier = (sign for sign in reversed(signs) if sign.start_byte < use.start_byte)
-    return next((sign for sign in earlier if not _holds(sign.parent, use)), None)
+    """The use may lie in the value of the very last one."""
+    end = bisect_left(signs, use.start_byte, key=_start)
+    return next((sign for sign in reversed(signs[max(end - 2, 0) : end]) if not _holds(sign.parent, use)), None)
 
 
 def _holds(outer: Node | None, inner: Node) -> bool:

@@ -37,7 +37,8 @@ from muniment.ingest.code.expressions import (
 )
 from muniment.ingest.code.reading.mending import without_one_line
 from muniment.ingest.code.reading.nodes import line_of, parts, text_of
-from muniment.ingest.code.reading.noting import Noter
+from muniment.ingest.code.reading.noting.calls import CallNoter
+from muniment.ingest.code.reading.noting.notes import Notes
 from muniment.ingest.code.reading.quoting import Syntax
 from muniment.ingest.code.reading.recorder import CALL, REFERENCE, Recorder
 from muniment.ingest.code.reading.scopes import UNBOUND, Context
@@ -92,7 +93,8 @@ class Reader(Recorder):
         self._handlers = self._dispatch_table(self.grammar)
         self._default_handler: Handler = type(self).visit_children
         self._depth = 0
-        self.noter = Noter(self) if self.syntax else None
+        self.notes = Notes(self) if self.syntax else None
+        self.noter = CallNoter(self.notes) if self.notes else None
 
     def prepare(self, text: str) -> str:
         """Blank out whatever the grammar should not see. Every line must stay where it is."""
@@ -234,13 +236,13 @@ class Reader(Recorder):
         """Visit the arguments, record a call on the line of `name`, and return its result."""
         values: list[Expression] = []
         called = last_name(callee)
-        may_route = self.noter and len(arguments) > 1 and called in self.noter.routing
+        may_route = self.notes and called in self.notes.needs.routing and len(arguments) > 1
         for position, argument in enumerate(arguments):
             if callee and self.is_callback(argument) and position < MAX_ARGUMENTS:
                 so_far = (*values, self.shape_of(argument), *[None] * (len(arguments) - position - 1))
                 partial = bounded(Call(callee, so_far, type_arguments))
                 self.expected = Expected(partial, position) if isinstance(partial, Call) else None
-            if self.noter and may_route and position == len(arguments) - 1:
+            if may_route and self.noter and position == len(arguments) - 1:
                 value = self.visit_last_argument(self.noter.handler_name(called, arguments), argument)
             else:
                 value = self.visit_argument(argument)
@@ -250,8 +252,8 @@ class Reader(Recorder):
         if self.shapes and (arguments or _EMPTY_LIST.match(self.source, name.end_byte)):
             self.record_shape(callee, name, arguments, values)
         call = Call(callee, tuple(values), type_arguments)
-        if self.noter and callee:
-            self.noter.note_call(called, call, name, arguments)
+        if self.noter and callee and not self.is_muted:
+            self.noter.note(called, call, name, arguments)
         return self.record_call(call, name)
 
     def visit_last_argument(self, handler_name: str, argument: Node) -> Expression:

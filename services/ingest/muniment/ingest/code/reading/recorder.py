@@ -11,7 +11,9 @@ from tree_sitter import Node
 
 from muniment.ingest.code.definitions import BASES, WILDCARD, Declarations, Definition, Form, Site, Sites, Use
 from muniment.ingest.code.expressions import Defined, Expression, Import, Name, Self, Super, bounded, is_small
-from muniment.ingest.code.reading.noting import Noter
+from muniment.ingest.code.reading.noting.definitions import note_definition
+from muniment.ingest.code.reading.noting.notes import Notes
+from muniment.ingest.code.reading.noting.spots import note_spots
 from muniment.ingest.code.reading.scopes import Context, Scope
 from muniment.ingest.code.reading.shapes import Shapes
 from muniment.ingest.code.reading.symbols import Extent, SymbolTable
@@ -65,7 +67,7 @@ class Recorder:
         self.definitions: list[Definition] = []
         self.variables = Variables(self.definitions)
         self.is_muted = False
-        self.noter: Noter | None = None
+        self.notes: Notes | None = None
         self.shapes: Shapes | None = None
         self._by_key: dict[str, Definition] = {}
         self._source_numbers: dict[str, int] = {}
@@ -96,8 +98,8 @@ class Recorder:
         definition = self.declare(name, _FORMS.get(kind, Form.TYPE), key=key)
         if definition.is_local:
             self.scope.names[name] = Defined(key)
-        if self.noter:
-            self.noter.note_definition(definition, node, body)
+        if self.notes and isinstance(node, Node):
+            note_definition(self.notes, definition, node, body)
         return definition
 
     def define_again(self, first: Definition, node: Node, body: Node | None) -> Definition:
@@ -245,6 +247,8 @@ class Recorder:
         positions = {symbol.key: position for position, symbol in enumerate(in_order)}
         sites = [Site(use, *entry) for use, entries in self._sites.items() for entry in entries.items()]
         all_sites = Sites(sites, [positions[symbol.key] for symbol in symbols])
-        declared = self.noter.finish(all_sites) if self.noter else []
+        if self.notes:
+            note_spots(self.notes)
+        declared = self.notes.finish(all_sites) if self.notes else []
         declarations = Declarations(self.definitions, self.package, invocations=declared)
         return declarations, Outline(in_order, msgpack.encode(all_sites), problems=problems)

@@ -113,7 +113,7 @@ class RuleBook:
     """The rules of several descriptions, by what they apply to."""
 
     def __init__(self, descriptions: Iterable[Description], *, has_own: bool = False) -> None:
-        self.by_trigger: dict[Trigger, list[tuple[Role, Rule]]] = {}
+        self.by_trigger: dict[tuple[str, Shape, str], list[tuple[Role, Rule]]] = {}
         self.inert: dict[str, set[str]] = defaultdict(set)
         self.finders: dict[str, set[str]] = defaultdict(set)
         self.take_fields: dict[str, set[str]] = defaultdict(set)
@@ -142,11 +142,11 @@ class RuleBook:
 
     def rules_on(self, family: str, shape: Shape, name: str) -> list[tuple[Role, Rule]]:
         """Those that use a key come last."""
-        return self.by_trigger.get(Trigger(family, shape, name), [])
+        return self.by_trigger.get((family, shape, name), [])
 
     def must_declare(self, family: str, invocation: Invocation) -> bool:
         """Whether other files need it: it has what some rule provides or prefixes by, or it says where a value goes."""
-        for role, rule in self.by_trigger.get(Trigger(family, invocation.shape, invocation.name), ()):
+        for role, rule in self.rules_on(family, invocation.shape, invocation.name):
             needed = rule.each or ("" if "{" in rule.target else rule.target)
             if role != "uses" and (not needed or select(needed, invocation.call, lambda _: UNQUOTED) is not None):
                 return True
@@ -157,15 +157,8 @@ class RuleBook:
     def of_kind(self, role: Role, kind: str) -> list[tuple[Trigger, Rule]]:
         return self._by_kind.get((role, kind), [])
 
-    def names(self, family: str, shape: Shape, role: Role | None = None, kind: str | None = None) -> frozenset[str]:
-        if role is None:
-            return frozenset(self._names[family, shape])
-        return frozenset(
-            name
-            for name in self._names[family, shape]
-            for its_role, rule in self.by_trigger[Trigger(family, shape, name)]
-            if role == its_role and kind in (None, rule.kind)
-        )
+    def names(self, family: str, shape: Shape) -> set[str]:
+        return self._names[family, shape]
 
 
 def read_description(text: str) -> Description:

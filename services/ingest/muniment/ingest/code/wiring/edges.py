@@ -75,7 +75,11 @@ class FileWirer:
         applies = is_template(self._file.interface.reader)
         for site in sites.sites if holders or applies else ():
             used = site.expression
-            if type(used) is ex.Attribute and site.use is not Use.IMPORT and ex.last_name(used.receiver) in holders:
+            if (
+                type(used) is ex.Attribute
+                and getattr(used.receiver, "name", "") in holders
+                and site.use is not Use.IMPORT
+            ):
                 shape, name, callee = Shape.ATTRIBUTE, ex.last_name(used.receiver), used.receiver
             elif applies and isinstance(used, ex.Name) and site.use is Use.CALL:
                 # A template in a programming language calls its helpers by names that nothing imports.

@@ -6,7 +6,7 @@ from muniment.shared.links import Predicate
 from muniment.shared.routes import ROUTE
 
 ROUTE_NAME, COMMAND, MIDDLEWARE = "route name", "command", "middleware"
-TEMPLATE, TEMPLATE_VALUE, TOKEN = "template", "template value", "injection token"
+EVENT, TEMPLATE, TEMPLATE_VALUE, TOKEN = "event", "template", "template value", "injection token"
 
 WHOLE = "."
 """The key of a template's value, where it is given one whole and not several by name."""
@@ -26,12 +26,13 @@ class Kind(NamedTuple):
     """What stands between a prefix and the key, for a kind that has prefixes."""
 
 
+_MADE_UP = Kind()
 _READ = Kind(Predicate.REFERENCES, is_entry=False, has_many=True)
 _KINDS = {
     ROUTE: Kind(separator="/"),
     ROUTE_NAME: Kind(Predicate.REFERENCES, is_entry=False, separator="."),
     COMMAND: Kind(separator=" "),
-    "event": Kind(has_many=True, takes_objects=True),
+    EVENT: Kind(has_many=True, takes_objects=True),
     TEMPLATE: Kind(is_entry=False),
     TEMPLATE_VALUE: _READ,
     "template function": Kind(is_entry=False),
@@ -44,4 +45,4 @@ _KINDS = {
 
 
 def kind_named(name: str) -> Kind:
-    return _KINDS.get(name, Kind())
+    return _KINDS.get(name, _MADE_UP)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice, product
+
+from msgspec import Struct
 
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Form
@@ -25,8 +26,7 @@ from muniment.shared.routes import HOLE, method_in
 MAX_TEXTS = 16
 
 
-@dataclass(frozen=True, slots=True)
-class Match:
+class Match(Struct, frozen=True, cache_hash=True):
     rule: Rule
     located: Located
     facts: WiringFacts
@@ -111,6 +111,8 @@ class Match:
     def texts(self, template: str, *, by_name: bool = False) -> list[str]:
         """One for each item of a list, and none if a selector finds nothing. `by_name` takes a name for its text."""
         parts = template_parts(template)
+        if len(parts) == 1 and isinstance(parts[0], Field):
+            return self._texts_of(parts[0], by_name)[:MAX_TEXTS]
         choices = [self._texts_of(part, by_name) if isinstance(part, Field) else [part] for part in parts]
         return ["".join(pieces) for pieces in islice(product(*choices), MAX_TEXTS)]
 
@@ -135,6 +137,8 @@ class Match:
 
     def fits(self) -> bool:
         rule = self.rule
+        if not (rule.path or rule.when or rule.unless or rule.origin):
+            return True
         if rule.path and not re.search(rule.path, self.place.path):
             return False
         if not all(self._holds(*condition) for condition in rule.when.items()):

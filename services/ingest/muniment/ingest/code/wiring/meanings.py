@@ -19,6 +19,7 @@ from muniment.shared.links import Place
 from muniment.shared.routes import HOLE
 
 MAX_STEPS = 10
+MAX_TEXT = 500
 MAX_NAME_PARTS = 12
 ITEM = "[]"
 """In a path of members, the step from a collection to one of its items."""
@@ -107,17 +108,20 @@ class Meanings:
                 return Quoted(invocation.call.arguments[0], place)
         return None
 
-    def text(self, value: Expression, place: Place, steps: int = MAX_STEPS) -> str:
+    def text(self, value: Expression, place: Place) -> str:
         """With a `HOLE` for each part that is not known. The items of a list are words."""
         value = written(value)
         if isinstance(value, ex.Text):
-            return "".join(part if isinstance(part, str) else self.text(part, place, steps) for part in value.parts)
+            return "".join([part if isinstance(part, str) else self.text(part, place) for part in value.parts])
         if isinstance(value, ex.Tuple):
-            return "".join(f" {self.text(item, place, steps)} " for item in value.items)
+            return "".join(f" {self.text(item, place)} " for item in value.items)
+        return self._memo.get((self._text_behind, value, place), HOLE) if value else HOLE
+
+    def _text_behind(self, value: Expression, place: Place) -> str:
         if isinstance(value, ex.Call):
-            return self._returned_text(value, place, steps)
-        held = self._held(value, place) if steps else None
-        return self.text(*held, steps - 1) if held else HOLE
+            return self._returned_text(value, place)[:MAX_TEXT]
+        held = self._held(value, place)
+        return self.text(*held)[:MAX_TEXT] if held else HOLE
 
     def _held(self, value: Expression, place: Place) -> Quoted | None:
         value = value.value if isinstance(value, ex.Local) else value
@@ -127,17 +131,17 @@ class Meanings:
             return Quoted(fields_of(record.value).get(value.name), record.place)
         return None
 
-    def _returned_text(self, call: ex.Call, place: Place, steps: int) -> str:
+    def _returned_text(self, call: ex.Call, place: Place) -> str:
         """Code that builds a URL is given its pattern: as the receiver of `format`, or as an argument."""
         if (known := self.keys.path_for_name(call, place)) is not None:
             return known
         receiver = call.callee.receiver if isinstance(call.callee, ex.Attribute) else None
         is_string = isinstance(written(receiver), ex.Text) or "format" in ex.last_name(call.callee)
-        if is_string and "/" in (text := self.text(receiver, place, steps)):
+        if is_string and "/" in (text := self.text(receiver, place)):
             return text
-        texts = [self.text(argument, place, steps) for argument in call.arguments[:3]]
-        result = next(filter(None, map(self.initial_value, self.entities(call.callee, place))), None) if steps else None
-        if result and "/" in (text := self.text(*result, steps - 1)).strip(f"/{HOLE}"):
+        texts = [self.text(argument, place) for argument in call.arguments[:3]]
+        result = next(filter(None, map(self.initial_value, self.entities(call.callee, place))), None)
+        if result and "/" in (text := self.text(*result)).strip(f"/{HOLE}"):
             # A parameter at the end of the result is most often the rest of the path.
             rest = next((each for each in texts if each.startswith("/")), None)
             return text.removesuffix(HOLE) + rest if rest and text.endswith(HOLE) else text

@@ -6,7 +6,8 @@ from functools import cache
 from typing import NamedTuple
 
 from muniment.ingest.code.invocations import Shape
-from muniment.ingest.code.wiring.descriptions import Rule, Trigger, built_in_rules
+from muniment.ingest.code.wiring.descriptions import Role, Rule, built_in_rules
+from muniment.ingest.code.wiring.kinds import EVENT, TEMPLATE_VALUE
 from muniment.ingest.code.wiring.selectors import Field, template_parts
 from muniment.shared.routes import ROUTE
 
@@ -20,36 +21,57 @@ class Wanted(NamedTuple):
     """How many arguments, or None for all of them and every keyword."""
     labels: frozenset[str] = frozenset()
     hint: re.Pattern[bytes] | None = None
-    may_declare: bool = True
+    has_prefixes: bool = False
+    """Whether the router that it is called on matters, and the calls that follow it."""
 
 
 class Needs(NamedTuple):
-    by_shape: dict[Shape, frozenset[str]]
+    by_shape: dict[Shape, list[str]]
     calls: dict[str, Wanted]
-    prefixing: frozenset[str]
+    endings: tuple[str, ...]
+    """Those of the names that are described as `*_path` is."""
     routing: frozenset[str]
+    """The calls that may add a route."""
+    makers: frozenset[str]
+    """The calls whose result has a prefix."""
+    makes_router: re.Pattern[bytes]
+    routers: frozenset[str]
+    """What makes a call a handover."""
+    take_fields: set[str]
+    inert: set[str]
 
 
 @cache
 def needs_of(family: str) -> Needs:
     book = built_in_rules()
-    by_shape = {shape: book.names(family, shape) for shape in Shape}
-    calls = {name: _wanted(Trigger(family, Shape.CALL, name)) for name in by_shape[Shape.CALL]}
-    prefixing = book.names(family, Shape.CALL, "prefixes")
-    return Needs(by_shape, calls, prefixing, book.names(family, Shape.CALL, "provides", ROUTE))
+    by_shape = {shape: sorted(book.names(family, shape)) for shape in Shape}
+    rules = {name: book.rules_on(family, Shape.CALL, name) for name in by_shape[Shape.CALL]}
+    roles = [(name, role, rule) for name, pairs in rules.items() for role, rule in pairs]
+    makers = frozenset(name for name, role, rule in roles if role == "prefixes" and not rule.target)
+    return Needs(
+        by_shape,
+        calls={name: _wanted(pairs) for name, pairs in rules.items()},
+        endings=tuple(name[1:] for name in rules if name.startswith("*_")),
+        routing=frozenset(name for name, role, rule in roles if role == "provides" and rule.kind == ROUTE),
+        makers=makers,
+        makes_router=re.compile(rf"(?:{'|'.join(map(re.escape, sorted(makers))) or '(?!)'})\(".encode()),
+        routers=frozenset(by_shape[Shape.HANDOVER]),
+        take_fields=book.take_fields[family],
+        inert=book.inert[family],
+    )
 
 
-def _wanted(trigger: Trigger) -> Wanted:
-    roles, rules = zip(*built_in_rules().by_trigger[trigger], strict=True)
-    hints = dict.fromkeys(rule.hint for rule in rules)
+def _wanted(pairs: list[tuple[Role, Rule]]) -> Wanted:
+    hints = dict.fromkeys(rule.hint for _, rule in pairs)
     hint = None if "" in hints else re.compile("|".join(f"(?:{each})" for each in hints).encode())
-    steps = {step for rule in rules for step in _first_steps(rule)}
-    may_declare = set(roles) != {"uses"}
+    steps = {step for _, rule in pairs for step in _first_steps(rule)}
+    declaring = [rule for role, rule in pairs if role != "uses"]
+    has_prefixes = any(rule.kind not in (TEMPLATE_VALUE, EVENT) for rule in declaring)
     # The arguments of what is declared may be looked at from inside its block, or from beside it.
-    if may_declare or steps & _ALL_ARGUMENTS:
-        return Wanted(hint=hint, may_declare=may_declare)
+    if declaring or steps & _ALL_ARGUMENTS:
+        return Wanted(hint=hint, has_prefixes=has_prefixes)
     positions = 1 + max((int(step) for step in steps if step.isdecimal()), default=-1)
-    return Wanted(positions, frozenset(steps), hint, may_declare)
+    return Wanted(positions, frozenset(steps), hint)
 
 
 def _first_steps(rule: Rule) -> Iterator[str]:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import dataclasses
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
+
+from msgspec.structs import replace
 
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.catalog import is_test_path
@@ -19,8 +20,9 @@ from muniment.ingest.code.wiring.kinds import COMMAND, MIDDLEWARE, ROUTE_NAME, k
 from muniment.ingest.code.wiring.matches import Match, matches, matching
 from muniment.ingest.code.wiring.meanings import Meanings, View
 from muniment.ingest.code.wiring.prefixes import Prefix, Prefixes
+from muniment.ingest.code.wiring.route_index import RouteIndex
 from muniment.shared.links import Place
-from muniment.shared.routes import HOLE, ROUTE, Path, fit, join_paths, request_path, route_path, split_method
+from muniment.shared.routes import HOLE, ROUTE, Path, join_paths, request_path, route_path, split_method
 
 MAX_RIVALS = 6
 MAX_TEMPLATES = 40
@@ -77,13 +79,16 @@ class Providers:
         ]
 
     def of_key(self, kind: str, key: str, user: Place) -> Choice:
-        return _nearest(self._table(kind).get(key, ()), user, has_many=kind_named(kind).has_many)
+        providers = self._table(kind).get(key)
+        return _nearest(providers, user, has_many=kind_named(kind).has_many) if providers else Choice()
 
     def all_of_key(self, kind: str, key: str) -> Sequence[Provider]:
         return self._table(kind).get(key, ())
 
     def of_request(self, url: str, methods: Sequence[str], user: Place, *, is_guess: bool) -> Choice:
-        """A guess is a string that may be no URL at all. It must fit a whole path, and one with a word in it."""
+        return self._memo.get((self._of_request, url, tuple(methods), user, is_guess), Choice())
+
+    def _of_request(self, url: str, methods: Sequence[str], user: Place, is_guess: bool) -> Choice:
         choice = self._of_path(request_path(url), methods, user, is_guess)
         if choice.is_certain and choice.providers:
             return choice
@@ -92,20 +97,19 @@ class Providers:
         return without_format if without_format.providers and without_format.is_certain else choice
 
     def _of_path(self, request: Path | None, methods: Sequence[str], user: Place, is_guess: bool) -> Choice:
-        if request is None:
-            return Choice()
-        table = self._table(ROUTE)
-        words = dict.fromkeys([*request.words, *([] if is_guess else [""])])
-        routes = (
-            route for word in words for route in table.get(word, ()) if _may_serve(route.match.located.file, user)
-        )
-        allowed = (route for route in routes if not (methods and route.methods) or set(methods) & set(route.methods))
-        fitting = [(found, route) for route in allowed if (found := fit(request, route_path(route.key)))]
-        best = max((found for found, _ in fitting), default=None)
-        if best is None or (is_guess and not best.is_whole):
-            return Choice()
-        choice = _nearest([route for found, route in fitting if found == best], user, has_many=False)
-        return Choice(choice.providers, choice.is_certain and best.is_whole)
+        index = self._memo.keep((self._index_routes,), RouteIndex[Provider]([]))
+
+        def is_open_to_user(route: Provider) -> bool:
+            takes_method = not (methods and route.methods) or not set(methods).isdisjoint(route.methods)
+            return takes_method and _may_serve(route.match.located.file, user)
+
+        routes, is_whole = index.best(request, is_open_to_user, is_guess=is_guess) if request else ([], False)
+        choice = _nearest(routes, user, has_many=False)
+        return Choice(choice.providers, choice.is_certain and is_whole)
+
+    def _index_routes(self) -> RouteIndex[Provider]:
+        routes = (route for match in self.declared("provides", ROUTE) for route in self.provided_by(match))
+        return RouteIndex([(route_path(route.key), route) for route in routes])
 
     def middleware_of(self, route: Provider) -> list[Provider]:
         """That of the nearest application in the route's language."""
@@ -148,15 +152,13 @@ class Providers:
         return [file.place for file in _least((_template_rank(file.place, user), file) for file in found)][:MAX_RIVALS]
 
     def _table(self, kind: str) -> dict[str, list[Provider]]:
-        """Routes lie under the last word of their paths, and all else under its key."""
         return self._memo.keep((self._collect, kind), {})
 
     def _collect(self, kind: str) -> dict[str, list[Provider]]:
         table: dict[str, list[Provider]] = {}
         for match in self.declared("provides", kind):
             for provider in self.provided_by(match):
-                index = "".join(route_path(provider.key).words[-1:]) if kind == ROUTE else provider.key
-                table.setdefault(index, []).append(provider)
+                table.setdefault(provider.key, []).append(provider)
         return table
 
     def prefix_at(self, located: Located, kind: str) -> str:
@@ -175,7 +177,7 @@ class Providers:
     def _routes_named_by(self, name: Match) -> Iterable[Match]:
         if not name.rule.route:
             return self.matching(name.located, "provides", ROUTE)
-        return [dataclasses.replace(name, rule=Rule(name.rule.on, ROUTE, key=name.rule.route))]
+        return [replace(name, rule=Rule(name.rule.on, ROUTE, key=name.rule.route))]
 
 
 def _joined(kind: str, prefix: Prefix, key: str) -> str:
@@ -200,8 +202,7 @@ def _may_serve(provider: WiredFile, user: Place) -> bool:
 
 
 def _distance(place: Place, user: Place) -> tuple[bool, int]:
-    shared = posixpath.commonpath([place.path, user.path])
-    return place.source != user.source, -len(shared.split("/")) if shared else 0
+    return place.source != user.source, -posixpath.commonprefix([f"{place.path}/", f"{user.path}/"]).count("/")
 
 
 def _template_rank(place: Place, user: Place) -> tuple[object, ...]:
@@ -217,7 +218,7 @@ def _least(ranked: Iterable[tuple[tuple[object, ...], T]]) -> list[T]:
 def _nearest(providers: Sequence[Provider], user: Place, *, has_many: bool) -> Choice:
     """Two applications in one vault may provide the same key. The one that the use lies in is meant."""
     serving = [provider for provider in providers if _may_serve(provider.match.located.file, user)]
-    if has_many:
+    if has_many or len(serving) < 2:
         return Choice(serving)
     nearest = _least((_distance(provider.match.place, user), provider) for provider in serving)
     places = {provider.match.located for provider in nearest}

@@ -113,6 +113,8 @@ def _contents(value: Expression) -> tuple[Expression, ...]:
 def fields_of(value: Expression) -> Mapping[str, Expression]:
     """A record's fields, or a call's keywords. Options that are passed as one record count as keywords."""
     contents = _contents(written(value))
+    if all(type(item) is Text for item in contents):
+        return _NO_FIELDS
     options = (field for item in contents if isinstance(record := written(item), Record) for field in record.fields)
     keywords = (*options, *(item for item in contents if isinstance(item, Keyword)))
     return {keyword.name: keyword.value for keyword in keywords} if keywords else _NO_FIELDS

@@ -55,6 +55,8 @@ _SPECS = {
     **dict.fromkeys(("before", "after", "around", "setup", "teardown"), Block.HOOK),
 }
 _TAKES_METHOD_NAMES = re.compile(r"(skip_|prepend_)?(before|after|around)_\w+|validates?|helper_method|rescue_from")
+_SKETCHES: dict[str, Expression] = {"pair": ex.Keyword(""), "string": STRING, "simple_symbol": STRING}
+"""Calls keep no arguments here, but noting one goes by which of them are words or have labels."""
 _SCHEMA = re.compile(rb"ActiveRecord::Schema\b")
 _NOT_COLUMNS = ("index", "check_constraint", "foreign_key")
 _OUTER_SUITES = frozenset({"describe", "feature", "shared_examples", "shared_context"})
@@ -358,9 +360,9 @@ class RubyReader(NarrowingReader):
         self.read_block(node.child_by_field_name("block"), item)
         if self.shapes:
             self.record_shape(callee, method, [each for each in arguments if each.type != "block_argument"])
-        if self.noter and callee:
-            labelled = (ex.Keyword("") if each.type == "pair" else None for each in arguments)
-            self.noter.note_call(text_of(method), ex.Call(callee, tuple(labelled)), method, arguments)
+        if self.noter and callee and not self.is_muted:
+            values = (_SKETCHES.get(each.type) for each in arguments)
+            self.noter.note(text_of(method), ex.Call(callee, tuple(values)), method, arguments)
         result = self.record_call(ex.Call(callee), method)
         return ex.NOTHING if text_of(method) in ("raise", "fail") else result
 
