@@ -10,7 +10,7 @@ from muniment.features.drift.references import LINKS, Reference
 from muniment.features.drift.sources import Sources
 from muniment.ingest.code.catalog import is_code_reader, is_manifest, is_test_path
 from muniment.ingest.code.definitions import WILDCARD, Definition, Form
-from muniment.ingest.code.expressions import Attribute, Import
+from muniment.ingest.code.expressions import Attribute, Import, last_name
 from muniment.ingest.code.linking.evaluator import Evaluator
 from muniment.ingest.code.linking.files import EXTENSIONS, SCOPED_EXTENSIONS, SYMBOLS, Entity
 from muniment.ingest.code.linking.values import UNKNOWN, External, Instance, Module, Role, Type, is_outside, type_name
@@ -30,6 +30,7 @@ class Lookup:
         self.departed, self._sources, self._linker = departed, sources, sources.linker
         self._code = [file for file in sources.catalog.all() if is_code_reader(file.version.reader)]
         self.owners, self._definitions = cache(self._find_owners), cache(self._find_definitions)
+        self.has = cache(self._find_member)
         manifests = (self._linker.code.view(file.place)[1] for file in self._code if is_manifest(file.version.reader))
         names = (re.sub(r".*/(?!v\d+$)|/v\d+$", "", str(each.settings.get("name"))) for each in manifests)
         self.package_names = {name.replace("-", "_") for name in names}
@@ -65,15 +66,17 @@ class Lookup:
         if mention.form is MentionForm.SAMPLE:
             is_explicit = not key
         else:
-            is_qualified = holder.rpartition(".")[2][:1].isupper() if key else "." in holder and mention.kind == "fn"
+            top = re.sub(r"^(?:src|lib)/", "", place.path).partition("/")[0]
+            is_whole = "." in holder and holder.partition(".")[0] in (top, *self.package_names) and mention.kind == "fn"
+            is_qualified = holder.rpartition(".")[2][:1].isupper() if key else is_whole
             is_explicit = is_qualified or mention.form in LINKS
         is_ours = not any(is_side_path(each.place.path) or is_test_path(each.place.path) for each in owners)
-        holder = f"{qualified_name(key)} in {place.path}" if key else place.path
+        holder = f"{qualified_name(key)} in {place.path}" if key else f"The module {holder}"
         evidence = f"{holder} has no {member}." if is_explicit and is_ours and answers == {False} else ""
         if evidence or member in self.departed:
             yield Reference(mention, name, readings=readings, home=place, evidence=evidence)
 
-    def has(self, owner: Target, name: str) -> bool | None:
+    def _find_member(self, owner: Target, name: str) -> bool | None:
         """None if no definition shows it, but it may come from a dependency or be made as the program runs."""
         evaluator, file = self._linker.code.view(owner.place)
         if not owner.key:
@@ -86,7 +89,8 @@ class Lookup:
                 return True
             if evaluator.facts.get(file.space, "__getattr__"):  # The usual way to keep a deprecated name working.
                 return self._sources.has_word(file.place, name) or None
-            return None if found or evaluator.facts.get(file.space, WILDCARD) else False
+            is_open = found or evaluator.facts.get(file.space, WILDCARD)
+            return None if is_open or (file.rules.is_dynamic and self._sources.has_word(file.place, name)) else False
         holder = file.by_key.get(owner.key)
         if holder is None or holder.definition.form is not Form.TYPE:
             return None
@@ -121,8 +125,12 @@ class Lookup:
         return []
 
     def _is_defined(self, name: str) -> bool:
-        """Whether the name still means anything: a symbol, a field, a parameter, or an import from a dependency."""
-        return any(each.form is not Form.ALIAS for each, _ in self._definitions(name)) or self._is_borrowed(name)
+        """Whether the name still means anything: a symbol, a field, a parameter, an alias or a dependency's."""
+        made = (
+            each.form is not Form.ALIAS or last_name(each.value) not in (name, "")
+            for each, _ in self._definitions(name)
+        )
+        return any(made) or self._is_borrowed(name)
 
     def _is_borrowed(self, name: str) -> bool:
         """An import from a module of ours that has gone looks like a dependency's too, but for its path."""

@@ -88,5 +88,4 @@ class CheckStatements(Question[list[Statement | None]]):
     def answer(self, workspace: "Workspace") -> list[Statement | None]:
         from muniment.features.drift.statements import StatementCheck
 
-        check = StatementCheck(workspace)
-        return [check.of(*claim) for claim in self.claims]
+        return StatementCheck(workspace).of_all(self.claims)

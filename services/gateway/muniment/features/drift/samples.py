@@ -118,7 +118,10 @@ class LinkedSamples:
         """The names that lead to a value, with a mark in front of an import, and one for each step that has no name."""
         match self._bound(expression, Form.VARIABLE) if steps else None:
             case ex.Import(path):
-                return [_IMPORTED, *re.findall(r"\w+", path.replace("-", "_"))]
+                words = re.findall(r"\w+", re.sub(r"/v\d+$", "", path).replace("-", "_"))
+                # Of a path with slashes, code writes only the last word. The others tell whose it is.
+                is_ours = "/" in path and not self._lookup.package_names.isdisjoint(words)
+                return words[-1:] if is_ours else [_IMPORTED, *words]
             case ex.Attribute(receiver, name):
                 return [*self._path(receiver, steps - 1), name]
             case ex.Call(inner) | ex.Typed(inner) | ex.Unwrap(inner):

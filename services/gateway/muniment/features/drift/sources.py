@@ -2,13 +2,14 @@
 
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache
 
 from msgspec.structs import replace
 
 from muniment.features.drift.references import Version
+from muniment.graph.catalog import File
 from muniment.ingest.code.catalog import is_code_reader, is_manifest, is_test_path
 from muniment.ingest.code.outliner import outline_code
 from muniment.ingest.notes.symbol_names import Target
@@ -39,17 +40,15 @@ class Sources:
         self._text = lru_cache(_PARSED_KEPT)(self._read_text)
         self._parse = lru_cache(_PARSED_KEPT)(lambda version: self.parse(*self._text(version)))
 
-    def note(self, id: int) -> tuple[Note, dict[int, str]]:
-        """Its outline and its lines. One that was removed a moment ago is empty."""
-        if (file := self.catalog.get(id)) is None:
-            return Note(), {}
-        return self.contents.outline(file.version.outline).note or Note(), self._lines(
-            file.version.content_hash, file.version.reader
-        )
-
-    def _lines(self, content_hash: bytes, reader: str) -> dict[int, str]:
-        reading = self.contents.reading_id(content_hash, reader)
-        return numbered_lines(self.contents.passages([reading]).get(reading, []))
+    def notes(self, ids: Iterable[int]) -> Iterator[tuple[File, Note, dict[int, str]]]:
+        """Each with its outline and its lines. One that was removed a moment ago is left out."""
+        for batch in batched(list(filter(None, map(self.catalog.get, ids))), _FILES_AT_ONCE):
+            outlines, passages = (
+                self.contents.outlines({e.version.outline for e in batch}),
+                self.contents.passages_of(batch),
+            )
+            for file in batch:
+                yield file, outlines[file.version.outline].note or Note(), numbered_lines(passages[file.id])
 
     def parsed(self, version: Version) -> FileShapes | None:
         """None if that version is no longer to be had."""
@@ -58,8 +57,9 @@ class Sources:
     def has_word(self, place: Place, word: str) -> bool:
         """Outside comments. A file that cannot be parsed may have any word."""
         file = self.catalog.at(place)
-        parsed = file and self._parse(Version(Target(place, ""), content_hash=file.version.content_hash))
-        return not parsed or parsed.table.has_word(word)
+        version = Version(Target(place, ""), content_hash=file.version.content_hash if file else b"")
+        text, _ = self._text(version)
+        return not text or (word in text and ((parsed := self._parse(version)) is None or parsed.table.has_word(word)))
 
     def quoted(self, words: set[str]) -> set[str]:
         """Those that are a whole string, or a symbol of Ruby's, somewhere outside the tests."""
@@ -111,7 +111,8 @@ class Sources:
         if not is_code_reader(reader) or is_manifest(reader):
             return "", reader
         if not version.commit:
-            lines = self._lines(version.content_hash, reader)
+            reading = self.contents.reading_id(version.content_hash, reader)
+            lines = numbered_lines(self.contents.passages([reading]).get(reading, []))
             return "\n".join(lines.get(number, "") for number in range(1, max(lines, default=0) + 1)), reader
         try:
             content = file_in(self._repository(version.top), version.commit, version.path, self.settings.max_code_bytes)

@@ -5,7 +5,7 @@ A note states something if it has the very word: a parameter or a member in code
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
@@ -15,13 +15,13 @@ from muniment.features.drift.references import Reference, Statement, Version
 from muniment.features.drift.sources import CODE_SPAN, Sources
 from muniment.ingest.review.signatures import Signature, misfit
 from muniment.ingest.worker import Workspace
-from muniment.shared.notes import MentionForm
+from muniment.shared.notes import MentionForm, Note
 from muniment.shared.outline import Symbol, qualified_name
 
 _NUMBER = r"(?<![\w.])\d[\d_]*+(?:\.\d++)?(?![\w]|\.\d)"
 _TOKEN = re.compile(rf"""(?P<value>"[^"\n]*+"|'[^'\n]*+'|{_NUMBER}|\b(?i:true|false|none|null|nil)\b)|\w++|[^\s,;]""")
 _IN_PROSE = re.compile(rf'"[^"\n]++"|{_NUMBER}|(?<=:param )\w++')
-_MAX_TOKENS = 4000
+_MAX_TOKENS = 2000
 _MAX_SHOWN = 200
 _KEPT = 256
 
@@ -55,11 +55,16 @@ class StatementCheck:
     def __init__(self, workspace: Workspace) -> None:
         self._sources = Sources(workspace)
         self._lookup = Lookup(self._sources, set())
-        self._code, self._note = lru_cache(_KEPT)(self._read_code), lru_cache(_KEPT)(self._sources.note)
+        self._code = lru_cache(_KEPT)(self._read_code)
 
-    def of(self, note: int, reference: Reference, versions: list[Version]) -> Statement | None:
-        (outline, lines), (first, last) = self._note(note), reference.scope
-        prose = [n for n in range(last, first - 1, -1) if not any(e.start <= n <= e.end for e in outline.samples)]
+    def of_all(self, claims: list[tuple[int, Reference, list[Version]]]) -> list[Statement | None]:
+        notes = {file.id: (note, lines) for file, note, lines in self._sources.notes({id for id, _, _ in claims})}
+        return [self._of(*notes[id], each, versions) if id in notes else None for id, each, versions in claims]
+
+    def _of(self, note: Note, lines: dict[int, str], reference: Reference, versions: list[Version]) -> Statement | None:
+        first, last = reference.scope
+        samples = [each for each in note.samples if first <= each.start <= last]
+        prose = [n for n in range(last, first - 1, -1) if not any(each.start <= n <= each.end for each in samples)]
         words = {word: n for n in prose for word in _words(lines.get(n, ""), n, reference)}
         if not (reference.call or words.keys() - set(reference.mention.name.split("."))):
             return None
@@ -92,7 +97,7 @@ class StatementCheck:
             if not self._lookup.has(today.target, name):
                 line = next((token.line for token in old.tokens if token.text == name), name)
                 yield Statement(words[name], name, "body", f"It no longer has the member `{name}`.", line, "")
-        for (value, _, line), replacement in _replaced_values(old.tokens, new.tokens):
+        for (value, _, line), replacement in _replaced_values(old.tokens, new.tokens, words):
             label = re.search(rf"(\w+)(?:\s*:[^=,]*)?\s*[=:]\s*{_spellings(value)}", line)
             # 0, 1 and `true` stand everywhere, so they count only beside the name that they are given to.
             is_labelled = bool(label and label[1] in words and abs(words[label[1]] - words.get(value, 0)) <= 1)
@@ -129,7 +134,7 @@ class StatementCheck:
         tokens = [
             _Token(_plain(e[0]), bool(e["value"]), line[:_MAX_SHOWN]) for line in lines for e in _TOKEN.finditer(line)
         ]
-        return _Code(symbols[-1], parsed.signatures(key), {each.name for each in members}, tokens[:_MAX_TOKENS])
+        return _Code(symbols[-1], parsed.signatures(key), {each.name for each in members}, tokens)
 
 
 def _words(line: str, number: int, reference: Reference) -> Iterator[str]:
@@ -141,8 +146,13 @@ def _words(line: str, number: int, reference: Reference) -> Iterator[str]:
     yield from map(_plain, _IN_PROSE.findall(CODE_SPAN.sub("", line)))
 
 
-def _replaced_values(old: list[_Token], new: list[_Token]) -> Iterator[tuple[_Token, _Token]]:
+def _replaced_values(old: list[_Token], new: list[_Token], wanted: Container[str]) -> Iterator[tuple[_Token, _Token]]:
     """Each value that gave way to another in its very place. One that moved into a constant or a helper did not."""
+    # Comparing takes the square of the length, so lines that both versions have are left out.
+    common = {each.line for each in old} & {each.line for each in new}
+    old, new = ([each for each in side if each.line not in common][:_MAX_TOKENS] for side in (old, new))
+    if not any(each.is_value and each.text in wanted for each in old):
+        return
     matcher = SequenceMatcher(None, [each.text for each in old], [each.text for each in new], autojunk=False)
     for tag, start, _, new_start, _ in matcher.get_opcodes():
         if tag == "replace" and old[start].is_value and new[new_start].is_value:

@@ -48,7 +48,10 @@ class Survey:
         self._usual_reader = max(readers, key=readers.__getitem__, default="")
 
     def references(self) -> dict[int, list[Reference]]:
-        found = {id: list(self._of_note(id)) for id in self._job.notes}
+        found = {
+            file.id: list(self._of_note(file.place, note, lines))
+            for file, note, lines in self._sources.notes(self._job.notes)
+        }
         dead_ends = [
             (each, each.name.rpartition(".")[2]) for of_note in found.values() for each in of_note if each.readings
         ]
@@ -57,9 +60,8 @@ class Survey:
             reference.is_quoted = name in quoted
         return found
 
-    def _of_note(self, id: int) -> Iterator[Reference]:
-        (note, lines), file = self._sources.note(id), self._sources.catalog.get(id)
-        found = [*self._in_prose(file.place, note, lines), *self._in_samples(file.place, note, lines)] if file else []
+    def _of_note(self, place: Place, note: Note, lines: dict[int, str]) -> Iterator[Reference]:
+        found = [*self._in_prose(place, note, lines), *self._in_samples(place, note, lines)]
         found += [
             Reference(Mention(text, n, name, kind=ROUTE), name) for n in lines for text, name in requests_in(lines[n])
         ]
