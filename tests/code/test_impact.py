@@ -261,3 +261,79 @@ def test_a_table_that_followed_edits_has_the_edges_of_a_new_one(make_vault, monk
             afresh = edge_table.with_current_edges(edge_table.EdgeTable(), schema, versions.files.tolist())
             assert contents(table) == contents(afresh)
         assert all(contents(table))
+
+
+def likely(vault, target, **arguments):
+    return list(listed(vault.call("code_impact", target=target, **arguments), "tests"))
+
+
+SENDERS = {
+    "senders.py": """\
+class Sender:
+    def send(self): ...
+class Owl(Sender):
+    def send(self): ...
+class Pigeon(Sender):
+    def send(self): ...
+def deliver(sender: Sender): sender.send()
+def weigh(): ...
+def rare(): ...
+def sort(parcel):
+    weigh()
+    if parcel:
+        rare()
+"""
+    + "".join(f"def step{n}(): step{n + 1}()\n" for n in range(14))
+    + "def step14(): ...\n",
+    "tests/base.py": "import unittest\nclass Base(unittest.TestCase):\n    def setUp(self): ...\n",
+    "tests/test_it.py": """\
+from senders import *
+from tests.base import Base
+def test_first(): deliver(Owl())
+def test_second(): deliver(Pigeon())
+def test_far(): step0()
+def test_direct(): rare()
+class Own(Base):
+    def setUp(self): super().setUp(); Sender()
+    def test_own(self): ...
+class Other(Base):
+    def test_other(self): ...
+"""
+    + "".join(f"def test_sort_{n}(): sort({n})\n" for n in range(11)),
+    "site/urls.py": """\
+from django.urls import path, reverse
+def dim(request): ...
+def home(request): return reverse("dim")
+urlpatterns = [path("dim/", dim, name="dim"), path("home/", home)]
+""",
+    "site/tests.py": "def test_home(client): client.get('/home/')\ndef test_dim(client): client.get('/dim/')\n",
+}
+
+
+@pytest.fixture(scope="module")
+def senders(make_module_vault):
+    return make_module_vault(SENDERS)
+
+
+def test_a_test_that_makes_only_a_sibling_does_not_run_an_override(senders):
+    assert likely(senders, "Pigeon.send") == ["test_second"]
+
+
+def test_one_set_up_reaches_the_tests_of_its_own_class_alone(senders):
+    assert likely(senders, "Own.setUp") == ["Own.test_own"]
+    assert "Other" not in listed(senders.call("code_impact", target="Own.setUp"))
+
+
+def test_depth_hides_no_test(senders):
+    assert likely(senders, "step14", depth=1) == ["test_far"]
+
+
+def test_tests_behind_a_branch_give_way_to_direct_ones_and_the_answer_says_so(senders):
+    assert len(likely(senders, "weigh")) == 11
+    assert likely(senders, "rare") == ["test_direct"]
+    assert senders.call("code_impact", target="rare")["more_tests"]
+    assert len(likely(senders, "rare", all_tests=True)) == 12
+
+
+def test_linking_to_a_route_does_not_run_it(senders):
+    assert likely(senders, "dim") == ["test_dim"]

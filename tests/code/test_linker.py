@@ -6,6 +6,7 @@ import pytest
 
 from muniment.ingest.code.catalog import code_reader_for, is_test_path
 from muniment.ingest.code.linker import CodeLinker
+from muniment.ingest.code.reading.nesting import branch_depths
 from muniment.shared.links import Place
 from tests.support.calls import calls, link, read
 
@@ -183,3 +184,14 @@ def test_paths_say_which_reader_they_need_and_whether_they_are_tests():
     ]
     assert all(map(is_test_path, ["tests/a.py", "a/test_b.py", "conftest.py", "src/test/java/A.java", "FooTest.kt"]))
     assert not any(map(is_test_path, ["latest/a.py", "contest.py", "django/test/client.py", "Test.java"]))
+
+
+@pytest.mark.parametrize(
+    ("text", "depths"),
+    [
+        ("def f():\n if (\n  a\n ):\n  b\n\n  if c:\n   d\n e\n try:\n  f\n except E:\n  g\n", "0011111200002"),
+        ("f() {\n if (a)\n {\n  b\n } else {\n  c\n }\n d\n}\n", "001101000"),
+    ],
+)
+def test_branches_are_counted_by_their_layout(text, depths):
+    assert "".join(map(str, branch_depths(text.encode())[1:])).ljust(len(depths), "0")[: len(depths)] == depths

@@ -95,6 +95,8 @@ class Links(Struct, gc=False):
     lookups: set[str] = set()
     """Everything asked about other files, answered or not. The result holds until one of these changes."""
     entry_points: list[EntryPoint] = []
+    branches: bytes = b""
+    """By line, how many branches it lies in. The lines past the end lie in none."""
 
 
 class Linker(Protocol):

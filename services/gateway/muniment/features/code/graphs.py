@@ -24,7 +24,7 @@ class _Places:
         self._unknown: list[int] = []
         """The numbers of the files that are hidden, or that the snapshot does not have yet."""
         self._by_place: list[int] = []
-        self._files = Files(np.zeros(0, bool), np.zeros(0, bool), NO_NUMBERS)
+        self._files = Files(np.zeros(0, bool), np.zeros(0, bool), NO_NUMBERS, [])
 
     def of(self, ids: Numbers, snapshot: Snapshot) -> Files:
         new = range(len(self._places), len(ids))
@@ -38,7 +38,7 @@ class _Places:
             self._places[number] = place
             is_visible[number], is_of_tests[number] = True, is_test_path(place.path)
         self._by_place = sorted([*self._by_place, *new], key=self._places.__getitem__)
-        self._files = Files(is_visible, is_of_tests, np.argsort(self._by_place))
+        self._files = Files(is_visible, is_of_tests, np.argsort(self._by_place), self._places.copy())
         return self._files
 
 
@@ -53,7 +53,8 @@ class _Loaded(NamedTuple):
 def loaded_graph(snapshot: Snapshot, changes: Changes, previous: _Loaded | None) -> _Loaded:
     table, places = previous[:2] if previous else (EdgeTable(), _Places())
     table = with_current_edges(table, snapshot.store.schema, list(changes.relinked.union(changes.files)))
-    return _Loaded(table, places, CodeGraph(table, places.of(table.files.ids, snapshot)))
+    handlers = snapshot.store.edges.entry_points.route_handlers()
+    return _Loaded(table, places, CodeGraph(table, places.of(table.files.ids, snapshot), handlers))
 
 
 def code_graph(context: Context) -> CodeGraph:

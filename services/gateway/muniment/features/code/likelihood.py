@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from muniment.features.code.walk import ENDS_PATH, IS_GUESS, PASSES_CONTROL, CodeGraph, Flags
+from muniment.features.code.walk import ENDS_PATH, IS_GUESS, PASSES_CONTROL, CodeGraph, Flags, one_of
 from muniment.graph.numbering import NO_NUMBERS, Numbers
 from muniment.graph.vault.edge_table import NO_OWNER
 from muniment.graph.vault.symbols import Kind
@@ -22,13 +22,17 @@ _CALL = 0.3
 _IN_TESTS = 0.05
 """Tests and their helpers seldom branch."""
 _GUESS = 2.0
-_BRANCHING = 0.25
-"""For each doubling of the number of functions that the caller calls."""
+_BRANCH = 2.0
+"""For each branch that the use lies in."""
 _DISPATCH = 0.5
 """For each doubling of the number of a base method's overrides."""
 _UNNAMED_CALL = 2.0
 """That the language or a framework calls a method for a user of its class."""
-_SET_UP = 0.5
+_SET_UP = 3.0
+"""What a fixture or a hook runs is seldom what its tests are about."""
+_LINK = 10.0
+"""A page that links to a route, or a view that redirects there, leaves it to a browser to make the request."""
+_IN_PROCESS = one_of((Predicate.CALLS, Predicate.CALLS_UNCERTAIN, Predicate.INHERITS))
 _REFERENCE = np.zeros(len(Kind))
 _REFERENCE[[Kind.FUNCTION, Kind.SPECIAL_METHOD]] = 0.3
 _REFERENCE[[Kind.VARIABLE, Kind.OTHER]] = 1.0
@@ -48,10 +52,12 @@ class Paths(NamedTuple):
     """A class without an instance of which the path cannot be taken, or `NO_OWNER`."""
 
 
-def find_paths(graph: CodeGraph, seeds: Numbers, hooks: Collection[int], margin: float, most: float = np.inf) -> Paths:
+def find_paths(
+    graph: CodeGraph, seeds: Numbers, hooks: Collection[int], margin: float, most: float = np.inf
+) -> tuple[Paths, bool]:
     """Paths are left out that have more doubt than `most`, or `margin` more than the best of a test.
 
-    `hooks` are those of the seeds which a framework calls.
+    The flag says whether any were. `hooks` are those of the seeds which a framework calls.
     """
     return _Search(graph, seeds, np.array(list(hooks), np.int64)).run(margin, most)
 
@@ -73,8 +79,9 @@ class _Search:
         self._may_be_hook[seeds] = False
         self._may_be_hook[hooks] = True
         self._limit = np.inf
+        self._was_too_far = np.zeros(count, bool)
 
-    def run(self, margin: float, most: float) -> Paths:
+    def run(self, margin: float, most: float) -> tuple[Paths, bool]:
         graph, paths, frontier = self._graph, self._paths, self._seeds
         self._limit = most
         while len(frontier):
@@ -82,17 +89,19 @@ class _Search:
             edges = edges[~ENDS_PATH[self._table.predicate[edges]]]
             reached = self._to_users(edges), self._to_bases(frontier), self._to_owners(frontier, edges)
             frontier = np.unique(np.concatenate([*reached, self._to_members(frontier)]))
-            tests = frontier[graph.is_marked[frontier]]
+            tests = frontier[graph.is_marked[frontier] & (paths.needs[frontier] == NO_OWNER)]
             self._limit = min(self._limit, paths.doubt[tests].min(initial=np.inf) + margin)
-        return paths
+        return paths, bool((self._was_too_far & np.isinf(paths.doubt)).any())
 
     def _to_users(self, edges: Numbers) -> Numbers:
         graph, table = self._graph, self._table
         users, used, predicates = table.source[edges], table.target[edges], table.predicate[edges]
         is_reference = ~PASSES_CONTROL[predicates] & (predicates != Predicate.INHERITS.value)
-        doubts = np.where(graph.in_tests[users], _IN_TESTS, _CALL + _BRANCHING * np.log2(1 + table.call_count[users]))
+        doubts = _CALL + _BRANCH * table.branches[edges]
+        doubts[graph.in_tests[users]] = _IN_TESTS
         doubts += is_reference * np.where(graph.in_tests[used], _SET_UP, _REFERENCE[table.kind[used]])
         doubts += IS_GUESS[predicates] * _GUESS
+        doubts += (graph.is_handler[used] & ~graph.in_tests[users] & ~_IN_PROCESS[predicates]) * _LINK
         improved, best = self._improve(used, users, doubts)
         self._paths.edge[improved] = edges[best]
         self._paths.depth[improved] += 1
@@ -149,6 +158,7 @@ class _Search:
         paths = self._paths
         doubts = paths.doubt[near] + doubts
         better = np.flatnonzero((doubts < paths.doubt[far]) & (doubts <= self._limit))
+        self._was_too_far[far[doubts > self._limit]] = True
         # Ties go by id, since the nodes' numbers depend on the order of past edits.
         better = better[np.lexsort((self._table.nodes.ids[near[better]], doubts[better], far[better]))]
         best = better[np.diff(far[better], prepend=-1) > 0]

@@ -12,73 +12,114 @@ from muniment.features.code.likelihood import NO_EDGE, Doubts, Paths, find_paths
 from muniment.features.code.walk import CodeGraph, Steps
 from muniment.graph.numbering import Numbers
 from muniment.graph.vault.edge_table import NO_OWNER
+from muniment.shared.links import Predicate
 
 Names = Callable[[Collection[int]], Mapping[int, str]]
 """For nodes' ids, their paths and qualified names."""
 
-_MARGIN = 5.0
-"""A test is listed unless the best one is over 32 times as likely."""
+_SEARCHED = 7.0
+"""The least margin within which tests are looked for, since a telling name can make up for much doubt."""
+_FEW = 10
+"""So few tests cost nothing to read or run, and none of them is left out."""
 _WITHOUT_INSTANCE = 3.0
-_NAMESAKE = 0.2
+_WITH_A_SIBLING = 2 * _SEARCHED
+_MADE_IN_THE_TEST, _MADE_NEARBY = 0.25, 4.0
+_NAMESAKE = 0.15
 """How much each bit of information counts that a test's name shares with the change's."""
 _CLASSES_CHECKED = 4
-_NAMES_READ = 300
+_NAMES_READ = 200
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\da-zA-Z_]+")
 
 
 def rank_tests(
-    graph: CodeGraph, ids: Sequence[int], hooks: Sequence[int], names: Names, left_out: Sequence[int], unlikely: bool
+    graph: CodeGraph, ids: Sequence[int], hooks: Sequence[int], names: Names, left_out: Sequence[int], margin: float
 ) -> Steps:
-    """`hooks` are the ids that a framework calls. With `unlikely`, every test is listed from which a path leads."""
-    table, margin = graph.table, np.inf if unlikely else _MARGIN
-    paths = find_paths(graph, table.numbers(ids), table.numbers(hooks), margin + _WITHOUT_INSTANCE)
+    """Those that have at most `margin` more doubt than the best. `hooks` are the ids that a framework calls."""
+    table, searched = graph.table, max(margin, _SEARCHED)
+    paths, has_more = find_paths(graph, table.numbers(ids), table.numbers(hooks), searched)
     tests = _reached_tests(graph, paths)
     doubts = paths.doubt[tests] + _lack_of_instance(graph, paths, tests)
-    tests, doubts = _in_order(graph, paths, tests, doubts)
-    doubts[:_NAMES_READ] -= _NAMESAKE * _shared_bits(
-        ids[:_NAMES_READ], table.nodes.ids[tests[:_NAMES_READ]].tolist(), names
-    )
-    tests, doubts = _in_order(graph, paths, tests, doubts)
-    tests = tests[(doubts <= doubts.min(initial=np.inf) + margin) & ~np.isin(table.nodes.ids[tests], left_out)]
-    return Steps(table, tests, paths.edge[tests], paths.depth[tests], ~paths.is_guess[tests])
+    if len(tests) > 1:
+        doubts = _eased_by_names(graph, paths, tests, doubts, names, ids)
+    order, best = _order(graph, paths, tests, doubts), doubts.min(initial=np.inf)
+    is_few = np.count_nonzero(doubts <= best + searched) <= _FEW
+    kept = tests[order[doubts[order] <= best + (searched if is_few else margin)]]
+    has_more |= len(kept) < len(tests)
+    kept = kept[~np.isin(table.nodes.ids[kept], left_out)]
+    steps = Steps(table, kept, paths.edge[kept], paths.depth[kept], ~paths.is_guess[kept])
+    steps.has_more = has_more
+    return steps
 
 
 def _reached_tests(graph: CodeGraph, paths: Paths) -> Numbers:
     """A class or a file stands for itself if no test is known in it, as with inherited tests or a shell script."""
     table = graph.table
     nodes = np.flatnonzero((paths.edge != NO_EDGE) & graph.in_tests)
-    is_file = table.is_file[nodes]
-    has_tests = np.isin(nodes, table.owner[graph.tests])
-    has_tests |= is_file & np.isin(table.file_of[nodes], table.file_of[graph.tests])
-    reached: Numbers = nodes[(graph.is_marked[nodes] | is_file) & ~has_tests]
+    reached: Numbers = nodes[(graph.is_marked[nodes] | table.is_file[nodes]) & ~graph.holds_tests[nodes]]
     return reached
 
 
 def _lack_of_instance(graph: CodeGraph, paths: Paths, tests: Numbers) -> Doubts:
-    """A call of a base's method runs an override only in the tests that come by an instance of its class."""
+    """A call of a base's method runs an override only in the tests that come by an instance of its class.
+
+    A framework may make the instance unseen. But a test that makes a sibling, and not this class, runs the sibling's.
+    """
     doubts, needs = np.zeros(len(tests)), paths.needs[tests]
     counts = Counter(graph.table.nodes.ids[needs[needs != NO_OWNER]].tolist())
     for id in sorted(counts, key=lambda id: (-counts[id], id))[:_CLASSES_CHECKED]:
         needed = graph.table.numbers([id])
-        making = find_paths(graph, needed, (), np.inf, _WITHOUT_INSTANCE).doubt[tests]
-        doubts = np.where(needs == needed, np.minimum(making, _WITHOUT_INSTANCE), doubts)
+        own = find_paths(graph, needed, (), np.inf, _MADE_NEARBY)[0].doubt[tests]
+        other = find_paths(graph, _siblings(graph, needed), (), np.inf, _MADE_IN_THE_TEST)[0].doubt[tests]
+        # The two paths often share their steps, so only what the second has beyond the first counts.
+        lack = np.clip(own - paths.doubt[tests], 0, _WITHOUT_INSTANCE)
+        lack[np.isinf(own) & np.isfinite(other)] = _WITH_A_SIBLING
+        doubts = np.where(needs == needed, lack, doubts)
     return doubts
 
 
-def _in_order(graph: CodeGraph, paths: Paths, tests: Numbers, doubts: Doubts) -> tuple[Numbers, Doubts]:
+def _siblings(graph: CodeGraph, types: Numbers) -> Numbers:
+    table = graph.table
+    up = table.out_of(types)
+    down = table.into(table.target[up[table.predicate[up] == Predicate.INHERITS.value]])
+    heirs = np.setdiff1d(table.source[down[table.predicate[down] == Predicate.INHERITS.value]], types)
+    visible: Numbers = heirs[graph.is_visible[heirs]]
+    return visible
+
+
+def _eased_by_names(
+    graph: CodeGraph, paths: Paths, tests: Numbers, doubts: Doubts, names: Names, changed: Sequence[int]
+) -> Doubts:
+    """People name and file a test after what it tests. Only the likeliest are opened to learn their names."""
+    table = graph.table
+    wanted = frozenset[str]().union(*map(_words, names(changed[:_NAMES_READ]).values()))
+    files, positions, sizes = np.unique(table.file_of[tests], return_inverse=True, return_counts=True)
+    in_paths = [_words(graph.places[file].path) & wanted for file in files.tolist()]
+    bits = _bits(in_paths, sizes.tolist())[positions]
+    first = _order(graph, paths, tests, _eased(doubts, bits))[:_NAMES_READ]
+    named = names(ids := table.nodes.ids[tests[first]].tolist())
+    pairs = zip(ids, positions[first].tolist(), strict=True)
+    bits[first] += _bits([(_words(named.get(id, "")) & wanted) - in_paths[file] for id, file in pairs], [1] * len(ids))
+    return _eased(doubts, bits)
+
+
+def _eased(doubts: Doubts, bits: Doubts) -> Doubts:
+    """A name counts for more the more doubt there is."""
+    return (doubts + 1) / (1 + _NAMESAKE * bits) - 1
+
+
+def _bits(shared: list[frozenset[str]], sizes: list[int]) -> Doubts:
+    """How much the words of each group of tests tell. One that they all have tells nothing."""
+    counts, total = Counter[str](), sum(sizes)
+    for words, size in zip(shared, sizes, strict=True):
+        for word in words:
+            counts[word] += size
+    return np.array([sum(log2(total / counts[word]) for word in sorted(words)) for words in shared], np.float64)
+
+
+def _order(graph: CodeGraph, paths: Paths, tests: Numbers, doubts: Doubts) -> Numbers:
     table = graph.table
     ties = table.nodes.ids[tests], table.line[paths.edge[tests]], graph.path_rank[table.file_of[tests]]
-    order = np.lexsort((*ties, doubts.round(6)))
-    return tests[order], doubts[order]
-
-
-def _shared_bits(changed: Sequence[int], tests: list[int], names: Names) -> Doubts:
-    """People name and file a test after what it tests. A word that all these tests have says nothing."""
-    named = names([*changed, *tests]) if len(tests) > 1 else {}
-    wanted = frozenset().union(*(_words(named.get(id, "")) for id in changed))
-    shared = [_words(named.get(id, "")) & wanted for id in tests]
-    counts = Counter(word for words in shared for word in words)
-    return np.array([sum(log2(len(tests) / counts[word]) for word in sorted(words)) for words in shared])
+    return np.lexsort((*ties, doubts.round(6)))
 
 
 @lru_cache(1 << 14)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,12 @@ from muniment.shared.links import Predicate
 if TYPE_CHECKING:
     from muniment.features.code.walk import Steps
 
+# How much more doubt than the likeliest test another may have, in bits.
+LIKELY = 1.5
+WORTH_RUNNING = 7.0
+"""To run a test in vain costs less than to miss a failure."""
+EVERY = math.inf
+
 
 def tests_for(context: Context, nodes: Sequence[Node], limit: int) -> list[Node]:
     """The likeliest first."""
@@ -22,8 +29,8 @@ def tests_for(context: Context, nodes: Sequence[Node], limit: int) -> list[Node]
     return [found[id] for id in ids if id in found]
 
 
-def steps_to_tests(context: Context, nodes: Sequence[Node], measured: Sequence[int], unlikely: bool = False) -> Steps:
-    """`measured` are the tests that were seen to run these nodes. `unlikely` asks for all from which a path leads."""
+def steps_to_tests(context: Context, nodes: Sequence[Node], measured: Sequence[int], margin: float = LIKELY) -> Steps:
+    """`measured` are the tests that were seen to run these nodes."""
     from muniment.features.code.graphs import code_graph  # Commands that only index need no numpy.
     from muniment.features.code.ranked_tests import rank_tests
     from muniment.features.code.walk import Step
@@ -35,7 +42,7 @@ def steps_to_tests(context: Context, nodes: Sequence[Node], measured: Sequence[i
     owners = graph.owners(ids)
     entered = {entry.symbol for entry in entry_points_of(context, [*owners, *owners.values()])} if owners else set()
     hooks = [id for id, owner in owners.items() if id in entered or owner in entered]
-    steps = rank_tests(graph, ids, hooks, names, measured, unlikely)
+    steps = rank_tests(graph, ids, hooks, names, measured, margin)
     steps.leading = [Step(id, nodes[0].id, 1, Predicate.COVERS, True, 0) for id in measured]
     return steps
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from muniment.graph.numbering import Numbers, positions_in
 from muniment.graph.vault.edge_table import NO_OWNER, EdgeTable
 from muniment.graph.vault.symbols import Kind
-from muniment.shared.links import UNCERTAIN_PREDICATES, Predicate
+from muniment.shared.links import UNCERTAIN_PREDICATES, Place, Predicate
 from muniment.shared.outline import TestMark
 
 Flags = NDArray[np.bool_]
@@ -51,6 +51,8 @@ class Steps:
         self._table = table
         self._columns = nodes, edges, depths, proven
         self.proven_count = int(proven.sum())
+        self.has_more = False
+        """Whether less likely ones may have been left out."""
         self.leading: list[Step] = []
         """They come before the others, and need no edge."""
 
@@ -85,21 +87,29 @@ class Files(NamedTuple):
     is_visible: Flags
     is_of_tests: Flags
     path_rank: Numbers
+    places: Sequence[Place]
 
 
 class CodeGraph:
     """The edges that one caller may see. The flags are by node."""
 
-    def __init__(self, table: EdgeTable, files: Files) -> None:
+    def __init__(self, table: EdgeTable, files: Files, handlers: Sequence[int]) -> None:
+        """`handlers` are the ids of what routes run."""
         self.table = table
-        self.path_rank = files.path_rank
+        self.path_rank, self.places = files.path_rank, files.places
         """By file."""
+        self.is_handler = np.zeros(len(table.file_of), bool)
+        self.is_handler[table.numbers(handlers)] = True
         self.is_visible = files.is_visible[table.file_of]
         in_test_file = files.is_of_tests[table.file_of]
         self.is_marked = (table.test_mark == TestMark.TEST) | (in_test_file & (table.test_mark > TestMark.NONE))
         """A test, or a class of them."""
         self.in_tests = in_test_file | self.is_marked
         self.tests = np.flatnonzero(self.is_marked & (table.kind != Kind.TYPE) & self.is_visible)
+        has_tests = np.zeros(len(table.files.ids), bool)
+        has_tests[table.file_of[self.tests]] = True
+        self.holds_tests = table.is_file & has_tests[table.file_of]
+        self.holds_tests[table.owner[self.tests[table.owner[self.tests] != NO_OWNER]]] = True
 
     def is_test(self, id: int) -> bool:
         return bool(self.is_marked[self.table.numbers([id])].any())

@@ -117,7 +117,7 @@ def references_to(context: Context, nodes: Collection[Node]) -> dict[int, list[R
     """A decision about a class or a file binds what is in it. A page that merely mentions them does not."""
     holders = {node.id: _holders(context, node) for node in nodes}
     ties: dict[int, list[tuple[int, int, int]]] = {id: [] for of_node in holders.values() for id in of_node}
-    for file, source, _, target, line, predicate in context.vault.store.edges.documenting(ties):
+    for file, source, _, target, line, predicate, _ in context.vault.store.edges.documenting(ties):
         if predicate == Predicate.DOCUMENTED_BY:
             ties[source].append((target, 0, Predicate.DOCUMENTS))
         else:

@@ -14,7 +14,7 @@ from muniment.features.code.coverage import measurements, tests_of
 from muniment.features.code.find import find_targets
 from muniment.features.code.near_names import near_names
 from muniment.features.code.nodes import Node, nodes_with_ids, visible
-from muniment.features.code.tests import steps_to_tests
+from muniment.features.code.tests import EVERY, LIKELY, steps_to_tests
 from muniment.features.decisions.governing import Decision, decisions_of
 from muniment.features.history.events import RecentChange, recent_events
 from muniment.features.impact.entries import EntryPoint, describe_entries, entries_of
@@ -54,6 +54,8 @@ class Impact(Struct, kw_only=True):
     callees: list[Reached] = []
     decisions: list[Decision] = []
     tests: list[Reached] = []
+    more_tests: bool | UnsetType = UNSET
+    """Less likely tests may have a path to it too. `all_tests` lists them."""
     entry_points: list[EntryPoint] = []
     mentions: list[Mention] = []
     """Lines that hold the name, and that no edge explains."""
@@ -92,6 +94,7 @@ def impact_of(context: Context, target: str, depth: int, cursor: str, all_tests:
     seeds = [*targets, *_members(context, graph, node)]
     ids, measured = [seed.id for seed in seeds], measurements(context, seeds)
     callers = callers_of(graph, ids, depth)
+    tests = steps_to_tests(context, seeds, tests_of(context, measured), EVERY if all_tests else LIKELY)
     decisions = decisions_of(context, node)
     entries = entries_of(context, graph, seeds, callers)
     search = MentionSearch(context)
@@ -103,7 +106,7 @@ def impact_of(context: Context, target: str, depth: int, cursor: str, all_tests:
     lists = {
         "callers": reached(callers),
         "callees": reached(callees_of(graph, ids)),
-        "tests": reached(steps_to_tests(context, seeds, tests_of(context, measured), all_tests)),
+        "tests": reached(tests),
         "decisions": _Listing(len(decisions), lambda start, end: decisions[start:end]),
         "entry_points": _Listing(len(entries), lambda start, end: describe_entries(context, entries[start:end])),
         "mentions": _Listing(len(hits), lambda start, end: list(map(search.describe, hits[start:end]))),
@@ -113,6 +116,7 @@ def impact_of(context: Context, target: str, depth: int, cursor: str, all_tests:
     answer = Impact(
         target=node.uri,
         span=node.lines if node.symbol else _span_of_file(context, node),
+        more_tests=tests.has_more or UNSET,
         covered=any(each.has_run for each in measured) if measured else UNSET,
         history=recent_events(context, node),
         totals=totals | {"proven_callers": callers.proven_count},

@@ -13,7 +13,7 @@ from muniment.engine.answers import line_span
 from muniment.engine.context import Context
 from muniment.features.code.coverage import measurements, tests_of
 from muniment.features.code.nodes import Node, nodes_with_ids, visible
-from muniment.features.code.tests import steps_to_tests
+from muniment.features.code.tests import EVERY, WORTH_RUNNING, steps_to_tests
 from muniment.features.review.breakage import Broken
 from muniment.shared.history import Change, State
 from muniment.shared.links import Predicate
@@ -65,7 +65,7 @@ class Reach:
             found.setdefault(id, Step(id, id, 1, Predicate.COVERS, True, 0))
         is_joint = unlikely or len(seeds) > _MOST_WALKS
         groups = [seeds] if is_joint else [[node] for node in seeds]
-        walks = (steps_to_tests(context, group, (), is_joint) for group in groups if group)
+        walks = (steps_to_tests(context, group, (), EVERY if is_joint else WORTH_RUNNING) for group in groups if group)
         for turn in zip_longest(*(steps.between(0, len(steps)) for steps in walks)):
             for step in filter(None, turn):
                 found.setdefault(step.id, step)

@@ -67,7 +67,7 @@ class _Search:
         return Unused(findings, public, self._mentions.limits() + self._limits(), state)
 
     def _read_edges(self) -> None:
-        for _, source, _, target, _, predicate in self._context.store.edges.of_code():
+        for _, source, _, target, _, predicate, _ in self._context.store.edges.of_code():
             if source in self._nodes and target in self._nodes and source != target:
                 if predicate != Predicate.IMPORTS:
                     self._keeps[source].append(target)

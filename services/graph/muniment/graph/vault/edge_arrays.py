@@ -13,7 +13,7 @@ Rows = NDArray[np.void]
 _EDGE = np.dtype([(name, f"={code}") for name, code in zip(StoredEdge._fields, PACKED_FIELDS, strict=True)])
 _NOTE_EDGES_OF_EACH_FILE = """
     SELECT string_agg(int8send(file) || int8send(source) || int8send(target_file) || int8send(target)
-                      || int4send(line) || int4send(predicate), '')
+                      || int4send(line) || int2send(predicate) || int2send(0::int2), '')
     FROM note_edges WHERE predicate = ANY(%s::int2[]) GROUP BY file"""
 
 

@@ -32,12 +32,12 @@ class EdgeTable:
 
     def __init__(self) -> None:
         self.nodes = self.files = Numbering()
-        self.file_of = self.owner = self.call_count = NO_NUMBERS
+        self.file_of = self.owner = NO_NUMBERS
         self.test_mark = self.kind = np.zeros(0, np.int8)
         self.is_file = self.has_base = np.zeros(0, bool)
         self._current_from = NO_NUMBERS
         """For each file, the position before which its edges are out of date."""
-        self._sort(np.zeros((4, 0), np.int64))
+        self._sort(np.zeros((5, 0), np.int64))
 
     def numbers(self, ids: Sequence[int]) -> Numbers:
         """It leaves out the files that never had an edge, and the symbols of files that are not linked yet."""
@@ -63,11 +63,9 @@ class EdgeTable:
         table.owner[defined[has_owner]] = table.nodes.numbers(symbols["owner"][has_owner].astype(np.int64))
         table.has_base = _padded(self.has_base, len(is_kept)) & is_kept
         table.has_base[sources[edges["predicate"] == Predicate.OVERRIDES]] = True
-        table.call_count = _padded(self.call_count, len(is_kept)) * is_kept
-        table.call_count += np.bincount(sources[edges["predicate"] == Predicate.CALLS], minlength=len(is_kept))
         table._current_from = _padded(self._current_from, len(table.files.ids))
         table._current_from[changed] = self._count
-        table._append(np.array([sources, targets, edges["line"], edges["predicate"]], np.int64))
+        table._append(np.array([sources, targets, edges["line"], edges["predicate"], edges["branches"]], np.int64))
         return table
 
     def _add_nodes(self, edges: Rows, symbols: Rows) -> list[Numbers]:
@@ -94,7 +92,7 @@ class EdgeTable:
         self._count = self._sorted_count = count = columns.shape[1]
         self._columns = np.empty((len(columns), count + ROOM_FOR_RECENT_EDGES), np.int64)
         self._columns[:, :count] = columns.take(np.argsort(columns[1]), axis=1)
-        self.source, self.target, self.line, self.predicate = self._columns
+        self.source, self.target, self.line, self.predicate, self.branches = self._columns
         self._by_source = np.argsort(self.source[:count])
         self._first_from, self._first_into = _starts(self.source[:count]), _starts(self.target[:count])
         self._current_from = np.zeros_like(self._current_from)

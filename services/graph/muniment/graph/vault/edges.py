@@ -23,7 +23,7 @@ _COLUMNS = {
     "line": "int4",
     "predicate": "int2",
 }
-PACKED_FIELDS = "qqqqii"
+PACKED_FIELDS = "qqqqihh"
 _PACKED = struct.Struct(f"={PACKED_FIELDS}")
 
 
@@ -34,15 +34,28 @@ class StoredEdge(NamedTuple):
     target: int
     line: int
     predicate: int
+    branches: int = 0
+    """How many the use lies in. It is not kept for the edges of notes."""
+
+
+_PREDICATE = StoredEdge._fields.index("predicate")
 
 
 def edge_rows(keys: Keys, linked: Mapping[Place, Links]) -> Iterator[list[tuple[int, ...]]]:
     """The edges of each file, with the fields of `StoredEdge`."""
     node = cache(keys.node)
     for place, links in linked.items():
-        file = node(place, "")
+        file, branches = node(place, ""), links.branches
         yield [
-            (file, node(place, e.source_key), node(e.target, ""), node(e.target, e.target_key), e.line, e.predicate)
+            (
+                file,
+                node(place, e.source_key),
+                node(e.target, ""),
+                node(e.target, e.target_key),
+                e.line,
+                e.predicate,
+                branches[e.line] if e.line < len(branches) and e.predicate in CODE_PREDICATES else 0,
+            )
             for e in links.edges
         ]
 
@@ -65,8 +78,8 @@ class Edges:
     def add(self, linked: Mapping[Place, Links]) -> None:
         packed, of_notes = [], []
         for edges in edge_rows(self._keys, linked):
-            of_notes += [edge for edge in edges if edge[-1] not in CODE_PREDICATES]
-            if of_code := [edge for edge in edges if edge[-1] in CODE_PREDICATES]:
+            of_notes += [edge[: len(_COLUMNS)] for edge in edges if edge[_PREDICATE] not in CODE_PREDICATES]
+            if of_code := [edge for edge in edges if edge[_PREDICATE] in CODE_PREDICATES]:
                 packed.append((of_code[0][0], b"".join(starmap(_PACKED.pack, of_code))))
         self._schema.copy("code_edges", {"file": "int8", "packed": "bytea"}, packed)
         self._schema.copy("note_edges", _COLUMNS, of_notes)
@@ -88,7 +101,7 @@ class Edges:
 
     def of_code(self, predicates: Collection[int] = tuple(Predicate)) -> list[StoredEdge]:
         edges = _PACKED.iter_unpack(b"".join(packed_code_edges(self._schema)))
-        return [StoredEdge._make(edge) for edge in edges if edge[-1] in predicates]
+        return [StoredEdge._make(edge) for edge in edges if edge[_PREDICATE] in predicates]
 
     def into_code(self, targets: Collection[int], predicate: Predicate) -> list[StoredEdge]:
         wanted = set(targets)
@@ -118,7 +131,7 @@ class Edges:
 
     def _select(self, condition: str, *parameters: object) -> list[StoredEdge]:
         rows = self._schema.rows(f"SELECT {', '.join(_COLUMNS)} FROM note_edges WHERE {condition}", parameters)
-        return list(map(StoredEdge._make, rows))
+        return list(starmap(StoredEdge, rows))
 
 
 def _targets(packed: bytes) -> Iterable[int]:

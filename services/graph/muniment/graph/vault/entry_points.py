@@ -47,6 +47,9 @@ class EntryPoints:
     def routes(self) -> list[StoredEntryPoint]:
         return [each for each in self._select("has_route") if each.entry_point.kind == ROUTE]
 
+    def route_handlers(self) -> list[int]:
+        return [symbol for (symbol,) in self._schema.rows("SELECT DISTINCT symbol FROM entry_points WHERE has_route")]
+
     def all(self) -> list[StoredEntryPoint]:
         return self._select("true")
 

@@ -166,3 +166,5 @@ class Sites(Struct, array_like=True, gc=False):
     """The line of each declared invocation, and then of each of these."""
     brief: bytes = b""
     """Calls that no built-in description names, each with its line. Only a project's own description reads them."""
+    branches: bytes = b""
+    """How many branches each line lies in."""

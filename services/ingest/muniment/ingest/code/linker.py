@@ -104,6 +104,7 @@ class CodeLinker:
         sites = _decode_sites(outline.sites)
         links = FileLinker(evaluator, file).link(outline, sites)
         FileWirer(self._wired, self._providers, self._memo, place).add_to(links, outline, sites)
+        links.branches = sites.branches
         links.lookups = _about_others(self._memo.recorded(), evaluator.facts, file)
         return links
 

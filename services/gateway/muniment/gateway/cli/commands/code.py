@@ -48,7 +48,7 @@ def find(name: str, vault: Path | None, as_json: bool) -> None:
 @json_option
 def impact(target: str, depth: int, everything: bool, vault: Path | None, as_json: bool) -> None:
     """Show what a change to a symbol or a file can break."""
-    asked = {"target": target_from_here(target, vault), "depth": depth}
+    asked = {"target": target_from_here(target, vault), "depth": depth, "all_tests": everything}
     with current_vault(vault) as client:
         result = client.call("code_impact", **asked)
         while everything and result["cursor"]:
@@ -70,6 +70,8 @@ def _show_impact(result: Any) -> None:
             say(_LINES.get(name, _use_line)(item))
         if more := result["totals"][name] - len(result[name]):
             say(f"  and {more:,} more, which --all lists")
+    if result.get("more_tests"):
+        say("\nLess likely tests may reach it too, which --all lists.")
     if result["unresolved"]:
         say(f"\n{counted(result['unresolved'], 'call')} of this name could not be traced, so there may be more.")
     for limit in result.get("limits", ()):

@@ -9,6 +9,7 @@ from msgspec import msgpack
 from muniment.ingest.code.definitions import Declarations, Definition, Form, Sites
 from muniment.ingest.code.expressions import Call, Name, Text
 from muniment.ingest.code.invocations import Invocation, Shape
+from muniment.ingest.code.reading.nesting import branch_depths
 from muniment.ingest.code.reading.symbols import MAX_SIGNATURE
 from muniment.ingest.code.wiring.descriptions import built_in_rules
 from muniment.shared.outline import Outline, Symbol
@@ -46,5 +47,6 @@ class Listing:
         symbols = sorted(self._symbols.values(), key=lambda symbol: symbol.start)
         definitions = [Definition(each.name, Form.VARIABLE, each.key, is_private=True) for each in symbols]
         sites = Sites([], [], [each for each, _ in others], [line for _, line in (*declared, *others)])
+        sites.branches = branch_depths("\n".join(self._lines).encode(errors="replace"))
         declarations = Declarations(definitions, invocations=[each for each, _ in declared])
         return declarations, Outline(symbols, msgpack.encode(sites), problems=self.problems)

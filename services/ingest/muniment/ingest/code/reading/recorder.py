@@ -11,6 +11,7 @@ from tree_sitter import Node
 
 from muniment.ingest.code.definitions import BASES, WILDCARD, Declarations, Definition, Form, Site, Sites, Use
 from muniment.ingest.code.expressions import Defined, Expression, Import, Name, Self, Super, bounded, is_small
+from muniment.ingest.code.reading.nesting import branch_depths
 from muniment.ingest.code.reading.noting.definitions import note_definition
 from muniment.ingest.code.reading.noting.notes import Notes
 from muniment.ingest.code.reading.noting.spots import note_spots
@@ -246,7 +247,7 @@ class Recorder:
         in_order = sorted(symbols, key=lambda symbol: (symbol.start, -symbol.end))
         positions = {symbol.key: position for position, symbol in enumerate(in_order)}
         sites = [Site(use, *entry) for use, entries in self._sites.items() for entry in entries.items()]
-        all_sites = Sites(sites, [positions[symbol.key] for symbol in symbols])
+        all_sites = Sites(sites, [positions[symbol.key] for symbol in symbols], branches=branch_depths(self.source))
         if self.notes:
             note_spots(self.notes)
         declared = self.notes.finish(all_sites) if self.notes else []
