@@ -43,6 +43,7 @@ def test_chi_the_standard_router_and_gorilla():
         func spin() {}
         func ping() {}
         func old() {}
+        func logged(next http.Handler) http.Handler { return next }
         func fans() http.Handler {
             r := chi.NewRouter()
             r.Put("/{id}", spin)
@@ -52,7 +53,7 @@ def test_chi_the_standard_router_and_gorilla():
             r := chi.NewRouter()
             r.Route("/lamps", func(r chi.Router) { r.Get("/{id}", show) })
             r.Mount("/fans", fans())
-            http.Handle("GET /ping/{$}", http.HandlerFunc(ping))
+            http.Handle("GET /ping/{$}", logged(http.HandlerFunc(ping)))
             mux.NewRouter().PathPrefix("/v0").Subrouter().HandleFunc("/old", old).Methods("PUT")
         }
     """

@@ -35,6 +35,16 @@ def test_rails_draws_resources_members_and_namespaces():
     ]
 
 
+def test_a_controller_is_found_however_its_name_is_capitalized():
+    files = {
+        "config/routes.rb": "namespace :api do\n  post 'oauth/grant'\nend",
+        "app/controllers/api/oauth_controller.rb": "class API::OAuthController\n  def grant; end\nend",
+    }
+    assert routes(files) == [
+        "POST /api/oauth/grant -> app/controllers/api/oauth_controller.rb:API.OAuthController.grant"
+    ]
+
+
 def test_a_rails_test_asks_by_path_by_helper_or_by_action():
     requests = """
         describe "lamps" do

@@ -126,7 +126,7 @@ class FileWirer:
         if match.invocation.shape is not Shape.FILE:
             self._add(match, Predicate.REGISTERS, targets, line)
         for provider in providers if kind_named(kind).is_entry else ():
-            for node in targets:
+            for node in match.targets(is_bare=True) if len(targets) > 1 else targets:
                 self._entry_points += [
                     EntryPoint(node.place, node.key, kind, name, line) for name in _names_of(provider, node)
                 ]

@@ -73,7 +73,7 @@ class WiredFile:
     def as_template(self) -> list[str]:
         """The lookups that find it as a template: by its name, and by its folder's with a slash."""
         folder = self.place.path.lower().rpartition("/")[0].rpartition("/")[2]
-        names = template_stem(self.place.path), f"{folder}/"
+        names = file_stem(self.place.path), f"{folder}/"
         return list(map(_of_template, names)) if is_template(self.interface.reader) else []
 
     def answers(self) -> dict[str, object]:
@@ -97,7 +97,7 @@ class Located(NamedTuple):
     invocation: Invocation
 
 
-def template_stem(path: str) -> str:
+def file_stem(path: str) -> str:
     """`_row` and `row.html.erb` are both asked for as `row`."""
     return path.rpartition("/")[2].lstrip("_").partition(".")[0].lower()
 
@@ -186,6 +186,9 @@ class WiringFacts:
             return None
         self.memo.lookups.add(_of_file(located.file.place))
         return Located(located.file, located.file.invocations[located.invocation.around])
+
+    def files_with_word(self, family: str, word: str) -> list[WiredFile]:
+        return self._holding(_of_word(family, word))
 
     def has_file_named(self, family: str, name: str) -> bool:
         """Whether paths have the words of this name. Only a no is recorded, so use it only to skip futile work."""

@@ -9,12 +9,15 @@ MAX_WRAPPERS = 4
 THE_FILE = ex.Defined("")
 
 
-def code_in(quoted: Quoted, meanings: Meanings, wrappers: int = MAX_WRAPPERS) -> list[Node]:
-    """A handler may be named in a string, wrapped in calls, listed with others, or be a type and its method's name."""
+def code_in(quoted: Quoted, meanings: Meanings, wrappers: int = MAX_WRAPPERS, *, is_bare: bool = False) -> list[Node]:
+    """A handler may be named in a string, wrapped in calls, listed with others, or be a type and its method's name.
+
+    `is_bare` leaves out the functions that only wrap it.
+    """
     value, place = quoted
 
     def inside(inner: ex.Expression, left: int) -> list[Node]:
-        return code_in(Quoted(inner, place), meanings, left)
+        return code_in(Quoted(inner, place), meanings, left, is_bare=is_bare)
 
     match written(value):
         case None:
@@ -32,7 +35,9 @@ def code_in(quoted: Quoted, meanings: Meanings, wrappers: int = MAX_WRAPPERS) ->
             wrapped = inside(ex.Tuple(arguments), wrappers - 1)
             receiver = callee.receiver if isinstance(callee, ex.Attribute) else None
             own = inside(callee, 0) or inside(receiver, wrappers - 1)
-            return [*own, *(node for node in wrapped if node.key.startswith("fn:") or not own)]
+            handlers = [node for node in wrapped if node.key.startswith("fn:") or not own]
+            is_wrapper = handlers and all(node.key.startswith("fn:") for node in own)
+            return handlers if is_bare and is_wrapper else [*own, *handlers]
     entities = list(filter(in_vault, meanings.entities(value, place)))
     if not entities and isinstance(value, ex.Attribute):
         # A framework makes the instance itself, so a method is written as if its class had it.

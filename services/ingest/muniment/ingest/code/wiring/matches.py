@@ -157,9 +157,9 @@ class Match(Struct, frozen=True, cache_hash=True):
             return [named for text in self.texts(target) if (named := self.meanings.named_by(text, self.place))]
         return [Quoted(value, self.place)] if (value := self.select(target)) is not None else []
 
-    def targets(self) -> list[Node]:
+    def targets(self, *, is_bare: bool = False) -> list[Node]:
         """The code that the rule points at. Where that is a type, also those of `members` that it has."""
-        nodes = [node for value in self.target_values() for node in code_in(value, self.meanings)]
+        nodes = [node for value in self.target_values() for node in code_in(value, self.meanings, is_bare=is_bare)]
         types = (node for node in nodes if node.key and not node.key.startswith("fn:"))
         members = [each for node in types for each in self.members_of(Quoted(ex.Defined(node.key), node.place))]
         return list(dict.fromkeys([*nodes, *map(node_of, members)]))

@@ -13,8 +13,9 @@ from muniment.ingest.code.linking.files import FILES, SYMBOLS, Entity, File
 from muniment.ingest.code.linking.targets import in_vault, symbols_among
 from muniment.ingest.code.linking.values import External, Found, Instance, Module, Role, subjects
 from muniment.ingest.code.reading.typed import attributes
-from muniment.ingest.code.wiring.facts import Located, WiringFacts
+from muniment.ingest.code.wiring.facts import Located, WiringFacts, file_stem
 from muniment.ingest.code.wiring.selectors import fields_of, written
+from muniment.ingest.code.wiring.spellings import snake
 from muniment.shared.links import Place
 from muniment.shared.routes import HOLE
 
@@ -218,14 +219,28 @@ class Meanings:
         if not (evaluator.facts.has_symbols(names[-1]) or self._facts.has_file_named(file.rules.family, names[-1])):
             return None
         first = ex.Name(names[0]) if names[0][0].isupper() or len(names) == 1 else ex.Import(names[0])
-        if not any(isinstance(each, External) for each in evaluator.evaluate(first, file)):
-            return Quoted(attributes(first, names[1:]), place)
-        # A framework may look for a class in a namespace of its own choosing.
-        capitalized = [name for name in names if name[0].isupper()]
-        named = evaluator.facts.get(SYMBOLS, capitalized[-1]) if isinstance(first, ex.Name) and capitalized else ()
-        if len(named) != 1:
-            return None
-        return Quoted(attributes(ex.Defined(named[0].definition.key), names[len(capitalized) :]), named[0].file.place)
+        length = sum(name[0].isupper() for name in names)
+        is_outside = any(isinstance(each, External) for each in evaluator.evaluate(first, file))
+        if length and (is_outside or not self.entities(attributes(first, names[1:length]), place)):
+            found = self._class_by_convention(names[:length], file.rules.family)
+            if found:
+                return Quoted(attributes(ex.Defined(found.key), names[length:]), found.place)
+        return None if is_outside else Quoted(attributes(first, names[1:]), place)
+
+    def _class_by_convention(self, names: list[str], family: str) -> Node | None:
+        """A framework finds a class by the name of its file, whatever is imported and however it is capitalized."""
+        ending = ".".join(names).lower()
+        filenames = snake(names[-1]), names[-1].lower()
+        words = dict.fromkeys(filename.partition("_")[0] for filename in filenames)
+        files = (file for word in words for file in self._facts.files_with_word(family, word))
+        found = [
+            Node(file.place, key)
+            for file in files
+            if file_stem(file.place.path) in filenames
+            for key in file.interface.symbol_keys
+            if key.lower() == f"class:{ending}"
+        ]
+        return found[0] if len(set(found)) == 1 else None
 
     def types(self, value: Expression, place: Place) -> list[Entity]:
         """The vault's types that a value is or has. A dependency's container stands for what it holds."""

@@ -15,7 +15,7 @@ from muniment.ingest.code.invocations import Invocation, Shape, by_ending
 from muniment.ingest.code.linking.evaluator import Evaluator
 from muniment.ingest.code.linking.memo import Memo
 from muniment.ingest.code.wiring.descriptions import Role, Rule
-from muniment.ingest.code.wiring.facts import Located, WiredFile, WiringFacts, template_stem
+from muniment.ingest.code.wiring.facts import Located, WiredFile, WiringFacts, file_stem
 from muniment.ingest.code.wiring.kinds import COMMAND, MIDDLEWARE, ROUTE_NAME, kind_named
 from muniment.ingest.code.wiring.matches import Match, matches, matching
 from muniment.ingest.code.wiring.meanings import Meanings, View
@@ -139,7 +139,7 @@ class Providers:
         filename = posixpath.basename(name).lstrip("_").lower()
         is_pattern = HOLE in filename
         fits = re.compile(re.escape(f"{filename}.").replace(HOLE, ".*")).match
-        lookup = f"{posixpath.basename(folder)}/" if is_pattern else template_stem(name)
+        lookup = f"{posixpath.basename(folder)}/" if is_pattern else file_stem(name)
         found = [
             file
             for file in self._facts.templates_named(lookup)
