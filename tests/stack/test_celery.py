@@ -128,7 +128,8 @@ def test_redis_holds_no_names_and_the_gateway_says_when_it_is_down(stack, vault)
     while stack.workers:
         stack.kill_worker()
     vault.write({"quillwort.py": "def zebrafinch(): ...\n"})
-    [message, *_] = eventually(lambda: stack.broker.lrange("ingest", 0, -1))
+    [queue, *_] = eventually(lambda: stack.broker.keys("ingest*"))  # Each priority has a list of its own.
+    message = stack.broker.lindex(queue, 0)
     arguments = json.loads(base64.b64decode(json.loads(message)["body"]))[0]
     assert [type(argument) for argument in arguments] == [str, int] and int(arguments[0], 16)
     assert b"quillwort" not in message
