@@ -1,7 +1,7 @@
 from blake3 import blake3
 
+from muniment.features.history.compare import Version, compare
 from muniment.ingest.code.outliner import outline_code
-from muniment.ingest.history.compare import Version, compare
 from muniment.shared.links import Place
 
 CART = """class Cart:

@@ -1,8 +1,8 @@
 import pytest
 
+from muniment.features.code.shapes import FileShapes
+from muniment.features.code.signatures import misfit
 from muniment.ingest.code.expressions import last_name
-from muniment.ingest.review.shapes import FileShapes
-from muniment.ingest.review.signatures import misfit
 from muniment.shared.errors import BadInput, NotFound
 from tests.support.repositories import ScratchRepository
 from tests.support.vaults import ScratchVault

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from msgspec import msgpack
 
+from muniment.features.code.shapes import FileShapes
 from muniment.features.drift.lookup import Lookup
 from muniment.features.drift.references import Reference
 from muniment.features.drift.sources import Sources
@@ -15,7 +16,6 @@ from muniment.ingest.code.definitions import Form, Sites, Use
 from muniment.ingest.code.linking.files import FILES
 from muniment.ingest.code.linking.values import Found, Instance, Module, Role, subjects
 from muniment.ingest.notes.symbol_names import Target
-from muniment.ingest.review.shapes import FileShapes
 from muniment.shared.links import Place
 from muniment.shared.notes import Mention, MentionForm, Sample
 from muniment.shared.outline import Interface

@@ -2,9 +2,9 @@
 
 from muniment.engine.context import Context
 from muniment.features.drift.findings import Judged
+from muniment.features.history.compare import lost_definitions
 from muniment.features.history.moments import Baseline, Moment
 from muniment.features.history.revisions import compare_with
-from muniment.ingest.history.compare import lost_definitions
 
 
 def new_since(context: Context, judged: list[Judged], revision: str) -> list[Judged]:

@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 
 from msgspec.structs import replace
 
+from muniment.features.code.shapes import FileShapes
 from muniment.features.drift.references import Version
 from muniment.graph.catalog import File
 from muniment.ingest.code.catalog import is_code_reader, is_manifest, is_test_path
@@ -16,7 +17,6 @@ from muniment.ingest.notes.symbol_names import Target
 from muniment.ingest.passages import numbered_lines
 from muniment.ingest.readers import reader_for
 from muniment.ingest.reading import cpu_limit, text_of
-from muniment.ingest.review.shapes import FileShapes
 from muniment.ingest.skips import Skip
 from muniment.ingest.worker import Workspace
 from muniment.shared.batches import batched

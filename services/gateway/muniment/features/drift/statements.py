@@ -10,10 +10,10 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
 
+from muniment.features.code.signatures import Signature, misfit
 from muniment.features.drift.lookup import Lookup
 from muniment.features.drift.references import Reference, Statement, Version
 from muniment.features.drift.sources import CODE_SPAN, Sources
-from muniment.ingest.review.signatures import Signature, misfit
 from muniment.ingest.worker import Workspace
 from muniment.shared.notes import MentionForm, Note
 from muniment.shared.outline import Symbol, qualified_name

@@ -8,13 +8,13 @@ import msgspec
 import pygit2
 from blake3 import blake3
 
+from muniment.features.history.compare import Version, compare
 from muniment.features.history.jobs import BlobJob, HistoryJob
 from muniment.features.history.listing import reader_of_blob
 from muniment.features.history.message_text import message_of
 from muniment.graph.contents import Reading
 from muniment.graph.vault.store import VaultStore
 from muniment.ingest.files.scan import Scanner
-from muniment.ingest.history.compare import Version, compare
 from muniment.ingest.readers import READER_VERSION, size_limit
 from muniment.ingest.reading import read
 from muniment.ingest.skips import Skip

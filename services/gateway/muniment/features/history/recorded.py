@@ -10,11 +10,11 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from muniment.engine.vault import Vault
+from muniment.features.history.compare import Version, compare
 from muniment.features.history.moments import Baseline, Chronicle, Moment, Stored
 from muniment.graph.catalog import File
 from muniment.graph.contents import Contents
 from muniment.graph.vault.history import Logged
-from muniment.ingest.history.compare import Version, compare
 from muniment.shared.clock import seconds_of
 from muniment.shared.file_versions import FileVersion
 from muniment.shared.history import Difference

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from muniment.engine.vault import Vault
 from muniment.features.history.baseline import baseline_at
 from muniment.features.history.checkouts import Checkout, find_checkouts, unread_repositories
+from muniment.features.history.compare import Version, compare
 from muniment.features.history.moments import Baseline
 from muniment.features.history.recorded import stored_of, versions_of
-from muniment.ingest.history.compare import Version, compare
 from muniment.shared.errors import BadInput, NotFound, Unavailable
 from muniment.shared.git.heads import find_top, unfinished_operation
 from muniment.shared.history import Change

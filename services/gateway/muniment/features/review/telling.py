@@ -2,9 +2,9 @@
 
 from msgspec import msgpack
 
+from muniment.features.history.compare import Version
 from muniment.features.history.revisions import Comparison
 from muniment.ingest.code.definitions import Sites
-from muniment.ingest.history.compare import Version
 from muniment.shared.history import Change, State
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from muniment.features.code.signatures import Signature, made_constructor, misfit
 from muniment.features.review.breaks.kin import Kin, Types
 from muniment.features.review.breaks.results import Break
 from muniment.features.review.breaks.versions import VersionReader
@@ -17,7 +18,6 @@ from muniment.ingest.code.linking.call_sites import CallSites
 from muniment.ingest.code.linking.files import rules_for
 from muniment.ingest.code.reading.shapes import CallShape
 from muniment.ingest.jobs import OldVersion
-from muniment.ingest.review.signatures import Signature, made_constructor, misfit
 from muniment.shared.history import State
 from muniment.shared.links import Place, Predicate
 from muniment.shared.outline import qualified_name

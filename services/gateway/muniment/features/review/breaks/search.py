@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 from msgspec import msgpack
 
+from muniment.features.history.compare import lost_definitions
 from muniment.features.review.breaks.dangling import DanglingSearch
 from muniment.features.review.breaks.misfits import MisfitSearch
 from muniment.features.review.breaks.overrides import evident_overrides
@@ -19,7 +20,6 @@ from muniment.graph.vault.store import VaultStore
 from muniment.ingest.code.catalog import is_code_reader
 from muniment.ingest.code.definitions import Site, Sites
 from muniment.ingest.code.linker import CodeLinker
-from muniment.ingest.history.compare import lost_definitions
 from muniment.ingest.jobs import OldVersion
 from muniment.shared.history import State
 from muniment.shared.links import Place

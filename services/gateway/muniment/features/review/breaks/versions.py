@@ -2,12 +2,12 @@
 
 from functools import cache
 
+from muniment.features.code.shapes import FileShapes
 from muniment.graph.contents import Contents
 from muniment.ingest.code.catalog import is_code_reader
 from muniment.ingest.documents.notebook import without_commands
 from muniment.ingest.jobs import OldVersion
 from muniment.ingest.passages import numbered_lines
-from muniment.ingest.review.shapes import FileShapes
 
 
 class VersionReader:

@@ -4,13 +4,13 @@ from collections import defaultdict
 
 from msgspec.structs import replace
 
+from muniment.features.code.signatures import Signature
 from muniment.ingest.code.catalog import is_manifest, language_module
 from muniment.ingest.code.definitions import Declarations, Definition, Form
 from muniment.ingest.code.linking.files import rules_for
 from muniment.ingest.code.reading.recorder import Recorder
 from muniment.ingest.code.reading.shapes import CallShape, Fields, Gathering, Shapes
 from muniment.ingest.code.reading.symbols import SymbolTable
-from muniment.ingest.review.signatures import Signature
 from muniment.shared.outline import Outline, qualified_name
 
 

@@ -1,1 +1,0 @@
-"""The past of a vault: which commits to read, and what changed between two versions of its files."""
