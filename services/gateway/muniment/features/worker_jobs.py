@@ -4,7 +4,7 @@ from muniment.ingest.jobs import Task
 
 
 def load_tasks() -> list[type[Task]]:
-    from muniment.features.drift.references import CheckStatements, FindReferences
+    from muniment.features.drift.jobs import CheckStatements, FindReferences
     from muniment.features.drift.routes import FindLostRoutes
     from muniment.features.history.jobs import BlobJob, HistoryJob, ListingJob
     from muniment.features.review.jobs import BreakageJob

@@ -102,13 +102,20 @@ def file_in(repository: pygit2.Repository, commit: str, path: str, size_limit: i
 
 
 def filter_check(repository: pygit2.Repository) -> Callable[[str], bool]:
-    """Tells whether git stores a file through a program. libgit2 reads no attributes beside a sparse index."""
+    """Tells whether git stores a file through a program that changes it."""
+    top = Path(repository.workdir)
     try:
-        repository = stand_in_if_split(Path(repository.workdir)) or repository
-        repository.index.read(False)
+        repository = stand_in_if_split(top) or repository
+        index = repository.index
     except GIT_FAULTS:
-        return lambda _: False
-    return lambda path: bool(repository.get_attr(path, "filter"))
+        return lambda _: False  # libgit2 reads no attributes beside a sparse index.
+
+    def is_filtered(path: str) -> bool:
+        if not (repository.get_attr(path, "filter") and path in index and (top / path).is_file()):
+            return False
+        return pygit2.hashfile(str(top / path)) != index[path].id
+
+    return is_filtered
 
 
 def leads_to(repository: pygit2.Repository, commit: str, later: str) -> bool:

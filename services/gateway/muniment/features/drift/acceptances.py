@@ -13,6 +13,7 @@ import msgspec
 from muniment.engine.context import Context
 from muniment.features.drift.findings import Judged
 from muniment.features.drift.notes import path_from, write_in_vault
+from muniment.ingest.files.text import read_vault_file
 from muniment.shared.actions import open_action, salted
 from muniment.shared.errors import BadInput
 
@@ -74,7 +75,7 @@ def _signed(context: Context, judged: Sequence[Judged]) -> dict[bytes, Acceptanc
 def _read_shared(context: Context) -> set[tuple[str, ...]]:
     file = context.vault.folder / ACCEPTED_FILE
     try:
-        text = file.read_text(encoding="utf-8-sig") if file.is_file() and not file.is_symlink() else ""
+        text = read_vault_file(file)
         lines = {tuple(shlex.split(line, comments=True)) for line in text.split("\n")} - {()}
         if any(len(words) != 4 for words in lines):
             raise ValueError("each line must hold a note, a kind, a name and a mark")

@@ -9,9 +9,10 @@ from muniment.features.code.entry_points import routes
 from muniment.features.decisions.approved import meant_by, namings
 from muniment.features.decisions.standing import Standing
 from muniment.features.drift.findings import Judged, Source, Written, judged, when_written
+from muniment.features.drift.jobs import CheckStatements
 from muniment.features.drift.missing import MissingCheck
 from muniment.features.drift.notes import Notes, references_in
-from muniment.features.drift.references import CheckStatements, Reference
+from muniment.features.drift.references import Reference
 from muniment.features.drift.routes import FindLostRoutes, is_served
 from muniment.features.drift.stale import Changed, StaleCheck
 from muniment.features.history.moments import Moment

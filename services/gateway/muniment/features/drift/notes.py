@@ -8,7 +8,8 @@ from pathlib import Path
 from muniment.engine.context import Context
 from muniment.features.decisions.governing import facts_of
 from muniment.features.decisions.standing import NoteFacts
-from muniment.features.drift.references import FindReferences, Reference
+from muniment.features.drift.jobs import FindReferences
+from muniment.features.drift.references import Reference
 from muniment.features.history.checkouts import find_checkouts
 from muniment.graph.catalog import File
 from muniment.ingest.notes.genres import genres_of

@@ -1,18 +1,11 @@
-"""What the engine asks of workers, which hold the linker and may parse, and what they answer."""
-
-from typing import TYPE_CHECKING
+"""What the engine and its workers tell each other about the references in notes."""
 
 from msgspec import Struct
 
 from muniment.ingest.code.reading.shapes import CallShape
-from muniment.ingest.jobs import Question
 from muniment.ingest.notes.symbol_names import Target
 from muniment.shared.links import Place
 from muniment.shared.notes import Mention, MentionForm
-from muniment.shared.sources import Root
-
-if TYPE_CHECKING:
-    from muniment.ingest.worker import Workspace
 
 LINKS = (MentionForm.ROLE, MentionForm.DEFINITION)
 """The forms that a tool follows, so that they are broken whenever they lead nowhere."""
@@ -41,20 +34,6 @@ class Reference(Struct, array_like=True, gc=False):
     """Some code has its last name as a whole string."""
 
 
-class FindReferences(Question[dict[int, list[Reference]]]):
-    """Answered with the references of each note that are explicit and broken, or use one of these names."""
-
-    notes: list[int]
-    departed: set[str]
-    changed: set[str]
-    roots: list[Root]
-
-    def answer(self, workspace: "Workspace") -> dict[int, list[Reference]]:
-        from muniment.features.drift.survey import Survey
-
-        return Survey(workspace, self).references()
-
-
 class Version(Struct, array_like=True, frozen=True, gc=False):
     """A symbol in a commit, or else in the indexed content that has this hash."""
 
@@ -78,14 +57,3 @@ class Statement(Struct, array_like=True, gc=False):
     says: str = ""
     version: int = 0
     """The position of the first version of which it is untrue."""
-
-
-class CheckStatements(Question[list[Statement | None]]):
-    """A claim is a note, a reference in it, and its symbol's versions from the writer's to today's."""
-
-    claims: list[tuple[int, Reference, list[Version]]]
-
-    def answer(self, workspace: "Workspace") -> list[Statement | None]:
-        from muniment.features.drift.statements import StatementCheck
-
-        return StatementCheck(workspace).of_all(self.claims)

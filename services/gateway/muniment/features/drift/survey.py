@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from muniment.features.drift.lookup import Lookup
-from muniment.features.drift.references import LINKS, FindReferences, Reference
+from muniment.features.drift.references import LINKS, Reference
 from muniment.features.drift.routes import requests_in
 from muniment.features.drift.samples import LinkedSamples, code_of, reader_of
 from muniment.features.drift.sources import CODE_SPAN, Sources
@@ -25,6 +25,7 @@ from muniment.shared.links import Place, place_in_id
 from muniment.shared.notes import LinkForm, Mention, MentionForm, Note
 from muniment.shared.outline import qualified_name
 from muniment.shared.routes import ROUTE
+from muniment.shared.sources import Root
 
 _MEMBER_MARKS = (".", "def .", "async def .", "self.", "this.", "#")
 _USED_AS_CODE = re.compile(r"(?<=\.)\w+|\b\w+(?=\()|\b[A-Z]\w+")
@@ -36,21 +37,20 @@ _OTHER_REPOSITORY = re.compile(r"\b(?:separate|(?:an)?other|different|upstream)(
 
 
 class Survey:
-    def __init__(self, workspace: Workspace, job: FindReferences) -> None:
-        self._job, self._sources = job, Sources(workspace)
-        self._lookup, self._notes = Lookup(self._sources, job.departed), self._sources.linker.notes
-        self._folders = {root.source: root.folder for root in job.roots}
-        self._admits = Scanner(job.roots).admission()
+    def __init__(self, workspace: Workspace, roots: list[Root], departed: set[str], changed: set[str]) -> None:
+        self._changed, self._sources = changed, Sources(workspace)
+        self._lookup, self._notes = Lookup(self._sources, departed), self._sources.linker.notes
+        self._folders = {root.source: root.folder for root in roots}
+        self._admits = Scanner(roots).admission()
         files = self._sources.catalog.all()
         self._kinds = {_folder_and_kind(file.place) for file in files}
         readers = Counter(file.version.reader for file in files if file.version.symbol_count)
         self._families = {rules_for(reader).family for reader in readers if is_code_reader(reader)}
         self._usual_reader = max(readers, key=readers.__getitem__, default="")
 
-    def references(self) -> dict[int, list[Reference]]:
+    def references(self, notes: list[int]) -> dict[int, list[Reference]]:
         found = {
-            file.id: list(self._of_note(file.place, note, lines))
-            for file, note, lines in self._sources.notes(self._job.notes)
+            file.id: list(self._of_note(file.place, note, lines)) for file, note, lines in self._sources.notes(notes)
         }
         dead_ends = [
             (each, each.name.rpartition(".")[2]) for of_note in found.values() for each in of_note if each.readings
@@ -70,7 +70,7 @@ class Survey:
         for reference in found:
             line, targets = reference.mention.line, reference.targets
             reference.digest = note.line_digests.get(starts.get(line, line), 0)
-            if targets and qualified_name(targets[0].key).rpartition(".")[2] in self._job.changed:
+            if targets and qualified_name(targets[0].key).rpartition(".")[2] in self._changed:
                 reference.targets = self._lookup.with_constructors(targets)
                 others = (named[at] for at in range(bisect_right(named, (line + 1,)), len(named)))
                 next_named = next((at for at, other in others if other != targets[0]), 0)
@@ -129,7 +129,7 @@ class Survey:
         is_literal = "/" in path.lstrip("./") and not (_PLACEHOLDER.search(path) or _OTHER_REPOSITORY.search(line))
         is_explicit = is_id or (beside and code_reader_for(path) and (mention.form in LINKS or is_literal))
         home = beside or places[0]
-        if (is_explicit or posixpath.basename(path) in self._job.departed) and (is_id or self._admits(home)):
+        if (is_explicit or posixpath.basename(path) in self._lookup.departed) and (is_id or self._admits(home)):
             evidence = "There is no such file." if is_explicit else ""
             name = home.path if is_explicit or path.startswith(".") else path
             yield Reference(mention, name, readings=[replace(mention, name=name)], home=home, evidence=evidence)
@@ -151,7 +151,7 @@ class Survey:
             unread += [(number, text, names) for number, text in code.items()]
         # What no reader makes out, such as a command or half an expression, is still code.
         for number, text, names in unread:
-            for word in set(_USED_AS_CODE.findall(text)) & self._job.departed - names:
+            for word in set(_USED_AS_CODE.findall(text)) & self._lookup.departed - names:
                 if is_distinctive(word):
                     yield from self._lookup.dead_ends(Mention(word, number, word), word)
 

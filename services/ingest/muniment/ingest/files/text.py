@@ -3,6 +3,8 @@
 import codecs
 import json
 import re
+from pathlib import Path
+from unicodedata import normalize
 
 _AS_WINDOWS_1252 = "as-windows-1252"
 _ACCENTS_IN_A_ROW = re.compile("[\xa1-\xff\u0152-\u0192\u2013-\u2122]{4,}")
@@ -31,6 +33,14 @@ def decode(data: bytes) -> str | None:
     """
     text = data.decode(json.detect_encoding(data), _AS_WINDOWS_1252).rstrip("\0")
     return None if _is_binary(text[:_HEAD_CHARS]) else text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_vault_file(file: Path) -> str:
+    """A vault's own settings file, in the form NFC. Empty if it has none, as a link could lead out of the vault."""
+    text = decode(file.read_bytes()) if file.is_file() and not file.is_symlink() else ""
+    if text is None:
+        raise ValueError("it is not text")
+    return normalize("NFC", text)
 
 
 def is_garbled(text: str, data: bytes) -> bool:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import msgspec
 
 from muniment.ingest.files.patterns import Patterns
+from muniment.ingest.files.text import read_vault_file
 
 GENRES_FILE = ".muniment-notes.toml"
 HEADINGS = "headings"
@@ -82,7 +83,7 @@ def genres_of(folder: Path) -> Genres:
     """Of the vault in this folder. It is the same object for as long as the file says the same."""
     file = folder / GENRES_FILE
     try:
-        return _parse(file.read_text(encoding="utf-8-sig") if file.is_file() and not file.is_symlink() else "")
+        return _parse(read_vault_file(file))
     except (OSError, ValueError) as error:
         return Genres({}, f"{GENRES_FILE} cannot be read: {error}. It holds lists of globs, in TOML.")
 
