@@ -72,6 +72,8 @@ NOT_DRIFT = [
     "# Desk\n\n## Removed in 2.0\n\n- `Desk.renew`",
     "# Desk 2 Migration Guide\n\nCall `Desk.renew`.",
     "# ADR 3: Loans\n\n## Context\n\n`Desk.renew` is slow.",
+    "`Store.upload` is mixed in, and {func}`json.loads` is not of our module of that name.",
+    "```python\nfrom furniture import Desk\n```\n\nTheirs has `Desk.fold`.",
     "Describe each tool in `docs/tools.md`.",
     "```python\nDesk.renew()\n```",
     "---\ndrift: ignore\n---\n`Desk.renew` extends a loan.",
@@ -85,6 +87,8 @@ def without_history(make_module_vault):
     others = {
         "plans/desk.md": "Build `Desk.hold`.",
         "setup.py": "",
+        "store.rb": "class Store\nend\nmodule Plugin\n  def upload; end\nend\n",
+        "library/json.py": "X = 1\n",
         "docs/versionhistory.md": "Added `Desk.renew`.",
         "vendor/desk/README.md": "Use `Desk.hold`.",
         "CHANGELOG.md": "Added `Desk.renew`.",
@@ -143,6 +147,13 @@ def test_a_string_keeps_a_setting_alive_but_no_function(repository, open_folder)
     repository.commit({"fees.py": code, "guide.md": "`late_fee`, `MAIL_HOST` and `MAX_TRIES`."})
     repository.commit({"fees.py": "TOOLS = ['late_fee']\nMAIL = {'host': read('MAIL_HOST')}\n"})
     assert sorted(brief(open_folder(repository.folder))) == ["Missing MAX_TRIES removed", "Missing late_fee removed"]
+
+
+def test_a_moved_module_is_one_finding_and_a_member_that_was_never_there_may_be_mixed_in(repository, open_folder):
+    note = "`shop.old.fees.late_fee` and `Desk.renew`."
+    repository.commit({"shop/old/fees.py": fee(), "shop/old/__init__.py": "", "desk.py": DESK, "guide.md": note})
+    repository.commit({"shop/old/fees.py": None, "shop/old/__init__.py": None, "shop/fines.py": fee()})
+    assert brief(open_folder(repository.folder)) == ["Missing shop.old.fees.late_fee moved"]
 
 
 def test_a_name_that_several_files_had_is_a_kind_of_file(repository, open_folder):

@@ -20,7 +20,8 @@ def test_notes_are_skipped_by_globs_that_the_vault_can_change(repository, open_f
     notes = ["CHANGELOG.md", "plans/a.md", "docs/history.md", "docs/query-plans.md", "adr/LICENSE.md"]
     repository.commit({"fees.py": fee(), **dict.fromkeys(notes, NOTE), "plans/b.md": f"---\ndrift: check\n---\n{NOTE}"})
     vault = open_folder(repository.folder)
-    assert "adr/LICENSE.md" not in vault.text("code_impact", target="late_fee")
+    governing = [each["source"] for each in vault.call("code_impact", target="late_fee")["decisions"]]
+    assert "plans/a.md" in governing and "adr/LICENSE.md" not in governing
     vault.write({"fees.py": "X = 1\n"})
     assert sources(vault) == ["docs/history.md", "docs/query-plans.md", "plans/b.md"]
     assert vault.call("drift_check")["totals"]["skipped"] == 3

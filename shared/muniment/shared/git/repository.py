@@ -113,7 +113,7 @@ def filter_check(repository: pygit2.Repository) -> Callable[[str], bool]:
     def is_filtered(path: str) -> bool:
         if not (repository.get_attr(path, "filter") and path in index and (top / path).is_file()):
             return False
-        return pygit2.hashfile(str(top / path)) != index[path].id
+        return bool(pygit2.hashfile(str(top / path)) != index[path].id)
 
     return is_filtered
 

@@ -37,6 +37,7 @@ class Judge:
         names = self._missing.departed.by_name, self._timeline.changed_names()
         changes: list[tuple[int, Changed]] = []
         requests: list[tuple[Source, Reference, Written]] = []
+        missing: dict[tuple[int, int, str], Judged] = {}
         for file, reference in references_in(self._context, notes, *names):
             source = Source(file.place, file.action.hex(), notes[file].standing is Standing.RECORD)
             section = written(file, notes[file].section_at(reference.mention.line).digest)
@@ -51,7 +52,9 @@ class Judge:
             elif reference.mention.kind == ROUTE:
                 requests.append((source, reference, line))
             elif found := self._missing.judge(source, reference, line):
-                yield found
+                # The whole name comes before its starts, which say nothing more.
+                missing.setdefault((file.id, reference.mention.line, reference.mention.text), found)
+        yield from missing.values()
         yield from self._of_routes(requests)
         # Claims about one file stand together, so that each of its versions is parsed once.
         changes = sorted((e for e in changes if self._is_visible(e[1].seen.place)), key=lambda e: e[1].current.place)

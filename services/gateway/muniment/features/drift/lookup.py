@@ -12,7 +12,7 @@ from muniment.ingest.code.catalog import is_code_reader, is_manifest, is_test_pa
 from muniment.ingest.code.definitions import WILDCARD, Definition, Form
 from muniment.ingest.code.expressions import Attribute, Import, last_name
 from muniment.ingest.code.linking.evaluator import Evaluator
-from muniment.ingest.code.linking.files import EXTENSIONS, SCOPED_EXTENSIONS, SYMBOLS, Entity
+from muniment.ingest.code.linking.files import CHILD, EXTENSIONS, SCOPED_EXTENSIONS, SYMBOLS, Entity
 from muniment.ingest.code.linking.values import UNKNOWN, External, Instance, Module, Role, Type, is_outside, type_name
 from muniment.ingest.notes.mentions import is_distinctive
 from muniment.ingest.notes.symbol_names import Target
@@ -62,19 +62,24 @@ class Lookup:
         bases = map(type_name, evaluator.types.ancestors(file.by_key[key])) if key in file.by_key and key else ()
         names = [name, *(f"{each}.{member}" for each in (qualified_name(key), *bases) if each)]
         readings = [replace(mention, name=each) for each in names] + self._without_owner(mention, name, not key)
-        # Prose calls variables after classes and modules, and samples add members of their own to ours.
-        if mention.form is MentionForm.SAMPLE:
-            is_explicit = not key
-        else:
-            top = re.sub(r"^(?:src|lib)/", "", place.path).partition("/")[0]
-            is_whole = "." in holder and holder.partition(".")[0] in (top, *self.package_names) and mention.kind == "fn"
-            is_qualified = holder.rpartition(".")[2][:1].isupper() if key else is_whole
-            is_explicit = is_qualified or mention.form in LINKS
+        reference = Reference(mention, name, readings=readings, home=place)
         is_ours = not any(is_side_path(each.place.path) or is_test_path(each.place.path) for each in owners)
-        holder = f"{qualified_name(key)} in {place.path}" if key else f"The module {holder}"
-        evidence = f"{holder} has no {member}." if is_explicit and is_ours and answers == {False} else ""
-        if evidence or member in self.departed:
-            yield Reference(mention, name, readings=readings, home=place, evidence=evidence)
+        if is_ours and answers == {False} and self._is_explicit(mention, holder, owners[0]):
+            reference.evidence = f"{f'{qualified_name(key)} in {place.path}' if key else holder} has no {member}."
+            is_listed = mention.form in LINKS or "." not in mention.name
+            reference.may_be_mixed_in = bool(key and not is_listed and evaluator.facts.get(SYMBOLS, member))
+        if reference.evidence or member in self.departed:
+            yield reference
+
+    def _is_explicit(self, mention: Mention, holder: str, owner: Target) -> bool:
+        """Prose calls variables after classes and modules, and other libraries have modules of the same names."""
+        if mention.form is MentionForm.SAMPLE:
+            return bool(holder) and not owner.key  # Samples give our types members of their own.
+        if owner.key:
+            return mention.form in LINKS or holder.rpartition(".")[2][:1].isupper()
+        top = re.split("[/.]", re.sub(r"^(?:src|lib)/", "", owner.place.path))[0]
+        is_whole = holder.partition(".")[0] in (top, *self.package_names)
+        return is_whole and (mention.form in LINKS or ("." in holder and mention.kind == "fn"))
 
     def _find_member(self, owner: Target, name: str) -> bool | None:
         """None if no definition shows it, but it may come from a dependency or be made as the program runs."""
@@ -89,7 +94,7 @@ class Lookup:
                 return True
             if evaluator.facts.get(file.space, "__getattr__"):  # The usual way to keep a deprecated name working.
                 return self._sources.has_word(file.place, name) or None
-            is_open = found or evaluator.facts.get(file.space, WILDCARD)
+            is_open = found or any(evaluator.facts.get(file.space, each) for each in (WILDCARD, CHILD + name))
             return None if is_open or (file.rules.is_dynamic and self._sources.has_word(file.place, name)) else False
         holder = file.by_key.get(owner.key)
         if holder is None or holder.definition.form is not Form.TYPE:
@@ -161,13 +166,15 @@ def _has_member(evaluator: Evaluator, holder: Entity, name: str) -> bool:
 
 
 def _may_be_lent(evaluator: Evaluator, holder: Entity, name: str) -> bool:
-    """By a dependency, a catch-all or the language. A page about a type also lists its heirs' members."""
+    """By a dependency, a catch-all, a mixin or the language. A page about a type also lists its heirs' members."""
     facts, bases = evaluator.facts, evaluator.types.ancestors(holder)
-    holders = (each.file.by_key[each.definition.owner] for each in facts.get(SYMBOLS, name) if each.definition.owner)
+    holders = [each.file.by_key[each.definition.owner] for each in facts.get(SYMBOLS, name) if each.definition.owner]
     return bool(
         any(base is UNKNOWN or (is_outside(base) and type_name(base) not in _EMPTY_BASES) for base in bases)
         or any(_has_member(evaluator, holder, each) for each in _CATCH_ALLS)
         or name.startswith("__")
+        or name == "class"
+        or any(each.definition.key.startswith("module:") for each in holders)
         or (holder.definition.is_open and holder.file.rules.is_dynamic and name[0].isupper())
         or (facts.builtin(holder.file.rules, SYMBOLS, name) and not holder.file.rules.is_dynamic)
         or any(getattr(base, "entity", None) is holder for each in holders for base in evaluator.types.ancestors(each))

@@ -48,6 +48,8 @@ class MissingCheck:
                 return None
             events = [event for state in states for event in self._departures[state]]
         if not events:
+            if reference.may_be_mixed_in and written.moment.commit and self._timeline.has_seen_departures:
+                return None
             return judged("Missing", "absent", reference.evidence, source, reference, written, None)
         return self._with_fate(source, reference, written, max(events, key=lambda event: event.order))
 

@@ -30,6 +30,8 @@ class Reference(Struct, array_like=True, gc=False):
     """The first and the last line that speak of the symbol."""
     digest: int = 0
     """Of its line or its sample."""
+    may_be_mixed_in: bool = False
+    """Another type has that member, so the evidence counts only where there is no history to ask."""
     is_quoted: bool = False
     """Some code has its last name as a whole string."""
 

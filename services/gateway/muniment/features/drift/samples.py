@@ -49,6 +49,8 @@ class LinkedSamples:
         self._code, self._reader, self._sources, self._lookup = code, reader, sources, lookup
         self.names: set[str] = set()
         """Those that the reader has accounted for."""
+        self.foreign: set[str] = set()
+        """Those that are imported from other libraries."""
 
     def references(self, note: Place) -> list[Reference]:
         place, parsed = Place(note.source, f"{note.path}/sample{suffix_of(self._reader)}"), self._parsed
@@ -78,6 +80,7 @@ class LinkedSamples:
         path = self._path(expression, _MAX_STEPS)
         is_foreign = path[0] == _IMPORTED and self._lookup.package_names.isdisjoint(path[1:-1])
         spelled = ".".join(path[1:] if path[0] == _IMPORTED else path).rpartition(_UNNAMED)[2].lstrip(".")
+        self.foreign |= {name} if is_foreign else set()
         if owners := self._owners(expression):
             holder = owners[0].key.partition(":")[2] or spelled.rpartition(".")[0]
             # A keyword names a field only where no constructor is written.

@@ -61,7 +61,12 @@ class Survey:
         return found
 
     def _of_note(self, place: Place, note: Note, lines: dict[int, str]) -> Iterator[Reference]:
-        found = [*self._in_prose(place, note, lines), *self._in_samples(place, note, lines)]
+        foreign: set[str] = set()
+        found = [*self._in_samples(place, note, lines, foreign)]
+        # What the samples import from another library is that library's in the prose too.
+        found += [
+            e for e in self._in_prose(place, note, lines) if not (e.evidence and e.name.partition(".")[0] in foreign)
+        ]
         found += [
             Reference(Mention(text, n, name, kind=ROUTE), name) for n in lines for text, name in requests_in(lines[n])
         ]
@@ -134,7 +139,7 @@ class Survey:
             name = home.path if is_explicit or path.startswith(".") else path
             yield Reference(mention, name, readings=[replace(mention, name=name)], home=home, evidence=evidence)
 
-    def _in_samples(self, place: Place, note: Note, lines: dict[int, str]) -> Iterator[Reference]:
+    def _in_samples(self, place: Place, note: Note, lines: dict[int, str], foreign: set[str]) -> Iterator[Reference]:
         by_reader: dict[str | None, dict[int, str]] = defaultdict(dict)
         for sample in note.samples:
             by_reader[reader_of(sample, self._usual_reader)] |= code_of(sample, lines)
@@ -148,6 +153,7 @@ class Survey:
                 samples = LinkedSamples(code, reader, parsed, self._sources, self._lookup)
                 yield from samples.references(place)
                 names = samples.names
+                foreign |= samples.foreign
             unread += [(number, text, names) for number, text in code.items()]
         # What no reader makes out, such as a command or half an expression, is still code.
         for number, text, names in unread:
