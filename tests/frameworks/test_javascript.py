@@ -156,3 +156,27 @@ def test_an_event_runs_the_listeners_of_its_name_on_its_emitter():
     """
     assert runs({"a.js": code}) == ["a.js:burn -> a.js:order"]
     assert may_run({"a.js": code}) == ["a.js:anywhere -> a.js:air", "a.js:anywhere -> a.js:order"]
+
+
+def test_locals_of_one_name_are_different_routers():
+    code = """
+        function list() {}
+        function spin() {}
+        export function build(app) {
+          { const part = new Hono(); part.get("/", list); app.route("/lamps", part) }
+          { const part = new Hono(); part.get("/", spin); app.route("/fans", part) }
+        }
+    """
+    assert routes({"a.js": code}) == ["GET /fans/ -> a.js:spin", "GET /lamps/ -> a.js:list"]
+
+
+def test_routers_that_all_mount_each_other_are_still_linked():
+    names = [f"r{number}" for number in range(12)]
+    code = "function show() {}\n" + "".join(f"const {name} = Router()\n" for name in names)
+    code += "".join(f"{one}.use({other})\n" for one in names for other in names)
+    assert routes({"a.js": f"{code}r0.get('/x', show)"}) == ["GET /x -> a.js:show"]
+
+
+def test_a_mount_in_a_test_adds_no_route_to_the_application():
+    test = 'const app = express()\napp.use("/probe", require("./lamps"))\nit("runs", () => {})'
+    assert routes(EXPRESS | {"lamps.test.js": test}) == routes(EXPRESS)

@@ -111,7 +111,7 @@ def test_a_column_is_an_attribute_of_its_own_model():
 
 
 LARAVEL = {
-    "Lamps.php": """
+    "LampController.php": """
         <?php
         namespace App\\Http\\Controllers;
         class LampController {
@@ -137,11 +137,11 @@ LARAVEL = {
 
 def test_laravel_groups_resources_and_controllers_in_strings():
     assert routes(LARAVEL) == [
-        "GET /api/old -> Lamps.php:LampController.old",
-        "GET /api/ping -> Lamps.php:Ping",
-        "GET /api/ping -> Lamps.php:Ping.__invoke",
-        "GET /api/v1/lamps -> Lamps.php:LampController.index",
-        "POST /api/v1/lamps/{id}/dim -> Lamps.php:LampController.dim",
+        "GET /api/old -> LampController.php:LampController.old",
+        "GET /api/ping -> LampController.php:Ping",
+        "GET /api/ping -> LampController.php:Ping.__invoke",
+        "GET /api/v1/lamps -> LampController.php:LampController.index",
+        "POST /api/v1/lamps/{id}/dim -> LampController.php:LampController.dim",
     ]
 
 
@@ -153,6 +153,6 @@ def test_blade_includes_views_and_names_routes():
         {{ route('v1.dim') }}
     """
     files = LARAVEL | {page: text, row: "", kind: "", "resources/views/lamps/old.blade.php": ""}
-    assert runs(files) == [f"Lamps.php:LampController.index -> {page}", f"{page} -> {row}"]
-    assert may_run(files) == [f"Lamps.php:LampController.dim -> {kind}"]
-    assert references(files, page) == [f"{page} -> Lamps.php:LampController.dim"]
+    assert runs(files) == [f"LampController.php:LampController.index -> {page}", f"{page} -> {row}"]
+    assert may_run(files) == [f"LampController.php:LampController.dim -> {kind}"]
+    assert references(files, page) == [f"{page} -> LampController.php:LampController.dim"]

@@ -201,6 +201,8 @@ class Local(_Node, frozen=True, tag=51):
     name: str
     quoted: Expression = None
     value: Expression = None
+    assignment: int = 0
+    """Which of the file's assignments to this name it has, from 1. A parameter has 0, and that of a closure -1."""
 
 
 Expression: TypeAlias = (

@@ -8,7 +8,7 @@ from enum import IntEnum
 
 from msgspec import Struct
 
-from muniment.ingest.code.expressions import Attribute, Call, Expression, Keyword
+from muniment.ingest.code.expressions import Attribute, Call, Expression, Keyword, Local
 
 
 class Shape(IntEnum):
@@ -45,7 +45,7 @@ class Invocation(Struct, frozen=True, array_like=True, omit_defaults=True, gc=Fa
     """Which of the file's declared invocations has it in an argument or a block."""
     then: tuple[Keyword, ...] = ()
     """The calls that are made on its result, by their names."""
-    assigned_to: str = ""
+    assigned_to: Local | None = None
     """The local that holds the result of its chain of calls."""
 
     @property

@@ -225,7 +225,16 @@ class Quoter:
             return value
         sign, is_of_closure = self._binding_of_local(written, node)
         # A closure's parameter is often named like the router around it, and is another one.
-        return ex.Local(f"{name}'" if is_of_closure else name, sign and self._assigned(sign, depth), value)
+        number = self._number_of(written, sign) if sign else -is_of_closure
+        return ex.Local(name, sign and self._assigned(sign, depth), value, number)
+
+    def assigned_by(self, sign: Node) -> ex.Local | None:
+        """The local on the left of this sign."""
+        name = sign.prev_named_sibling
+        return ex.Local(text_of(name), assignment=self._number_of(name.text, sign)) if name and name.text else None
+
+    def _number_of(self, name: bytes, sign: Node) -> int:
+        return 1 + bisect_left(self._assignments_of(name), sign.start_byte, key=_start)
 
     def _assigned(self, sign: Node, depth: int) -> Expression:
         value = self.quote(sign.next_named_sibling, depth)

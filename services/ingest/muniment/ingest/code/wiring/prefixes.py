@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from muniment.ingest.code import expressions as ex
+from muniment.ingest.code.catalog import is_test_path
 from muniment.ingest.code.definitions import Form
 from muniment.ingest.code.expressions import Expression
 from muniment.ingest.code.invocations import Invocation, Shape
@@ -20,9 +21,11 @@ from muniment.ingest.code.wiring.facts import Located, WiringFacts
 from muniment.ingest.code.wiring.handlers import THE_FILE
 from muniment.ingest.code.wiring.matches import Match, matching
 from muniment.ingest.code.wiring.meanings import MAX_STEPS, Meanings, Node, node_of
+from muniment.shared.links import Place
 from muniment.shared.routes import HOLE
 
 MAX_PREFIXES = 12
+MAX_LEVELS = 10
 
 Prefix = tuple[str, ...]
 _MODULE_NAME = re.compile(r"[\w.][\w./-]*")
@@ -32,6 +35,7 @@ _NO_PREFIX: list[Prefix] = [()]
 class _Holder(NamedTuple):
     node: Node
     local: str = ""
+    assignment: int = 0
 
 
 class _Router(NamedTuple):
@@ -55,55 +59,59 @@ class Prefixes:
         self._memo = memo
         self._declared = declared
 
-    def of(self, match: Match) -> list[Prefix]:
-        """Each way in which the place of this invocation is reached, as its prefixes from the outside in."""
-        kind, invocation = match.rule.kind, match.invocation
+    def of(self, match: Match, levels: int = MAX_LEVELS) -> list[Prefix]:
+        """Each way in which the place of this invocation is reached, as its prefixes from the outside in.
+
+        Mounts may form rings, so `levels` counts down how many more of them are followed.
+        """
+        kind = match.rule.kind
         router = self._router(match.select(match.rule.router), match.located, kind, MAX_STEPS)
-        assigned = [_Holder(Node(match.place, invocation.source), invocation.assigned_to)]
-        for holder in (*router.holders, *(assigned if invocation.assigned_to else ())):
-            if mounted := self._mounted(holder, kind, router.prefix):
+        for holder in (*router.holders, *_assigned(match.located)):
+            if mounted := self._mounted(holder, kind, router.prefix, levels):
                 return mounted
-        return [(*outer, *router.prefix) for outer in self.around(match.located, kind)]
+        return [(*outer, *router.prefix) for outer in self.around(match.located, kind, levels)]
 
-    def around(self, located: Located, kind: str) -> list[Prefix]:
+    def around(self, located: Located, kind: str, levels: int = MAX_LEVELS) -> list[Prefix]:
         """The prefixes that follow from where an invocation is written."""
-        inner = located
-        while around := self._facts.around(inner):
+        outermost = located
+        while around := self._facts.around(outermost):
             for group in self._prefixing(around, kind):
-                if prefixes := self._below(group):
+                if prefixes := self._below(group, levels):
                     return prefixes
-            inner = around
-        place, key = located.file.place, located.invocation.source
-        local = _Holder(Node(place, key), inner.invocation.assigned_to)
-        if local.local and (found := self._mounted(local, kind, ())):
-            return found
+            outermost = around
+        for holder in _assigned(outermost):
+            if mounted := self._mounted(holder, kind, (), levels):
+                return mounted
+        node = Node(located.file.place, located.invocation.source)
         # A function's decorator lies outside it, so what is mounted in that function is not above the decorator.
-        is_outside = located.invocation.shape is Shape.DECORATOR and key.startswith("fn:")
-        node = self._meanings.owner_of(Node(place, key)) if is_outside else Node(place, key)
-        return self._memo.get((self._of_symbol, node, kind), _NO_PREFIX)
+        if located.invocation.shape is Shape.DECORATOR and node.key.startswith("fn:"):
+            node = self._meanings.owner_of(node)
+        return self._memo.get((self._of_symbol, node, kind, levels), _NO_PREFIX)
 
-    def _of_symbol(self, node: Node, kind: str) -> list[Prefix]:
+    def _of_symbol(self, node: Node, kind: str, levels: int) -> list[Prefix]:
         holder = _Holder(node)
         own = [(key,) for key in self._mounts(kind).own.get(holder, ())] or _NO_PREFIX
-        if mounted := [prefix for each in own for prefix in self._mounted(holder, kind, each)]:
+        if mounted := [prefix for each in own for prefix in self._mounted(holder, kind, each, levels)]:
             return mounted
-        outer = (
-            self._memo.get((self._of_symbol, self._meanings.owner_of(node), kind), _NO_PREFIX)
-            if node.key
-            else _NO_PREFIX
-        )
+        outer = self._of_symbol(self._meanings.owner_of(node), kind, levels) if node.key else _NO_PREFIX
         return [(*prefix, *each) for prefix in outer for each in own][:MAX_PREFIXES]
 
-    def _mounted(self, holder: _Holder, kind: str, own: Prefix) -> list[Prefix]:
+    def _mounted(self, holder: _Holder, kind: str, own: Prefix, levels: int) -> list[Prefix]:
         found: list[Prefix] = []
-        for mount in self._mounts(kind).under.get(holder, ()):
-            found += [prefix if mount.rule.replaces else (*prefix, *own) for prefix in self._below(mount)]
+        for mount in self._mounts(kind).under.get(holder, [])[:MAX_PREFIXES]:
+            found += [prefix if mount.rule.replaces else (*prefix, *own) for prefix in self._below(mount, levels)]
         return list(dict.fromkeys(found))[:MAX_PREFIXES]
 
-    def _below(self, group: Match) -> list[Prefix]:
+    def _below(self, group: Match, levels: int) -> list[Prefix]:
         """The prefixes of what a group or a mount holds."""
-        outer: list[Prefix] = self._memo.get((self.of, group), [])
-        return [(*prefix, _known(key)) for prefix in outer for key in group.texts(group.rule.key)][:MAX_PREFIXES]
+        return self._memo.get((self._with_key, group, levels - 1), []) if levels else []
+
+    def _with_key(self, group: Match, levels: int) -> list[Prefix]:
+        keys = group.texts(group.rule.key)
+        outer = self.of(group, levels) if keys else []
+        # An empty prefix is left out, so that the ways round a ring of them are all one.
+        found = ((*prefix, *filter(None, [_known(key)])) for prefix in outer for key in keys)
+        return list(dict.fromkeys(found))[:MAX_PREFIXES]
 
     def _prefixing(self, located: Located, kind: str) -> Iterator[Match]:
         return matching(located, "prefixes", kind, self._facts, self._meanings)
@@ -114,7 +122,7 @@ class Prefixes:
             return _Router()
         if isinstance(value, ex.Local):
             made = self._router(value.quoted, at, kind, steps - 1)
-            return _Router((_Holder(Node(place, source), value.name), *made.holders), made.prefix)
+            return _Router((_local(value, place, source), *made.holders), made.prefix)
         if isinstance(value, ex.Call):
             receiver = value.callee.receiver if isinstance(value.callee, ex.Attribute) else None
             outer = self._router(receiver, at, kind, steps - (not isinstance(receiver, ex.Call)))
@@ -144,7 +152,8 @@ class Prefixes:
                 for holder in self._mounted_by(value, mount) if place == mount.place else ():
                     if mount.rule.own:
                         mounts.own.setdefault(holder, []).extend(map(_known, keys))
-                    else:
+                    # Where a test mounts the application's router says nothing of the application's paths.
+                    elif is_test_path(holder.node.place.path) or not is_test_path(place.path):
                         mounts.under.setdefault(holder, []).append(mount)
         return mounts
 
@@ -167,9 +176,9 @@ class Prefixes:
                 return []
             case _ if value == THE_FILE:
                 return [_Holder(Node(place))]
-            case ex.Local(name, quoted, inner):
+            case ex.Local(_, quoted, inner):
                 made = self._holders_in(inner if quoted is None else quoted, mount, steps - 1)
-                return [_Holder(Node(place, mount.invocation.source), name), *made]
+                return [_local(value, place, mount.invocation.source), *made]
             case ex.Text():
                 text = meanings.text(value, place)
                 files = meanings.modules(ex.Import(text), place) if _MODULE_NAME.fullmatch(text) else []
@@ -192,3 +201,13 @@ class Prefixes:
 def _known(prefix: str) -> str:
     """A prefix that is only set when the program runs is most often empty."""
     return prefix.lstrip(HOLE)
+
+
+def _local(local: ex.Local, place: Place, source: str) -> _Holder:
+    """An assignment is one of a kind in its file, but a parameter only in its function."""
+    return _Holder(Node(place, "" if local.assignment > 0 else source), local.name, local.assignment)
+
+
+def _assigned(located: Located) -> list[_Holder]:
+    local = located.invocation.assigned_to
+    return [_local(local, located.file.place, located.invocation.source)] if local else []

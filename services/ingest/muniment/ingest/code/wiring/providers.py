@@ -41,6 +41,9 @@ class Provider(NamedTuple):
     methods: tuple[str, ...] = ()
 
 
+_NO_ROUTES = RouteIndex[Provider]([])
+
+
 class Choice(NamedTuple):
     providers: Sequence[Provider] = ()
     is_certain: bool = True
@@ -53,11 +56,12 @@ class Providers:
         self._memo = memo
         self._prefixes = Prefixes(facts, self.meanings, memo, self.declared)
 
-    def declared(self, role: Role, kind: str) -> Iterator[Match]:
+    def declared(self, role: Role, kind: str, *, with_tests: bool = True) -> Iterator[Match]:
         """Every declared invocation of the vault that has this role for this kind of key."""
         for trigger, rule in self._facts.rules().of_kind(role, kind):
             for located in self._facts.declared(trigger):
-                yield from matches(rule, located, self._facts, self.meanings)
+                if with_tests or not located.file.holds_tests:
+                    yield from matches(rule, located, self._facts, self.meanings)
 
     def matching(self, located: Located, role: Role, kind: str) -> Iterator[Match]:
         return matching(located, role, kind, self._facts, self.meanings)
@@ -97,19 +101,31 @@ class Providers:
         return without_format if without_format.providers and without_format.is_certain else choice
 
     def _of_path(self, request: Path | None, methods: Sequence[str], user: Place, is_guess: bool) -> Choice:
-        index = self._memo.keep((self._index_routes,), RouteIndex[Provider]([]))
+        if request is None:
+            return Choice()
 
         def is_open_to_user(route: Provider) -> bool:
             takes_method = not (methods and route.methods) or not set(methods).isdisjoint(route.methods)
             return takes_method and _may_serve(route.match.located.file, user)
 
-        routes, is_whole = index.best(request, is_open_to_user, is_guess=is_guess) if request else ([], False)
+        # What a file of tests sets up is kept apart, since there may be very much of it and no other file sees it.
+        indexes = [self._memo.get((self._own_routes, user), _NO_ROUTES), self._memo.keep((self._routes,), _NO_ROUTES)]
+        found = [index.best(request, is_open_to_user, is_guess=is_guess) for index in indexes]
+        routes, is_whole = max(found, key=lambda each: (bool(each[0]), each[1]))
         choice = _nearest(routes, user, has_many=False)
         return Choice(choice.providers, choice.is_certain and is_whole)
 
-    def _index_routes(self) -> RouteIndex[Provider]:
-        routes = (route for match in self.declared("provides", ROUTE) for route in self.provided_by(match))
-        return RouteIndex([(route_path(route.key), route) for route in routes])
+    def _routes(self) -> RouteIndex[Provider]:
+        return self._indexed(self.declared("provides", ROUTE, with_tests=False))
+
+    def _own_routes(self, user: Place) -> RouteIndex[Provider]:
+        file = self._facts.file(user)
+        own = (located for key in file.by_source for located in self._facts.declared_in(user, key))
+        declaring = (match for located in own for match in self.matching(located, "provides", ROUTE))
+        return self._indexed(declaring if file.holds_tests else ())
+
+    def _indexed(self, declaring: Iterable[Match]) -> RouteIndex[Provider]:
+        return RouteIndex([(route_path(route.key), route) for match in declaring for route in self.provided_by(match)])
 
     def middleware_of(self, route: Provider) -> list[Provider]:
         """That of the nearest application in the route's language."""

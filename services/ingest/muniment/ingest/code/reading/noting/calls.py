@@ -134,5 +134,5 @@ class CallNoter:
                 then.append(ex.Keyword(text_of(name), Call(None, tuple(map(self._quoter.quote, arguments)))))
             node = outer
         sign = node.prev_sibling
-        assigned_to = text_of(sign.prev_named_sibling) if sign and sign.type == "=" else ""
+        assigned_to = self._quoter.assigned_by(sign) if sign and sign.type == "=" else None
         return replace(invocation, then=tuple(then), assigned_to=assigned_to)
