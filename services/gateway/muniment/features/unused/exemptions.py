@@ -15,6 +15,7 @@ from muniment.graph.vault.symbols import Kind, kind_of
 from muniment.ingest.code.definitions import Declarations, Definition, Form
 from muniment.ingest.code.expressions import last_name
 from muniment.ingest.code.linking.files import rules_for
+from muniment.ingest.code.linking.rules import Rules
 from muniment.shared.folder_roles import is_example_path, is_vendored_path
 
 _STARTS = frozenset({"main", "Main", "init"})
@@ -23,6 +24,7 @@ _HIDDEN = re.compile(r"\b(?:private|fileprivate|defp)\b")
 _MARKED_OVERRIDE = re.compile(r"\boverride\b")
 _ACCESSOR = re.compile(r"(?:get|set|is)[A-Z]")
 _CONVERSION = re.compile(r"to_?[A-Za-z]+$|(?:equals|hashCode|inspect|valueOf|method_missing|respond_to_missing\?)$")
+_REOPENING = ".rb", ".rake"
 _HEAD_CHARS = 1000
 _CONVENTION_FILES = 3
 
@@ -42,7 +44,7 @@ class Exemptions:
         self._open_types = open_types
         self._interface = cache(self._read_interface)
         self._definitions = cache(self._read_definitions)
-        self.is_generated = cache(self._is_generated)
+        self._has_generated_header = cache(self._read_header)
 
     def standing(self, node: Node, owner: int | None) -> Standing:
         symbol, path = node.symbol, node.file.place.path
@@ -57,7 +59,10 @@ class Exemptions:
         definition = definitions.get(symbol.key)
         if definition is None or self._is_default_export(node, definitions):
             return Standing.ROOT
-        is_member = definition.is_method or owner is not None
+        holder = definitions.get(definition.owner)
+        if _adds_to_a_dependency(definition, path) or (holder and _adds_to_a_dependency(holder, path)):
+            return Standing.ROOT
+        is_member = definition.is_method or owner is not None or definition.name == self._rules(node).constructor
         if is_member and self._may_be_called_unnamed(node, definition, owner):
             return Standing.WITH_OWNER if owner else Standing.ROOT
         return Standing.JUDGED
@@ -73,12 +78,16 @@ class Exemptions:
             return node.name[:1].isupper()
         return node.file.version.reader != "rust" or header.startswith("pub ")
 
+    def is_generated(self, node: Node) -> bool:
+        parts = node.symbol.qualified_name.split(".") if node.symbol else []
+        return any(part.startswith("Generated") for part in parts) or self._has_generated_header(node.file)
+
     def is_dynamic(self, node: Node) -> bool:
-        return rules_for(self._reader(node.file)).is_dynamic
+        return self._rules(node).is_dynamic
 
     def _may_be_called_unnamed(self, node: Node, definition: Definition, owner: int | None) -> bool:
         assert node.symbol
-        rules, name = rules_for(self._reader(node.file)), node.name
+        rules, name = self._rules(node), node.name
         is_special = name.startswith(("__", "operator")) or not name.lstrip("#$")[:1].isidentifier()
         if is_special or name in (rules.constructor, definition.type_name) or _CONVERSION.match(name):
             return True
@@ -100,8 +109,8 @@ class Exemptions:
         export = definitions.get("default")
         return node.name == "default" or (export is not None and last_name(export.value) == node.name)
 
-    def _reader(self, file: File) -> str:
-        return self._interface(file)[0]
+    def _rules(self, node: Node) -> Rules:
+        return rules_for(self._interface(node.file)[0])
 
     def _read_interface(self, file: File) -> tuple[str, bytes]:
         interface = self._context.store.contents.interfaces([file.version.outline])[file.version.outline]
@@ -113,9 +122,16 @@ class Exemptions:
         definitions = msgpack.decode(detail, type=Declarations).definitions if detail else []
         return {each.key or each.name: each for each in reversed(definitions)}
 
-    def _is_generated(self, file: File) -> bool:
+    def _read_header(self, file: File) -> bool:
         passages = self._context.store.contents.passages_of([file])[file.id]
         return bool(_GENERATED.search("\n".join(passage.text for passage in passages[:3])[:_HEAD_CHARS]))
+
+
+def _adds_to_a_dependency(definition: Definition, path: str) -> bool:
+    """Where any file can reopen a class, one that is named after another class probably patches a dependency's."""
+    if not (definition.is_open and definition.form is Form.TYPE and not definition.bases and path.endswith(_REOPENING)):
+        return False
+    return definition.name.lower() not in path.lower().replace("_", "")
 
 
 def following_a_convention(unreached: Iterable[Node]) -> list[Node]:

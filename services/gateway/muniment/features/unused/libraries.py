@@ -61,6 +61,8 @@ class Libraries:
         if telling := [(each, self._text_of(file)) for each, file in found if each.is_telling]:
             return any(re.search(m.published, text) and not re.search(m.unpublished, text) for m, text in telling)
         inside = f"{folder.path}/".lstrip("/")
+        if language == "go" and any(each.place.path.startswith(f"{inside}internal/") for each in self._context.files()):
+            return True  # Its authors set apart what is not for others.
         programs = (each for each in self._programs if each.version.reader == language)
         return not any(each.place.source == folder.source and each.place.path.startswith(inside) for each in programs)
 

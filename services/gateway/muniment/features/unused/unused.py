@@ -39,7 +39,10 @@ class _Search:
         """For each node, the predicate by which each other uses it."""
         self._live: set[int] = set()
         self._entries = all_entry_points(context)
-        self._exemptions = Exemptions(context, {each.symbol for each in self._entries if each.kind == BASE_CLASS})
+        # Whoever reads an annotation asks for its elements by reflection.
+        open_types = {id for id, node in nodes.items() if node.symbol and "@interface" in node.symbol.signature}
+        open_types.update(each.symbol for each in self._entries if each.kind == BASE_CLASS)
+        self._exemptions = Exemptions(context, open_types)
         self._mentions = MentionSearch(context, len(nodes))
         self._hits = cache(self._mentions.of)
 
@@ -57,7 +60,7 @@ class _Search:
                 self._keeps[node.id].append(owner)
         self._spread(roots)
         self._spread(node.id for node in following_a_convention(n for n in self._dead() if not self._users[n.id]))
-        self._spread(node.id for node in self._dead() if self._exemptions.is_generated(node.file))
+        self._spread(node.id for node in self._dead() if self._exemptions.is_generated(node))
         self._spread(node.id for node in self._dead() if self._may_be_named(node))
         self._spread_to_namesakes()
         before = self._outermost_dead()
