@@ -140,9 +140,13 @@ def unranked(text):
 
 
 def unranked_source(text):
-    """Of a ranked answer, what it says first and which files of code it quotes."""
+    """Of a ranked answer, what it says first and which hidden files it cites."""
     opening, is_ranked, _ = text.partition("best matches")
-    return "\n".join([opening, *sorted(re.findall(r"^# \S+\.py", text, re.MULTILINE))]) if is_ranked else text
+    return (
+        "\n".join([opening, *sorted(re.findall(r"(?:^# |^- .*`)(?:zebra|mail/inner)\S*", text, re.MULTILINE))])
+        if is_ranked
+        else text
+    )
 
 
 def answers(vault, token, tool, calls):

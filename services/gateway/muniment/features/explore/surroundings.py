@@ -40,14 +40,14 @@ def calls_among(context: Context, nodes: list[Node]) -> Iterator[str]:
     numbers = table.numbers(list(by_id))
     edges = table.out_of(numbers)
     edges = edges[PASSES_CONTROL[table.predicate[edges]] & np.isin(table.target[edges], numbers)]
-    edges = edges[np.lexsort((table.line[edges], IS_GUESS[table.predicate[edges]]))]
     callees: dict[int, dict[int, bool]] = {id: {} for id in by_id}
     ends = table.nodes.ids[table.source[edges]], table.nodes.ids[table.target[edges]], IS_GUESS[table.predicate[edges]]
     for source, target, is_guess in zip(*(column.tolist() for column in ends), strict=True):
-        callees[source].setdefault(target, is_guess)
+        callees[source][target] = is_guess and callees[source].get(target, True)
     for id, called in callees.items():
         if called:
-            yield f"{name_of(by_id[id])} → {listed([name_of(by_id[each]) + GUESS * called[each] for each in called])}"
+            callees_in_order = [name_of(by_id[each]) + GUESS * called[each] for each in by_id if each in called]
+            yield f"{name_of(by_id[id])} → {listed(callees_in_order)}"
 
 
 def entry_points(context: Context, nodes: list[Node]) -> Iterator[str]:
