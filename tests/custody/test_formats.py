@@ -1,6 +1,8 @@
 """A sample of every released format is kept, and must go on opening. What a newer release wrote is refused by name."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import msgspec
 import pytest
@@ -15,7 +17,8 @@ from muniment.features.memory.events import sign_event
 from muniment.gateway.cli.owner.key_file import key_file, load_key
 from muniment.graph.custody.upkeep import imported_commits
 from muniment.graph.home_store import HomeStore
-from muniment.graph.migrate import FORMAT_VERSION
+from muniment.graph.migrate import FORMAT_VERSION, stored_format
+from muniment.graph.schema import Schema
 from muniment.shared.actions import Action
 from muniment.shared.errors import Unavailable
 from muniment.shared.key_material import KEY_FILE
@@ -25,8 +28,8 @@ from tests.custody import write_format_fixture as sample
 from tests.support.agents import Agent
 from tests.support.custody import crafted
 from tests.support.endpoints import embedding_endpoint, settings_for
-from tests.support.formats import check_contents, expected_of, lay_out, open_vault
-from tests.support.vaults import ScratchHome
+from tests.support.formats import check_contents, expected_of, lay_out, load_dump, open_vault
+from tests.support.vaults import ScratchHome, eventually
 
 
 @pytest.fixture(params=range(1, FORMAT_VERSION + 1))
@@ -59,6 +62,22 @@ def test_a_released_home_opens_where_it_lies(kept, tmp_path):
                 live = {key["public_key"] for key in vault.call("keys_show")["keys"] if not key["is_retired"]}
     owner = load_key(key_file(home.paths), lambda: sample.PASSPHRASE)
     assert live >= {owner.public_key.hex(), sample.signer_of_code(sample.RECOVERY_CODE).public_key.hex()}
+
+
+def test_an_upgrade_that_is_cut_short_in_its_migration_leaves_the_old_format_whole(new_database, tmp_path):
+    kept, url = sample.FORMATS / "1", new_database()
+    load_dump(kept, url)
+    write_private(tmp_path / KEY_FILE, (kept / "config/keys" / KEY_FILE).read_bytes())
+    with closing(Schema(url, "public")) as schema, ThreadPoolExecutor(1) as thread:
+        with schema.transaction():
+            schema.run("LOCK TABLE readings")  # The migration comes to it after it has changed other tables.
+            upgrading = thread.submit(HomeStore, url, tmp_path)
+            waiting = eventually(lambda: schema.value("SELECT pid FROM pg_locks WHERE NOT granted"))
+            schema.run("SELECT pg_terminate_backend(%s)", [waiting])
+            assert isinstance(upgrading.exception(), Unavailable)
+        assert (stored_format(schema), schema.value("SELECT count(*) FROM migrations")) == (1, 2)
+        with closing(HomeStore(url, tmp_path)) as store:
+            assert (stored_format(schema), len(store.vaults())) == (FORMAT_VERSION, 1)
 
 
 def test_released_receipts_cards_and_wrapped_keys_are_read(kept, tmp_path, monkeypatch):

@@ -43,11 +43,15 @@ def check_contents(vault, kept):
     assert sample.SYNCED_FACT in facts(vault)
 
 
+def load_dump(kept, url):
+    load = [postgres_program("pg_restore"), "--exit-on-error", "--dbname", url, kept / "database.dump"]
+    subprocess.run(load, env={"PATH": os.defpath}, check=True)
+
+
 def lay_out(home, kept):
     """The home as that release left it. Git keeps no modes."""
     for file in filter(os.path.isfile, (kept / "config").rglob("*")):
         write_private(home.paths.config / file.relative_to(kept / "config"), file.read_bytes())
     with without_engine(home.paths, "") as url:
-        load = [postgres_program("pg_restore"), "--exit-on-error", "--dbname", url, kept / "database.dump"]
-        subprocess.run(load, env={"PATH": os.defpath}, check=True)
+        load_dump(kept, url)
     assert (home.paths.cluster / "PG_VERSION").read_text() == expected_of(kept)["postgres"], "Postgres cannot open it"

@@ -28,7 +28,9 @@ PGVECTOR_CRASHES = "muniment.pgvector_crashes"
 _USER = "muniment"
 _PORT = 5432  # Only a part of the socket's name: nothing listens on a network.
 _NOBODY = 65534
-_START_SECONDS = 120
+# After a crash Postgres flushes files of every vault, which takes minutes in a home that has a thousand.
+_START_SECONDS = 900
+_HANDOVER_SECONDS = 120
 _RESTART_SECONDS = 1
 # Told to stop while it fails to recover on a full disk, Postgres waits for ever. It is then told to quit at once.
 _STOP_SECONDS = 10
@@ -149,7 +151,7 @@ class Cluster:
         file, started = self._folder.with_name("postgres.lock"), time.monotonic()
         with file.open("ab") as lock:
             while not try_to_lock(lock):
-                if (waited := time.monotonic() - started) > _START_SECONDS:
+                if (waited := time.monotonic() - started) > _HANDOVER_SECONDS:
                     raise Unavailable(f"An earlier Postgres still holds {file}. End it and try again.")
                 self._interrupt_orphan(signal.SIGINT if waited < _STOP_SECONDS else signal.SIGQUIT)
                 time.sleep(0.02)
