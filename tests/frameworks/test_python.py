@@ -189,6 +189,8 @@ def test_a_rest_framework_router_gives_a_view_set_its_routes():
     """
     of_methods = [route for route in routes({"urls.py": urls}) if "Lamps." in route]
     assert of_methods == ["GET /api/lamps/ -> urls.py:Lamps.list", "POST /api/lamps/{pk}/dim/ -> urls.py:Lamps.dim"]
+    test = "def test_dim(client): client.post(reverse('lamp-dim', args=[1]))"
+    assert "tests.py:test_dim -> urls.py:Lamps.dim" in runs({"urls.py": urls, "tests.py": test})
 
 
 def test_settings_and_dotted_paths_lead_to_their_definitions():
@@ -351,3 +353,17 @@ def test_every_request_runs_the_middleware():
         "shop/tests.py": "def test_fan(client): client.get('/fans/dim/')",
     }
     assert "shop/tests.py:test_fan -> shop/guards.py:Guard.__call__" in runs(files)
+
+
+def test_a_request_is_not_also_guessed_to_be_a_method_of_its_name():
+    files = FASTAPI | {
+        "mail.py": "class Mailer:\n    def post(self): ...",
+        "test_app.py": "def test_add(client, number): client.post(f'/v{number}/lamps/')",
+    }
+    assert runs(files) + may_run(files) == ["test_app.py:test_add -> lamps.py:add"]
+    assert uncertain_calls(files) == []
+
+
+def test_an_object_may_run_what_its_decorator_was_given():
+    code = "auth = Auth()\n@auth.verify\ndef check(): ...\napp = Flask()\n@app.route('/')\ndef index(): ..."
+    assert may_run({"a.py": code}) == ["a.py:auth -> a.py:check"]

@@ -155,11 +155,13 @@ def _closeness(asked: tuple[Segment, ...], offered: tuple[Segment, ...]) -> tupl
             return tuple(closeness) if all(each.is_optional for each in offered[position:]) else None
         if segment.takes_rest and position == len(offered) - 1:
             return (*closeness, *[_REST] * (len(asked) - position))
-        text = asked[position].known
+        value, text = asked[position], asked[position].known
         if segment.pattern is None:
-            if text != segment.known:
+            # A word that is partly known, such as `v{version}`, may be this one.
+            may_be = value.pattern and not value.is_open and value.pattern.fullmatch(segment.known)
+            if text != segment.known and not may_be:
                 return None
-            closeness.append(_SAME)
+            closeness.append(_ANY_VALUE if may_be else _SAME)
         elif segment.pattern.fullmatch(text):
             is_shaped = not segment.is_open or (text.isdecimal() and segment.pattern.pattern != ".+")
             closeness.append(_SHAPED_VALUE if is_shaped else _ANY_VALUE)

@@ -22,6 +22,7 @@ from muniment.ingest.code.wiring.edges import FileWirer, WiredUse
 from muniment.ingest.code.wiring.facts import WiredFile, WiringFacts
 from muniment.ingest.code.wiring.knowledge import FrameworkKnowledge
 from muniment.ingest.code.wiring.providers import Providers
+from muniment.ingest.code.wiring.requests import Requests
 from muniment.ingest.symlinks import NO_SYMLINKS, Symlinks
 from muniment.shared.links import Links, Place
 from muniment.shared.outline import Interface, Outline
@@ -73,6 +74,7 @@ class CodeLinker:
         self._memo = Memo()
         self._wired = WiringFacts(self._memo)
         self._providers = Providers(self._wired, self._view, self._evaluator_of, self._memo)
+        self._requests = Requests(self._wired, self._providers)
 
     def put(self, place: Place, interface: Interface | None) -> None:
         if family := self._family_of.get(place):
@@ -103,7 +105,7 @@ class CodeLinker:
         evaluator, file = self.view(place)
         sites = _decode_sites(outline.sites)
         links = FileLinker(evaluator, file).link(outline, sites)
-        FileWirer(self._wired, self._providers, self._memo, place).add_to(links, outline, sites)
+        FileWirer(self._wired, self._providers, self._requests, place).add_to(links, outline, sites)
         links.branches = sites.branches
         links.lookups = _about_others(self._memo.recorded(), evaluator.facts, file)
         return links
@@ -114,7 +116,7 @@ class CodeLinker:
     def wired_uses(self, place: Place, outline: Outline) -> list[WiredUse]:
         """The edges that frameworks make in a file that is held, by the invocation that makes each."""
         self.view(place)
-        wirer = FileWirer(self._wired, self._providers, self._memo, place)
+        wirer = FileWirer(self._wired, self._providers, self._requests, place)
         return list(wirer.uses(outline, _decode_sites(outline.sites)))
 
     def members_of(self, place: Place, key: str, name: str, asked: set[str]) -> list[tuple[Place, str]]:

@@ -1,6 +1,6 @@
 """Turn one file's invocations into edges and entry points."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from msgspec import msgpack
@@ -9,15 +9,16 @@ from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.catalog import is_template, is_test_path
 from muniment.ingest.code.definitions import Sites, Use
 from muniment.ingest.code.invocations import Invocation, Shape
-from muniment.ingest.code.linking.memo import Memo
+from muniment.ingest.code.wiring.choice import MAX_RIVALS, Choice, Provider
 from muniment.ingest.code.wiring.descriptions import Role
 from muniment.ingest.code.wiring.facts import Located, WiringFacts
-from muniment.ingest.code.wiring.hooks import hooks_in
+from muniment.ingest.code.wiring.hooks import hooks_in, kept_by_objects
 from muniment.ingest.code.wiring.kinds import COMMAND, TEMPLATE, TEMPLATE_VALUE, kind_named
 from muniment.ingest.code.wiring.matches import Match, matches
-from muniment.ingest.code.wiring.meanings import Node, node_of
-from muniment.ingest.code.wiring.providers import MAX_RIVALS, Choice, Provider, Providers
-from muniment.ingest.code.wiring.templates import template_members
+from muniment.ingest.code.wiring.nodes import Node, node_of
+from muniment.ingest.code.wiring.providers import Providers
+from muniment.ingest.code.wiring.requests import Requests
+from muniment.ingest.code.wiring.templates import template_files, template_members
 from muniment.shared.links import Edge, EntryPoint, Links, Place, Predicate
 from muniment.shared.outline import Outline
 from muniment.shared.routes import ANY_METHOD, HOLE, METHODS, ROUTE, route_path, split_method
@@ -38,14 +39,17 @@ class WiredUse(NamedTuple):
 
 
 class FileWirer:
-    def __init__(self, facts: WiringFacts, providers: Providers, memo: Memo, place: Place) -> None:
+    def __init__(self, facts: WiringFacts, providers: Providers, requests: Requests, place: Place) -> None:
         self._facts = facts
         self._providers = providers
-        self._memo = memo
+        self._requests = requests
+        self._memo = facts.memo
         self._file = facts.file(place)
         self._rules = facts.rules()
         self._edges: list[Edge] = []
         self._entry_points: list[EntryPoint] = []
+        self._requested: set[tuple[int, str]] = set()
+        """The line and the name of each call that is a request."""
 
     def add_to(self, links: Links, outline: Outline, sites: Sites) -> None:
         noted = self._noted(sites)
@@ -54,9 +58,10 @@ class FileWirer:
         known = {entry.key for entry in self._entry_points if entry.place == self._file.place}
         hooks = hooks_in(self._file, noted, outline.symbols, self._rules, self._providers.meanings)
         self._entry_points += (hook for hook in hooks if hook.key not in known)
+        self._edges += kept_by_objects(self._file, noted, known, self._providers.meanings)
         links.entry_points = list(dict.fromkeys(self._entry_points))
         if self._edges:
-            links.edges = list(dict.fromkeys([*self._without_registered(links.edges), *self._edges]))
+            links.edges = list(dict.fromkeys([*filter(self._still_holds(), links.edges), *self._edges]))
 
     def uses(self, outline: Outline, sites: Sites) -> Iterator[WiredUse]:
         for invocation, line in (*self._noted(sites), *self._among_sites(outline, sites)):
@@ -90,12 +95,19 @@ class FileWirer:
                 key = outline.symbols[sites.sources[source - 1]].key if source else ""
                 yield Invocation(shape, name, ex.Call(callee, (ex.Text((used.name,)),)), key), line
 
-    def _without_registered(self, edges: list[Edge]) -> Iterable[Edge]:
-        """Naming a handler to register it is no sign that it runs. In a test it is, as the test then drives it."""
-        if self._file.holds_tests:
-            return edges
-        registered = {_ends(edge) for edge in self._edges if edge.predicate is Predicate.REGISTERS}
-        return (edge for edge in edges if edge.predicate is not Predicate.REFERENCES or _ends(edge) not in registered)
+    def _still_holds(self) -> Callable[[Edge], bool]:
+        """Which of the file's ordinary edges remain, now that more is known."""
+        # Naming a handler to register it is no sign that it runs. In a test it is, as the test then drives it.
+        registering = () if self._file.holds_tests else self._edges
+        registered = {_ends(edge) for edge in registering if edge.predicate is Predicate.REGISTERS}
+
+        def holds(edge: Edge) -> bool:
+            if edge.predicate is Predicate.CALLS_UNCERTAIN:
+                # `client.post` is the client's, whichever of the vault's types has a method of that name.
+                return (edge.line, edge.target_key.rpartition(".")[2]) not in self._requested
+            return edge.predicate is not Predicate.REFERENCES or _ends(edge) not in registered
+
+        return holds
 
     def _wire(self, located: Located, line: int) -> None:
         invocation = located.invocation
@@ -146,32 +158,35 @@ class FileWirer:
         rule, place, providers = match.rule, self._file.place, self._providers
         predicate = Predicate[rule.edge.upper()] if rule.edge else kind_named(rule.kind).edge
         if rule.kind == TEMPLATE:
-            files = providers.templates(key, place)
+            files = template_files(self._facts, key, place)
             self._add(match, predicate, map(Node, files), line, is_certain=len(files) == 1 and HOLE not in key)
         elif rule.kind == TEMPLATE_VALUE:
             members, is_certain = template_members(match, key, providers, self._memo)
             self._add(match, predicate, map(node_of, members), line, is_certain=is_certain)
         elif rule.kind == ROUTE:
-            method, url = split_method(key)
-            if rule.guess and not is_test_path(place.path):
-                # Outside the tests, a path on its own is more often a link than a request.
-                predicate = Predicate.REFERENCES
-            methods = [method] if method else match.methods()
-            choice = providers.of_request(url, methods, place, is_guess=rule.guess)
-            handlers = (node for each in choice.providers for node in self._targets(each) if _handles(node, methods))
-            self._add(match, predicate, handlers, line, is_certain=choice.is_certain)
-            for route in choice.providers[:1] if predicate is Predicate.RUNS else ():
-                self._add(match, predicate, self._on_the_way_to(route), line, is_certain=choice.is_certain)
+            # Outside the tests, a path on its own is more often a link than a request.
+            is_link = rule.guess and not is_test_path(place.path)
+            self._request(match, key, Predicate.REFERENCES if is_link else predicate, line)
         else:
             choice = providers.of_command(key, place) if rule.kind == COMMAND else self._in_scope(match, key)
             targets = (node for provider in choice.providers for node in self._targets(provider))
             self._add(match, predicate, targets, line, is_certain=choice.is_certain)
 
+    def _request(self, match: Match, written: str, predicate: Predicate, line: int) -> None:
+        method, url = split_method(written)
+        methods = [method] if method else match.methods()
+        routes, is_certain = self._requests.routes_for(url, methods, self._file.place, is_guess=match.rule.guess)
+        nodes = [node for route in routes for node in self._targets(route) if route.methods or _handles(node, methods)]
+        if routes and predicate is Predicate.RUNS:
+            nodes += self._on_the_way_to(routes[0])
+            self._requested.add((line, match.invocation.name))
+        self._add(match, predicate, nodes, line, is_certain=is_certain)
+
     def _on_the_way_to(self, route: Provider) -> Iterator[Node]:
         """What a request runs besides its handler: the class around that, and the application's middleware."""
         owners = map(self._providers.meanings.owner_of, self._targets(route))
         yield from (owner for owner in owners if owner.key)
-        for middleware in self._providers.middleware_of(route):
+        for middleware in self._requests.middleware_of(route):
             yield from self._targets(middleware)
 
     def _in_scope(self, use: Match, key: str) -> Choice:
@@ -222,6 +237,7 @@ def _handles(handler: Node, methods: Sequence[str]) -> bool:
 
 def _names_of(provider: Provider, handler: Node) -> list[str]:
     if provider.match.rule.kind != ROUTE:
-        return [provider.key.rpartition(":")[2].rstrip(">") if provider.key.startswith("<") else provider.key]
+        is_object = provider.key.startswith("<")
+        return [provider.key.rpartition(":")[2].rstrip(">") if is_object else provider.key.replace(HOLE, "{}")]
     methods = provider.methods or (_method_of(handler) or ANY_METHOD,)
     return [f"{method} {route_path(provider.key)}" for method in methods]

@@ -2,7 +2,8 @@
 
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.linking.targets import in_vault
-from muniment.ingest.code.wiring.meanings import Meanings, Node, Quoted, node_of
+from muniment.ingest.code.wiring.meanings import Meanings
+from muniment.ingest.code.wiring.nodes import Node, Quoted, node_of
 from muniment.ingest.code.wiring.selectors import written
 
 MAX_WRAPPERS = 4
@@ -25,7 +26,7 @@ def code_in(quoted: Quoted, meanings: Meanings, wrappers: int = MAX_WRAPPERS, *,
         case ex.Defined(""):
             return [Node(place)]
         case ex.Text() as text:
-            named = meanings.named_by(meanings.text(text, place), place)
+            named = meanings.named_by(meanings.texts.of(text, place), place)
             return code_in(named, meanings, 0) if named else []
         case ex.Tuple((holder, ex.Text((str(name),)))) if meanings.types(holder, place):
             return list(map(node_of, meanings.member_path(holder, place, [name])))

@@ -1,6 +1,6 @@
 """The entry points that need no description: code that a dependency gets hold of by a decorator or a base class."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.catalog import is_test_path
@@ -11,7 +11,7 @@ from muniment.ingest.code.linking.values import is_outside, type_name
 from muniment.ingest.code.wiring.descriptions import RuleBook
 from muniment.ingest.code.wiring.facts import WiredFile
 from muniment.ingest.code.wiring.meanings import Meanings
-from muniment.shared.links import EntryPoint
+from muniment.shared.links import Edge, EntryPoint, Predicate
 from muniment.shared.outline import Symbol
 
 DECORATOR, BASE_CLASS = "decorator", "base class"
@@ -38,6 +38,18 @@ def hooks_in(
             outside = (type_name(base) for base in evaluator.types.ancestors(entity) if is_outside(base))
             if base := next((name for name in outside if name and name not in inert), ""):
                 yield EntryPoint(place, symbol.key, BASE_CLASS, base, symbol.start)
+
+
+def kept_by_objects(
+    wired: WiredFile, noted: Sequence[tuple[Invocation, int]], described: Collection[str], meanings: Meanings
+) -> Iterator[Edge]:
+    """Whoever uses an object may run the functions that its decorators were given, as `@auth.verify` keeps one."""
+    for invocation, line in noted:
+        is_undescribed = invocation.shape is Shape.DECORATOR and invocation.source not in described
+        keeper = meanings.variable(invocation.receiver, wired.place) if is_undescribed else None
+        # An edge can start only in this file.
+        if keeper and keeper.file.place == wired.place and keeper.definition.is_symbol:
+            yield Edge(keeper.definition.key, Predicate.RUNS_UNCERTAIN, wired.place, invocation.source, line)
 
 
 def _only_wraps(decorator: Entity) -> bool:

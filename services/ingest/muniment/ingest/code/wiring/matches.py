@@ -17,7 +17,9 @@ from muniment.ingest.code.wiring.descriptions import Role, Rule
 from muniment.ingest.code.wiring.facts import Located, WiringFacts
 from muniment.ingest.code.wiring.handlers import THE_FILE, code_in
 from muniment.ingest.code.wiring.kinds import kind_named
-from muniment.ingest.code.wiring.meanings import Meanings, Node, Quoted, node_of
+from muniment.ingest.code.wiring.meanings import Meanings
+from muniment.ingest.code.wiring.nodes import Node, Quoted, node_of
+from muniment.ingest.code.wiring.origins import comes_from
 from muniment.ingest.code.wiring.selectors import Field, fields_of, items_of, select, template_parts, written
 from muniment.ingest.code.wiring.spellings import SPELLINGS
 from muniment.shared.links import Place
@@ -92,7 +94,7 @@ class Match(Struct, frozen=True, cache_hash=True):
             case "@of_class":
                 return self._declared_in(owner.key) if (owner := self._owner()) else None
         if name.startswith("@in_"):
-            return ex.Text((self.meanings.keys.prefix_at(self.located, name.removeprefix("@in_")),))
+            return ex.Text((self.meanings.texts.keys.prefix_at(self.located, name.removeprefix("@in_")),))
         found = re.search(self.rule.path, self.place.path) if name[1:].isdecimal() else None
         return ex.Text((found[int(name[1:])] or "",)) if found and int(name[1:]) <= found.re.groups else None
 
@@ -121,7 +123,7 @@ class Match(Struct, frozen=True, cache_hash=True):
         is_many = isinstance(value, ex.Tuple) and "words" not in field.spellings
         texts = []
         for item in value.items if is_many and isinstance(value, ex.Tuple) else [] if value is None else [value]:
-            text = self.meanings.text(item, self.place)
+            text = self.meanings.texts.of(item, self.place)
             if text == HOLE and by_name:
                 text = ex.last_name(item) or HOLE
             elif text == HOLE and kind_named(self.rule.kind).takes_objects:
@@ -145,7 +147,8 @@ class Match(Struct, frozen=True, cache_hash=True):
             return False
         if any(self._holds(*condition) for condition in rule.unless.items()):
             return False
-        return not rule.origin or self.meanings.comes_from(rule.origin, self.invocation.call.callee, self.place)
+        asked = comes_from, self.meanings, rule.origin, self.invocation.call.callee, self.place
+        return not rule.origin or self.facts.memo.get(asked, False)
 
     def _holds(self, template: str, pattern: str) -> bool:
         return any(re.search(pattern, text) for text in self.texts(template, by_name=True))

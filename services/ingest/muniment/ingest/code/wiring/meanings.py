@@ -1,8 +1,8 @@
-"""What a quoted expression stands for: a text, a variable, something from a dependency, or the code that it names."""
+"""The code that a quoted expression or a dotted name stands for, as the linker sees it."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Sequence
+from itertools import product
 
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Form
@@ -13,48 +13,21 @@ from muniment.ingest.code.linking.files import FILES, SYMBOLS, Entity, File
 from muniment.ingest.code.linking.targets import in_vault, symbols_among
 from muniment.ingest.code.linking.values import External, Found, Instance, Module, Role, subjects
 from muniment.ingest.code.reading.typed import attributes
-from muniment.ingest.code.wiring.facts import Located, WiringFacts, file_stem
+from muniment.ingest.code.wiring.facts import WiringFacts, file_stem
+from muniment.ingest.code.wiring.nodes import Node, Quoted, node_of
 from muniment.ingest.code.wiring.selectors import fields_of, written
 from muniment.ingest.code.wiring.spellings import snake
+from muniment.ingest.code.wiring.texts import Keys, Texts
 from muniment.shared.links import Place
 from muniment.shared.routes import HOLE
 
 MAX_STEPS = 10
-MAX_TEXT = 500
 MAX_NAME_PARTS = 12
 ITEM = "[]"
 """In a path of members, the step from a collection to one of its items."""
 
 View = Callable[[Place], tuple[Evaluator, File]]
 _PATHS = (ex.Name, ex.Attribute, ex.Defined, ex.AsValue, ex.AsType, ex.AsFunction)
-
-
-class Node(NamedTuple):
-    """A symbol, or with an empty key a file."""
-
-    place: Place
-    key: str = ""
-
-
-class Quoted(NamedTuple):
-    """An expression, and the file in whose terms it is written."""
-
-    value: Expression
-    place: Place
-
-
-class Keys(Protocol):
-    """What a text may be built from besides the code at hand."""
-
-    def path_for_name(self, call: ex.Call, place: Place) -> str | None:
-        """The path that a call gives for a route's name, or None if it is no such call."""
-
-    def prefix_at(self, located: Located, kind: str) -> str:
-        """The prefixes of this kind that hold where an invocation is written, as one text."""
-
-
-def node_of(entity: Entity) -> Node:
-    return Node(entity.file.place, entity.definition.key)
 
 
 def _getters(name: str) -> tuple[str, ...]:
@@ -75,7 +48,7 @@ class Meanings:
         self._memo = facts.memo
         self.view = view
         self._evaluator_of = evaluator_of
-        self.keys = keys
+        self.texts = Texts(self, keys, facts.memo)
 
     def entities(self, value: Expression, place: Place) -> list[Entity]:
         """The definitions of the vault's that a name leads to."""
@@ -109,85 +82,6 @@ class Meanings:
                 return Quoted(invocation.call.arguments[0], place)
         return None
 
-    def text(self, value: Expression, place: Place) -> str:
-        """With a `HOLE` for each part that is not known. The items of a list are words."""
-        value = written(value)
-        if isinstance(value, ex.Text):
-            return "".join([part if isinstance(part, str) else self.text(part, place) for part in value.parts])
-        if isinstance(value, ex.Tuple):
-            return "".join(f" {self.text(item, place)} " for item in value.items)
-        return self._memo.get((self._text_behind, value, place), HOLE) if value else HOLE
-
-    def _text_behind(self, value: Expression, place: Place) -> str:
-        if isinstance(value, ex.Call):
-            return self._returned_text(value, place)[:MAX_TEXT]
-        held = self._held(value, place)
-        return self.text(*held)[:MAX_TEXT] if held else HOLE
-
-    def _held(self, value: Expression, place: Place) -> Quoted | None:
-        value = value.value if isinstance(value, ex.Local) else value
-        if initial := next(filter(None, map(self.initial_value, self.entities(value, place))), None):
-            return initial
-        if isinstance(value, ex.Attribute) and (record := self._held(value.receiver, place)):
-            return Quoted(fields_of(record.value).get(value.name), record.place)
-        return None
-
-    def _returned_text(self, call: ex.Call, place: Place) -> str:
-        """Code that builds a URL is given its pattern: as the receiver of `format`, or as an argument."""
-        if (known := self.keys.path_for_name(call, place)) is not None:
-            return known
-        receiver = call.callee.receiver if isinstance(call.callee, ex.Attribute) else None
-        is_string = isinstance(written(receiver), ex.Text) or "format" in ex.last_name(call.callee)
-        if is_string and "/" in (text := self.text(receiver, place)):
-            return text
-        texts = [self.text(argument, place) for argument in call.arguments[:3]]
-        result = next(filter(None, map(self.initial_value, self.entities(call.callee, place))), None)
-        if result and "/" in (text := self.text(*result)).strip(f"/{HOLE}"):
-            # A parameter at the end of the result is most often the rest of the path.
-            rest = next((each for each in texts if each.startswith("/")), None)
-            return text.removesuffix(HOLE) + rest if rest and text.endswith(HOLE) else text
-        path = next((text for text in texts if text.lstrip(HOLE).startswith(("/", "%s/", "{}/", "http"))), None)
-        return HOLE if path is None else HOLE + path.removeprefix("%s").removeprefix("{}")
-
-    def comes_from(self, pattern: str, value: Expression, place: Place) -> bool:
-        return self._memo.get((self._comes_from, pattern, value, place), False)
-
-    def _comes_from(self, pattern: str, value: Expression, place: Place) -> bool:
-        return any(re.search(pattern, origin) for origin in self.origins(value, place))
-
-    def origins(self, value: Expression, place: Place, steps: int = MAX_STEPS) -> Iterator[str]:
-        """The dotted names under which a value comes from an import, such as `flask.Flask.route` for `app.route`."""
-        match value:
-            case _ if not steps:
-                return
-            case ex.Import(path) | ex.Builtin(path):
-                yield path
-            case ex.Local(_, quoted, inner):
-                yield from self.origins(inner or quoted, place, steps - 1)
-            case ex.Call(inner) | ex.Typed(inner) | ex.TypeOf(inner) | ex.Unwrap(inner) | ex.AsType(inner):
-                yield from self.origins(inner, place, steps - 1)
-            case ex.Either(options):
-                yield from (origin for option in options for origin in self.origins(option, place, steps - 1))
-            case ex.Attribute(receiver, name):
-                yield from (f"{origin}.{name}" for origin in self.origins(receiver, place, steps - 1))
-                yield from self._origins_of_held(value, place, steps)
-            case ex.Name(name):
-                evaluator, file = self.view(place)
-                bound = [
-                    each for space in (file.private_space, file.space) for each in evaluator.facts.get(space, name)
-                ]
-                if alias := next((each for each in bound if each.definition.form is Form.ALIAS), None):
-                    yield from self.origins(alias.definition.value, alias.file.place, steps - 1)
-                else:
-                    yield name
-                    yield from self._origins_of_held(value, place, steps)
-            case ex.Defined():
-                yield from self._origins_of_held(value, place, steps)
-
-    def _origins_of_held(self, value: Expression, place: Place, steps: int) -> Iterator[str]:
-        if variable := self.variable(value, place):
-            yield from self.origins(variable.definition.value, variable.file.place, steps - 1)
-
     def identity(self, value: Expression, place: Place) -> str:
         """A key for an object that stands at the top of a module, such as a signal or a class. Else empty."""
         for entity in self.types(value, place) if isinstance(value, ex.TypeOf) else self.entities(value, place):
@@ -207,11 +101,7 @@ class Meanings:
         return self._memo.get((self._named_by, dotted, place), None)
 
     def _named_by(self, dotted: str, place: Place) -> Quoted | None:
-        names = [
-            name
-            for name in dotted.replace("::", ".").replace(":", ".").replace("@", ".").replace("\\", ".").split(".")
-            if name
-        ]
+        names = re.findall(r"[^.:@\\]+", dotted)
         if not 0 < len(names) <= MAX_NAME_PARTS or HOLE in dotted:
             return None
         evaluator, file = self.view(place)
@@ -280,10 +170,8 @@ class Meanings:
     def _member(self, value: Expression, place: Place, name: str) -> Entity | None:
         for holder in self.types(value, place):
             evaluator, file = self.view(holder.file.place)
-            for spelling in _getters(name):
-                for role in (Role.CALLEE, Role.VALUE):
-                    for member in symbols_among(
-                        evaluator.members.declared(Instance(holder), spelling, role, file), file
-                    ):
-                        return member
+            for spelling, role in product(_getters(name), (Role.CALLEE, Role.VALUE)):
+                found = evaluator.members.declared(Instance(holder), spelling, role, file)
+                if member := next(symbols_among(found, file), None):
+                    return member
         return None

@@ -20,7 +20,8 @@ from muniment.ingest.code.wiring.descriptions import Role
 from muniment.ingest.code.wiring.facts import Located, WiringFacts
 from muniment.ingest.code.wiring.handlers import THE_FILE
 from muniment.ingest.code.wiring.matches import Match, matching
-from muniment.ingest.code.wiring.meanings import MAX_STEPS, Meanings, Node, node_of
+from muniment.ingest.code.wiring.meanings import MAX_STEPS, Meanings
+from muniment.ingest.code.wiring.nodes import Node, node_of
 from muniment.shared.links import Place
 from muniment.shared.routes import HOLE
 
@@ -180,7 +181,7 @@ class Prefixes:
                 made = self._holders_in(inner if quoted is None else quoted, mount, steps - 1)
                 return [_local(value, place, mount.invocation.source), *made]
             case ex.Text():
-                text = meanings.text(value, place)
+                text = meanings.texts.of(value, place)
                 files = meanings.modules(ex.Import(text), place) if _MODULE_NAME.fullmatch(text) else []
                 return [_Holder(Node(file)) for file in files]
             case ex.Tuple(items):

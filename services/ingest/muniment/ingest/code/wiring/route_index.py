@@ -40,6 +40,6 @@ def _closest(
     request: Path, candidates: Iterable[tuple[Path, Route]], is_open: Callable[[Route], bool], *, is_whole: bool
 ) -> list[Route]:
     fits = ((fit(request, path), route) for path, route in candidates if is_open(route))
-    fitting = [(found, route) for found, route in fits if found and found.is_whole == is_whole]
+    fitting = [(found, route) for found, route in fits if found and (found.is_whole or not is_whole)]
     best = max((found for found, _ in fitting), default=None)
     return [route for found, route in fitting if found == best]
