@@ -16,7 +16,7 @@ from benchmarks.retrieval.fitting import fit, score
 from benchmarks.retrieval.models import NoModels, RememberedModels
 from benchmarks.retrieval.question_sets import QuestionSet
 from benchmarks.retrieval.trials import Trial, run_trials
-from muniment.features.search.verdict import CALIBRATION_FILE, Calibration, Groundedness, judge
+from muniment.features.search.verdict import CALIBRATION_FILE, Calibration, Verdict, judge
 from muniment.shared.paths import HomePaths
 from muniment.shared.settings import load_settings
 
@@ -32,7 +32,7 @@ FEATURES = {
 }
 
 
-def show(title: str, trials: Sequence[Trial], verdict: Callable[[Trial], Groundedness], each_set: bool = False) -> None:
+def show(title: str, trials: Sequence[Trial], verdict: Callable[[Trial], Verdict], each_set: bool = False) -> None:
     for name, figures in score(trials, verdict).items():
         if each_set or name == "mean":
             print(f"  {title:24}{name:12}", *(f"{key} {value:.3f}" for key, value in figures.items()), sep="  ")
@@ -40,17 +40,17 @@ def show(title: str, trials: Sequence[Trial], verdict: Callable[[Trial], Grounde
 
 def show_shipped(kind: str, trials: list[Trial]) -> None:
     whole = [trial for trial in trials if not trial.is_small]
-    show("as shipped", whole, lambda trial: judge(kind, trial.evidence).groundedness, each_set=True)
+    show("as shipped", whole, lambda trial: judge(kind, trial.evidence), each_set=True)
 
 
 def calibrate(trials: list[Trial], features: list[str]) -> Calibration:
     calibration = fit(trials, features)
     whole, small = ([trial for trial in trials if trial.is_small == is_small] for is_small in (False, True))
-    show("fitted", whole, lambda trial: calibration.judge(trial.evidence).groundedness)
+    show("fitted", whole, lambda trial: calibration.judge(trial.evidence))
     if len(names := {trial.set for trial in trials}) > 1:
         blind = {name: fit([trial for trial in trials if trial.set != name], features) for name in names}
-        show("left out", whole, lambda trial: blind[trial.set].judge(trial.evidence).groundedness, each_set=True)
-        show("left out, three files", small, lambda trial: blind[trial.set].judge(trial.evidence).groundedness)
+        show("left out", whole, lambda trial: blind[trial.set].judge(trial.evidence), each_set=True)
+        show("left out, three files", small, lambda trial: blind[trial.set].judge(trial.evidence))
     return calibration
 
 

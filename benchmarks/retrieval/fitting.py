@@ -7,7 +7,7 @@ from statistics import fmean
 import numpy as np
 
 from benchmarks.retrieval.trials import Trial
-from muniment.features.search.verdict import Calibration, Groundedness
+from muniment.features.search.verdict import Calibration, Groundedness, Verdict
 
 RIDGE = 3.0
 NEWTON_STEPS = 12
@@ -53,11 +53,12 @@ def _quantile(calibration: Calibration, chosen: Sequence[Trial], share: float) -
     return round(float(np.quantile(confidences, share, weights=weights, method="inverted_cdf")) + 1e-4, 4)
 
 
-def score(trials: Sequence[Trial], judge: Callable[[Trial], Groundedness]) -> dict[str, dict[str, float]]:
+def score(trials: Sequence[Trial], judge: Callable[[Trial], Verdict]) -> dict[str, dict[str, float]]:
     """Each set's figures, and their means."""
     values: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for trial in trials:
-        verdict, of_set = judge(trial) if trial.evidence else Groundedness.UNGROUNDED, values[trial.set]
+        verdict = trial.limits.applied_to(judge(trial)).groundedness if trial.evidence else Groundedness.UNGROUNDED
+        of_set = values[trial.set]
         if trial.question.answerable:
             of_set["ndcg@10"].append(trial.ndcg)
             of_set["grounded right"].append(verdict is Groundedness.GROUNDED and trial.is_found)

@@ -9,6 +9,7 @@ from muniment.features.library.documents import Document
 from muniment.features.library.library import Library
 from muniment.features.search.evidence import Evidence
 from muniment.features.search.retrieval import CODE_CORPORA, NOTE_CORPORA, Findings, Helpers, search_code, search_notes
+from muniment.features.search.verdict import Limits
 
 SMALL_VAULT_FILES = 3
 # Every so-manieth question is also asked of a small vault.
@@ -20,6 +21,7 @@ class Trial(NamedTuple):
     is_small: bool
     question: LabelledQuestion
     evidence: Evidence
+    limits: Limits
     ndcg: float
     is_found: bool
     """Whether a right passage is among the first five."""
@@ -34,7 +36,7 @@ def run_trials(questions: QuestionSet, helpers: Helpers) -> Iterator[Trial]:
     def trial(question: LabelledQuestion, findings: Findings, is_small: bool) -> Trial:
         ndcg = question.ndcg(findings.ranked) if question.answerable else 0
         is_found = bool(question.ranks(findings.ranked[:5]))
-        return Trial(questions.name, is_small, question, findings.evidence, ndcg, is_found)
+        return Trial(questions.name, is_small, question, findings.evidence, findings.limits, ndcg, is_found)
 
     whole = _library(questions.documents)
     for number, question in enumerate(questions.questions):

@@ -55,7 +55,7 @@ def test_the_board_shows_markup_as_text(visit):
 def test_ask_shows_passages_with_verdict_source_and_receipt(visit):
     page = visit("Ask")
     submit(page, "Ask a question", "Where does rounding happen?")
-    expect(page.locator(".verdict")).to_be_visible()
+    expect(page.locator(".verdict").first).to_be_visible()
     passage = page.locator(".passage").first
     expect(passage.locator("header")).to_contain_text(f"{MARKUP}.md")
     expect(passage.locator("pre")).to_contain_text(MARKUP)

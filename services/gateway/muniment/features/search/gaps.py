@@ -26,7 +26,12 @@ def gaps_in(findings: Findings, groundedness: Groundedness) -> list[str]:
         for lead, words in (("Nothing searched mentions", unknown), ("The first passage does not mention", missing))
         if words
     ]
-    if findings.evidence.get("undefined"):
+    said = {word.spelling for word in unknown + missing}
+    if findings.ranked and (unheld := [name for name in findings.limits.unheld if name not in said]):
+        gaps.append(f"None of the best passages holds {_quoted(unheld[:MOST_LISTED])}.")
+    if findings.limits.doubt:
+        gaps.append(findings.limits.doubt)
+    if findings.evidence.get("undefined") and not findings.limits.holds_literal:
         gaps.append(f"No symbol found is named {', '.join(findings.question.identifiers[:MOST_LISTED])}.")
     if not gaps and groundedness is not Groundedness.GROUNDED:
         gaps.append("No passage clearly answers the question." if findings.ranked else "Nothing matches the question.")
@@ -45,4 +50,8 @@ def retired_sources(context: Context, best: Sequence[Candidate]) -> list[str]:
 
 def _listed(words: list[Word]) -> str:
     rarest = sorted(words, key=lambda word: -word.weight)[:MOST_LISTED]
-    return ", ".join(f'"{word.spelling}"' for word in words if word in rarest)
+    return _quoted([word.spelling for word in words if word in rarest])
+
+
+def _quoted(spellings: list[str]) -> str:
+    return ", ".join(f'"{spelling}"' for spelling in spellings)

@@ -2,7 +2,7 @@
 
 from muniment.engine.context import Context, Grant
 from muniment.engine.registry import Arguments, Endpoint, operation
-from muniment.features.search.schemas import Ask, CodeGrounding, Grounding
+from muniment.features.search.schemas import Ask, CodeGrounding, Grounding, JointGrounding
 
 
 @operation("aingle_ground", endpoint=Endpoint.NOTES, grant=Grant.READ)
@@ -26,8 +26,8 @@ def code_ask(context: Context, arguments: Ask) -> CodeGrounding:
 
 
 @operation("ask", grant=Grant.READ)
-def ask(context: Context, arguments: Ask) -> Grounding:
-    """Ask the notes and, unless they answer, the code. For people, who need not know where the answer lies."""
+def ask(context: Context, arguments: Ask) -> JointGrounding:
+    """Ask the notes and the code, each for its own verdict. For people, who need not know where the answer lies."""
     from muniment.features.search.asking import ask_both
 
     return ask_both(context, arguments)

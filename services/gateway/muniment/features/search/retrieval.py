@@ -6,11 +6,12 @@ from typing import NamedTuple, Protocol
 from muniment.features.library.documents import Corpus, Document
 from muniment.features.library.library import View
 from muniment.features.search.candidates import Candidate, Meanings
-from muniment.features.search.evidence import Evidence, measure_code, measure_notes
+from muniment.features.search.evidence import JUDGED, Evidence, measure_code, measure_notes
+from muniment.features.search.literals import Literal, Resolve, read_literals, unheld_names, with_holders
 from muniment.features.search.question import Question, read_question
 from muniment.features.search.rank_code import rank_code
 from muniment.features.search.rank_notes import rank_notes
-from muniment.features.search.verdict import NOTHING_FOUND, Verdict, judge
+from muniment.features.search.verdict import NOTHING_FOUND, Limits, Verdict, judge
 
 NOTE_CORPORA = (Corpus.NOTES, Corpus.TEXT)
 CODE_CORPORA = (Corpus.CODE, Corpus.NOTES, Corpus.TEXT)
@@ -29,20 +30,34 @@ class Findings(NamedTuple):
     question: Question
     ranked: list[Candidate]
     evidence: Evidence
+    limits: Limits
 
     @property
     def verdict(self) -> Verdict:
-        return judge(self.kind, self.evidence) if self.ranked else NOTHING_FOUND
+        return self.limits.applied_to(judge(self.kind, self.evidence)) if self.ranked else NOTHING_FOUND
 
 
 def search_notes(text: str, view: View, helpers: Helpers, facts: Sequence[Document] = ()) -> Findings:
-    question = read_question(text, view, facts)
+    question, literals = read_question(text, view, facts), read_literals(text)
     ranked = rank_notes(question, view, facts, helpers.meanings(question, view), helpers.rerank)
-    return Findings("notes", question, ranked, measure_notes(question, ranked) if ranked else {})
+    ranked = with_holders(question, ranked, view, literals)
+    evidence = measure_notes(question, ranked) if ranked else {}
+    return Findings("notes", question, ranked, evidence, _limits(question, literals, ranked))
 
 
-def search_code(text: str, view: View, helpers: Helpers, unfiled: Sequence[Document] = ()) -> Findings:
-    question = read_question(text, view, unfiled)
+def search_code(
+    text: str, view: View, helpers: Helpers, unfiled: Sequence[Document] = (), resolve: Resolve | None = None
+) -> Findings:
+    question, literals = read_question(text, view, unfiled), read_literals(text, resolve)
     meanings = helpers.meanings(question, view)
-    ranked = rank_code(question, view, unfiled, meanings)
-    return Findings("code", question, ranked, measure_code(question, ranked, meanings) if ranked else {})
+    ranked = with_holders(question, rank_code(question, view, unfiled, meanings), view, literals)
+    evidence = measure_code(question, ranked, meanings) if ranked else {}
+    if any(literal.resolved for literal in literals):
+        evidence |= {"defined": 1, "undefined": 0}  # A handler is to its route what a definition is to its name.
+    return Findings("code", question, ranked, evidence, _limits(question, literals, ranked))
+
+
+def _limits(question: Question, literals: list[Literal], ranked: list[Candidate]) -> Limits:
+    best = ranked[:JUDGED]
+    holds_literal = any(literal.is_in(candidate.ref) for literal in literals for candidate in best)
+    return Limits(unheld_names(question, literals, best), holds_literal)

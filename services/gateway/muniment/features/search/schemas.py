@@ -54,3 +54,10 @@ class Grounding(Struct):
 
 class CodeGrounding(Grounding):
     answer_context: list[CitedCode]  # type: ignore[assignment]
+
+
+class JointGrounding(Grounding):
+    """The better of the notes' answer and the code's."""
+
+    also: Grounding | None
+    """The other one with its own verdict, unless that is `ungrounded`."""

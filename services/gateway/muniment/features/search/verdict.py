@@ -1,6 +1,7 @@
 """Turn evidence into a verdict, by the weights that `python -m benchmarks.retrieval --calibrate` fits."""
 
 import math
+from collections.abc import Sequence
 from enum import StrEnum
 from functools import cache
 from pathlib import Path
@@ -23,6 +24,22 @@ class Verdict(NamedTuple):
     groundedness: Groundedness
     confidence: float
     """The fitted chance that the passages answer the question."""
+
+
+class Limits(NamedTuple):
+    """What no score can outweigh."""
+
+    unheld: Sequence[str] = ()
+    """The identifiers, names and numbers of the question that the best passages lack."""
+    holds_literal: bool = False
+    """Whether one of them holds the very identifier, path or route that was asked for."""
+    doubt: str = ""
+    """Any other reason not to trust them, as a sentence."""
+
+    def applied_to(self, verdict: Verdict) -> Verdict:
+        is_too_sure = verdict.groundedness is Groundedness.GROUNDED and (self.unheld or self.doubt)
+        is_too_dismissive = verdict.groundedness is Groundedness.UNGROUNDED and self.holds_literal
+        return verdict._replace(groundedness=Groundedness.WEAK) if is_too_sure or is_too_dismissive else verdict
 
 
 class Calibration(msgspec.Struct):

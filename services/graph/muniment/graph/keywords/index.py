@@ -115,6 +115,9 @@ class KeywordView:
         queries = map(self._word, words)
         return self._best(_any_of(map(Query.boost_query, queries, weights) if weights else queries), limit)
 
+    def with_all(self, words: Sequence[Forms], limit: int) -> dict[Address, float]:
+        return self._best(Query.boolean_query([(Occur.Must, self._word(word)) for word in words]), limit)
+
     def scores(self, word: Forms, limit: int) -> NDArray[np.float64]:
         """A row for each of the best passages with one word: its file, its position and its score."""
         addresses, scores = self._hits(self._word(word), limit)

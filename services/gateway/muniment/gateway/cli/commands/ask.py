@@ -17,7 +17,7 @@ _OPERATIONS = {None: "ask", True: "code_ask", False: "aingle_ground"}
 
 @click.command()
 @click.argument("question", nargs=-1, required=True)
-@click.option("--code/--notes", "in_code", default=None, help="Where to look. By default the notes, then the code.")
+@click.option("--code/--notes", "in_code", default=None, help="Where to look. By default in both.")
 @click.option("-k", type=COUNT, default=4, show_default=True, help="How many passages to show.")
 @click.option("--folder", metavar="FOLDER", default="", help="Only files under this folder.")
 @click.option("--tag", help="Only notes with this tag.")
@@ -47,8 +47,8 @@ def ask(
     say_json(answer) if as_json else _show(answer)
 
 
-def _show(answer: Any) -> None:
-    say(answer["groundedness"].capitalize())
+def _show(answer: Any, lead: str = "") -> None:
+    say(lead + answer["groundedness"].capitalize())
     for gap in answer["gaps"]:
         say(one_line(f"  {gap}"))
     for passage in answer["answer_context"] if answer["answerable"] else ():
@@ -61,6 +61,9 @@ def _show(answer: Any) -> None:
             say(f"  │ {line}")
         for decision in passage.get("decisions", ()):
             say(one_line(f"  See {decision['source']}:{decision['lines']}  {decision['title']}"))
+    if other := answer.get("also"):
+        say("")
+        _show(other, "Also found: ")
 
 
 COMMANDS = [ask]

@@ -14,7 +14,7 @@ const SHELVES = {
 };
 const VERDICTS = {
   grounded: ["Grounded", "good", "These passages are likely to answer the question."],
-  weak: ["Weak", "busy", "These passages are related, but may not answer the question."],
+  weak: ["Weak", "busy", "The answer may be here. Read these passages, and trust only what they state."],
   ungrounded: ["Ungrounded", "bad", "Nothing here answers this. Any passages below are only the nearest."],
 };
 
@@ -47,7 +47,7 @@ export async function show(root, { q: question, in: asked }) {
   return load(results, async () => answer(await call(SHELVES[shelf].operation, { question })));
 }
 
-function answer({ groundedness, answer_context: passages, gaps, index }) {
+function answer({ groundedness, answer_context: passages, gaps, index, also }) {
   const [word, tone, meaning] = VERDICTS[groundedness];
   const verdict = h(
     "div",
@@ -55,7 +55,12 @@ function answer({ groundedness, answer_context: passages, gaps, index }) {
     h("p", {}, h("b", {}, word), meaning),
     gaps.map(hint),
   );
-  return [indexNotice(index), verdict, passages.map(passage)];
+  return [indexNotice(index), verdict, passages.map(passage), ...(also ? other(also) : [])];
+}
+
+function other(also) {
+  const [, ...withoutNotice] = answer(also);
+  return [h("h2", {}, "Also found"), ...withoutNotice];
 }
 
 function passage({ text, source, lines, part, relevance, provenance_anchor, symbol, decisions = [] }) {
