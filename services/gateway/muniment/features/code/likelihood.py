@@ -4,7 +4,7 @@ Each edge has a doubt, in bits: with a doubt of 1, running its source runs its t
 is the least sum over its paths to the change. No number of steps ends a path, only too much doubt.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -52,14 +52,13 @@ class Paths(NamedTuple):
     """A class without an instance of which the path cannot be taken, or `NO_OWNER`."""
 
 
-def find_paths(
-    graph: CodeGraph, seeds: Numbers, hooks: Collection[int], margin: float, most: float = np.inf
-) -> tuple[Paths, bool]:
-    """Paths are left out that have more doubt than `most`, or `margin` more than the best of a test.
+Limit = Callable[[float, int], float]
+"""The most doubt that is worth following, given that of the best test so far and how many have been found."""
 
-    The flag says whether any were. `hooks` are those of the seeds which a framework calls.
-    """
-    return _Search(graph, seeds, np.array(list(hooks), np.int64)).run(margin, most)
+
+def find_paths(graph: CodeGraph, seeds: Numbers, hooks: Numbers, limit: Limit) -> tuple[Paths, bool]:
+    """The flag says whether the limit left any out. `hooks` are those of the seeds which a framework calls."""
+    return _Search(graph, seeds, hooks).run(limit)
 
 
 class _Search:
@@ -81,16 +80,17 @@ class _Search:
         self._limit = np.inf
         self._was_too_far = np.zeros(count, bool)
 
-    def run(self, margin: float, most: float) -> tuple[Paths, bool]:
+    def run(self, limit: Limit) -> tuple[Paths, bool]:
         graph, paths, frontier = self._graph, self._paths, self._seeds
-        self._limit = most
         while len(frontier):
+            # A test that needs an instance of some class may yet turn out to have none.
+            found = paths.doubt[graph.tests[paths.needs[graph.tests] == NO_OWNER]]
+            found = found[np.isfinite(found) & (found > 0)]
+            self._limit = limit(found.min(initial=np.inf), len(found))
             edges = graph.dependents(frontier, self._is_base)
             edges = edges[~ENDS_PATH[self._table.predicate[edges]]]
             reached = self._to_users(edges), self._to_bases(frontier), self._to_owners(frontier, edges)
             frontier = np.unique(np.concatenate([*reached, self._to_members(frontier)]))
-            tests = frontier[graph.is_marked[frontier] & (paths.needs[frontier] == NO_OWNER)]
-            self._limit = min(self._limit, paths.doubt[tests].min(initial=np.inf) + margin)
         return paths, bool((self._was_too_far & np.isinf(paths.doubt)).any())
 
     def _to_users(self, edges: Numbers) -> Numbers:
@@ -124,10 +124,12 @@ class _Search:
         return improved
 
     def _to_owners(self, nodes: Numbers, uses: Numbers) -> Numbers:
-        """Whoever uses a class may run the methods that no call names."""
+        """Whoever uses a class may come by the members that nothing names, such as a view's `form_class`."""
         table = self._table
-        is_unused = self._may_be_hook[nodes] & ~np.isin(nodes, table.target[uses])
-        is_unnamed = (table.kind[nodes] == Kind.SPECIAL_METHOD) | ((table.kind[nodes] == Kind.FUNCTION) & is_unused)
+        is_used = np.zeros(len(table.kind), bool)
+        is_used[table.target[uses]] = True
+        is_unused = self._may_be_hook[nodes] & ~is_used[nodes]
+        is_unnamed = is_unused | (table.kind[nodes] == Kind.SPECIAL_METHOD)
         methods = nodes[is_unnamed & (table.owner[nodes] != NO_OWNER) & ~self._graph.is_marked[nodes]]
         improved, _ = self._improve(methods, table.owner[methods], np.full(len(methods), _UNNAMED_CALL))
         self._paths.is_guess[improved] = True

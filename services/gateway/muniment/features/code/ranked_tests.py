@@ -10,15 +10,15 @@ import numpy as np
 
 from muniment.features.code.likelihood import NO_EDGE, Doubts, Paths, find_paths
 from muniment.features.code.walk import CodeGraph, Steps
-from muniment.graph.numbering import Numbers
+from muniment.graph.numbering import NO_NUMBERS, Numbers
 from muniment.graph.vault.edge_table import NO_OWNER
 from muniment.shared.links import Predicate
 
 Names = Callable[[Collection[int]], Mapping[int, str]]
 """For nodes' ids, their paths and qualified names."""
 
-_SEARCHED = 7.0
-"""The least margin within which tests are looked for, since a telling name can make up for much doubt."""
+_SEARCHED, _SEARCHED_PAST_MANY = 7.0, 4.5
+"""The least margins within which tests are looked for, since a telling name can make up for much doubt."""
 _FEW = 10
 """So few tests cost nothing to read or run, and none of them is left out."""
 _WITHOUT_INSTANCE = 3.0
@@ -26,8 +26,8 @@ _WITH_A_SIBLING = 2 * _SEARCHED
 _MADE_IN_THE_TEST, _MADE_NEARBY = 0.25, 4.0
 _NAMESAKE = 0.15
 """How much each bit of information counts that a test's name shares with the change's."""
-_CLASSES_CHECKED = 4
-_NAMES_READ = 200
+_CLASSES_CHECKED = 3
+_NAMES_READ = 100
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\da-zA-Z_]+")
 
 
@@ -36,7 +36,11 @@ def rank_tests(
 ) -> Steps:
     """Those that have at most `margin` more doubt than the best. `hooks` are the ids that a framework calls."""
     table, searched = graph.table, max(margin, _SEARCHED)
-    paths, has_more = find_paths(graph, table.numbers(ids), table.numbers(hooks), searched)
+
+    def limit(best: float, count: int) -> float:
+        return best + (searched if count <= _FEW else max(margin, _SEARCHED_PAST_MANY))
+
+    paths, has_more = find_paths(graph, table.numbers(ids), table.numbers(hooks), limit)
     tests = _reached_tests(graph, paths)
     doubts = paths.doubt[tests] + _lack_of_instance(graph, paths, tests)
     if len(tests) > 1:
@@ -68,13 +72,17 @@ def _lack_of_instance(graph: CodeGraph, paths: Paths, tests: Numbers) -> Doubts:
     counts = Counter(graph.table.nodes.ids[needs[needs != NO_OWNER]].tolist())
     for id in sorted(counts, key=lambda id: (-counts[id], id))[:_CLASSES_CHECKED]:
         needed = graph.table.numbers([id])
-        own = find_paths(graph, needed, (), np.inf, _MADE_NEARBY)[0].doubt[tests]
-        other = find_paths(graph, _siblings(graph, needed), (), np.inf, _MADE_IN_THE_TEST)[0].doubt[tests]
+        own = _doubts_within(graph, needed, _MADE_NEARBY)[tests]
+        other = _doubts_within(graph, _siblings(graph, needed), _MADE_IN_THE_TEST)[tests]
         # The two paths often share their steps, so only what the second has beyond the first counts.
         lack = np.clip(own - paths.doubt[tests], 0, _WITHOUT_INSTANCE)
         lack[np.isinf(own) & np.isfinite(other)] = _WITH_A_SIBLING
         doubts = np.where(needs == needed, lack, doubts)
     return doubts
+
+
+def _doubts_within(graph: CodeGraph, seeds: Numbers, most: float) -> Doubts:
+    return find_paths(graph, seeds, NO_NUMBERS, lambda *_: most)[0].doubt
 
 
 def _siblings(graph: CodeGraph, types: Numbers) -> Numbers:

@@ -6,6 +6,7 @@ import stat
 import threading
 import time
 from collections.abc import Callable, Iterable, Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from muniment.shared.settings import MIB
 MAX_BYTES = 16 * MIB
 _HEAD_BYTES = 4096
 _REST_PER_CHECK = 20
-_SEPARATORS = re.sub(rb"\W", b" ", bytes(range(256)))
+_SEPARATORS = re.sub(rb"[^\w-]", b" ", bytes(range(256)))
 
 
 class _Words(NamedTuple):
@@ -99,5 +100,9 @@ def _read_words(location: bytes) -> Numbers | None:
 
 
 def _hashes(text: bytes) -> Numbers:
-    words = set(text.translate(_SEPARATORS).split())
+    """Of its words, and of each two that a hyphen joins: far fewer files have `send-mail` than both its parts."""
+    runs = set(text.translate(_SEPARATORS).split())
+    joined = [run.split(b"-") for run in runs if b"-" in run]
+    words = {run for run in runs if b"-" not in run}
+    words.update(word for run in joined for word in (*run, *map(b"-".join, pairwise(run))))
     return np.fromiter(map(hash, words), np.int64, len(words)).astype(np.int32)
