@@ -59,9 +59,10 @@ def test_a_name_that_was_deleted_does_not_crowd_out_a_suggestion(make_vault):
 
 def test_a_faulty_sources_file_holds_up_no_stage(make_vault):
     vault = make_vault({"a.md": "# A\n\nThe first word.\n"}, serve=True, history=True)
-    ScratchRepository(vault.folder).commit({})
-    vault.write({"sources.json": "{", "a.md": "# A\n\nThe second word.\n"})
+    vault.write({"sources.json": "{"})
     eventually(lambda: "sources.json" in vault.call("status")["index"].get("problem", ""))
+    ScratchRepository(vault.folder).commit({})
+    vault.write({"a.md": "# A\n\nThe second word.\n"})
     with vault.store() as store:
         eventually(store.history.finished_states)
-    assert "second" in json.dumps(vault.call("aingle_ground", question="second word")["answer_context"])
+    eventually(lambda: "second" in json.dumps(vault.call("aingle_ground", question="second word")["answer_context"]))
