@@ -100,9 +100,9 @@ def test_memory_shows_facts_and_the_command_that_approves(vault, visit):
     Owner(vault.call).add("note.added", "project:shop", text=f"Approved {MARKUP}")
     proposal = {"type": "note.added", "subject": "project:till", "payload": {"text": f"Proposed {MARKUP}"}}
     vault.call("propose_event", **proposal, idempotency_key="1")
-    page.reload()
     expect(page.locator("section", has_text="Facts")).to_contain_text(f"Approved {MARKUP}")
-    expect(page.locator("article", has_text=f"Proposed {MARKUP}")).to_contain_text("muniment memory approve")
+    proposed = page.locator(".proposal", has_text=f"Proposed {MARKUP}")
+    expect(proposed.locator(".command code")).to_contain_text(["muniment memory approve", "muniment memory reject"])
 
 
 def test_settings_show_the_index_and_manage_tokens(vault, visit):
@@ -161,7 +161,8 @@ def test_a_page_that_failed_can_be_tried_again(visit):
 def test_backticks_in_a_name_stay_backticks(visit):
     page = visit("Notes")
     submit(page, "Find a note", "ticks")
-    expect(page.locator(".inspector .hint").first).to_have_text("`ticks`.md")
+    page.get_by_role("link", name="Quoted").click()
+    expect(page.locator(".inspector .citation:visible")).to_have_text("`ticks`.md")
 
 
 def test_a_browser_that_is_not_signed_in_is_told_how(vault, browser):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from muniment.engine.context import Context
 from muniment.graph.catalog import File
 from muniment.shared.errors import NotFound
-from muniment.shared.links import Place, place_in_id
+from muniment.shared.links import Place, place_in_id, symbol_id
 
 
 def plain_path(path: str) -> str:
@@ -20,7 +20,10 @@ def lies_in(path: str, folder: str) -> bool:
 
 
 def in_folder(context: Context, folder: str) -> Callable[[Place], bool]:
-    """Tells whether a place lies in a folder, which is named from the top of any root, or by its absolute path."""
+    """Tells whether a place lies in a folder, named from the top of any root, by its absolute path or by its id."""
+    if folder.startswith("sym://"):
+        [named] = places_named(context, folder)
+        return lambda place: place.source == named.source and lies_in(place.path, plain_path(named.path))
     path, tops = plain_path(folder), _tops(context)
     if folder.startswith("/") and any(lies_in(path, top) for top in tops.values()):
         return lambda place: place.source in tops and lies_in(f"{tops[place.source]}/{place.path}", path)
@@ -41,6 +44,12 @@ def files_named(context: Context, name: str) -> list[File]:
     """Those that the caller may see."""
     ids = map(context.home.keys.node, places_named(context, name))
     return [file for id in ids if (file := context.file(id))]
+
+
+def name_of(context: Context, place: Place) -> str:
+    """A name that can be passed back: the path, or the id if another root has a file at that path too."""
+    others = (Place(root.source, place.path) for root in context.snapshot.roots if root.source != place.source)
+    return symbol_id(place, "") if place.source and any(map(context.snapshot.at, others)) else place.path
 
 
 def require_source(context: Context, source: str) -> None:

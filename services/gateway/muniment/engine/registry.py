@@ -6,6 +6,7 @@ A feature declares its operations in `features/<feature>/operations.py`, and any
 
 import inspect
 import logging
+import re
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -30,6 +31,7 @@ AgentName = Annotated[
 """The name of a token, and of whoever else proposes."""
 BRIEF_WAIT_SECONDS = 3
 _LONGEST_REFUSAL = 1200
+_BOUND = re.compile(r"Expected `[^`]+`( of length)? ([<>])= (\S+)")
 log = logging.getLogger(__name__)
 
 
@@ -203,4 +205,9 @@ def _complaint(declared: Operation, error: str) -> str:
         metas = [meta for meta in get_args(field.type) if isinstance(meta, msgspec.Meta) and meta.pattern]
         if metas and metas[0].description and error.endswith(f"`$.{field.encode_name}`"):
             return f"`{field.encode_name}` is not well formed. {metas[0].description}"
+        if error.endswith(f"`$.{field.encode_name}`") and (bound := _BOUND.match(error)):
+            has_length, sign, number = bound.groups()
+            limit = f"{'at most' if sign == '<' else 'at least'} {number}"
+            return f"`{field.encode_name}` must {f'have a length of {limit}' if has_length else f'be {limit}'}."
+    error = error.replace(" - at `$.", " for `")
     return f"{error[:200]}. It takes: {', '.join(field.encode_name for field in fields) or 'no arguments'}."

@@ -78,6 +78,10 @@ class Snapshot:
     def at(self, place: Place) -> File | None:
         return self.file(self.store.keys.node(place))
 
+    def source_id(self, place: Place) -> str:
+        """What an answer gives beside a path: its root, or nothing in a vault that has only one."""
+        return place.source if len(self.roots) > 1 else ""
+
     def files(self) -> list[File]:
         """In no order."""
         files = self._files.values()

@@ -4,9 +4,21 @@ from muniment.ingest.jobs import Task
 
 
 def load_tasks() -> list[type[Task]]:
+    from muniment.features.browse.jobs import ColourLines, ReadLines, RenderNote
     from muniment.features.drift.jobs import CheckStatements, FindReferences
     from muniment.features.drift.routes import FindLostRoutes
     from muniment.features.history.jobs import BlobJob, HistoryJob, ListingJob
     from muniment.features.review.jobs import BreakageJob
 
-    return [HistoryJob, BlobJob, ListingJob, FindReferences, CheckStatements, FindLostRoutes, BreakageJob]
+    return [
+        HistoryJob,
+        BlobJob,
+        ListingJob,
+        FindReferences,
+        CheckStatements,
+        FindLostRoutes,
+        BreakageJob,
+        ReadLines,
+        ColourLines,
+        RenderNote,
+    ]

@@ -2,6 +2,7 @@
 
 import muniment.features.access.operations
 import muniment.features.board.operations
+import muniment.features.browse.operations
 import muniment.features.code.operations
 import muniment.features.code.route_operations
 import muniment.features.custody.operations

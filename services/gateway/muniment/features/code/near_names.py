@@ -43,6 +43,16 @@ class Spellings(NamedTuple):
             scored += [(-score, match) for _, score, match in matches]
         return [name for _, name in sorted(scored)]
 
+    def containing(self, words: Sequence[str]) -> list[str]:
+        """The names in which all of these folded words occur, in no order."""
+        longest = max(words, key=len)
+        return [
+            name
+            for choices in self.by_length.values()
+            for name, folded in choices.items()
+            if longest in folded and all(word in folded for word in words)
+        ]
+
     def holding(self, words: Sequence[str]) -> list[str]:
         """The names in which all of these folded words occur, and those that could be made of some of them."""
         longest, length = max(words, key=len), sum(map(len, words))

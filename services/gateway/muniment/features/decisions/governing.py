@@ -1,9 +1,10 @@
 """The notes that govern a symbol, best first: decision records, then other notes, then what was superseded."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from muniment.engine.answers import line_span
 from muniment.engine.context import Context
@@ -17,6 +18,7 @@ from muniment.ingest.notes.genres import Genres, genres_of
 from muniment.shared.links import Predicate
 
 _PREDICATES = {int(predicate): predicate for predicate in Predicate}
+_CERTAIN = Predicate.DOCUMENTS.label
 _RELATED = 3
 _NEAREST_PASSAGES = 12
 
@@ -31,7 +33,8 @@ class Decision(Struct, omit_defaults=True):
     status: str = ""
     superseded_by: str = ""
     via: str = ""
-    """The class or the file that it names, where it does not name the symbol itself."""
+    """The class, the file or the member that it names, where it does not name the symbol itself."""
+    source_id: str = ""
 
 
 class Reference(NamedTuple):
@@ -49,12 +52,13 @@ class Governing(NamedTuple):
     reference: Reference
     facts: NoteFacts
 
-    def shown(self) -> Decision:
+    def shown(self, snapshot: Snapshot) -> Decision:
         (note, line, predicate, via, _), facts = self
         lines = line_span(line, line) if line else line_span(1, facts.sections[-1].end)
         is_record = facts.standing is Standing.RECORD
+        standing = is_record, facts.status, facts.superseded_by
         return Decision(
-            note.place.path, lines, facts.title, predicate.label, is_record, facts.status, facts.superseded_by, via
+            note.place.path, lines, facts.title, predicate.label, *standing, via, snapshot.source_id(note.place)
         )
 
 
@@ -64,14 +68,26 @@ def _answers(_: Snapshot, _genres: Genres) -> dict[int, list[Governing]]:
     return {}
 
 
-def decisions_of(context: Context, node: Node) -> list[Decision]:
-    """If nothing names the symbol for certain, the notes that are near it in meaning follow, as `code/relates`."""
-    found = decisions_of_each(context, [node])[node.id]
-    if any(each.predicate == Predicate.DOCUMENTS.label for each in found):
-        return found
-    named = {each.source for each in found}
-    near = [reference for reference in _related(context, node) if reference.note.place.path not in named]
-    return found + [each.shown() for each in _ranked(context, near)[:_RELATED]]
+def decisions_of(context: Context, node: Node, parts: Sequence[Node] = ()) -> list[Decision]:
+    """Those of its `parts`, such as a file's functions, follow its own. Each note or approved decision comes once.
+
+    If nothing names any of them for certain, the notes that are near the symbol in meaning follow, as `code/relates`.
+    """
+    of_each = decisions_of_each(context, [node, *parts])
+    of_parts = [
+        replace(each, via=each.via or part.symbol.qualified_name)
+        for part in parts
+        if part.symbol
+        for each in of_each[part.id]
+    ]
+    of_parts.sort(key=lambda each: (each.predicate != _CERTAIN, bool(each.superseded_by), not each.is_record))
+    found: dict[tuple[str, str], Decision] = {}
+    for each in of_each[node.id] + of_parts:
+        found.setdefault((each.source_id, each.source), each)
+    if any(each.predicate == _CERTAIN for each in found.values()):
+        return list(found.values())
+    near = [each.shown(context.snapshot) for each in _ranked(context, _related(context, node))]
+    return [*found.values(), *[each for each in near if (each.source_id, each.source) not in found][:_RELATED]]
 
 
 def decisions_of_each(context: Context, nodes: Collection[Node]) -> dict[int, list[Decision]]:
@@ -80,7 +96,7 @@ def decisions_of_each(context: Context, nodes: Collection[Node]) -> dict[int, li
     for node in nodes:
         approved = naming_of(context, node)
         sure, unsure = ([as_decision(*each) for each in approved if each[1] == wanted] for wanted in (True, False))
-        found[node.id] = sure + [each.shown() for each in notes[node.id]] + unsure
+        found[node.id] = sure + [each.shown(context.snapshot) for each in notes[node.id]] + unsure
     return found
 
 

@@ -1,6 +1,5 @@
 """What a finding holds, and when the words that it is about were written."""
 
-import shlex
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -102,7 +101,6 @@ def judged(
         detail,
         written.basis,
     )
-    finding.accept = shlex.join(["muniment", "drift", "accept", path, reference.name])
     if commit := culprit and culprit.moment.commit:
         finding.commit, finding.subject = commit.id, commit.subject
     return Judged(finding, source, reference, written, culprit)

@@ -59,7 +59,7 @@ def drift_check(context: Context, arguments: CheckDrift) -> DriftReport:
     return report(context, arguments.source, arguments.since, arguments.unstated, arguments.cursor, budget)
 
 
-@operation("drift_report", grant=Grant.OWNER)
+@operation("drift_report", grant=Grant.SETTINGS)
 def drift_report(context: Context, arguments: CheckDrift) -> DriftReport:
     """Like `drift_check`, but whole, however long."""
     return report(context, arguments.source, arguments.since, arguments.unstated, "", None)

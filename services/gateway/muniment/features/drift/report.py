@@ -1,15 +1,17 @@
 """A vault's findings, less those that were accepted, worst first."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
+from zlib import crc32
 
 from msgspec import Struct
 
-from muniment.engine.answers import page
+from muniment.engine.answers import offset_of, page
 from muniment.engine.context import Context, IndexState
-from muniment.engine.naming import in_folder
+from muniment.engine.naming import in_folder, name_of
 from muniment.features.drift.acceptances import unaccepted
 from muniment.features.drift.findings import Finding, Judged
 from muniment.features.drift.judging import Judge
@@ -18,7 +20,7 @@ from muniment.features.drift.since import new_since
 from muniment.features.history.past import WAIT_SECONDS, current_timeline
 from muniment.features.history.timeline import Timeline
 from muniment.features.memory.events import URI_PREFIX
-from muniment.shared.errors import NotFound, Unavailable
+from muniment.shared.errors import BadInput, NotFound, Unavailable
 from muniment.shared.git.heads import find_top
 
 _ENVELOPE_BYTES = 1500
@@ -89,13 +91,27 @@ def report(context: Context, source: str, since: str, unstated: bool, cursor: st
     }
     limits = [f"{skipped:,} of the notes were skipped. `muniment drift --skipped` says why."] * bool(skipped)
     limits += ["This is a sparse checkout, so only what history saw go was looked for."] * is_sparse(context)
-    shown, next_cursor = page(findings, cursor, budget - _ENVELOPE_BYTES) if budget else (findings, None)
+    shown, next_cursor = _page(findings, cursor, budget - _ENVELOPE_BYTES) if budget else (findings, None)
     return DriftReport(shown, totals, next_cursor, limits + drift.timeline.limits, context.index_state())
+
+
+def _page(findings: list[Finding], cursor: str, budget: int) -> tuple[list[Finding], str | None]:
+    """A cursor also vouches for the findings before it. If one of those has gone, its offset would skip another."""
+
+    def mark(count: int) -> str:
+        return f"{crc32(repr([(f.source_id, f.source, f.name) for f in findings[:count]]).encode()):08x}"
+
+    offset, _, given = cursor.partition(".")
+    if cursor and given != mark(offset_of(offset)):
+        raise BadInput("The findings have changed since that cursor was given. Leave it out to start again.")
+    shown, end = page(findings, offset, budget)
+    return shown, end and f"{end}.{mark(int(end))}"
 
 
 def _located(context: Context, judged: Judged) -> Finding:
     finding, place = judged.finding, judged.source.place
-    finding.source_id = (len(context.snapshot.roots) > 1 and place.source) or None
+    finding.source_id = context.snapshot.source_id(place) or None
+    finding.accept = shlex.join(["muniment", "drift", "accept", name_of(context, place), finding.name])
     place = place if place.source or not judged.culprit else judged.culprit.change.state.place
     top = find_top(Path("/", path_from(context, "/", place))) or context.vault.folder
     finding.file = path if (path := path_from(context, top, place)) != finding.source else None

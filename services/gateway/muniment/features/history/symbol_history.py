@@ -139,7 +139,8 @@ def _behind_newest_change(context: Context, timeline: Timeline, node: Node) -> G
     change = lineage[0].moment if lineage else timeline.origin(node.file.place, None)
     candidates = [each for each in governing(context, [node])[node.id] if each.facts.standing is not Standing.RETIRED]
     weighed = [
-        (*_evidence(timeline, each, change), each.shown(), each.reference.note.action.hex()) for each in candidates
+        (*_evidence(timeline, each, change), each.shown(context.snapshot), each.reference.note.action.hex())
+        for each in candidates
     ]
     weighed += [
         (

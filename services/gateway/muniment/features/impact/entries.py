@@ -29,6 +29,7 @@ class EntryPoint(Struct, omit_defaults=True):
     lines: str
     """Where it is declared."""
     uncertain: bool = False
+    source_id: str = ""
 
 
 Found = tuple[Entry, int, bool]
@@ -65,6 +66,7 @@ def describe_entries(context: Context, found: Sequence[Found]) -> list[EntryPoin
             entry.declared_in.place.path,
             line_span(entry.line, entry.line),
             is_guess,
+            context.snapshot.source_id(entry.declared_in.place),
         )
         if entry.symbol in nodes
         else None

@@ -1,8 +1,7 @@
-"""What a change to one symbol or file can reach."""
+"""The answer of `code_impact`: as much of a change's radius as fits, with a cursor for the rest."""
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,20 +9,19 @@ from msgspec import UNSET, Struct, UnsetType
 
 from muniment.engine.answers import fitting, line_span, offset_of, size_of
 from muniment.engine.context import Context, IndexState
-from muniment.features.code.coverage import measurements, tests_of
 from muniment.features.code.find import find_targets
 from muniment.features.code.near_names import near_names
-from muniment.features.code.nodes import Node, nodes_with_ids, visible
-from muniment.features.code.tests import EVERY, LIKELY, steps_to_tests
-from muniment.features.decisions.governing import Decision, decisions_of
+from muniment.features.code.nodes import Node, nodes_with_ids
+from muniment.features.decisions.governing import Decision
 from muniment.features.history.events import RecentChange, recent_events
-from muniment.features.impact.entries import EntryPoint, describe_entries, entries_of
+from muniment.features.impact.entries import EntryPoint, describe_entries
+from muniment.features.impact.radius import radius_of
 from muniment.features.mentions.results import Mention
 from muniment.shared.errors import BadInput
 from muniment.shared.links import UNCERTAIN_PREDICATES
 
 if TYPE_CHECKING:
-    from muniment.features.code.walk import CodeGraph, Step, Steps
+    from muniment.features.code.walk import Step, Steps
 
 _WEIGHTS = {"callers": 9, "callees": 3, "tests": 5, "decisions": 3, "entry_points": 3, "mentions": 3}
 """How the room in an answer is divided among the lists that have more to show. What one leaves goes to the later."""
@@ -33,7 +31,6 @@ _FIRST_MENTIONS_BYTES = 2000
 """Past the first few, the mentions of a common word are noise, and are left for the next pages."""
 _SMALL_ITEM_BYTES = 110
 _CURSOR_BYTES = 50
-_WITHOUT_MEMBERS = ("fn", "test", "macro", "const", "var", "field", "property")
 
 
 class Reached(Struct, omit_defaults=True):
@@ -80,48 +77,42 @@ class _Listing(NamedTuple):
 
 
 def impact_of(context: Context, target: str, depth: int, cursor: str, all_tests: bool) -> Impact:
-    from muniment.features.code.callers import callees_of, callers_of  # Commands that only index need no numpy.
-    from muniment.features.code.graphs import code_graph
-    from muniment.features.mentions.mentions import MentionSearch
-
     targets = find_targets(context, target)
     if not targets:
         totals = dict.fromkeys((*_LISTS, "proven_callers"), 0)
         suggestions = near_names(context, target)
         return Impact(target=target[:200], totals=totals, suggestions=suggestions, index=context.index_state())
     state = context.index_state()  # Taken first, so that a graph from before the index's end is not called ready.
-    node, graph = targets[0], code_graph(context)
-    seeds = [*targets, *_members(context, graph, node)]
-    ids, measured = [seed.id for seed in seeds], measurements(context, seeds)
-    callers = callers_of(graph, ids, depth)
-    tests = steps_to_tests(context, seeds, tests_of(context, measured), EVERY if all_tests else LIKELY)
-    decisions = decisions_of(context, node)
-    entries = entries_of(context, graph, seeds, callers)
-    search = MentionSearch(context)
-    hits = search.of(node.name if node.symbol else posixpath.basename(node.file.place.path), targets)
+    node, radius = targets[0], radius_of(context, targets, depth, all_tests)
+    callers, tests, decisions, entries, hits = (
+        radius.callers,
+        radius.tests,
+        radius.decisions,
+        radius.entries,
+        radius.hits,
+    )
 
     def reached(steps: Steps) -> _Listing:
         return _Listing(len(steps), lambda start, end: _describe_all(context, list(steps.between(start, end)), node))
 
     lists = {
         "callers": reached(callers),
-        "callees": reached(callees_of(graph, ids)),
+        "callees": reached(radius.callees),
         "tests": reached(tests),
         "decisions": _Listing(len(decisions), lambda start, end: decisions[start:end]),
         "entry_points": _Listing(len(entries), lambda start, end: describe_entries(context, entries[start:end])),
-        "mentions": _Listing(len(hits), lambda start, end: list(map(search.describe, hits[start:end]))),
+        "mentions": _Listing(len(hits), lambda start, end: list(map(radius.search.describe, hits[start:end]))),
     }
     totals = {name: listing.length for name, listing in lists.items()}
-    unresolved = context.store.edges.unresolved(node.name)
     answer = Impact(
         target=node.uri,
-        span=node.lines if node.symbol else _span_of_file(context, node),
+        span=radius.span,
         more_tests=tests.has_more or UNSET,
-        covered=any(each.has_run for each in measured) if measured else UNSET,
+        covered=UNSET if radius.covered is None else radius.covered,
         history=recent_events(context, node),
         totals=totals | {"proven_callers": callers.proven_count},
-        unresolved=sum(calls for file, calls in unresolved.items() if context.file(file)),
-        limits=search.limits() or UNSET,
+        unresolved=radius.unresolved,
+        limits=radius.limits or UNSET,
         index=state,
     )
     _fill(answer, lists, _starts(cursor, totals), context.settings.max_impact_bytes)
@@ -136,22 +127,6 @@ def _starts(cursor: str, totals: dict[str, int]) -> dict[str, int]:
     if len(offsets) != len(_LISTS) or offset_of(callers) != totals["callers"]:
         raise BadInput("That cursor is from another question, or the code has changed. Leave it out to start again.")
     return dict(zip(_LISTS, map(offset_of, offsets), strict=True))
-
-
-def _members(context: Context, graph: CodeGraph, node: Node) -> list[Node]:
-    """What a file or a type includes. Members that are written elsewhere are looked for in the type's folder."""
-    if node.symbol and node.symbol.kind in _WITHOUT_MEMBERS:
-        return []
-    folder = posixpath.dirname(node.file.place.path)
-    users = (context.file(id) for id in graph.files_using(node.id)) if node.symbol else ()
-    files = {node.file.id, *(file.id for file in users if file and posixpath.dirname(file.place.path) == folder)}
-    nodes = visible(context, context.vault.store.symbols.in_files(files))
-    if node.symbol is None:
-        return nodes
-    name = node.symbol.qualified_name
-    namesakes = {each.file.id for each in nodes if each.symbol and each.symbol.qualified_name == name} - {node.file.id}
-    members = (each for each in nodes if each.symbol and each.symbol.qualified_name.startswith(f"{name}."))
-    return [each for each in members if each.file.id not in namesakes]
 
 
 def _fill(answer: Impact, lists: Mapping[str, _Listing], starts: dict[str, int], most_bytes: int) -> None:
@@ -191,8 +166,3 @@ def _describe(step: Step, nodes: Mapping[int, Node], target: Node) -> Reached | 
         line_span(step.line, step.line) if step.line else node.lines,
         via.symbol.qualified_name if via and via.symbol and via.id != target.id else "",
     )
-
-
-def _span_of_file(context: Context, node: Node) -> str:
-    passages = context.vault.store.contents.passages_of([node.file])[node.file.id]
-    return line_span(1, passages[-1].end if passages else 1)

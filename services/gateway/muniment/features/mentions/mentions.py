@@ -73,7 +73,10 @@ class MentionSearch:
             column = max(shown.find(spelling.text), 0)
         start = max(min(column - _SHOWN_CHARS // 3, len(shown) - _SHOWN_CHARS), 0)
         shown = shown[start : start + _SHOWN_CHARS].strip()
-        return Mention(hit.text.place.path, line_span(line, line), shown, hit.part, symbol)
+        place = hit.text.place
+        return Mention(
+            place.path, line_span(line, line), shown, hit.part, symbol, self._context.snapshot.source_id(place)
+        )
 
 
 def _masked_lines(text: str) -> list[str]:

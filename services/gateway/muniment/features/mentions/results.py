@@ -11,3 +11,4 @@ class Mention(Struct, omit_defaults=True):
     """The page, cell or card of a document."""
     symbol: str = ""
     """In a review, the id that the name had."""
+    source_id: str = ""

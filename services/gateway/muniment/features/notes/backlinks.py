@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
+from typing import NamedTuple
 
 from muniment.engine.answers import fitting, line_span, offset_of
 from muniment.engine.context import Context
+from muniment.engine.naming import name_of
 from muniment.features.notes.note_graph import Card, find_note
 from muniment.features.notes.schemas import Backlink, Backlinks
 from muniment.features.notes.texts import notes_naming
@@ -17,27 +19,39 @@ _SHORTEST_NAME = 3
 _MOST_NAMES = 8
 
 
-def backlinks_of(context: Context, name: str, cursor: str) -> Backlinks:
-    card = find_note(context, name)
-    if card is None:
-        return Backlinks(note=name, index=context.index_state())
+class Links(NamedTuple):
+    linking: list[File]
+    lines: dict[int, int]
+    """Where each of those first links to the note."""
+    outgoing: list[File]
+    unlinked: list[File]
+
+
+def links_of(context: Context, card: Card) -> Links:
     edges, note = context.vault.store.edges, card.file.id
     first_lines: dict[int, int] = {}
     for edge in sorted(edges.links_into([note]), key=lambda edge: edge.line):
         first_lines.setdefault(edge.file, edge.line)
-    linking = _visible(context, first_lines)
     outgoing = _visible(context, {edge.target for edge in edges.links_from(note)})
     unlinked = _visible(context, _naming(context, card) - {note, *first_lines})
+    return Links(_visible(context, first_lines), first_lines, outgoing, unlinked)
+
+
+def backlinks_of(context: Context, name: str, cursor: str) -> Backlinks:
+    card = find_note(context, name)
+    if card is None:
+        return Backlinks(note=name, index=context.index_state())
+    linking, first_lines, outgoing, unlinked = links_of(context, card)
 
     # The three lists share one cursor, and each page takes the same number from each.
     start, budget = offset_of(cursor), context.settings.max_answer_bytes - 1000
-    paths = [[file.place.path for file in files[start:]] for files in (outgoing, unlinked)]
+    paths = [[name_of(context, file.place) for file in files[start:]] for files in (outgoing, unlinked)]
     sources = linking[start : start + budget // _SMALLEST_BACKLINK_BYTES + 1]
-    rows = fitting(zip_longest(_describe(context, card, sources, first_lines), *paths), budget)
+    rows = fitting(zip_longest(describe_backlinks(context, card, sources, first_lines), *paths), budget)
     end = start + max(len(rows), 1)
     totals = {"backlinks": len(linking), "outgoing": len(outgoing), "unlinked": len(unlinked)}
     return Backlinks(
-        note=card.path,
+        note=name_of(context, card.file.place),
         backlinks=[backlink for backlink, *_ in rows if isinstance(backlink, Backlink)],
         outgoing=paths[0][: end - start],
         unlinked=paths[1][: end - start],
@@ -51,7 +65,7 @@ def _visible(context: Context, ids: Iterable[int]) -> list[File]:
     return sorted(filter(None, map(context.file, ids)), key=lambda file: file.place)
 
 
-def _describe(context: Context, card: Card, files: list[File], lines: dict[int, int]) -> Iterator[Backlink]:
+def describe_backlinks(context: Context, card: Card, files: list[File], lines: dict[int, int]) -> Iterator[Backlink]:
     passages = context.vault.store.contents.passages_of(files)
     for file in files:
         line, source = lines[file.id], file.place.source

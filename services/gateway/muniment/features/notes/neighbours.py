@@ -2,6 +2,7 @@
 
 from muniment.engine.answers import fitting, line_span
 from muniment.engine.context import Context
+from muniment.engine.naming import name_of
 from muniment.features.library.nearness import Nearness
 from muniment.features.notes.note_graph import find_note, note_graph
 from muniment.features.notes.note_vectors import mean_of, note_vectors
@@ -11,7 +12,8 @@ from muniment.features.notes.schemas import Neighbour, NoteContext
 def neighbours_of(context: Context, name: str, limit: int) -> NoteContext:
     nearness, card, vectors = Nearness(context.vault, context.snapshot), find_note(context, name), note_vectors(context)
     own = nearness.vectors([card.file.id]).get(card.file.id) if card else None
-    result = NoteContext(note=card.path if card else name, index_stale=nearness.is_stale(), index=context.index_state())
+    name = name_of(context, card.file.place) if card else name
+    result = NoteContext(note=name, index_stale=nearness.is_stale(), index=context.index_state())
     if card is None or vectors is None or own is None:
         return result
     graph, centre = note_graph(context, with_maps=True), mean_of(own)
@@ -25,7 +27,8 @@ def neighbours_of(context: Context, name: str, limit: int) -> NoteContext:
         if file.id in rows and len(rows[file.id]) == len(passages[file.id]):
             best = passages[file.id][int((rows[file.id] @ centre).argmax())]
             citation = line_span(best.start, best.end), file.action.hex()
-            neighbours.append(Neighbour(file.place.path, scores[file.id], best.text, *citation, file.id in linked))
+            path = name_of(context, file.place)
+            neighbours.append(Neighbour(path, scores[file.id], best.text, *citation, file.id in linked))
     result.semantic_ready = True
     result.neighbors = fitting(neighbours, context.settings.max_answer_bytes - 1000)
     return result

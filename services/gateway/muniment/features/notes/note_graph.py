@@ -137,7 +137,7 @@ def note_graph(context: Context, *, with_maps: bool) -> NoteGraph:
 def find_note(context: Context, name: str) -> Card | None:
     """A note by its path, `sym://` id, name, alias or title. None if it may only be waiting to be indexed."""
     name = name.strip().removeprefix("[[").removesuffix("]]").removeprefix("./")
-    found = _at_path(context, name) or _answering_to(note_graph(context, with_maps=True), fold(name))
+    found = _at_path(context, name) or answering_to(note_graph(context, with_maps=True), fold(name))
     if len(found) > 1:
         choices = ", ".join(symbol_id(card.file.place, "") for card in found[:5])
         raise BadInput(f"{len(found)} notes answer to {name[:200]!r}. Pass one of them, such as: {choices}.")
@@ -154,7 +154,8 @@ def _at_path(context: Context, name: str) -> list[Card]:
     return []
 
 
-def _answering_to(graph: NoteGraph, name: str) -> list[Card]:
+def answering_to(graph: NoteGraph, name: str) -> list[Card]:
+    """`name` is folded."""
     whole, by_ending, by_alias, by_title = [], [], [], []
     for card in [card for card in graph.cards.values() if name in card.spellings]:
         path = fold(card.path)

@@ -24,6 +24,10 @@ class MapPart(Arguments):
     cursor: Cursor = ""
 
 
+class DrawnMap(Arguments):
+    limit: Annotated[int, Meta(ge=1)] = 100
+
+
 class ContextOf(Arguments):
     note: NoteName
     limit: Annotated[int, Meta(ge=1)] = 8
@@ -55,12 +59,12 @@ def vault_map(context: Context, arguments: MapPart) -> VaultMap:
     return map_of(context, arguments.list, arguments.cursor)
 
 
-@operation("vault_map_for_browser", grant=Grant.SETTINGS)
-def vault_map_for_browser(context: Context, _: Arguments) -> VaultMap:
+@operation("vault_map_for_browser", grant=Grant.READ)
+def vault_map_for_browser(context: Context, arguments: DrawnMap) -> VaultMap:
     """The vault map, with a graph that need not fit in an agent's answer."""
     from muniment.features.notes.vault_map import drawn_map
 
-    return drawn_map(context)
+    return drawn_map(context, arguments.limit)
 
 
 @operation("aingle_note_context", endpoint=Endpoint.NOTES, grant=Grant.READ)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from itertools import pairwise
 
 from muniment.engine.context import Context
+from muniment.engine.naming import name_of
 from muniment.features.notes.note_graph import NoteGraph, find_note, note_graph
 from muniment.features.notes.note_vectors import NoteVectors, note_vectors
 from muniment.features.notes.schemas import Hop, NotePath
@@ -21,7 +22,7 @@ def path_between(context: Context, start_name: str, goal_name: str, max_hops: in
     if start is None or goal is None:
         result.note = "The index is not ready, and does not hold both notes yet."
         return result
-    result.start, result.to = start.path, goal.path
+    result.start, result.to = (name_of(context, card.file.place) for card in (start, goal))
     graph = note_graph(context, with_maps=start.is_map or goal.is_map)
     vectors = note_vectors(context)
     result.semantic_ready = vectors is not None
@@ -30,8 +31,8 @@ def path_between(context: Context, start_name: str, goal_name: str, max_hops: in
     if not chain and vectors and goal.file.id in vectors:
         chain = search.run(max_hops, _leaps_towards(vectors, goal.file.id))
     result.found, result.searched = bool(chain), len(search.came_from)
-    result.nodes = [graph.cards[note].path for note in chain]
-    result.hops = [_hop(graph, vectors, *pair) for pair in pairwise(chain)]
+    result.nodes = [name_of(context, graph.cards[note].file.place) for note in chain]
+    result.hops = [_hop(context, graph, vectors, *pair) for pair in pairwise(chain)]
     if not chain:
         tried = "links and the likeliest steps by meaning" if vectors else "links alone, as there are no vectors"
         result.note = f"No chain of up to {max_hops} hops was found through {tried}."
@@ -78,8 +79,8 @@ def _leaps_towards(vectors: NoteVectors, goal: int) -> Callable[[list[int]], Lea
     return leaps_from
 
 
-def _hop(graph: NoteGraph, vectors: NoteVectors | None, source: int, target: int) -> Hop:
-    paths = graph.cards[source].path, graph.cards[target].path
+def _hop(context: Context, graph: NoteGraph, vectors: NoteVectors | None, source: int, target: int) -> Hop:
+    paths = name_of(context, graph.cards[source].file.place), name_of(context, graph.cards[target].file.place)
     if vectors and target not in graph.linked_with(source):
         return Hop(*paths, "semantic", round(float(vectors.vector(source) @ vectors.vector(target)), 3))
     is_reversed = target not in graph.outgoing[source]

@@ -22,6 +22,7 @@ class Broken(Struct, omit_defaults=True):
     symbol: str
     reason: str
     uncertain: bool = False
+    source_id: str = ""
 
 
 def broken_uses(context: Context, comparison: Comparison, changes: list[Change]) -> list[Broken]:
@@ -46,6 +47,7 @@ def broken_uses(context: Context, comparison: Comparison, changes: list[Change])
             symbol_id(each.target, each.target_key),
             _reason(each, by_old_identity.get((each.target, each.target_key))),
             not each.is_certain,
+            context.snapshot.source_id(each.place),
         )
         for each in breaks
         if all(map(context.caller.sees, (each.place, each.target, *(each.instead or ())[:1])))

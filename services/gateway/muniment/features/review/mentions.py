@@ -11,14 +11,16 @@ from muniment.shared.history import Change
 
 
 class LostNames:
-    def __init__(self, context: Context, changes: list[Change], listed: Collection[tuple[str, int]]) -> None:
-        """`listed` are the paths and lines that the review names already."""
+    def __init__(self, context: Context, changes: list[Change], listed: Collection[tuple[str, str, int]]) -> None:
+        """`listed` are the roots, paths and lines that the review names already."""
         lost = dict(_lost_names(changes))
         self._search = MentionSearch(context, len(lost))
-        found = [
-            [(hit, id) for hit in self._search.of(name) if (hit.text.place.path, hit.occurrence.line) not in listed]
-            for name, id in lost.items()
-        ]
+
+        def is_new(hit: Hit) -> bool:
+            place = hit.text.place
+            return (context.snapshot.source_id(place), place.path, hit.occurrence.line) not in listed
+
+        found = [[(hit, id) for hit in filter(is_new, self._search.of(name))] for name, id in lost.items()]
         # The names take turns, so that a common word does not bury the others.
         in_turns = (each for turn in zip_longest(*found) for each in turn if each)
         self._hits: list[tuple[Hit, str]] = sorted(in_turns, key=lambda each: each[0].setting is Setting.PROSE)

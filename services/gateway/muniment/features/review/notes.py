@@ -27,6 +27,7 @@ class ToRevisit(Struct, omit_defaults=True):
     """The title, if it is a decision."""
     edited: bool = False
     """The same change already edits this section."""
+    source_id: str = ""
 
 
 _RANKS = ("removed", "renamed", "moved", "signature", "changed", "added")
@@ -49,9 +50,8 @@ def notes_to_revisit(
         lines = line_span(line, line) if line else line_span(1, facts.sections[-1].end)
         title = facts.title if facts.standing is Standing.RECORD else None
         symbol = (change.old if change.detail in _RANKS[:3] and change.old else change.state).uri
-        item = ToRevisit(
-            note.place.path, lines, symbol, change.detail, title, _is_new(comparison, note, section.digest)
-        )
+        is_edited, root = _is_new(comparison, note, section.digest), context.snapshot.source_id(note.place)
+        item = ToRevisit(note.place.path, lines, symbol, change.detail, title, is_edited, root)
         listed.setdefault((note, section.start, symbol), item)
     approved = _approved(context, telling, nodes)
     return sorted(

@@ -26,7 +26,7 @@ def code_review(context: Context, arguments: ReviewAgainst) -> Review:
     return _review(context, arguments, is_sized=True)
 
 
-@operation("review_report", grant=Grant.OWNER)
+@operation("review_report", grant=Grant.SETTINGS)
 def review_report(context: Context, arguments: ReviewAgainst) -> Review:
     """Like `code_review`, but not cut to the size of a tool's answer."""
     return _review(context, arguments, is_sized=False)
@@ -40,7 +40,7 @@ class TestsAgainst(Arguments):
     unlikely: bool = False
 
 
-@operation("review_tests", grant=Grant.OWNER)
+@operation("review_tests", grant=Grant.SETTINGS)
 def review_tests(context: Context, arguments: TestsAgainst) -> TestsToRun:
     """The tests that `code_review` lists, as the arguments that their runners take."""
     here = context.vault.folder / arguments.folder

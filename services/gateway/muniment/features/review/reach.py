@@ -89,17 +89,21 @@ class Reach:
 
 def _around(context: Context, broken: list[Broken]) -> dict[int, Node]:
     """The innermost symbol around each broken use, or else its file."""
-    paths = {each.source for each in broken}
-    files = {file.place.path: file for file in context.files() if file.place.path in paths}
-    by_path: dict[str, list[Node]] = defaultdict(list)
+    cited = {(each.source_id, each.source) for each in broken}
+    files = {
+        key: file
+        for file in context.files()
+        if (key := (context.snapshot.source_id(file.place), file.place.path)) in cited
+    }
+    by_file: dict[int, list[Node]] = defaultdict(list)
     for node in visible(context, context.store.symbols.in_files([file.id for file in files.values()])):
-        by_path[node.file.place.path].append(node)
+        by_file[node.file.id].append(node)
     around = {}
     for each in broken:
+        if (file := files.get((each.source_id, each.source))) is None:
+            continue
         line = int(each.lines.partition("-")[0])
-        spans = {n.symbol.start: n for n in by_path[each.source] if n.symbol and n.symbol.start <= line <= n.symbol.end}
-        if spans:
-            around[spans[max(spans)].id] = spans[max(spans)]
-        elif file := files.get(each.source):
-            around[file.id] = Node(file.id, file, None)
+        spans = {n.symbol.start: n for n in by_file[file.id] if n.symbol and n.symbol.start <= line <= n.symbol.end}
+        node = spans[max(spans)] if spans else Node(file.id, file, None)
+        around[node.id] = node
     return around

@@ -85,7 +85,8 @@ def review(context: Context, base: str, depth: int, limit: int | None, is_sized:
     tests = reach.tests(unlikely=False)
     docs = notes_to_revisit(context, comparison, changes, telling, nodes)
     changed = sorted((_describe(change, nodes) for change in telling), key=lambda c: (_RANKS.index(c.change), c.id))
-    listed = {(each.source, int(each.lines.partition("-")[0])) for each in chain[Broken | ToRevisit](broken, docs)}
+    cited = chain[Broken | ToRevisit](broken, docs)
+    listed = {(each.source_id, each.source, int(each.lines.partition("-")[0])) for each in cited}
     mentions = LostNames(context, telling, listed)
     totals = {"mentions": len(mentions), "callers": caller_count, "tests": len(tests)}
     answer = Review(

@@ -10,6 +10,7 @@ from muniment.engine.home import Home
 from muniment.engine.registry import operations
 from muniment.features.access.tokens import Tokens
 from muniment.features.board.store import BoardStore
+from muniment.features.history.importing import Importer
 from muniment.shared.git.heads import find_top, read_head
 
 _WRITING_GRANTS = Grant.PROPOSE, Grant.BOARD, Grant.OWNER
@@ -79,7 +80,7 @@ def _version(context: Context, index: IndexState, condition: Condition) -> str:
     tops = {top for root in context.snapshot.roots if (top := find_top(Path(root.folder)))}
     state = [
         (context.snapshot.revision.number, index.ready, sorted(index.pending), condition.problem),
-        [read_head(top) for top in sorted(tops)],  # A commit changes no file, so nothing else tells of it.
+        ([read_head(top) for top in sorted(tops)], vault.service(Importer).version),  # A commit changes no file.
         (home.service(_Writes).count, home.service(Tokens).of_vault(vault.id), board.version),
     ]
     return str(hash(repr(state)))

@@ -2,20 +2,26 @@
 
 import { call, onSignedOut, signIn } from "./lib/api.js";
 import { fill, h, refill } from "./lib/dom.js";
+import { editorForm } from "./lib/editor.js";
+import { finderButton, onFinderKey } from "./lib/finder.js";
 import { icon } from "./lib/icons.js";
 import { CONDITION_TONES, followVault, onGlance } from "./lib/live.js";
 import { currentRoute, hrefOf } from "./lib/routes.js";
-import { command, emptyState, errorState } from "./lib/widgets.js";
+import { button, command, emptyState, errorState } from "./lib/widgets.js";
 import { capitalised } from "./lib/words.js";
 import * as ask from "./pages/ask.js";
 import * as board from "./pages/board.js";
+import * as decision from "./pages/decision.js";
 import * as drift from "./pages/drift.js";
+import * as file from "./pages/file.js";
 import * as memory from "./pages/memory.js";
 import * as notes from "./pages/notes.js";
+import * as review from "./pages/review.js";
 import * as settings from "./pages/settings.js";
 import * as symbol from "./pages/symbol.js";
 
-const PAGES = { board, ask, symbol, notes, drift, memory, settings };
+const LISTED_PAGES = { board, ask, symbol, notes, review, drift, memory, settings };
+const PAGES = { ...LISTED_PAGES, decision, file };
 const THEMES = ["system", "light", "dark"];
 
 const main = h("main", { tabindex: -1 });
@@ -33,6 +39,7 @@ async function showPage() {
   const root = h("div", { class: `page ${name}-page` });
   if (main.contains(document.activeElement)) main.focus(); // Or the focus would go with the old page.
   fill(main, root);
+  main.scrollTop = 0;
   try {
     await PAGES[name].show(root, route.parameters, signal);
   } catch (error) {
@@ -41,18 +48,18 @@ async function showPage() {
 }
 
 function themeButton() {
-  const button = h("button", { class: "quiet", onclick: next });
+  const element = h("button", { class: "quiet", onclick: next });
   function apply(theme) {
     document.documentElement.dataset.theme = theme;
-    fill(button, icon("theme"), h("span", {}, `Theme: ${theme}`));
-    button.title = `Theme: ${theme}`;
+    fill(element, icon("theme"), h("span", {}, `Theme: ${theme}`));
+    element.title = `Theme: ${theme}`;
   }
   function next() {
     localStorage.theme = THEMES[(THEMES.indexOf(document.documentElement.dataset.theme) + 1) % THEMES.length];
     apply(localStorage.theme);
   }
   apply(localStorage.theme ?? "system");
-  return button;
+  return element;
 }
 
 function vaultBadge() {
@@ -63,21 +70,30 @@ function vaultBadge() {
     badge.title = glance?.condition.problem ?? "";
     if (!glance) return show("bad", "Not connected", "Is the engine running?");
     const { state, summary, done, total } = glance.condition;
-    return show(CONDITION_TONES[state], glance.name, total ? `${summary}: ${done} of ${total}` : summary);
+    return show(
+      CONDITION_TONES[state],
+      glance.name,
+      total ? `${summary} ${Math.floor((100 * done) / total)}%` : summary,
+    );
   });
   return badge;
 }
 
 function showFrame() {
-  const links = Object.keys(PAGES).map((page) => {
+  const links = Object.keys(LISTED_PAGES).map((page) => {
     const title = capitalised(page);
     return h("a", { href: hrefOf(page), "data-page": page, title }, icon(page), h("span", {}, title));
   });
   const brand = h("div", { class: "brand" }, h("img", { src: "/static/icon.svg", alt: "" }), h("span", {}, "Muniment"));
+  const editor = button([icon("edit"), h("span", {}, "Editor")], () => editorForm(showPage), {
+    class: "quiet",
+    title: "Editor",
+  });
+  const pages = h("nav", { "aria-label": "Pages" }, links);
   fill(
     document.body,
     h("button", { class: "skip", onclick: () => main.focus() }, "Skip to the page"),
-    h("header", { class: "rail" }, brand, h("nav", { "aria-label": "Pages" }, links), themeButton(), vaultBadge()),
+    h("header", { class: "rail" }, brand, finderButton(), pages, editor, themeButton(), vaultBadge()),
     main,
     h("div", { id: "toasts", role: "status", popover: "manual" }),
   );
@@ -102,5 +118,6 @@ async function start() {
 }
 
 onSignedOut(showSignedOut);
+addEventListener("keydown", (event) => main.isConnected && onFinderKey(event));
 addEventListener("hashchange", start);
 start();

@@ -22,11 +22,12 @@ export async function signIn() {
   if (!localStorage[sessionKey]) throw new Error("Run this in the vault's folder, and a signed-in tab will open.");
 }
 
-/** The operation's result. A refusal is thrown, with a message that is fit to show. */
+/** The operation's result, with its `notices` if it has any. A refusal is thrown, with a message that is fit to show. */
 export async function call(operation, values = {}, options = {}) {
   const headers = { Authorization: `Session ${localStorage[sessionKey]}` };
   try {
-    return (await post(`/api/${operation}`, values, { headers, ...options })).result;
+    const { result, notices } = await post(`/api/${operation}`, values, { headers, ...options });
+    return notices.length && result?.constructor === Object ? { ...result, notices } : result;
   } catch (error) {
     if (error.status === 401) signedOut(error);
     throw error;

@@ -15,6 +15,8 @@ export const vault = { roots: {} };
 
 const parts = new Set();
 const listeners = new Set();
+/** The vault may come back to a version, as when a stage starts and ends. This only ever grows. */
+let changes = 0;
 let polling = null;
 
 /**
@@ -59,6 +61,7 @@ export function followVault() {
 
 async function glance() {
   const answer = await call("vault_glance").catch(() => null);
+  if (answer && answer.version !== vault.version) changes++;
   Object.assign(vault, answer);
   for (const listener of listeners) listener(answer);
   if (answer) for (const part of shownParts()) part.catchUp();
@@ -72,7 +75,7 @@ function shownParts() {
 class LivePart {
   #fetch;
   #draw;
-  #version = null;
+  #loadedAt = null;
   #shown = null;
   #latestLoad = 0;
   #restsUntil = 0;
@@ -84,12 +87,12 @@ class LivePart {
   }
 
   catchUp() {
-    if (this.#version !== vault.version && performance.now() >= this.#restsUntil) this.load();
+    if (this.#loadedAt !== changes && performance.now() >= this.#restsUntil) this.load();
   }
 
   async load() {
     const [number, started] = [++this.#latestLoad, performance.now()];
-    this.#version = vault.version;
+    this.#loadedAt = changes;
     this.#restsUntil = Infinity;
     try {
       const answer = await this.#fetch();
@@ -110,7 +113,7 @@ class LivePart {
 
   /** While the engine does not answer, the frame says so, and what was last known stays. */
   #fail(error) {
-    if (error.isUnanswered) this.#version = null;
+    if (error.isUnanswered) this.#loadedAt = null;
     if (error.isUnanswered && this.#shown !== null) return;
     this.#shown = null;
     redraw(this.element, () => errorState(error, () => this.load()));

@@ -4,19 +4,20 @@ import { call } from "./api.js";
 import { openDialog } from "./dialogs.js";
 import { h } from "./dom.js";
 import { icon } from "./icons.js";
-import { button, facts, load, section } from "./widgets.js";
+import { live } from "./live.js";
+import { button, facts, section } from "./widgets.js";
 
 export function receiptButton(hash) {
   if (!hash) return null;
-  const open = () => load(openDialog("Receipt").appendChild(h("div")), () => receipt(hash));
+  const open = () =>
+    live(openDialog("Receipt").appendChild(h("div")), () => call("aingle_dag_action", { hash }), receipt);
   return button([icon("receipt"), hash.slice(0, 8)], open, {
     class: "receipt",
     "aria-label": `Receipt ${hash.slice(0, 8)}`,
   });
 }
 
-async function receipt(hash) {
-  const action = await call("aingle_dag_action", { hash });
+function receipt(action) {
   const { signature, public_key, canonical, procedure } = action.verification;
   const hex = (value) => value && h("code", {}, value);
   const steps = procedure.map((step) => h("li", {}, step.replaceAll("`", "")));

@@ -10,9 +10,10 @@ const ANCHORS = "article[data-key], .row[data-key]";
 
 /** `make` gives the new content. It may reuse elements of the old, so it is called after that has been looked at. */
 export function redraw(element, make) {
-  const states = new Map([...keyed(element)].map(([key, each]) => [key, stateOf(each)]));
+  const before = [...keyed(element)];
+  const states = new Map(before.map(([key, each]) => [key, stateOf(each)]));
   const scroller = scrollerOf(element);
-  const [scrolled, anchors] = [scroller?.scrollTop, scroller?.scrollTop ? anchorsIn(element, scroller) : []];
+  const [scrolled, anchors] = [scroller?.scrollTop, scroller?.scrollTop ? anchorsAmong(before, scroller) : []];
   const hadFocus = element.contains(document.activeElement);
   fill(element, make());
   const drawn = keyed(element);
@@ -24,9 +25,8 @@ export function redraw(element, make) {
   if (!scrolled) return;
   scroller.scrollTop = scrolled;
   // What came or went further up must not move what is being read.
-  const now = new Map([...element.querySelectorAll(ANCHORS)].map((each) => [each.dataset.key, each]));
-  const [key, top] = anchors.find(([key]) => now.has(key)) ?? [];
-  if (key) scroller.scrollTop += now.get(key).getBoundingClientRect().top - top;
+  const [key, top] = anchors.find(([key]) => drawn.get(key)?.checkVisibility()) ?? [];
+  if (key) scroller.scrollTop += drawn.get(key).getBoundingClientRect().top - top;
 }
 
 function keyed(root) {
@@ -74,8 +74,9 @@ function scrollerOf(element) {
 }
 
 /** The keys of the entries from the top of the view on, each with its height on the screen. */
-function anchorsIn(element, scroller) {
+function anchorsAmong(elements, scroller) {
   const { top } = scroller.getBoundingClientRect();
-  const boxes = [...element.querySelectorAll(ANCHORS)].map((each) => [each.dataset.key, each.getBoundingClientRect()]);
-  return boxes.filter(([, box]) => box.height && box.bottom > top).map(([key, box]) => [key, box.top]);
+  const entries = elements.filter(([, each]) => each.matches(ANCHORS) && each.checkVisibility());
+  const boxes = entries.map(([key, each]) => [key, each.getBoundingClientRect()]);
+  return boxes.filter(([, box]) => box.bottom > top).map(([key, box]) => [key, box.top]);
 }

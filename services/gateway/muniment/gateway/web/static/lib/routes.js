@@ -16,6 +16,11 @@ export function go(page, parameters) {
   else location.hash = href;
 }
 
+/** Move on to another page, and leave this one out of the history. */
+export function replace(page, parameters) {
+  location.replace(hrefOf(page, parameters));
+}
+
 /** Correct the address, so that going back does not lead to one that would only move on again. */
 export function settle(page, parameters) {
   history.replaceState(null, "", hrefOf(page, parameters));

@@ -4,7 +4,6 @@ import { fill, h } from "./dom.js";
 import { icon } from "./icons.js";
 
 const TOAST_SECONDS = 6;
-const SHOWN_AT_FIRST = 6;
 
 export function badge(text, tone = "") {
   return h("span", { class: `badge ${tone}` }, text);
@@ -51,16 +50,27 @@ export function prose(text) {
   return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? h("code", {}, part) : part));
 }
 
-export function command(text) {
+/** `purpose` says what it is for, where that is not plain. */
+export function command(text, purpose = null) {
   async function copy() {
     await navigator.clipboard.writeText(text);
     toast("Copied.");
   }
-  return h("div", { class: "command" }, h("code", {}, text), iconButton("copy", "Copy", copy));
+  return h(
+    "div",
+    { class: "command" },
+    purpose && h("small", {}, purpose),
+    h("code", {}, text),
+    iconButton("copy", "Copy", copy),
+  );
 }
 
 export function emptyState(iconName, title, text, ...actions) {
   return h("div", { class: "empty" }, icon(iconName), h("h2", {}, title), h("p", {}, prose(text)), actions);
+}
+
+export function allClear(text) {
+  return h("p", { class: "panel all-clear" }, icon("check"), text);
 }
 
 export function errorState(error, retry) {
@@ -71,15 +81,6 @@ export function errorState(error, retry) {
 
 export function loadingState() {
   return h("div", { class: "loading", role: "progressbar", "aria-label": "Loading" }, h("i"), h("i"), h("i"));
-}
-
-/** Show a placeholder, then what `make` gives or why it could not. `make` is handed the way to load again. */
-export async function load(element, make) {
-  const again = () => load(element, make);
-  const placeholder = loadingState();
-  fill(element, placeholder);
-  const content = await make(again).catch((error) => errorState(error, again));
-  if (placeholder.parentNode === element) fill(element, content); // Otherwise a later load has taken over.
 }
 
 export function pageHeader(title, text, ...actions) {
@@ -94,14 +95,6 @@ export function section(title, count, ...content) {
     count !== null && h("span", { class: "count" }, count.toLocaleString("en")),
   );
   return h("section", { "data-key": title }, heading, content);
-}
-
-/** A section that shows its first few entries, and the rest on request. With none and no `whenEmpty`, it is absent. */
-export function folded(title, total, entries, whenEmpty = null) {
-  if (!entries.length) return whenEmpty && section(title, total, hint(whenEmpty));
-  const rest = entries.slice(SHOWN_AT_FIRST);
-  const more = rest.length > 0 && h("details", {}, h("summary", {}, `${rest.length} more`), h("section", {}, rest));
-  return section(title, total, entries.slice(0, SHOWN_AT_FIRST), more);
 }
 
 export function figure(count, noun) {
@@ -140,7 +133,7 @@ export function searchForm(placeholder, value, action, onSubmit) {
 
 /** Says so while an answer may be incomplete. */
 export function indexNotice(index) {
-  if (!index || index.ready) return null;
-  const text = index.problem ?? `Still indexing (${index.done} of ${index.total} files), so this may be incomplete.`;
-  return h("p", { class: "notice" }, prose(text));
+  if (!index || (index.ready && !index.missing_edges)) return null;
+  const unfinished = `Still indexing (${index.done} of ${index.total} files), so this may be incomplete.`;
+  return h("p", { class: "notice" }, prose(index.ready ? index.missing_edges : (index.problem ?? unfinished)));
 }

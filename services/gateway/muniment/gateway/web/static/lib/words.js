@@ -1,7 +1,11 @@
-// Numbers, dates and ids as people read them.
+// Numbers, dates and names as people read them.
+
+export function number(count) {
+  return count.toLocaleString("en");
+}
 
 export function counted(count, noun) {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+  return `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 export function day(timestamp) {
@@ -15,10 +19,4 @@ export function capitalised(text) {
 export function cited(source, lines) {
   const [first, last] = String(lines ?? "").split("-");
   return first ? `${source}:${first}${last && last !== first ? `–${last}` : ""}` : source;
-}
-
-/** The parts of `sym://root/path#kind:name`. An id with no name stands for the file. */
-export function symbolParts(id) {
-  const [, path, kind, name] = id.match(/^sym:\/\/[^/]*\/(.*?)(?:#([a-z_]+):(.*))?$/s) ?? [id, id];
-  return { path, kind: kind ?? "file", name: name ?? path.split("/").at(-1) };
 }

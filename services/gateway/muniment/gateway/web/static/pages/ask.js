@@ -1,13 +1,15 @@
 // Ask a question, and see the passages that an agent would get, with the verdict on them.
 
 import { call } from "../lib/api.js";
+import { citation, symbolLink } from "../lib/citations.js";
 import { fill, h } from "../lib/dom.js";
+import { decisionEntry, keyOf } from "../lib/entries.js";
+import { live } from "../lib/live.js";
 import { receiptButton } from "../lib/receipts.js";
 import { go, hrefOf } from "../lib/routes.js";
-import { aside, badge, emptyState, hint, indexNotice, load, pageHeader, searchForm } from "../lib/widgets.js";
-import { cited, symbolParts } from "../lib/words.js";
+import { badge, emptyState, hint, indexNotice, pageHeader, searchForm, section } from "../lib/widgets.js";
 
-const SHELVES = {
+const CORPORA = {
   both: { title: "Both", operation: "ask", example: "How do retries work?" },
   notes: { title: "Notes", operation: "aingle_ground", example: "Why did we choose Postgres?" },
   code: { title: "Code", operation: "code_ask", example: "Where are retries handled?" },
@@ -18,13 +20,13 @@ const VERDICTS = {
   ungrounded: ["Ungrounded", "bad", "Nothing here answers this. Any passages below are only the nearest."],
 };
 
-export async function show(root, { q: question, in: asked }) {
-  const shelf = Object.hasOwn(SHELVES, asked) ? asked : "both";
-  const search = searchForm("Ask a question", question, "Ask", (q) => go("ask", { q, in: shelf }));
-  const choices = Object.entries(SHELVES).map(([name, { title }]) => {
+export function show(root, { q: question, in: asked }) {
+  const corpus = Object.hasOwn(CORPORA, asked) ? asked : "both";
+  const search = searchForm("Ask a question", question, "Ask", (q) => go("ask", { q, in: corpus }));
+  const choices = Object.entries(CORPORA).map(([name, { title }]) => {
     const link = h(
       "a",
-      { href: hrefOf("ask", { q: question, in: name }), "aria-current": name === shelf && "true" },
+      { href: hrefOf("ask", { q: question, in: name }), "aria-current": name === corpus && "true" },
       title,
     );
     search.addEventListener("input", ({ target }) => (link.href = hrefOf("ask", { q: target.value.trim(), in: name })));
@@ -43,17 +45,17 @@ export async function show(root, { q: question, in: asked }) {
     results,
   );
   if (!question)
-    return fill(results, emptyState("ask", "What do you want to know?", `For example: “${SHELVES[shelf].example}”`));
-  return load(results, async () => answer(await call(SHELVES[shelf].operation, { question })));
+    return fill(results, emptyState("ask", "What do you want to know?", `For example: “${CORPORA[corpus].example}”`));
+  return live(results, () => call(CORPORA[corpus].operation, { question }), answer);
 }
 
-function answer({ groundedness, answer_context: passages, gaps, index, also }) {
+function answer({ groundedness, answer_context: passages, gaps, notices = [], index, also }) {
   const [word, tone, meaning] = VERDICTS[groundedness];
   const verdict = h(
     "div",
     { class: `verdict ${tone}`, role: "status" },
     h("p", {}, h("b", {}, word), meaning),
-    gaps.map(hint),
+    [...gaps, ...notices].map((gap) => hint(gap.replace("Try code_ask.", "Choose Code above."))),
   );
   return [indexNotice(index), verdict, passages.map(passage), ...(also ? other(also) : [])];
 }
@@ -63,15 +65,14 @@ function other(also) {
   return [h("h2", {}, "Also found"), ...withoutNotice];
 }
 
-function passage({ text, source, lines, part, relevance, provenance_anchor, symbol, decisions = [] }) {
-  const link = symbol && h("a", { href: hrefOf("symbol", { q: symbol }) }, symbolParts(symbol).name);
-  const governing = decisions.map((each) => aside(`See ${each.title} (${cited(each.source, each.lines)})`));
+function passage(cited) {
+  const { text, relevance, provenance_anchor: anchor, symbol, decisions = [] } = cited;
   const score = badge(`relevance ${relevance.toFixed(2)}`);
   return h(
     "article",
-    { class: "panel passage" },
-    h("header", {}, h("code", {}, cited(source, lines)), part && badge(part), link, score, receiptButton(provenance_anchor)),
+    { class: "panel passage", "data-key": keyOf(cited) },
+    h("header", {}, citation(cited), symbol && symbolLink(symbol), score, receiptButton(anchor)),
     h("pre", { tabindex: 0 }, text),
-    governing,
+    decisions.length > 0 && section("See also", null, decisions.map(decisionEntry)),
   );
 }

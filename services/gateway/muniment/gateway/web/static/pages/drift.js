@@ -2,86 +2,91 @@
 
 import { findingEntry } from "../board/findings.js";
 import { call } from "../lib/api.js";
+import { citation, commitId, hrefOfSymbol } from "../lib/citations.js";
 import { fill, h } from "../lib/dom.js";
-import { icon } from "../lib/icons.js";
+import { guess, keyOf } from "../lib/entries.js";
+import { cut, Limit } from "../lib/lists.js";
+import { live } from "../lib/live.js";
 import { receiptButton } from "../lib/receipts.js";
 import { hrefOf } from "../lib/routes.js";
-import { aside, badge, button, hint, indexNotice, load, pageHeader, section } from "../lib/widgets.js";
-import { cited, day } from "../lib/words.js";
+import {
+  allClear,
+  aside,
+  badge,
+  command,
+  facts,
+  hint,
+  indexNotice,
+  pageHeader,
+  prose,
+  section,
+} from "../lib/widgets.js";
+import { counted, day, number } from "../lib/words.js";
 
-export async function show(root) {
+export function show(root) {
   const [board, notes] = [h("div", { class: "stack" }), h("div", { class: "stack" })];
   root.classList.add("column");
   fill(root, pageHeader("Drift", "Where the notes and the board no longer match the code."), board, notes);
-  await Promise.all([load(board, boardDrift), load(notes, notesDrift)]);
+  live(board, () => call("board_map"), boardDrift);
+  const limit = new Limit(() => reload());
+  const fetchReport = async () => ({ ...(await call("drift_report")), shown: limit.value });
+  const reload = live(notes, fetchReport, (report) => notesDrift(report, limit));
 }
 
-function allClear(text) {
-  return h("p", { class: "panel all-clear" }, icon("check"), text);
-}
-
-async function boardDrift() {
-  const { drift, scopes } = await call("board_map");
+function boardDrift({ drift, scopes }) {
   const entries = drift.map((finding) => {
     const link = h("a", { href: hrefOf("board", { select: finding.item }) }, "Show on the board");
     return findingEntry(finding, "drift", link);
   });
   const none = scopes.length
-    ? allClear("The code matches the board.")
+    ? allClear("No drift in what the board covers.")
     : hint("The board is empty, so there is nothing to check.");
   return section("The board", drift.length, entries.length ? entries : none);
 }
 
-async function notesDrift() {
-  const first = await call("drift_check");
-  const list = h("div", { class: "stack" });
-  const groups = new Map();
-  function groupOf({ commit, subject, culprit_time }) {
-    const uncommitted = culprit_time ? "Not committed" : "Not found in history";
-    const cause = commit ? `${commit.slice(0, 8)} ${subject ?? ""}` : uncommitted;
-    if (!groups.has(cause)) groups.set(cause, list.appendChild(h("div", { class: "stack" }, h("h3", {}, cause))));
-    return groups.get(cause);
-  }
-  function append({ findings, cursor }) {
-    for (const finding of findings) groupOf(finding).append(noteFinding(finding));
-    if (!cursor) return;
-    const more = button("Show more", async () => {
-      const next = await call("drift_check", { cursor });
-      more.remove();
-      append(next);
-    });
-    list.append(more);
-  }
-  append(first);
-  const total = first.totals.missing + first.totals.stale;
-  const none = first.index.ready && allClear("No note names code that is gone, or states what has changed.");
-  const advice = total > 0 && hint("Edit the note, or accept the finding. `muniment drift --fix` follows renames.");
-  return [indexNotice(first.index), section("Notes", total, total ? list : none, advice, first.limits.map(hint))];
+function notesDrift({ findings, shown, totals, limits, notices = [], index }, limit) {
+  const byCause = Map.groupBy(findings.slice(0, shown), (each) => each.commit ?? Boolean(each.culprit_time));
+  const groups = [...byCause.values()].map((group) => [h("h3", {}, causeOf(group[0])), group.map(noteFinding)]);
+  const isComplete = index.ready && !index.pending?.includes("history");
+  const none = isComplete
+    ? allClear("No note names code that is gone, or states what has changed.")
+    : h("p", { class: "notice" }, "Nothing so far. What is gone shows only once git history has been read.");
+  const advice =
+    findings.length > 0 && hint("Edit the note, or accept the finding. `muniment drift --fix` follows renames.");
+  const remarks = [
+    `${counted(totals.checked, "note")} checked.${totals.accepted ? ` Accepted findings: ${number(totals.accepted)}.` : ""}`,
+    totals.unstated &&
+      `\`muniment drift --unstated\` adds ${counted(totals.unstated, "change")} of which no note states anything.`,
+  ];
+  const list = findings.length ? [groups, cut(shown, findings.length, limit)] : none;
+  const footer = [...remarks.filter(Boolean), ...limits, ...notices].map(hint);
+  return [indexNotice(index), section("Notes", findings.length, advice, list, footer)];
+}
+
+function causeOf({ commit, subject, culprit_time: time }) {
+  if (commit) return [commitId(commit), " ", subject];
+  return time ? "Not committed" : "Not found in history";
 }
 
 function noteFinding(finding) {
-  const { kind, source, lines, symbol, note_time, culprit_time, suggestion } = finding;
+  const { kind, change, symbol, note_time: written, culprit_time: changed, suggestion } = finding;
   const name = h("code", {}, finding.reference);
-  const note = h("a", { href: hrefOf("notes", { note: source }) }, cited(source, lines));
-  const cites = kind === "Stale" ? h("a", { href: hrefOf("symbol", { q: symbol }) }, name) : name;
-  const circumstances = [
-    note_time && `Written ${day(note_time)}`,
-    culprit_time && `code changed ${day(culprit_time)}`,
-    suggestion && `perhaps now ${suggestion}`,
-  ];
+  const quoted = (text) => text && h("code", {}, text);
+  const dates = [written && `Written ${day(written)}`, changed && `code changed ${day(changed)}`];
+  const unproven = change === "absent" && guess("never seen", "History never had it, so it may be someone else's.");
+  const marks = [badge(kind, kind === "Missing" ? "bad" : "busy"), unproven];
   return h(
     "article",
-    { class: "finding" },
-    h(
-      "header",
-      {},
-      h("div", {}, badge(kind, kind === "Missing" ? "bad" : "busy"), " ", note),
-      receiptButton(finding.provenance_anchor),
-    ),
-    h("p", {}, cites, " – ", finding.detail),
-    ["says", "was", "now", "accept"].map(
-      (label) => finding[label] && h("p", {}, `${label[0].toUpperCase()}${label.slice(1)}: `, h("code", {}, finding[label])),
-    ),
-    aside(circumstances.filter(Boolean).join(" · ")),
+    { class: "finding", "data-key": `${keyOf(finding)} ${finding.name}` },
+    h("header", {}, h("div", { class: "badges" }, marks, citation(finding)), receiptButton(finding.provenance_anchor)),
+    h("p", {}, symbol ? h("a", { href: hrefOfSymbol(symbol) }, name) : name, " – ", prose(finding.detail)),
+    facts([
+      ["The note says", quoted(finding.says)],
+      ["The code was", quoted(finding.was)],
+      ["It is now", quoted(finding.now)],
+      ["Perhaps now", quoted(suggestion)],
+    ]),
+    aside(dates.filter(Boolean).join(" · ")),
+    command(finding.accept, "To accept"),
   );
 }

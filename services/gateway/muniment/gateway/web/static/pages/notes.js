@@ -1,123 +1,127 @@
 // The vault's notes as a graph, with the links and neighbours of whichever is picked.
 
 import { call } from "../lib/api.js";
-import { fill, h } from "../lib/dom.js";
-import { remember } from "../lib/routes.js";
-import {
-  aside,
-  badge,
-  button,
-  emptyState,
-  folded,
-  hint,
-  indexNotice,
-  load,
-  searchForm,
-  section,
-} from "../lib/widgets.js";
-import { counted } from "../lib/words.js";
-import { constellation, hueOf } from "../pictures/constellation.js";
+import { hrefOfFile, placeLink } from "../lib/citations.js";
+import { fill, h, refill } from "../lib/dom.js";
+import { guess } from "../lib/entries.js";
+import { find, matchList } from "../lib/finder.js";
+import { idParts, placeOf } from "../lib/ids.js";
+import { entry, Limit, listing } from "../lib/lists.js";
+import { live } from "../lib/live.js";
+import { hrefOf, remember } from "../lib/routes.js";
+import { badge, button, emptyState, hint, indexNotice, searchForm } from "../lib/widgets.js";
+import { counted, number } from "../lib/words.js";
+import { Constellation, hueOf } from "../pictures/constellation.js";
 
-const MOST_TAGS = 24;
+const TAGS_AT_FIRST = 24;
 
-export async function show(root, { note }) {
-  await load(root, async () => {
-    const map = await call("vault_map_for_browser");
-    if (map.totals.notes) return workspace(map, note);
-    const text = "Markdown, reStructuredText and plain text files in the vault appear here, with their links.";
-    return h("div", { class: "column" }, indexNotice(map.index), emptyState("notes", "No notes yet", text));
-  });
-}
-
-function workspace(map, note) {
-  const inspector = h("aside", { class: "inspector", "aria-label": "Details", tabindex: -1 });
-  const titles = new Map(map.graph.nodes.map((node) => [node.id, node.label]));
-  const [picture, mark] = constellation(map.graph, pick);
-  const row = (path, detail) =>
-    button([h("span", {}, titles.get(path) ?? path), h("small", {}, detail)], () => pick(path), {
-      class: "row",
-      title: path,
-    });
-
-  function pick(path) {
-    remember("notes", { note: path });
-    if (inspector.contains(document.activeElement)) inspector.focus(); // The row that was pressed is about to go.
-    return display(path);
-  }
-
-  function display(path) {
-    mark(path);
-    if (!path) return fill(inspector, overview(map, row));
-    const details = h("div", { class: "stack" });
-    const back = button("← All notes", () => pick(null), { class: "link" });
-    fill(inspector, back, details);
-    const markIfStillShown = (id) => inspector.contains(details) && mark(id);
-    return load(details, () => oneNote(path, titles, row, markIfStillShown));
-  }
-
-  function find(words) {
-    const matches = ([path, title]) => `${path} ${title}`.toLowerCase().includes(words.toLowerCase());
-    const found = [...titles].filter(matches).map(([path]) => path);
-    if (found.length < 2) return pick(found[0] ?? words);
-    const rows = found.map((path) => row(path));
-    return fill(inspector, section("Matches", found.length, rows));
-  }
-
-  display(note);
-  const { notes, links } = map.totals;
-  const shown = titles.size < notes ? ` The ${titles.size} best linked are drawn.` : "";
-  const totals = hint(`${counted(notes, "note")} and ${counted(links, "link")}.${shown}`);
-  return h(
-    "div",
-    { class: "workspace" },
-    h("header", { class: "toolbar" }, h("h1", {}, "Notes"), totals, searchForm("Find a note", "", "Find", find)),
-    h("div", { class: "stage" }, picture, h("div", { class: "overlay" }, indexNotice(map.index))),
-    inspector,
+export function show(root, { note }) {
+  const picture = new Constellation(pick);
+  const [totals, overlay, overview] = [h("div"), h("div", { class: "overlay" }), h("div", { class: "stack" })];
+  const details = h("div", { class: "stack" });
+  const inspector = h(
+    "aside",
+    { class: "inspector", "aria-label": "Details", tabindex: -1, onclick },
+    overview,
+    details,
   );
+  const toolbar = h(
+    "header",
+    { class: "toolbar" },
+    h("h1", {}, "Notes"),
+    totals,
+    searchForm("Find a note", "", "Find", search),
+  );
+  root.classList.add("workspace");
+  fill(root, toolbar, h("div", { class: "stage" }, picture.element, overlay), inspector);
+  const limit = new Limit(() => reload());
+  const reload = live(overview, () => call("vault_map_for_browser", { limit: limit.value }), drawMap);
+  if (note) display(note);
+
+  function drawMap(map) {
+    picture.draw(map.graph);
+    const { notes, links } = map.totals;
+    const drawn = map.graph.nodes.length < notes ? ` The ${number(map.graph.nodes.length)} best linked are drawn.` : "";
+    refill(totals, hint(`${counted(notes, "note")} and ${counted(links, "link")}.${drawn}`));
+    const none = "Markdown, reStructuredText and other documents in the vault appear here, with their links.";
+    refill(overlay, indexNotice(map.index), !notes && emptyState("notes", "No notes yet", none));
+    return overviewOf(map, limit);
+  }
+
+  /** A link to a note keeps the picture, where following it would draw the page anew. */
+  function onclick(event) {
+    const link = event.target.closest(`a[href^="${hrefOf("notes")}?"]`);
+    if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    pick(new URLSearchParams(link.hash.split("?")[1]).get("note"));
+  }
+
+  function pick(id) {
+    remember("notes", { note: id });
+    if (inspector.contains(document.activeElement)) inspector.focus(); // The row that was pressed is about to go.
+    display(id);
+  }
+
+  function display(id) {
+    picture.mark(id);
+    if (id) return showDetails((limit) => call("browse_note", { id, limit }), oneNote);
+    overview.hidden = false;
+    return fill(details);
+  }
+
+  function search(text) {
+    const draw = (found, limit) => matchList(text, found, limit, (_, { id }) => hrefOfNote(id));
+    showDetails((limit) => find(text, ["notes"], limit), draw);
+  }
+
+  function showDetails(fetch, draw) {
+    const [part, limit] = [h("div", { class: "stack" }), new Limit(() => again())];
+    overview.hidden = true;
+    fill(
+      details,
+      button("← All notes", () => pick(null), { class: "link" }),
+      part,
+    );
+    const again = live(
+      part,
+      () => fetch(limit.value),
+      (answer) => draw(answer, limit),
+    );
+  }
 }
 
-function overview({ entry_points, topics, tags, orphans, totals }, row) {
-  const topicRow = ({ id, label, size, representative }) =>
-    fill(row(representative), h("i", { class: `dot ${hueOf(id)}` }), h("span", {}, label), h("small", {}, size));
-  const tagBadges = tags.slice(0, MOST_TAGS).map(({ tag, count }) => badge(`#${tag} ${count}`));
+function hrefOfNote(id) {
+  return hrefOf("notes", { note: id });
+}
+
+function noteEntry({ id, title, lines, context }, ...marks) {
+  const name = h("a", { class: "name", href: hrefOfNote(id) }, title ?? idParts(id).name);
+  return entry(id, name, marks, placeLink(id, lines), context && h("blockquote", {}, context));
+}
+
+function overviewOf({ entry_points: hubs, topics, tags, orphans, totals }, limit) {
+  const hub = ({ path, title, in_links: count }) => noteEntry({ id: path, title }, badge(`${number(count)} in`));
+  const topic = ({ id, label, size, representative }) => {
+    const attributes = { class: "row", href: hrefOfNote(representative), title: placeOf(representative) };
+    return h("a", attributes, h("i", { class: `dot ${hueOf(id)}` }), h("span", {}, label), h("small", {}, size));
+  };
+  const tag = ({ tag, count }) => badge(`#${tag} ${count}`);
   return [
-    folded(
-      "Start here",
-      null,
-      entry_points.map(({ path, in_links }) => row(path, `${in_links} in`)),
-    ),
-    folded("Topics", totals.clusters, topics.map(topicRow)),
-    tags.length > 0 && section("Tags", null, h("div", { class: "badges" }, tagBadges)),
-    folded(
-      "Not linked",
-      totals.orphans,
-      orphans.map((path) => row(path)),
-    ),
+    listing("Start here", { items: hubs, total: hubs.length }, hub),
+    listing("Topics", { items: topics, total: totals.clusters }, topic, { limit }),
+    listing("Tags", { items: tags, total: totals.tags }, tag, { limit, unfolded: TAGS_AT_FIRST }),
+    listing("Not linked", { items: orphans, total: totals.orphans }, (id) => noteEntry({ id }), { limit }),
   ];
 }
 
-async function oneNote(note, titles, row, mark) {
-  const [links, context] = await Promise.all([
-    call("aingle_backlinks", { note }),
-    call("aingle_note_context", { note }),
-  ]);
-  mark(links.note);
-  const quoted = ({ path, context }) => [row(path), h("blockquote", {}, context)];
-  const near = context.neighbors.map(({ path, already_linked }) => row(path, already_linked ? "linked" : null));
-  const sections = [
-    folded("Linked from", links.totals.backlinks, links.backlinks.map(quoted)),
-    folded(
-      "Links to",
-      links.totals.outgoing,
-      links.outgoing.map((path) => row(path)),
-    ),
-    folded("Near in meaning", null, near),
-    folded(
-      "Mentioned without a link",
-      links.totals.unlinked,
-      links.unlinked.map((path) => row(path)),
-    ),
-  ].filter(Boolean);
-  const heading = h("div", {}, h("h2", {}, titles.get(links.note) ?? links.note), aside(links.note));
-  return [heading, sections.length ? sections : hint("Nothing links to it, and it links to nothing.")];
+function oneNote({ id, title, backlinks, outgoing, unlinked, near }, limit) {
+  const neighbour = (note) => noteEntry(note, guess("inferred", "Its text is near this note's in meaning."));
+  return [
+    h("div", { class: "spread" }, h("h2", {}, title), h("a", { class: "read", href: hrefOfFile(id) }, "Read")),
+    placeLink(id),
+    listing("Linked from", backlinks, noteEntry, { limit, whenEmpty: "No note links to it." }),
+    listing("Links to", outgoing, noteEntry, { limit, whenEmpty: "It links to no note." }),
+    listing("Near in meaning", { items: near, total: near.length }, neighbour),
+    listing("Mentioned without a link", unlinked, noteEntry, { limit }),
+  ];
 }

@@ -1,6 +1,8 @@
 // Notes as dots, gathered by topic and drawn together by their links.
 
 import { classes, svg } from "../lib/dom.js";
+import { placeOf } from "../lib/ids.js";
+import { redraw } from "../lib/redraw.js";
 import { Viewport } from "../lib/viewport.js";
 
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
@@ -12,34 +14,57 @@ const USUAL_HEIGHT = 720;
 
 export const hueOf = (cluster) => (cluster === null ? "hue-none" : `hue-${cluster % HUES}`);
 
-/** Returns the picture, and a function that marks one note and its neighbours. */
-export function constellation(graph, onPick) {
-  const dots = new Map(graph.nodes.map((node) => [node.id, dotOf(node)]));
-  const edges = graph.edges.map((edge) => ({ kind: edge.kind, ends: [dots.get(edge.source), dots.get(edge.target)] }));
-  settle([...dots.values()], edges);
-  const labelled = withRoomForALabel([...dots.values()]);
-  for (const edge of edges) {
-    const [a, b] = edge.ends;
-    edge.element = svg("line", { x1: a.x, y1: a.y, x2: b.x, y2: b.y, class: `thread ${edge.kind}` });
-  }
-  for (const dot of dots.values()) dot.element = drawn(dot, labelled.has(dot), onPick);
-  const elementsOf = (items) => [...items].map((item) => item.element);
-  const byLabel = [...dots.values()].sort((a, b) => labelled.has(a) - labelled.has(b));
-  const sky = svg("svg", { class: "lines" }, elementsOf(edges), elementsOf(byLabel));
-  const viewport = new Viewport("Map of the notes", sky);
-  viewport.frame([...dots.values()], 70, 24);
-  viewport.element.addEventListener("click", ({ target }) => target === viewport.element && onPick(null));
+/** Drawing it again leaves it where the person has panned and zoomed it, with the same note marked. */
+export class Constellation {
+  #sky = svg("svg", { class: "lines" });
+  #viewport = new Viewport("Map of the notes", this.#sky);
+  element = this.#viewport.element;
+  #onPick;
+  #dots = [];
+  #edges = [];
+  #marked = null;
+  #drawn = "";
 
-  function mark(id) {
-    const near = new Set(edges.filter(({ ends }) => ends.some((end) => end.id === id)).flatMap(({ ends }) => ends));
-    sky.classList.toggle("focused", dots.has(id));
-    for (const { ends, element } of edges) element.classList.toggle("near", ends[0].id === id || ends[1].id === id);
-    for (const dot of dots.values()) {
+  constructor(onPick) {
+    this.#onPick = onPick;
+    this.element.addEventListener("click", ({ target }) => target === this.element && onPick(null));
+  }
+
+  draw(graph) {
+    const dots = graph.nodes.map(dotOf);
+    const digest = JSON.stringify([dots, graph.edges]);
+    if (digest === this.#drawn) return;
+    const byId = new Map(dots.map((dot) => [dot.id, dot]));
+    const edges = graph.edges.map(({ kind, source, target }) => ({ kind, ends: [byId.get(source), byId.get(target)] }));
+    settle(dots, edges);
+    const labelled = withRoomForALabel(dots);
+    for (const edge of edges) {
+      const [a, b] = edge.ends;
+      edge.element = svg("line", { x1: a.x, y1: a.y, x2: b.x, y2: b.y, class: `thread ${edge.kind}` });
+    }
+    for (const dot of dots) dot.element = drawn(dot, labelled.has(dot), this.#onPick);
+    dots.sort((a, b) => labelled.has(a) - labelled.has(b));
+    redraw(this.#sky, () => [...edges, ...dots].map((item) => item.element));
+    this.#viewport.frame(dots, 70, 24);
+    [this.#dots, this.#edges, this.#drawn] = [dots, edges, digest];
+    if (this.#marked) this.mark(this.#marked);
+  }
+
+  /** Mark one note and its neighbours, or with null none. */
+  mark(id) {
+    this.#marked = id;
+    const touches = ({ ends }) => ends[0].id === id || ends[1].id === id;
+    const near = new Set(this.#edges.filter(touches).flatMap(({ ends }) => ends));
+    this.#sky.classList.toggle(
+      "focused",
+      this.#dots.some((dot) => dot.id === id),
+    );
+    for (const edge of this.#edges) edge.element.classList.toggle("near", touches(edge));
+    for (const dot of this.#dots) {
       dot.element.classList.toggle("near", near.has(dot) || dot.id === id);
       dot.element.classList.toggle("picked", dot.id === id);
     }
   }
-  return [viewport.element, mark];
 }
 
 /** With all its fields from the start, every dot has the same shape, and the browser moves them far more quickly. */
@@ -123,10 +148,11 @@ function drawn(dot, labelled, onPick) {
     transform: `translate(${dot.x} ${dot.y})`,
     tabindex: labelled ? 0 : -1,
     role: "button",
+    "data-key": dot.id,
     "aria-label": dot.label,
     onclick: () => onPick(dot.id),
     onkeydown: ({ key }) => (key === "Enter" || key === " ") && onPick(dot.id),
   };
   const name = svg("text", { y: dot.radius + 4 }, shortened(dot.label));
-  return svg("g", attributes, svg("title", {}, dot.id), svg("circle", { r: dot.radius }), name);
+  return svg("g", attributes, svg("title", {}, placeOf(dot.id)), svg("circle", { r: dot.radius }), name);
 }
