@@ -74,6 +74,7 @@ NOT_DRIFT = [
     "# ADR 3: Loans\n\n## Context\n\n`Desk.renew` is slow.",
     "`Store.upload` is mixed in, and {func}`json.loads` is not of our module of that name.",
     "```python\nfrom furniture import Desk\n```\n\nTheirs has `Desk.fold`.",
+    "```php\nuse Shop\\Parts;\n```",
     "Describe each tool in `docs/tools.md`.",
     "```python\nDesk.renew()\n```",
     "---\ndrift: ignore\n---\n`Desk.renew` extends a loan.",
@@ -87,6 +88,8 @@ def without_history(make_module_vault):
     others = {
         "plans/desk.md": "Build `Desk.hold`.",
         "setup.py": "",
+        "src/Till.php": "<?php\nnamespace Shop;\nclass Till {}\n",
+        "src/Parts/Tray.php": "<?php\nnamespace Shop\\Parts;\nclass Tray {}\n",
         "store.rb": "class Store\nend\nmodule Plugin\n  def upload; end\nend\n",
         "library/json.py": "X = 1\n",
         "docs/versionhistory.md": "Added `Desk.renew`.",
@@ -154,6 +157,12 @@ def test_a_moved_module_is_one_finding_and_a_member_that_was_never_there_may_be_
     repository.commit({"shop/old/fees.py": fee(), "shop/old/__init__.py": "", "desk.py": DESK, "guide.md": note})
     repository.commit({"shop/old/fees.py": None, "shop/old/__init__.py": None, "shop/fines.py": fee()})
     assert brief(open_folder(repository.folder)) == ["Missing shop.old.fees.late_fee moved"]
+
+
+def test_a_plain_name_that_signatures_take_from_a_dependency_is_not_missing(repository, open_folder):
+    repository.commit({"api.py": "class Response: ...\nclass Reply: ...\n", "guide.md": "A `Response` or a `Reply`."})
+    repository.commit({"api.py": "import httpx\ndef get() -> httpx.Response: ...\n"})
+    assert brief(open_folder(repository.folder)) == ["Missing Reply removed"]
 
 
 def test_a_name_that_several_files_had_is_a_kind_of_file(repository, open_folder):

@@ -1,9 +1,11 @@
 """Look a name up in today's code, in a worker. Where it leads nowhere, say how it may once have led somewhere."""
 
+import posixpath
 import re
 from collections.abc import Iterator, Set
 from functools import cache, cached_property
 
+from msgspec import msgpack
 from msgspec.structs import replace
 
 from muniment.features.drift.references import LINKS, Reference
@@ -12,7 +14,7 @@ from muniment.ingest.code.catalog import is_code_reader, is_manifest, is_test_pa
 from muniment.ingest.code.definitions import WILDCARD, Definition, Form
 from muniment.ingest.code.expressions import Attribute, Import, last_name
 from muniment.ingest.code.linking.evaluator import Evaluator
-from muniment.ingest.code.linking.files import CHILD, EXTENSIONS, SCOPED_EXTENSIONS, SYMBOLS, Entity
+from muniment.ingest.code.linking.files import EXTENSIONS, SCOPED_EXTENSIONS, SYMBOLS, Entity
 from muniment.ingest.code.linking.values import UNKNOWN, External, Instance, Module, Role, Type, is_outside, type_name
 from muniment.ingest.notes.mentions import is_distinctive
 from muniment.ingest.notes.symbol_names import Target
@@ -94,7 +96,9 @@ class Lookup:
                 return True
             if evaluator.facts.get(file.space, "__getattr__"):  # The usual way to keep a deprecated name working.
                 return self._sources.has_word(file.place, name) or None
-            is_open = found or any(evaluator.facts.get(file.space, each) for each in (WILDCARD, CHILD + name))
+            below = posixpath.join(posixpath.dirname(file.place.path), name, "")  # A namespace may be only a folder.
+            is_open = bool(found or evaluator.facts.get(file.space, WILDCARD))
+            is_open = is_open or any(each.place.path.startswith(below) for each in self._code)
             return None if is_open or (file.rules.is_dynamic and self._sources.has_word(file.place, name)) else False
         holder = file.by_key.get(owner.key)
         if holder is None or holder.definition.form is not Form.TYPE:
@@ -135,7 +139,12 @@ class Lookup:
             each.form is not Form.ALIAS or last_name(each.value) not in (name, "")
             for each, _ in self._definitions(name)
         )
-        return any(made) or self._is_borrowed(name)
+        return any(made) or self._is_borrowed(name) or (name.istitle() and self._is_declared_with(name))
+
+    def _is_declared_with(self, name: str) -> bool:
+        """As `Response` is in a signature that says `httpx.Response`. An import of it may only be broken."""
+        packed, importers = msgpack.encode(name), {place for _, place in self._definitions(name)}
+        return any(packed in detail for place, detail in self._details.items() if place not in importers)
 
     def _is_borrowed(self, name: str) -> bool:
         """An import from a module of ours that has gone looks like a dependency's too, but for its path."""

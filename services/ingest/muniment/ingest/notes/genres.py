@@ -37,7 +37,7 @@ _DEFAULT_GLOBS = {
     Genre.HISTORY: """*changelog* change?log* changes changes.* /history.* version*history* news news.* release*notes*
         releases releases.* what*s*new* deprecations.* deprecated.* breaking?changes* upgrade.* upgrading*
         *upgrade?guide* migration.* migrating* *migration?guide* blog/ _posts/ archive/ archived/ old/
-        versioned_docs/""",
+        migration/ versions/ versioned_docs/""",
     Genre.PLANS: """plans/ plan.* *implementation?plan* planning/ proposals/ todo todo.* roadmap* backlog/
         **/specs/[0-9]*/ **/docs/**/20??-??-??*""",
 }
