@@ -103,7 +103,7 @@ def test_a_receipt_leads_to_the_action_of_the_file(vault):
 def test_filters_narrow_the_search(vault, filters, sources):
     answer = ground(vault, "retries", **filters)
     assert {passage["source"] for passage in answer["answer_context"]} == sources
-    assert sources or answer["gaps"] == ["No indexed file passes the filters."]
+    assert sources or answer["gaps"][0] == "No indexed file passes the filters."
 
 
 def test_code_comes_with_its_symbol_and_decisions_before_tests_and_notes(vault):

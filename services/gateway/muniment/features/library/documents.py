@@ -3,10 +3,12 @@
 import re
 from bisect import bisect_left
 from dataclasses import dataclass, field
+from datetime import date
 from enum import Enum, StrEnum, auto
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from muniment.features.library.stated_dates import stated_date
 from muniment.graph.keywords.languages import DEFAULT_LANGUAGE
 from muniment.graph.keywords.terms import analyzer, language_of
 from muniment.ingest.code.catalog import code_reader_for, is_manifest, is_test_path
@@ -72,6 +74,10 @@ class Document:
         """The file's name, or its folder's where that is what people call it."""
         path = PurePosixPath(self.place.path)
         return path.parent.name if path.stem in ("index", "__init__", "mod") and path.parent.name else path.stem
+
+    @cached_property
+    def stated_date(self) -> date | None:
+        return stated_date(self.properties, self.place.path)
 
     @cached_property
     def symbols(self) -> dict[str, Symbol]:

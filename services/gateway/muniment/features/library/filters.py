@@ -1,41 +1,97 @@
-"""Narrow a search to a folder, a tag, a property or a source."""
+"""Narrow a search to a folder, a tag, a property or a source, and say what is near a filter that matches nothing."""
 
+import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from difflib import get_close_matches
+from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from muniment.engine.context import Context
 from muniment.engine.naming import in_folder, require_source
 from muniment.features.library.documents import Document
 from muniment.features.library.library import Admits
+from muniment.shared.terminal import one_line
 
 PropertyValue = str | int | float | bool
+MOST_NEAR = 5
+MOST_SHOWN_CHARS = 80
+_WIKILINK = re.compile(r"\[\[([^\]|#]*)[^\]|]*(?:\|([^\]]*))?\]\]")
 
 
-def admitting(
-    context: Context, folder: str = "", tag: str = "", properties: Mapping[str, PropertyValue] = {}, source: str = ""
-) -> Admits | None:
-    """None if every document is admitted."""
-    tests: list[Admits] = []
+class Filter(NamedTuple):
+    what: str
+    """Such as `the tag`."""
+    wanted: str
+    admits: Admits
+    values_of: Callable[[Document], Iterable[str]]
+    """What a document has in the place where the filter looks."""
+
+
+def read_filters(
+    context: Context, folder: str, tag: str, properties: Mapping[str, PropertyValue], source: str
+) -> list[Filter]:
+    filters = []
     if folder := folder.strip():
         is_inside = in_folder(context, folder)
-        tests.append(lambda document: is_inside(document.place))
+        filters.append(Filter("the folder", folder, lambda each: is_inside(each.place), _folders_of))
     if tag := _normal(tag).lower().strip("#/ "):
-        tests.append(lambda document: any(f"{each}/".startswith(f"{tag}/") for each in document.tags))
-    if wanted := {_normal(name).lower(): _spelled(value) for name, value in properties.items()}:
-        tests.append(lambda document: all(_has_property(document, *each) for each in wanted.items()))
+        filters.append(Filter("the tag", tag, lambda each: _has_tag(each, tag), lambda each: each.tags))
+    for name, value in properties.items():
+        filters += _property_filters(property_name(name), _normal(str(value)))
     if source:
         require_source(context, source)
-        tests.append(lambda document: document.place.source == source)
-    return (lambda document: all(test(document) for test in tests)) if tests else None
+        filters.append(Filter("the source", source, lambda each: each.place.source == source, lambda _: ()))
+    return filters
 
 
-def _has_property(document: Document, name: str, value: str) -> bool:
+def property_name(name: str) -> str:
+    return _normal(name).lower()
+
+
+def near_values(filters: Sequence[Filter], documents: Sequence[Document]) -> Iterator[str]:
+    """A sentence for each filter that matches none of the documents even on its own."""
+    for each in filters:
+        if not any(map(each.admits, documents)):
+            values = {value.casefold(): value for document in documents for value in each.values_of(document)}
+            near = get_close_matches(each.wanted.casefold()[:MOST_SHOWN_CHARS], values, MOST_NEAR, cutoff=0)
+            nearest = f" Nearest: {', '.join(_quoted(values[value]) for value in near)}." if near else ""
+            yield f"Nothing has {each.what} {_quoted(each.wanted)}.{nearest}"
+
+
+def _has_tag(document: Document, tag: str) -> bool:
+    return any(f"{each}/".startswith(f"{tag}/") for each in document.tags)
+
+
+def _folders_of(document: Document) -> list[str]:
+    return [str(folder) for folder in PurePosixPath(document.place.path).parents[:-1]]
+
+
+def _property_filters(name: str, value: str) -> Iterator[Filter]:
     """An empty value asks only that the property is there."""
-    return name in document.properties and (not value or value in map(_spelled, document.properties[name]))
+
+    def values_of(document: Document) -> Sequence[str]:
+        return document.properties.get(name, ())
+
+    def has_value(document: Document) -> bool:
+        return any(wanted in _spellings(each) for each in values_of(document))
+
+    yield Filter("the property", name, lambda each: name in each.properties, lambda each: each.properties)
+    if value:
+        wanted = (link[1] if (link := _WIKILINK.fullmatch(value)) else value).strip().casefold()
+        yield Filter(f"{one_line(name[:MOST_SHOWN_CHARS])} set to", value, has_value, values_of)
 
 
-def _spelled(value: PropertyValue) -> str:
-    return _normal(str(value)).casefold()
+def _spellings(value: str) -> set[str]:
+    """A link goes by its target, that target's last name, and its label."""
+    names = [value]
+    for target, label in _WIKILINK.findall(value):
+        names += [target, target.rpartition("/")[2].removesuffix(".md"), label]
+    return {_normal(name).casefold() for name in names}
+
+
+def _quoted(text: str) -> str:
+    return f'"{one_line(text[:MOST_SHOWN_CHARS])}"'
 
 
 def _normal(text: str) -> str:

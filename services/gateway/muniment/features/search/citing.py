@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import asdict
 
@@ -13,6 +13,7 @@ from muniment.features.decisions.governing import decisions_of_each
 from muniment.features.library.documents import Corpus, Document
 from muniment.features.library.library import PassageRef
 from muniment.features.search.candidates import Candidate
+from muniment.features.search.dates import Dates
 from muniment.features.search.rank_code import named_symbols
 from muniment.features.search.schemas import Cited, CitedCode
 from muniment.ingest.passages import numbered_lines
@@ -25,24 +26,39 @@ KINDS = {Corpus.NOTES: "note", Corpus.MEMORY: "fact", Corpus.COMMITS: "commit"}
 STRAY_CHARS = 500
 
 
-def cite(context: Context, ranked: Sequence[Candidate], confidence: float) -> list[Cited]:
-    has_several_roots = len(context.snapshot.roots) > 1
+class Citing(NamedTuple):
+    context: Context
+    confidence: float
+    dates: Dates
+    property_names: Sequence[str]
+    """Those to show."""
+
+    def date_of(self, document: Document) -> str | None:
+        day = self.dates.of(document) if document.corpus is Corpus.NOTES else None
+        return day.isoformat() if day else None
+
+
+def cite(citing: Citing, ranked: Sequence[Candidate]) -> list[Cited]:
+    has_several_roots = len(citing.context.snapshot.roots) > 1
     return [
         Cited(
             text=candidate.passage.text,
             source=candidate.document.place.path,
             lines=line_span(candidate.passage.start, candidate.passage.end),
-            relevance=round(confidence * candidate.score / (ranked[0].score or 1), 3),
+            relevance=round(citing.confidence * candidate.score / (ranked[0].score or 1), 3),
             provenance_anchor=candidate.document.anchor,
             ingested_at=candidate.document.recorded_at,
             source_id=(has_several_roots and candidate.document.place.source) or None,
             part=candidate.passage.part or None,
+            date=citing.date_of(candidate.document),
+            properties={name: candidate.document.properties[name] for name in citing.property_names} or None,
         )
         for candidate in ranked
     ]
 
 
-def cite_code(context: Context, candidates: Iterable[Candidate], count: int, confidence: float) -> list[CitedCode]:
+def cite_code(citing: Citing, candidates: Iterable[Candidate], count: int) -> list[CitedCode]:
+    context = citing.context
     keys = context.vault.store.keys
     quoted = dict(islice(_without_stray_lines(candidates), count))
     ranked = list(quoted)
@@ -62,9 +78,7 @@ def cite_code(context: Context, candidates: Iterable[Candidate], count: int, con
             span=line_span(symbol.start, symbol.end) if symbol else None,
             decisions=decisions[node.id][:MOST_DECISIONS] if node else [],
         )
-        for cited, candidate, symbol, node in zip(
-            cite(context, ranked, confidence), ranked, symbols, nodes, strict=True
-        )
+        for cited, candidate, symbol, node in zip(cite(citing, ranked), ranked, symbols, nodes, strict=True)
     ]
 
 

@@ -10,7 +10,7 @@ from muniment.features.decisions.governing import Decision
 
 
 class Ask(Arguments):
-    question: Annotated[str, Meta(min_length=1)]
+    question: Annotated[str, Meta(description="Leave out to list the notes that pass the filters.")] = ""
     k: Annotated[int, Meta(description="How many passages to return.")] = 6
     folder: Annotated[str, Meta(description="Only files under this folder.")] = ""
     tag: Annotated[str, Meta(description="Only notes with this tag, or one nested in it.")] = ""
@@ -18,6 +18,8 @@ class Ask(Arguments):
         dict[str, str | int | float | bool], Meta(description="Only notes with this frontmatter.")
     ] = {}
     source_id: Annotated[str, Meta(description="Only this root.")] = ""
+    since: Annotated[str, Meta(description="Only notes dated then or later: 2026-03-01, March 2026, last week.")] = ""
+    until: Annotated[str, Meta(description="Only notes dated then or earlier.")] = ""
 
 
 class Cited(Struct, omit_defaults=True, kw_only=True):
@@ -31,6 +33,10 @@ class Cited(Struct, omit_defaults=True, kw_only=True):
     """Its root, in a vault with several."""
     part: str | None = None
     """In a document, its page, cell or card."""
+    date: str | None = None
+    """Of a note, if it has one."""
+    properties: dict[str, list[str]] | None = None
+    """Those that were filtered by."""
 
 
 class CitedCode(Cited, kw_only=True):

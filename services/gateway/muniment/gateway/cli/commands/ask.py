@@ -16,12 +16,14 @@ _OPERATIONS = {None: "ask", True: "code_ask", False: "aingle_ground"}
 
 
 @click.command()
-@click.argument("question", nargs=-1, required=True)
+@click.argument("question", nargs=-1)
 @click.option("--code/--notes", "in_code", default=None, help="Where to look. By default in both.")
 @click.option("-k", type=COUNT, default=4, show_default=True, help="How many passages to show.")
 @click.option("--folder", metavar="FOLDER", default="", help="Only files under this folder.")
 @click.option("--tag", help="Only notes with this tag.")
 @click.option("--property", "properties", multiple=True, metavar="NAME=VALUE", help="Only notes with this property.")
+@click.option("--since", metavar="DATE", help="Only notes dated then or later: 2026-03-01, March 2026, last week.")
+@click.option("--until", metavar="DATE", help="Only notes dated then or earlier.")
 @click.option("--source", "source_id", metavar="NAME", help="Only this root, as `muniment source list` names it.")
 @vault_option
 @json_option
@@ -34,7 +36,7 @@ def ask(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Show the passages that answer a question, and how sure that is."""
+    """Show the passages that answer a question, and how sure that is. With filters alone, list the notes."""
     wanted = dict(each.partition("=")[::2] for each in properties)
     arguments = {
         "question": " ".join(question),
@@ -53,7 +55,8 @@ def _show(answer: Any, lead: str = "") -> None:
         say(one_line(f"  {gap}"))
     for passage in answer["answer_context"] if answer["answerable"] else ():
         symbol = (passage.get("symbol") or "").rpartition("#")[2]
-        where = ", ".join(filter(None, (passage.get("part"), symbol)))
+        properties = [f"{name}: {', '.join(values)}" for name, values in passage.get("properties", {}).items()]
+        where = ", ".join(filter(None, (passage.get("part"), symbol, passage.get("date"), *properties)))
         say("\n" + one_line(f"{passage['source']}:{passage['lines']}  {where}").rstrip())
         lines = textwrap.dedent(passage["text"]).splitlines()
         # The bar keeps a passage from passing for a citation or a verdict.

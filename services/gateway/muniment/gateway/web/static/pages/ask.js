@@ -66,12 +66,12 @@ function other(also) {
 }
 
 function passage(cited) {
-  const { text, relevance, provenance_anchor: anchor, symbol, decisions = [] } = cited;
+  const { text, date, relevance, provenance_anchor: anchor, symbol, decisions = [] } = cited;
   const score = badge(`relevance ${relevance.toFixed(2)}`);
   return h(
     "article",
     { class: "panel passage", "data-key": keyOf(cited) },
-    h("header", {}, citation(cited), symbol && symbolLink(symbol), score, receiptButton(anchor)),
+    h("header", {}, citation(cited), date && badge(date), symbol && symbolLink(symbol), score, receiptButton(anchor)),
     h("pre", { tabindex: 0 }, text),
     decisions.length > 0 && section("See also", null, decisions.map(decisionEntry)),
   );

@@ -1,0 +1,75 @@
+"""What one question is asked of: the documents that its caller may see and that pass its filters."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from muniment.features.library.documents import UNFILED, Corpus, Document
+from muniment.features.library.filters import Filter, near_values
+from muniment.features.library.library import Admits, View
+from muniment.features.library.loading import OpenLibrary
+from muniment.features.library.periods import Span
+from muniment.features.search.dates import Dates
+
+
+@dataclass(frozen=True)
+class Scope:
+    library: OpenLibrary
+    corpora: Sequence[Corpus]
+    filters: Sequence[Filter]
+    dates: Dates
+    span: Span | None
+    is_from_question: bool = False
+    """Such a span may not be about when things were written, so it keeps code, which has no date."""
+
+    @property
+    def admits(self) -> Admits | None:
+        """None if every document is admitted."""
+        return self._admits if self.filters or self.span else None
+
+    @cached_property
+    def view(self) -> View:
+        return self.library.view(self.corpora, self.admits)
+
+    @cached_property
+    def documents(self) -> list[Document]:
+        return _documents_of(self.view)
+
+    def is_in_span(self, document: Document) -> bool:
+        if self.span is None or (self.is_from_question and document.corpus not in (Corpus.NOTES, *UNFILED)):
+            return True
+        return self.span.holds(self.dates.of(document))
+
+    def doubt_about(self, document: Document) -> str:
+        """A note that was committed in 2026 may well be about 2025."""
+        if self.is_from_question and document.corpus not in UNFILED and not document.stated_date:
+            return "The first passage's file states no date, so it may speak of another time."
+        return ""
+
+    def why_empty(self) -> list[str]:
+        everything = _documents_of(self.library.view(self.corpora))
+        gaps = ["No indexed file passes the filters.", *near_values(self.filters, everything)]
+        days = sorted(filter(None, map(self.dates.of, self._of_any_date))) if self.span else []
+        return gaps + ([f"Without the span, the notes are dated {Span(days[0], days[-1])}."] if days else [])
+
+    def span_gaps(self) -> list[str]:
+        if not self.span:
+            return []
+        undated = sum(each.corpus is Corpus.NOTES and not self.dates.of(each) for each in self._of_any_date)
+        left_out = f" Notes with no date were left out: {undated:,}." if undated else ""
+        return [f"Only notes dated {self.span} were searched.{left_out}"]
+
+    @cached_property
+    def _of_any_date(self) -> list[Document]:
+        return list(filter(self._passes_filters, _documents_of(self.library.view(self.corpora))))
+
+    def _passes_filters(self, document: Document) -> bool:
+        return all(each.admits(document) for each in self.filters)
+
+    def _admits(self, document: Document) -> bool:
+        return self._passes_filters(document) and self.is_in_span(document)
+
+
+def _documents_of(view: View) -> list[Document]:
+    ids = view.contents.by_id if view.admitted is None else view.admitted
+    return [document for document in map(view.document, ids) if document and document.passages]
