@@ -42,6 +42,17 @@ def test_a_fresh_clone_has_its_history_through_renames_and_moves(repository, ope
     vault.run("verify")
 
 
+def test_a_removal_or_move_that_was_seen_and_then_committed_is_told_once(repository, open_folder):
+    repository.commit({"fees.py": fee(), "old.py": "def stay():\n    return 1\n"}, "Add")
+    vault = open_folder(repository.folder)
+    vault.write({"fees.py": None, "old.py": None, "new.py": "def stay():\n    return 1\n"})
+    vault.catch_up()
+    repository.commit({}, "Tidy")
+    vault.catch_up()
+    assert story(vault, "late_fee") == ["defined Add", "removed Tidy"]
+    assert story(vault, "sym://main/old.py#fn:stay") == ["defined Add", "removed moved Tidy"]
+
+
 def test_a_removed_symbol_keeps_its_history(repository, open_folder):
     repository.commit({"a.py": "X = 1\n"})
     repository.commit({"fees.py": fee()}, "Add")

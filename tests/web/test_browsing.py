@@ -269,6 +269,14 @@ def test_source_is_the_same_however_it_was_saved(vault, change, encoding):
     assert ["".join(text for _, text in runs) for runs in vault.call("browse_colours", id="cafe.js")] == lines
 
 
+def test_a_file_that_is_too_long_to_show_says_where_it_is_cut(vault, change):
+    change({"long.md": "# Long\n\n" + f"{'word ' * 199}\n\n" * 2100})
+    text = vault.call("browse_file", id="long.md")
+    assert text["limits"] == [
+        f"Only the first {len(text['lines']):,} of its 4,202 lines are shown. Open it in your editor."
+    ]
+
+
 def test_a_note_is_rendered_and_its_markup_stays_text(visit):
     page = visit("file", id="sym://main/docs/guide.md", lines="14-14")
     note = page.locator(".rendered")

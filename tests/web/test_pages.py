@@ -63,7 +63,7 @@ def test_ask_shows_passages_with_verdict_source_and_receipt(visit):
     expect(page.get_by_role("dialog")).to_contain_text(f"Indexed {MARKUP}.md")
     page.keyboard.press("Escape")
     page.get_by_placeholder("Ask a question").fill("checkout")
-    page.get_by_role("link", name="Code").click()
+    page.get_by_role("link", name="Code", exact=True).click()
     expect(page.get_by_role("link", name="checkout", exact=True)).to_be_visible()
 
 

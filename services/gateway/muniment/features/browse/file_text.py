@@ -20,8 +20,6 @@ from muniment.shared.errors import NotFound
 from muniment.shared.links import Place, symbol_id
 from muniment.shared.outline import Outline
 
-_FROM_THE_INDEX = "The file on disk is not the one that was indexed. This is the index's copy, less some punctuation."
-
 
 def text_of_file(context: Context, id: str, is_rendered: bool) -> FileText:
     file = _file(context, id)
@@ -35,15 +33,15 @@ def text_of_file(context: Context, id: str, is_rendered: bool) -> FileText:
         outline=sorted(_headings(file, outline), key=lambda heading: heading.line),
     )
     if is_rendered and version.is_note:
-        text.rendered, is_whole = context.vault.jobs.ask(RenderNote(version, _location(context, file)))
+        text.rendered, text.limits = context.vault.jobs.ask(RenderNote(version, _location(context, file)))
         _resolve_links(context, file, text.rendered)
     else:
-        text.lines, is_whole = context.vault.jobs.ask(ReadLines(version, _location(context, file)))
+        text.lines, text.limits = context.vault.jobs.ask(ReadLines(version, _location(context, file)))
     if version.is_note and version.reader in DOCUMENT_READERS:
         by_part = groupby(contents.passages_of([file])[file.id], key=lambda passage: passage.part)
         text.parts = {next(passages).start: part for part, passages in by_part if part}
         text.limits.append("This is the text that was read from the document, and not its bytes.")
-    text.limits += [_FROM_THE_INDEX] * (not is_whole) + [f"Partly read: {each}." for each in outline.problems]
+    text.limits += [f"Partly read: {each}." for each in outline.problems]
     return text
 
 

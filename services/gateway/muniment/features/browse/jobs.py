@@ -1,6 +1,8 @@
 """What browsing asks of a worker. Masking, highlighting and rendering all parse, and a parser can stall."""
 
 import os
+from bisect import bisect_right
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from blake3 import blake3
@@ -14,8 +16,11 @@ from muniment.shared.sources import Stat
 if TYPE_CHECKING:
     from muniment.ingest.worker import Workspace
 
-Text = tuple[list[str], bool]
-"""Lines, and whether they are all there. The index does not keep lines between passages that hold no word."""
+Text = tuple[list[str], list[str]]
+"""Lines, and what a reader should know if they are not the whole file."""
+_MOST_CHARS = 2_000_000
+_MOST_COLOURED_CHARS = 500_000
+_FROM_THE_INDEX = "The file on disk is not the one that was indexed. This is the index's copy, less some punctuation."
 
 
 class ReadLines(Question[Text]):
@@ -34,28 +39,38 @@ class ColourLines(Question[list[Runs]]):
         from muniment.features.browse.colours import coloured_lines
         from muniment.ingest.reading import cpu_limit
 
-        lines, _ = _text(workspace, self.version, self.location)
+        text = "\n".join(_text(workspace, self.version, self.location)[0])
+        if len(text) > _MOST_COLOURED_CHARS:
+            return []
         with cpu_limit(workspace.settings.max_parse_seconds):
-            return coloured_lines("\n".join(lines), self.version.reader, self.version.place.path)
+            return coloured_lines(text, self.version.reader, self.version.place.path)
 
 
-class RenderNote(Question[tuple[list[Element | str], bool]]):
+class RenderNote(Question[tuple[list[Element | str], list[str]]]):
     """A link's target is left as it is written."""
 
     version: FileVersion
     location: bytes
 
-    def answer(self, workspace: "Workspace") -> tuple[list[Element | str], bool]:
+    def answer(self, workspace: "Workspace") -> tuple[list[Element | str], list[str]]:
         from muniment.features.browse.rendering import render
         from muniment.ingest.reading import cpu_limit
 
-        lines, is_whole = _text(workspace, self.version, self.location)
+        lines, limits = _text(workspace, self.version, self.location)
         outline = workspace.store.contents.outline(self.version.outline)
         with cpu_limit(workspace.settings.max_parse_seconds):
-            return render(lines, self.version.reader, outline, _passages(workspace, self.version)), is_whole
+            return render(lines, self.version.reader, outline, _passages(workspace, self.version)), limits
 
 
 def _text(workspace: "Workspace", version: FileVersion, location: bytes) -> Text:
+    lines, limits = _whole_text(workspace, version, location)
+    count = bisect_right(list(accumulate(len(line) + 1 for line in lines)), _MOST_CHARS)
+    if count < len(lines):
+        limits.append(f"Only the first {count:,} of its {len(lines):,} lines are shown. Open it in your editor.")
+    return lines[:count], limits
+
+
+def _whole_text(workspace: "Workspace", version: FileVersion, location: bytes) -> Text:
     """Only the very bytes that were indexed are read, so that nothing is shown which the rules have not let in."""
     from muniment.ingest.notes.catalog import DOCUMENT_READERS
     from muniment.ingest.notes.embedded_data import OMITTED
@@ -66,9 +81,11 @@ def _text(workspace: "Workspace", version: FileVersion, location: bytes) -> Text
     if not is_document and (content := _indexed_bytes(workspace, version, location)) is not None:
         with cpu_limit(workspace.settings.max_parse_seconds):
             text = text_of(content, version.reader)
-        return text.replace(OMITTED, "…").removesuffix("\n").split("\n"), True
+        return text.replace(OMITTED, "…").removesuffix("\n").split("\n"), []
     lines = numbered_lines(_passages(workspace, version))
-    return [lines.get(number, "") for number in range(1, max(lines, default=0) + 1)], is_document
+    return [lines.get(number, "") for number in range(1, max(lines, default=0) + 1)], [] if is_document else [
+        _FROM_THE_INDEX
+    ]
 
 
 def _indexed_bytes(workspace: "Workspace", version: FileVersion, location: bytes) -> bytes | None:

@@ -17,6 +17,8 @@ from muniment.shared.outline import Outline, Passage
 
 Content = list[Element | str]
 
+_DEEPEST = 100
+"""What lies deeper is dropped, and the usual 20 is only ten levels of a list."""
 _WIKILINK = re.compile(r"!?\[\[([^\[\]\n|]+?)(?:\\?\|([^\[\]\n]*))?\]\]")
 _CODE_SPAN = re.compile(r"(?::[\w:-]{1,40}:)?`{1,2}([^`\n]+)`{1,2}")
 _HEADING_RULE = re.compile(r"([^\w\s])\1{2,}\s*")
@@ -28,7 +30,7 @@ def render(lines: list[str], reader: str, outline: Outline, passages: list[Passa
         return list(_by_outline(lines, note, passages, "python" if outline.symbols else ""))
     above = note.body_start - 1
     properties = [_code("\n".join(lines[:above]), "yaml", (1, above))] if above else []
-    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    parser = MarkdownIt("commonmark", {"html": False, "maxNesting": _DEEPEST}).enable(["table", "strikethrough"])
     parser.inline.ruler.before("link", "wikilink", _read_wikilink)
     return [*properties, *_children(SyntaxTreeNode(parser.parse("\n" * above + "\n".join(lines[above:]))))]
 

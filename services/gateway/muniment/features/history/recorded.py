@@ -52,9 +52,17 @@ class Recorded:
         self._logged: dict[Place, list[Logged]] = {}
         self._compared: dict[tuple[_Edit, ...], Difference] = {}
 
-    def chronicle(self, baseline: Baseline, top_of: Callable[[Place], str]) -> Chronicle:
+    def chronicle(
+        self, baseline: Baseline, top_of: Callable[[Place], str], was_committed: Callable[[Place], bool]
+    ) -> Chronicle:
         self._follow_log()
-        chains = [self._edits(place, baseline, top_of(place)) for place in self._places(baseline)]
+
+        def is_told_by_git(place: Place) -> bool:
+            """Once a file's removal or move is committed, it is no longer an edit of the work tree."""
+            return place not in baseline.old and not self._vault.snapshot.at(place) and was_committed(place)
+
+        places = (place for place in self._places(baseline) if not is_told_by_git(place))
+        chains = [self._edits(place, baseline, top_of(place)) for place in places]
         # A file may have been moved at any time since HEAD, so each file's first step away from it is compared at once.
         from_head = [chain.pop(0) for chain in chains if chain and top_of(chain[0].place)]
         bursts = [tuple(from_head), *_bursts([edit for chain in chains for edit in chain])]

@@ -30,7 +30,7 @@ class Timeline:
         self.tracked = baseline.tracked
         self._folders = {root.source: root.folder for root in roots}
         self._committed = committed
-        self._uncommitted = recorded.chronicle(baseline, self._top_of)
+        self._uncommitted = recorded.chronicle(baseline, self._top_of, self._was_committed)
         self._chronicles: list[Chronicle] = [*(each.chronicle for each in committed.values()), self._uncommitted]
 
     @cached_property
@@ -122,6 +122,9 @@ class Timeline:
         events = [event for chronicle in self._chronicles for event in chronicle.events.get(identity, ())]
         # When one step both vacates a name and fills it, the filling counts as the later of the two.
         return sorted(events, key=lambda event: (event.order, not _leaves(event, identity)))
+
+    def _was_committed(self, place: Place) -> bool:
+        return any((place, "") in each.chronicle.events for each in self._committed.values())
 
     def _top_of(self, place: Place) -> str:
         location = os.path.join(self._folders.get(place.source, ""), place.path)

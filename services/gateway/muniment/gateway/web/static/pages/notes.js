@@ -100,7 +100,8 @@ function noteEntry({ id, title, lines, context }, ...marks) {
 }
 
 function overviewOf({ entry_points: hubs, topics, tags, orphans, totals }, limit) {
-  const hub = ({ path, title, in_links: count }) => noteEntry({ id: path, title }, badge(`${number(count)} in`));
+  const hub = ({ path, title, in_links: into, out_links: out }) =>
+    noteEntry({ id: path, title }, badge(counted(into + out, "link")));
   const topic = ({ id, label, size, representative }) => {
     const attributes = { class: "row", href: hrefOfNote(representative), title: placeOf(representative) };
     return h("a", attributes, h("i", { class: `dot ${hueOf(id)}` }), h("span", {}, label), h("small", {}, size));

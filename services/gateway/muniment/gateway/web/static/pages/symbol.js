@@ -10,17 +10,7 @@ import { cut, entry, Limit, listing } from "../lib/lists.js";
 import { live } from "../lib/live.js";
 import { receiptButton } from "../lib/receipts.js";
 import { go, replace } from "../lib/routes.js";
-import {
-  aside,
-  badge,
-  emptyState,
-  figure,
-  hint,
-  indexNotice,
-  pageHeader,
-  searchForm,
-  section,
-} from "../lib/widgets.js";
+import { badge, emptyState, figure, hint, indexNotice, pageHeader, searchForm, section } from "../lib/widgets.js";
 import { capitalised, counted, day } from "../lib/words.js";
 import { RadiusPicture } from "../pictures/radius.js";
 
@@ -92,7 +82,7 @@ function about({ id, lines, signature, doc, callers, tests, decisions, unresolve
   return [
     placeLink(id, lines),
     signature && h("code", { class: "signature" }, signature),
-    doc && aside(doc),
+    doc && h("blockquote", { title: doc }, doc),
     h("div", { class: "figures" }, figures),
     unresolved > 0 && hint(`${counted(unresolved, "call")} of this name could not be traced, so there may be more.`),
     [...limits, ...notices].map(hint),
