@@ -159,16 +159,16 @@ def _answer(declared: Operation, context: Context, arguments: Arguments) -> Any:
     """A tool sees the caller's last save, and is run again if the next one lands under it."""
     if declared.endpoint is None or context.opened_vault is None or not context.vault.is_served:
         return declared.function(context, arguments)
-    _catch_up_briefly(context)
+    catch_up_briefly(context)
     result = declared.function(context, arguments)
     if declared.grant is Grant.READ and context.is_overtaken:
         context.notices.clear()
-        _catch_up_briefly(context)
+        catch_up_briefly(context)
         result = declared.function(context, arguments)
     return result
 
 
-def _catch_up_briefly(context: Context) -> None:
+def catch_up_briefly(context: Context) -> None:
     """The time counts from the oldest change that is waiting, so no answer waits in vain during a first index."""
     if (seconds := BRIEF_WAIT_SECONDS - context.vault.indexer.requests.lag_seconds) > 0:
         context.catch_up(seconds)

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from muniment.engine.context import Context
 from muniment.engine.naming import files_named
-from muniment.engine.registry import BRIEF_WAIT_SECONDS
+from muniment.engine.registry import catch_up_briefly
 from muniment.features.browse.elements import WEB_ADDRESS, Element, Runs
 from muniment.features.browse.jobs import ColourLines, ReadLines, RenderNote
 from muniment.features.browse.results import FileText, Heading
@@ -53,7 +53,7 @@ def colours_of_file(context: Context, id: str) -> list[Runs]:
 
 
 def _file(context: Context, id: str) -> File:
-    context.catch_up(max(BRIEF_WAIT_SECONDS - context.vault.indexer.requests.lag_seconds, 0))
+    catch_up_briefly(context)
     for file in files_named(context, id):
         return file
     reason = "It may have been moved or deleted" if context.is_ready else "The vault is still being indexed"

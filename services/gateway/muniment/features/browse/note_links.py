@@ -2,6 +2,7 @@
 
 from muniment.engine.context import Context
 from muniment.engine.naming import files_named
+from muniment.engine.registry import catch_up_briefly
 from muniment.features.browse.results import LinkedNote, Listing, NoteLinks
 from muniment.features.notes.backlinks import describe_backlinks, links_of
 from muniment.features.notes.neighbours import neighbours_of
@@ -14,6 +15,7 @@ _NEIGHBOURS = 8
 
 
 def note_links(context: Context, name: str, limit: int) -> NoteLinks:
+    catch_up_briefly(context)
     try:
         card = find_note(context, name)
     except NotFound:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from muniment.engine.answers import line_span
 from muniment.engine.context import Context
+from muniment.engine.registry import catch_up_briefly
 from muniment.features.browse.results import Listing, Step, SymbolPage
 from muniment.features.code import walk
 from muniment.features.code.find import find_targets
@@ -23,6 +24,7 @@ Steps = Listing[walk.Step]
 
 
 def symbol_page(context: Context, id: str, limit: int) -> SymbolPage:
+    catch_up_briefly(context)
     state = context.index_state()
     if not (targets := find_targets(context, id)):
         reason = "It may have been renamed or removed" if state.ready else "The vault is still being indexed"
