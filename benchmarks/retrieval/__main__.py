@@ -20,14 +20,15 @@ from muniment.features.search.verdict import CALIBRATION_FILE, Calibration, Verd
 from muniment.shared.paths import HomePaths
 from muniment.shared.settings import load_settings
 
+_CODE_FEATURES = ["coverage", "missing_word", "unheld_word", "closeness", "defined", "undefined", "file_name"]
 FEATURES = {
     "notes": {
         "with models": ["reranker_best", "reranker_mean", "matched", "missing_name", "keyword_lead", "concentration"],
         "by keyword": ["coverage", "matched", "closeness", "missing_name", "keyword_lead", "concentration"],
     },
     "code": {
-        "with models": ["cosine", "coverage", "missing_word", "defined", "undefined", "file_name"],
-        "by keyword": ["coverage", "length", "missing_word", "defined", "undefined", "file_name", "symbol_name"],
+        "with models": ["cosine", "first_cosine", *_CODE_FEATURES],
+        "by keyword": ["length", "symbol_name", *_CODE_FEATURES],
     },
 }
 

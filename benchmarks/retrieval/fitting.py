@@ -12,10 +12,12 @@ from muniment.features.search.verdict import Calibration, Groundedness, Verdict
 RIDGE = 3.0
 NEWTON_STEPS = 12
 FALSE_GROUNDED = 0.045
+# The strictest few of a few dozen questions are passed more often on a new set, so this is below what is wanted there.
+FALSE_GROUNDED_ON_TOPIC = 0.02
 FALSE_GROUNDED_OFF_TOPIC = 0.005
 # That share is about one question, and a threshold right at one question's score turns on rounding.
 OFF_TOPIC_MARGIN = 0.025
-FALSE_UNGROUNDED = 0.02
+FALSE_UNGROUNDED = 0.015
 
 
 def fit(trials: Sequence[Trial], features: Sequence[str]) -> Calibration:
@@ -36,7 +38,9 @@ def fit(trials: Sequence[Trial], features: Sequence[str]) -> Calibration:
     whole = [trial for trial in trials if not trial.is_small]
     answerable, unanswerable = ([each for each in whole if each.question.answerable == can] for can in (True, False))
     off_topic = [trial for trial in unanswerable if trial.question.kind == "off-topic"] or unanswerable
+    on_topic = [trial for trial in unanswerable if trial.question.kind == "on-topic"]
     grounded_from = max(
+        _quantile(calibration, on_topic, 1 - FALSE_GROUNDED_ON_TOPIC) if on_topic else 0,
         _quantile(calibration, unanswerable, 1 - FALSE_GROUNDED),
         _quantile(calibration, off_topic, 1 - FALSE_GROUNDED_OFF_TOPIC) + OFF_TOPIC_MARGIN,
     )
@@ -48,9 +52,18 @@ def fit(trials: Sequence[Trial], features: Sequence[str]) -> Calibration:
 def _quantile(calibration: Calibration, chosen: Sequence[Trial], share: float) -> float:
     """Just above the confidence that this share of the trials stays within, with each set counting alike."""
     sizes = Counter(trial.set for trial in chosen)
-    confidences = [calibration.confidence(trial.evidence) if trial.evidence else 0 for trial in chosen]
+    confidences = [_confidence(calibration, trial) for trial in chosen]
     weights = [1 / sizes[trial.set] for trial in chosen]
     return round(float(np.quantile(confidences, share, weights=weights, method="inverted_cdf")) + 1e-4, 4)
+
+
+def _confidence(calibration: Calibration, trial: Trial) -> float:
+    """A trial whose limits already rule out the wrong verdict has no say in where a threshold lies."""
+    if trial.question.answerable and trial.limits.holds_literal:
+        return 1
+    if not trial.evidence or (trial.limits.unheld and not trial.question.answerable):
+        return 0
+    return calibration.confidence(trial.evidence)
 
 
 def score(trials: Sequence[Trial], judge: Callable[[Trial], Verdict]) -> dict[str, dict[str, float]]:

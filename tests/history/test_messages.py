@@ -35,7 +35,7 @@ def changed(vault, target, **arguments):
 def test_a_why_is_answered_by_the_masked_body_of_a_commit(vault):
     answer = vault.call("code_ask", question="why did we drop the mutex?")
     first = answer["answer_context"][0]
-    assert (answer["groundedness"], first["kind"], first["source"]) == ("grounded", "commit", f"commit:{vault.why}")
+    assert (answer["answerable"], first["kind"], first["source"]) == (True, "commit", f"commit:{vault.why}")
     assert "only one thread reads" in first["text"]
     assert TOKEN not in first["text"]
     assert "Quillon" not in first["text"]

@@ -50,10 +50,13 @@ def measure_code(question: Question, ranked: list[Candidate], meanings: Meanings
     is_undefined = (
         question.identifiers and not defined and (is_filed or any(w.is_name for w in missing_words(ranked[0])))
     )
+    held = {term for candidate in best for term in candidate.terms}
     evidence = {
         "coverage": ranked[0].coverage,
         "length": math.log(1 + min(len(question.words), MOST_COUNTED_WORDS)),
         "missing_word": max((word.weight for word in missing_words(ranked[0])), default=0),
+        "unheld_word": max((word.weight for word in question.words if not word.is_in(held)), default=0),
+        "closeness": max(candidate.closeness for candidate in best),
         "defined": defined,
         "undefined": float(bool(is_undefined)),
         "file_name": max(name_match(question, candidate.document.name) for candidate in best),
@@ -62,6 +65,7 @@ def measure_code(question: Question, ranked: list[Candidate], meanings: Meanings
     has_vector = is_filed and meanings and ranked[0].document.id not in meanings.lacking
     if has_vector and meanings and meanings.cosines and meanings.is_of_default_model:
         evidence["cosine"] = fmean(islice(meanings.cosines.values(), JUDGED))
+        evidence["first_cosine"] = meanings.cosines.get(ranked[0].ref, min(meanings.cosines.values()))
     return evidence
 
 

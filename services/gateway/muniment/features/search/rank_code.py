@@ -19,6 +19,7 @@ from muniment.shared.outline import Symbol
 MEANING_WEIGHT = 0.5
 DEFINITION_WEIGHT = 2.0
 SYMBOL_NAME_WEIGHT = 0.3
+COVERAGE_WEIGHT = 0.6
 FILE_NAME_WEIGHT = 0.8
 FILE_WEIGHT = 0.5
 REPEAT_FACTOR = 0.5
@@ -66,7 +67,8 @@ def rank_code(
         factor = CORPUS_FACTORS[document.corpus] * (1 if is_wanted else SIDE_ROLE_FACTOR)
         for candidate in found:
             own = DEFINITION_WEIGHT * definition_match(candidate) + SYMBOL_NAME_WEIGHT * symbol_match(candidate)
-            candidate.score = (candidate.score + own + lift) * factor
+            # BM25 may prefer one word many times over to all of the words once.
+            candidate.score = (candidate.score + COVERAGE_WEIGHT * candidate.coverage + own + lift) * factor
     imports = {each for each in candidates.values() if _is_of_imports(each)}
     for candidate in imports:
         candidate.score *= IMPORTS_FACTOR
