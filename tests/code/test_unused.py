@@ -32,6 +32,9 @@ def recurses(): recurses()
 def remembered(): ...
 # remembered() used to be called here.
 """,
+    "admin/things_controller.rb": "module Admin\nend\nclass Admin::ThingsController < Admin::OfAGem\nend\n",
+    "admin/admin.rb": "module Admin\nend\nAdmin.name\n",
+    "patches.rb": "module Net\n  class HTTP\n    def connect; end\n  end\nend\n",
     "cron.xyz": "0 * * * * shop:scheduled\n",
     "tests/test_shop.py": "from shop import tested\ndef test_it(): tested()\ndef spare(): ...\n",
     **{f"steps/step{n}.py": "def upgrade(): ...\n" for n in range(3)},

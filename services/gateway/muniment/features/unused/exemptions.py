@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from enum import Enum
 from functools import cache
 
@@ -16,6 +16,7 @@ from muniment.ingest.code.definitions import Declarations, Definition, Form
 from muniment.ingest.code.expressions import last_name
 from muniment.ingest.code.linking.files import rules_for
 from muniment.ingest.code.linking.rules import Rules
+from muniment.ingest.code.wiring.descriptions import built_in_rules
 from muniment.shared.folder_roles import is_example_path, is_vendored_path
 
 _STARTS = frozenset({"main", "Main", "init"})
@@ -38,10 +39,10 @@ class Standing(Enum):
 
 
 class Exemptions:
-    def __init__(self, context: Context, open_types: Collection[int]) -> None:
-        """`open_types` have a base outside the vault."""
+    def __init__(self, context: Context) -> None:
         self._context = context
-        self._open_types = open_types
+        self.open_types: set[int] = set()
+        """Those whose public methods a dependency may call."""
         self._interface = cache(self._read_interface)
         self._definitions = cache(self._read_definitions)
         self._has_generated_header = cache(self._read_header)
@@ -78,6 +79,14 @@ class Exemptions:
             return node.name[:1].isupper()
         return node.file.version.reader != "rust" or header.startswith("pub ")
 
+    def count_bases(self, node: Node) -> int:
+        """Without those of the standard library that call nothing of their heirs."""
+        definition = self._definitions(node.file).get(node.symbol.key) if node.symbol else None
+        if definition is None or definition.form is not Form.TYPE:
+            return 0
+        inert = built_in_rules().inert[self._rules(node).family]
+        return sum(last_name(base) not in inert for base in definition.bases if last_name(base))
+
     def is_generated(self, node: Node) -> bool:
         parts = node.symbol.qualified_name.split(".") if node.symbol else []
         return any(part.startswith("Generated") for part in parts) or self._has_generated_header(node.file)
@@ -101,7 +110,7 @@ class Exemptions:
         # A method of a class without a name is handed to whoever asked for the object.
         is_unnamed = holder is not None and holder.form is Form.TYPE and not holder.is_symbol
         is_read_by_reflection = node.symbol.kind == "property" or (rules.has_overloads and bool(_ACCESSOR.match(name)))
-        is_open = owner in self._open_types or rules.implements_implicitly
+        is_open = owner in self.open_types or rules.implements_implicitly
         return is_open or is_for_a_trait or is_unnamed or is_read_by_reflection
 
     def _is_default_export(self, node: Node, definitions: Mapping[str, Definition]) -> bool:

@@ -1,7 +1,7 @@
 """Spread life from whatever the outside may use, and list what is left. In doubt, code lives."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Literal
@@ -39,16 +39,15 @@ class _Search:
         """For each node, the predicate by which each other uses it."""
         self._live: set[int] = set()
         self._entries = all_entry_points(context)
-        # Whoever reads an annotation asks for its elements by reflection.
-        open_types = {id for id, node in nodes.items() if node.symbol and "@interface" in node.symbol.signature}
-        open_types.update(each.symbol for each in self._entries if each.kind == BASE_CLASS)
-        self._exemptions = Exemptions(context, open_types)
+        self._heirs: dict[int, list[int]] = defaultdict(list)
+        self._exemptions = Exemptions(context)
         self._mentions = MentionSearch(context, len(nodes))
         self._hits = cache(self._mentions.of)
 
     def run(self, project: Project, state: IndexState) -> Unused:
         self._read_edges()
-        roots = [entry.symbol for entry in self._entries]
+        self._exemptions.open_types = self._open_types()
+        roots = [*(entry.symbol for entry in self._entries), *self._exemptions.open_types]
         for node in self._nodes.values():
             owner = self._owners.get(node.id)
             standing = self._exemptions.standing(node, owner)
@@ -74,10 +73,30 @@ class _Search:
             if source in self._nodes and target in self._nodes and source != target:
                 if predicate != Predicate.IMPORTS:
                     self._keeps[source].append(target)
+                if predicate == Predicate.INHERITS:
+                    self._heirs[target].append(source)
                 if predicate == Predicate.OVERRIDES:
                     self._keeps[target].append(source)
                 else:
                     self._users[target][source] = predicate
+
+    def _open_types(self) -> set[int]:
+        """Annotations, whose elements are read by reflection, and the types with a base that the vault lacks."""
+        known = Counter(heir for heirs in self._heirs.values() for heir in heirs)
+        pending = [each.symbol for each in self._entries if each.kind == BASE_CLASS]
+        for id, node in self._nodes.items():
+            symbol = node.symbol
+            is_class = symbol is not None and symbol.kind == "class" and not node.is_in_tests
+            if (symbol and "@interface" in symbol.signature) or (
+                is_class and self._exemptions.count_bases(node) > known[id]
+            ):
+                pending.append(id)
+        found = set()
+        while pending:
+            if (id := pending.pop()) not in found:
+                found.add(id)
+                pending += self._heirs.get(id, ())
+        return found
 
     def _spread(self, ids: Iterable[int]) -> None:
         pending = list(ids)
