@@ -284,6 +284,11 @@ def test_a_lost_method_is_broken_whatever_the_class_inherits_unless_it_showed_th
     assert lines_of(edit_site(("shop/models.py", "def save(self):\n        super().save()", "pass"))) == []
 
 
+def test_a_base_that_comes_with_the_change_may_supply_what_went(edit_site):
+    edits = ("shop/models.py", "def glow", "def gleam"), ("shop/models.py", "models.Model", "models.Glowing")
+    assert lines_of(edit_site(*edits)) == ["shop/models.py:8?", "shop/models.py:11?"]
+
+
 def test_a_receiver_whose_type_is_no_longer_known_is_not_broken(edit_site):
     assert lines_of(edit_site(("shop/models.py", "make() -> Lamp: ...", "make(): return load()"))) == []
 

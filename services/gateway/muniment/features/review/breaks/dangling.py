@@ -12,7 +12,17 @@ from muniment.ingest.code.linking.edges import FileLinker
 from muniment.ingest.code.linking.evaluator import Evaluator
 from muniment.ingest.code.linking.facts import ProjectView
 from muniment.ingest.code.linking.files import FILES, Entity, File
-from muniment.ingest.code.linking.values import ANYTHING, Found, Instance, Module, Role, Values, is_outside, subjects
+from muniment.ingest.code.linking.values import (
+    ANYTHING,
+    Found,
+    Instance,
+    Module,
+    Role,
+    Values,
+    is_outside,
+    subjects,
+    type_name,
+)
 from muniment.shared.links import UNCERTAIN_PREDICATES, Place
 from muniment.shared.outline import qualified_name
 
@@ -27,7 +37,7 @@ class _DeadEnd(NamedTuple):
     place: Place
     receivers: frozenset[_Type] = frozenset()
     """For a member, the types that lack it."""
-    has_outside_base: bool = False
+    outside_bases: frozenset[str] = frozenset()
     has_unknown_receiver: bool = False
 
 
@@ -88,13 +98,15 @@ class DanglingSearch:
         if entity is None or end.has_unknown_receiver:
             return
         target = entity.file.place, entity.definition.key if entity.definition.is_symbol else ""
-        if end.has_outside_base and target in overrides:
+        if end.outside_bases and target in overrides:
             return  # The dependency's own method takes its place.
         # In a dynamic language, a value that is now declared as another type may still be what it was.
         is_certain = True
-        if isinstance(end.expression, Attribute) and end.receivers and file.rules.is_dynamic:
-            receivers = evaluator.evaluate(end.expression.receiver, file)
-            is_certain = target in self._lost or end.receivers == _places_of(_types_of(receivers))
+        if isinstance(end.expression, Attribute) and end.receivers:
+            types = _types_of(evaluator.evaluate(end.expression.receiver, file))
+            is_certain = not file.rules.is_dynamic or target in self._lost or end.receivers == _places_of(types)
+            # A base that the change itself brings in may be there to supply the member.
+            is_certain &= end.outside_bases <= _outside_bases(evaluator, types)
         predicates = {predicate for predicate, *_ in FileLinker(*self._linker.view(place)).targets(site)}
         is_certain &= not (predicates and predicates <= UNCERTAIN_PREDICATES)
         used = _used(site)
@@ -151,14 +163,14 @@ def _dead_end(evaluator: Evaluator, expression: Expression, file: File, steps: i
         return _dead_end(evaluator, alias.definition.value, alias.file, steps - 1)
     holders = expression.within if isinstance(expression, Name) else ()
     types = [each for holder in holders for each in _types_of(evaluator.evaluate(holder, file))]
-    return _DeadEnd(expression, file.place, has_outside_base=_has_outside_base(evaluator, types))
+    return _DeadEnd(expression, file.place, outside_bases=_outside_bases(evaluator, types))
 
 
 def _dead_member(evaluator: Evaluator, member: Attribute, file: File, receivers: Values) -> _DeadEnd | None:
     if receivers == ANYTHING:
         return _DeadEnd(member, file.place, has_unknown_receiver=True)
     types = _types_of(receivers)
-    return _DeadEnd(member, file.place, _places_of(types), _has_outside_base(evaluator, types)) if types else None
+    return _DeadEnd(member, file.place, _places_of(types), _outside_bases(evaluator, types)) if types else None
 
 
 def _types_of(receivers: Values) -> list[Entity]:
@@ -170,6 +182,6 @@ def _places_of(types: list[Entity]) -> frozenset[_Type]:
     return frozenset((each.file.place, each.definition.key) for each in types)
 
 
-def _has_outside_base(evaluator: Evaluator, types: list[Entity]) -> bool:
+def _outside_bases(evaluator: Evaluator, types: list[Entity]) -> frozenset[str]:
     ancestors = (base for each in types for base in evaluator.types.ancestors(each))
-    return any(is_outside(base) or not isinstance(base, Instance) for base in ancestors)
+    return frozenset(type_name(base) for base in ancestors if is_outside(base) or not isinstance(base, Instance))

@@ -22,6 +22,9 @@ from muniment.shared.history import State
 from muniment.shared.links import Place, Predicate
 from muniment.shared.outline import qualified_name
 
+_LENIENT_LANGUAGES = "javascript", "lua"
+"""They run a call with too few or too many arguments, and a function may count on that."""
+
 
 class _Callee(NamedTuple):
     """A node that has to be called in another way."""
@@ -99,7 +102,8 @@ class MisfitSearch:
             fitted = any(not misfit(signature, call) for signature in callee.before)
             # A call that fitted neither may be allowed by a decorator. Only a fresh one is news.
             if all(problems) and (fitted or caller.place in self._old) and self._means(call, caller, callee):
-                yield Break(caller.place, line, *callee.cause.identity, callee.name, problems[0], is_certain=fitted)
+                is_certain = fitted and caller.version.reader not in _LENIENT_LANGUAGES
+                yield Break(caller.place, line, *callee.cause.identity, callee.name, problems[0], is_certain=is_certain)
 
     def _callees(self, old: State, new: State) -> Iterator[_Callee]:
         was, file = self._old.get(old.place), self._catalog.at(new.place)

@@ -57,12 +57,12 @@ def find_breaks(
     wired = {place: linker.wired_uses(place, outline) for place, outline in now.items()}
     then = {place: outlines[id] for place, id in was.items() if id in outlines and outlines[id].sites}
     overrides = {(at, key) for at, each in then.items() for key in evident_overrides(each, _decode_sites(each.sites))}
-    fresh = _targets_in(new) - _targets_in(old)
+    fresh, gone = _targets_in(new) - _targets_in(old), _targets_in(old) - _targets_in(new)
     with _as_it_was(linker, old, new):
         breaks += dangling.breaks(overrides)
         for place, uses in wired.items():
             if uses and (outline := then.get(place) if place in was else now[place]):
-                breaks += unwired(place, linker.wired_uses(place, outline), uses, fresh)
+                breaks += unwired(place, linker.wired_uses(place, outline), uses, fresh, gone)
     return _one_for_each_use(breaks)
 
 

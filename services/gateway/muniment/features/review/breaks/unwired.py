@@ -10,7 +10,8 @@ from muniment.features.review.breaks.results import Break
 from muniment.ingest.code.expressions import Expression, Keyword, Local, Text, Tuple, last_name
 from muniment.ingest.code.invocations import Invocation
 from muniment.ingest.code.wiring.edges import WiredUse
-from muniment.shared.links import UNCERTAIN_PREDICATES, Edge, Place
+from muniment.shared.folder_roles import is_example_path
+from muniment.shared.links import UNCERTAIN_PREDICATES, Edge, Place, Predicate
 from muniment.shared.outline import qualified_name
 
 _LONGEST_KEY = 80
@@ -18,22 +19,33 @@ _Target = tuple[Place, str]
 
 
 def unwired(
-    place: Place, before: Iterable[WiredUse], after: Iterable[WiredUse], fresh: Container[_Target]
+    place: Place,
+    before: Iterable[WiredUse],
+    after: Iterable[WiredUse],
+    fresh: Container[_Target],
+    gone: Container[_Target],
 ) -> Iterator[Break]:
-    """`fresh` are the symbols and files that the change adds.
+    """`fresh` are the symbols and files that the change adds, and `gone` those that it takes away.
 
     The file may itself have changed, so a use is known by how it is written, and not by its line.
     """
     had: dict[object, list[Edge]] = defaultdict(list)
     for use in before:
-        had[_as_written(use.invocation)] += use.edges
+        had[_as_written(use.invocation)] += (edge for edge in use.edges if _is_telling(place, edge, gone))
     for use in after:
         old = had.get(_as_written(use.invocation), [])
-        kept = set(map(_target, use.edges))
+        kept = {(place, use.invocation.source), *map(_target, use.edges)}  # A symbol has no edge to itself.
         for edge in sorted((edge for edge in old if _target(edge) not in kept), key=_is_guess):
             if found := _fate(place, edge, use, old, fresh):
                 yield found
                 break
+
+
+def _is_telling(place: Place, edge: Edge, gone: Container[_Target]) -> bool:
+    """Nothing depends on an example's routes, and a guess at a member comes and goes with its namesakes."""
+    if is_example_path(edge.target.path) and not is_example_path(place.path):
+        return False
+    return edge.predicate is not Predicate.REFERENCES_UNCERTAIN or _target(edge) in gone
 
 
 def _fate(place: Place, lost: Edge, use: WiredUse, had: list[Edge], fresh: Container[_Target]) -> Break | None:
@@ -73,7 +85,7 @@ def _as_written(invocation: Invocation) -> object:
 
 def _key_in(invocation: Invocation) -> str:
     """What a person would call the use: its first string or list of them, or else its name."""
-    texts = filter(None, map(_text_of, invocation.call.arguments))
+    texts = (text for text in map(_text_of, invocation.call.arguments) if text.strip("."))
     return next(texts, invocation.name)[:_LONGEST_KEY]
 
 
