@@ -38,7 +38,8 @@ class Siren:
 """,
     "shop/web.py": """from fastapi import APIRouter, FastAPI
 
-app, lamps = FastAPI(), APIRouter()
+app = FastAPI()
+lamps = APIRouter()
 
 
 @lamps.get("/lamps/{id}")
