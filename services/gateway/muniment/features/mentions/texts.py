@@ -97,8 +97,8 @@ class Texts:
                 for word in words(spelling.text)
                 for part in parts(word)
             ]
-            count, rarest = min((view.keywords.frequency(each), each) for each in forms)
-            for address in view.keywords.search([rarest], count) if count else ():
+            most = min(map(view.keywords.frequency, forms))
+            for address in view.keywords.with_all(forms, most) if most else ():
                 positions[view.contents.by_number[address.file]].add(address.position)
         for document, found in positions.items():
             if file := self._context.file(document.id):
