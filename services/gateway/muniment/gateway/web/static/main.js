@@ -82,7 +82,7 @@ function vaultBadge() {
 function showFrame() {
   const links = Object.keys(LISTED_PAGES).map((page) => {
     const title = capitalised(page);
-    return h("a", { href: hrefOf(page), "data-page": page, title }, icon(page), h("span", {}, title));
+    return h("a", { href: hrefOf(page), "data-page": page, title }, icon(page === "ask" ? "chat" : page), h("span", {}, title));
   });
   const brand = h("div", { class: "brand" }, h("img", { src: "/static/icon.svg", alt: "" }), h("span", {}, "Muniment"));
   const editor = button([icon("edit"), h("span", {}, "Editor")], () => editorForm(showPage), {

@@ -4,7 +4,7 @@ import { findingEntry } from "../board/findings.js";
 import { call } from "../lib/api.js";
 import { citation, commitId, hrefOfSymbol } from "../lib/citations.js";
 import { fill, h } from "../lib/dom.js";
-import { guess, keyOf } from "../lib/entries.js";
+import { keyOf } from "../lib/entries.js";
 import { cut, Limit } from "../lib/lists.js";
 import { live } from "../lib/live.js";
 import { receiptButton } from "../lib/receipts.js";
@@ -69,16 +69,15 @@ function causeOf({ commit, subject, culprit_time: time }) {
 }
 
 function noteFinding(finding) {
-  const { kind, change, symbol, note_time: written, culprit_time: changed, suggestion } = finding;
+  const { kind, symbol, note_time: written, culprit_time: changed, suggestion } = finding;
   const name = h("code", {}, finding.reference);
   const quoted = (text) => text && h("code", {}, text);
   const dates = [written && `Written ${day(written)}`, changed && `code changed ${day(changed)}`];
-  const unproven = change === "absent" && guess("never seen", "History never had it, so it may be someone else's.");
-  const marks = [badge(kind, kind === "Missing" ? "bad" : "busy"), unproven];
+  const mark = badge(kind, kind === "Missing" ? "bad" : "busy");
   return h(
     "article",
     { class: "finding", "data-key": `${keyOf(finding)} ${finding.name}` },
-    h("header", {}, h("div", { class: "badges" }, marks, citation(finding)), receiptButton(finding.provenance_anchor)),
+    h("header", {}, h("div", { class: "badges" }, mark, citation(finding)), receiptButton(finding.provenance_anchor)),
     h("p", {}, symbol ? h("a", { href: hrefOfSymbol(symbol) }, name) : name, " – ", prose(finding.detail)),
     facts([
       ["The note says", quoted(finding.says)],
