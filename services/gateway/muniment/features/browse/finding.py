@@ -21,6 +21,7 @@ from muniment.shared.links import symbol_id
 _EXACT, _WHOLE, _WORD, _WORD_BEGUN, _INSIDE, _AROUND = range(6)
 """How close a match is. `_WHOLE` ignores case and punctuation, and `_AROUND` also needs the folder or the class."""
 _NAMES_AT_ONCE = 40
+_NAMES_RANKED_AT_ONCE = 1000
 
 
 class _Hit(NamedTuple):
@@ -69,17 +70,21 @@ def _nodes(context: Context, text: str) -> Iterator[tuple[int, Node]]:
     yield from ((_EXACT, node) for node in find_symbols(context, text))
     asked = fold(" ".join(name_parts(text)).replace("_", " ")).split()
     holding = spellings(context.snapshot).containing(asked) if asked else []
-    ranks = {name: (_closeness(asked, name), _is_test_name(name), len(name), name) for name in holding}
-    for names in batched(sorted(ranks, key=ranks.__getitem__), _NAMES_AT_ONCE):
-        nodes = visible(context, context.store.symbols.named_any(names))
-        nodes.sort(key=lambda node: (ranks[node.name][0], node.is_in_tests, ranks[node.name], rank_of(node)))
-        yield from ((ranks[node.name][0], node) for node in nodes)
+    # One letter is in most names. The shortest are the likeliest, so the others are ranked only if they are reached.
+    for shortest in batched(sorted(sorted(holding), key=len), _NAMES_RANKED_AT_ONCE):
+        ranks = {name: _rank_of_name(asked, name) for name in shortest}
+        for names in batched(sorted(ranks, key=ranks.__getitem__), _NAMES_AT_ONCE):
+            nodes = visible(context, context.store.symbols.named_any(names))
+            ranked = [(ranks[node.name][0], node.is_in_tests, ranks[node.name], rank_of(node), node) for node in nodes]
+            yield from ((each[0], each[-1]) for each in sorted(ranked, key=lambda each: each[:-1]))
     if len(asked) > 1:
         yield from ((_AROUND, node) for node in partial_matches(context, text)[0])
 
 
-def _is_test_name(name: str) -> bool:
-    return name.startswith(("test", "Test")) or " " in name
+def _rank_of_name(asked: list[str], name: str) -> tuple[int, bool, bool, int, str]:
+    is_of_test = name.startswith(("test", "Test")) or " " in name
+    is_scattered = "".join(asked) not in fold(name).replace("_", "")
+    return _closeness(asked, name), is_of_test, is_scattered, len(name), name
 
 
 def _files(context: Context, text: str) -> Iterator[_Hit]:

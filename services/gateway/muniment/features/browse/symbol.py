@@ -71,7 +71,8 @@ def _rings(uses: Sequence[walk.Step], target: int) -> list[Steps]:
         while via in by_id and by_id[via].depth == step.depth and via not in passed:
             passed.add(via)
             via = by_id[via].via
-        by_depth[step.depth].append(step._replace(via=via if step.depth > 1 else target))
+        via = via if step.depth > 1 else target
+        by_depth[step.depth].append(step if via == step.via else step._replace(via=via))
     rings: list[Steps] = []
     inner = {target}
     while steps := by_depth[len(rings) + 1]:

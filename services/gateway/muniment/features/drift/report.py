@@ -12,6 +12,8 @@ from msgspec import Struct
 from muniment.engine.answers import offset_of, page
 from muniment.engine.context import Context, IndexState
 from muniment.engine.naming import in_folder, name_of
+from muniment.engine.snapshot import Snapshot
+from muniment.engine.views import view
 from muniment.features.drift.acceptances import unaccepted
 from muniment.features.drift.findings import Finding, Judged
 from muniment.features.drift.judging import Judge
@@ -20,6 +22,8 @@ from muniment.features.drift.since import new_since
 from muniment.features.history.past import WAIT_SECONDS, current_timeline
 from muniment.features.history.timeline import Timeline
 from muniment.features.memory.events import URI_PREFIX
+from muniment.features.memory.facts import memory_revision
+from muniment.ingest.notes.genres import genres_of
 from muniment.shared.errors import BadInput, NotFound, Unavailable
 from muniment.shared.git.heads import find_top
 
@@ -65,11 +69,26 @@ def find_drift(context: Context, source: str, since: str = "") -> Drift:
     if source and not source.startswith(URI_PREFIX) and not any(is_inside(file.place) for file in context.files()):
         raise NotFound("Nothing is indexed at that source. Give a note's or a folder's path from its root.")
     timeline = current_timeline(context.vault)
-    notes = {file: facts for file, facts in all_notes(context).items() if is_inside(file.place)}
-    judge = Judge(context, timeline)
-    approved = (each for each in judge.of_approved_decisions() if source in ("", each.source.place.path))
-    judged = [*judge.of_notes(notes), *approved]
-    return Drift(new_since(context, judged, since) if since else judged, notes, timeline)
+    moment = context.snapshot.revision.number, context.vault.indexer.requests.count
+    memory = memory_revision(context), context.caller.sees_memory
+    known = _judged(context.snapshot, timeline, genres_of(context.vault.folder), moment, memory)
+    if (drift := known.get(source)) is None:
+        notes = {file: facts for file, facts in all_notes(context).items() if is_inside(file.place)}
+        judge = Judge(context, timeline)
+        approved = (each for each in judge.of_approved_decisions() if source in ("", each.source.place.path))
+        drift = Drift([*judge.of_notes(notes), *approved], notes, timeline)
+        if context.is_ready:
+            known[source] = drift
+    return drift._replace(judged=new_since(context, drift.judged, since)) if since else drift
+
+
+@view
+def _judged(_: Snapshot, *_inputs: object) -> dict[str, Drift]:
+    """By the source that was asked about. Judging reads every note, and is asked for again for each page or accept.
+
+    A link may lead to a file that is not indexed, so any pass of the indexer starts this afresh.
+    """
+    return {}
 
 
 def report(context: Context, source: str, since: str, unstated: bool, cursor: str, budget: int | None) -> DriftReport:

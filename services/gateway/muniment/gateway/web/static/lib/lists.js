@@ -1,6 +1,6 @@
 // Lists that say how much of them is shown, and the entries that they hold.
 
-import { h } from "./dom.js";
+import { fill, h } from "./dom.js";
 import { button, hint, section } from "./widgets.js";
 import { number } from "./words.js";
 
@@ -28,11 +28,17 @@ export class Limit {
  */
 export function listing(title, { items, total }, draw, { limit, whenEmpty, about, unfolded = SHOWN_AT_FIRST } = {}) {
   if (!total) return whenEmpty && section(title, 0, hint(whenEmpty));
-  const entries = items.map((item) => draw(item));
-  const rest = [...entries.slice(unfolded), cut(items.length, total, limit)];
-  const summary = h("summary", {}, `${number(total - unfolded)} more`);
-  const more = items.length > unfolded ? h("details", {}, summary, h("section", {}, rest)) : rest;
-  return section(title, total, about && hint(about), entries.slice(0, unfolded), more);
+  const entries = (start, end) => items.slice(start, end).map((item) => draw(item));
+  const rest = () => [entries(unfolded), cut(items.length, total, limit)];
+  const more = items.length > unfolded ? fold(`${number(total - unfolded)} more`, rest) : rest();
+  return section(title, total, about && hint(about), entries(0, unfolded), more);
+}
+
+/** Most folds are never opened, so their content is made only then. */
+function fold(summary, make) {
+  const content = h("section");
+  const ontoggle = () => content.hasChildNodes() || fill(content, make());
+  return h("details", { ontoggle }, h("summary", {}, summary), content);
 }
 
 export function cut(shown, total, limit = null) {

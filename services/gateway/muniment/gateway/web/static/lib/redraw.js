@@ -16,10 +16,11 @@ export function redraw(element, make) {
   const [scrolled, anchors] = [scroller?.scrollTop, scroller?.scrollTop ? anchorsAmong(before, scroller) : []];
   const hadFocus = element.contains(document.activeElement);
   fill(element, make());
-  const drawn = keyed(element);
-  const known = [...drawn].filter(([key]) => states.has(key));
-  // Folds are opened first, as they decide how far there is to scroll.
-  for (const step of [restoreContent, restorePlace]) for (const [key, each] of known) step(each, states.get(key));
+  // Folds are opened first, as they decide what else there is, and how far there is to scroll.
+  if (before.some(([, each]) => each.open))
+    for (const [key, each] of keyed(element)) if (states.get(key)?.open) unfold(each);
+  const drawn = before.length ? keyed(element) : new Map();
+  for (const [key, each] of drawn) if (states.has(key)) restore(each, states.get(key));
   if (hadFocus && !element.contains(document.activeElement))
     element.closest("[tabindex]")?.focus({ preventScroll: true });
   if (!scrolled) return;
@@ -56,13 +57,14 @@ function stateOf(element) {
   return { ...state, selection: [element.selectionStart, element.selectionEnd] };
 }
 
-function restoreContent(element, { open, checked, value }) {
-  if (open !== undefined) element.open = open;
-  if (checked !== undefined) element.checked = checked;
-  if (value !== undefined) element.value = value;
+function unfold(details) {
+  details.open = true;
+  details.dispatchEvent(new Event("toggle")); // The browser's own comes later, and a fold may fill itself on it.
 }
 
-function restorePlace(element, { hasFocus, scroll, selection }) {
+function restore(element, { checked, value, hasFocus, scroll, selection }) {
+  if (checked !== undefined) element.checked = checked;
+  if (value !== undefined) element.value = value;
   if (scroll?.some(Boolean)) element.scrollTo(...scroll);
   if (hasFocus) element.focus({ preventScroll: true });
   if (hasFocus && Number.isInteger(selection?.[0])) element.setSelectionRange(...selection);

@@ -7,7 +7,9 @@ import { Viewport } from "../lib/viewport.js";
 
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 const SPACING = 30;
-const ROUNDS = 120;
+const MOST_ROUNDS = 120;
+/** A round moves each dot once, so a large graph gets fewer rounds. */
+const MOST_MOVES = 24_000;
 const HUES = 12;
 const LABEL = { characters: 26, width: 6, height: 18 };
 const USUAL_HEIGHT = 720;
@@ -86,8 +88,9 @@ function settle(dots, edges) {
     before += members.length;
   });
   const reach = SPACING * Math.max(1.5, 20 / Math.sqrt(dots.length + 20));
-  for (let round = 0; round < ROUNDS; round++) {
-    const heat = 1 - round / ROUNDS;
+  const rounds = Math.min(MOST_ROUNDS, MOST_MOVES / dots.length);
+  for (let round = 0; round < rounds; round++) {
+    const heat = 1 - round / rounds;
     for (const { ends } of edges) pull(...ends, (0.02 * heat) / Math.sqrt(Math.max(ends[0].degree, ends[1].degree, 1)));
     for (const dot of dots) drift(dot, 0.03 * heat);
     repel(dots, reach);
