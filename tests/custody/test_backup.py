@@ -13,7 +13,7 @@ import pytest
 
 from muniment.engine.home import Home
 from muniment.engine.vault import Use
-from muniment.features.access.tokens import Tokens
+from muniment.features.access.tokens import Tokens, changed
 from muniment.features.custody import backup, manifests
 from muniment.features.custody.backup import KeySet, read_keys
 from muniment.features.custody.homes import restore_home
@@ -160,9 +160,9 @@ def test_older_data_gives_no_token_its_old_powers_back(device, place, tmp_path):
     tokens, vault = device.home.service(Tokens), device.home.store.add_vault("/code").id
     for name in "kept", "changed-before", "narrowed", "revoked":
         tokens.create(vault, name, ["board"])
-    tokens.amend(vault, "changed-before", sees_memory=False)
+    tokens.amend(changed(tokens.named(vault, "changed-before"), sees_memory=False))
     data, older_keys = data_of(device, tmp_path / "data"), keys_of(device)
-    tokens.amend(vault, "narrowed", grants=[])
+    tokens.amend(changed(tokens.named(vault, "narrowed"), grants=[]))
     tokens.revoke(vault, "revoked")
     for key_set in keys_of(device), older_keys:
         place.restore(data, key_set, force=True)
@@ -173,7 +173,7 @@ def test_older_data_gives_no_token_its_old_powers_back(device, place, tmp_path):
 def test_newer_keys_outrank_what_the_replaced_home_knows_of_a_token(device, place, tmp_path):
     tokens, vault = device.home.service(Tokens), device.home.store.add_vault("/code").id
     tokens.create(vault, "agent", ["board"])
-    tokens.amend(vault, "agent", sees_memory=False)
+    tokens.amend(changed(tokens.named(vault, "agent"), sees_memory=False))
     data = data_of(device, tmp_path / "data")
     place.restore(data, keys_of(device))
     tokens.revoke(vault, "agent")

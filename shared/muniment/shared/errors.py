@@ -22,7 +22,9 @@ class BadInput(MunimentError):
 
 
 class Unconfirmed(MunimentError):
-    """This is possible but unusual, so the owner is to be asked first."""
+    """Nothing was done, since the person is to be asked first. The message says what about."""
+
+    http_status = 428
 
 
 class NotFound(MunimentError):

@@ -1,4 +1,4 @@
-"""Create, list and revoke a vault's tokens."""
+"""Create, list, change and revoke a vault's tokens."""
 
 from typing import Literal
 
@@ -6,8 +6,9 @@ from msgspec import Struct
 
 from muniment.engine.context import Context, Grant
 from muniment.engine.registry import AgentName, Arguments, operation
+from muniment.features.access.changes import require_confirmed, widening
 from muniment.features.access.exclusions import require_folders
-from muniment.features.access.tokens import Tokens
+from muniment.features.access.tokens import Tokens, changed
 from muniment.graph.home_store import TokenRecord
 from muniment.shared.private_files import write_private
 
@@ -25,9 +26,14 @@ class Named(Arguments):
     name: str
 
 
-class NewGrants(Arguments):
-    name: str
-    grants: list[Literal["propose", "board"]]
+class TokenChange(Named):
+    """What is left out stays as it was."""
+
+    grants: list[Literal["propose", "board"]] | None = None
+    excluded_folders: list[str] | None = None
+    sees_memory: bool | None = None
+    confirmed: bool = False
+    """Whether the person has agreed to wider access."""
 
 
 class CreatedToken(Struct):
@@ -52,10 +58,16 @@ def list_tokens(context: Context, _: Arguments) -> list[TokenRecord]:
     return context.home.service(Tokens).of_vault(context.vault.id)
 
 
-@operation("token_grant", grant=Grant.SETTINGS)
-def grant_token(context: Context, new: NewGrants) -> TokenRecord:
-    """Set what a token may write, with effect from its next request."""
-    return context.home.service(Tokens).amend(context.vault.id, new.name, new.grants)
+@operation("token_change", grant=Grant.SETTINGS)
+def change_token(context: Context, change: TokenChange) -> TokenRecord:
+    """Set what a token may write and what it hides, with effect from its next request."""
+    tokens = context.home.service(Tokens)
+    old = tokens.named(context.vault.id, change.name)
+    new = changed(old, change.grants, change.excluded_folders, change.sees_memory)
+    require_folders(context.vault, [folder for folder in new.excluded_folders if folder not in old.excluded_folders])
+    require_confirmed(widening(old.name, old, new), change.confirmed)
+    tokens.amend(new)
+    return new
 
 
 @operation("token_revoke", grant=Grant.SETTINGS, is_destructive=True)

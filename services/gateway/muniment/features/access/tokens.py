@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
+import msgspec
 from msgspec.structs import replace
 
 from muniment.engine.context import Caller, Grant
@@ -18,6 +19,7 @@ from muniment.graph.access_ledger import WITHDRAWN, note_powers, powers_of
 from muniment.graph.home_store import TokenRecord
 from muniment.shared.clock import in_utc
 from muniment.shared.errors import BadInput, NotFound
+from muniment.shared.private_files import write_private
 
 PREFIX = "mun_"
 
@@ -31,12 +33,28 @@ def caller_of(record: TokenRecord, home: Home, vault: Vault) -> Caller:
     return Caller(record.name, grants, hidden_folders(home.store, record, vault.record), record.sees_memory)
 
 
+def changed(
+    old: TokenRecord,
+    grants: Iterable[str] | None = None,
+    excluded: Iterable[str] | None = None,
+    sees_memory: bool | None = None,
+) -> TokenRecord:
+    """Each that is given replaces what the record had."""
+    return replace(
+        old,
+        grants=old.grants if grants is None else sorted(set(grants)),
+        excluded_folders=old.excluded_folders if excluded is None else list(map(_folder, excluded)),
+        sees_memory=old.sees_memory if sees_memory is None else sees_memory,
+    )
+
+
 class Tokens:
     """Only the engine changes tokens, so its copy is always current and a revocation holds at once."""
 
     def __init__(self, home: Home) -> None:
         self._store = home.store
         self._key_folder = home.paths.keys
+        self._revoked_folder = home.paths.tokens / "revoked"
         self._records = home.store.tokens()
         self._lock = threading.Lock()
 
@@ -59,35 +77,41 @@ class Tokens:
             self._records[digest_of(token)] = record
         return token
 
-    def amend(
-        self,
-        vault: str,
-        name: str,
-        grants: Iterable[str] | None = None,
-        excluded: Iterable[str] | None = None,
-        sees_memory: bool | None = None,
-    ) -> TokenRecord:
-        """Each that is given replaces what the token had."""
+    def named(self, vault: str, name: str) -> TokenRecord:
         with self._lock:
-            digest = self._find(vault, name)
-            old = self._records[digest]
-            record = replace(
-                old,
-                grants=old.grants if grants is None else sorted(set(grants)),
-                excluded_folders=old.excluded_folders if excluded is None else list(map(_folder, excluded)),
-                sees_memory=old.sees_memory if sees_memory is None else sees_memory,
-            )
+            return self._records[self._find(vault, name)]
+
+    def amend(self, record: TokenRecord) -> None:
+        """Give the token of this vault and name the record's grants and limits."""
+        with self._lock:
+            digest = self._find(record.vault, record.name)
             self._store.save_token(digest, record)
             self._records[digest] = record
             note_powers(self._key_folder, {digest: powers_of(self._store.keys, record)})
-        return record
 
     def revoke(self, vault: str, name: str) -> None:
         with self._lock:
             digest = self._find(vault, name)
             self._store.drop_token(digest)
-            del self._records[digest]
+            record = self._records.pop(digest)
             note_powers(self._key_folder, {digest: WITHDRAWN})
+            if record.excluded_folders or not record.sees_memory:
+                write_private(self._revoked_folder / f"{vault}.{digest.hex()}", msgspec.json.encode(record))
+
+    def revoked_with_limits(self, vault: str, token: str) -> TokenRecord | None:
+        """A revoked token's record, if it hid anything. The token that succeeds it must hide the same."""
+        file = self._revoked_folder / f"{vault}.{digest_of(token).hex()}"
+        try:
+            return msgspec.json.decode(file.read_bytes(), type=TokenRecord)
+        except FileNotFoundError:
+            return None
+
+    def forget_vault(self, vault: str) -> None:
+        """Revoke its tokens, and keep no name of its folders."""
+        for record in self.of_vault(vault):
+            self.revoke(vault, record.name)
+        for file in self._revoked_folder.glob(f"{vault}.*"):
+            file.unlink()
 
     def _find(self, vault: str, name: str) -> bytes:
         for digest, record in self._records.items():

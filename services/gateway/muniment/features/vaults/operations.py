@@ -89,10 +89,8 @@ def prune_vaults(context: Context, pruning: Pruning) -> None:
 
 
 def _remove(home: Home, record: VaultRecord) -> None:
-    tokens = home.service(Tokens)
     home.remove_vault(record)
-    for token in tokens.of_vault(record.id):  # A restore may bring the vault back, but must not revive these.
-        tokens.revoke(record.id, token.name)
+    home.service(Tokens).forget_vault(record.id)  # A restore may bring the vault back, but must not revive these.
 
 
 @operation("vault_rebuild", grant=Grant.SETTINGS)

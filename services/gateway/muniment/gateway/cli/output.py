@@ -24,3 +24,9 @@ def say_json(value: Any) -> None:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def access_of(token: Any) -> str:
+    """What a token may do, and what it hides."""
+    hidden = token["excluded_folders"] + ([] if token["sees_memory"] else ["memory"])
+    return ", ".join(["read", *token["grants"]]) + (f"; hides {', '.join(hidden)}" if hidden else "")

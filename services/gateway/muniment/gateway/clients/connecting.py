@@ -1,14 +1,16 @@
 """Connect a client to a vault, and undo that."""
 
-from typing import Annotated, Literal
+from contextlib import suppress
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
 from muniment.engine.context import Context
 from muniment.engine.registry import Arguments
+from muniment.features.access.changes import require_confirmed, widening
 from muniment.features.access.exclusions import require_folders
-from muniment.features.access.tokens import Tokens
-from muniment.gateway.clients.catalog import NO_FAIL, Entry, Key, find_client
+from muniment.features.access.tokens import changed
+from muniment.gateway.clients.catalog import NO_FAIL, Client, Entry, Key, find_client, table_at
 from muniment.gateway.clients.client_tokens import DEFAULT_SERVER, ClientTokens
 from muniment.gateway.clients.config_file import ConfigFile, UnusableConfig, block_for
 from muniment.gateway.clients.entries import (
@@ -22,6 +24,7 @@ from muniment.gateway.clients.entries import (
 from muniment.gateway.clients.machine import Machine, own_program
 from muniment.gateway.clients.trust import trust_warning
 from muniment.gateway.late_imports import IMPORT_LOCK
+from muniment.graph.home_store import TokenRecord
 from muniment.shared.errors import BadInput, Unavailable
 from muniment.shared.git.heads import find_top
 from muniment.shared.paths import TOKEN_FILE_VARIABLE
@@ -46,6 +49,13 @@ class Connect(Disconnect, kw_only=True):
     port: Annotated[int, Meta(gt=0, lt=65536)]
     stdio: bool = False
     by_hand: bool = False
+    """Return the block and leave the config alone. A live token stays as it is."""
+    or_by_hand: bool = False
+    """If the config cannot be changed, return the block instead of failing."""
+    dry_run: bool = False
+    """Change nothing. The block has a placeholder for the token."""
+    confirmed: bool = False
+    """Whether the person has agreed to the consequences."""
     grants: list[Literal["propose", "board"]] | None = None
     """What is left out, here and in the next two, stays as the client's token has it."""
     excluded_folders: list[str] | None = None
@@ -59,6 +69,10 @@ class Connection(Struct):
     key: str
     token_name: str
     grants: list[str]
+    excluded_folders: list[str]
+    sees_memory: bool
+    consequences: list[str] = []
+    """What it replaces, and the access that it widens."""
     block: str | None = None
     """What to add by hand, if the file was not changed."""
     problem: str | None = None
@@ -77,6 +91,8 @@ class Disconnection(Struct):
     backup: str | None
     """None if the file had no entry to remove."""
     revoked: list[str]
+    vaults: list[str]
+    """The folders that those tokens opened."""
 
 
 class Connector:
@@ -94,36 +110,87 @@ class Connector:
 
     def connect(self) -> Connection:
         wanted, client = self._wanted, self._client
-        require_folders(self._vault, wanted.excluded_folders or ())
-        token = self._tokens.provide(self._vault.id)
-        record = self._home.service(Tokens).amend(
-            self._vault.id, token.name, wanted.grants, wanted.excluded_folders, wanted.sees_memory
+        old = self._tokens.current_or_next(self._vault.id)
+        new = changed(old, wanted.grants, wanted.excluded_folders, wanted.sees_memory)
+        require_folders(self._vault, [folder for folder in new.excluded_folders if folder not in old.excluded_folders])
+        file = str(self._file).removeprefix("/") if self._is_stack else str(self._file)
+        result = Connection(
+            client.id, client.title, file, "", new.name, new.grants, new.excluded_folders, new.sees_memory
         )
-        ways = self._ways(token)
-        entries = {name: entry_for(client, way) for name, way in ways.items()}
-        shown_file = str(self._file).removeprefix("/") if self._is_stack else str(self._file)
-        result = Connection(client.id, client.title, shown_file, "", token.name, record.grants)
-        key, is_written = client.key, False
-        try:
-            config = ConfigFile(self._file)
-            key = client.key_in(config.document)
-            if not (wanted.by_hand or self._is_stack):
-                result.tools = self._try(ways, token)
-                self._write(config, key, entries, result)
-                is_written = True
-        except UnusableConfig as problem:
-            result.problem = None if wanted.by_hand else str(problem)
         result.warning = None if self._is_stack else trust_warning(client, self._machine, self._vault.folder)
+        key, config = client.key, None
+        try:
+            found = ConfigFile(self._file)
+            key = client.key_in(found.document)
+            config = None if wanted.by_hand or self._is_stack else found
+        except UnusableConfig as problem:
+            self._fall_back(problem, result)
         result.key = ".".join(key)
-        result.block = None if is_written else block_for(self._file, key, entries)
+        result.consequences = self._widening(old, new) + (self._replacing(config) if config else [])
+        if wanted.dry_run:
+            result.block = block_for(self._file, key, self._entries(self._tokens.placeholder(new)))
+            return result
+        require_confirmed(result.consequences, wanted.confirmed)
+        replaced = self._other_vaults(config) if config else []
+        with self._tokens.providing(new) as token:
+            if not (config and self._write(config, key, token, result)):
+                result.block = block_for(self._file, key, self._entries(token))
+                return result
+        result.replaced_vaults = [self._folder_of(record.vault) for record in self._tokens.revoke(replaced)]
         return result
 
-    def _write(self, config: ConfigFile, key: Key, entries: dict[str, Entry], result: Connection) -> None:
-        config.change(key, {name: entries.get(name) for name in server_names(self._wanted.server).values()})
-        backup = config.save(self._home.paths.client_backups / self._client.id)
+    def _widening(self, old: TokenRecord, new: TokenRecord) -> list[str]:
+        title = self._client.title
+        if not self._tokens.find(self._vault.id):
+            # The grants of a new token were just asked for. Only the limits that it would drop are news.
+            return widening(title, changed(old, new.grants), new)
+        if self._wanted.by_hand and new != old:
+            raise BadInput(
+                f"{title} has the token {old.name}, and showing its block never changes what that may do. "
+                "Change it in Settings, or with `muniment token grant` or `muniment token limit`."
+            )
+        return widening(title, old, new)
+
+    def _replacing(self, config: ConfigFile) -> list[str]:
+        title, server = self._client.title, self._wanted.server
+        entries = entries_in(config, self._client, server)
+        if entries and not self._tokens.vaults_in(entries):
+            return [f"{title} has a server named {server} that was not set up from here, and it will be replaced."]
+        return [
+            f"{title} is connected to {self._folder_of(vault)} as {server}. It will lose that vault, and that token "
+            "will be revoked. To keep both, give this one another name."
+            for vault in self._other_vaults(config)
+            if self._tokens.find(vault)
+        ]
+
+    def _other_vaults(self, config: ConfigFile) -> list[str]:
+        vaults = self._tokens.vaults_in(entries_in(config, self._client, self._wanted.server))
+        return [vault for vault in vaults if vault != self._vault.id]
+
+    def _folder_of(self, vault: str) -> str:
+        return self._home.vault_record(vault).folder
+
+    def _write(self, config: ConfigFile, key: Key, token: Token, result: Connection) -> bool:
+        result.tools = self._try(self._ways(token), token)
+        entries = self._entries(token)
+        try:
+            config.change(key, {name: entries.get(name) for name in server_names(self._wanted.server).values()})
+            backup = config.save(self._home.paths.client_backups / self._client.id)
+        except UnusableConfig as problem:
+            self._fall_back(problem, result)
+            return False
         result.backup = str(backup) if backup else None
-        replaced = self._tokens.revoke(but_for_vault=self._vault.id)
-        result.replaced_vaults = [self._home.vault_record(record.vault).folder for record in replaced]
+        return True
+
+    def _fall_back(self, problem: UnusableConfig, result: Connection) -> None:
+        if self._wanted.by_hand:
+            return
+        if not self._wanted.or_by_hand:
+            raise BadInput(f"{problem} Nothing was changed. Fix the file, or add the block by hand.") from None
+        result.problem = str(problem)
+
+    def _entries(self, token: Token) -> dict[str, Entry]:
+        return {name: entry_for(self._client, way) for name, way in self._ways(token).items()}
 
     def _ways(self, token: Token) -> dict[str, Address | Program]:
         client, server = self._client, self._wanted.server
@@ -172,15 +239,33 @@ def is_stack(context: Context) -> bool:
     return bool(context.settings.embed_url and context.settings.broker_url)
 
 
+def entries_in(config: ConfigFile, client: Client, server: str) -> list[Any]:
+    """What the config has under the names that this server takes."""
+    table = table_at(config.document, client.key_in(config.document)) or {}
+    return [table[name] for name in server_names(server).values() if name in table]
+
+
+def connected_vaults(context: Context, machine: Machine, client: Client, server: str) -> list[str]:
+    """Those whose token, live or revoked, is in the client's config under this name."""
+    with suppress(UnusableConfig):
+        entries = entries_in(ConfigFile(machine.config_file(client)), client, server)
+        return ClientTokens(context.home, client, server).vaults_in(entries)
+    return []
+
+
 def disconnect(context: Context, machine: Machine, wanted: Disconnect) -> Disconnection:
-    """The entries go before the token's file, which a client may fail to start without."""
-    client = find_client(wanted.client)
-    file = machine.config_file(client)
+    """From within a vault, another vault's entries and token stay. With no vault, the name is cleared for all."""
+    client, vault = find_client(wanted.client), context.opened_vault
+    file, tokens, backup = machine.config_file(client), ClientTokens(context.home, client, wanted.server), None
     try:
         config = ConfigFile(file)
-        config.change(client.key_in(config.document), dict.fromkeys(server_names(wanted.server).values()))
-        backup = config.save(context.home.paths.client_backups / client.id)
+        if vault is None or vault.id in tokens.vaults_in(entries_in(config, client, wanted.server)):
+            config.change(client.key_in(config.document), dict.fromkeys(server_names(wanted.server).values()))
+            backup = config.save(context.home.paths.client_backups / client.id)
     except UnusableConfig as problem:
         raise BadInput(f"{problem} Its token still works: fix the file, or use `muniment token revoke`.") from None
-    revoked = ClientTokens(context.home, client, wanted.server).revoke()
-    return Disconnection(client.title, str(file), str(backup) if backup else None, [each.name for each in revoked])
+    revoked = tokens.revoke([vault.id] if vault else tokens.vaults())
+    folders = [context.home.vault_record(each.vault).folder for each in revoked]
+    return Disconnection(
+        client.title, str(file), str(backup) if backup else None, [each.name for each in revoked], folders
+    )

@@ -9,9 +9,9 @@ from muniment.engine.context import Context, Grant
 from muniment.engine.registry import operation
 from muniment.features.access.tokens import Tokens
 from muniment.gateway.clients import connecting
-from muniment.gateway.clients.catalog import CLIENTS
+from muniment.gateway.clients.catalog import CLIENTS, Client
 from muniment.gateway.clients.checking import Checker, Finding
-from muniment.gateway.clients.client_tokens import DEFAULT_SERVER, ClientTokens
+from muniment.gateway.clients.client_tokens import ClientTokens, server_of
 from muniment.gateway.clients.connecting import Connect, Connection, Connector, Disconnect, Disconnection, OnMachine
 from muniment.gateway.clients.machine import Machine
 
@@ -27,6 +27,14 @@ class ListedClient(Struct):
     is_installed: bool
     grants: list[str] | None
     """Those of its token for this vault. None if it has none."""
+    excluded_folders: list[str]
+    """With `sees_memory`, the limits of that token, or those that a new one would keep."""
+    sees_memory: bool
+    server: str
+    is_connected: bool
+    """Whether its config holds that token."""
+    other_vaults: list[str]
+    """The folders that its config reaches instead, under the same name."""
 
 
 class Clients(Struct):
@@ -37,11 +45,8 @@ class Clients(Struct):
 @operation("client_list", grant=Grant.SETTINGS)
 def list_clients(context: Context, arguments: OnMachine) -> Clients:
     """Every client that can be connected, and whether it is installed."""
-    machine, listed = _machine(context, arguments), []
-    for client in CLIENTS:
-        token = ClientTokens(context.home, client, DEFAULT_SERVER).find(context.vault.id)
-        listed.append(ListedClient(client.id, client.title, machine.has(client), token.grants if token else None))
-    return Clients(listed, connecting.is_stack(context))
+    machine = _machine(context, arguments)
+    return Clients([_listed(context, machine, client) for client in CLIENTS], connecting.is_stack(context))
 
 
 @operation("client_connect", grant=Grant.SETTINGS)
@@ -64,6 +69,25 @@ def check_clients(context: Context, check: Check) -> list[Finding]:
     if check.folder and Grant.OWNER in context.caller.grants:
         folder = Path(check.folder)
     return [finding for client in CLIENTS for finding in Checker(client, machine, tokens, folder).findings()]
+
+
+def _listed(context: Context, machine: Machine, client: Client) -> ListedClient:
+    home, here = context.home, context.vault.id
+    server = server_of(home, client, here)
+    tokens = ClientTokens(home, client, server)
+    record = tokens.current_or_next(here)
+    reached = list(filter(tokens.find, connecting.connected_vaults(context, machine, client, server)))
+    return ListedClient(
+        client=client.id,
+        title=client.title,
+        is_installed=machine.has(client),
+        grants=record.grants if tokens.find(here) else None,
+        excluded_folders=record.excluded_folders,
+        sees_memory=record.sees_memory,
+        server=server,
+        is_connected=here in reached,
+        other_vaults=[home.vault_record(vault).folder for vault in reached if vault != here],
+    )
 
 
 def _machine(context: Context, arguments: OnMachine) -> Machine:

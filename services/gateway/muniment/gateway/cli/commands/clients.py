@@ -14,8 +14,9 @@ from muniment.gateway.cli.options import (
     no_memory_option,
     served_port_option,
     vault_option,
+    yes_option,
 )
-from muniment.gateway.cli.output import counted, say, say_json, tell
+from muniment.gateway.cli.output import access_of, counted, say, say_json, tell
 from muniment.gateway.daemon.client import EngineClient
 from muniment.gateway.daemon.protocol import Listen
 from muniment.shared.errors import BadInput, NotFound
@@ -47,6 +48,7 @@ server_option = click.option(
 @exclude_option
 @no_memory_option
 @server_option
+@yes_option
 @served_port_option
 @vault_option
 @json_option
@@ -59,6 +61,7 @@ def connect(
     read_only: bool,
     excluded: tuple[str, ...],
     no_memory: bool,
+    yes: bool,
     port: int | None,
     vault: Path | None,
     as_json: bool,
@@ -84,8 +87,11 @@ def connect(
         if must_start and not options["by_hand"]:
             client.request(Listen(port))
         options |= {"excluded_folders": excluded or None, "sees_memory": False if no_memory else None, "port": port}
-        options["grants"] = list(grants) if grants or read_only else _ask_about_grants(names, known)
-        results = [_connect(client, name, options, as_json) for name in names]
+        may_ask = sys.stdin.isatty() and sys.stderr.isatty() and not yes
+        requests = {name: options | {"grants": list(grants) if grants or read_only else None} for name in names}
+        if may_ask:
+            _ask(client, requests, known)
+        results = [_connect(client, name, request, as_json) for name, request in requests.items()]
     if as_json:
         say_json(results)
     elif must_start:
@@ -104,11 +110,25 @@ def _chosen(clients: tuple[str, ...], known: Any) -> list[str]:
     raise NotFound(f"No client was found here. Name one of: {', '.join(each['client'] for each in known['clients'])}.")
 
 
-def _ask_about_grants(names: list[str], known: Any) -> list[str] | None:
-    """With nobody to ask, a new token only reads, and an old one keeps what it has."""
-    if not (sys.stdin.isatty() and sys.stderr.isatty()):
-        return None
-    chosen = [each for each in known["clients"] if each["client"] in names]
+def _ask(client: EngineClient, requests: dict[str, dict[str, Any]], known: Any) -> None:
+    """With nobody to ask, the options decide: a new token only reads, and an old one keeps what it has."""
+    undecided = [
+        each
+        for each in known["clients"]
+        if (request := requests.get(each["client"])) and request["grants"] is None
+        # Printing a block never changes a live token.
+        if not (request["by_hand"] and each["grants"] is not None and each["server"] == request["server"])
+    ]
+    answers = _ask_about_grants(undecided) if undecided else []
+    for each in undecided:
+        requests[each["client"]]["grants"] = answers
+    preview = {"environment": own_environment(), "or_by_hand": True, "dry_run": True}
+    for name, request in requests.items():
+        if consequences := client.call("client_connect", client=name, **preview, **request)["consequences"]:
+            click.confirm(one_line(" ".join([*consequences, "Go on?"])), abort=True, err=True)
+
+
+def _ask_about_grants(chosen: list[Any]) -> list[str]:
     tell(f"Connecting {', '.join(each['title'] for each in chosen)}.")
     return [
         grant
@@ -118,12 +138,14 @@ def _ask_about_grants(names: list[str], known: Any) -> list[str] | None:
 
 
 def _connect(client: EngineClient, name: str, options: dict[str, Any], as_json: bool) -> Any:
-    result = client.call("client_connect", client=name, environment=own_environment(), **options)
+    result = client.call(
+        "client_connect", client=name, environment=own_environment(), or_by_hand=True, confirmed=True, **options
+    )
     if as_json:
         return result
     if result["warning"]:
         tell(one_line(result["warning"]))
-    title, access = result["title"], ", ".join(["read", *result["grants"]])
+    title, access = result["title"], access_of(result)
     if result["block"]:
         if result["problem"]:
             tell(one_line(result["problem"]))
@@ -151,6 +173,8 @@ def disconnect(clients: tuple[str, ...], server: str) -> None:
                 f"Revoked the token {', '.join(result['revoked'])}." if result["revoked"] else "No token was revoked."
             )
             say(f"{result['title']}: disconnected. {revoked}")
+            for folder in result["vaults"]:
+                say(one_line(f"  It no longer reaches {folder}."))
             if result["backup"]:
                 _say_files(result)
 

@@ -1,5 +1,6 @@
 """Commands for the tokens that agents connect with."""
 
+from functools import partial
 from pathlib import Path
 
 import click
@@ -12,13 +13,16 @@ from muniment.gateway.cli.options import (
     json_option,
     no_memory_option,
     vault_option,
+    yes_option,
 )
-from muniment.gateway.cli.output import say, say_json, tell
+from muniment.gateway.cli.output import access_of, say, say_json, tell
+from muniment.shared.errors import Unconfirmed
+from muniment.shared.terminal import one_line
 
 
 @click.group()
 def token() -> None:
-    """Create, list and revoke the tokens that agents connect with."""
+    """Create, list, change and revoke the tokens that agents connect with."""
 
 
 @token.command()
@@ -46,9 +50,7 @@ def list_tokens(vault: Path | None, as_json: bool) -> None:
     if as_json:
         return say_json(tokens)
     for record in tokens:
-        hidden = record["excluded_folders"] + ([] if record["sees_memory"] else ["memory"])
-        access = ", ".join(["read", *record["grants"]]) + (f"; hides {', '.join(hidden)}" if hidden else "")
-        say(f"{record['name']:<24} {record['created']}  {access}")
+        say(f"{record['name']:<24} {record['created']}  {access_of(record)}")
     return None
 
 
@@ -61,8 +63,27 @@ def grant(name: str, grants: tuple[str, ...], remove: bool, vault: Path | None) 
     """Let a token propose memory or edit the board."""
     with open_vault(vault) as client:
         held = {grant for record in client.call("token_list") if record["name"] == name for grant in record["grants"]}
-        record = client.call("token_grant", name=name, grants=held - set(grants) if remove else held | set(grants))
+        wanted = held - set(grants) if remove else held | set(grants)
+        record = client.call("token_change", name=name, grants=wanted, confirmed=True)
     tell(f"{name} may now: {', '.join(['read', *record['grants']])}. Restart its client to see the new tools.")
+
+
+@token.command()
+@click.argument("name")
+@exclude_option
+@no_memory_option
+@yes_option
+@vault_option
+def limit(name: str, excluded: tuple[str, ...], no_memory: bool, yes: bool, vault: Path | None) -> None:
+    """Set all that a token hides. What is not named is shown again, after a question."""
+    with open_vault(vault) as client:
+        change = partial(client.call, "token_change", name=name, excluded_folders=excluded, sees_memory=not no_memory)
+        try:
+            record = change(confirmed=yes)
+        except Unconfirmed as consequence:
+            click.confirm(one_line(f"{consequence} Go on?"), abort=True, err=True)
+            record = change(confirmed=True)
+    tell(f"{name} may now: {access_of(record)}.")
 
 
 @token.command()

@@ -3,6 +3,8 @@
 import { fill, h } from "./dom.js";
 import { iconButton, prose, toast } from "./widgets.js";
 
+const UNCONFIRMED = 428;
+
 export function openDialog(title, ...content) {
   const close = iconButton("close", "Close", () => dialog.close());
   const header = h("header", {}, h("h2", {}, title), close);
@@ -19,15 +21,33 @@ export function openDialog(title, ...content) {
 }
 
 /**
- * `submit` is given the form's data, and the data that it opened with.
- * If it throws, the form stays open with what was typed, and says why.
+ * `submit` is given the form's data, the data that it opened with, and whether the person has confirmed.
+ * If it throws, the form stays open with what was typed, and says why. If the engine wants a confirmation, the form
+ * shows what would happen, and the next press confirms it, unless something is changed first.
  */
 export function openForm(title, action, fields, submit) {
   const problem = h("p", { class: "problem", role: "alert" });
   const confirm = h("button", { class: "primary" }, action);
   const cancel = h("button", { type: "button", onclick: () => dialog.close() }, "Cancel");
-  const form = h("form", { onsubmit }, fields, problem, h("footer", {}, cancel, confirm));
+  const question = h("div", { hidden: true });
+  const form = h(
+    "form",
+    { onsubmit, oninput: () => ask(null) },
+    fields,
+    question,
+    problem,
+    h("footer", {}, cancel, confirm),
+  );
   const [dialog, initial] = [openDialog(title, form), new FormData(form)];
+
+  // The second half of a double click must not answer a question that the first half raised.
+  confirm.addEventListener("click", (event) => event.detail > 1 && event.preventDefault());
+
+  function ask(text) {
+    fill(question, text && h("p", { class: "notice", role: "alert" }, prose(text)));
+    question.hidden = !text;
+    fill(confirm, text ? `${action} anyway` : action);
+  }
 
   async function onsubmit(event) {
     event.preventDefault();
@@ -35,11 +55,14 @@ export function openForm(title, action, fields, submit) {
     confirm.ariaBusy = "true";
     fill(problem);
     try {
-      await submit(new FormData(form), initial);
+      await submit(new FormData(form), initial, !question.hidden);
       dialog.close();
     } catch (error) {
-      if (dialog.open) fill(problem, prose(error.message));
-      else toast(error.message, "bad");
+      if (!dialog.open) toast(error.message, "bad");
+      else if (error.status === UNCONFIRMED) {
+        ask(error.message);
+        cancel.focus(); // Nor must a key that is still held down.
+      } else fill(problem, prose(error.message));
       confirm.ariaBusy = null;
     }
   }

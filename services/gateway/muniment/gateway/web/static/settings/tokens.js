@@ -1,13 +1,12 @@
 // The tokens that agents connect with, and their grants.
 
 import { call } from "../lib/api.js";
-import { checkField, openDialog, openForm, textField } from "../lib/dialogs.js";
+import { openDialog, openForm, textField } from "../lib/dialogs.js";
 import { h } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
-import { badge, button, command, facts, hint } from "../lib/widgets.js";
+import { button, command, facts, hint } from "../lib/widgets.js";
 import { day } from "../lib/words.js";
-
-const GRANTS = { board: "May edit the board and commit agreements", propose: "May propose facts for you to approve" };
+import { accessBadges, accessFields, accessIn } from "./access.js";
 
 export async function tokenList(reload) {
   const tokens = await call("token_list");
@@ -16,28 +15,26 @@ export async function tokenList(reload) {
   return [h("div", { class: "spread" }, advice, create), tokens.map((token) => tokenRow(token, reload))];
 }
 
-export function grantFields(held) {
-  return Object.entries(GRANTS).map(([grant, label]) => checkField(label, "grants", grant, held.includes(grant)));
-}
-
-function tokenRow({ name, created, grants, excluded_folders, sees_memory }, reload) {
-  const hidden = [...excluded_folders, ...(sees_memory ? [] : ["memory"])].map((what) =>
-    badge(`hides ${what}`, "busy"),
-  );
-  const access = h(
-    "div",
-    { class: "badges" },
-    badge("read"),
-    grants.map((grant) => badge(grant, "plan")),
-    hidden,
-  );
+function tokenRow(token, reload) {
+  const { name, created } = token;
+  const change = () =>
+    openForm(`Change ${name}`, "Save", accessFields(token), async (form, _, confirmed) => {
+      await call("token_change", { name, ...accessIn(form), confirmed });
+      reload();
+    });
   const revoke = () =>
     openForm(`Revoke ${name}?`, "Revoke", hint("Whatever uses it is refused from its next request."), async () => {
       await call("token_revoke", { name });
       reload();
     });
-  const action = button("Revoke", revoke, { class: "danger", "aria-label": `Revoke ${name}` });
-  return h("div", { class: "token" }, h("b", {}, name), access, h("small", {}, day(created)), action);
+  const actions = h(
+    "div",
+    { class: "badges" },
+    button("Change", change, { "aria-label": `Change ${name}` }),
+    button("Revoke", revoke, { class: "danger", "aria-label": `Revoke ${name}` }),
+  );
+  const made = h("small", {}, day(created));
+  return h("div", { class: "token", "data-key": name }, h("b", {}, name), accessBadges(token), made, actions);
 }
 
 function tokenForm(reload) {
@@ -46,20 +43,9 @@ function tokenForm(reload) {
     pattern: "[A-Za-z0-9][A-Za-z0-9._\\-]{0,63}",
     title: "Letters, digits, dots and dashes",
   };
-  const fields = [
-    textField("Name", "name", "", { ...rule, placeholder: "editor" }),
-    grantFields([]),
-    checkField("May read approved memory", "memory", "yes", true),
-    textField("Folders to hide", "hidden", "", { placeholder: "private, hr/reviews" }),
-  ];
+  const fields = [textField("Name", "name", "", { ...rule, placeholder: "editor" }), accessFields()];
   openForm("New token", "Create", fields, async (form) => {
-    const hidden = form.get("hidden").split(",");
-    const { token } = await call("token_create", {
-      name: form.get("name"),
-      grants: form.getAll("grants"),
-      sees_memory: form.has("memory"),
-      excluded_folders: hidden.map((folder) => folder.trim()).filter(Boolean),
-    });
+    const { token } = await call("token_create", { name: form.get("name"), ...accessIn(form) });
     reload();
     const address = (path) => h("code", {}, location.origin + path);
     const endpoints = facts([
