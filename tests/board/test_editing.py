@@ -53,7 +53,7 @@ def test_deleting_takes_proposals_along_and_stops_at_anything_built(blank):
     parent, mail = propose(blank, "parent"), build(blank, "mail", path="mail")
     child = propose(blank, "child", parent=parent)
     link = connect(blank, child, mail, status="built")
-    with pytest.raises(BadInput, match=f"{link} is built"):
+    with pytest.raises(BadInput, match=rf"child → mail \({link}\) is built"):
         blank.call("delete_proposed_scope", id=parent)
     blank.call("set_connection_status", id=link, status="proposed")
     assert blank.call("delete_proposed_scope", id=parent)["deleted"] == [parent, child, link]
@@ -184,3 +184,18 @@ def test_the_commands_run_the_whole_loop(shop):
     board("flip", jobs)
     assert board("discard", link) == link
     assert "jobs/run.py" in board("commit", "-m", "Add jobs")
+
+
+def test_a_built_scope_is_discarded_in_one_step_and_its_code_stays(shop):
+    assert shop.link in shop.run("board", "discard", "billing", "--built").stdout
+    assert [path.name for path in (shop.folder / "billing").iterdir()] == ["invoices.py"]
+    assert (names(shop), shop.call("get_map")["drift"]) == (["mail", "web"], [])
+
+
+def test_an_edit_drops_stray_spaces_the_old_template_s_fields_and_the_old_level_s_pin(blank):
+    blank.call("create_template", id="daemon", applies_to="scope", fields=[{"name": "port", "type": "number"}])
+    id = propose(blank, "mail ", path="mail ", template="daemon", fields={"port": 25, "owner": "ops"})
+    blank.call("board_move", id=id, x=900, y=700)
+    scope = blank.call("update_scope", id=id, template="module", parent=propose(blank, "all"))["scope"]
+    assert (scope["name"], scope["files"], scope["fields"]) == ("mail", 1, {"owner": "ops"})
+    assert blank.call("board_picture", id=scope["parent"])["level"]["cards"][0]["x"] == 0

@@ -26,10 +26,33 @@ def test_a_built_scope_without_files_is_drift_until_they_return(shop):
 def test_a_deleted_folder_is_drift_although_its_manifest_went_with_it(shop):
     shutil.rmtree(shop.folder / "billing")
     shop.catch_up()
-    assert [kind for kind, _ in findings(shop, "drift")] == ["source_missing", "endpoint_missing"]
+    assert findings(shop, "drift") == [("source_missing", "billing"), ("evidence_lost", "web")]
+    assert shop.call("get_scope", id="billing")["scope"]["files"] == 0
     shop.git("checkout", ".")
     shop.catch_up()
     assert findings(shop, "drift") == []
+
+
+def test_a_scope_that_no_agreement_holds_is_drift_too_when_its_folder_goes(shop):
+    edit(shop, {"jobs/run.py": "def run(): ...\n"})
+    shop.call("set_scope_building", id=propose(shop, "jobs", path="jobs"))
+    for name in "jobs", "mail":
+        shop.call("set_scope_status", id=name, status="built")
+        shutil.rmtree(shop.folder / name)
+    done = shop.run("board", "check", check=False)
+    assert (done.returncode, done.stdout.count("source_missing")) == (1, 2)
+
+
+def test_no_agreement_drops_a_deleted_folder_s_scope_until_it_is_discarded(shop):
+    shutil.rmtree(shop.folder / "mail")
+    shop.call("commit_agreement", message="Not the deletion", paths=[])
+    assert shop.git("ls-files", "mail").split() == [f"mail/{MANIFEST}", "mail/send.py"]
+    assert findings(shop, "drift") == [("source_missing", "mail")]
+    assert shop.call("commit_agreement", message="The deletion")["recovery"]["drift"] == 1
+    shop.call("update_scope", id="mail", name="post")
+    assert not (shop.folder / "mail").exists()
+    shop.call("board_discard", id="post")
+    assert findings(shop, "drift") == findings(shop, "errors") == []
 
 
 def test_a_moved_folder_keeps_its_scope_and_is_neither_drift_nor_pending(shop):

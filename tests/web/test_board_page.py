@@ -1,12 +1,14 @@
 """The board in a real browser, with an agent on the other end of MCP."""
 
 import re
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.agents import Agent, Refused
+from tests.support.arrows import arrows_over_cards, unclickable_arrows
 from tests.support.boards import SHOP, USES_MAIL, agreed_shop, connect, propose, with_git
 from tests.support.vaults import eventually
 
@@ -235,3 +237,52 @@ def test_quick_presses_move_a_card_by_every_step(shop, open_app):
         page.keyboard.press("Shift+ArrowRight")
     expect(card(page, "web")).not_to_contain_class("held")
     assert across() == start + 240
+
+
+def test_arrows_go_around_a_dragged_card_and_each_can_be_clicked_and_tidy_is_undone(shop, open_app):
+    for origin, target in ("billing", "mail"), ("web", "mail"), ("mail", "web"):
+        connect(shop, origin, target)
+    propose(shop, "stone")
+    shop.call("board_move", id="web", x=0, y=-300)
+    page = open_app(shop)
+    on_the_way = page.locator(".arrow:not(.proposed)").bounding_box()
+    card(page, "stone").hover()
+    page.mouse.down()
+    page.mouse.move(on_the_way["x"] + on_the_way["width"] / 2, on_the_way["y"] + on_the_way["height"] / 2)
+    page.mouse.up()
+    expect(card(page, "stone")).not_to_contain_class("held")
+    assert (arrows_over_cards(page), unclickable_arrows(page)) == (0, [])
+    dragged = position(page, "stone")
+    press(page, "Tidy the layout")
+    press(page, "Undo tidy")
+    expect(page.get_by_role("button", name="Undo tidy")).to_be_hidden()
+    assert position(page, "stone") == dragged
+
+
+def test_keys_work_from_outside_the_canvas_and_a_double_click_presses_once(shop, open_app):
+    propose(shop, "tax", parent="billing")
+    page = open_app(shop)
+    card(page, "billing").dblclick()
+    card(page, "tax").click()
+    page.get_by_role("button", name="Mark built").click()
+    page.get_by_role("button", name="Start building").wait_for()
+    expect(card(page, "tax")).to_have_class("card")
+    page.get_by_role("button", name="Start building").dispatch_event("click", {"detail": 2})
+    page.keyboard.press("Backspace")
+    expect(card(page, "billing")).to_be_focused()
+    assert not shop.call("get_scope", id="tax")["scope"]["building"]
+    page.locator(".card").last.focus()
+    for key in "Tab", "Space":
+        page.keyboard.press(key)
+    expect(page.get_by_role("heading", name="web → billing")).to_be_visible()
+
+
+def test_a_deleted_folder_turns_red_and_is_discarded_with_its_connections(shop, open_app):
+    page = open_app(shop)
+    shutil.rmtree(shop.folder / "billing")
+    expect(card(page, "billing")).to_contain_class("drifted")
+    card(page, "billing").click()
+    press(page, "Discard")
+    expect(page.get_by_role("dialog")).to_contain_text("web → billing")
+    page.get_by_role("dialog").get_by_role("button", name="Discard").click()
+    expect(page.locator(".card")).to_have_count(2)

@@ -13,6 +13,7 @@ from muniment.features.board.items import (
     Baseline,
     Buildable,
     Connection,
+    Copy,
     Item,
     Position,
     Scope,
@@ -39,6 +40,7 @@ class Board:
         self.connections: dict[str, Connection] = {}
         self.templates = {template.id: template for template in BUILT_IN_TEMPLATES}
         self.baselines: dict[str, Baseline] = {}
+        self.copies: dict[str, Copy] = {}
         self.positions: dict[str, Position] = {}
         self.errors: list[Finding] = []
         self.paths: dict[str, str] = {}
@@ -74,12 +76,12 @@ class Board:
             ids = ", ".join(scope.id for scope in found[:5])
             raise BadInput(f"{len(found)} scopes are named {reference!r}. Pass the id of one: {ids}.")
         if not found:
-            raise NotFound(f"The board has no scope {reference[:120]!r}. Take an id from get_map.")
+            raise NotFound(f"The board has no scope {reference[:120]!r}. Look at the map again.")
         return found[0]
 
     def connection(self, id: str) -> Connection:
         if id not in self.connections:
-            raise NotFound(f"The board has no connection {id[:120]!r}. Take an id from get_map.")
+            raise NotFound(f"The board has no connection {id[:120]!r}. Look at the map again.")
         return self.connections[id]
 
     def lineage(self, id: str) -> list[str]:
@@ -143,6 +145,7 @@ class Board:
             Connection: self.connections,
             Template: self.templates,
             Baseline: self.baselines,
+            Copy: self.copies,
             Position: self.positions,
         }
         if earlier := self.file_of(item):
@@ -150,16 +153,18 @@ class Board:
             return
         tables[type(item)][item.id] = item
         self._file_of[type(item), item.id] = file
-        if isinstance(item, Scope) and (path := posixpath.dirname(file) if is_manifest(file) else item.path):
+        if type(item) is Scope and (path := posixpath.dirname(file) if is_manifest(file) else item.path):
             self.paths[item.id] = path
 
     def _link_parents(self) -> None:
         self.parents = dict.fromkeys(self.scopes, "")
         for scope in self.scopes.values():
             if scope.parent and scope.parent not in self.scopes:
-                self._complain_of(scope, "unknown_parent", f"Its parent {scope.parent[:80]} is not on the board.")
+                self._complain_of(
+                    scope, "unknown_parent", f"The parent of {scope.name}, {scope.parent[:80]}, is not on the board."
+                )
             elif scope.id in self.lineage(scope.parent):
-                self._complain_of(scope, "parent_cycle", "Its parents lead back to itself.")
+                self._complain_of(scope, "parent_cycle", f"The parents of {scope.name} lead back to it.")
             else:
                 self.parents[scope.id] = scope.parent
 
@@ -171,7 +176,9 @@ class Board:
         for connection in self.connections.values():
             # A built connection that lost an end is drift instead.
             if connection.status == "proposed" and not self.has_both_ends(connection):
-                self._complain_of(connection, "unknown_endpoint", "One of its ends is not on the board.")
+                self._complain_of(
+                    connection, "unknown_endpoint", f"{self.title(connection)} has an end that is not on the board."
+                )
 
     def has_both_ends(self, connection: Connection) -> bool:
         return connection.origin in self.scopes and connection.target in self.scopes

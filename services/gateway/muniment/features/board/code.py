@@ -3,17 +3,23 @@
 import os
 import posixpath
 from collections import Counter
+from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
+
+from msgspec import msgpack
 
 from muniment.engine.context import Caller
 from muniment.engine.snapshot import Snapshot
 from muniment.engine.views import shared, view
 from muniment.features.board.files import is_board_file, lineage_of_path
 from muniment.graph.catalog import File
+from muniment.graph.vault.edge_arrays import code_edges
 from muniment.graph.vault.overview import between_files
 from muniment.ingest.code.catalog import is_test_path
+from muniment.ingest.code.definitions import Sites
+from muniment.shared.folder_roles import is_side_path
 from muniment.shared.links import Place, Predicate
 
 PROVEN = (
@@ -37,6 +43,7 @@ class Code:
 
     def __init__(self, snapshot: Snapshot, top: Path) -> None:
         self._schema = snapshot.store.schema
+        self._contents = snapshot.store.contents
         self._prefixes = {
             root.source: "" if root.folder == str(top) else f"{os.path.relpath(root.folder, top)}/"
             for root in snapshot.roots
@@ -68,6 +75,31 @@ class Code:
     @cached_property
     def tests(self) -> set[str]:
         return set(filter(is_test_path, self.files))
+
+    @cached_property
+    def product(self) -> list[str]:
+        """The files that define something, without tests, examples, scripts and vendored code."""
+        defining = (path for path, file in self.files.items() if file.version.symbol_count and not file.version.is_note)
+        return sorted(path for path in defining if path not in self.tests and not is_side_path(path))
+
+    def imported_for_types(self, sources: Collection[str]) -> set[tuple[str, str]]:
+        """Each of these files with each file that it imports, but only for a type checker."""
+        files = [self.files[path] for path in sources]
+        outlines = self._contents.outlines({file.version.outline for file in files})
+        lines = {
+            file.id: set(msgpack.decode(sites, type=Sites).type_only_lines)
+            for file in files
+            if (sites := outlines[file.version.outline].sites)
+        }
+        edges = code_edges(self._schema, [id for id in lines if lines[id]])
+        imports = edges[edges["predicate"] == Predicate.IMPORTS][["file", "target_file", "line"]].tolist()
+        at_run_time = {(file, target) for file, target, line in imports if line not in lines.get(file, ())}
+        paths = {file.id: path for path, file in self.files.items()}
+        return {
+            (paths[file], paths[target])
+            for file, target, _ in imports
+            if (file, target) not in at_run_time and target in paths
+        }
 
     @cached_property
     def dependencies(self) -> list[Dependency]:

@@ -6,14 +6,21 @@ from collections.abc import Collection
 from functools import partial
 from itertools import filterfalse
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from muniment.engine.answers import fitting
 from muniment.engine.context import Context
 from muniment.features.board.activity import Touch, write_activity
-from muniment.features.board.files import LOCAL_FOLDER, clean_path, is_board_file, lineage_of_path, record_file
+from muniment.features.board.files import (
+    LOCAL_FOLDER,
+    MANIFEST,
+    clean_path,
+    is_board_file,
+    lineage_of_path,
+    record_file,
+)
 from muniment.features.board.history import TRAILER
-from muniment.features.board.items import Baseline
+from muniment.features.board.items import Baseline, Copy, Item
 from muniment.features.board.receipts import receipt_of, sign_agreement
 from muniment.features.board.recovery import claimed_scope, claims, new_dependencies, recovery_of, unclaimed_changes
 from muniment.features.board.survey import Survey
@@ -33,9 +40,11 @@ def agree(survey: Survey, message: str, paths: list[str] | None, is_dry_run: boo
     """The caller holds the board's lock. The whole board always goes in; `paths` limits the code."""
     context = survey.context
     tree = _committable_tree(survey)
-    new_baselines, old_baselines = _baseline_changes(survey)
+    to_write, to_remove = _record_changes(survey)
     uncommitted = set(filterfalse(_is_local, tree.changes_since(tree.head)))
-    chosen = _chosen(survey, uncommitted, paths) | set(map(record_file, new_baselines + old_baselines))
+    chosen = _chosen(survey, uncommitted, paths) | set(map(record_file, to_write + to_remove))
+    never_committed = {file for file in map(record_file, to_remove) if tree.committed_content(file) is None}
+    chosen, uncommitted = chosen - never_committed, uncommitted - never_committed
     reasons = {path: reason for path in sorted(chosen) if (reason := _why_left_out(context, tree, path))}
     if stuck := next(filter(is_board_file, reasons), None):
         raise BadInput(f"The board's file {stuck} cannot be committed, as {reasons[stuck]}. Edit it first.")
@@ -50,10 +59,10 @@ def agree(survey: Survey, message: str, paths: list[str] | None, is_dry_run: boo
     if not is_needed:
         warnings.append("There is nothing to commit since the last agreement.")
     elif not is_dry_run:
-        for baseline in new_baselines:
-            survey.store.save(baseline)
-        for baseline in old_baselines:
-            survey.store.delete(baseline)
+        for record in to_write:
+            survey.store.save(record)
+        for record in to_remove:
+            survey.store.delete(record)
         # Signed first: after a crash, a receipt for a commit on no branch is litter, but a commit without one is loss.
         sign = partial(sign_agreement, context.vault, context.caller.name)
         commit = commit_files(tree, files, f"{message.strip()}\n\n{TRAILER}: {tree.folder_name}\n", sign)
@@ -83,7 +92,7 @@ def _committable_tree(survey: Survey) -> WorkTree:
         error = survey.board.errors[0]
         raise BadInput(f"The board has errors, so nothing was committed. {error.next_step} {error.detail}")
     if not survey.board.scopes and survey.agreement is None:
-        raise BadInput("The board is empty, so there is nothing to agree on. Start with suggest_map.")
+        raise BadInput("The board is empty, so there is nothing to agree on. Draft a map first.")
     tree = survey.tree
     if tree is None:
         raise BadInput("This vault is not in a git repository. Run `git init` in it first.")
@@ -93,6 +102,15 @@ def _committable_tree(survey: Survey) -> WorkTree:
     if ignored := next(filter(tree.ignores, sorted(survey.board.files)), None):
         raise BadInput(f"Git ignores {ignored}, so the board would not be in the commit. Change the ignore rule.")
     return tree
+
+
+def _record_changes(survey: Survey) -> tuple[list[Item], list[Item]]:
+    """What to write and to remove. The agreement now remembers each manifest, so only a vanished one needs a copy."""
+    new_baselines, old_baselines = _baseline_changes(survey)
+    copies = survey.board.copies
+    new_copies = [Copy(**asdict(scope)) for id, scope in survey.vanished.items() if id not in copies]
+    old_copies = [copy for id, copy in copies.items() if id not in survey.vanished]
+    return [*new_baselines, *new_copies], [*old_baselines, *old_copies]
 
 
 def _baseline_changes(survey: Survey) -> tuple[list[Baseline], list[Baseline]]:
@@ -116,7 +134,10 @@ def _chosen(survey: Survey, uncommitted: set[str], paths: list[str] | None) -> s
     for path in sorted(wanted - touched):
         if not os.path.lexists(top / path):
             raise BadInput(f"{path} is not in the work tree, so nothing was committed. Check `paths`.")
-    return {path for path in uncommitted if is_board_file(path) or wanted.intersection(lineage_of_path(path))}
+    chosen = {path for path in uncommitted if is_board_file(path) or wanted.intersection(lineage_of_path(path))}
+    # A deleted folder whose code stays in the commit keeps its manifest there.
+    kept = {around for path in uncommitted - chosen for around in lineage_of_path(path)}
+    return chosen - {f"{scope.path}/{MANIFEST}" for scope in survey.vanished.values() if scope.path in kept}
 
 
 def _why_left_out(context: Context, tree: WorkTree, path: str) -> str | None:

@@ -6,12 +6,13 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from muniment.engine.context import Context
 from muniment.features.board.activity import Touch, write_activity
 from muniment.features.board.files import MANIFEST, clean_path
-from muniment.features.board.items import Buildable, Connection, Scope, Status, Template, kind_of, new_id
+from muniment.features.board.generated import is_generated
+from muniment.features.board.items import Buildable, Connection, Copy, Scope, Status, Template, kind_of, new_id
 from muniment.features.board.store import BoardStore
 from muniment.features.board.survey import Survey
 from muniment.shared.errors import BadInput, Forbidden, Unavailable
@@ -54,7 +55,25 @@ class Editor:
             # A manifest's hash leaves its path out, so it alone would not show the folder being dropped.
             edited = replace(edited, built_as=replace(scope, path=self.board.paths[scope.id]).specification)
         self._check_scope(edited)
-        self._store.save(edited, folder="" if is_moving else None)
+        if is_moving or not self.board.has_manifest(scope):
+            self._save_record(edited)
+        else:
+            self._save_manifest(edited, self.board.paths[scope.id])
+        if edited.parent != scope.parent and scope.id in self.board.positions:
+            self._store.delete(self.board.positions[scope.id])  # A place means nothing on another level.
+
+    def _save_record(self, scope: Scope) -> None:
+        self._store.save(scope, folder="")
+        if scope.id in self.board.copies:
+            self._store.delete(self.board.copies[scope.id])
+
+    def _save_manifest(self, scope: Scope, folder: str) -> None:
+        has_vanished = scope.id in self.survey.vanished
+        if not has_vanished:
+            self._store.save(scope, folder=folder)
+        was_agreed = scope.id in self.board.baselines and self.board.has_manifest(scope)
+        if has_vanished or not was_agreed or scope.id in self.board.copies:
+            self._store.save(Copy(**asdict(scope) | {"path": folder}))
 
     def connect(self, origin: str, target: str, status: Status, values: dict[str, Any]) -> Connection:
         start, end = self.board.scope(origin), self.board.scope(target)
@@ -80,7 +99,7 @@ class Editor:
         """Return warnings. A built scope moves into its folder, so that it travels with the code."""
         path = self.board.paths.get(scope.id, "")
         if status == "proposed":
-            self._store.save(replace(scope, status=status, path=path, built_as=""), folder="")
+            self._save_record(replace(scope, status=status, path=path, built_as=""))
             self._touch(scope)
             return []
         self.save_built(scope, path)
@@ -90,14 +109,19 @@ class Editor:
             warnings.append(f"{path} has no files, so this scope is now drift.")
         for connection in self.board.connections.values():
             if connection.status == "proposed" and scope.id in (connection.origin, connection.target):
-                warnings.append(f"The connection {connection.id} is still proposed: it needs its own flip.")
+                warnings.append(f"{self.survey.name_of(connection)} is still proposed: it needs its own flip.")
         return warnings
 
     def save_built(self, scope: Scope, path: str) -> None:
         has_room = self._store.files.has_room_for(f"{path}/{MANIFEST}") if path else False
-        in_folder = self.board.has_manifest(scope) or (path in self.survey.code.folders and has_room)
+        is_fit = path in self.survey.code.folders and has_room and not is_generated(self.survey, path)
+        in_folder = self.board.has_manifest(scope) or is_fit
         built = replace(scope, status="built", path="" if in_folder else path)
-        self._store.save(replace(built, built_as=built.specification), folder=path if in_folder else "")
+        built = replace(built, built_as=built.specification)
+        if in_folder:
+            self._save_manifest(built, path)
+        else:
+            self._save_record(built)
 
     def flip_connection(self, connection: Connection, status: Status) -> list[str]:
         if status == "proposed":
@@ -120,23 +144,24 @@ class Editor:
         if is_building or item.id in self.survey.activity:
             self._touch(item, until if is_building else 0)
 
-    def delete_scope(self, scope: Scope) -> list[str]:
+    def delete_scope(self, scope: Scope, *, even_built: bool = False) -> list[str]:
         whole = self.survey.whole_board
         ids = whole.subtree(scope.id)
         attached = [each for each in whole.connections.values() if each.origin in ids or each.target in ids]
         # Deleted from the outside in, so that a crash leaves nothing pointing at what is gone.
-        return self.delete([*attached, *(whole.scopes[id] for id in reversed(ids))])
+        return self.delete([*attached, *(whole.scopes[id] for id in reversed(ids))], even_built=even_built)
 
-    def delete(self, items: list[Buildable]) -> list[str]:
+    def delete(self, items: list[Buildable], *, even_built: bool = False) -> list[str]:
         for item in reversed(items):
             if self.board.file_of(item) is None:
                 raise Forbidden("Deleting this would reach beyond this token's folders. Ask the owner to do it.")
-            if item.status == "built":
+            if item.status == "built" and not even_built:
                 raise BadInput(
-                    f"The {kind_of(item)} {item.id} is built, so nothing was deleted. Set it to proposed first."
+                    f"The {kind_of(item)} {self.survey.name_of(item)} is built, so nothing was deleted. "
+                    "Set it to proposed first."
                 )
         for item in items:
-            for records in self.board.positions, self.board.baselines:
+            for records in self.board.positions, self.board.baselines, self.board.copies:
                 if item.id in records:
                     self._store.delete(records[item.id])
             self._store.delete(item)
@@ -160,7 +185,9 @@ class Editor:
                 values[key] = self.board.scope(values[key]).id
         if values.get("path"):
             values["path"] = self._checked_path(values["path"])
-        fields = {**item.fields, **values.get("fields", {})}
+        if values.get("name"):
+            values["name"] = values["name"].strip() or values["name"]
+        fields = {**self._fields_kept(item, values.get("template", item.template)), **values.get("fields", {})}
         values["fields"] = {name: value for name, value in fields.items() if value is not None}
         if item.status == "built" and not item.built_as:  # It was marked as built by hand.
             values["built_as"] = item.specification
@@ -171,7 +198,22 @@ class Editor:
         self._check_fields(edited)
         return edited
 
+    def _fields_kept(self, item: Buildable, template: str) -> dict[str, Any]:
+        """The old template's fields go with it, but for those that the new one has too."""
+        old, new = (
+            {(field.name, field.type) for field in self.board.templates[id].fields}
+            if id in self.board.templates
+            else set()
+            for id in (item.template, template)
+        )
+        dropped = {name for name, _ in old - new}
+        return {name: value for name, value in item.fields.items() if name not in dropped}
+
     def _checked_path(self, path: str) -> str:
+        if path not in self.survey.code.file_counts:  # Spaces around it are a slip, unless a folder is so named.
+            path = path.strip()
+        if not path:
+            return ""
         top = f"{self._store.files.folder}/"
         cleaned = clean_path(path.removeprefix(top))
         if not self.survey.sees(f"{cleaned}/"):
@@ -185,7 +227,7 @@ class Editor:
         if item.template not in fitting:
             raise BadInput(
                 f"No {kind_of(item)} template is {item.template[:80]!r}. "
-                f"Use one of {', '.join(fitting)}, or create_template."
+                f"Use one of {', '.join(fitting)}, or add a template."
             )
         for field in fitting[item.template].fields:
             value = item.fields.get(field.name)
@@ -199,18 +241,26 @@ class Editor:
         if scope.id in board.lineage(scope.parent):
             raise BadInput(f"{scope.name} cannot be put inside itself. Pick another parent.")
         if (taken := board.scope_at.get(scope.path, scope.id)) != scope.id:
-            raise BadInput(f"{scope.path} is already the scope {taken}. Use that one, or pick another path.")
+            raise BadInput(
+                f"{scope.path} is already the scope {self.survey.name_of(board.scopes[taken])}. "
+                "Use that one, or pick another path."
+            )
         for sibling in board.children[scope.parent if scope.parent in board.scopes else ""]:
             is_twin = (board.scopes[sibling].name, board.paths.get(sibling, "")) == (scope.name, scope.path)
             if is_twin and scope.id not in board.scopes:
-                raise BadInput(f"{scope.name} is already there, as {sibling}. Use that one, or pick another name.")
+                raise BadInput(
+                    f"{self.survey.name_of(board.scopes[sibling])} is already there. "
+                    "Use that one, or pick another name."
+                )
 
     def _check_connection(self, connection: Connection) -> None:
         if connection.origin == connection.target or not self.board.has_both_ends(connection):
-            raise BadInput("A connection needs two different scopes as its ends. Take their ids from get_map.")
+            raise BadInput("A connection needs two different scopes as its ends. Pick two from the map.")
         for other in self.board.connections.values():
             if other.id != connection.id and _meaning(other) == _meaning(connection):
-                raise BadInput(f"That connection exists, as {other.id}. Use it, or give this one another label.")
+                raise BadInput(
+                    f"The connection {self.survey.name_of(other)} exists. Use it, or give this one another label."
+                )
 
 
 def _meaning(connection: Connection) -> tuple[str, ...]:

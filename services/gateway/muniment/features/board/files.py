@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from muniment.features.board.items import Baseline, Connection, Item, Position, Scope, Template
+from muniment.features.board.items import Baseline, Connection, Copy, Item, Position, Scope, Template
 from muniment.ingest.files.policy import why_private, why_skipped_by_default
 from muniment.shared.errors import BadInput, Forbidden, Unavailable
 from muniment.shared.private_files import replace_file
@@ -24,6 +24,7 @@ RECORD_FOLDERS: dict[type[Item], str] = {
     Connection: f"{BOARD_FOLDER}/connections",
     Template: f"{BOARD_FOLDER}/templates",
     Baseline: f"{BOARD_FOLDER}/baseline",
+    Copy: f"{BOARD_FOLDER}/copies",
     Position: f"{BOARD_FOLDER}/layout",
 }
 LOCAL_FOLDER = f"{BOARD_FOLDER}/local"

@@ -14,7 +14,9 @@ BUILD_LOOP = """\
 Work in this loop, and keep the board true as you go: the person is watching it.
 1. Orient. Deal first with errors and drift (facts: the code moved under the map), pending (the map moved, and the \
 code must follow), notes (a flip may have been forgotten) and uninstructed (changes that nothing explains: ask, do \
-not assume). Each entry has its next_step. Follow cursor for the rest of a large map, or pass scope.
+not assume). Each entry has its next_step. The map also lists uncovered code, which no scope holds, and \
+tolerated dependencies, which are older than the board and have no connection. \
+Follow cursor for the rest of a large map, or pass scope.
 2. Propose before you write code: create_proposed_scope, create_connection, update_scope.
 3. Call set_scope_building or set_connection_building as you start on an item.
 4. When its code is written, call set_scope_status or set_connection_status with built. A connection needs its own \

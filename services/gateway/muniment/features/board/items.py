@@ -45,6 +45,10 @@ class Scope(Item, frozen=True, kw_only=True):
         return _hash(self.description, self.template, self.fields, self.path)
 
 
+class Copy(Scope, frozen=True, kw_only=True):
+    """A manifest that no agreement holds, with its path. If its folder is deleted, this keeps the scope known."""
+
+
 class Connection(Item, frozen=True, kw_only=True):
     origin: str = msgspec.field(name="from")
     target: str = msgspec.field(name="to")

@@ -114,6 +114,15 @@ def delete_proposed_scope(context: Context, asked: takes.OneScope) -> Deleted:
         return Deleted(editor.delete_scope(editor.board.scope(asked.id)))
 
 
+@operation("board_discard", grant=Grant.SETTINGS, is_destructive=True)
+def board_discard(context: Context, asked: takes.OneScope) -> Deleted:
+    """Take a connection, or a scope with its children and connections, off the board, built or not. No code goes."""
+    with editing(context) as editor:
+        if connection := editor.board.connections.get(asked.id):
+            return Deleted(editor.delete([connection], even_built=True))
+        return Deleted(editor.delete_scope(editor.board.scope(asked.id), even_built=True))
+
+
 @operation("set_scope_building", endpoint=Endpoint.CODE, grant=Grant.BOARD)
 def set_scope_building(context: Context, presence: takes.Presence) -> ScopeResult:
     """Show that you are working on a scope. It lights up until flipped, or until the mark expires."""

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from muniment.features.board.board import Finding
 from muniment.features.board.code import Dependency
-from muniment.features.board.items import Buildable, Connection, Scope, kind_of
+from muniment.features.board.items import Buildable, Connection, Scope
 from muniment.features.board.survey import Ends, Survey
 from muniment.shared.terminal import printable
 
@@ -25,7 +25,7 @@ class Recovery(Struct):
 
 
 def recovery_of(survey: Survey) -> Recovery:
-    rules = _missing_sources, _vanished_manifests, _missing_endpoints, _lost_evidence, _undeclared
+    rules = _missing_sources, _missing_endpoints, _lost_evidence, _undeclared
     drift = [finding for rule in rules for finding in rule(survey)]
     uninstructed, notes = list(_uninstructed(survey)), list(_notes(survey))
     if survey.git_problem:
@@ -45,23 +45,8 @@ def _missing_sources(survey: Survey) -> Iterator[Finding]:
     for id, path in board.paths.items():
         scope = board.scopes[id]
         if scope.status == "built" and not survey.has_code(path):
-            step = "Restore the code, change the path with update_scope, or set the scope to proposed."
+            step = "Restore the code, give the scope another path, or set it back to proposed."
             yield Finding("source_missing", id, [path], f"{scope.name} is built, but {path} has no files.", step)
-
-
-def _vanished_manifests(survey: Survey) -> Iterator[Finding]:
-    """A deleted folder takes its scope along, and only the agreement remembers it."""
-    if survey.agreement is None:
-        return
-    agreed = survey.agreement.board
-    if survey.is_partial:
-        agreed = agreed.without_hidden(survey.sees)
-    # A scope that was taken off the board on purpose was flipped first, which left a trace in the activity.
-    for id in sorted(agreed.paths.keys() - survey.whole_board.scopes.keys() - survey.activity.keys()):
-        scope, path = agreed.scopes[id], agreed.paths[id]
-        if scope.status == "built" and agreed.has_manifest(scope) and not survey.has_code(path):
-            step = "Restore the folder, or commit an agreement without it."
-            yield Finding("source_missing", id, [path], f"{scope.name} went with its folder {path}.", step)
 
 
 def _missing_endpoints(survey: Survey) -> Iterator[Finding]:
@@ -71,7 +56,7 @@ def _missing_endpoints(survey: Survey) -> Iterator[Finding]:
     for connection in board.connections.values():
         if connection.status == "built" and not board.has_both_ends(connection):
             detail = f"{board.title(connection)} has an end that is no longer on the board."
-            step = "Restore the scope, move the end with update_connection, or set it to proposed and delete it."
+            step = "Restore the scope, move that end to another scope, or discard the connection."
             yield Finding("endpoint_missing", connection.id, [board.file_of(connection) or ""], detail, step)
 
 
@@ -84,7 +69,7 @@ def _lost_evidence(survey: Survey) -> Iterator[Finding]:
         if was_proven and not survey.evidence_between(connection.origin, connection.target):
             paths = [board.paths[connection.origin]] if connection.origin in board.paths else []
             detail = f"The code proved {board.title(connection)} when it was built, and no longer does."
-            step = "Restore the code, delete the connection, or flip it to built again if it still holds."
+            step = "Restore the code, discard the connection, or mark it built again if it still holds."
             yield Finding("evidence_lost", connection.id, paths, detail, step)
 
 
@@ -112,7 +97,7 @@ def _undeclared(survey: Survey) -> Iterator[Finding]:
             list(dict.fromkeys(dependency.source for dependency in dependencies))[:_LISTED_PATHS],
             f"{scopes[origin].name} now depends on {scopes[target].name} with no connection: "
             f"{first.source}:{first.line} uses {first.target}.",
-            f"Remove the dependency, or create_connection from {origin} to {target}.",
+            f"Remove the dependency, or connect {survey.name_of(scopes[origin])} to {survey.name_of(scopes[target])}.",
             target,
         )
 
@@ -121,10 +106,10 @@ def _notes(survey: Survey) -> Iterator[Finding]:
     board = survey.board
     for item in board.buildables:
         touch, title = survey.activity.get(item.id), board.title(item)
-        flip = f"If it is done, set_{kind_of(item)}_status to built."
+        flip = "If it is done, mark it built."
         if touch and touch.has_expired:
             detail = f"{touch.builder} began building {title} and never reported back."
-            yield Finding("presence_expired", item.id, [], detail, f"{flip} If not, mark it as building or not.")
+            yield Finding("presence_expired", item.id, [], detail, f"{flip} If not, start building it again, or stop.")
         if item.status == "built" or survey.builder(item):
             continue
         if isinstance(item, Scope) and survey.file_count(item):
@@ -144,7 +129,7 @@ def _pending(survey: Survey) -> Iterator[Finding]:
     for item in filter(is_pending, board.buildables):
         path = board.paths.get(claimed_scope(item))
         detail = f"{board.title(item)} was specified anew after it was built."
-        step = f"Make the code follow, then set_{kind_of(item)}_status to built again."
+        step = "Make the code follow, then mark it built again."
         yield Finding("respecified", item.id, [path] if path else [], detail, step)
 
 

@@ -21,9 +21,12 @@ from muniment.shared.folder_roles import is_side_path
 from muniment.shared.outline import Symbol
 
 _MOST_SIBLINGS = 16
+_MOST_SIBLINGS_IF_ALL = 24
+"""A few more cards are better than a level that leaves a few parts out."""
 _MOST_SCOPES = 70
 _MOST_TARGETS = 3
 _DEEPEST = 3
+_LISTED_UNCOVERED = 50
 _SYMBOLS_CONSIDERED = 40
 _DOMINANT_SHARE = 0.75
 """A folder with this much of the code around it is packaging, such as `src`, and its parts stand in for it."""
@@ -54,6 +57,9 @@ class SuggestedConnection(Struct):
 class Suggestion(Struct):
     scopes: list[SuggestedScope]
     connections: list[SuggestedConnection]
+    uncovered: list[str]
+    """The product's files and folders that the draft leaves out, up to 50."""
+    uncovered_files: int
     index: IndexState
 
 
@@ -95,7 +101,8 @@ class _Folders:
         elif not is_top or sum(map(self.weight.__getitem__, folders)) >= self.weight[folder] * _DOMINANT_SHARE:
             entries = set(folders) | (entries & self.hubs if is_top else set())
         large = [entry for entry in entries if self.weight[entry] >= self.weight[""] * _SMALLEST_SHARE]
-        return sorted(beside + large, key=lambda entry: (-self.weight[entry], entry))[:_MOST_SIBLINGS]
+        ranked = sorted(beside + large, key=lambda entry: (-self.weight[entry], entry))
+        return ranked if len(ranked) <= _MOST_SIBLINGS_IF_ALL else ranked[:_MOST_SIBLINGS]
 
     def is_worth_opening(self, path: str) -> bool:
         is_heavy = self.weight[path] >= self.weight[""] * _SHARE_WORTH_OPENING
@@ -111,7 +118,9 @@ def suggest(survey: Survey) -> Suggestion:
         SuggestedScope(names[path], path, parent or None, _describe(used[path]), len(folders.files[path]))
         for path, parent in parents.items()
     ]
-    return Suggestion(scopes, _choose_connections(survey, folders, parents), survey.context.index_state())
+    connections, uncovered = _choose_connections(survey, folders, parents), survey.uncovered_by(parents)
+    listed = list(uncovered)[:_LISTED_UNCOVERED]
+    return Suggestion(scopes, connections, listed, uncovered.total(), survey.context.index_state())
 
 
 def adopt(editor: Editor) -> list[str]:
@@ -196,7 +205,11 @@ def _choose_connections(survey: Survey, folders: _Folders, parents: dict[str, st
     }
     users: dict[Ends, set[str]] = defaultdict(set)
     strength: Counter[Ends] = Counter()
+    # An import for types alone most often points back at a user, against the real dependency.
+    for_types = survey.code.imported_for_types(folders.sources)
     for dependency in survey.code.dependencies:
+        if (dependency.source, dependency.target) in for_types:
+            continue
         pairs = zip(lineages.get(dependency.source, ()), lineages.get(dependency.target, ()), strict=False)
         if ends := next((pair for pair in pairs if pair[0] != pair[1]), None):
             users[ends].add(dependency.source)

@@ -1,15 +1,18 @@
 """The board laid over the code, as one caller sees both at one moment."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache, cached_property
 from itertools import product
 from typing import TYPE_CHECKING
 
-from muniment.engine.context import Context
+from msgspec.structs import asdict, replace
+
+from muniment.engine.context import Context, Grant
 from muniment.features.board.activity import read_activity
+from muniment.features.board.board import Board
 from muniment.features.board.code import Code, Dependency
-from muniment.features.board.files import is_board_file, lineage_of_path
+from muniment.features.board.files import MANIFEST, is_board_file, lineage_of_path
 from muniment.features.board.history import Agreement, History
 from muniment.features.board.items import Buildable, Connection, Scope
 from muniment.features.board.store import BoardStore
@@ -36,9 +39,44 @@ class Survey:
         """Why `agreement` or `changes` came out empty. The rest of the board works without git."""
         with self.store.lock:
             self.code: Code = earlier.code if earlier else self.store.code(context.snapshot)
-            self.whole_board = self.store.load()
+            on_disk = self.store.load()
             self.activity = read_activity(self.store.files)
+        self.vanished = self._vanished_from(on_disk)
+        """The built scopes whose manifest was deleted with their code, by id. They stay on the board, as drift."""
+        manifests = {f"{each.path}/{MANIFEST}": replace(each, path="") for each in self.vanished.values()}
+        self.whole_board = Board(manifests | dict(on_disk.files)) if manifests else on_disk
         self.board = self.whole_board.without_hidden(self.sees) if self.is_partial else self.whole_board
+
+    def _vanished_from(self, board: Board) -> dict[str, Scope]:
+        """Discarding a scope takes its copy and its baseline away, so one that still has either was not discarded."""
+        known = {id: Scope(**asdict(copy)) for id, copy in board.copies.items() if id not in board.scopes}
+        if (lost := board.baselines.keys() - board.scopes.keys() - known.keys()) and self.agreement:
+            agreed = self.agreement.board
+            scopes = filter(agreed.has_manifest, (agreed.scopes[id] for id in lost & agreed.scopes.keys()))
+            known |= {scope.id: replace(scope, path=agreed.paths[scope.id]) for scope in scopes}
+        return {
+            id: scope
+            for id, scope in known.items()
+            if scope.path and scope.path not in board.scope_at and not self._has_files(scope.path)
+        }
+
+    def _has_files(self, path: str) -> bool:
+        return self.store.files.holds_content(path) or path in self.left_out
+
+    def name_of(self, item: Buildable) -> str:
+        """A person at the board goes by names. An agent or a command line needs the id too."""
+        grants, title = self.context.caller.grants, self.board.title(item)
+        return title if Grant.SETTINGS in grants and Grant.OWNER not in grants else f"{title} ({item.id})"
+
+    def uncovered_by(self, paths: Collection[str]) -> Counter[str]:
+        """The outermost folders and files of the product that no scope at these paths touches, with their files."""
+        opened = {around for path in paths for around in lineage_of_path(path)}
+        lineages = (list(lineage_of_path(path)) for path in self.code.product if self.sees(path))
+        return Counter(
+            next(around for around in reversed(lineage) if around not in opened)
+            for lineage in lineages
+            if lineage[0] not in opened and not any(around in paths for around in lineage)
+        )
 
     def sees(self, path: str) -> bool:
         return self.code.is_seen_by(self.context.caller, path)
@@ -53,7 +91,7 @@ class Survey:
 
     def has_code(self, path: str) -> bool:
         """Indexed or not: a folder of images counts."""
-        return bool(self._file_counts[path]) or self.store.files.holds_content(path) or path in self.left_out
+        return bool(self._file_counts[path]) or self._has_files(path)
 
     @cached_property
     def left_out(self) -> set[str]:

@@ -1,5 +1,6 @@
 """Scopes, connections and the whole map, as callers are shown them."""
 
+from collections import Counter
 from typing import Literal
 
 import msgspec
@@ -11,7 +12,7 @@ from muniment.features.board import guide
 from muniment.features.board.board import Finding
 from muniment.features.board.items import Connection, Scope, Status, Template, Value
 from muniment.features.board.receipts import receipt_of
-from muniment.features.board.recovery import recovery_of
+from muniment.features.board.recovery import new_dependencies, recovery_of
 from muniment.features.board.survey import Survey
 from muniment.shared.clock import in_utc
 
@@ -57,6 +58,19 @@ class ShownConnection(Struct):
     """How many pairs of files prove it, listed or not."""
 
 
+class Uncovered(Struct):
+    path: str
+    files: int
+
+
+class Tolerated(Struct):
+    """A dependency that has no connection, and is no drift since it is older than the board."""
+
+    origin: str = msgspec.field(name="from")
+    target: str = msgspec.field(name="to")
+    example: Evidence
+
+
 class ShownAgreement(Struct):
     commit: str
     summary: str
@@ -73,6 +87,8 @@ class Map(Struct, kw_only=True):
     notes: list[Finding]
     pending: list[Finding]
     uninstructed: list[Finding]
+    uncovered: list[Uncovered]
+    tolerated: list[Tolerated]
     recovery: dict[str, int]
     guide: str
     templates: list[Template]
@@ -157,7 +173,10 @@ def whole_map(survey: Survey, scope: str = "", depth: int | None = None) -> Map:
     connections = [each for each in board.connections.values() if has_all or shown & {each.origin, each.target}]
     recovery = recovery_of(survey)
     errors = [error for error in board.errors if survey.is_current or error.kind not in _AWAITING_MANIFESTS]
+    uncovered, tolerated = survey.uncovered_by(board.scope_at) if board.paths else Counter(), _tolerated(survey)
     return Map(
+        uncovered=[Uncovered(*each) for each in uncovered.items()],
+        tolerated=tolerated,
         scopes=[show_scope(survey, board.scopes[id]) for id in ids],
         connections=[show_connection(survey, connection) for connection in connections],
         errors=errors,
@@ -166,7 +185,13 @@ def whole_map(survey: Survey, scope: str = "", depth: int | None = None) -> Map:
         guide=guide.BUILD_LOOP if board.scopes else guide.SETUP,
         templates=list(board.templates.values()),
         agreement=_show_agreement(survey),
-        totals={"scopes": len(ids), "connections": len(connections), "errors": len(errors)},
+        totals={
+            "scopes": len(ids),
+            "connections": len(connections),
+            "errors": len(errors),
+            "uncovered_files": uncovered.total(),
+            "tolerated": len(tolerated),
+        },
         index=survey.context.index_state(),
     )
 
@@ -175,6 +200,7 @@ def page_of_map(whole: Map, cursor: str, budget: int) -> Map:
     """The cursor runs through the scopes, and then the connections. The counts stay those of the whole."""
     names = "errors", "drift", "notes", "pending", "uninstructed", "templates"
     lists = {name: fitting(getattr(whole, name), budget // 10) for name in names}
+    lists |= {name: fitting(getattr(whole, name), budget // 40) for name in ("uncovered", "tolerated")}
     frame = msgspec.structs.replace(whole, scopes=[], connections=[], cursor="0" * 12, **lists)
     items, next_cursor = page([*whole.scopes, *whole.connections], cursor, budget - size_of(frame))
     return msgspec.structs.replace(
@@ -201,6 +227,16 @@ def scope_detail(survey: Survey, scope: Scope, budget: int) -> ScopeDetail:
         findings=fitting((finding for finding in findings if finding.item in concerned), budget // 8),
         totals={"children": len(children), "connections": len(attached), "files": len(files)},
     )
+
+
+def _tolerated(survey: Survey) -> list[Tolerated]:
+    firsts = {
+        ends: survey.undeclared[ends][0] for ends in sorted(survey.undeclared.keys() - new_dependencies(survey).keys())
+    }
+    return [
+        Tolerated(*ends, Evidence(each.source, line_span(each.line, each.line), each.target))
+        for ends, each in firsts.items()
+    ]
 
 
 def _show_agreement(survey: Survey) -> ShownAgreement | None:

@@ -19,6 +19,7 @@ from muniment.gateway.browser.canvas import Canvas, Level
 from muniment.gateway.browser.sign_ins import SignIns
 from muniment.gateway.browser.steering import Selection, ShownView, matches, show_selection, show_view
 from muniment.gateway.browser.tabs import Tabs, View
+from muniment.shared.errors import NotFound
 
 _WAIT_SECONDS = 1.5
 """Short, so that a waiting request never holds up the port's closing."""
@@ -96,7 +97,7 @@ def get_current_view(context: Context, _: Arguments) -> ShownView:
 @operation("get_selection", endpoint=Endpoint.CODE, grant=Grant.READ)
 def get_selection(context: Context, _: Arguments) -> Selection:
     """The scopes and connections that the person pointed at with Add to chat."""
-    return show_selection(Survey(context), context.vault.service(Tabs).active())
+    return show_selection(Survey(context), context.vault.service(Tabs))
 
 
 @operation("select_scope", endpoint=Endpoint.CODE, grant=Grant.BOARD)
@@ -125,13 +126,13 @@ def board_picture(context: Context, asked: Destination) -> Picture:
     """The whole map, and one level of it laid out. A scope that is gone gives the top level."""
     survey = Survey(context)
     scope = asked.id if asked.id in survey.board.scopes else ""
-    return Picture(whole_map(survey), context.vault.service(Canvas).level(survey.board, scope))
+    return Picture(whole_map(survey), context.vault.service(Canvas).level(survey.board, scope, survey.is_current))
 
 
 @operation("board_search", grant=Grant.SETTINGS)
 def board_search(context: Context, asked: Query) -> list[str]:
     """The ids of the scopes that match, the best first."""
-    return matches(context.vault.service(BoardStore).load(), asked.query)
+    return matches(Survey(context).board, asked.query)
 
 
 @operation("board_move", grant=Grant.BOARD)
@@ -147,9 +148,24 @@ def board_tidy(context: Context, asked: Destination) -> None:
     with editing(context) as editor:
         board = editor.board
         scope = board.scope(asked.id).id if asked.id else ""
+        context.vault.service(Canvas).tidy(board, scope)
         for id in board.positions.keys() & board.children[scope]:
             editor.survey.store.delete(board.positions[id])
-        context.vault.service(Canvas).forget(scope)
+
+
+@operation("board_undo_tidy", grant=Grant.BOARD)
+def board_undo_tidy(context: Context, asked: Destination) -> None:
+    """Put the cards of one level back where they lay before it was tidied, and pin those that were pinned."""
+    with editing(context) as editor:
+        board, store = editor.board, editor.survey.store
+        scope = board.scope(asked.id).id if asked.id else ""
+        if (before := context.vault.service(Canvas).undo_tidy(scope)) is None:
+            raise NotFound("This level has not been tidied, so there is nothing to undo.")
+        for id in board.children[scope]:
+            if id in before.pinned:
+                store.save(Position(id, *before.places[id]))
+            elif id in board.positions:
+                store.delete(board.positions[id])
 
 
 @operation("tab_report", grant=Grant.SETTINGS)

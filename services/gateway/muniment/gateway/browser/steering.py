@@ -6,7 +6,7 @@ from muniment.engine.answers import fitting
 from muniment.features.board.board import Board
 from muniment.features.board.survey import Survey
 from muniment.features.board.views import ShownConnection, ShownScope, show_connection, show_scope
-from muniment.gateway.browser.tabs import Tab, View
+from muniment.gateway.browser.tabs import Tabs, View
 
 
 class Named(Struct):
@@ -53,18 +53,20 @@ def show_view(survey: Survey, view: View) -> ShownView:
     )
 
 
-def show_selection(survey: Survey, tab: Tab) -> Selection:
+def show_selection(survey: Survey, tabs: Tabs) -> Selection:
     board, budget = survey.board, survey.context.settings.max_answer_bytes * 9 // 20
-    chosen = set(tab.view.selected if tab.handed is None else tab.handed)
+    chosen = set(tabs.handed.value or tabs.active().view.selected)
+    # An arrow between two cards also stands for the connections of the scopes inside them.
+    card_of = {id: next(filter(chosen.__contains__, board.lineage(id)), None) for id in board.scopes}
     scopes = [scope for id, scope in board.scopes.items() if id in chosen]
     connections = [
         connection
         for id, connection in board.connections.items()
-        if id in chosen or chosen.issuperset((connection.origin, connection.target))
+        if id in chosen or len({card_of.get(connection.origin), card_of.get(connection.target)} - {None}) == 2
     ]
     return Selection(
         scopes=fitting((show_scope(survey, scope) for scope in scopes), budget),
         connections=fitting((show_connection(survey, connection) for connection in connections), budget),
-        added_to_chat=tab.handed is not None,
+        added_to_chat=bool(tabs.handed.value),
         totals={"scopes": len(scopes), "connections": len(connections)},
     )

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from msgspec import Struct
 
 from muniment.engine.vault import Vault
+from muniment.gateway.browser.local_state import LocalState
 from muniment.shared.errors import Unavailable
 
 _SILENT_SECONDS = 6
@@ -24,14 +25,14 @@ class Tab:
     view: View
     steered: int = 0
     """How often an agent has set the view."""
-    handed: list[str] | None = None
-    """What was selected at the last Add to chat."""
     last_heard: float = field(default_factory=time.monotonic)
     last_used: float = field(default_factory=time.monotonic)
 
 
 class Tabs:
-    def __init__(self, _: Vault) -> None:
+    def __init__(self, vault: Vault) -> None:
+        self.handed: LocalState[list[str]] = LocalState(vault, "selection", list[str], [])
+        """What was selected at the last Add to chat, in whichever tab."""
         self._tabs: dict[str, Tab] = {}
         self._changed = threading.Condition()
 
@@ -41,7 +42,7 @@ class Tabs:
             tab = self._heard_from(id, view)
             tab.view, tab.last_used = view, time.monotonic()
             if is_handed:
-                tab.handed = view.selected
+                self.handed.set(view.selected)
 
     def wait(self, id: str, view: View, steered: int, seconds: float) -> Tab:
         """Return early if an agent steers the tab. `view` only counts for a tab that is new here."""

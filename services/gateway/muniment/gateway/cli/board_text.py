@@ -31,7 +31,13 @@ def of_map(whole: Any) -> str:
         for each in whole["connections"]
     ]
     findings = of_findings(whole, "errors", "drift", "pending", "notes", "uninstructed")
-    return "\n\n".join(filter(None, [_section("Scopes", scopes), _section("Connections", connections), findings]))
+    tolerated = [
+        f"{names.get(each['from'], each['from'])} → {names.get(each['to'], each['to'])}" for each in whole["tolerated"]
+    ]
+    gaps = _section("In no scope", [each["path"] for each in whole["uncovered"]]), _section("Tolerated", tolerated)
+    return "\n\n".join(
+        filter(None, [_section("Scopes", scopes), _section("Connections", connections), *gaps, findings])
+    )
 
 
 def of_findings(whole: Any, *lists: str) -> str:
@@ -50,7 +56,9 @@ def all_clear(whole: Any) -> str:
     if not totals["scopes"]:
         return "The board is empty, so there is nothing to check."
     scopes, connections = counted(totals["scopes"], "scope"), counted(totals["connections"], "connection")
-    return f"The code matches the board: {scopes}, {connections}."
+    gaps = f" In no scope: {counted(totals['uncovered_files'], 'file')}." if totals["uncovered_files"] else ""
+    gaps += f" Tolerated dependencies: {totals['tolerated']}." if totals["tolerated"] else ""
+    return f"The code matches the board: {scopes}, {connections}.{gaps}"
 
 
 def of_suggestion(draft: Any) -> str:
@@ -59,7 +67,11 @@ def of_suggestion(draft: Any) -> str:
         for indent, scope in _as_tree(draft["scopes"], "path")
     ]
     connections = [f"{each['from']} → {each['to']}  {counted(each['files'], 'file')}" for each in draft["connections"]]
-    sections = [_section("Scopes", scopes), _section("Connections", connections)]
+    sections = [
+        _section("Scopes", scopes),
+        _section("Connections", connections),
+        _section("Left out", draft["uncovered"]),
+    ]
     return "\n\n".join(filter(None, sections)) or "There is no code to draft a map from."
 
 

@@ -168,3 +168,5 @@ class Sites(Struct, array_like=True, gc=False):
     """Calls that no built-in description names, each with its line. Only a project's own description reads them."""
     branches: bytes = b""
     """How many branches each line lies in."""
+    type_only_lines: list[int] = []
+    """Those whose imports only a type checker follows."""

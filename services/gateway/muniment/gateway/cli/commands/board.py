@@ -145,10 +145,12 @@ def flip(vault: Path | None, id: str, status: str) -> None:
 
 @board.command()
 @click.argument("id")
+@click.option("--built", is_flag=True, help="Even if it, or anything that goes with it, is built. No code is deleted.")
 @vault_option
-def discard(vault: Path | None, id: str) -> None:
+def discard(vault: Path | None, id: str, built: bool) -> None:
     """Delete a proposed scope or connection, and print what went."""
-    say("\n".join(_call_by_kind(vault, "delete_proposed_{}", id)["deleted"]))
+    result = _call(vault, "board_discard", id=id) if built else _call_by_kind(vault, "delete_proposed_{}", id)
+    say("\n".join(result["deleted"]))
 
 
 @board.command()

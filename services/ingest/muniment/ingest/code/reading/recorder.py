@@ -72,6 +72,7 @@ class Recorder:
         self.shapes: Shapes | None = None
         self._by_key: dict[str, Definition] = {}
         self._source_numbers: dict[str, int] = {}
+        self._type_only_lines: list[int] = []
         self._sites: dict[Use, dict[Expression, list[int]]] = {use: {} for use in Use}
         self._postponed: deque[tuple[Scope, Callable[[], object]]] = deque()
 
@@ -136,6 +137,10 @@ class Recorder:
         definition.bases = bases
         definition.is_local = False
         return definition
+
+    def mark_type_only(self, node: Extent) -> None:
+        """The imports in this stretch are gone when the program runs."""
+        self._type_only_lines += range(node.start_point[0] + 1, node.end_point[0] + 2)
 
     def add_import(self, name: str, value: Expression, node: Extent, *, is_private: bool = True) -> None:
         """Bind a name, or `WILDCARD`, to something imported. Unless it is private, importers see it too."""
@@ -248,6 +253,7 @@ class Recorder:
         positions = {symbol.key: position for position, symbol in enumerate(in_order)}
         sites = [Site(use, *entry) for use, entries in self._sites.items() for entry in entries.items()]
         all_sites = Sites(sites, [positions[symbol.key] for symbol in symbols], branches=branch_depths(self.source))
+        all_sites.type_only_lines = self._type_only_lines
         if self.notes:
             note_spots(self.notes)
         declared = self.notes.finish(all_sites) if self.notes else []

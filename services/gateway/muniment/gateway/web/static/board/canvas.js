@@ -2,8 +2,8 @@
 
 import { classes, fill, h, place, refill, svg } from "../lib/dom.js";
 import { Viewport, drag } from "../lib/viewport.js";
-import { attempt, iconButton } from "../lib/widgets.js";
-import { CARD, router } from "./arrows.js";
+import { attempt, button, iconButton } from "../lib/widgets.js";
+import { CARD, distanceToLine, router } from "./arrows.js";
 import { cardContent, cardState, stateOf, undeclaredArrows } from "./cards.js";
 
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -17,6 +17,7 @@ export class BoardCanvas {
   #arrows = [];
   #arrowLayer = svg("g");
   #cardLayer = h("div");
+  #undo = button("Undo tidy", () => this.#lay("board_undo_tidy"), { class: "quiet undo", hidden: true });
   #drawn = { scope: undefined, arrows: "", selected: null };
   /** The card that is being moved, and where to. Nothing is drawn anew meanwhile. */
   #held = null;
@@ -27,8 +28,15 @@ export class BoardCanvas {
     const head = svg("path", { d: "M0 1L8 5L0 9z", fill: "context-stroke" });
     const size = { markerWidth: 10, markerHeight: 10, markerUnits: "userSpaceOnUse" };
     const marker = svg("marker", { id: "arrowhead", refX: 6, refY: 5, orient: "auto", ...size }, head);
-    this.viewport = new Viewport("Board", svg("svg", { class: "lines" }, marker, this.#arrowLayer), this.#cardLayer);
-    this.viewport.controls.append(iconButton("tidy", "Tidy the layout", () => this.#tidy()));
+    this.viewport = new Viewport("Board", svg("svg", { class: "lines" }, marker, this.#arrowLayer));
+    this.viewport.world.prepend(this.#cardLayer); // Tab reaches the cards first, and then the arrows.
+    this.viewport.controls.append(
+      iconButton("tidy", "Tidy the layout", () => this.#lay("board_tidy")),
+      this.#undo,
+    );
+    this.#arrowLayer.addEventListener("click", (event) => this.#choose(this.#arrowAt(event), event));
+    this.#arrowLayer.addEventListener("pointermove", (event) => this.#hover(this.#arrowAt(event)));
+    this.#arrowLayer.addEventListener("pointerleave", () => this.#hover(null));
     this.element = this.viewport.element;
     this.element.addEventListener("pointerdown", (event) => this.#startLasso(event));
     this.element.addEventListener("click", ({ target }) => target === this.element && model.select([]));
@@ -45,6 +53,7 @@ export class BoardCanvas {
       fill(this.#cardLayer);
       this.viewport.startOver();
     }
+    this.#undo.hidden = !level.can_undo_tidy;
     this.#drawCards();
     this.#drawArrows();
     this.viewport.frame(level.cards, CARD.width / 2, CARD.height / 2);
@@ -68,6 +77,13 @@ export class BoardCanvas {
       element.ariaPressed = model.view.selected.includes(card.id);
       refill(place(element, card), cardContent(model, model.scopes.get(card.id), state));
     }
+    // Tab follows the order of the elements, and that should be the order in which the cards are read.
+    const inOrder = model.level.cards.toSorted((a, b) => a.y - b.y || a.x - b.x).map(({ id }) => this.#cards.get(id));
+    if (inOrder.some((element, at) => element !== this.#cardLayer.children[at])) {
+      const focused = inOrder.find((element) => element === document.activeElement);
+      fill(this.#cardLayer, inOrder);
+      focused?.focus({ preventScroll: true });
+    }
   }
 
   #newCard(id) {
@@ -90,11 +106,14 @@ export class BoardCanvas {
     const model = this.#model;
     const { cards } = model.level;
     const arrows = [...model.level.arrows, ...undeclaredArrows(model)];
-    const geometry = JSON.stringify([cards, arrows]);
+    const geometry = JSON.stringify([cards, arrows, !this.#held]);
     if (geometry !== this.#drawn.arrows) {
-      const [route, at] = [router(cards), new Map(cards.map((card) => [card.id, card]))];
+      const route = router(cards, arrows);
+      const old = new Map(this.#arrows.map((arrow) => [nameOf(arrow), arrow]));
+      // While a card is held, only its own arrows follow it. The others make way once it is let go.
+      const stays = ({ from, to }) => this.#held && this.#held.id !== from && this.#held.id !== to;
       this.#drawn.arrows = geometry;
-      this.#arrows = arrows.map((arrow) => this.#newArrow(arrow, route(at.get(arrow.from), at.get(arrow.to))));
+      this.#arrows = arrows.map((arrow) => (stays(arrow) && old.get(nameOf(arrow))) || newArrow(arrow, route(arrow)));
       fill(
         this.#arrowLayer,
         this.#arrows.map((arrow) => arrow.element),
@@ -104,6 +123,7 @@ export class BoardCanvas {
       const connections = arrow.connections.map((id) => model.connections.get(id));
       const state = arrow.culprit ? { undeclared: true } : stateOf(model, connections);
       const selected = arrow.connections.some((id) => model.view.selected.includes(id));
+      arrow.element.setAttribute("aria-pressed", selected);
       arrow.element.setAttribute("class", classes("arrow", { ...state, selected }));
       const titles = connections.map((each) => `${model.title(each)}: ${each.label || each.template}`);
       arrow.element.firstChild.textContent = titles.join("\n") || "A dependency with no connection";
@@ -111,11 +131,28 @@ export class BoardCanvas {
     this.#highlight(null);
   }
 
-  #newArrow(arrow, d) {
-    const onclick = (event) =>
-      arrow.culprit ? this.#model.goTo(arrow.culprit) : this.#model.select(arrow.connections, isAdding(event));
-    const paths = [svg("path", { d, class: "grip" }), svg("path", { d, class: "line" })];
-    return { ...arrow, element: svg("g", { onclick }, svg("title"), paths) };
+  /** Where arrows run close together, their grips overlap, and the nearest line is the one that is meant. */
+  #arrowAt(event) {
+    const point = this.viewport.pointAt(event);
+    const under = new Set(document.elementsFromPoint(event.clientX, event.clientY).map((each) => each.parentNode));
+    const near = this.#arrows.filter(({ element }) => under.has(element) || element.contains(event.target));
+    return near.sort((a, b) => distanceToLine(a.points, point) - distanceToLine(b.points, point))[0];
+  }
+
+  #hover(arrow) {
+    for (const each of this.#arrows) each.element.classList.toggle("hovered", each === arrow);
+  }
+
+  #choose(arrow, event) {
+    return arrow.culprit ? this.#model.goTo(arrow.culprit) : this.#model.select(arrow.connections, isAdding(event));
+  }
+
+  /** Go up a level, with the focus on the card that was left. */
+  async leave() {
+    const scope = this.#model.scopes.get(this.#model.view.scope);
+    if (!scope) return;
+    await this.#model.enter(scope.parent);
+    this.#cards.get(scope.id)?.focus();
   }
 
   /** Bring forward the arrows of the card under the pointer and of those selected. */
@@ -133,8 +170,8 @@ export class BoardCanvas {
     return this.#card(id).is_outside ? this.#model.goTo(id) : this.#model.enter(id);
   }
 
-  async #tidy() {
-    await this.#model.act("board_tidy", { id: this.#model.level.scope });
+  async #lay(operation) {
+    await this.#model.act(operation, { id: this.#model.level.scope });
     this.viewport.fit();
   }
 
@@ -190,9 +227,9 @@ export class BoardCanvas {
   #onKey(event) {
     const model = this.#model;
     const id = event.target.dataset.id;
+    const arrow = this.#arrows.find(({ element }) => element === event.target);
     if (event.altKey) return; // With an arrow, that is the browser's Back or Forward.
-    if (event.key === "Backspace") model.enter(model.scopes.get(model.view.scope)?.parent ?? null);
-    else if (event.key === "a" && (event.ctrlKey || event.metaKey)) model.select([...this.#cards.keys()]);
+    if (arrow && [" ", "Enter"].includes(event.key)) this.#choose(arrow, event);
     else if (id && event.key === "Enter") this.#open(id);
     else if (id && event.key === " ") model.select([id], isAdding(event));
     else if (id && event.key in DIRECTIONS && event.shiftKey) this.#nudge(id, DIRECTIONS[event.key]);
@@ -204,6 +241,16 @@ export class BoardCanvas {
   #focusNeighbour(id, direction) {
     this.#cards.get(nearest(this.#model.level.cards, this.#card(id), direction)?.id)?.focus();
   }
+}
+
+function nameOf({ from, to, culprit }) {
+  return `${from} ${to} ${culprit}`;
+}
+
+function newArrow(arrow, points) {
+  const d = `M${points.map(({ x, y }) => `${x.toFixed(1)} ${y.toFixed(1)}`).join("L")}`;
+  const paths = [svg("path", { d, class: "grip" }), svg("path", { d, class: "line" })];
+  return { ...arrow, points, element: svg("g", { tabindex: 0, role: "button" }, svg("title"), paths) };
 }
 
 function nearest(cards, from, [right, down]) {

@@ -3,7 +3,7 @@
 import { call } from "../lib/api.js";
 import { checkField, choiceField, longField, openForm, textField } from "../lib/dialogs.js";
 import { fill, h } from "../lib/dom.js";
-import { badge, hint, section, toast } from "../lib/widgets.js";
+import { aside, badge, hint, section, toast } from "../lib/widgets.js";
 import { counted } from "../lib/words.js";
 
 /** Edits a scope, or with none, proposes one at this level. */
@@ -50,12 +50,17 @@ export function connectionForm(model, connection = null) {
   });
 }
 
-export function discardForm(model, id, kind) {
-  const extent = kind === "scope" ? "It goes with the proposals inside it, and their connections. " : "";
-  const effect = hint(`${extent}Only what was committed can be brought back.`);
-  openForm(`Discard ${model.title(model.item(id))}?`, "Discard", effect, () =>
-    model.act(`delete_proposed_${kind}`, { id }),
-  );
+export function discardForm(model, id) {
+  const item = model.item(id);
+  const scopes = model.scopes.has(id) ? model.subtree(item) : [];
+  const ids = new Set(scopes.map((scope) => scope.id));
+  const along = [...scopes.slice(1), ...model.map.connections.filter(({ from, to }) => ids.has(from) || ids.has(to))];
+  const rows = along.map((each) => h("div", { class: "spread" }, model.title(each), badge(each.status)));
+  const effect = [
+    along.length > 0 && section("It takes along", along.length, h("div", { class: "scrolling", tabindex: 0 }, rows)),
+    hint("No code is deleted. Only what was committed can be brought back."),
+  ];
+  openForm(`Discard ${model.title(item)}?`, "Discard", effect, () => model.act("board_discard", { id }));
 }
 
 export function templateForm(model) {
@@ -79,7 +84,7 @@ export function templateForm(model) {
 }
 
 export async function suggestionForm(model) {
-  const { scopes, connections } = await call("suggest_map");
+  const { scopes, connections, uncovered, uncovered_files } = await call("suggest_map");
   if (!scopes.length) return toast("There is no code to draft a map from yet.");
   const rows = scopes.map((scope) =>
     h("div", { class: "spread" }, h("code", {}, scope.path), counted(scope.files, "file")),
@@ -87,7 +92,10 @@ export async function suggestionForm(model) {
   const fields = [
     hint(`${counted(scopes.length, "scope")} and ${counted(connections.length, "connection")}, from the code graph.`),
     h("div", { class: "scrolling", tabindex: 0 }, rows),
-    hint("Each folder gets a small `.muniment-scope.toml`. Nothing is committed, and what is on the board stays."),
+    uncovered_files > 0 && aside(`It leaves out ${counted(uncovered_files, "file")}, in ${uncovered.join(", ")}.`),
+    hint(
+      "Each folder that is not generated gets a small `.muniment-scope.toml`. Nothing is committed, and what is on the board stays.",
+    ),
   ];
   return openForm("A map drafted from the code", "Put it on the board", fields, () => model.act("adopt_map"));
 }

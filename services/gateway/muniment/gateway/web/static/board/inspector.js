@@ -7,6 +7,7 @@ import { badge, button, facts, hint, section } from "../lib/widgets.js";
 import { capitalised, cited, counted, day } from "../lib/words.js";
 import { HEADINGS, findingEntry } from "./findings.js";
 import { connectionForm, discardForm, scopeForm } from "./forms.js";
+import { toleratedList, uncoveredList } from "./gaps.js";
 import { LISTS } from "./model.js";
 
 const LISTED = 50;
@@ -32,13 +33,22 @@ function overview(model) {
     });
     return section(HEADINGS[list], map[list].length, entries);
   });
+  const hasGaps = map.uncovered.length + map.tolerated.length > 0;
   const isAllClear = map.scopes.length > 0 && !lists.length && map.index.ready;
   return [
     h("h2", {}, here?.name ?? "Overview"),
     h("p", { class: "description" }, here ? here.description : totals),
-    isAllClear && h("p", { class: "all-clear" }, icon("check"), "The code and the map agree."),
+    isAllClear &&
+      h(
+        "p",
+        { class: "all-clear" },
+        icon("check"),
+        hasGaps ? "No drift, but the map is not the whole code." : "The code and the map agree.",
+      ),
     building.length > 0 && section("Being built", building.length, rows(model, building)),
     lists,
+    uncoveredList(model),
+    toleratedList(model, map.tolerated),
     section("Last agreement", null, agreement(map.agreement)),
     section("Key", null, legend()),
   ];
@@ -85,6 +95,10 @@ function scope(model, item) {
     listed("Inside", children),
     listed("Uses", uses),
     listed("Used by", usedBy),
+    toleratedList(
+      model,
+      model.map.tolerated.filter(({ from, to }) => from === item.id || to === item.id),
+    ),
   ];
 }
 
@@ -133,9 +147,8 @@ function actions(model, { id, status, building }, kind) {
     act(building ? "Stop building" : "Start building", `set_${kind}_building`, { building: !building }),
     button("Edit", () => (kind === "scope" ? scopeForm : connectionForm)(model, model.item(id))),
     kind === "scope" && button("Open", () => model.enter(id)),
-    isProposed
-      ? button("Discard", () => discardForm(model, id, kind), { class: "danger" })
-      : act("Back to proposed", `set_${kind}_status`, { status: "proposed" }),
+    !isProposed && act("Back to proposed", `set_${kind}_status`, { status: "proposed" }),
+    button("Discard", () => discardForm(model, id), { class: "danger" }),
   ];
 }
 

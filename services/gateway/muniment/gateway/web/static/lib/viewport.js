@@ -32,7 +32,7 @@ export class Viewport {
     this.element = h("div", attributes, this.world, this.controls);
     this.element.addEventListener("wheel", (event) => this.#onWheel(event), { passive: false });
     this.element.addEventListener("pointerdown", (event) => this.#onPointerDown(event));
-    this.element.addEventListener("keydown", (event) => this.#onKey(event));
+    this.element.addEventListener("keydown", (event) => this.onKey(event));
     this.element.addEventListener("focusin", ({ target }) => target.matches(":focus-visible") && this.reveal(target));
     new ResizeObserver(() => this.isAdjusted || this.fit()).observe(this.element);
   }
@@ -90,6 +90,12 @@ export class Viewport {
     if (right || down) this.pan(right, down);
   }
 
+  /** Where on the surface a pointer is. */
+  pointAt({ clientX, clientY }) {
+    const { left, top } = this.element.getBoundingClientRect();
+    return { x: (clientX - left - this.x) / this.scale, y: (clientY - top - this.y) / this.scale };
+  }
+
   #showsEverything() {
     const { left, top, width, height } = this.#box ?? {};
     const [x, y] = [this.x + left * this.scale, this.y + top * this.scale];
@@ -123,7 +129,7 @@ export class Viewport {
     drag(event, (right, down) => this.pan(x + right - this.x, y + down - this.y));
   }
 
-  #onKey(event) {
+  onKey(event) {
     if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) return;
     if (event.key in KEY_STEPS) this.pan(...KEY_STEPS[event.key].map((step) => step * 60));
     else if (event.key === "+" || event.key === "=") this.zoom(1.25);

@@ -34,7 +34,9 @@ export async function show(root, parameters, signal) {
     refill(inspector, inspect(model));
     if (search.value !== model.view.query) search.value = model.view.query;
   });
-  addEventListener("keydown", (event) => onShortcut(event, model, search), { signal });
+  addEventListener("keydown", (event) => onShortcut(event, model, search, canvas), { signal });
+  // A press redraws these buttons, so the second half of a double click would land on another one.
+  inspector.addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), { capture: true });
   await model.follow(parameters.select);
 }
 
@@ -49,13 +51,20 @@ function searchBox(model) {
   });
 }
 
-function onShortcut(event, model, search) {
-  if (event.target.closest("input, textarea, select, dialog") || event.ctrlKey || event.metaKey) return;
-  if (event.key === "Escape") model.look({ selected: [], query: "" });
-  if (event.key === "/") {
-    event.preventDefault();
-    search.focus();
+/** These work wherever the focus is, but in a field or a dialog. */
+function onShortcut(event, model, search, canvas) {
+  if (event.target.closest("input, textarea, select, dialog") || event.altKey || event.defaultPrevented) return;
+  const key = (event.ctrlKey || event.metaKey ? "Ctrl-" : "") + event.key;
+  if (key === "Escape") model.look({ selected: [], query: "" });
+  else if (key === "/") search.focus();
+  else if (key === "Backspace") canvas.leave();
+  else if (key === "Ctrl-a" && model.level) model.select(model.level.cards.map((card) => card.id));
+  else {
+    // The arrow keys scroll the inspector while the focus is in it.
+    if (!(key.startsWith("Arrow") && event.target.closest(".inspector"))) canvas.viewport.onKey(event);
+    return;
   }
+  event.preventDefault();
 }
 
 function breadcrumb(model) {

@@ -300,6 +300,8 @@ class PythonReader(NarrowingReader):
             narrowed = otherwise | self.narrowing(condition, True)
             outcome = None if self.scope.context.is_local else outcome_of(text_of(condition))
             body = clause.child_by_field_name("consequence")
+            if body and text_of(condition).rpartition(".")[2] == "TYPE_CHECKING" and " " not in text_of(condition):
+                self.mark_type_only(body)
             arms.append(self._arm(body, narrowed, is_variant=is_decided or outcome is False))
             is_decided |= outcome is True
             otherwise |= self.narrowing(condition, False)

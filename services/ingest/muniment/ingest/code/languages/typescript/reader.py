@@ -1277,6 +1277,8 @@ class JavaScriptReader(NarrowingReader):
             return
         module = module_of(node)
         self.use(Use.IMPORT, module, node)
+        if any(child.type == "type" for child in node.children):
+            self.mark_type_only(node)
         for clause in parts(child_of_type(node, "import_clause")):
             if clause.type == "identifier":
                 self.add_import(text_of(clause), ex.Attribute(module, "default"), clause)
