@@ -66,8 +66,7 @@ class Canvas:
             kept = {id: point for id, point in seen.places.items() if id not in misplaced}
             places = arrange([*inside, *outside], bundles, kept | pinned)
             loose = [id for id in inside if id not in connected and board.scopes[id].status == "proposed"]
-            if is_complete:
-                self._remember(scope, replace(seen, places=places, loose=loose))
+            self._remember(scope, replace(seen, places=places if is_complete else seen.places | places, loose=loose))
         cards = [Card(id, *places[id], is_outside=board.parents[id] != scope) for id in (*inside, *outside)]
         arrows = [Bundle(*ends, ids) for ends, ids in bundles.items()]
         return Level(scope or None, cards, arrows, seen.before_tidy is not None)

@@ -43,7 +43,7 @@ function overview(model) {
         "p",
         { class: "all-clear" },
         icon("check"),
-        hasGaps ? "No drift, but the map is not the whole code." : "The code and the map agree.",
+        hasGaps ? "No drift, but the map has gaps." : "The code and the map agree.",
       ),
     building.length > 0 && section("Being built", building.length, rows(model, building)),
     lists,
