@@ -73,7 +73,7 @@ class Editor:
             self._store.save(scope, folder=folder)
         was_agreed = scope.id in self.board.baselines and self.board.has_manifest(scope)
         if has_vanished or not was_agreed or scope.id in self.board.copies:
-            self._store.save(Copy(**asdict(scope) | {"path": folder}))
+            self._store.save(Copy(**asdict(replace(scope, path=folder))))
 
     def connect(self, origin: str, target: str, status: Status, values: dict[str, Any]) -> Connection:
         start, end = self.board.scope(origin), self.board.scope(target)
