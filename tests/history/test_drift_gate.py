@@ -52,7 +52,9 @@ def test_a_fix_follows_what_history_proves_and_changes_nothing_else(repository, 
     assert "+from shop.money import penalty" in unconfirmed.stdout
     with pytest.raises(BadInput, match="changed since"):
         vault.call("drift_fix", confirmed="another diff")
+    file.chmod(0o664)
     vault.run("drift", "--fix", "--yes")
+    assert file.stat().st_mode & 0o777 == 0o664
     fixed = note.replace("Desk.renew", "Desk.extend").replace("fees", "money").replace("late_fee", "penalty", 4)
     assert file.read_bytes() == fixed.encode()
 

@@ -102,6 +102,8 @@ class Difference(Struct, array_like=True, gc=False):
     """Some file could not be read."""
     message: str = ""
     """The commit's, masked. It is empty if the commit changed nothing in the vault, or changed a forgotten file."""
+    folders: list[Place] = []
+    """Those in which the commit changed any file, read or not. Each path ends in `/`, or is empty for a root's top."""
 
     @property
     def places(self) -> set[Place]:

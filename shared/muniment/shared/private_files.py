@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import stat
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -37,12 +38,17 @@ def write_private(file: Path, content: bytes) -> None:
     replace_file(file, content, mode=0o600)
 
 
-def replace_file(file: Path, content: bytes, mode: int = 0o666) -> None:
-    """Readers see the old content or the new, never a mix. The umask narrows the mode as usual."""
+def replace_file(file: Path, content: bytes, mode: int | None = None) -> None:
+    """Readers see the old content or the new, never a mix.
+
+    The umask narrows `mode` as usual. Without one, a file that is there keeps its own mode and, if it can, its owners.
+    """
     remove_abandoned_drafts(file.parent)
     draft = file.with_name(f".{os.urandom(8).hex()}{DRAFT_ENDING}")
     try:
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as stream:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode or 0o666), "wb") as stream:
+            if mode is None:
+                _copy_permissions(file, stream.fileno())
             with suppress(OSError):  # Where nothing can be locked, no draft is taken for abandoned either.
                 fcntl.flock(stream, fcntl.LOCK_EX)
             stream.write(content)
@@ -52,6 +58,14 @@ def replace_file(file: Path, content: bytes, mode: int = 0o666) -> None:
     finally:
         draft.unlink(missing_ok=True)
     sync_folder(file.parent)
+
+
+def _copy_permissions(file: Path, descriptor: int) -> None:
+    with suppress(OSError):  # The file may be new, and some disks have no permissions.
+        status = file.lstat()
+        if stat.S_ISREG(status.st_mode):
+            os.fchmod(descriptor, status.st_mode & 0o777)
+            os.fchown(descriptor, status.st_uid, status.st_gid)
 
 
 def remove_abandoned_drafts(folder: Path) -> None:

@@ -105,7 +105,8 @@ def _read_text(text: str, reader: str, with_passages: bool) -> Reading:
 
 def text_of(content: bytes, reader: str) -> str:
     """What the reader of a text file is given."""
-    return _prepared(_decoded(content), reader)
+    text = _decoded(content)
+    return _prepared(text, _reader_by_content(text, reader))
 
 
 def _decoded(content: bytes) -> str:

@@ -21,7 +21,8 @@ def require_folders(vault: Vault, folders: Iterable[str]) -> None:
             for root in roots
         ):
             raise BadInput(
-                f"The vault has no folder {folder!r} to hide. Check its path from the top, or make it first."
+                f"The vault has no folder {folder!r} to hide. Check its path from the top, or make it first. "
+                "For a symbolic link, name the folder that it leads to."
             )
 
 
@@ -50,7 +51,9 @@ def hidden_folders(store: HomeStore, token: TokenRecord, vault: VaultRecord) -> 
 def _holds(top: Path, names: Sequence[str]) -> bool:
     if not names or not top.is_dir():
         return top.is_dir()
-    return any(_holds(top / entry, names[1:]) for entry in os.listdir(top) if _folded(entry) == names[0])
+    # Files go by their real paths, so hiding a link would hide none of them.
+    entries = (entry for entry in top.iterdir() if _folded(entry.name) == names[0] and not entry.is_symlink())
+    return any(_holds(entry, names[1:]) for entry in entries)
 
 
 def _folded(name: str) -> str:

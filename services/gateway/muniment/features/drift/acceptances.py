@@ -13,12 +13,12 @@ import msgspec
 from muniment.engine.context import Context
 from muniment.features.drift.findings import Judged
 from muniment.features.drift.notes import path_from, write_in_vault
+from muniment.ingest.files.policy import ACCEPTED_FILE
 from muniment.ingest.files.text import read_vault_file
 from muniment.shared.actions import open_action, salted
 from muniment.shared.errors import BadInput
 
 ACCEPTANCE = "drift.acceptance"
-ACCEPTED_FILE = ".muniment-accepted"
 _HEADER = "# Findings of `muniment drift` that may stand. Delete a line to have one reported again."
 
 

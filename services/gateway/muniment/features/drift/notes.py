@@ -1,7 +1,6 @@
 """The notes that make claims about today's code, and the references in them."""
 
 import os
-import stat
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -56,7 +55,7 @@ def path_from(context: Context, folder: Path | str, place: Place) -> str:
 
 def write_in_vault(file: Path, content: bytes) -> None:
     try:
-        replace_file(file, content, stat.S_IMODE(file.stat().st_mode) if file.exists() else 0o666)
+        replace_file(file, content)
     except OSError as error:
         advice = "Check its permissions. The stack needs MUNIMENT_READ_ONLY=false."
         raise Unavailable(f"{file} cannot be written: {error.strerror}. {advice}") from None

@@ -11,7 +11,7 @@ from muniment.ingest.readers import READER_VERSION
 from muniment.shared.git.heads import find_top, read_head, read_shallow, why_unreadable
 from muniment.shared.history import Commit
 
-_COMPARISON_VERSION = 3
+_COMPARISON_VERSION = 4
 """Raise this when the same commit would give other changes. Every commit is then read again."""
 
 

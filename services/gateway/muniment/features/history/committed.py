@@ -43,7 +43,9 @@ def load_committed(vault: Vault, checkout: Checkout, loaded: dict[bytes, Importe
     for order, commit in enumerate(window.commits):
         difference = imported[commit.id].difference if commit.id in imported else Difference()
         chronicle.add(order, difference, moments[commit.id])
-        commits[commit.id] = PastCommit(moments[commit.id], difference.message, difference.changes, difference.places)
+        commits[commit.id] = PastCommit(
+            moments[commit.id], difference.message, difference.changes, difference.places, difference.folders
+        )
     base = moments[window.commits[0].id]
     limits = []
     if len(imported) < len(rows):

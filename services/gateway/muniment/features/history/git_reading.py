@@ -78,6 +78,7 @@ class _CommitReader:
         touched = set().union(*sides)
         if any(map(self._admits, touched)) and not any(map(self._is_forgotten, touched)):
             first.message = message_of(self._repository[commit.id].peel(pygit2.Commit))
+            first.folders = sorted({Place(source, path[: path.rfind("/") + 1]) for source, path in touched})
         return first
 
     def _changed_blobs(self, parent: str, commit: str) -> dict[Place, tuple[str | None, str | None]]:

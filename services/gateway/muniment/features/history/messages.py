@@ -1,6 +1,5 @@
 """Search the messages of the commits that were read. Like the keyword index of files, this lives only in memory."""
 
-from collections.abc import Callable
 from itertools import count
 
 from muniment.engine.context import Context
@@ -11,7 +10,6 @@ from muniment.features.history.past import place_filter
 from muniment.features.history.timeline import Timeline
 from muniment.features.library.documents import Corpus, Document, commit_document
 from muniment.features.library.library import Library, View
-from muniment.shared.links import Place
 
 
 def message_library(snapshot: Snapshot, timeline: Timeline) -> Library:
@@ -64,15 +62,13 @@ class Messages:
 
     def may_quote(self, commit: PastCommit) -> bool:
         """A message speaks of all that its commit changed, so one hidden or ignored file among that hides it."""
-        return self._covers_only(commit, self._is_visible)
+        return self._is_unhidden(commit) and all(map(self._is_visible, commit.places))
 
     def _admits(self, document: Document) -> bool:
         commit = self.commit_of(document)
-        return commit is not None and self._covers_only(commit, self._caller.sees)
+        return commit is not None and self._is_unhidden(commit)
 
-    def _covers_only(self, commit: PastCommit, is_visible: Callable[[Place], bool]) -> bool:
-        # A merge brings more than its own changes, and files without a reader are not among any commit's.
+    def _is_unhidden(self, commit: PastCommit) -> bool:
+        # A merge may speak of all that its branch did, even what that undid again.
         is_merge = commit.moment.commit is not None and len(commit.moment.commit.parents) > 1
-        if self._caller.excluded_folders and (is_merge or not commit.places):
-            return False
-        return all(map(is_visible, commit.places))
+        return not self._caller.excluded_folders or (not is_merge and all(map(self._caller.sees, commit.folders)))

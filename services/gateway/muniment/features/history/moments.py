@@ -48,6 +48,8 @@ class PastCommit(NamedTuple):
     changes: list[Change]
     places: set[Place]
     """The files that it changed, under their old and their new paths."""
+    folders: list[Place]
+    """Where it changed any file, also one that is not read."""
 
 
 class Event(NamedTuple):

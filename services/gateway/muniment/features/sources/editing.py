@@ -60,6 +60,6 @@ def _list_start(data: bytes) -> int:
 
 def _replace(file: Path, content: bytes) -> None:
     try:
-        replace_file(file, content, file.stat().st_mode & 0o777 if file.exists() else 0o666)
+        replace_file(file, content)
     except OSError as error:
         raise BadInput(f"{file} cannot be written: {error.strerror}. Check the folder's permissions.") from None

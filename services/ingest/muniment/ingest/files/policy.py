@@ -3,6 +3,7 @@
 import re
 from collections.abc import Set
 
+ACCEPTED_FILE = ".muniment-accepted"
 _PRIVATE_FOLDERS = {
     ".git": "it is git's own store",
     ".muniment": "it is the board's folder",
@@ -17,6 +18,7 @@ _CREDENTIAL_NAMES = {
     *(".git-credentials", ".htpasswd", ".netrc", ".npmrc", ".pgpass", ".pypirc", "_netrc", "credentials.json"),
     *("id_dsa", "id_ecdsa", "id_ed25519", "id_rsa", "kubeconfig"),
     *("secrets.json", "secrets.toml", "secrets.yaml", "secrets.yml"),
+    *(".boto", ".dev.vars", ".dockercfg", ".flaskenv", ".my.cnf", ".renviron", ".s3cfg", ".secrets", ".vault-token"),
 }
 _CREDENTIAL_ENDINGS = (
     ".env",
@@ -24,13 +26,18 @@ _CREDENTIAL_ENDINGS = (
     ".kdbx",
     ".key",
     ".keystore",
+    ".ovpn",
     ".p12",
+    ".p8",
     ".pem",
     ".pfx",
     ".ppk",
     ".tfstate",
     ".tfvars",
+    ".tfvars.json",
 )
+_MARK_OF_A_COPY = re.compile(r"^#|(?:[~#]|[._ -](?:bak|backup|copy|old|orig|save|sw[op]|tmp|\d++))++$")
+"""What editors, tools and people add to a file's name when they keep a copy of it."""
 _LOCK_NAMES = {"go.sum", "npm-shrinkwrap.json", "package.resolved", "packages.lock.json", "pylock.toml"}
 _LOCK_ENDINGS = (".lock", ".lockb", ".lockfile", ".lock.hcl", "-lock.json", "-lock.yaml")
 _BUILT_FILE = re.compile(r"\.generated\.|[.-]min\.(?:[cm]?js|css)$|\.map$")
@@ -60,10 +67,13 @@ def why_marked(names: Set[str]) -> str | None:
 def why_private(name: str, is_folder: bool) -> str | None:
     """No rule overrides this."""
     name = name.lower()
-    if name.startswith(".env"):
+    if name.startswith((".env", "#.env")):
         return "environment files are never indexed"
     if is_folder:
         return _PRIVATE_FOLDERS.get(name)
+    name = _MARK_OF_A_COPY.sub("", name)
+    if name.startswith(".") and name.endswith("_history"):
+        return "a shell's history is never read"
     if name in _CREDENTIAL_NAMES or name.endswith(_CREDENTIAL_ENDINGS):
         return "files of keys and credentials are never indexed"
     return None
@@ -78,6 +88,8 @@ def why_skipped_by_default(name: str, is_folder: bool) -> str | None:
     name = name.lower()
     if name in _LOCK_NAMES or name.endswith(_LOCK_ENDINGS):
         return "it is a lock file"
+    if name == ACCEPTED_FILE:  # It names notes, and those may be hidden from a token.
+        return "it is the list of accepted drift"
     if name.startswith(("._", ".#", "~$")):
         return "it is a side file of an editor or a file system"
     return "it is generated or minified" if _BUILT_FILE.search(name) else None
