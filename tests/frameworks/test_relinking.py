@@ -9,6 +9,7 @@ from muniment.ingest.code.linker import CodeLinker
 from muniment.shared.links import Place
 from tests.frameworks.test_configuration import BUS, COMPOSE
 from tests.frameworks.test_javascript import EXPRESS
+from tests.frameworks.test_prefixes import CLIENTS, SPRING
 from tests.frameworks.test_python import DJANGO, FASTAPI, MODELS
 from tests.frameworks.test_templates import PAGE, SHOP
 from tests.support.calls import link, read
@@ -33,6 +34,7 @@ USERS = {
 }
 FILES = {path: dedent(text) for path, text in (SHOP | FASTAPI | DJANGO | MODELS | EXPRESS | USERS).items()}
 FILES["site/views.py"] = dedent(SHOP["shop/views.py"])
+FILES |= {path: dedent(text) for path, text in (CLIENTS | SPRING).items()}
 
 
 def edited(text, chance):

@@ -10,6 +10,7 @@ from muniment.ingest.code.catalog import is_test_path
 from muniment.ingest.code.wiring.facts import WiredFile
 from muniment.ingest.code.wiring.matches import Match
 from muniment.shared.links import Place
+from muniment.shared.routes import join_paths
 
 MAX_RIVALS = 6
 
@@ -21,6 +22,12 @@ class Provider(NamedTuple):
     """With its prefixes."""
     match: Match
     methods: tuple[str, ...] = ()
+    base: str = ""
+    """For a route, the prefix of its whole application. It is not in `key`, since tests often do without it."""
+
+    @property
+    def full_key(self) -> str:
+        return join_paths(self.base, self.key) if self.base else self.key
 
 
 class Choice(NamedTuple):

@@ -33,6 +33,7 @@ class Rule(Struct, forbid_unknown_fields=True, omit_defaults=True, eq=False):
     origin: str = ""
     """This and the next are regular expressions: for where the callee comes from, and for the file's path."""
     path: str = ""
+    unless_origin: str = ""
     when: dict[str, str] = {}
     """For each template, a regular expression that its text must match."""
     unless: dict[str, str] = {}
@@ -53,6 +54,7 @@ class Rule(Struct, forbid_unknown_fields=True, omit_defaults=True, eq=False):
     fill: dict[str, str] = {}
     rows: list[dict[str, str]] = []
     own: bool = False
+    folder: str = ""
     replaces: bool = False
 
     def __post_init__(self) -> None:
@@ -65,7 +67,7 @@ class Rule(Struct, forbid_unknown_fields=True, omit_defaults=True, eq=False):
         for template in self.templates():
             check_template(template)
         try:
-            for pattern in (self.origin, self.path, *self.when.values(), *self.unless.values()):
+            for pattern in (self.origin, self.unless_origin, self.path, *self.when.values(), *self.unless.values()):
                 re.compile(pattern)
         except re.error as error:
             raise ValueError(f"not a regular expression: {error}") from None
@@ -73,7 +75,7 @@ class Rule(Struct, forbid_unknown_fields=True, omit_defaults=True, eq=False):
             self.expanded()
 
     def templates(self) -> list[str]:
-        texts = self.key, self.method, self.target, self.scope, self.route
+        texts = self.key, self.method, self.target, self.scope, self.route, self.folder
         return [*texts, *self.members, *self.when, *self.unless, *self.fill.values()]
 
     def expanded(self) -> "list[Rule]":

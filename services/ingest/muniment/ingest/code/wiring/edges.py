@@ -9,7 +9,7 @@ from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.catalog import is_template, is_test_path
 from muniment.ingest.code.definitions import Sites, Use
 from muniment.ingest.code.invocations import Invocation, Shape
-from muniment.ingest.code.wiring.choice import MAX_RIVALS, Choice, Provider
+from muniment.ingest.code.wiring.choice import MAX_RIVALS, Choice, Provider, may_serve
 from muniment.ingest.code.wiring.descriptions import Role
 from muniment.ingest.code.wiring.facts import Located, WiringFacts
 from muniment.ingest.code.wiring.hooks import hooks_in, kept_by_objects
@@ -168,13 +168,15 @@ class FileWirer:
             is_link = rule.guess and not is_test_path(place.path)
             self._request(match, key, Predicate.REFERENCES if is_link else predicate, line)
         else:
-            choice = providers.of_command(key, place) if rule.kind == COMMAND else self._in_scope(match, key)
-            targets = (node for provider in choice.providers for node in self._targets(provider))
-            self._add(match, predicate, targets, line, is_certain=choice.is_certain)
+            for choice in [providers.of_command(key, place)] if rule.kind == COMMAND else self._in_scope(match, key):
+                targets = (node for provider in choice.providers for node in self._targets(provider))
+                # Two keys that are each partly unknown may only look alike.
+                is_known = rule.kind == COMMAND or HOLE not in key
+                self._add(match, predicate, targets, line, is_certain=choice.is_certain and is_known)
 
     def _request(self, match: Match, written: str, predicate: Predicate, line: int) -> None:
         method, url = split_method(written)
-        methods = [method] if method else match.methods()
+        url, methods = self._providers.url_of(match, url), [method] if method else match.methods()
         routes, is_certain = self._requests.routes_for(url, methods, self._file.place, is_guess=match.rule.guess)
         nodes = [node for route in routes for node in self._targets(route) if route.methods or _handles(node, methods)]
         if routes and predicate is Predicate.RUNS:
@@ -189,18 +191,19 @@ class FileWirer:
         for middleware in self._requests.middleware_of(route):
             yield from self._targets(middleware)
 
-    def _in_scope(self, use: Match, key: str) -> Choice:
+    def _in_scope(self, use: Match, key: str) -> list[Choice]:
         """A scope, such as an emitter, keeps apart keys that are spelled alike. One that is not known leaves doubt."""
         kind, place = use.rule.kind, self._file.place
         if not use.rule.scope:
-            return self._providers.of_key(kind, key, place)
-        own = _scopes(use)
-        scoped = [
-            (each, self._memo.get((_scopes, each.match), set[str]())) for each in self._providers.all_of_key(kind, key)
-        ]
-        if same := [each for each, scopes in scoped if scopes & own or not each.match.rule.scope]:
-            return Choice(same)
-        return Choice([each for each, scopes in scoped if not (scopes and own)][:MAX_RIVALS], is_certain=False)
+            return [self._providers.of_key(kind, key, place)]
+        serving = (each for each in self._providers.all_of_key(kind, key) if may_serve(each.match.located.file, place))
+        scoped = [(each, self._memo.get((_scopes, each.match), set[str]())) for each in serving]
+        own = _scopes(use) if scoped else set()
+        same = [each for each, scopes in scoped if scopes & own or not each.match.rule.scope]
+        if same and not kind_named(kind).has_many:
+            return [Choice(same)]
+        doubted = [each for each, scopes in scoped if each.match.rule.scope and not (scopes and own)]
+        return [Choice(same), Choice(doubted[:MAX_RIVALS], is_certain=False)]
 
     def _targets(self, provider: Provider) -> list[Node]:
         return self._memo.get((Match.targets, provider.match), [])
@@ -240,4 +243,4 @@ def _names_of(provider: Provider, handler: Node) -> list[str]:
         is_object = provider.key.startswith("<")
         return [provider.key.rpartition(":")[2].rstrip(">") if is_object else provider.key.replace(HOLE, "{}")]
     methods = provider.methods or (_method_of(handler) or ANY_METHOD,)
-    return [f"{method} {route_path(provider.key)}" for method in methods]
+    return [f"{method} {route_path(provider.full_key)}" for method in methods]

@@ -7,6 +7,8 @@ from muniment.shared.routes import ROUTE
 
 ROUTE_NAME, COMMAND, MIDDLEWARE = "route name", "command", "middleware"
 EVENT, TEMPLATE, TEMPLATE_VALUE, TOKEN = "event", "template", "template value", "injection token"
+BASE_URL = "base url"
+"""The prefix that a client puts in front of its requests."""
 
 WHOLE = "."
 """The key of a template's value, where it is given one whole and not several by name."""

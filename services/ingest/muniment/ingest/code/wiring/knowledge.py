@@ -7,6 +7,7 @@ from muniment.ingest.code.linking.files import Entity
 from muniment.ingest.code.linking.values import Instance, Values
 from muniment.ingest.code.wiring.facts import WiringFacts
 from muniment.ingest.code.wiring.kinds import TOKEN
+from muniment.ingest.code.wiring.nodes import Node
 from muniment.ingest.code.wiring.providers import Providers
 
 
@@ -25,5 +26,10 @@ class FrameworkKnowledge:
         tokens = (token for use in uses for token in use.texts(use.rule.key))
         supplying = (each.match for token in tokens for each in providers.of_key(TOKEN, token, place).providers)
         nodes = (node for match in supplying for node in match.targets())
-        types = (entity for node in nodes for entity in providers.meanings.types(ex.Defined(node.key), node.place))
+        types = (entity for node in nodes for entity in providers.meanings.types(_supplied_by(node), node.place))
         return tuple(dict.fromkeys(map(Instance, types)))
+
+
+def _supplied_by(node: Node) -> ex.Expression:
+    """A function is a factory, and supplies its result."""
+    return ex.Call(ex.Defined(node.key)) if node.key.startswith("fn:") else ex.Defined(node.key)

@@ -75,6 +75,17 @@ class Match(Struct, frozen=True, cache_hash=True):
             case "@methods":
                 keys = self.located.file.interface.symbol_keys
                 return ex.Tuple(tuple(ex.Defined(key) for key in keys if key.startswith("fn:") and "." in key))
+            case "@fields":
+                owner, keys = self._owner(), self.located.file.interface.symbol_keys
+                inside = re.compile(
+                    rf"(?!fn:|class:)\w+:{re.escape(owner.key.partition(':')[2] if owner else '')}\.\w+"
+                )
+                return ex.Tuple(tuple(map(ex.Defined, filter(inside.fullmatch, keys))))
+            case "@target_has":
+                targets = self.target_values()
+                members = (member.definition.name for each in targets for member in self.members_of(each))
+                bases = (name for each in targets for name in self.meanings.outside_bases(*each))
+                return ex.Tuple(tuple(ex.Text((name,)) for name in (*members, *bases)))
             case "@kind":
                 return ex.Text((invocation.source.partition(":")[0],))
             case "@parameters":
@@ -139,7 +150,7 @@ class Match(Struct, frozen=True, cache_hash=True):
 
     def fits(self) -> bool:
         rule = self.rule
-        if not (rule.path or rule.when or rule.unless or rule.origin):
+        if not (rule.path or rule.when or rule.unless or rule.origin or rule.unless_origin):
             return True
         if rule.path and not re.search(rule.path, self.place.path):
             return False
@@ -147,8 +158,12 @@ class Match(Struct, frozen=True, cache_hash=True):
             return False
         if any(self._holds(*condition) for condition in rule.unless.items()):
             return False
-        asked = comes_from, self.meanings, rule.origin, self.invocation.call.callee, self.place
-        return not rule.origin or self.facts.memo.get(asked, False)
+        if rule.unless_origin and self._comes_from(rule.unless_origin):
+            return False
+        return not rule.origin or self._comes_from(rule.origin)
+
+    def _comes_from(self, pattern: str) -> bool:
+        return self.facts.memo.get((comes_from, self.meanings, pattern, self.invocation.call.callee, self.place), False)
 
     def _holds(self, template: str, pattern: str) -> bool:
         return any(re.search(pattern, text) for text in self.texts(template, by_name=True))

@@ -74,6 +74,19 @@ class Meanings:
         owner = entity.definition.owner if entity else ""
         return Node(node.place, "" if owner.startswith(":") else owner)
 
+    def lineage(self, node: Node) -> list[Node]:
+        """A type, and those of the vault's that it inherits from."""
+        evaluator, file = self.view(node.place)
+        entity = evaluator.facts.defined(file, node.key)
+        types = evaluator.types.lineage(Instance(entity)) if entity else ()
+        return [node_of(each.entity) for each in types if isinstance(each, Instance) and in_vault(each.entity)]
+
+    def outside_bases(self, value: Expression, place: Place) -> list[str]:
+        """The last names of the dependencies' types that a type inherits from."""
+        evaluator, _ = self.view(place)
+        bases = (base for each in self.types(value, place) for base in evaluator.types.lineage(Instance(each)))
+        return [base.name.rpartition(".")[2] for base in bases if isinstance(base, External)]
+
     def initial_value(self, variable: Entity) -> Quoted | None:
         """What a variable is given or a function returns, if its reader thought that worth quoting."""
         place = variable.file.place

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import islice, product
 from typing import NamedTuple
 
 from muniment.ingest.code import expressions as ex
@@ -49,6 +50,7 @@ class _Router(NamedTuple):
 class _Mounts(NamedTuple):
     under: dict[_Holder, list[Match]]
     own: dict[_Holder, list[str]]
+    folders: dict[Place, str]
 
 
 class Prefixes:
@@ -67,10 +69,27 @@ class Prefixes:
         """
         kind = match.rule.kind
         router = self._router(match.select(match.rule.router), match.located, kind, MAX_STEPS)
+        given_later = (key for holder in router.holders for key in self._mounts(kind).own.get(holder, ()))
+        own = router.prefix or tuple(islice(given_later, 1))
         for holder in (*router.holders, *_assigned(match.located)):
-            if mounted := self._mounted(holder, kind, router.prefix, levels):
+            if mounted := self._mounted(holder, kind, own, levels):
                 return mounted
-        return [(*outer, *router.prefix) for outer in self.around(match.located, kind, levels)]
+        return [(*outer, *own) for outer in self.around(match.located, kind, levels)]
+
+    def of_receiver(self, match: Match, kind: str) -> Prefix:
+        """What the receiver of a call was given when it was made."""
+        if not self._memo.keep((self._is_declared, kind), False):
+            return ()
+        return self._router(match.select("@receiver"), match.located, kind, MAX_STEPS).prefix
+
+    def _is_declared(self, kind: str) -> bool:
+        return any(mount.texts(mount.rule.key) for mount in self._declared("prefixes", kind))
+
+    def of_application(self, place: Place, kind: str) -> str:
+        """The prefix of all the keys in the nearest folder that has one."""
+        folders = self._mounts(kind).folders
+        around = [each for each in folders if each.source == place.source and place.path.startswith(each.path)]
+        return folders[max(around)] if around else ""
 
     def around(self, located: Located, kind: str, levels: int = MAX_LEVELS) -> list[Prefix]:
         """The prefixes that follow from where an invocation is written."""
@@ -91,11 +110,18 @@ class Prefixes:
 
     def _of_symbol(self, node: Node, kind: str, levels: int) -> list[Prefix]:
         holder = _Holder(node)
-        own = [(key,) for key in self._mounts(kind).own.get(holder, ())] or _NO_PREFIX
+        own = [(key,) for key in self._own_keys(node, kind)] or _NO_PREFIX
         if mounted := [prefix for each in own for prefix in self._mounted(holder, kind, each, levels)]:
             return mounted
         outer = self._of_symbol(self._meanings.owner_of(node), kind, levels) if node.key else _NO_PREFIX
         return [(*prefix, *each) for prefix in outer for each in own][:MAX_PREFIXES]
+
+    def _own_keys(self, node: Node, kind: str) -> list[str]:
+        """A class that has none inherits them."""
+        own = self._mounts(kind).own
+        if _Holder(node) in own or not (own and node.key.startswith("class:")):
+            return own.get(_Holder(node), [])
+        return next(filter(None, (own.get(_Holder(base)) for base in self._meanings.lineage(node))), [])
 
     def _mounted(self, holder: _Holder, kind: str, own: Prefix, levels: int) -> list[Prefix]:
         found: list[Prefix] = []
@@ -115,7 +141,8 @@ class Prefixes:
         return list(dict.fromkeys(found))[:MAX_PREFIXES]
 
     def _prefixing(self, located: Located, kind: str) -> Iterator[Match]:
-        return matching(located, "prefixes", kind, self._facts, self._meanings)
+        found = matching(located, "prefixes", kind, self._facts, self._meanings)
+        return (each for each in found if not each.rule.folder)
 
     def _router(self, value: Expression, at: Located, kind: str, steps: int) -> _Router:
         place, source = at.file.place, at.invocation.source
@@ -143,11 +170,14 @@ class Prefixes:
         return _Router((holder, *made.holders), made.prefix)
 
     def _mounts(self, kind: str) -> _Mounts:
-        return self._memo.keep((self._find_mounts, kind), _Mounts({}, {}))
+        return self._memo.keep((self._find_mounts, kind), _Mounts({}, {}, {}))
 
     def _find_mounts(self, kind: str) -> _Mounts:
-        mounts = _Mounts({}, {})
+        mounts = _Mounts({}, {}, {})
         for mount in self._declared("prefixes", kind):
+            if mount.rule.folder:
+                for folder, key in product(mount.texts(mount.rule.folder), mount.texts(mount.rule.key)):
+                    mounts.folders.setdefault(Place(mount.place.source, folder), _known(key))
             keys = mount.texts(mount.rule.key) if mount.rule.target else []
             for value, place in mount.target_values() if keys else ():
                 for holder in self._mounted_by(value, mount) if place == mount.place else ():
@@ -165,7 +195,9 @@ class Prefixes:
         position = int(mount.texts("{1}")[0])
         return [
             _Holder(node_of(function), parameter.name)
-            for function in self._meanings.entities(value, mount.place)
+            for called in self._meanings.entities(value, mount.place)
+            # As it is called, an extension method lacks its first parameter.
+            for function in self._meanings.entities(ex.Defined(called.definition.key), called.file.place)
             for parameter in (function.definition.parameters or ())[position : position + 1]
         ]
 

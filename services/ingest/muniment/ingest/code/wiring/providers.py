@@ -13,7 +13,7 @@ from muniment.ingest.code.linking.memo import Memo
 from muniment.ingest.code.wiring.choice import Choice, Provider, nearest
 from muniment.ingest.code.wiring.descriptions import Role, Rule
 from muniment.ingest.code.wiring.facts import Located, WiringFacts
-from muniment.ingest.code.wiring.kinds import COMMAND, ROUTE_NAME, kind_named
+from muniment.ingest.code.wiring.kinds import BASE_URL, COMMAND, ROUTE_NAME, kind_named
 from muniment.ingest.code.wiring.matches import Match, matches, matching
 from muniment.ingest.code.wiring.meanings import Meanings, View
 from muniment.ingest.code.wiring.prefixes import Prefix, Prefixes
@@ -50,9 +50,9 @@ class Providers:
             return [Provider(_joined(kind, prefix, key), match) for prefix in prefixes for key in keys]
         if "{" not in match.rule.target and match.rule.target and match.select(match.rule.target) is None:
             return []  # `agent.get("/lamps")` names no handler, so it is a request.
-        methods = tuple(match.methods())
+        methods, base = tuple(match.methods()), self._prefixes.of_application(match.place, kind)
         return [
-            Provider(_filled(_joined(kind, prefix, path), match), match, (method,) if method else methods)
+            Provider(_filled(_joined(kind, prefix, path), match), match, (method,) if method else methods, base)
             for method, path in map(split_method, keys)
             for prefix in prefixes
             if path != HOLE
@@ -68,11 +68,21 @@ class Providers:
     def of_command(self, line: str, user: Place) -> Choice:
         """The command with the most words of those that the line's first command leads on to."""
         words = [word for word in line.split() if not word.startswith("-")]
-        table, found = self.table(COMMAND), ""
+        table, groups, found = self.table(COMMAND), self._memo.keep((self._command_groups,), set[str]()), ""
         for word in words[:MAX_WORDS]:
-            if (longer := f"{found} {word}".lstrip()) in table:
+            if (longer := f"{found} {word}".lstrip()) in table or longer in groups:
                 found = longer
         return nearest(table.get(found, ()), user, has_many=False) if found else Choice()
+
+    def _command_groups(self) -> set[str]:
+        """The words that lead to a command. They need not be one themselves."""
+        lines = map(str.split, self.table(COMMAND))
+        return {" ".join(words[:length]) for words in lines for length in range(1, len(words))}
+
+    def url_of(self, request: Match, written: str) -> str:
+        """With the base URL of the client that makes the request."""
+        base = "" if "://" in written else "".join(self._prefixes.of_receiver(request, BASE_URL))
+        return join_paths(base, written) if base else written
 
     def table(self, kind: str) -> dict[str, list[Provider]]:
         return self._memo.keep((self._collect, kind), {})

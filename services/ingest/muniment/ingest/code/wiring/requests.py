@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
+from muniment.ingest.code.catalog import is_test_path
 from muniment.ingest.code.wiring.choice import Choice, Provider, distance, least, may_serve, nearest
 from muniment.ingest.code.wiring.facts import WiredFile, WiringFacts
 from muniment.ingest.code.wiring.kinds import MIDDLEWARE
@@ -49,7 +50,9 @@ class Requests:
         found = [index.best(request, is_open_to_user, is_guess=is_guess) for index in indexes]
         routes, is_whole = max(found, key=lambda each: (bool(each[0]), each[1]))
         choice = nearest(routes, user, has_many=False)
-        return Choice(choice.providers, choice.is_certain and is_whole)
+        # A route that takes every path also fits strings that are no requests.
+        is_catch_all = not is_test_path(user.path) and any(_takes_all(route_path(each.key)) for each in routes)
+        return Choice(choice.providers, choice.is_certain and is_whole and not is_catch_all)
 
     def _routes(self) -> RouteIndex[Provider]:
         return self._indexed(self._providers.declared("provides", ROUTE, with_tests=False))
@@ -61,9 +64,10 @@ class Requests:
         return self._indexed(declaring if file.holds_tests else ())
 
     def _indexed(self, declaring: Iterable[Match]) -> RouteIndex[Provider]:
-        return RouteIndex(
-            [(route_path(route.key), route) for match in declaring for route in self._providers.provided_by(match)]
-        )
+        routes = [route for match in declaring for route in self._providers.provided_by(match)]
+        # Tests, and clients whose base URL is not known, leave out the application's prefix.
+        keys = ((key, route) for route in routes for key in dict.fromkeys((route.full_key, route.key)))
+        return RouteIndex([(route_path(key), route) for key, route in keys])
 
     def middleware_of(self, route: Provider) -> list[Provider]:
         """That of the nearest application in the route's language."""
@@ -74,3 +78,7 @@ class Requests:
         own = (each for each in everywhere if each.match.located.file.family == file.family)
         serving = (each for each in own if may_serve(each.match.located.file, file.place))
         return least((distance(each.match.place, file.place), each) for each in serving)
+
+
+def _takes_all(route: Path) -> bool:
+    return len(route.segments) == 1 and route.segments[0].takes_rest

@@ -26,6 +26,7 @@ Roots = Callable[[str], Expression]
 """The value of a selector's first step that starts with `@`, where the call alone does not give it."""
 
 _FIELD = re.compile(r"\{([^{}]+)\}")
+_FORMS: Mapping[type, str] = {Text: "text", Record: "record", Local: "local"}
 _NO_FIELDS: Mapping[str, Expression] = {}
 
 
@@ -82,6 +83,8 @@ def _step(value: Expression, step: str) -> Expression:
     if step == "@type":
         return TypeOf(value)
     value = written(value)
+    if step == "@form":
+        return Text((_FORMS.get(type(value), "other"),))
     if step == "@receiver":
         callee = value.callee if isinstance(value, Call) else value
         return callee.receiver if isinstance(callee, Attribute) else None

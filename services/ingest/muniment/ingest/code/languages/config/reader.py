@@ -17,7 +17,8 @@ MAX_KEYS = 5000
 _VARIABLE = r"[A-Za-z_]\w*"
 _ENV_INSTRUCTION = re.compile(r"^[ \t]*ENV[ \t]+((?:.*\\[ \t]*\n)*.*)", re.MULTILINE | re.IGNORECASE)
 _SET_IN_ENV = re.compile(rf"""\A({_VARIABLE})[ \t]+(?!=)|({_VARIABLE})=(?:"[^"]*"|'[^']*'|\S*)""")
-_PROPERTY = re.compile(r"^[ \t]*([\w.\[\]-]+)[ \t]*[=:]", re.MULTILINE)
+_PROPERTY = re.compile(r"^[ \t]*([\w.\[\]-]+)[ \t]*[=:][ \t]*(\S*)", re.MULTILINE)
+_URL_PATH = re.compile(r"/[\w/.-]{1,60}")
 _SUBSTITUTED = re.compile(r"^[ \t]*#.*|(?<!\$)\$\{([A-Z_][A-Z0-9_]*)", re.MULTILINE)
 
 
@@ -25,10 +26,13 @@ def _set_variable(listing: Listing, name: str, line: int, service: str = "") -> 
     listing.note("sets_variable", name, line=line, source=listing.define("env", name, line, service))
 
 
-def _set_key(listing: Listing, key: str, line: int) -> None:
+def _set_key(listing: Listing, key: str, line: int, value: object) -> None:
     """A key is looked up in one spelling, since `maxSize`, `max-size` and `max_size` are often the same key."""
     section, _, name = key.rpartition(".")
-    listing.note("sets_key", SPELLINGS["relaxed"](key), line=line, source=listing.define("key", name, line, section))
+    # Routes may lie under a path that is set here. No other value is kept, since it may be a secret.
+    path = [value] if name.lower().endswith("path") and isinstance(value, str) and _URL_PATH.fullmatch(value) else []
+    source = listing.define("key", name, line, section)
+    listing.note("sets_key", SPELLINGS["relaxed"](key), *path, line=line, source=source)
 
 
 def _read_dockerfile(text: str, listing: Listing) -> None:
@@ -39,11 +43,11 @@ def _read_dockerfile(text: str, listing: Listing) -> None:
 
 def _read_properties(text: str, listing: Listing) -> None:
     for match in _PROPERTY.finditer(text):
-        _set_key(listing, match[1], listing.line_at(match.start(1)))
+        _set_key(listing, match[1], listing.line_at(match.start(1)), match[2])
 
 
 def _read_compose(text: str, listing: Listing) -> None:
-    for path, node in _entries(text, listing):
+    for path, node, _ in _entries(text, listing):
         if "environment" in path[-2:-1] and re.fullmatch(_VARIABLE, path[-1]):
             _set_variable(listing, path[-1], node.start_mark.line + 1, ".".join(path[-3:-2]))
 
@@ -51,12 +55,12 @@ def _read_compose(text: str, listing: Listing) -> None:
 def _read_settings(text: str, listing: Listing) -> None:
     """JSON is read as YAML, which it is, once its tabs and its comments are out of the way."""
     plain = re.sub(r"(?m)^[ \t]*//.*", "", text).expandtabs(2) if text.lstrip().startswith("{") else text
-    for path, node in _entries(plain, listing):
-        _set_key(listing, ".".join(path), node.start_mark.line + 1)
+    for path, node, value in _entries(plain, listing):
+        _set_key(listing, ".".join(path), node.start_mark.line + 1, value)
 
 
-def _entries(text: str, listing: Listing) -> Iterator[tuple[tuple[str, ...], yaml.Node]]:
-    """Each key with those above it. An item such as `NAME=value` in a list counts as a key."""
+def _entries(text: str, listing: Listing) -> Iterator[tuple[tuple[str, ...], yaml.Node, object]]:
+    """Each key with those above it, and its value. An item such as `NAME=value` in a list counts as a key."""
     try:
         documents = list(yaml.compose_all(text, yaml.SafeLoader))
     except (yaml.YAMLError, RecursionError):
@@ -72,9 +76,9 @@ def _entries(text: str, listing: Listing) -> Iterator[tuple[tuple[str, ...], yam
             if isinstance(key.value, str):
                 below = path if key.value == "<<" else (*path, key.value)
                 found.append((below, value))
-                yield from [(below, key)] if below != path else []
+                yield from [(below, key, value.value)] if below != path else []
         for item in node.value if isinstance(node, yaml.SequenceNode) and path[-1:] == ("environment",) else ():
-            yield from [((*path, item.value.partition("=")[0]), item)] if isinstance(item.value, str) else []
+            yield from [((*path, item.value.partition("=")[0]), item, None)] if isinstance(item.value, str) else []
 
 
 def _reader(read: Callable[[str, Listing], None]) -> Callable[[str], Listing]:

@@ -72,11 +72,21 @@ class CallNoter:
 
     def _note_handovers(self, call: Call, at: Node, arguments: Sequence[Node]) -> None:
         for position, value in enumerate(call.arguments):
-            name = ex.last_name(value.callee if isinstance(value, Call) else value)
-            if name in self._needs.routers and isinstance(value, Call | ex.Typed):
-                handed = self._quoter.quote(arguments[position]), ex.Text((str(position),))
-                invocation = Invocation(Shape.HANDOVER, name, Call(ex.bounded(call.callee), handed), self._source())
-                self._notes.add(invocation, at, is_declared=True)
+            if name := self._router_name(value):
+                self._note_handover(name, call, at, arguments[position], position)
+        # An extension method takes its receiver as its first parameter.
+        name = self._router_name(call.callee.receiver) if type(call.callee) is ex.Attribute else ""
+        if name and not arguments and (node := self._call_around(at)):
+            self._note_handover(name, call, at, self._quoter.call_parts(node)[0], 0)
+
+    def _router_name(self, value: ex.Expression) -> str:
+        name = ex.last_name(value.callee if isinstance(value, Call) else value)
+        return name if name in self._needs.routers and isinstance(value, Call | ex.Typed) else ""
+
+    def _note_handover(self, name: str, call: Call, at: Node, router: Node | None, position: int) -> None:
+        handed = self._quoter.quote(router), ex.Text((str(position),))
+        invocation = Invocation(Shape.HANDOVER, name, Call(ex.bounded(call.callee), handed), self._source())
+        self._notes.add(invocation, at, is_declared=True)
 
     def _note_briefly(self, name: str, call: Call, at: Node, first: Node) -> None:
         word = _WORD.fullmatch(self._reader.source, *first.byte_range)

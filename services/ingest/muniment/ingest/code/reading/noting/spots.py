@@ -77,6 +77,8 @@ def _note(notes: Notes, shape: Shape, name: str, node: Node, lines_down: int) ->
         if not isinstance(value, Record) or all(field.name != name for field in value.fields):
             return
         value = Call(Name(name), value.fields)
+    if shape is Shape.INDEX and isinstance(value, Call) and (sign := node.next_sibling) and sign.type == "=":
+        value = Call(value.callee, (*value.arguments, notes.quoter.quote(sign.next_named_sibling)))
     source = notes.reader.table.key_at(node.start_point[0] + 1 + lines_down)
     invocation = Invocation(shape, name, value if isinstance(value, Call) else Call(None, (value,)), source)
     notes.add(invocation, node, is_declared=notes.must_declare(invocation), lines_down=lines_down)
