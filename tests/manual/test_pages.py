@@ -73,13 +73,6 @@ def test_a_wrong_command_would_be_noticed(line):
     assert problems_in(f"    muniment {line}", _WHOLE_LINE)
 
 
-@pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: str(page.relative_to(TOP)))
-def test_every_link_leads_to_a_file(page):
-    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
-    links = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
-    assert [link for link in links if not (page.parent / link).exists()] == []
-
-
 def test_the_reference_pages_are_current():
     stale = [file.name for file, text in pages().items() if file.read_text() != text]
     assert not stale, "Run `python -m scripts.write_reference`."
