@@ -104,7 +104,7 @@ class WorkTree:
         return os.path.lexists(self.folder / path / ".git") and not (self.folder / path).is_symlink()
 
     def ignores(self, path: str) -> bool:
-        return self.repository.path_is_ignored(self.prefix + path) and self.committed_content(path) is None
+        return self._matches_ignore_rule(self.prefix + path) and self.committed_content(path) is None
 
     def needs_filter(self, path: str) -> bool:
         """Whether git would store it through a program, as Git LFS and git-crypt have it do."""
@@ -119,9 +119,13 @@ class WorkTree:
         status = [
             path
             for path, state in self.with_index.status().items()
-            if state != FileStatus.WT_NEW or not self.repository.path_is_ignored(path)
+            if state != FileStatus.WT_NEW or not self._matches_ignore_rule(path)
         ]
         return {path.removeprefix(self.prefix).rstrip("/") for path in status if path.startswith(self.prefix)}
+
+    def _matches_ignore_rule(self, path: str) -> bool:
+        # pygit2 takes only UTF-8 here. Other bytes are replaced, which a rule for a folder or an ending still matches.
+        return self.repository.path_is_ignored(os.fsencode(path).decode(errors="replace"))
 
     def _tree(self, commit: str | None) -> pygit2.Tree | None:
         return folder_in(self.repository, commit, self.prefix) if commit else None
