@@ -136,3 +136,29 @@ def test_a_class_is_routed_under_its_namespace():
             def delete(self): ...
     """
     assert "DELETE /lamps/{id} -> app.py:Lamp.delete" in routes({"app.py": app})
+
+
+def test_routers_that_are_assigned_together_stay_apart():
+    app = """
+        app, lamps = FastAPI(), APIRouter()
+        @lamps.get("/lamps")
+        def all(): ...
+        @app.get("/up")
+        def up(): ...
+        app.include_router(lamps, prefix="/v1")
+    """
+    assert routes({"app.py": app}) == ["GET /up -> app.py:up", "GET /v1/lamps -> app.py:all"]
+
+
+def test_a_ring_of_mounts_is_gone_round_once():
+    app = 'const a = Router()\nfunction all() {}\na.use("/v1", a)\na.get("/lamps", all)'
+    assert routes({"app.js": app}) == ["GET /v1/lamps -> app.js:all"]
+
+
+def test_the_block_of_a_resource_is_no_resource():
+    files = {
+        "config/routes.rb": "resources :lamps, :fans do\nend",
+        "app/controllers/fans_controller.rb": "class FansController\n def index; end\nend",
+        "spec/fans_spec.rb": 'get "/fans.rss"',
+    }
+    assert "spec/fans_spec.rb -> app/controllers/fans_controller.rb:FansController.index" in runs(files)

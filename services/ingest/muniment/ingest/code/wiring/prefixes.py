@@ -16,6 +16,7 @@ from muniment.ingest.code.catalog import is_test_path
 from muniment.ingest.code.definitions import Form
 from muniment.ingest.code.expressions import Expression
 from muniment.ingest.code.invocations import Invocation, Shape
+from muniment.ingest.code.linking.files import Entity
 from muniment.ingest.code.linking.memo import Memo
 from muniment.ingest.code.wiring.descriptions import Role
 from muniment.ingest.code.wiring.facts import Located, WiringFacts
@@ -32,6 +33,8 @@ MAX_LEVELS = 10
 Prefix = tuple[str, ...]
 _MODULE_NAME = re.compile(r"[\w.][\w./-]*")
 _NO_PREFIX: list[Prefix] = [()]
+_ENDLESS = "\1"
+"""Starts a prefix whose mounts had not ended after `MAX_LEVELS`."""
 
 
 class _Holder(NamedTuple):
@@ -62,11 +65,16 @@ class Prefixes:
         self._memo = memo
         self._declared = declared
 
-    def of(self, match: Match, levels: int = MAX_LEVELS) -> list[Prefix]:
-        """Each way in which the place of this invocation is reached, as its prefixes from the outside in.
+    def of(self, match: Match) -> list[Prefix]:
+        """Each way in which the place of this invocation is reached, as its prefixes from the outside in."""
+        return _without_rings(self._of(match, MAX_LEVELS))
 
-        Mounts may form rings, so `levels` counts down how many more of them are followed.
-        """
+    def around(self, located: Located, kind: str) -> list[Prefix]:
+        """The prefixes that follow from where an invocation is written."""
+        return _without_rings(self._around(located, kind, MAX_LEVELS))
+
+    def _of(self, match: Match, levels: int) -> list[Prefix]:
+        """Mounts may form rings, so `levels` counts down how many more of them are followed."""
         kind = match.rule.kind
         router = self._router(match.select(match.rule.router), match.located, kind, MAX_STEPS)
         given_later = (key for holder in router.holders for key in self._mounts(kind).own.get(holder, ()))
@@ -74,7 +82,7 @@ class Prefixes:
         for holder in (*router.holders, *_assigned(match.located)):
             if mounted := self._mounted(holder, kind, own, levels):
                 return mounted
-        return [(*outer, *own) for outer in self.around(match.located, kind, levels)]
+        return [(*outer, *own) for outer in self._around(match.located, kind, levels)]
 
     def of_receiver(self, match: Match, kind: str) -> Prefix:
         """What the receiver of a call was given when it was made."""
@@ -91,8 +99,7 @@ class Prefixes:
         around = [each for each in folders if each.source == place.source and place.path.startswith(each.path)]
         return folders[max(around)] if around else ""
 
-    def around(self, located: Located, kind: str, levels: int = MAX_LEVELS) -> list[Prefix]:
-        """The prefixes that follow from where an invocation is written."""
+    def _around(self, located: Located, kind: str, levels: int) -> list[Prefix]:
         outermost = located
         while around := self._facts.around(outermost):
             for group in self._prefixing(around, kind):
@@ -131,11 +138,11 @@ class Prefixes:
 
     def _below(self, group: Match, levels: int) -> list[Prefix]:
         """The prefixes of what a group or a mount holds."""
-        return self._memo.get((self._with_key, group, levels - 1), []) if levels else []
+        return self._memo.get((self._with_key, group, levels - 1), []) if levels else [(_ENDLESS,)]
 
     def _with_key(self, group: Match, levels: int) -> list[Prefix]:
         keys = group.texts(group.rule.key)
-        outer = self.of(group, levels) if keys else []
+        outer = self._of(group, levels) if keys else []
         # An empty prefix is left out, so that the ways round a ring of them are all one.
         found = ((*prefix, *filter(None, [_known(key)])) for prefix in outer for key in keys)
         return list(dict.fromkeys(found))[:MAX_PREFIXES]
@@ -157,12 +164,12 @@ class Prefixes:
             made_by = Located(at.file, Invocation(Shape.CALL, ex.last_name(value.callee), value, source))
             groups = (group for group in self._prefixing(made_by, kind) if not group.rule.target)
             keys = [_known(key) for group in groups for key in group.texts(group.rule.key)]
-            makers = (_Holder(node_of(each)) for each in self._meanings.entities(value.callee, place))
+            makers = (_holder_of(each) for each in self._meanings.entities(value.callee, place))
             return _Router((*makers, *outer.holders), (*outer.prefix, *keys[:1]))
         variable = next(iter(self._meanings.entities(value, place)), None)
         if variable is None or variable.definition.form is Form.TYPE:
             return _Router()
-        holder, initial = _Holder(node_of(variable)), self._meanings.initial_value(variable)
+        holder, initial = _holder_of(variable), self._meanings.initial_value(variable)
         there = Located(
             self._facts.file(holder.node.place), Invocation(Shape.VARIABLE, "", ex.Call(None), holder.node.key)
         )
@@ -220,15 +227,29 @@ class Prefixes:
                 return [holder for item in items for holder in self._holders_in(item, mount, steps - 1)]
             case ex.Call(callee, arguments):
                 if own := meanings.entities(callee, place):
-                    return [_Holder(node_of(each)) for each in own]
+                    return [_holder_of(each) for each in own]
                 receiver = callee.receiver if isinstance(callee, ex.Attribute) else None
                 return self._holders_in(ex.Tuple((receiver, *arguments[:1])), mount, steps - 1)
         if entities := meanings.entities(value, place):
-            return [_Holder(node_of(each)) for each in entities]
+            return [_holder_of(each) for each in entities]
         if files := meanings.modules(value, place) if isinstance(value, ex.Name | ex.Attribute | ex.Import) else []:
             return [_Holder(Node(file)) for file in files]
         # A member that a dependency's router has, such as `router.urls`, stands for the router.
         return self._holders_in(value.receiver, mount, steps - 1) if isinstance(value, ex.Attribute) else []
+
+
+def _without_rings(prefixes: list[Prefix]) -> list[Prefix]:
+    """If every way leads round a ring, it is gone round once."""
+    if ended := [prefix for prefix in prefixes if _ENDLESS not in prefix]:
+        return ended
+    once = min((tuple(dict.fromkeys(reversed(prefix[1:]))) for prefix in prefixes), key=len, default=())
+    return [once[::-1]]
+
+
+def _holder_of(entity: Entity) -> _Holder:
+    """A variable that is no symbol, such as one of several in an assignment, has only its name."""
+    node = node_of(entity)
+    return _Holder(node, "" if node.key else entity.definition.name)
 
 
 def _known(prefix: str) -> str:
