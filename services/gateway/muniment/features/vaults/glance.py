@@ -14,6 +14,8 @@ from muniment.features.history.importing import Importer
 from muniment.shared.git.heads import find_top, read_head
 
 _WRITING_GRANTS = Grant.PROPOSE, Grant.BOARD, Grant.OWNER
+_PROGRESS_STEPS = 20
+"""How often in a long stage the pages load again. Answers improve as embedding goes on."""
 _WORK = {
     "keywords": "Loading search",
     "vectors": "Embedding",
@@ -78,8 +80,9 @@ def _version(context: Context, index: IndexState, condition: Condition) -> str:
     board = vault.service(BoardStore)
     board.load()
     tops = {top for root in context.snapshot.roots if (top := find_top(Path(root.folder)))}
+    progress = _PROGRESS_STEPS * condition.done // (condition.total or 1)
     state = [
-        (context.snapshot.revision.number, index.ready, sorted(index.pending), condition.problem),
+        (context.snapshot.revision.number, index.ready, sorted(index.pending), progress, condition.problem),
         ([read_head(top) for top in sorted(tops)], vault.service(Importer).version),  # A commit changes no file.
         (home.service(_Writes).count, home.service(Tokens).of_vault(vault.id), board.version),
     ]
