@@ -34,6 +34,27 @@ def test_a_file_that_is_not_indexed_is_searched_no_more_once_ignored_or_forgotte
     eventually(lambda: not mentioning(vault), 5)
 
 
+def test_a_route_does_not_show_what_a_hidden_file_adds_to_its_path(make_vault):
+    vault = make_vault(
+        {
+            "hr/paths.py": "OKAPI = '/okapi'\n",
+            "hr/app.py": "from shop import lamps\napp.include_router(lamps.mounted, prefix='/zebra')\n",
+            "shop/lamps.py": (
+                "from hr.paths import OKAPI\nmounted = APIRouter()\nplain = APIRouter(prefix='/open')\n"
+                "@mounted.get('/a')\n@plain.get(OKAPI + '/b')\n@plain.get('/c')\ndef show(): ...\n"
+            ),
+        }
+    )
+
+    def routes(caller):
+        return {each["name"] for each in caller.call("code_impact", target="show")["entry_points"]}
+
+    assert routes(vault) == {"GET /zebra/a", "GET /open/okapi/b", "GET /open/c"}
+    agent = Agent(vault.listen(), vault.token(excluded_folders=["hr"]))
+    assert routes(agent) == {"GET (name withheld)", "GET /open/c"}
+    assert agent.call("code_find_symbol", name="GET /zebra/a") == []
+
+
 def test_shared_acceptances_do_not_name_a_hidden_note(make_vault):
     vault = make_vault({}, history=True)
     repository = ScratchRepository(vault.folder)

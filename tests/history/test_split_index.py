@@ -43,7 +43,8 @@ def without_flags(listing):
 
 def test_attributes_are_read_beside_a_split_index(tmp_path):
     repository = ScratchRepository(tmp_path)
-    repository.commit({".gitattributes": "*.key filter=crypt\n"})
+    repository.commit({".gitattributes": "*.key filter=crypt\n", "a.key": "sealed", "a.py": "old"})
+    write_files(tmp_path, {"a.key": "open", "a.py": "new"})
     repository.git("update-index", "--split-index")
     assert list(map(filter_check(open_repository(tmp_path)), ["a.key", "a.py"])) == [True, False]
 

@@ -3,6 +3,7 @@
 import json
 from contextlib import contextmanager
 from itertools import count
+from types import SimpleNamespace
 
 import msgspec
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
@@ -29,7 +30,7 @@ def local_home(folder):
     cluster.start()
     try:
         cluster.wait_until_ready()
-        home = Home(paths, Settings(), cluster.url, runner=None)
+        home = Home(paths, Settings(), cluster.url, runner=SimpleNamespace(width=1, capacity=1))  # No job runs here.
         yield home
         home.close()
     finally:

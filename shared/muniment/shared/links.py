@@ -84,6 +84,8 @@ class EntryPoint(Struct, frozen=True, array_like=True, gc=False):
     """`route`, `command`, `task`, `event`, `hook`, `decorator`, `base class`, or one that a project describes."""
     name: str
     line: int
+    sources: tuple[Place, ...] = ()
+    """The other files that give parts of its name, such as a route's prefix."""
 
 
 class Links(Struct, gc=False):

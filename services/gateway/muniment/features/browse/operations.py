@@ -12,7 +12,7 @@ from muniment.engine.registry import Arguments, operation
 from muniment.features.browse.elements import Runs
 from muniment.features.browse.results import FactPage, FileText, Found, Kind, NoteLinks, SymbolPage
 
-Limit = Annotated[int, Meta(ge=1, description="List up to this many of each kind.")]
+Limit = Annotated[int, Meta(ge=1, le=1_000_000, description="List up to this many of each kind.")]
 Name = Annotated[str, Meta(min_length=1, max_length=4000)]
 
 

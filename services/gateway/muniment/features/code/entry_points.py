@@ -8,7 +8,10 @@ from muniment.features.code.nodes import Node, nodes_with_ids
 from muniment.graph.catalog import File
 from muniment.graph.vault.entry_points import StoredEntryPoint
 from muniment.ingest.code.catalog import is_test_path
+from muniment.shared.links import EntryPoint
 from muniment.shared.routes import fit, request_path, route_path, split_method
+
+_WITHHELD = "(name withheld)"
 
 
 class Entry(NamedTuple):
@@ -61,9 +64,17 @@ def handlers_of(context: Context, request: str) -> list[Node]:
     return sorted(handlers, key=lambda node: node.symbol is None or node.symbol.kind != "fn")
 
 
+def _name_for(context: Context, entry_point: EntryPoint) -> str:
+    """A name that a hidden file has a part in is withheld. The caller still learns that there is a way in."""
+    if all(map(context.caller.sees, entry_point.sources)):
+        return entry_point.name
+    method = split_method(entry_point.name)[0]
+    return f"{method} {_WITHHELD}" if method else _WITHHELD
+
+
 def _visible(context: Context, stored: Iterable[StoredEntryPoint]) -> list[Entry]:
     entries = [
-        Entry(each.kind, each.name, file, each.line, symbol)
+        Entry(each.kind, _name_for(context, each), file, each.line, symbol)
         for file_id, symbol, each in stored
         if (file := context.file(file_id)) and context.caller.sees(each.place)
     ]

@@ -24,6 +24,7 @@ class Provider(NamedTuple):
     methods: tuple[str, ...] = ()
     base: str = ""
     """For a route, the prefix of its whole application. It is not in `key`, since tests often do without it."""
+    prefix: tuple[str, ...] = ()
 
     @property
     def full_key(self) -> str:

@@ -16,6 +16,7 @@ from muniment.ingest.code.wiring.hooks import hooks_in, kept_by_objects
 from muniment.ingest.code.wiring.kinds import COMMAND, TEMPLATE, TEMPLATE_VALUE, kind_named
 from muniment.ingest.code.wiring.matches import Match, matches
 from muniment.ingest.code.wiring.nodes import Node, node_of
+from muniment.ingest.code.wiring.prefixes import sources_of
 from muniment.ingest.code.wiring.providers import Providers
 from muniment.ingest.code.wiring.requests import Requests
 from muniment.ingest.code.wiring.templates import template_files, template_members
@@ -138,9 +139,11 @@ class FileWirer:
         if match.invocation.shape is not Shape.FILE:
             self._add(match, Predicate.REGISTERS, targets, line)
         for provider in providers if kind_named(kind).is_entry else ():
+            sources = (match.sources() | sources_of((provider.base, *provider.prefix))) - {self._file.place}
             for node in match.targets(is_bare=True) if len(targets) > 1 else targets:
                 self._entry_points += [
-                    EntryPoint(node.place, node.key, kind, name, line) for name in _names_of(provider, node)
+                    EntryPoint(node.place, node.key, kind, name, line, tuple(sorted(sources)))
+                    for name in _names_of(provider, node)
                 ]
         return bool(targets) or isinstance(match.select("last"), ex.Lambda)
 

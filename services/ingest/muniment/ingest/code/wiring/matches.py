@@ -144,6 +144,11 @@ class Match(Struct, frozen=True, cache_hash=True):
             texts.append(text)
         return texts
 
+    def sources(self) -> frozenset[Place]:
+        """The files that the text of its key comes from."""
+        values = (self.select(part.selector) for part in template_parts(self.rule.key) if isinstance(part, Field))
+        return self.meanings.texts.sources(ex.Tuple(tuple(values)), self.place) | {self.place}
+
     def methods(self) -> list[str]:
         """Empty if any method will do."""
         return list(filter(None, map(method_in, self.texts(self.rule.method, by_name=True))))

@@ -37,6 +37,12 @@ _ENDLESS = "\1"
 """Starts a prefix whose mounts had not ended after `MAX_LEVELS`."""
 
 
+class _Part(str):
+    """One prefix. It knows the files that its text comes from, since a caller may not be allowed to see them."""
+
+    sources: frozenset[Place]
+
+
 class _Holder(NamedTuple):
     node: Node
     local: str = ""
@@ -144,7 +150,7 @@ class Prefixes:
         keys = group.texts(group.rule.key)
         outer = self._of(group, levels) if keys else []
         # An empty prefix is left out, so that the ways round a ring of them are all one.
-        found = ((*prefix, *filter(None, [_known(key)])) for prefix in outer for key in keys)
+        found = ((*prefix, *filter(None, [_known(key, group)])) for prefix in outer for key in keys)
         return list(dict.fromkeys(found))[:MAX_PREFIXES]
 
     def _prefixing(self, located: Located, kind: str) -> Iterator[Match]:
@@ -163,7 +169,7 @@ class Prefixes:
             outer = self._router(receiver, at, kind, steps - (not isinstance(receiver, ex.Call)))
             made_by = Located(at.file, Invocation(Shape.CALL, ex.last_name(value.callee), value, source))
             groups = (group for group in self._prefixing(made_by, kind) if not group.rule.target)
-            keys = [_known(key) for group in groups for key in group.texts(group.rule.key)]
+            keys = [_known(key, group) for group in groups for key in group.texts(group.rule.key)]
             makers = (_holder_of(each) for each in self._meanings.entities(value.callee, place))
             return _Router((*makers, *outer.holders), (*outer.prefix, *keys[:1]))
         variable = next(iter(self._meanings.entities(value, place)), None)
@@ -184,12 +190,12 @@ class Prefixes:
         for mount in self._declared("prefixes", kind):
             if mount.rule.folder:
                 for folder, key in product(mount.texts(mount.rule.folder), mount.texts(mount.rule.key)):
-                    mounts.folders.setdefault(Place(mount.place.source, folder), _known(key))
+                    mounts.folders.setdefault(Place(mount.place.source, folder), _known(key, mount))
             keys = mount.texts(mount.rule.key) if mount.rule.target else []
             for value, place in mount.target_values() if keys else ():
                 for holder in self._mounted_by(value, mount) if place == mount.place else ():
                     if mount.rule.own:
-                        mounts.own.setdefault(holder, []).extend(map(_known, keys))
+                        mounts.own.setdefault(holder, []).extend(_known(key, mount) for key in keys)
                     # Where a test mounts the application's router says nothing of the application's paths.
                     elif is_test_path(holder.node.place.path) or not is_test_path(place.path):
                         mounts.under.setdefault(holder, []).append(mount)
@@ -252,9 +258,15 @@ def _holder_of(entity: Entity) -> _Holder:
     return _Holder(node, "" if node.key else entity.definition.name)
 
 
-def _known(prefix: str) -> str:
+def _known(prefix: str, match: Match) -> str:
     """A prefix that is only set when the program runs is most often empty."""
-    return prefix.lstrip(HOLE)
+    known = _Part(prefix.lstrip(HOLE))
+    known.sources = match.sources()
+    return known
+
+
+def sources_of(prefix: Prefix) -> frozenset[Place]:
+    return frozenset(place for part in prefix if isinstance(part, _Part) for place in part.sources)
 
 
 def _local(local: ex.Local, place: Place, source: str) -> _Holder:

@@ -47,12 +47,12 @@ class Providers:
         keys = [key for key in match.texts(match.rule.key) if key != HOLE or kind == ROUTE]
         prefixes = self._prefixes.of(match) if keys and kind_named(kind).separator else [()]
         if kind != ROUTE:
-            return [Provider(_joined(kind, prefix, key), match) for prefix in prefixes for key in keys]
+            return [Provider(_joined(kind, prefix, key), match, prefix=prefix) for prefix in prefixes for key in keys]
         if "{" not in match.rule.target and match.rule.target and match.select(match.rule.target) is None:
             return []  # `agent.get("/lamps")` names no handler, so it is a request.
         methods, base = tuple(match.methods()), self._prefixes.of_application(match.place, kind)
         return [
-            Provider(_filled(_joined(kind, prefix, path), match), match, (method,) if method else methods, base)
+            Provider(_filled(_joined(kind, prefix, path), match), match, (method,) if method else methods, base, prefix)
             for method, path in map(split_method, keys)
             for prefix in prefixes
             if path != HOLE

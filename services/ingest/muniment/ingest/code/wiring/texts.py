@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from muniment.ingest.code.wiring.meanings import Meanings
 
 MAX_TEXT = 500
+_NO_SOURCES: frozenset[Place] = frozenset()
 
 
 class Keys(Protocol):
@@ -49,6 +50,22 @@ class Texts:
             return self._returned_text(value, place)[:MAX_TEXT]
         held = self._held(value, place)
         return self.of(*held)[:MAX_TEXT] if held else HOLE
+
+    def sources(self, value: Expression, place: Place) -> frozenset[Place]:
+        """The files of the constants and functions that its text may be built from."""
+        match written(value):
+            case ex.Text(inner) | ex.Tuple(inner):
+                return _NO_SOURCES.union(*(self.sources(part, place) for part in inner if not isinstance(part, str)))
+            case named:
+                return self._memo.get((self._sources_behind, named, place), _NO_SOURCES) if named else _NO_SOURCES
+
+    def _sources_behind(self, value: Expression, place: Place) -> frozenset[Place]:
+        given: tuple[Expression, ...] = ()
+        if isinstance(value, ex.Call):
+            given, value = value.arguments, value.callee
+            given += (value.receiver,) if isinstance(value, ex.Attribute) else ()
+        held = self._held(value, place)
+        return self.sources(ex.Tuple(given), place).union({held.place} | self.sources(*held) if held else ())
 
     def _held(self, value: Expression, place: Place) -> Quoted | None:
         value = value.value if isinstance(value, ex.Local) else value
