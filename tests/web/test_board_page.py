@@ -144,7 +144,7 @@ def test_drift_and_hand_edits_show_without_a_reload(shop, open_app):
     card(page, "billing").click()
     press(page, "Connect them")
     expect(card(page, "billing")).to_have_class("card")
-    page.get_by_role("button", name="billing → mail").click()
+    press(page, "billing → mail")
     expect(page.locator(".evidence")).to_contain_text("billing/remind.py:1")
 
 
