@@ -1,5 +1,6 @@
 from contextlib import ExitStack, closing
 from itertools import count
+from types import SimpleNamespace
 
 import pytest
 from psycopg.conninfo import make_conninfo
@@ -36,7 +37,8 @@ def make_device(new_database, tmp_path_factory):
 
         def make():
             paths = HomePaths.under(tmp_path_factory.mktemp("device"))
-            return Device(held.enter_context(closing(Home(paths, Settings(), new_database(), runner=None))))
+            idle = SimpleNamespace(width=1, capacity=1)  # A vault asks how wide its runner is, but no job runs here.
+            return Device(held.enter_context(closing(Home(paths, Settings(), new_database(), idle))))
 
         yield make
 

@@ -3,7 +3,6 @@
 import json
 from contextlib import contextmanager
 from itertools import count
-from types import SimpleNamespace
 
 import msgspec
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
@@ -30,7 +29,7 @@ def local_home(folder):
     cluster.start()
     try:
         cluster.wait_until_ready()
-        home = Home(paths, Settings(), cluster.url, runner=SimpleNamespace(width=1, capacity=1))  # No job runs here.
+        home = Home(paths, Settings(), cluster.url, runner=None)
         yield home
         home.close()
     finally:

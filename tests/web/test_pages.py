@@ -153,7 +153,8 @@ def test_a_page_that_failed_can_be_tried_again(visit):
     expect(page.get_by_role("alert")).to_contain_text("not answering")
     expect(page.get_by_placeholder("Find a symbol")).to_have_value("total")
     expect(page.get_by_role("main")).to_be_focused()
-    page.unroute("**/*")
+    # The poll stays cut off, or the page would mend itself before the click.
+    page.route("**/*", lambda route: route.abort() if "vault_glance" in route.request.url else route.continue_())
     page.get_by_role("button", name="Try again").click()
     expect(page.locator(".pill.target")).to_contain_text("total")
 
