@@ -17,6 +17,7 @@ RUN uv sync --frozen --no-dev --no-cache --no-editable --no-install-package pixe
 # The running stack needs no network. To use other models, pass their names here and in muniment.env.
 ARG MUNIMENT_EMBED_MODEL
 ARG MUNIMENT_RERANK_MODEL
+ARG MUNIMENT_READER_MODEL
 RUN HF_HOME=/tmp/hub python -m muniment.embed.service --download \
     && rm -rf /tmp/hub \
     && chmod -R a+rX /app/cache

@@ -2,12 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from itertools import combinations, product
 from statistics import fmean
 
 import numpy as np
 
 from benchmarks.retrieval.trials import Trial
-from muniment.features.search.verdict import Calibration, Groundedness, Verdict
+from muniment.features.search.retrieval import READ_FROM
+from muniment.features.search.verdict import Calibration, Groundedness, ReadingRule, Verdict
 
 RIDGE = 3.0
 NEWTON_STEPS = 12
@@ -18,6 +20,11 @@ FALSE_GROUNDED_OFF_TOPIC = 0.005
 # That share is about one question, and a threshold right at one question's score turns on rounding.
 OFF_TOPIC_MARGIN = 0.025
 FALSE_UNGROUNDED = 0.015
+# A false `grounded` on topic costs as much as this many right ones gain.
+COST_OF_FALSE = 1.5
+CONFIDENCES = (READ_FROM, 0.6, 0.7, 0.8, 0.9, 0.95)
+MARGINS = (-10, -5, -2, 0, 2, 4, 6, 8)
+UNREAD_FROM = 0.95
 
 
 def fit(trials: Sequence[Trial], features: Sequence[str]) -> Calibration:
@@ -46,7 +53,27 @@ def fit(trials: Sequence[Trial], features: Sequence[str]) -> Calibration:
     )
     calibration.grounded_from = round(grounded_from, 4)
     calibration.weak_from = min(_quantile(calibration, answerable, FALSE_UNGROUNDED), calibration.grounded_from)
+    calibration.reading = fit_reading(calibration, whole)
     return calibration
+
+
+def fit_reading(calibration: Calibration, trials: Sequence[Trial]) -> ReadingRule | None:
+    """The two pairs of thresholds that gain most, with each set counting alike."""
+    on_topic = [trial for trial in trials if trial.question.kind != "off-topic"]
+    sizes = Counter((trial.set, trial.question.answerable) for trial in on_topic)
+    read = [trial for trial in on_topic if "reader_margin" in trial.evidence and not trial.limits.unheld]
+    if not read:
+        return None
+    gains = np.array(
+        [
+            (each.is_found if each.question.answerable else -COST_OF_FALSE) / sizes[each.set, each.question.answerable]
+            for each in read
+        ]
+    )
+    measured = np.array([(calibration.confidence(each.evidence), each.evidence["reader_margin"]) for each in read])
+    passing = {pair: (measured >= pair).all(axis=1) for pair in product(CONFIDENCES, map(float, MARGINS))}
+    best = max(combinations(passing, 2), key=lambda pairs: gains @ (passing[pairs[0]] | passing[pairs[1]]))
+    return ReadingRule(list(best), UNREAD_FROM)
 
 
 def _quantile(calibration: Calibration, chosen: Sequence[Trial], share: float) -> float:

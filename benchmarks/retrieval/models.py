@@ -10,13 +10,15 @@ import numpy as np
 
 from muniment.embed.choice import (
     Embedder,
+    Reader,
     Reranker,
     embedder_identity,
     is_default_embedder,
     open_embedder,
+    open_reader,
     open_reranker,
 )
-from muniment.embed.formats import Vectors, model_identity
+from muniment.embed.formats import Reading, Vectors, model_identity
 from muniment.features.library.documents import Document, meaning_text
 from muniment.features.library.library import PassageRef, View
 from muniment.features.search.candidates import POOL, Meanings
@@ -29,6 +31,9 @@ class NoModels:
         return None
 
     def rerank(self, question: Question, texts: Iterable[str]) -> Sequence[float] | None:
+        return None
+
+    def read(self, question: Question, texts: Sequence[str]) -> Sequence[Reading] | None:
         return None
 
 
@@ -55,6 +60,17 @@ class RememberedModels:
         if self._reranker is None:
             return None
         return [float(score) for [score] in self._recall(self._reranker_name, pairs, self._reranker.rerank)]
+
+    def read(self, question: Question, texts: Sequence[str]) -> Sequence[Reading] | None:
+        if self._reader is None:
+            return None
+        pairs = [(question.text, text) for text in texts]
+        rows = self._recall(model_identity(self._settings.reader_model), pairs, self._reader.read)
+        return [Reading(int(start), int(end), float(margin)) for start, end, margin in rows]
+
+    @cached_property
+    def _reader(self) -> Reader | None:
+        return open_reader(self._settings)
 
     @cached_property
     def _embedder(self) -> Embedder:

@@ -51,7 +51,9 @@ def _few(questions: QuestionSet, question: LabelledQuestion, findings: Findings)
     sources = {label.source for label in question.relevant}
     chosen = [document for document in questions.documents if document.place.path in sources]
     chosen = chosen or [candidate.document for candidate in findings.ranked[:1]]
-    fillers = random.Random(question.question).sample(questions.documents, SMALL_VAULT_FILES)
+    fillers = random.Random(question.question).sample(
+        questions.documents, min(SMALL_VAULT_FILES, len(questions.documents))
+    )
     return list(dict.fromkeys(chosen + fillers))[:SMALL_VAULT_FILES]
 
 

@@ -77,6 +77,8 @@ def test_the_service_gives_what_the_models_give(service):
     pairs = [("Where is the key?", "The key is in the drawer."), ("Where is the key?", "Bread needs salt.")]
     right, wrong = ServiceClient(service, Settings().rerank_model).rerank(pairs)
     assert right > 0 > wrong
+    right, wrong = ServiceClient(service, Settings().reader_model).read(pairs)
+    assert "the drawer" in pairs[0][1][right.start : right.end] and right.margin > 0 > wrong.margin
 
 
 def test_the_service_refuses_another_model_and_a_malformed_request(service):

@@ -36,7 +36,7 @@ def vault(make_module_vault):
     repository = ScratchRepository(vault.folder)
     repository.commit(FILES)  # On the first of January 2024.
     repository.commit({"shed.md": "Tidied the shed.\n"})
-    repository.commit({"shed.md": "Tidied the shed well.\n"})
+    repository.commit({"shed.md": "Tidied the shed well.\n"}, "Tidy the cobwebs")
     vault.write({"loose.md": "Not committed.\n"})
     vault.catch_up()
     return vault
@@ -151,3 +151,8 @@ def test_near_values_leave_out_hidden_folders(vault):
     agent = Agent(vault.listen(), vault.token(excluded_folders=["private"]), "/mcp")
     gaps = " ".join(agent.call("aingle_ground", properties={"categories": "Film"})["gaps"])
     assert "[[Books]]" in gaps and "Films" not in gaps
+
+
+def test_a_span_finds_commits_though_no_note_lies_in_it(vault):
+    answer = vault.call("code_ask", question="Why did we tidy the cobwebs on 2024-01-03?")
+    assert sources(answer)[0].startswith("commit:") and answer["gaps"][0].startswith("Only notes dated 2024-01-03")

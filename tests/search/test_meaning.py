@@ -1,5 +1,7 @@
 """Search with the real default models, and with an endpoint in their place."""
 
+from contextlib import closing
+
 import pytest
 
 from muniment.graph.vectors import Sketches
@@ -145,3 +147,24 @@ def test_a_model_that_cannot_be_had_is_named_and_stops_nothing(open_vault, tmp_p
     vault, problems = open_vault({"a.md": "red couch\n"}, embed_endpoint="", embed_model=tmp_path / "nowhere")
     assert "nowhere cannot be had" in problems["vectors"]
     assert sources(ground(vault, "couch")) == ["a.md"]
+
+
+def test_the_words_that_answer_come_with_their_line(vault):
+    answer = ground(vault, "Who services the boiler every October?")
+    assert answer["answer"] == {"text": "An engineer", "source": "boiler.md", "line": 3}
+    assert "“An engineer”  boiler.md:3" in vault.run("ask", "Who services the boiler every October?").stdout
+
+
+def test_a_near_miss_is_weak_and_has_no_answer(vault):
+    answer = ground(vault, "How much does the engineer charge to service the boiler every October?")
+    assert (answer["groundedness"], sources(answer)[0], "answer" in answer) == ("weak", "boiler.md", False)
+
+
+def test_without_the_reader_a_verdict_is_more_cautious_and_says_so(vault, tmp_path):
+    question = "What pressure is right for the boiler?"
+    assert ground(vault, question)["groundedness"] == "grounded"
+    home = ScratchHome(tmp_path / "home", reader_model=str(tmp_path / "absent"))
+    with closing(ScratchVault(home, tmp_path / "vault", NOTES, vectors=True)) as without:
+        assert not without.catch_up()["problems"]
+        answer = ground(without, question)
+    assert answer["groundedness"] == "weak" and any("reader is not available" in gap for gap in answer["gaps"])

@@ -28,6 +28,8 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A name on the Hugging Face hub, the full path of a folder, or a model of `embed_endpoint`."""
     rerank_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     """A name on the hub, the full path of a folder, or `none`."""
+    reader_model: str = "deepset/tinyroberta-squad2"
+    """The same, for the model that reads a passage for the fact that was asked."""
     embed_endpoint: str = ""
     """An OpenAI-compatible address, such as Ollama's `http://127.0.0.1:11434/v1`. It is sent the vault's text."""
     embed_key_file: str = ""
@@ -36,7 +38,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     embed_passage_prefix: str = ""
     """What the endpoint's model wants before each question and each passage."""
     embed_url: str = ""
-    """Muniment's own embedding service, which then runs the reranker, and the embedder unless there is an endpoint."""
+    """Muniment's own embedding service, which then runs the models. An endpoint goes before it for embedding."""
     hnsw_from_passages: Count = 150_000
     """Fewer passages than this are searched exactly."""
     history_depth: Count = 2000

@@ -1,4 +1,4 @@
-"""Embedding and reranking models, and the service that batches calls to them."""
+"""Embedding, reranking and reading models, and the service that batches calls to them."""
 
 import os
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from muniment.embed.formats import Vectors, model_identity
+from muniment.embed.formats import Reading, Vectors, model_identity
 from muniment.shared.settings import Settings
 
 NO_MODEL = "none"
@@ -17,6 +17,11 @@ class Embedder(Protocol):
 class Reranker(Protocol):
     def rerank(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         """For each question and text, the log-odds that the text answers it. Raises `Unavailable`."""
+
+
+class Reader(Protocol):
+    def read(self, pairs: Sequence[tuple[str, str]]) -> list[Reading]:
+        """For each question and text, where in the text the answer is. Raises `Unavailable`."""
 
 
 def embedder_identity(settings: Settings) -> str:
@@ -54,3 +59,16 @@ def open_reranker(settings: Settings) -> Reranker | None:
     from muniment.embed.local import LocalReranker
 
     return LocalReranker(settings.rerank_model)
+
+
+def open_reader(settings: Settings) -> Reader | None:
+    """It reads what the reranker has chosen, so it is of no use without one."""
+    if NO_MODEL in (settings.reader_model, settings.rerank_model):
+        return None
+    if settings.embed_url:
+        from muniment.embed.remote import ServiceClient
+
+        return ServiceClient(settings.embed_url, settings.reader_model)
+    from muniment.embed.local import LocalReader
+
+    return LocalReader(settings.reader_model)

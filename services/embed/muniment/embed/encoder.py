@@ -6,7 +6,7 @@ import msgspec
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 
 from muniment.embed.preparing import Usage, prepared_folder
 from muniment.shared.errors import Unavailable
@@ -37,7 +37,12 @@ class Encoder:
         self._tokenizer.enable_truncation(MAX_TOKENS)
 
     def encode(self, text: str, second_text: str | None = None) -> NDArray[Any]:
-        tokens = self._tokenizer.encode(text, second_text)
+        return self.run(self.tokenize(text, second_text))
+
+    def tokenize(self, text: str, second_text: str | None = None) -> Encoding:
+        return self._tokenizer.encode(text, second_text)
+
+    def run(self, tokens: Encoding) -> NDArray[Any]:
         offered = {
             "input_ids": tokens.ids,
             "token_type_ids": tokens.type_ids,

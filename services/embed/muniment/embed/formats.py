@@ -1,6 +1,7 @@
 """The forms that a model's files and its vectors take."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from blake3 import blake3
@@ -15,6 +16,15 @@ EXPORTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 FORMAT = 2
 PROBE = "The library lends each member up to five books, and charges a fee for every day that one is late."
 """A text that any model takes, and that is no secret."""
+
+
+class Reading(NamedTuple):
+    """The characters of a text that best answer a question."""
+
+    start: int
+    end: int
+    margin: float
+    """By how much the model prefers them to there being no answer, in log-odds."""
 
 
 def model_identity(name: str) -> str:

@@ -9,12 +9,14 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from muniment.embed.encoder import Encoder
-from muniment.embed.formats import Vectors, unit
+from muniment.embed.formats import Reading, Vectors, unit
 from muniment.embed.priority import PRIORITY
 
 CORES = min(os.cpu_count() or 1, 8)
 # Only a little: a starved thread that holds the interpreter's lock would hold up all the others.
 BULK_NICENESS = 5
+MOST_ANSWER_TOKENS = 30
+NO_ANSWER_MARGIN = -100.0
 
 
 def _step_back() -> None:
@@ -55,3 +57,25 @@ class LocalReranker:
     def rerank(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         with PRIORITY.answering():
             return list(_question_threads.map(lambda pair: float(self._encoder.encode(*pair).flat[0]), pairs))
+
+
+class LocalReader:
+    def __init__(self, name: str) -> None:
+        self._encoder = Encoder(name)
+
+    def read(self, pairs: Sequence[tuple[str, str]]) -> list[Reading]:
+        with PRIORITY.answering():
+            return list(_question_threads.map(lambda pair: self._reading(*pair), pairs))
+
+    def _reading(self, question: str, text: str) -> Reading:
+        """The model scores each token as an answer's start and as its end. The very first stands for no answer."""
+        tokens = self._encoder.tokenize(question, text)
+        of_text = [number for number, sequence in enumerate(tokens.sequence_ids) if sequence == 1]
+        if not of_text:
+            return Reading(0, 0, NO_ANSWER_MARGIN)
+        starts, ends = self._encoder.run(tokens).T
+        is_allowed = np.triu(np.tri(len(of_text), k=MOST_ANSWER_TOKENS - 1, dtype=bool))
+        scores = np.where(is_allowed, np.add.outer(starts[of_text], ends[of_text]), -np.inf)
+        first, last = divmod(int(scores.argmax()), len(of_text))
+        margin = float(scores[first, last] - starts[0] - ends[0])
+        return Reading(tokens.offsets[of_text[first]][0], tokens.offsets[of_text[last]][1], margin)

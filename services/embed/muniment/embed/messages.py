@@ -4,6 +4,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from muniment.embed.formats import Reading
+
 MOST_ITEMS = 64
 
 
@@ -18,10 +20,14 @@ class EmbedReply(Struct):
     """Little-endian 32-bit floats."""
 
 
-class RerankRequest(Struct):
+class PairsRequest(Struct):
     model: str
     pairs: Annotated[list[tuple[str, str]], Meta(min_length=1, max_length=MOST_ITEMS)]
 
 
 class RerankReply(Struct):
     scores: list[float]
+
+
+class ReadReply(Struct):
+    readings: list[Reading]

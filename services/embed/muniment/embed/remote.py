@@ -10,8 +10,8 @@ import httpx2
 import msgspec
 import numpy as np
 
-from muniment.embed.formats import PROBE, Vectors, unit
-from muniment.embed.messages import MOST_ITEMS, EmbedReply, EmbedRequest, RerankReply, RerankRequest
+from muniment.embed.formats import PROBE, Reading, Vectors, unit
+from muniment.embed.messages import MOST_ITEMS, EmbedReply, EmbedRequest, PairsRequest, ReadReply, RerankReply
 from muniment.shared.batches import batched
 from muniment.shared.errors import Unavailable
 from muniment.shared.settings import Settings
@@ -76,7 +76,10 @@ class ServiceClient:
         return np.array([np.frombuffer(vector, "<f4") for reply in replies for vector in reply.vectors])
 
     def rerank(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
-        return self._server.post("/rerank", RerankRequest(self._model, list(pairs)), RerankReply, True).scores
+        return self._server.post("/rerank", PairsRequest(self._model, list(pairs)), RerankReply, True).scores
+
+    def read(self, pairs: Sequence[tuple[str, str]]) -> list[Reading]:
+        return self._server.post("/read", PairsRequest(self._model, list(pairs)), ReadReply, True).readings
 
 
 class _Embedding(msgspec.Struct):

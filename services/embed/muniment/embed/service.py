@@ -19,9 +19,9 @@ import uvicorn
 from fastapi import FastAPI, Request, Response
 
 from muniment.embed.batching import Batcher, Full, Limits
-from muniment.embed.choice import Embedder, Reranker, open_embedder, open_reranker
+from muniment.embed.choice import Embedder, Reader, Reranker, open_embedder, open_reader, open_reranker
 from muniment.embed.formats import Vectors
-from muniment.embed.messages import EmbedReply, EmbedRequest, RerankReply, RerankRequest
+from muniment.embed.messages import EmbedReply, EmbedRequest, PairsRequest, ReadReply, RerankReply
 from muniment.shared.errors import BadInput, MunimentError, NotFound
 from muniment.shared.paths import HomePaths
 from muniment.shared.settings import Settings, load_settings
@@ -31,11 +31,14 @@ QUESTIONS = Limits(batch=16, wait_seconds=0.001, queue=256)
 BULK = Limits(batch=32, wait_seconds=0.02, queue=512)
 
 
-def make_app(settings: Settings, embedder: Embedder, reranker: Reranker | None, bulk_limits: Limits = BULK) -> FastAPI:
+def make_app(
+    settings: Settings, embedder: Embedder, reranker: Reranker | None, reader: Reader | None, bulk_limits: Limits = BULK
+) -> FastAPI:
     # Questions have queues of their own, so they never wait behind bulk work, and the models pause that for them.
     questions = Batcher[str, Vectors](lambda texts: embedder.embed(texts, is_question=True), QUESTIONS)
     bulk = Batcher[str, Vectors](lambda texts: embedder.embed(texts, is_question=False), bulk_limits)
     pairs = Batcher(reranker.rerank, QUESTIONS) if reranker else None
+    readings = Batcher(reader.read, QUESTIONS) if reader else None
     app = FastAPI(openapi_url=None)
 
     @app.post("/embed")
@@ -48,14 +51,21 @@ def make_app(settings: Settings, embedder: Embedder, reranker: Reranker | None, 
 
     @app.post("/rerank")
     async def rerank(request: Request) -> Response:
-        asked = await _read(request, RerankRequest, settings.max_request_bytes)
+        asked = await _read(request, PairsRequest, settings.max_request_bytes)
         if pairs is None or asked.model != settings.rerank_model:
             raise NotFound(f"This service reranks with {settings.rerank_model}.")
         return _json(RerankReply(await _results(pairs.submit(asked.pairs))))
 
+    @app.post("/read")
+    async def read(request: Request) -> Response:
+        asked = await _read(request, PairsRequest, settings.max_request_bytes)
+        if readings is None or asked.model != settings.reader_model:
+            raise NotFound(f"This service reads with {settings.reader_model}.")
+        return _json(ReadReply(await _results(readings.submit(asked.pairs))))
+
     @app.get("/healthz")
     async def health() -> Response:
-        queues = {"questions": questions, "bulk": bulk, "pairs": pairs}
+        queues = {"questions": questions, "bulk": bulk, "pairs": pairs, "readings": readings}
         counts = {
             name: {"batches": queue.batches, "items": queue.items, "refusals": queue.refusals}
             for name, queue in queues.items()
@@ -98,7 +108,7 @@ def main() -> None:
     try:
         # The stack gives all containers one environment, in which `embed_url` names this very service.
         settings = msgspec.structs.replace(load_settings(HomePaths.find().settings), embed_url="")
-        app = make_app(settings, open_embedder(settings), open_reranker(settings))
+        app = make_app(settings, open_embedder(settings), open_reranker(settings), open_reader(settings))
     except MunimentError as error:
         sys.exit(str(error))
     if not options.download:

@@ -63,7 +63,7 @@ class Builder:
         # A vault that is served needs its models for questions, and one that is new should have them for later.
         needs_models = self._vault.is_served or (total and index.is_empty)
         if needs_models:
-            self._models.embedder.start(), self._models.reranker.start()
+            self._models.embedder.start(), self._models.reranker.start(), self._models.reader.start()
         corpora = set()
         while pending := index.pending():
             report(max(total - len(pending), 0), total)
@@ -75,6 +75,8 @@ class Builder:
             index.sketches.analyze()
         if needs_models:
             self._models.embedder.wait(closing), self._models.reranker.wait(closing)
+            with suppress(Unavailable):  # Vectors are complete without it, and each answer that lacks it says so.
+                self._models.reader.wait(closing)
         self._require_same_model()
         for corpus in corpora:
             self._add_hnsw_if_large(corpus)

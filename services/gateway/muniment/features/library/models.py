@@ -7,7 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from typing import Generic, NamedTuple, TypeVar
 
-from muniment.embed.choice import Embedder, embedder_identity, open_embedder, open_reranker
+from muniment.embed.choice import Embedder, embedder_identity, open_embedder, open_reader, open_reranker
 from muniment.embed.formats import PROBE
 from muniment.engine.shared_services import SharedServices
 from muniment.graph.embedders import KnownEmbedder
@@ -77,6 +77,7 @@ class Models:
         self._known = KnownEmbedder(shared.store.schema, shared.store.keys, embedder_identity(shared.settings))
         self.embedder = Loader(lambda: self._open_embedder(shared.settings))
         self.reranker = Loader(lambda: open_reranker(shared.settings))
+        self.reader = Loader(lambda: open_reader(shared.settings))
         self.building = threading.Lock()
         """Held for a batch of passages, so that worktrees which open together embed each text once."""
 

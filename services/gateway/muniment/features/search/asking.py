@@ -82,9 +82,10 @@ def _answer_dated(context: Context, asked: Ask, scope: Scope, dated: DatedQuesti
     # "Last week" in an older note is another week, but "March 2026" is the same anywhere.
     widened = f"No note dated {dated.span} clearly answers this, so all dates were searched."
     anywhere = Search(context, asked, scope).ask(asked.question, doubt=widened if dated.is_relative else "")
-    if anywhere.groundedness == Groundedness.GROUNDED:
+    quotes_the_date = not dated.is_relative and any(dated.written in each.text for each in anywhere.answer_context[:1])
+    if anywhere.groundedness == Groundedness.GROUNDED or (anywhere.answerable and quotes_the_date):
         return anywhere
-    if within and within.answerable and in_span.documents:
+    if within and within.answerable:
         return within
     if in_span.documents and not anywhere.answerable:
         return listing.list_files(Groundedness.WEAK, ["No passage matches the rest of the question."])

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from muniment.embed.choice import is_default_embedder
+from muniment.embed.formats import Reading
 from muniment.engine.vault import Vault
 from muniment.features.library.library import View
 from muniment.features.library.models import Models
@@ -62,6 +63,14 @@ class VaultHelpers:
             return reranker.rerank([(question.text, text) for text in texts]) if reranker else None
         except Unavailable as error:
             self._fall_short("The verdict rests on keywords alone, as the reranker is not available.", error)
+            return None
+
+    def read(self, question: Question, texts: Sequence[str]) -> Sequence[Reading] | None:
+        try:
+            reader = self._models.reader.within(self._wait_seconds)
+            return reader.read([(question.text, text) for text in texts]) if reader else None
+        except Unavailable as error:
+            self._fall_short("The verdict is more cautious, as the reader is not available.", error)
             return None
 
     def _can_read(self, model: str, question: Question) -> bool:

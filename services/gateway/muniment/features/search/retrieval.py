@@ -1,8 +1,9 @@
 """From a question to ranked passages and the evidence for a verdict. Storage and models lie behind `Helpers`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
+from muniment.embed.formats import Reading
 from muniment.features.library.documents import Corpus, Document
 from muniment.features.library.library import View
 from muniment.features.search.candidates import Candidate, Meanings
@@ -11,10 +12,13 @@ from muniment.features.search.literals import Literal, Resolve, read_literals, u
 from muniment.features.search.question import Question, read_question
 from muniment.features.search.rank_code import rank_code
 from muniment.features.search.rank_notes import rank_notes
+from muniment.features.search.reading import is_readable, read_best
 from muniment.features.search.verdict import NOTHING_FOUND, Limits, Verdict, judge
 
 NOTE_CORPORA = (Corpus.NOTES, Corpus.TEXT)
 CODE_CORPORA = (Corpus.CODE, Corpus.NOTES, Corpus.TEXT)
+# Below this confidence nothing that the reader finds would make an answer grounded.
+READ_FROM = 0.5
 
 
 class Helpers(Protocol):
@@ -24,6 +28,8 @@ class Helpers(Protocol):
 
     def rerank(self, question: Question, texts: Iterable[str]) -> Sequence[float] | None: ...
 
+    def read(self, question: Question, texts: Sequence[str]) -> Sequence[Reading] | None: ...
+
 
 class Findings(NamedTuple):
     kind: str
@@ -31,6 +37,7 @@ class Findings(NamedTuple):
     ranked: list[Candidate]
     evidence: Evidence
     limits: Limits
+    readings: Mapping[Candidate, Reading] = {}
 
     @property
     def verdict(self) -> Verdict:
@@ -42,7 +49,12 @@ def search_notes(text: str, view: View, helpers: Helpers, facts: Sequence[Docume
     ranked = rank_notes(question, view, facts, helpers.meanings(question, view), helpers.rerank)
     ranked = with_holders(question, ranked, view, literals)
     evidence = measure_notes(question, ranked) if ranked else {}
-    return Findings("notes", question, ranked, evidence, _limits(question, literals, ranked))
+    readings = {}
+    if "reranker_best" in evidence and is_readable(question, ranked[0]):
+        evidence["readable"] = 1
+        if judge("notes", evidence).confidence >= READ_FROM and (readings := read_best(question, ranked, helpers.read)):
+            evidence["reader_margin"] = max(reading.margin for reading in readings.values())
+    return Findings("notes", question, ranked, evidence, _limits(question, literals, ranked), readings)
 
 
 def search_code(

@@ -47,7 +47,15 @@ class CitedCode(Cited, kw_only=True):
     decisions: list[Decision]
 
 
-class Grounding(Struct):
+class Found(Struct):
+    """The words of a passage that most likely answer the question."""
+
+    text: str
+    source: str
+    line: int
+
+
+class Grounding(Struct, omit_defaults=True):
     groundedness: str
     """`grounded`, `weak` or `ungrounded`."""
     answerable: bool
@@ -56,13 +64,15 @@ class Grounding(Struct):
     index_stale: bool
     instruction: str
     index: IndexState
+    answer: Found | None = None
+    """Only for a short fact that is `grounded` in notes."""
 
 
 class CodeGrounding(Grounding):
     answer_context: list[CitedCode]  # type: ignore[assignment]
 
 
-class JointGrounding(Grounding):
+class JointGrounding(Grounding, kw_only=True):
     """The better of the notes' answer and the code's."""
 
     also: Grounding | None

@@ -17,9 +17,10 @@ from muniment.features.search.dates import newer_first
 from muniment.features.search.gaps import gaps_in, retired_sources
 from muniment.features.search.helpers import VaultHelpers
 from muniment.features.search.question import read_question
+from muniment.features.search.reading import first_extract
 from muniment.features.search.retrieval import Findings, search_code, search_notes
 from muniment.features.search.routes import route_passages
-from muniment.features.search.schemas import Ask, Cited, CodeGrounding, Grounding
+from muniment.features.search.schemas import Ask, Cited, CodeGrounding, Found, Grounding
 from muniment.features.search.scope import Scope
 from muniment.features.search.unfiled import commits_about, fact_documents
 from muniment.features.search.verdict import Groundedness
@@ -68,7 +69,11 @@ class Search:
         gaps += self._helpers.shortfalls
         if scope.admits and not findings.question.passage_count:
             gaps = scope.why_empty()
-        return self._answer(groundedness, passages, gaps)
+        found = None
+        if groundedness is Groundedness.GROUNDED and (first := first_extract(ranked[: self._k], findings.readings)):
+            candidate, extract = first
+            found = Found(extract.text, candidate.document.place.path, extract.line)
+        return self._answer(groundedness, passages, gaps, found)
 
     def list_files(self, groundedness: Groundedness, gaps: Sequence[str] = ()) -> Grounding:
         """The first passage of each file in the scope, newest first."""
@@ -106,7 +111,9 @@ class Search:
         code = self._scope.library.view([Corpus.CODE], self._scope.admits).keywords
         return bool(code.search([word.forms for word in findings.question.words], 1))
 
-    def _answer(self, groundedness: Groundedness, passages: Sequence[Cited], gaps: list[str]) -> Grounding:
+    def _answer(
+        self, groundedness: Groundedness, passages: Sequence[Cited], gaps: list[str], found: Found | None = None
+    ) -> Grounding:
         index = self._context.index_state()
         index.ready = index.ready and self._scope.library.is_complete
         gaps = self._scope.span_gaps() + gaps
@@ -115,6 +122,7 @@ class Search:
         kind = CodeGrounding if self._has_code else Grounding
         is_answerable = groundedness is not Groundedness.UNGROUNDED
         answer = kind(groundedness, is_answerable, [], gaps, self._helpers.is_stale, INSTRUCTIONS[groundedness], index)
+        answer.answer = found
         room = self._context.settings.max_answer_bytes - size_of(answer) - ROOM_FOR_A_LAST_GAP
         answer.answer_context = fitting(passages, room)
         if len(answer.answer_context) < len(passages):

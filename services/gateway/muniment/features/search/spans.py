@@ -27,6 +27,8 @@ class DatedQuestion(NamedTuple):
     span: Span
     subject: str
     """The question without its date. Blank if it asks for nothing else."""
+    written: str
+    """The date as the question has it. Of two, the later."""
     is_relative: bool
 
 
@@ -55,7 +57,8 @@ def dated_question(text: str, today: date) -> DatedQuestion | None:
     [(match, span)] = found
     rest = f"{text[: match.start()].rstrip()}{text[match.end() :]}".strip()
     has_subject = not all(map(_OF_WRITING.fullmatch, set(map(fold, words(rest))) - FUNCTION_WORDS["english"]))
-    return DatedQuestion(span, rest if has_subject else "", bool(re.search(RELATIVE, match[0], re.IGNORECASE)))
+    written = match["end"] or match["linked"] or match["bare"]
+    return DatedQuestion(span, rest if has_subject else "", written, bool(re.search(RELATIVE, match[0], re.IGNORECASE)))
 
 
 def _span_of(match: re.Match[str], today: date) -> Span | None:

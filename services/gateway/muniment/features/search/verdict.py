@@ -42,13 +42,28 @@ class Limits(NamedTuple):
         return verdict._replace(groundedness=Groundedness.WEAK) if is_too_sure or is_too_dismissive else verdict
 
 
-class Calibration(msgspec.Struct):
+class ReadingRule(msgspec.Struct):
+    """When a question that the reader can read is grounded. The less confidence, the more margin it takes."""
+
+    grounded_from: list[tuple[float, float]]
+    """Pairs of a confidence and a margin. Reaching both of any pair is enough."""
+    unread_from: float
+    """The confidence that it takes if there is no reader."""
+
+    def grounds(self, confidence: float, margin: float | None) -> bool:
+        if margin is None:
+            return confidence >= self.unread_from
+        return any(confidence >= least and margin >= least_margin for least, least_margin in self.grounded_from)
+
+
+class Calibration(msgspec.Struct, omit_defaults=True):
     """A logistic model, and where its verdicts change."""
 
     weights: dict[str, float]
     bias: float
     grounded_from: float
     weak_from: float
+    reading: ReadingRule | None = None
 
     def confidence(self, evidence: Evidence) -> float:
         odds = self.bias + sum(weight * evidence[name] for name, weight in self.weights.items())
@@ -56,11 +71,16 @@ class Calibration(msgspec.Struct):
 
     def judge(self, evidence: Evidence) -> Verdict:
         confidence = self.confidence(evidence)
-        if confidence >= self.grounded_from:
+        if self._grounds(confidence, evidence):
             return Verdict(Groundedness.GROUNDED, confidence)
         # Whoever searches for a few words and gets a passage with them all has found something.
         is_weak = confidence >= self.weak_from or math.isclose(evidence["coverage"], 1)
         return Verdict(Groundedness.WEAK if is_weak else Groundedness.UNGROUNDED, confidence)
+
+    def _grounds(self, confidence: float, evidence: Evidence) -> bool:
+        if self.reading and evidence.get("readable"):
+            return self.reading.grounds(confidence, evidence.get("reader_margin"))
+        return confidence >= self.grounded_from
 
 
 NOTHING_FOUND = Verdict(Groundedness.UNGROUNDED, 0)

@@ -51,6 +51,8 @@ def ask(
 
 def _show(answer: Any, lead: str = "") -> None:
     say(lead + answer["groundedness"].capitalize())
+    if found := answer.get("answer"):
+        say(one_line(f"  “{' '.join(found['text'].split())}”  {found['source']}:{found['line']}"))
     for gap in answer["gaps"]:
         say(one_line(f"  {gap}"))
     for passage in answer["answer_context"] if answer["answerable"] else ():

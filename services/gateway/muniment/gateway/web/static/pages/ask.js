@@ -49,12 +49,13 @@ export function show(root, { q: question, in: asked }) {
   return live(results, () => call(CORPORA[corpus].operation, { question }), answer);
 }
 
-function answer({ groundedness, answer_context: passages, gaps, notices = [], index, also }) {
+function answer({ groundedness, answer_context: passages, gaps, notices = [], index, also, answer: found }) {
   const [word, tone, meaning] = VERDICTS[groundedness];
   const verdict = h(
     "div",
     { class: `verdict ${tone}`, role: "status" },
     h("p", {}, h("b", {}, word), meaning),
+    found && h("p", {}, h("q", {}, found.text), ` ${found.source}:${found.line}`),
     [...gaps, ...notices].map((gap) => hint(gap.replace("Try code_ask.", "Choose Code above."))),
   );
   return [indexNotice(index), verdict, passages.map(passage), ...(also ? other(also) : [])];
