@@ -57,6 +57,7 @@ def test_a_signal_runs_the_receivers_of_its_sender():
         def sell_lamp(): sold.send(sender=Lamp)
         def sell(kind): sold.send(sender=kind)
         def save_lamp(lamp: Lamp): lamp.save()
+        def save_any(thing): thing.save()
         def save_fan(fan: Fan): fan.save()
     """
     assert runs({"s.py": signals}) == [

@@ -1,5 +1,6 @@
 """Turn one file's invocations into edges and entry points."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -25,6 +26,8 @@ from muniment.shared.outline import Outline
 from muniment.shared.routes import ANY_METHOD, HOLE, METHODS, ROUTE, route_path, split_method
 
 _decode_brief = msgpack.Decoder(list[tuple[Invocation, int]]).decode
+_OBJECT = re.compile(r"<.*:([^:]*)>")
+"""An object in a key, with its name as the group."""
 _UNCERTAIN = {
     Predicate.CALLS: Predicate.CALLS_UNCERTAIN,
     Predicate.RUNS: Predicate.RUNS_UNCERTAIN,
@@ -170,12 +173,11 @@ class FileWirer:
             # Outside the tests, a path on its own is more often a link than a request.
             is_link = rule.guess and not is_test_path(place.path)
             self._request(match, key, Predicate.REFERENCES if is_link else predicate, line)
-        else:
+        elif rule.kind == COMMAND or HOLE not in key:
+            # Two keys that are each partly unknown would only look alike.
             for choice in [providers.of_command(key, place)] if rule.kind == COMMAND else self._in_scope(match, key):
                 targets = (node for provider in choice.providers for node in self._targets(provider))
-                # Two keys that are each partly unknown may only look alike.
-                is_known = rule.kind == COMMAND or HOLE not in key
-                self._add(match, predicate, targets, line, is_certain=choice.is_certain and is_known)
+                self._add(match, predicate, targets, line, is_certain=choice.is_certain)
 
     def _request(self, match: Match, written: str, predicate: Predicate, line: int) -> None:
         method, url = split_method(written)
@@ -243,7 +245,6 @@ def _handles(handler: Node, methods: Sequence[str]) -> bool:
 
 def _names_of(provider: Provider, handler: Node) -> list[str]:
     if provider.match.rule.kind != ROUTE:
-        is_object = provider.key.startswith("<")
-        return [provider.key.rpartition(":")[2].rstrip(">") if is_object else provider.key.replace(HOLE, "{}")]
+        return [_OBJECT.sub(r"\1", provider.key).replace(HOLE, "{}")]
     methods = provider.methods or (_method_of(handler) or ANY_METHOD,)
     return [f"{method} {route_path(provider.full_key)}" for method in methods]
