@@ -19,7 +19,7 @@ _WORDING = {
     Rule.IGNORED: ("ignored by git", f"track it, or {_INCLUDE}"),
     Rule.DEFAULT: ("hidden, installed or generated", _INCLUDE),
     Rule.CHOSEN: ("left out by you", "see `muniment why PATH`"),
-    Rule.PRIVATE: ("private, and never read", ""),
+    Rule.PRIVATE: ("never read, such as .git, trash and credentials", ""),
 }
 _NAMED_SINGLY = (Rule.OUTSIDE_LINK, Rule.DEAD_LINK, Rule.VENDORED)
 """These are few, and are the likeliest to be a surprise."""
