@@ -252,7 +252,8 @@ def test_a_runner_runs_the_command_that_its_words_select():
         """,
         "shop/management/commands/sweep.py": "class Command(Base):\n    def handle(self): ...",
         "test_ctl.py": """
-            from ctl import cli
+            from ctl import cli, dim_all
+            def test_one(runner): runner.invoke(dim_all, ["dim-all"])
             def test_lamps(runner, more): runner.invoke(cli, ["--quiet", "lamps", "dim-all"] + more)
             def test_all(runner):
                 words = ["dim-all", "lamps"]
@@ -263,6 +264,7 @@ def test_a_runner_runs_the_command_that_its_words_select():
     assert runs(files) == [
         "test_ctl.py:test_all -> ctl.py:everything",
         "test_ctl.py:test_lamps -> ctl.py:dim_all",
+        "test_ctl.py:test_one -> ctl.py:dim_all",
         "test_ctl.py:test_sweep -> shop/management/commands/sweep.py:Command",
         "test_ctl.py:test_sweep -> shop/management/commands/sweep.py:Command.handle",
     ]

@@ -11,7 +11,7 @@ from msgspec import Struct
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import Form
 from muniment.ingest.code.expressions import Expression
-from muniment.ingest.code.invocations import Invocation
+from muniment.ingest.code.invocations import Invocation, Shape
 from muniment.ingest.code.linking.files import Entity
 from muniment.ingest.code.wiring.descriptions import Role, Rule
 from muniment.ingest.code.wiring.facts import Located, WiringFacts
@@ -86,6 +86,10 @@ class Match(Struct, frozen=True, cache_hash=True):
                 members = (member.definition.name for each in targets for member in self.members_of(each))
                 bases = (name for each in targets for name in self.meanings.outside_bases(*each))
                 return ex.Tuple(tuple(ex.Text((name,)) for name in (*members, *bases)))
+            case "@on_target":
+                declared = (each for node in self.targets() for each in self.facts.declared_in(node.place, node.key))
+                decorators = (each.invocation for each in declared if each.invocation.shape is Shape.DECORATOR)
+                return ex.Tuple(tuple(ex.Text((each.name,)) for each in decorators))
             case "@kind":
                 return ex.Text((invocation.source.partition(":")[0],))
             case "@parameters":
