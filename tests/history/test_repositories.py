@@ -75,3 +75,15 @@ def test_so_does_one_with_a_reftable(repository, open_folder):
     repository.git("config", "extensions.refStorage", "reftable")  # Only git 2.45 and later can make a real one.
     write_files(repository.folder, {".git/HEAD": "ref: refs/heads/.invalid\n"})
     assert_is_unread(open_folder(repository.folder), "reftable")
+
+
+def test_the_first_commit_loses_its_subject_only_where_it_touched_a_forgotten_file(repository, open_folder, tmp_path):
+    repository.commit({"fees.py": fee(), "hr/pay.md": "# Pay\n"}, "Add fees and pay")
+    other = ScratchRepository(tmp_path / "other")
+    other.commit({"fees.py": fee()}, "Add fees")
+    vault, unrelated = open_folder(repository.folder), open_folder(other.folder)
+    assert subjects(vault) == ["Add fees and pay"]
+    vault.call("forget", path=str(vault.folder / "hr"))
+    assert subjects(vault) == [None]
+    unrelated.catch_up()
+    assert subjects(unrelated) == ["Add fees"]

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
 from blake3 import blake3
@@ -51,6 +52,11 @@ class Root(Struct, frozen=True):
     def has_forgotten(self, path: str) -> bool:
         """Whether this very path was forgotten, in whichever root and vault it then lay."""
         return any(each.holds(self.folder, path) for each in self.forgotten)
+
+    def withholds(self, path: str) -> bool:
+        """Whether this path was forgotten, or any folder above it."""
+        holders = (path, *map(str, PurePosixPath(path).parents))
+        return bool(self.forgotten) and (self.is_forgotten or any(map(self.has_forgotten, holders)))
 
     @property
     def is_forgotten(self) -> bool:

@@ -2,7 +2,6 @@
 
 import os
 from collections import OrderedDict
-from pathlib import PurePosixPath
 
 import msgspec
 import pygit2
@@ -92,9 +91,7 @@ class _CommitReader:
         return place not in self._skipped and self._scanner.may_have_reader(place) and self._admits(place)
 
     def _is_forgotten(self, place: Place) -> bool:
-        path = PurePosixPath(place.path)
-        roots = (root for root in self._job.roots if root.source == place.source and root.forgotten)
-        return any(root.is_forgotten or any(map(root.has_forgotten, map(str, (path, *path.parents)))) for root in roots)
+        return any(root.withholds(place.path) for root in self._job.roots if root.source == place.source)
 
     def _compare(self, blobs: dict[Place, tuple[str | None, str | None]]) -> Difference:
         sides: tuple[dict[Place, Version], dict[Place, Version]] = {}, {}

@@ -53,9 +53,7 @@ class Importer:
         from muniment.features.history.window import find_window  # An unchanged HEAD needs no git library.
 
         vault, history = self._vault, self._vault.store.history
-        # What a base changed is not known, so its subject may speak of a forgotten file.
-        has_forgotten = any(root.forgotten for root in vault.snapshot.roots)
-        window = find_window(Path(checkout.top), checkout.head, vault.settings.history_depth, not has_forgotten)
+        window = find_window(Path(checkout.top), checkout.head, vault.settings.history_depth, vault.snapshot.roots)
         history.begin_window(checkout.id, window)
         self._finished = history.finished_states()
         rows = {row_of(vault, checkout, commit): commit for commit in reversed(window.commits) if not commit.is_base}

@@ -10,24 +10,48 @@ from msgspec.structs import replace
 
 from muniment.features.history.message_text import message_of
 from muniment.shared.git.heads import read_shallow
-from muniment.shared.git.repository import open_repository, reading_objects
+from muniment.shared.git.repository import MissingObject, changed_files, folder_in, open_repository, reading_objects
 from muniment.shared.history import Commit, Ending, Window, subject_of
+from muniment.shared.sources import Root
 
 _LAST_SECOND = 253_402_300_799  # Git takes dates beyond the year 9999, and Python does not.
 
 
-def find_window(top: Path, head: str, depth: int, with_subjects: bool) -> Window:
-    """A base is never read by a worker, so `with_subjects` takes its subject here."""
+def find_window(top: Path, head: str, depth: int, roots: list[Root]) -> Window:
+    """A base is never read by a worker, so its subject is taken here."""
     with reading_objects():
-        found = _newest(open_repository(top), head, depth + 1)
+        repository = open_repository(top)
+        found = _newest(repository, head, depth + 1)
         ordered = _parents_first(found)
     shallow = found.keys() & read_shallow(top)
     outside = {parent for commit in ordered for parent in commit.parents if parent not in found}
     # Comparing the oldest commit with nothing would only say that every symbol was defined in it.
     bases = {ordered[0].id, *shallow}
-    subjects = {id: subject_of(message_of(found[id])) if with_subjects else "" for id in bases}
+    unsafe = {id for id in bases if _may_touch_forgotten(repository, found[id], id in shallow, roots)}
+    subjects = {id: "" if id in unsafe else subject_of(message_of(found[id])) for id in bases}
     commits = [replace(each, subject=subjects[each.id], is_base=True) if each.id in bases else each for each in ordered]
     return Window(commits, _ending(shallow, outside, len(found) > depth))
+
+
+def _may_touch_forgotten(
+    repository: pygit2.Repository, commit: pygit2.Commit, is_shallow: bool, roots: list[Root]
+) -> bool:
+    """Then its subject may speak of that file. Without its parents, what it changed is not known."""
+    roots = [root for root in roots if root.forgotten]
+    if not roots or is_shallow:
+        return bool(roots)
+    try:
+        before = [folder_in(repository, str(parent)) for parent in commit.parent_ids] or [None]
+        changed = [file for old in before for file in changed_files(old, folder_in(repository, str(commit.id)))]
+    except MissingObject:
+        return True
+    paths = [Path(repository.workdir, file.path) for file in changed]
+    return any(
+        root.withholds(path.relative_to(root.folder).as_posix())
+        for root in roots
+        for path in paths
+        if path.is_relative_to(root.folder)
+    )
 
 
 def _ending(shallow: Collection[str], outside: Collection[str], is_full: bool) -> Ending:
