@@ -70,6 +70,10 @@ class WiredFile:
     def holds_tests(self) -> bool:
         return is_test_path(self.place.path) and any(map(_TEST_KEY.match, self.interface.symbol_keys))
 
+    @property
+    def class_keys(self) -> list[str]:
+        return [key for key in self.interface.symbol_keys if key.startswith("class:")]
+
     def as_template(self) -> list[str]:
         """The lookups that find it as a template: by its name, and by its folder's with a slash."""
         folder = self.place.path.lower().rpartition("/")[0].rpartition("/")[2]
@@ -81,6 +85,7 @@ class WiredFile:
         if self.interface.reader == DESCRIPTION_READER:
             return {_DESCRIPTIONS: self.interface.detail}
         answers: dict[str, object] = {_of_word(self.family, word): self.interface.symbol_keys for word in self.words}
+        answers[_of_classes(self.family, file_stem(self.place.path))] = self.class_keys
         answers.update(dict.fromkeys(self.as_template(), True))
         named: dict[str, list[object]] = defaultdict(list)
         holds_tests = self.holds_tests
@@ -108,6 +113,10 @@ def _of_trigger(trigger: Trigger) -> str:
 
 def _of_word(family: str, word: str) -> str:
     return _of_trigger(Trigger(family, Shape.FILE, word))
+
+
+def _of_classes(family: str, stem: str) -> str:
+    return f"wiring classes {family} {stem}"
 
 
 def _of_template(stem: str) -> str:
@@ -187,8 +196,12 @@ class WiringFacts:
         self.memo.lookups.add(_of_file(located.file.place))
         return Located(located.file, located.file.invocations[located.invocation.around])
 
-    def files_with_word(self, family: str, word: str) -> list[WiredFile]:
-        return self._holding(_of_word(family, word))
+    def classes_in(self, family: str, stem: str) -> list[tuple[Place, str]]:
+        """Those of the files with this stem. A lookup by word would hear of each new symbol in a folder of the name."""
+        self.memo.lookups.add(_of_classes(family, stem))
+        places = sorted(self._holders.get(_of_word(family, stem.partition("_")[0]), ()))
+        files = (self._files[place] for place in places if file_stem(place.path) == stem)
+        return [(file.place, key) for file in files for key in file.class_keys]
 
     def has_file_named(self, family: str, name: str) -> bool:
         """Whether paths have the words of this name. Only a no is recorded, so use it only to skip futile work."""

@@ -13,7 +13,7 @@ from muniment.ingest.code.linking.files import FILES, SYMBOLS, Entity, File
 from muniment.ingest.code.linking.targets import in_vault, symbols_among
 from muniment.ingest.code.linking.values import External, Found, Instance, Module, Role, subjects
 from muniment.ingest.code.reading.typed import attributes
-from muniment.ingest.code.wiring.facts import WiringFacts, file_stem
+from muniment.ingest.code.wiring.facts import WiringFacts
 from muniment.ingest.code.wiring.nodes import Node, Quoted, node_of
 from muniment.ingest.code.wiring.selectors import fields_of, written
 from muniment.ingest.code.wiring.spellings import snake
@@ -134,13 +134,10 @@ class Meanings:
         """A framework finds a class by the name of its file, whatever is imported and however it is capitalized."""
         ending = ".".join(names).lower()
         filenames = snake(names[-1]), names[-1].lower()
-        words = dict.fromkeys(filename.partition("_")[0] for filename in filenames)
-        files = (file for word in words for file in self._facts.files_with_word(family, word))
         found = [
-            Node(file.place, key)
-            for file in files
-            if file_stem(file.place.path) in filenames
-            for key in file.interface.symbol_keys
+            Node(place, key)
+            for filename in dict.fromkeys(filenames)
+            for place, key in self._facts.classes_in(family, filename)
             if key.lower() == f"class:{ending}"
         ]
         return found[0] if len(set(found)) == 1 else None
