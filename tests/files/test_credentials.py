@@ -169,6 +169,26 @@ def test_the_value_of_a_secrets_name_is_masked_however_it_is_written(reader, cod
     assert mask_file(code.replace("@", RANDOM), reader) == code.replace("@", MASK)
 
 
+@pytest.mark.parametrize(
+    ("reader", "code"),
+    [
+        ("shell", "mysql -u app -p@ shop\nmysqldump --quick \\\n  -p'@' shop | gzip"),
+        ("shell", "sshpass -p @ ssh -p 2222 host\ndocker login -u app -p @\nsqlcmd -U sa -P @"),
+        ("markdown", "Run `redis-cli -h cache -a @`, or `curl -u admin:@ https://shop.test`."),
+        ("python", 'os.system("mariadb -uroot -p@ shop")'),
+        ("dockerfile", 'FROM x\nENV PASSWORD @\nENV API_TOKEN @\nENV DB_PASS "@"'),
+        ("markdown", "```\nENV DB_PASSWORD @\n```"),
+        ("gradle", "release {\n    storePassword '@'\n    keyPassword \"@\" // The same.\n}\nx { storePassword '@' }"),
+        ("gradle-kotlin", 'release {\n    storePassword = "@"\n}'),
+        ("properties", "storePassword=@\nkeyPassword=@"),
+        ("text", "port 6379\nrequirepass @"),
+    ],
+)
+@pytest.mark.parametrize("password", ["sunflowers", "k7-Walrus-42"])
+def test_a_password_that_an_option_or_a_space_binds_is_masked(reader, code, password):
+    assert mask_file(code.replace("@", password), reader) == code.replace("@", MASK)
+
+
 @pytest.mark.parametrize("value", ["correct horse battery 9", "qwhzkrnvbtlspxmcfjgdyeua", "sunshine"])
 def test_a_password_in_code_need_not_have_digits(value):
     assert mask_file(f'DB_PASSWORD = "{value}"', "python") == f'DB_PASSWORD = "{MASK}"'
@@ -192,6 +212,10 @@ def test_a_connection_string_loses_only_its_password(rest):
         ("go", 'package a\ntype A struct { Password string `json:"pw" binding:"min=8"` }'),
         ("python", "secret = derive(X509v3P256KxBc7Rk2)"),
         ("markdown", "Set `S3_SECRET_KEY`, `S3_ENDPOINT` and `S3_REGION`."),
+        ("shell", 'mysql -p shop -P3306\nmysql -p"$PASS" -p$PASS\nmysql --version; mkdir -pv out\ncp -pr mysql x'),
+        ("shell", "docker run --name mysql -p3306:3306 x\ncurl -u $USER:$TOKEN x\nredis-cli -p 6380"),
+        ("text", "password required pam_unix.so\n  password String\nENV PASSWORD_FILE /run/db\nENV TOKEN $TOKEN"),
+        ("markdown", "Password rules\n\npassword managers\n"),
         ("php", "<?php\n$rules = ['password' => 'required|min:8'];"),
     ],
 )

@@ -25,13 +25,15 @@ def test_utf_8_is_never_taken_for_something_else(text):
 
 
 @pytest.mark.parametrize(
-    ("text", "encoding"), [("Привет, это заметка о работе.\n", "cp1251"), ("これは日本語のメモです。\n", "shift_jis")]
+    ("text", "encoding"),
+    [("Привет, это заметка.\n", "cp1251"), ("これは日本語のメモです。\n", "shift_jis"), ("Dobrý večer\n", "cp1250")],
 )
-def test_a_national_encoding_is_listed_as_garbled(text, encoding):
+def test_a_national_encoding_is_listed_as_maybe_wrong(text, encoding):
     assert read(text.encode(encoding), "markdown", 10).outline.problems == [
-        "it is not in UTF-8, so its letters are garbled; save it as UTF-8"
+        "it was read as Windows-1252, so letters may be wrong; save it as UTF-8"
     ]
     assert not read(f"{text} ÀÁÂÃ ————".encode(), "markdown", 10).outline.problems
+    assert not read(text.encode("utf-16") + bytes(7), "markdown", 10).outline.problems
 
 
 @pytest.mark.parametrize("text", ["naïve\n", "Price: £5\n", "20 °C ± 2\n", "def größe(x):\n", "It’s “done” – €5\n"])

@@ -15,7 +15,7 @@ from muniment.ingest.code.languages.templates import TEMPLATE_READER
 from muniment.ingest.code.outliner import outline_code
 from muniment.ingest.documents.formats import BINARY_READERS, read_binary_document, read_text_document
 from muniment.ingest.documents.html import is_template
-from muniment.ingest.files.text import decode, is_bulk_data, is_garbled, is_minified
+from muniment.ingest.files.text import decode, is_bulk_data, is_minified, is_unicode
 from muniment.ingest.jobs import FileToRead
 from muniment.ingest.masking import mask_file
 from muniment.ingest.notes.catalog import DOCUMENT_READERS, NOTE_READERS
@@ -83,8 +83,8 @@ def _read(content: bytes, reader: str, with_passages: bool) -> Reading:
     reading = (
         read_text_document(text, reader) if reader in DOCUMENT_READERS else _read_text(text, reader, with_passages)
     )
-    if is_garbled(text, content):
-        reading.outline.problems.append("it is not in UTF-8, so its letters are garbled; save it as UTF-8")
+    if not (text.isascii() or is_unicode(content)):
+        reading.outline.problems.append("it was read as Windows-1252, so letters may be wrong; save it as UTF-8")
     return reading
 
 

@@ -1,9 +1,10 @@
-"""Credentials that their form gives away: an issuer's tokens, private keys, and parts of a request."""
+"""Credentials that their form gives away: an issuer's tokens, private keys, and parts of a request or command."""
 
 import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
+from muniment.shared.credentials import commands
 from muniment.shared.credentials.spans import Credential, ends_of
 from muniment.shared.credentials.values import Look, look_of
 
@@ -51,7 +52,9 @@ _AUTHORIZATION = re.compile(r"""["']?\]?\s?[:=,]\s?["']?(?:Bearer|Basic|[Tt]oken
 def credentials(text: str, lowered: bytes, is_config: bool) -> Iterator[Credential]:
     yield from _tokens(text, lowered)
     yield from _private_keys(text, lowered)
-    yield from _in_requests(text, lowered, Look.SAMPLE if is_config else Look.LABEL)
+    least = Look.SAMPLE if is_config else Look.LABEL
+    yield from _in_requests(text, lowered, least)
+    yield from commands.passwords(text, lowered, least)
 
 
 def _in_requests(text: str, lowered: bytes, least: Look) -> Iterator[Credential]:

@@ -8,7 +8,7 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from muniment.shared.credentials.spans import ends_of, lowered_bytes
+from muniment.shared.credentials.spans import ends_of
 
 
 class Holds(IntEnum):
@@ -31,13 +31,11 @@ class Name(NamedTuple):
         return "password" if self.holds is Holds.PASSWORD else "secret key or token"
 
 
-_CLUES = tuple(
-    map(
-        lowered_bytes, ("pass", "pwd", "secret", "token", "key", "credential", "identified", "sifre", "şifre", "parola")
-    )
-)
+_CLUES = b"pass", b"pwd", b"secret", b"token", b"key", b"credential", b"identified", b"ifre", b"parola"
 _NOUNS = {
-    Holds.PASSWORD: re.compile(r"\w*pass(?:word|wd|phrase|wort|code)|(?:[sş]ifre|parola)(?:m|s[iı])?"),
+    Holds.PASSWORD: re.compile(
+        r"\w*pass(?:word|wd|phrase|wort|code)|(?:store|key|require)pass|(?:[sş]ifre|parola)(?:m|s[iı])?"
+    ),
     Holds.KEY: re.compile(r"\w*secret|(?:api|access|secret|private)key|pwd"),
     Holds.TOKEN: re.compile(r"\w*token|pass"),
     Holds.OTHER: re.compile(r"passwords|secrets|tokens|apikeys|credentials?"),

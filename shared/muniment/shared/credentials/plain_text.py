@@ -10,6 +10,9 @@ from muniment.shared.credentials.values import Binding, is_secret
 
 _LONGEST_VALUE = 4000
 _LONGEST_PHRASE = 200
+_LONGEST_OPENING = 40
+_OPENING = re.compile(r"(?:^|(?<=\{))[ \t]*+(?P<keyword>(?:ENV|[Ss]et[Ee]nv)[ \t]++)?\Z", re.MULTILINE)
+_LINE_END = re.compile(r"[ \t;}]*+(?:\#|//|$)", re.MULTILINE)
 _GAP = re.compile(
     r"""
     (?: \\?["'`]\]? | \*\* )?                                     # The name's closing quote, or bold type.
@@ -75,7 +78,9 @@ def _values(name: Name, text: str, end: int, is_config: bool) -> Iterator[tuple[
         return
     start = gap.end()
     assigned = Binding.SETTING if is_config else Binding.STATED
-    if gap["assigns"] and (opening := _BLOCK_OPENING.match(text, start, end)):
+    if not (gap["assigns"] or gap["says"]) and (spaced := _set_by_a_space(name, text, start, end, is_config)):
+        yield *spaced, assigned
+    elif gap["assigns"] and (opening := _BLOCK_OPENING.match(text, start, end)):
         binding = assigned if is_config else Binding.PASSED
         yield from ((*span, binding) for span in _lines_below(name, text, opening.end(), end))
     elif quoted := _QUOTED.match(text, start, end):
@@ -88,6 +93,20 @@ def _values(name: Name, text: str, end: int, is_config: bool) -> Iterator[tuple[
         for quoted in islice(_QUOTED.finditer(text, start, line_end), 3):
             if re.search(r"[=(|?,] ?$", before := text[start : quoted.start()]) and not re.search(r", .*[:=]", before):
                 yield *quoted.span(2), Binding.NEARBY
+
+
+def _set_by_a_space(name: Name, text: str, start: int, end: int, is_config: bool) -> tuple[int, int] | None:
+    """The value in a line such as `ENV DB_PASSWORD value` or Gradle's `storePassword "value"`."""
+    opening = _OPENING.search(text, max(name.start - _LONGEST_OPENING, 0), name.start)
+    if not opening:
+        return None
+    if quoted := _QUOTED.match(text, start, end):
+        is_setting = opening["keyword"] or name.holds is Holds.PASSWORD
+        return quoted.span(2) if is_setting and _LINE_END.match(text, quoted.end()) else None
+    if opening["keyword"]:
+        return rest.span() if (rest := _UP_TO_COMMENT.match(text, start, end)) else None
+    word = _WORD.match(text, start, end) if is_config and name.holds is Holds.PASSWORD else None
+    return word.span() if word and _LINE_END.match(text, word.end()) and not _CODE.fullmatch(word[0]) else None
 
 
 def _bare_value(

@@ -7,7 +7,6 @@ from pathlib import Path
 from unicodedata import normalize
 
 _AS_WINDOWS_1252 = "as-windows-1252"
-_ACCENTS_IN_A_ROW = re.compile("[\xa1-\xff\u0152-\u0192\u2013-\u2122]{4,}")
 _CONTROL = re.compile(r"[\0-\x06\x0e-\x1a\x1c-\x1f]")
 _PRIVATE_USE = re.compile("[\ue000-\uf8ff]")
 _HEAD_CHARS = 2000
@@ -43,10 +42,13 @@ def read_vault_file(file: Path) -> str:
     return normalize("NFC", text)
 
 
-def is_garbled(text: str, data: bytes) -> bool:
-    """Whether the letters of another script came out as rows of Western accents."""
-    row = None if text.isascii() else _ACCENTS_IN_A_ROW.search(text)
-    return row is not None and row[0].encode("cp1252", errors="replace") in data
+def is_unicode(data: bytes) -> bool:
+    """If not, nothing tells whether Windows-1252 was the right reading, and the user must hear of that."""
+    try:
+        data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        return not error.object[error.start :].strip(b"\0")
+    return True
 
 
 def is_minified(text: str) -> bool:
