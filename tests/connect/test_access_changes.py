@@ -71,6 +71,8 @@ def test_showing_the_block_or_failing_to_connect_leaves_tokens_as_they_were(owne
 def test_the_next_token_keeps_the_limits_of_a_revoked_one_but_not_its_grants(owner):
     connect(owner, grants=["board"], **LIMITS)
     owner.vault.call("token_revoke", name="cursor")
+    kept = [file.read_bytes() for file in owner.vault.home.paths.tokens.glob("revoked/*")]
+    assert kept and b"private" not in b"".join(kept)
     with pytest.raises(Unconfirmed, match="read private/; read approved memory"):
         connect(owner, excluded_folders=[], sees_memory=True)
     with pytest.raises(Unavailable):

@@ -174,3 +174,17 @@ def test_a_new_home_on_a_full_disk_says_so_and_starts_once_there_is_room(machine
     machine.do("mount -o remount,size=80m none {}", tmp_path / "disk")
     assert "Indexed 1 file" in machine.muniment(*index)
     machine.do("MUNIMENT_HOME=$inner")
+
+
+def test_a_copy_does_not_take_over_a_vault_whose_drive_is_away_nor_is_that_pruned(machine, tmp_path):
+    drive, first, second, copy = (tmp_path / name for name in ("drive", "first", "second", "copy"))
+    write_files(tmp_path, {"seed/app/a.py": "x = 1\n", "seed/app/b.md": "# B\n"})
+    machine.do("mkdir {0} {1} {2} && mount -t tmpfs none {0}", drive, first, second)
+    machine.do("cp -r {0}/app {1} && mount --bind {1} {2} && sleep 0.05", tmp_path / "seed", drive, first)
+    machine.muniment("index {} --skip-vectors", first / "app")
+    machine.do("cp -a {0}/app {1} && umount {0}", first, copy)
+    assert "not a vault yet" in machine.muniment("status --vault {}", copy, check=False)
+    assert str(first) not in machine.muniment("vault prune --yes")
+    assert f"{first}/app  (its drive is away)" in machine.muniment("vault list")
+    machine.do("mount --bind {} {}", drive, second)
+    assert "Indexed 2 files" in machine.muniment("status --vault {}", second / "app")

@@ -81,6 +81,28 @@ def test_a_message_is_hidden_with_a_file_that_is_not_indexed(make_vault, hidden)
         assert "in May" not in answer.content[0].text
 
 
+def test_the_subject_of_a_commit_that_touched_a_hidden_file_is_hidden_too(make_vault):
+    vault = make_vault({}, history=True)
+    repository = ScratchRepository(vault.folder)
+    repository.commit({"shop/cart.py": "def checkout(user): ...\n", "hr/a.md": "A"}, "Start the layoffs")
+    repository.commit({"docs/cart.md": "Call `checkout(user)`.\n"}, "Describe it")
+    repository.commit({"shop/cart.py": "def checkout(user):\n    return 1\n"}, "Return one")
+    repository.commit({"shop/cart.py": "def checkout(basket): ...\n", "hr/a.md": "B"}, "Plan the layoffs")
+    vault.catch_up()
+    agent = Agent(vault.listen(), vault.token(excluded_folders=["hr"]))
+    asked = [
+        ("code_history", {"target": "checkout"}),
+        ("code_history", {"target": "shop/"}),
+        ("code_impact", {"target": "checkout"}),
+        ("code_explore", {"question": "checkout"}),
+        ("drift_check", {}),
+    ]
+    for tool, arguments in asked:
+        assert "layoffs" in vault.text(tool, **arguments), tool
+        assert "layoffs" not in agent.do(lambda client: client.call_tool(tool, arguments)).content[0].text  # noqa: B023
+    assert "Return one" in str(agent.call("code_history", target="checkout"))
+
+
 def test_a_link_cannot_be_hidden_in_place_of_its_folder(make_vault):
     vault = make_vault({"people/hr/pay.py": "PAY = 1\n"})
     (vault.folder / "staff").symlink_to("people")

@@ -9,6 +9,8 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 import msgspec
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from msgspec.structs import replace
 
 from muniment.engine.context import Caller, Grant
@@ -18,10 +20,11 @@ from muniment.features.access.exclusions import hidden_folders
 from muniment.graph.access_ledger import WITHDRAWN, note_powers, powers_of
 from muniment.graph.home_store import TokenRecord
 from muniment.shared.clock import in_utc
-from muniment.shared.errors import BadInput, NotFound
+from muniment.shared.errors import BadInput, NotFound, VerificationError
 from muniment.shared.private_files import write_private
 
 PREFIX = "mun_"
+_NONCE_BYTES = 12
 
 
 def digest_of(token: str) -> bytes:
@@ -55,6 +58,8 @@ class Tokens:
         self._store = home.store
         self._key_folder = home.paths.keys
         self._revoked_folder = home.paths.tokens / "revoked"
+        # Those files must outlast a restore of the database and a rotation of its key, so they have a key of their own.
+        self._revoked_cipher = AESGCM(home.keys.derive("revoked tokens"))
         self._records = home.store.tokens()
         self._lock = threading.Lock()
 
@@ -96,15 +101,24 @@ class Tokens:
             record = self._records.pop(digest)
             note_powers(self._key_folder, {digest: WITHDRAWN})
             if record.excluded_folders or not record.sees_memory:
-                write_private(self._revoked_folder / f"{vault}.{digest.hex()}", msgspec.json.encode(record))
+                nonce = secrets.token_bytes(_NONCE_BYTES)
+                sealed = nonce + self._revoked_cipher.encrypt(nonce, msgspec.json.encode(record), digest)
+                write_private(self._revoked_folder / f"{vault}.{digest.hex()}", sealed)
 
     def revoked_with_limits(self, vault: str, token: str) -> TokenRecord | None:
         """A revoked token's record, if it hid anything. The token that succeeds it must hide the same."""
-        file = self._revoked_folder / f"{vault}.{digest_of(token).hex()}"
+        digest = digest_of(token)
+        file = self._revoked_folder / f"{vault}.{digest.hex()}"
         try:
-            return msgspec.json.decode(file.read_bytes(), type=TokenRecord)
+            sealed = file.read_bytes()
+            plain = self._revoked_cipher.decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], digest)
         except FileNotFoundError:
             return None
+        except (InvalidTag, ValueError):
+            raise VerificationError(
+                f"{file} is damaged, so what the last token hid is not known. Delete it, and give `--exclude` again."
+            ) from None
+        return msgspec.json.decode(plain, type=TokenRecord)
 
     def forget_vault(self, vault: str) -> None:
         """Revoke its tokens, and keep no name of its folders."""

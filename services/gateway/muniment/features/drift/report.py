@@ -98,6 +98,8 @@ def report(context: Context, source: str, since: str, unstated: bool, cursor: st
     drift = find_drift(context, source, since)
     remaining = drift.once_each(unaccepted(context, drift.judged))
     findings = [_located(context, each) for each in remaining if unstated or not each.is_unstated]
+    for finding in findings:
+        finding.subject = drift.timeline.subject_for(context.caller, finding.commit)
     kinds = Counter(each.kind for each in findings)
     skipped = sum(bool(each.why_skipped) for each in drift.notes.values())
     totals = {

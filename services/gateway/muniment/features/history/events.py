@@ -58,24 +58,28 @@ def events_of(
     """Oldest first. With a limit, only that many of the newest."""
     is_visible = place_filter(context)
     lineage = timeline.lineage(identity)
-    events = []
+    events, is_cut = [], False
     for event in lineage[:limit]:
         if is_recent(event.moment):
             events.append(describe(event, identity, is_visible))
         if old := event.change.old:
-            if not is_visible(old.place):
-                return events[::-1]
+            if is_cut := not is_visible(old.place):
+                break
             identity = old.identity
     oldest = lineage[-1] if lineage else None
-    if (oldest is None or oldest.change.old) and (origin := timeline.origin(identity[0], oldest)) and is_recent(origin):
+    goes_further = not is_cut and (oldest is None or oldest.change.old)
+    if goes_further and (origin := timeline.origin(identity[0], oldest)) and is_recent(origin):
         detail = None if timeline.starts_at_the_beginning(origin) else "or earlier"
         # The commit that history starts from is not imported. The next record of the symbol vouches for it.
         witness = oldest.moment if oldest else timeline.recorded.first_indexed(identity[0])
         events.append(_at(origin, "defined", detail, witness.anchor if witness else None))
+    for each in events:
+        each.subject = timeline.subject_for(context.caller, each.commit)
     return events[:limit][::-1]
 
 
 def describe(event: Event, identity: Identity, is_visible: Callable[[Place], bool]) -> HistoryEvent:
+    """All but the commit's subject, which not every caller may see."""
     old, new = event.change.old, event.change.new
     if new is None:
         return _at(event.moment, "removed")
@@ -101,5 +105,5 @@ def _at(
     anchor, commit = moment.anchor or receipt, moment.commit
     shown = HistoryEvent(change, moment.timestamp, anchor.hex() if anchor else None, None, detail=detail)
     if commit:
-        shown.commit, shown.subject, shown.imported = commit.id, commit.subject or None, True
+        shown.commit, shown.imported = commit.id, True
     return shown

@@ -40,7 +40,7 @@ def changes_in(
         if events := [event for event in events if is_recent(event.moment)]:
             recent[identity] = events
     changed = {
-        identity: _summed(identity, [describe(event, identity, is_visible) for event in events])
+        identity: _summed(context, timeline, identity, [describe(event, identity, is_visible) for event in events])
         for identity, events in recent.items()
     }
     arrivals = {each.previous for each in changed.values()}
@@ -53,10 +53,10 @@ def changes_in(
     return [changed[identity] for identity in kept]
 
 
-def _summed(identity: Identity, events: list[HistoryEvent]) -> Changed:
+def _summed(context: Context, timeline: Timeline, identity: Identity, events: list[HistoryEvent]) -> Changed:
     last = events[-1]
-    commit = last.commit and last.commit[:SHORT_ID]
-    summed = Changed(symbol_id(*identity), last.change, last.timestamp, commit, last.subject, times=len(events))
+    commit, subject = last.commit and last.commit[:SHORT_ID], timeline.subject_for(context.caller, last.commit)
+    summed = Changed(symbol_id(*identity), last.change, last.timestamp, commit, subject, times=len(events))
     if last.change == "removed":
         summed.detail, summed.successor = last.detail, last.successor
     elif events[0].change == "defined":

@@ -62,13 +62,8 @@ class Messages:
 
     def may_quote(self, commit: PastCommit) -> bool:
         """A message speaks of all that its commit changed, so one hidden or ignored file among that hides it."""
-        return self._is_unhidden(commit) and all(map(self._is_visible, commit.places))
+        return commit.is_open_to(self._caller) and all(map(self._is_visible, commit.places))
 
     def _admits(self, document: Document) -> bool:
         commit = self.commit_of(document)
-        return commit is not None and self._is_unhidden(commit)
-
-    def _is_unhidden(self, commit: PastCommit) -> bool:
-        # A merge may speak of all that its branch did, even what that undid again.
-        is_merge = commit.moment.commit is not None and len(commit.moment.commit.parents) > 1
-        return not self._caller.excluded_folders or (not is_merge and all(map(self._caller.sees, commit.folders)))
+        return commit is not None and commit.is_open_to(self._caller)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from muniment.engine.context import Caller
 from muniment.shared.clock import in_utc
 from muniment.shared.history import Change, Commit, Difference
 from muniment.shared.links import Place
@@ -50,6 +51,15 @@ class PastCommit(NamedTuple):
     """The files that it changed, under their old and their new paths."""
     folders: list[Place]
     """Where it changed any file, also one that is not read."""
+
+    def is_open_to(self, caller: Caller) -> bool:
+        """Whether its subject and message can be shown, which may speak of all that it changed."""
+        if not caller.excluded_folders:
+            return True
+        # A merge may speak of all that its branch did, even what that undid again.
+        is_merge = self.moment.commit is not None and len(self.moment.commit.parents) > 1
+        # What the commit that history starts from has changed is not known.
+        return not is_merge and bool(self.folders) and all(map(caller.sees, self.folders))
 
 
 class Event(NamedTuple):

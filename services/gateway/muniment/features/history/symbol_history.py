@@ -138,8 +138,9 @@ def _behind_newest_change(context: Context, timeline: Timeline, node: Node) -> G
     lineage = timeline.lineage(identity_of(node))
     change = lineage[0].moment if lineage else timeline.origin(node.file.place, None)
     candidates = [each for each in governing(context, [node])[node.id] if each.facts.standing is not Standing.RETIRED]
+    subject = timeline.subject_for(context.caller, change.commit.id if change and change.commit else None) or ""
     weighed = [
-        (*_evidence(timeline, each, change), each.shown(context.snapshot), each.reference.note.action.hex())
+        (*_evidence(timeline, each, change, subject), each.shown(context.snapshot), each.reference.note.action.hex())
         for each in candidates
     ]
     weighed += [
@@ -158,13 +159,13 @@ def _behind_newest_change(context: Context, timeline: Timeline, node: Node) -> G
     return GoverningDecision(**asdict(best), evidence=evidence, provenance_anchor=anchor)
 
 
-def _evidence(timeline: Timeline, candidate: Governing, change: Moment | None) -> tuple[int, str]:
+def _evidence(timeline: Timeline, candidate: Governing, change: Moment | None, subject: str) -> tuple[int, str]:
     """The strength of the tie between a note and a change, lowest first, and the same in words."""
     (note, line, predicate, via, _), facts = candidate
     names = f"names {via or 'the symbol'}" if line else "is cited by a comment in the code"
     if predicate is not Predicate.DOCUMENTS:
         return _GUESSED, "It may name the symbol, and no note does so for certain."
-    if change and change.commit and _cites(change.commit.subject, note.place.path):
+    if _cites(subject, note.place.path):
         return _CITED, f"The commit's subject cites it, and it {names}."
     written = timeline.section_written(note.place, facts.section_at(line).digest) or timeline.first_seen(note.place)
     kind = "decision record" if facts.standing is Standing.RECORD else "note"

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 
+from muniment.engine.context import Caller
 from muniment.features.history.committed import Committed
 from muniment.features.history.moments import Baseline, Chronicle, Event, Identity, Moment, PastCommit
 from muniment.features.history.recorded import Recorded
@@ -13,7 +14,7 @@ from muniment.shared.sources import Root
 
 
 class Timeline:
-    """It does not change once made. It knows nothing of callers: whoever shows an event checks its places."""
+    """It does not change once made. It is the same for all callers: whoever shows an event checks its places."""
 
     def __init__(
         self,
@@ -37,6 +38,11 @@ class Timeline:
     def commits(self) -> dict[str, PastCommit]:
         """By id. Those of each repository come oldest first."""
         return {id: commit for each in self._committed.values() for id, commit in each.commits.items()}
+
+    def subject_for(self, caller: Caller, commit: str | None) -> str | None:
+        """The subject of the commit with this id, unless it may speak of a folder that is hidden from the caller."""
+        past = self.commits.get(commit or "")
+        return past.moment.commit.subject or None if past and past.moment.commit and past.is_open_to(caller) else None
 
     @property
     def has_seen_departures(self) -> bool:

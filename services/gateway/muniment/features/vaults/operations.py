@@ -35,6 +35,8 @@ class ListedVault(Struct):
     folder: str
     exists: bool
     in_use: bool
+    is_gone: bool
+    """Whether its folder was deleted or moved, and is not merely on a drive that is away."""
 
 
 class Removal(Consented):
@@ -55,7 +57,12 @@ def list_vaults(context: Context, _: Arguments) -> list[ListedVault]:
     """Every vault of this home."""
     in_use = {vault.id for vault in context.home.vaults_in_use}
     records = sorted(context.home.store.vaults(), key=lambda record: record.folder)
-    return [ListedVault(r.folder, Path(r.folder).is_dir(), r.id in in_use) for r in records if not r.is_temporary]
+    gone = {record.id for record in vaults_without_folder(context.home.store)}
+    return [
+        ListedVault(record.folder, Path(record.folder).is_dir(), record.id in in_use, record.id in gone)
+        for record in records
+        if not record.is_temporary
+    ]
 
 
 @operation("vault_move", grant=Grant.OWNER)

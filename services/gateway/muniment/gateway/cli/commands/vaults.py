@@ -32,7 +32,8 @@ def list_vaults(as_json: bool) -> None:
     if as_json:
         return say_json(vaults)
     for listed in vaults:
-        state = "  (in use)" if listed["in_use"] else "" if listed["exists"] else "  (the folder is gone)"
+        absence = "  (the folder is gone)" if listed["is_gone"] else "  (its drive is away)"
+        state = "  (in use)" if listed["in_use"] else "" if listed["exists"] else absence
         say(one_line(listed["folder"]) + state)
     return None
 
@@ -69,13 +70,13 @@ def prune(dry_run: bool, yes: bool) -> None:
     from muniment.gateway.cli.owner.session import ask_consent
 
     with engine() as client:
-        gone = [listed["folder"] for listed in client.call("vault_list") if not (listed["exists"] or listed["in_use"])]
+        gone = [listed["folder"] for listed in client.call("vault_list") if listed["is_gone"] and not listed["in_use"]]
         if not gone:
-            return tell("Every vault's folder is there.")
+            return tell("No vault's folder is gone.")
         say("\n".join(map(one_line, gone)))
         if dry_run:
             return tell("Nothing was changed.")
-        tell("A folder that was moved, or whose drive is away, looks the same. Open it first to keep its vault.")
+        tell("A folder that was moved looks the same. Open it first to keep its vault.")
         question = f"Delete the signed history, forgotten paths and tokens of {counted(len(gone), 'vault')} for good?"
         client.call("vault_prune", folders=gone, consent=ask_consent(client, question, yes, "vault_prune", *gone))
     return tell(f"Removed {counted(len(gone), 'vault')}. `muniment store gc` gives the room of their cache back.")
