@@ -42,3 +42,10 @@ def test_a_request_is_evidence_on_the_board(make_vault):
     connect(vault, "web", "api", status="built")
     edit(vault, {"api/app.py": SHOP["api/app.py"].replace("/v1", "/v2")})
     assert [kind for kind, *_ in findings(vault, "drift")] == ["evidence_lost"]
+
+
+def test_a_saved_route_reaches_the_requests_that_now_fit_it(make_vault):
+    vault = make_vault(SHOP | {"web/fans.ts": "export const spin = () => fetch('/v1/fans/spin')\n"})
+    vault.write({"api/app.py": SHOP["api/app.py"] + "\n@router.get('/fans/spin')\ndef spin_fan(): ...\n"})
+    callers = vault.call("code_impact", target="spin_fan")["callers"]
+    assert "sym://main/web/fans.ts#fn:spin" in [each["id"] for each in callers]

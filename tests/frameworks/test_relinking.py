@@ -6,11 +6,13 @@ from textwrap import dedent
 import pytest
 
 from muniment.ingest.code.linker import CodeLinker
+from muniment.ingest.code.wiring.providers import Providers
 from muniment.shared.links import Place
 from tests.frameworks.test_configuration import BUS, COMPOSE
 from tests.frameworks.test_javascript import EXPRESS
 from tests.frameworks.test_prefixes import CLIENTS, SPRING
 from tests.frameworks.test_python import DJANGO, FASTAPI, MODELS
+from tests.frameworks.test_rails_and_laravel import RAILS
 from tests.frameworks.test_templates import PAGE, SHOP
 from tests.support.calls import link, read
 
@@ -32,9 +34,14 @@ USERS = {
     PAGE: "{% load lamps %}\n{% include 'row.html' %}\n{{ item.label|watts }}\n{% url 'page' %}",
     "templates/row.html": "{{ room.lamps }}\n{{ lamp.glow }}",
 }
+RAILS_USERS = {
+    "spec/fans_spec.rb": "it('edits') { get edit_admin_fan_path(1) }",
+    "spec/lamps_spec.rb": "it('dims') { post '/lamps/1/dim' }",
+    "spec/lit_spec.rb": "it('is lit') { get '/lit' }",
+}
 FILES = {path: dedent(text) for path, text in (SHOP | FASTAPI | DJANGO | MODELS | EXPRESS | USERS).items()}
 FILES["site/views.py"] = dedent(SHOP["shop/views.py"])
-FILES |= {path: dedent(text) for path, text in (CLIENTS | SPRING).items()}
+FILES |= {path: dedent(text) for path, text in (CLIENTS | SPRING | RAILS | RAILS_USERS).items()}
 
 
 def edited(text, chance):
@@ -45,27 +52,81 @@ def edited(text, chance):
 
 
 def summary(links):
-    return sorted(links.edges), set(links.entry_points)
+    return {path: (sorted(each.edges), set(each.entry_points)) for path, each in links.items()}
+
+
+class Project:
+    """Links as the indexer does: after an edit, only the files whose lookups changed."""
+
+    def __init__(self, linker):
+        self.linker, self.texts, self.readings, self.links = linker, {}, {}, {}
+
+    def save(self, path, text):
+        """Return the paths that were linked."""
+        place, old = Place("main", path), self.readings.pop(path, (None,))[0]
+        self.texts.pop(path, None)
+        self.links.pop(path, None)
+        if text is not None:
+            self.texts[path], self.readings[path] = text, read(path, text)
+        new = self.readings.get(path, (None,))[0]
+        self.linker.put(place, new)
+        changed = self.linker.changed_lookups(place, old, new)
+        changed |= self.linker.changed_keys({place: old}, self.askers(changed), self.askers)
+        stale = [each for each in self.readings if each not in self.links or self.links[each].lookups & changed]
+        self.links |= {each: self.linker.link(Place("main", each), self.readings[each][1]) for each in stale}
+        return stale
+
+    def askers(self, lookups):
+        return [Place("main", path) for path, links in self.links.items() if links.lookups & lookups]
+
+    def is_like_a_clean_build(self):
+        return summary(self.links) == summary(link(self.texts))
+
+
+def project_of(files, most_files=1000):
+    project = Project(CodeLinker(most_files))
+    for path, text in files.items():
+        project.save(path, dedent(text))
+    return project
 
 
 @pytest.mark.parametrize("seed", range(6))
 def test_relinking_what_asked_gives_the_links_of_a_clean_build(seed):
-    chance, linker = random.Random(seed), CodeLinker(most_files=10 if seed % 2 else 1000)
-    texts, readings, links = {}, {}, {}
-    for step, path in enumerate([*FILES, *chance.choices(list(FILES), k=40)]):
-        place, old = Place("main", path), readings.pop(path, (None,))[0]
-        texts[path] = FILES[path] if step < len(FILES) else edited(FILES[path], chance)
-        links.pop(path, None)
-        if texts[path] is None:
-            del texts[path]
-        else:
-            readings[path] = read(path, texts[path])
-        new = readings.get(path, (None,))[0]
-        linker.put(place, new)
-        changed = linker.changed_lookups(place, old, new)
-        for stale in [each for each in readings if each not in links or links[each].lookups & changed]:
-            links[stale] = linker.link(Place("main", stale), readings[stale][1])
-        if step >= len(FILES) and step % 4 == 0:
-            assert {path: summary(each) for path, each in links.items()} == {
-                path: summary(each) for path, each in link(texts).items()
-            }
+    chance, project = random.Random(seed), project_of(FILES, most_files=10 if seed % 2 else 1000)
+    for step, path in enumerate(chance.choices(list(FILES), k=40)):
+        project.save(path, edited(FILES[path], chance))
+        assert step % 4 or project.is_like_a_clean_build()
+
+
+def test_a_new_route_relinks_only_the_files_that_may_request_it():
+    project = project_of(RAILS | RAILS_USERS)
+    routes = project.texts["config/routes.rb"].replace(
+        "  resources :lamps", '  get "/lit" => "lamps#lit"\n  resources :lamps'
+    )
+    assert project.save("config/routes.rb", routes) == ["spec/lit_spec.rb", "config/routes.rb"]
+    assert project.is_like_a_clean_build()
+
+
+def test_a_changed_mount_reaches_the_users_of_the_names_below_it():
+    project = project_of(
+        {
+            "urls.py": "urlpatterns = [path('a/', include('shop.urls'))]",
+            "shop/urls.py": "def lamp(): ...\ndef fan(): ...\nurlpatterns = [path('lamp/', lamp, name='lamp')]",
+            "other/urls.py": "def moved(): ...\nurlpatterns = [path(reverse('lamp') + 'moved/', moved)]",
+            "tests/test_moved.py": "def test_it(client): client.get('/b/lamp/moved/')",
+            "tests/test_other.py": "def test_it(client): client.get('/other/')",
+        }
+    )
+    linked = project.save("urls.py", "urlpatterns = [path('b/', include('shop.urls'))]")
+    assert "tests/test_moved.py" in linked
+    assert "tests/test_other.py" not in linked
+    assert project.is_like_a_clean_build()
+
+
+def test_the_table_of_routes_outlasts_a_change_that_it_does_not_rest_on(monkeypatch):
+    project, collected = project_of(RAILS | RAILS_USERS), []
+    provided_by = Providers.provided_by
+    monkeypatch.setattr(Providers, "provided_by", lambda *both: collected.append(both) or provided_by(*both))
+    project.save("spec/lit_spec.rb", RAILS_USERS["spec/lit_spec.rb"] + "\nit('is new') { get '/lamps' }")
+    assert not collected
+    assert project.is_like_a_clean_build()

@@ -105,6 +105,12 @@ class ReadJob(Job):
 class InvalidateJob(Job):
     """Make stale the files that looked up something which has changed."""
 
+    is_set_aside: bool = False
+    """Finding those has crashed or stalled workers, so all files are made stale."""
+
+    def set_aside(self) -> Self | None:
+        return None if self.is_set_aside else replace(self, is_set_aside=True)
+
 
 class LinkJob(Job):
     files: list[int]

@@ -5,7 +5,9 @@ import logging
 from muniment.graph.catalog import Catalog, File, open_change
 from muniment.graph.vault.roots import load_scanned_roots
 from muniment.graph.vault.store import VaultStore
-from muniment.ingest.jobs import LinkJob
+from muniment.ingest.code.catalog import is_code_reader
+from muniment.ingest.code.wiring.tables import ANY_TABLE
+from muniment.ingest.jobs import InvalidateJob, LinkJob
 from muniment.ingest.linkers import VaultLinker
 from muniment.ingest.reading import cpu_limit
 from muniment.ingest.symlinks import Symlinks
@@ -30,9 +32,9 @@ class LinkTasks:
         self._uncached: dict[Place, File] = {}
         """The linker goes without these files until they are read again, as when their drive is away."""
 
-    def invalidate_dependents(self, job_id: int) -> None:
+    def invalidate_dependents(self, job_id: int, job: InvalidateJob) -> None:
         self._follow_symlinks()
-        changed = self._changed_lookups()
+        changed = None if job.is_set_aside else self._changed_lookups()
         with self._store.schema.transaction():
             if self._store.jobs.finish(job_id):
                 self._store.linking.invalidate_dependents(changed)
@@ -74,7 +76,7 @@ class LinkTasks:
 
     def _link_each(self, files: list[File]) -> dict[File, Links]:
         outlines = self._store.contents.cached_outlines({file.version.outline for file in files})
-        seconds = self._settings.max_parse_seconds + len(self._catalog) // _FILES_INDEXED_A_SECOND
+        seconds = self._seconds_for_a_file()
         linked = {}
         for file in files:
             if file.place in self._uncached or file.version.outline not in outlines:
@@ -103,8 +105,33 @@ class LinkTasks:
             return interfaces[versions[action].outline] if action else None
 
         lookups: set[str] = set()
+        replaced: dict[Place, Interface | None] = {}
         for _, old_action, new_action in changes:
             old, new = interface_of(old_action), interface_of(new_action)
             if old != new:
-                lookups |= self._linker.changed_lookups(versions[new_action or old_action or b""].place, old, new)
-        return lookups
+                place = versions[new_action or old_action or b""].place
+                lookups |= self._linker.changed_lookups(place, old, new)
+                if any(each and is_code_reader(each.reader) for each in (old, new)):
+                    replaced[place] = old
+        return lookups | self._changed_keys(replaced, lookups) if replaced else lookups
+
+    def _changed_keys(self, old: dict[Place, Interface | None], lookups: set[str]) -> set[str]:
+        linking = self._store.linking
+        self._catch_up()
+
+        def places(ids: list[int]) -> list[Place]:
+            return [self._catalog[id].place for id in ids if id in self._catalog]
+
+        # A file that is still to be linked has no current record of what its keys rest on.
+        stale = places([*linking.dependents(lookups), *linking.stale()])
+        try:
+            with cpu_limit(self._seconds_for_a_file()):
+                return self._linker.code.changed_keys(old, stale, lambda made: places(linking.dependents(made)))
+        except (ImportError, OSError):
+            raise
+        except Exception:  # The file at fault is reported when it is linked.
+            log.exception("A linker failed")
+            return {ANY_TABLE}
+
+    def _seconds_for_a_file(self) -> int:
+        return self._settings.max_parse_seconds + len(self._catalog) // _FILES_INDEXED_A_SECOND

@@ -104,7 +104,7 @@ def _do(workspace: Workspace, job_id: int, job: Job) -> None:
             with memory_limit(workspace.settings.max_parse_bytes):
                 run_read_job(workspace.store, workspace.settings, job_id, job)
         case InvalidateJob():
-            workspace.link_tasks.invalidate_dependents(job_id)
+            workspace.link_tasks.invalidate_dependents(job_id, job)
         case LinkJob():
             workspace.link_tasks.link(job_id, job)
         case Task():

@@ -5,7 +5,8 @@ affect just the files that looked up a key whose facts it alters.
 """
 
 import sys
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 
 from msgspec import msgpack
 
@@ -19,14 +20,17 @@ from muniment.ingest.code.linking.lazy_facts import LazyFacts
 from muniment.ingest.code.linking.memo import Memo
 from muniment.ingest.code.linking.values import Found, Instance, Role
 from muniment.ingest.code.wiring.edges import FileWirer, WiredUse
-from muniment.ingest.code.wiring.facts import WiredFile, WiringFacts
+from muniment.ingest.code.wiring.facts import WiredFile, WiringFacts, of_whole_file
 from muniment.ingest.code.wiring.knowledge import FrameworkKnowledge
 from muniment.ingest.code.wiring.providers import Providers
 from muniment.ingest.code.wiring.requests import Requests
+from muniment.ingest.code.wiring.tables import ANY_TABLE, Offer, changed_rows
 from muniment.ingest.symlinks import NO_SYMLINKS, Symlinks
 from muniment.shared.links import Links, Place
 from muniment.shared.outline import Interface, Outline
 
+MOST_FILES_COMPARED = 100
+"""After a change to more files, it is cheaper to start anew than to work out what still holds."""
 _FILES_HELD_AT_ONCE = 8000
 _decode_sites = msgpack.Decoder(Sites).decode
 
@@ -72,6 +76,8 @@ class CodeLinker:
         self._families: dict[str, _Family] = {}
         self._family_of: dict[Place, _Family] = {}
         self._memo = Memo()
+        self._replaced: dict[Place, Interface | None] = {}
+        """The interfaces as the memo knows them, where they have changed since."""
         self._wired = WiringFacts(self._memo)
         self._providers = Providers(self._wired, self._view, self._evaluator_of, self._memo)
         self._requests = Requests(self._wired, self._providers)
@@ -80,13 +86,13 @@ class CodeLinker:
         if family := self._family_of.get(place):
             if family.interfaces[place] == interface:
                 return  # Most saves change only a body, and all that has been worked out then still holds.
+            self._replaced.setdefault(place, family.interfaces[place])
             self._family_of.pop(place).put(place, None)
-            self._memo.clear()
             self._wired.put(place, None)
         if interface and is_code_reader(interface.reader):
             self._family_of[place] = self._family(rules_for(interface.reader).family)
             self._family_of[place].put(place, interface)
-            self._memo.clear()
+            self._replaced.setdefault(place, None)
             self._wired.put(place, interface)
             if not self._is_large and len(self._family_of) > self._most_files:
                 self._is_large = True
@@ -131,9 +137,70 @@ class CodeLinker:
 
     def view(self, place: Place) -> tuple[Evaluator, File]:
         """A code file as the linker holds it, to ask what names mean there. It is good until the next `put`."""
+        self._take_in_changes()
+        return self._view(place)
+
+    def _take_in_changes(self) -> None:
+        replaced, self._replaced = self._replaced, {}
+        if replaced and self._memo.keeps_any and len(replaced) <= MOST_FILES_COMPARED:
+            changes = (self.changed_lookups(place, old, self._interface(place)) for place, old in replaced.items())
+            self._memo.clear_after({ANY_TABLE}.union(map(of_whole_file, replaced), *changes))
+        elif replaced:
+            self._memo.clear()
         self._memo.start()
         self._wired.take_in_changes()
-        return self._view(place)
+
+    def _interface(self, place: Place) -> Interface | None:
+        return self._family_of[place].interfaces[place] if place in self._family_of else None
+
+    @contextmanager
+    def as_it_was(self, old: Mapping[Place, Interface | None]) -> Iterator[None]:
+        new = {place: self._interface(place) for place in old}
+        try:
+            for place, interface in old.items():
+                self.put(place, interface)
+            yield
+        finally:
+            for place, interface in new.items():
+                self.put(place, interface)
+
+    def changed_keys(
+        self,
+        old: Mapping[Place, Interface | None],
+        stale: Iterable[Place],
+        askers: Callable[[set[str]], Iterable[Place]],
+    ) -> set[str]:
+        """The lookups of the keys, such as routes, that are provided in another way than with the old interfaces.
+
+        `stale` are the files that made one of the `changed_lookups`, and `askers` gives those that made others.
+        """
+        if len(old) > MOST_FILES_COMPARED:
+            return {ANY_TABLE}
+        changed: set[str] = set()
+        seen: set[Place] = set()
+        places = {*old, *stale}
+        # What one file provides may be built from a key of another, so a change can take several steps.
+        while providing := [place for place in places if self._provides(place) or self._provided(place, old)]:
+            seen |= places
+            with self.as_it_was(old):
+                before = [self._offers_of(place) for place in providing]
+            after = map(self._offers_of, providing)
+            fresh = {lookup for offers in zip(before, after, strict=True) for lookup in changed_rows(*offers)}
+            changed |= fresh
+            places = set(askers(fresh)) - seen
+        return changed
+
+    def _provides(self, place: Place) -> bool:
+        self._take_in_changes()
+        return self.holds(place) and bool(self._wired.file(place).kinds_provided(self._wired.rules()))
+
+    def _provided(self, place: Place, old: Mapping[Place, Interface | None]) -> bool:
+        if (interface := old.get(place)) is None or not is_code_reader(interface.reader):
+            return False
+        return bool(WiredFile(place, interface).kinds_provided(self._wired.rules()))
+
+    def _offers_of(self, place: Place) -> list[Offer]:
+        return self._providers.tables.offers_of(place) if self._provides(place) else []
 
     def _view(self, place: Place) -> tuple[Evaluator, File]:
         evaluator = self._family_of[place].evaluator()

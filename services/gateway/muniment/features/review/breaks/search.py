@@ -4,8 +4,7 @@ A use is broken if it led somewhere against the old interfaces, and leads nowher
 broken if it fitted its callee's old signature, and does not fit the new one.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 
 from msgspec import msgpack
 
@@ -25,7 +24,6 @@ from muniment.shared.history import State
 from muniment.shared.links import Place
 from muniment.shared.outline import Interface
 
-_Interfaces = Mapping[Place, Interface | None]
 _decode_sites = msgpack.Decoder(Sites).decode
 
 
@@ -44,9 +42,14 @@ def find_breaks(
     old = {place: interfaces[outline] for place, outline in was.items() if is_code_reader(interfaces[outline].reader)}
     new = {file.place: interfaces[file.version.outline] for file in changed if linker.holds(file.place)}
 
-    lookups = {key for place in {*old, *new} for key in linker.changed_lookups(place, old.get(place), new.get(place))}
-    dependents = (catalog[id] for id in store.linking.dependents(lookups) if id in catalog)
-    affected = {file.place: file.version.outline for file in (*dependents, *changed) if linker.holds(file.place)}
+    def askers(made: set[str]) -> list[Place]:
+        return [catalog[id].place for id in store.linking.dependents(made) if id in catalog]
+
+    replaced = {place: old.get(place) for place in (*old, *new)}
+    lookups = {key for place in replaced for key in linker.changed_lookups(place, old.get(place), new.get(place))}
+    lookups |= linker.changed_keys(replaced, askers(lookups), askers)
+    files = filter(None, map(catalog.at, (*askers(lookups), *new)))
+    affected = {file.place: file.version.outline for file in files if linker.holds(file.place)}
     outlines = contents.cached_outlines({*affected.values(), *was.values()})
     now = {place: outlines[id] for place, id in affected.items() if id in outlines and outlines[id].sites}
     sites: dict[Place, list[Site]] = {place: _decode_sites(outline.sites).sites for place, outline in now.items()}
@@ -58,7 +61,7 @@ def find_breaks(
     then = {place: outlines[id] for place, id in was.items() if id in outlines and outlines[id].sites}
     overrides = {(at, key) for at, each in then.items() for key in evident_overrides(each, _decode_sites(each.sites))}
     fresh, gone = _targets_in(new) - _targets_in(old), _targets_in(old) - _targets_in(new)
-    with _as_it_was(linker, old, new):
+    with linker.as_it_was(old):
         breaks += dangling.breaks(overrides)
         for place, uses in wired.items():
             if uses and (outline := then.get(place) if place in was else now[place]):
@@ -68,17 +71,6 @@ def find_breaks(
 
 def _targets_in(interfaces: Mapping[Place, Interface]) -> set[tuple[Place, str]]:
     return {(place, key) for place, interface in interfaces.items() for key in ("", *interface.symbol_keys)}
-
-
-@contextmanager
-def _as_it_was(linker: CodeLinker, old: _Interfaces, new: _Interfaces) -> Iterator[None]:
-    for place, interface in old.items():
-        linker.put(place, interface)
-    try:
-        yield
-    finally:
-        for place in old:
-            linker.put(place, new.get(place))
 
 
 def _one_for_each_use(breaks: list[Break]) -> list[Break]:

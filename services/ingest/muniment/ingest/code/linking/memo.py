@@ -36,6 +36,33 @@ class Memo:
 
     def clear(self) -> None:
         self._results.clear()
+        self._kept.clear()
+
+    @property
+    def keeps_any(self) -> bool:
+        return bool(self._kept)
+
+    def clear_after(self, changed: set[str]) -> None:
+        """Like `clear`, but a kept result stays if it rests on none of these lookups."""
+        verdicts: dict[_Bundle, bool] = {}
+
+        def is_changed(lookup: str | _Bundle) -> bool:
+            if isinstance(lookup, str):
+                return lookup in changed
+            if lookup not in verdicts:
+                verdicts[lookup] = any(map(is_changed, lookup.lookups))
+            return verdicts[lookup]
+
+        kept = ((key, self._results[key]) for key in self._kept if key in self._results)
+        self._results = {key: entry for key, entry in kept if not any(map(is_changed, entry[1]))}
+        self._kept = set(self._results)
+
+    def unrecorded(self, compute: Callable[[], T]) -> T:
+        """For a caller that records another lookup in place of those behind the result."""
+        outer, self.lookups = self.lookups, set()
+        result = compute()
+        self.lookups = outer
+        return result
 
     def start(self) -> None:
         """Begin a new record of lookups."""
@@ -57,7 +84,7 @@ class Memo:
         return {each for each in seen if isinstance(each, str)}
 
     def keep(self, key: tuple[Any, ...], on_cycle: T) -> T:
-        """Like `get`, for one of a few results that cost too much to be dropped when the memo is full."""
+        """Like `get`, for a costly result. It may outlast a change, so it must hold no file's definitions."""
         self._kept.add(key)
         return self.get(key, on_cycle)
 

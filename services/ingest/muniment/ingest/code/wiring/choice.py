@@ -30,6 +30,11 @@ class Provider(NamedTuple):
     def full_key(self) -> str:
         return join_paths(self.base, self.key) if self.base else self.key
 
+    @property
+    def paths(self) -> tuple[str, ...]:
+        """For a route. Tests, and clients whose base URL is not known, leave out the application's prefix."""
+        return (self.full_key, self.key) if self.base else (self.key,)
+
 
 class Choice(NamedTuple):
     providers: Sequence[Provider] = ()

@@ -56,6 +56,8 @@ class FileWirer:
         """The line and the name of each call that is a request."""
 
     def add_to(self, links: Links, outline: Outline, sites: Sites) -> None:
+        # The files that use its keys rely on it to record what those rest on.
+        self._providers.tables.offers_of(self._file.place)
         noted = self._noted(sites)
         for invocation, line in (*noted, *self._among_sites(outline, sites)):
             self._wire(Located(self._file, invocation), line)
@@ -201,7 +203,7 @@ class FileWirer:
         kind, place = use.rule.kind, self._file.place
         if not use.rule.scope:
             return [self._providers.of_key(kind, key, place)]
-        serving = (each for each in self._providers.all_of_key(kind, key) if may_serve(each.match.located.file, place))
+        serving = (each for each in self._providers.tables.row(kind, key) if may_serve(each.match.located.file, place))
         scoped = [(each, self._memo.get((_scopes, each.match), set[str]())) for each in serving]
         own = _scopes(use) if scoped else set()
         same = [each for each, scopes in scoped if scopes & own or not each.match.rule.scope]

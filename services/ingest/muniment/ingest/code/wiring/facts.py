@@ -66,6 +66,18 @@ class WiredFile:
         words = (word for word in sorted(self.words) if (self.family, Shape.FILE, word) in rules.by_trigger)
         return (Invocation(Shape.FILE, word, _WHOLE_FILE.call) for word in words)
 
+    def kinds_provided(self, rules: RuleBook) -> list[str]:
+        """Those for which it has an invocation that some rule applies to."""
+        triggers = {(self.family, each.shape, each.name) for each in (*self.invocations, *self.own_invocations(rules))}
+        return sorted({rule.kind for each in triggers for role, rule in rules.rules_on(*each) if role == "provides"})
+
+    def nesting_of(self, invocation: Invocation) -> list[Invocation]:
+        """Itself, and those around it from the inside out. Whoever learns of an invocation learns of these too."""
+        nesting = [invocation]
+        while nesting[-1].around >= 0:
+            nesting.append(self.invocations[nesting[-1].around])
+        return nesting
+
     @cached_property
     def holds_tests(self) -> bool:
         return is_test_path(self.place.path) and any(map(_TEST_KEY.match, self.interface.symbol_keys))
@@ -90,10 +102,9 @@ class WiredFile:
         named: dict[str, list[object]] = defaultdict(list)
         holds_tests = self.holds_tests
         for each in self.invocations:
-            named[_of_trigger(Trigger(self.family, each.shape, each.name))].append((each, holds_tests))
-            named[_of_source(self.place, each.source)].append(each)
-            if each.around >= 0:
-                named[_of_file(self.place)].append((each, self.invocations[each.around]))
+            nesting = self.nesting_of(each)
+            named[_of_trigger(Trigger(self.family, each.shape, each.name))].append((nesting, holds_tests))
+            named[_of_source(self.place, each.source)].append(nesting)
         return {**answers, **named}
 
 
@@ -127,8 +138,9 @@ def _of_source(place: Place, key: str) -> str:
     return f"wiring in {place.source}:{place.path}#{key}"
 
 
-def _of_file(place: Place) -> str:
-    return f"wiring nested {place.source}:{place.path}"
+def of_whole_file(place: Place) -> str:
+    """No other file records this lookup. It only ties what the linker remembers to the file."""
+    return f"wiring file {place.source}:{place.path}"
 
 
 class WiringFacts:
@@ -185,16 +197,24 @@ class WiringFacts:
                 if each.name == trigger.name and each.shape is trigger.shape:
                     yield Located(file, each)
 
+    def files_providing(self, kind: str) -> list[Place]:
+        """Those with an invocation that some rule for this kind applies to."""
+        triggers = {trigger for trigger, _ in self.rules().of_kind("provides", kind)}
+        return sorted({file.place for trigger in triggers for file in self._holding(_of_trigger(trigger))})
+
+    def all_in(self, place: Place) -> list[Located]:
+        self.memo.lookups.add(of_whole_file(place))
+        file = self._files[place]
+        return [Located(file, each) for each in (*file.invocations, *file.own_invocations(self.rules()))]
+
     def declared_in(self, place: Place, key: str) -> Sequence[Located]:
         """Those that are written in one symbol, or on it."""
         self.memo.lookups.add(_of_source(place, key))
         return self._files[place].by_source.get(key, ()) if place in self._files else ()
 
     def around(self, located: Located) -> Located | None:
-        if located.invocation.around < 0:
-            return None
-        self.memo.lookups.add(_of_file(located.file.place))
-        return Located(located.file, located.file.invocations[located.invocation.around])
+        file, invocation = located
+        return Located(file, file.invocations[invocation.around]) if invocation.around >= 0 else None
 
     def classes_in(self, family: str, stem: str) -> list[tuple[Place, str]]:
         """Those of the files with this stem. A lookup by word would hear of each new symbol in a folder of the name."""

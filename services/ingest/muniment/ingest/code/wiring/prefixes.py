@@ -7,7 +7,7 @@ A key lies in the router that it is added to. If nothing mounts that, it lies in
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice, product
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ from muniment.ingest.code.expressions import Expression
 from muniment.ingest.code.invocations import Invocation, Shape
 from muniment.ingest.code.linking.files import Entity
 from muniment.ingest.code.linking.memo import Memo
-from muniment.ingest.code.wiring.descriptions import Role
+from muniment.ingest.code.wiring.descriptions import Rule, Trigger
 from muniment.ingest.code.wiring.facts import Located, WiringFacts
 from muniment.ingest.code.wiring.handlers import THE_FILE
 from muniment.ingest.code.wiring.matches import Match, matching
@@ -31,6 +31,7 @@ MAX_PREFIXES = 12
 MAX_LEVELS = 10
 
 Prefix = tuple[str, ...]
+_Rules = Iterable[tuple[Trigger, Rule]]
 _MODULE_NAME = re.compile(r"[\w.][\w./-]*")
 _NO_PREFIX: list[Prefix] = [()]
 _ENDLESS = "\1"
@@ -64,7 +65,7 @@ class _Mounts(NamedTuple):
 
 class Prefixes:
     def __init__(
-        self, facts: WiringFacts, meanings: Meanings, memo: Memo, declared: Callable[[Role, str], Iterator[Match]]
+        self, facts: WiringFacts, meanings: Meanings, memo: Memo, declared: Callable[[_Rules], Iterator[Match]]
     ) -> None:
         self._facts = facts
         self._meanings = meanings
@@ -97,7 +98,8 @@ class Prefixes:
         return self._router(match.select("@receiver"), match.located, kind, MAX_STEPS).prefix
 
     def _is_declared(self, kind: str) -> bool:
-        return any(mount.texts(mount.rule.key) for mount in self._declared("prefixes", kind))
+        rules = self._facts.rules().of_kind("prefixes", kind)
+        return any(mount.texts(mount.rule.key) for mount in self._declared(rules))
 
     def of_application(self, place: Place, kind: str) -> str:
         """The prefix of all the keys in the nearest folder that has one."""
@@ -187,7 +189,8 @@ class Prefixes:
 
     def _find_mounts(self, kind: str) -> _Mounts:
         mounts = _Mounts({}, {}, {})
-        for mount in self._declared("prefixes", kind):
+        rules = self._facts.rules().of_kind("prefixes", kind)
+        for mount in self._declared((trigger, rule) for trigger, rule in rules if rule.target or rule.folder):
             if mount.rule.folder:
                 for folder, key in product(mount.texts(mount.rule.folder), mount.texts(mount.rule.key)):
                     mounts.folders.setdefault(Place(mount.place.source, folder), _known(key, mount))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 
 from msgspec.structs import replace
 
@@ -11,12 +11,13 @@ from muniment.ingest.code.invocations import Invocation, Shape, by_ending
 from muniment.ingest.code.linking.evaluator import Evaluator
 from muniment.ingest.code.linking.memo import Memo
 from muniment.ingest.code.wiring.choice import Choice, Provider, nearest
-from muniment.ingest.code.wiring.descriptions import Role, Rule
+from muniment.ingest.code.wiring.descriptions import Role, Rule, Trigger
 from muniment.ingest.code.wiring.facts import Located, WiringFacts
 from muniment.ingest.code.wiring.kinds import BASE_URL, COMMAND, ROUTE_NAME, kind_named
 from muniment.ingest.code.wiring.matches import Match, matches, matching
 from muniment.ingest.code.wiring.meanings import Meanings, View
 from muniment.ingest.code.wiring.prefixes import Prefix, Prefixes
+from muniment.ingest.code.wiring.tables import Tables
 from muniment.shared.links import Place
 from muniment.shared.routes import HOLE, ROUTE, join_paths, route_path, split_method
 
@@ -31,13 +32,17 @@ class Providers:
         self._facts = facts
         self._memo = memo
         self._prefixes = Prefixes(facts, self.meanings, memo, self.declared)
+        self.tables = Tables(facts, self._provided_in, self._path_named_by)
 
-    def declared(self, role: Role, kind: str, *, with_tests: bool = True) -> Iterator[Match]:
-        """Every declared invocation of the vault that has this role for this kind of key."""
-        for trigger, rule in self._facts.rules().of_kind(role, kind):
+    def declared(self, rules: Iterable[tuple[Trigger, Rule]]) -> Iterator[Match]:
+        """Every declared invocation of the vault that fits one of these rules."""
+        for trigger, rule in rules:
             for located in self._facts.declared(trigger):
-                if with_tests or not located.file.holds_tests:
-                    yield from matches(rule, located, self._facts, self.meanings)
+                yield from matches(rule, located, self._facts, self.meanings)
+
+    def _provided_in(self, place: Place, kind: str) -> list[Provider]:
+        found = (match for each in self._facts.all_in(place) for match in self.matching(each, "provides", kind))
+        return [provider for match in found for provider in self.provided_by(match)]
 
     def matching(self, located: Located, role: Role, kind: str) -> Iterator[Match]:
         return matching(located, role, kind, self._facts, self.meanings)
@@ -59,16 +64,13 @@ class Providers:
         ]
 
     def of_key(self, kind: str, key: str, user: Place) -> Choice:
-        providers = self.table(kind).get(key)
+        providers = self.tables.row(kind, key)
         return nearest(providers, user, has_many=kind_named(kind).has_many) if providers else Choice()
-
-    def all_of_key(self, kind: str, key: str) -> Sequence[Provider]:
-        return self.table(kind).get(key, ())
 
     def of_command(self, line: str, user: Place) -> Choice:
         """The command with the most words of those that the line's first command leads on to."""
         words = [word for word in line.split() if not word.startswith("-")]
-        table, groups, found = self.table(COMMAND), self._memo.keep((self._command_groups,), set[str]()), ""
+        table, groups, found = self.tables.whole(COMMAND), self._memo.keep((self._command_groups,), set[str]()), ""
         for word in words[:MAX_WORDS]:
             if (longer := f"{found} {word}".lstrip()) in table or longer in groups:
                 found = longer
@@ -76,23 +78,13 @@ class Providers:
 
     def _command_groups(self) -> set[str]:
         """The words that lead to a command. They need not be one themselves."""
-        lines = map(str.split, self.table(COMMAND))
+        lines = map(str.split, self.tables.whole(COMMAND))
         return {" ".join(words[:length]) for words in lines for length in range(1, len(words))}
 
     def url_of(self, request: Match, written: str) -> str:
         """With the base URL of the client that makes the request."""
         base = "" if "://" in written else "".join(self._prefixes.of_receiver(request, BASE_URL))
         return join_paths(base, written) if base else written
-
-    def table(self, kind: str) -> dict[str, list[Provider]]:
-        return self._memo.keep((self._collect, kind), {})
-
-    def _collect(self, kind: str) -> dict[str, list[Provider]]:
-        table: dict[str, list[Provider]] = {}
-        for match in self.declared("provides", kind):
-            for provider in self.provided_by(match):
-                table.setdefault(provider.key, []).append(provider)
-        return table
 
     def prefix_at(self, located: Located, kind: str) -> str:
         return "".join(self._prefixes.around(located, kind)[0])
@@ -102,10 +94,13 @@ class Providers:
         has_rules = self._facts.rules().rules_on(file.family, Shape.CALL, called)
         located = Located(file, Invocation(Shape.CALL, called if has_rules else by_ending(called), call))
         for name in (name for use in self.matching(located, "uses", ROUTE_NAME) for name in use.texts(use.rule.key)):
-            named = self.of_key(ROUTE_NAME, name, place).providers
-            declaring = (match for each in named for match in self._routes_named_by(each.match))
-            return next((str(route_path(route.key)) for match in declaring for route in self.provided_by(match)), HOLE)
+            paths = map(self.tables.path_of, self.of_key(ROUTE_NAME, name, place).providers)
+            return next(filter(None, paths), HOLE)
         return None
+
+    def _path_named_by(self, name: Provider) -> str:
+        routes = (route for match in self._routes_named_by(name.match) for route in self.provided_by(match))
+        return next((str(route_path(route.key)) for route in routes), "")
 
     def _routes_named_by(self, name: Match) -> Iterable[Match]:
         if not name.rule.route:

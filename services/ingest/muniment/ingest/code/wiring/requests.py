@@ -3,28 +3,28 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from muniment.ingest.code.catalog import is_test_path
 from muniment.ingest.code.wiring.choice import Choice, Provider, distance, least, may_serve, nearest
 from muniment.ingest.code.wiring.facts import WiredFile, WiringFacts
 from muniment.ingest.code.wiring.kinds import MIDDLEWARE
-from muniment.ingest.code.wiring.matches import Match
 from muniment.ingest.code.wiring.providers import Providers
-from muniment.ingest.code.wiring.route_index import RouteIndex
+from muniment.ingest.code.wiring.tables import NO_WORD
 from muniment.shared.links import Place
-from muniment.shared.routes import ROUTE, Path, request_path, route_path
+from muniment.shared.routes import ROUTE, Path, fit, request_path, route_path
+
+MAX_PARTIAL_FITS = 200
 
 _FORMAT = re.compile(r"\.(json|xml|rss|atom|csv|js|html)(?=\?|$)")
 """Some frameworks take a suffix after any path, as the format of the answer."""
-_NO_ROUTES = RouteIndex[Provider]([])
 
 
 class Requests:
     def __init__(self, facts: WiringFacts, providers: Providers) -> None:
         self._facts = facts
         self._memo = facts.memo
-        self._providers = providers
+        self._tables = providers.tables
 
     def routes_for(self, url: str, methods: Sequence[str], user: Place, *, is_guess: bool) -> Choice:
         return self._memo.get((self._of_request, url, tuple(methods), user, is_guess), Choice())
@@ -45,39 +45,47 @@ class Requests:
             takes_method = not (methods and route.methods) or not set(methods).isdisjoint(route.methods)
             return takes_method and may_serve(route.match.located.file, user)
 
-        # What a file of tests sets up is kept apart, since there may be very much of it and no other file sees it.
-        indexes = [self._memo.get((self._own_routes, user), _NO_ROUTES), self._memo.keep((self._routes,), _NO_ROUTES)]
-        found = [index.best(request, is_open_to_user, is_guess=is_guess) for index in indexes]
+        # A request that fits a route, whole or only at its end, has the route's last word.
+        words = dict.fromkeys(request.words if is_guess else [*request.words, NO_WORD])
+        own = self._tables.of_file(ROUTE, user) if self._facts.file(user).holds_tests else {}
+        own_and_shared = [own.get(word, ()) for word in words], [self._tables.row(ROUTE, word) for word in words]
+        found = [_best(request, rows, is_open_to_user, is_guess=is_guess) for rows in own_and_shared]
         routes, is_whole = max(found, key=lambda each: (bool(each[0]), each[1]))
         choice = nearest(routes, user, has_many=False)
         # A route that takes every path also fits strings that are no requests.
         is_catch_all = not is_test_path(user.path) and any(_takes_all(route_path(each.key)) for each in routes)
         return Choice(choice.providers, choice.is_certain and is_whole and not is_catch_all)
 
-    def _routes(self) -> RouteIndex[Provider]:
-        return self._indexed(self._providers.declared("provides", ROUTE, with_tests=False))
-
-    def _own_routes(self, user: Place) -> RouteIndex[Provider]:
-        file = self._facts.file(user)
-        own = (located for key in file.by_source for located in self._facts.declared_in(user, key))
-        declaring = (match for located in own for match in self._providers.matching(located, "provides", ROUTE))
-        return self._indexed(declaring if file.holds_tests else ())
-
-    def _indexed(self, declaring: Iterable[Match]) -> RouteIndex[Provider]:
-        routes = [route for match in declaring for route in self._providers.provided_by(match)]
-        # Tests, and clients whose base URL is not known, leave out the application's prefix.
-        keys = ((key, route) for route in routes for key in dict.fromkeys((route.full_key, route.key)))
-        return RouteIndex([(route_path(key), route) for key, route in keys])
-
     def middleware_of(self, route: Provider) -> list[Provider]:
         """That of the nearest application in the route's language."""
         return self._memo.get((self._middleware_near, route.match.located.file), [])
 
     def _middleware_near(self, file: WiredFile) -> list[Provider]:
-        everywhere = (each for providers in self._providers.table(MIDDLEWARE).values() for each in providers)
+        everywhere = (each for providers in self._tables.whole(MIDDLEWARE).values() for each in providers)
         own = (each for each in everywhere if each.match.located.file.family == file.family)
         serving = (each for each in own if may_serve(each.match.located.file, file.place))
         return least((distance(each.match.place, file.place), each) for each in serving)
+
+
+def _best(
+    request: Path, rows: list[Sequence[Provider]], is_open: Callable[[Provider], bool], *, is_guess: bool
+) -> tuple[list[Provider], bool]:
+    """The routes, and whether they fit the whole request.
+
+    A guess is a string that may be no URL at all. It must fit a whole path, and one with a word in it.
+    """
+    candidates = (route for row in rows for route in row if is_open(route))
+    if (found := _closest(request, candidates, is_whole=True)) or is_guess:
+        return found, True
+    candidates = (route for row in rows for route in row[:MAX_PARTIAL_FITS] if is_open(route))
+    return _closest(request, candidates, is_whole=False), False
+
+
+def _closest(request: Path, routes: Iterable[Provider], *, is_whole: bool) -> list[Provider]:
+    fits = ((fit(request, route_path(path)), route) for route in routes for path in route.paths)
+    fitting = [(found, route) for found, route in fits if found and (found.is_whole or not is_whole)]
+    best = max((found for found, _ in fitting), default=None)
+    return [route for found, route in fitting if found == best]
 
 
 def _takes_all(route: Path) -> bool:

@@ -50,14 +50,14 @@ def _template_rank(place: Place, user: Place) -> tuple[object, ...]:
 
 def template_members(use: Match, name: str, providers: Providers, memo: Memo) -> tuple[list[Entity], bool]:
     """The members that a template reads from the value of this name, and whether they are certain."""
-    given = [each.match for each in providers.all_of_key(TEMPLATE_VALUE, name)]
+    given = [each.match for each in providers.tables.row(TEMPLATE_VALUE, name)]
     own = [each for each in given if use.place in memo.get((_rendered_beside, providers, each), [])]
     # A template that another includes, or extends, sees the values that were handed to that one.
     for candidates, is_certain in (own, True), (given if name != WHOLE else [], False):
         values = (value for each in candidates[:MAX_PROVIDERS] for value in each.target_values())
         if members := list(dict.fromkeys(member for value in values for member in use.members_of(value))):
             return members, is_certain
-    families: list[str] = memo.get((_rendering_families, providers), [])
+    families: list[str] = memo.get((_rendering_families, use.facts, providers), [])
     return [member for family in families for member in _guessed(use, name, family)], False
 
 
@@ -73,8 +73,9 @@ def _rendered_beside(providers: Providers, given: Match) -> list[Place]:
     ]
 
 
-def _rendering_families(providers: Providers) -> list[str]:
-    return sorted({match.located.file.family for match in providers.declared("provides", TEMPLATE_VALUE)})
+def _rendering_families(facts: WiringFacts, providers: Providers) -> list[str]:
+    renderers = providers.declared(facts.rules().of_kind("provides", TEMPLATE_VALUE))
+    return sorted({match.located.file.family for match in renderers})
 
 
 def _guessed(use: Match, variable: str, family: str) -> Iterator[Entity]:
