@@ -4,32 +4,21 @@ import socketserver
 import ssl
 import threading
 from contextlib import closing, suppress
-from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
 import pytest
 from cryptography import x509
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
-from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
 from muniment.ingest.jobs import Priority
 from muniment.ingest.runners.celery_runner import CeleryRunner
 from muniment.shared.errors import Unavailable
-
-
-def write_certificate(file):
-    key, now = Ed25519PrivateKey.generate(), datetime.now(UTC)
-    name = x509.Name.from_rfc4514_string("CN=localhost")
-    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - timedelta(1), now + timedelta(1))
-    certificate = builder.add_extension(x509.SubjectAlternativeName([x509.DNSName("localhost")]), False).sign(key, None)
-    secret = key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
-    file.write_bytes(certificate.public_bytes(Encoding.PEM) + secret)
+from tests.support.certificates import write_certificate
 
 
 @pytest.fixture
 def server(tmp_path):
     """It keeps the first thing that it is sent over TLS, and hangs up."""
-    write_certificate(tmp_path / "server.pem")
+    write_certificate(tmp_path / "server.pem", x509.DNSName("localhost"))
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(tmp_path / "server.pem")
 

@@ -2,10 +2,6 @@
 
 import base64
 import json
-import os
-import signal
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 
@@ -14,15 +10,8 @@ import pytest
 import redis
 from testcontainers.core.container import DockerContainer
 
-from muniment.shared.errors import Unavailable
 from tests.support.vaults import ScratchHome, ScratchVault, eventually, free_port
-
-
-def project(generation):
-    """Enough work for several batches."""
-    body = "".join(f"def step_{n}_{generation}(x):\n    return helper(x) + {n}\n\n" for n in range(150))
-    files = {f"pkg/quillwort_{n}.py": f"from lib import helper\n\nOWN = {n}\n{body}" for n in range(120)}
-    return files | {"lib.py": "def helper(x):\n    return x\n"}
+from tests.support.workers import CeleryWorker, digest, project, wait_until_indexed
 
 
 class Stack:
@@ -44,14 +33,10 @@ class Stack:
             return self.broker.ping()
 
     def add_worker(self):
-        command = [sys.executable, "-m", "muniment.ingest.celery_worker"]
-        environment = self.home.environment | {"C_FORCE_ROOT": "1", "TMPDIR": str(self.home.folder)}
-        self.workers.append(subprocess.Popen(command, env=environment, start_new_session=True))
+        self.workers.append(CeleryWorker(self.home))
 
     def kill_worker(self):
-        worker = self.workers.pop(0)
-        os.killpg(worker.pid, signal.SIGKILL)
-        worker.wait()
+        self.workers.pop(0).close()
 
     def busy_workers(self):
         with psycopg.connect(self.database_url) as connection:
@@ -75,10 +60,6 @@ def vault(stack, tmp_path):
     with closing(ScratchVault(stack.home, tmp_path, {}, serve=True)) as vault:
         vault.catch_up()
         yield vault
-
-
-def digest(vault):
-    return vault.call("code_map")["verification"]["digest"]
 
 
 def replace_workers(stack):
@@ -105,13 +86,7 @@ def test_indexing_ends_with_the_embedded_form_s_graph(stack, vault, make_vault, 
         vault.write(files)
         busy.result()
     FAULTS[fault](stack)
-
-    def is_indexed():
-        with suppress(Unavailable):
-            status = vault.call("status")
-            return status["index"]["ready"] and status["summary"]["files"] == len(files)
-
-    eventually(is_indexed)
+    wait_until_indexed(vault, files)
     assert digest(vault) == expected
     assert vault.call("verify")["actions"] == len(files)
 

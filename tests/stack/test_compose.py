@@ -6,9 +6,10 @@ import subprocess
 from contextlib import closing
 
 import pytest
+from markdown_it import MarkdownIt
 
 from tests.support.agents import Agent
-from tests.support.compose import Compose
+from tests.support.compose import PROJECT, Compose
 from tests.support.repositories import ScratchRepository
 from tests.support.vaults import ScratchVault, eventually, write_files
 
@@ -164,12 +165,12 @@ def test_workers_follow_a_rotation_of_the_sealing_key(stack, folder, code):
     eventually(lambda: "late" in callers(code))
 
 
-def test_a_backup_restores_into_both_forms(stack, folder, code, notes, own_home, tmp_path):
+def test_the_manual_s_backup_restores_into_both_forms(stack, folder, code, notes, own_home, tmp_path):
     digest = code.call("code_map", source_id="main")["verification"]["digest"]
     out = private_folder(tmp_path, {}, owner=1234)
-    cli = "run", "--rm", "--no-TTY", "--no-deps", "--volume", f"{out}:/out", "cli"
-    parts = "/out/data", "--keys", "/out/keys", "--kek", "/out/kek"
-    stack.run(*cli, "backup", *parts)
+    blocks = MarkdownIt().parse((PROJECT / "docs/custody.md").read_text())
+    back_up, restore = (each.content for each in blocks if each.info == "sh" and "docker compose" in each.content)
+    stack.run_script(back_up.replace("/disk", str(out)))
 
     own_home.run("restore", out / "data", "--keys", out / "keys", "--kek", out / "kek", "--move", "/vault", folder)
     with closing(ScratchVault(own_home, folder, {})) as embedded:
@@ -177,9 +178,7 @@ def test_a_backup_restores_into_both_forms(stack, folder, code, notes, own_home,
         assert embedded.call("code_map", source_id="main")["verification"]["digest"] == digest
         assert FACT in embedded.text("export_context_pack", profile="full")
 
-    stack.run("stop", "gateway", "ingest")
-    stack.run(*cli, "restore", *parts, "--force")
-    stack.run("up", "--detach", "--wait")
+    stack.run_script(restore.replace("/disk", str(out)))
     eventually(lambda: stack.health().get("ready"))
     assert code.call("code_map", source_id="main")["verification"]["digest"] == digest
     assert [item["text"] for item in notes.call("get_summary")["items"]] == [FACT]

@@ -39,6 +39,12 @@ class Compose:
         assert not check or done.returncode == 0, done.stdout + done.stderr + self.logs()
         return done.stdout
 
+    def run_script(self, script):
+        """As typed in the clone."""
+        options = {"cwd": PROJECT, "env": self.environment, "stdin": subprocess.DEVNULL, "capture_output": True}
+        done = subprocess.run(["sh", "-ec", script], text=True, **options)
+        assert done.returncode == 0, done.stdout + done.stderr + self.logs()
+
     def logs(self):
         return self.run("logs", "--no-color", check=False)
 

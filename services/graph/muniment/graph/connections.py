@@ -11,6 +11,19 @@ from muniment.shared.errors import Unavailable
 
 _CONNECT_SECONDS = 10
 _IDLE_SECONDS = 60
+# A cut link tells neither end. Left to the system, the server would keep a lost worker's locks for two hours.
+PROBE_SECONDS = 5
+SILENT_PROBES = 5
+SILENCE_MILLISECONDS = 1000 * PROBE_SECONDS * (1 + SILENT_PROBES)
+_KEEPALIVES = {
+    "keepalives_idle": PROBE_SECONDS,
+    "keepalives_interval": PROBE_SECONDS,
+    "keepalives_count": SILENT_PROBES,
+}
+_CLIENT_OPTIONS = {**_KEEPALIVES, "tcp_user_timeout": SILENCE_MILLISECONDS, "connect_timeout": _CONNECT_SECONDS}
+_SERVER_OPTIONS = {f"tcp_{name}": value for name, value in _KEEPALIVES.items()} | {
+    "tcp_user_timeout": SILENCE_MILLISECONDS
+}
 # A thread often holds one connection to a vault and one to the home. With a pool for each kind, waiting for the second
 # cannot starve the first. Together they leave the workers room among Postgres's usual 100.
 _POOL_SIZES = {"public": 12, "memory": 6, "vault": 32}
@@ -29,6 +42,8 @@ class Connection(psycopg.Connection[tuple[Any, ...]]):
     def connect(cls, conninfo: str = "", **options: Any) -> Self:
         try:
             connection = super().connect(conninfo, **options)
+            if connection.pgconn.hostaddr:  # A local socket has none.
+                connection.execute("; ".join(f"SET {name} = {value}" for name, value in _SERVER_OPTIONS.items()))
         except psycopg.Error as error:
             cls.failures[conninfo] = error
             raise
@@ -43,7 +58,7 @@ class Pool:
         self._pool = ConnectionPool(
             url,
             connection_class=Connection,
-            kwargs={"autocommit": True, "connect_timeout": _CONNECT_SECONDS},
+            kwargs={"autocommit": True, **_CLIENT_OPTIONS},
             min_size=0,
             max_size=_POOL_SIZES[kind],
             max_idle=_IDLE_SECONDS,

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 
 from msgspec import Struct
@@ -10,7 +11,7 @@ from muniment.graph.migrate import FORMAT_VERSION, migrate, stored_format
 from muniment.graph.schema import Schema
 from muniment.graph.sealed import SealedColumn
 from muniment.graph.vault.store import MIGRATION_FAMILIES, VaultStore, schema_name
-from muniment.shared.errors import Unavailable
+from muniment.shared.errors import Unavailable, VerificationError
 from muniment.shared.key_material import KEY_FILE
 from muniment.shared.keys import Keys
 
@@ -40,6 +41,18 @@ class TokenRecord(Struct, frozen=True):
 
 _VAULT = SealedColumn("vaults.sealed", VaultRecord)
 _TOKEN = SealedColumn("tokens.sealed", TokenRecord)
+
+
+def require_fitting_keys(url: str, key_folder: Path) -> None:
+    """For a worker, which may hold a copy of the keys. Any will do for a database that has no vault yet."""
+    with closing(Schema(url, "public")) as schema:
+        is_set_up = schema.value("SELECT to_regclass('vaults')::oid")
+        rows = schema.rows("SELECT id, sealed FROM vaults LIMIT 1") if is_set_up else []
+    try:
+        for id, sealed in rows:
+            _VAULT.open(Keys.load(key_folder), id, sealed)
+    except VerificationError:
+        raise Unavailable(f"These keys are out of date, or another home's. Copy `keys/{KEY_FILE}` again.") from None
 
 
 class HomeStore:

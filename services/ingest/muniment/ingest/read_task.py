@@ -1,5 +1,8 @@
 """Read a batch of files and commit what changed: signed actions and the rows derived from them, or nothing."""
 
+import os
+from pathlib import Path
+
 import msgspec
 from blake3 import blake3
 
@@ -81,6 +84,8 @@ class _Batch:
                 raise Skip(f"it crashed the parser, or took it over {limits}")
             content, stat = load(file)
         except FileNotFoundError:
+            if self._settings.broker_url:
+                _require_root(file)
             return None
         except Skip as skip:
             judged = None if isinstance(skip, Unreadable) else file.stat
@@ -109,3 +114,10 @@ class _Batch:
                 kind = FILE_VERSION if isinstance(change, FileVersion) else FILE_RETRACTION
                 signed.append((change, log.draft(kind, subject_of(file), head, salted(msgspec.msgpack.encode(change)))))
         return signed
+
+
+def _require_root(file: FileToRead) -> None:
+    """To a worker on another host that lacks the vault's folders, every file would look deleted."""
+    root = Path(os.fsdecode(file.location)).parents[file.place.path.count("/")]
+    if not any(root.glob("*")):
+        raise Unavailable("A worker does not see the vault's folders. Mount them on its host, at the same paths.")

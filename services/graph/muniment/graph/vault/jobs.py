@@ -42,8 +42,10 @@ class Jobs:
         with self._schema.working(), self._schema.holding(job):
             self._keys.refresh()
             query = "UPDATE jobs SET attempts = attempts + 1, problem = NULL WHERE id = %s RETURNING sealed"
-            sealed = self._schema.value(query, [job])
-            yield None if sealed is None else _SEALED.open(self._keys, job, sealed)
+            with self._schema.transaction():  # A worker whose keys are out of date must not count against the job.
+                sealed = self._schema.value(query, [job])
+                description = None if sealed is None else _SEALED.open(self._keys, job, sealed)
+            yield description
 
     def attempts(self, job: int) -> int | None:
         """None once the job is finished or withdrawn."""

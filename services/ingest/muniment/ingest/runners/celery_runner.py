@@ -6,17 +6,12 @@ running one has a lock that dies with its worker. So Redis can be flushed or los
 
 import threading
 import time
-from collections.abc import Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
 from dataclasses import dataclass, field
-
-from celery.exceptions import OperationalError
-from redis import RedisError
 
 from muniment.graph.vault.jobs import Jobs, JobState
 from muniment.ingest.jobs import Priority, WorkerLost
-from muniment.ingest.runners.broker import QUEUE, RUN_JOB, make_app
+from muniment.ingest.runners.broker import RUN_JOB, make_app, queue_length, redis_errors
 from muniment.shared.errors import MunimentError, Unavailable
 
 _LOOK_SECONDS = 0.01
@@ -25,12 +20,7 @@ _UNATTENDED_SECONDS = 20
 _MESSAGE_SECONDS = 3600
 _PRIORITY_STEP = 3
 """Celery keeps a Redis list for the priorities 0, 3, 6 and 9, and serves the lowest first."""
-_REDIS_DOWN = "Redis is not answering, so changed files are not being indexed. Start the `redis` service."
-_UNTRUSTED = (
-    "Redis's certificate is not trusted, or is for another host, so changed files are not being indexed. "
-    "For an authority of your own, add `?ssl_ca_certs=FILE` to `broker_url`."
-)
-_NO_WORKERS = "No worker is taking jobs, so changed files are not being indexed. Start the `ingest` service."
+_NO_WORKERS = "No worker is taking jobs, so changed files are not being indexed. Start `ingest`, or see its log."
 
 
 @dataclass
@@ -70,15 +60,10 @@ class CeleryRunner:
             self._changed.notify()
 
     def _send(self, jobs: Jobs, job: int, priority: Priority) -> None:
-        with _redis_errors():
+        with redis_errors():
             self._app.send_task(
                 RUN_JOB, [jobs.vault, job], expires=_MESSAGE_SECONDS, priority=priority * _PRIORITY_STEP
             )
-
-    def _queue_length(self) -> int:
-        options = {"socket_timeout": _RESEND_SECONDS}
-        with _redis_errors(), self._app.connection_for_write(transport_options=options) as connection:
-            return int(connection.channel().queue_declare(QUEUE).message_count)
 
     def _follow(self) -> None:
         while True:
@@ -112,7 +97,7 @@ class CeleryRunner:
             self._resend_if_lost(jobs, overdue, now)
 
     def _resend_if_lost(self, jobs: Jobs, overdue: dict[int, _Sent], now: float) -> None:
-        is_queue_empty = not self._queue_length()
+        is_queue_empty = not queue_length(self._app)
         if now - self._last_activity > _UNATTENDED_SECONDS:
             raise Unavailable(_NO_WORKERS)
         if is_queue_empty:
@@ -131,14 +116,6 @@ class CeleryRunner:
             else:
                 self._last_activity = time.monotonic()
                 sent.future.set_result(None)
-
-
-@contextmanager
-def _redis_errors() -> Iterator[None]:
-    try:
-        yield
-    except (OperationalError, RedisError) as error:
-        raise Unavailable(_UNTRUSTED if "CERTIFICATE_VERIFY_FAILED" in str(error) else _REDIS_DOWN) from None
 
 
 def _failure(state: JobState | None) -> Exception | None:
