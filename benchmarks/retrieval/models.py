@@ -48,7 +48,7 @@ class RememberedModels:
         self._vectors_of = cache(self._embed_passages)
 
     def meanings(self, question: Question, view: View) -> Meanings | None:
-        documents: list[Document] = [each for each in view.contents.by_id.values() if view.document(each.id)]
+        documents = view.documents()
         refs = [PassageRef(document, position) for document in documents for position in range(len(document.passages))]
         matrix = np.concatenate([self._vectors_of(document) for document in documents if document.passages])
         cosines = matrix @ self._embed([question.text], True)[0]

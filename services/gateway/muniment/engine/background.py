@@ -43,11 +43,11 @@ class BackgroundStages(Generic[Subject]):
     def pending(self) -> list[Progress]:
         return list(self._running.values())
 
-    def start(self) -> None:
-        """Have each stage that applies run once more."""
+    def start(self, names: Collection[str] | None = None) -> None:
+        """Have each stage that applies run once more, or only these."""
         with self._changed:
             for stage in self._stages:
-                if not self._is_closed and stage.applies(self._subject):
+                if not self._is_closed and (names is None or stage.name in names) and stage.applies(self._subject):
                     self._due.add(stage.name)
                     if stage.name not in self._running:
                         threading.Thread(target=self._work, args=[stage], name=stage.name, daemon=True).start()

@@ -29,6 +29,8 @@ class Use(NamedTuple):
     """Build missing vectors."""
     history: bool = False
     """Read git history."""
+    keywords: bool = False
+    """Store the keyword index of a large vault, so that the next start need not build it."""
 
 
 class Vault(HasServices):
@@ -77,6 +79,10 @@ class Vault(HasServices):
     @property
     def wants_history(self) -> bool:
         return any(use.history for use in self.uses)
+
+    @property
+    def wants_keywords(self) -> bool:
+        return any(use.serve or use.keywords for use in self.uses)
 
     @property
     def is_ready(self) -> bool:

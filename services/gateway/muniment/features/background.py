@@ -7,10 +7,13 @@ from muniment.engine.background import Report, Stage
 from muniment.engine.vault import Vault
 
 
-def _keywords(vault: Vault, _: Report) -> None:
-    from muniment.features.library.loading import load_keywords
+def _keywords(vault: Vault, report: Report) -> None:
+    from muniment.features.library.jobs import SMALL_VAULT_CHARS, likely_chars
 
-    load_keywords(vault)
+    if vault.is_served or likely_chars(vault.snapshot.files()) > SMALL_VAULT_CHARS:
+        from muniment.features.library.loading import load_keywords, store_keywords
+
+        (load_keywords if vault.is_served else store_keywords)(vault, report)
 
 
 def _vectors(vault: Vault, report: Report) -> None:
@@ -29,6 +32,7 @@ def _warm_views(vault: Vault, _: Report) -> None:
     from muniment.features.code.graphs import loaded_graph
     from muniment.features.code.near_names import spellings
     from muniment.features.decisions.standing import warm_note_facts
+    from muniment.features.library.loading import warm_library
     from muniment.features.library.vector_index import VectorIndex
     from muniment.features.notes.note_graph import note_graphs
     from muniment.features.notes.texts import prose
@@ -39,19 +43,23 @@ def _warm_views(vault: Vault, _: Report) -> None:
     for warm in prose, note_graphs, spellings:
         if not vault.closing.is_set():
             warm(vault.snapshot)
+    warm_library(vault)
     warm_note_facts(vault.snapshot, vault)
     vault.service(VectorIndex).lacking()
 
 
 def _tidy(vault: Vault, _: Report) -> None:
+    from muniment.features.library.loading import join_scattered
     from muniment.features.vaults.tidying import OldReadings
 
+    vault.wait_for(["keywords"])
+    join_scattered(vault)
     vault.service(OldReadings).evict()
     vault.snapshot.views.evict()
 
 
 STAGES: list[Stage[Vault]] = [
-    Stage("keywords", _keywords, lambda vault: vault.is_served),
+    Stage("keywords", _keywords, lambda vault: vault.wants_keywords),
     Stage("vectors", _vectors, lambda vault: vault.wants_vectors),
     Stage("history", _history, lambda vault: vault.wants_history),
     Stage("preparing", _warm_views, lambda vault: vault.is_served),

@@ -8,9 +8,11 @@ def load_tasks() -> list[type[Task]]:
     from muniment.features.drift.jobs import CheckStatements, FindReferences
     from muniment.features.drift.routes import FindLostRoutes
     from muniment.features.history.jobs import BlobJob, HistoryJob, ListingJob
+    from muniment.features.library.jobs import KeywordJob
     from muniment.features.review.jobs import BreakageJob
 
     return [
+        KeywordJob,
         HistoryJob,
         BlobJob,
         ListingJob,

@@ -41,3 +41,16 @@ def positions_in(ordered: Numbers, wanted: Numbers) -> Numbers:
         return np.full(len(wanted), -1)
     positions = np.searchsorted(ordered, wanted) % len(ordered)
     return np.where(ordered[positions] == wanted, positions, -1)
+
+
+def ranges(starts: Numbers, counts: Numbers) -> Numbers:
+    """So many numbers from each start on, one range after another."""
+    numbers: Numbers = (starts - counts.cumsum() + counts).repeat(counts)
+    numbers += np.arange(len(numbers))
+    return numbers
+
+
+def is_first_of_equals(ordered: Numbers) -> NDArray[np.bool_]:
+    is_first = np.ones(len(ordered), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_first[1:])
+    return is_first

@@ -102,7 +102,10 @@ def allow_again(home: Home, vault: Vault, place: Place) -> None:
 
 
 def erase_forgotten(home: Home, record: VaultRecord) -> int:
-    """Erase the bodies of the actions on forgotten paths, and the imported commits. Return how many files had any."""
+    """Erase the bodies of the actions on forgotten paths, the imported commits and the keywords.
+
+    Return how many files had any.
+    """
     doomed = [entry for entry, change in logged_changes(home, record) if _is_forgotten(change.place, record.forgotten)]
     with closing(home.store.open_vault(record.id)) as store, store.schema.between_jobs():
         heads = store.log.heads(list({entry.action.claimed.subject for entry in doomed}))
@@ -111,6 +114,7 @@ def erase_forgotten(home: Home, record: VaultRecord) -> int:
         )
         upkeep.erase_bodies(store.schema, [entry.action.hash for entry in doomed])
         upkeep.drop_git_history(store.schema)
+        upkeep.drop_keyword_shards(store.schema)
     return len(heads)
 
 

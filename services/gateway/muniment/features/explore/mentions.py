@@ -139,9 +139,8 @@ class Mentions:
         matches = matches if len(matches) <= _MOST_PATHS else matches[: _MOST_PATHS // 2] + matches[-_MOST_PATHS // 2 :]
         paths = [plain_path(match["path"].replace("\\", "/")) for match in matches]
         by_name: dict[str, list[Document]] = {path.rpartition("/")[2]: [] for path in paths}
-        for document in self._view.contents.by_id.values() if by_name else ():
-            if (name := document.place.path.rpartition("/")[2]) in by_name and self._view.document(document.id):
-                by_name[name].append(document)
+        for document in self._view.named(by_name):
+            by_name[document.place.path.rpartition("/")[2]].append(document)
         found = (
             self._meant(match, path, by_name[path.rpartition("/")[2]])
             for match, path in zip(matches, paths, strict=True)

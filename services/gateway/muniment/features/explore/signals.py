@@ -53,6 +53,7 @@ def gather(
     hits = WordHits(question, view)
     nearness = _stretched(meanings.cosines) if meanings else {}
     files = _best_files(hits, precedents, nearness, [each for each in named_files if view.document(each.id)])
+    files = {document: files[document] for document in view.open(files)}
     refs = [PassageRef(document, position) for document in files for position in range(len(document.passages))]
     if not refs:
         return Pool([], {}, 0)
@@ -106,7 +107,7 @@ def _best_files(
     promise.update(dict.fromkeys(named, 2))
 
     def foremost(documents: Collection[Document], count: int) -> list[Document]:
-        with_text = (each for each in documents if each.passages)
+        with_text = (each for each in documents if each.passage_count)
         return heapq.nsmallest(count, with_text, key=lambda each: (-promise[each], each.place))
 
     shortlist = foremost(promise, SHORTLISTED_FILES)

@@ -30,11 +30,11 @@ class WordHits:
         rows = np.concatenate([np.zeros((0, 3)), *found])
         numbers, self._file = np.unique(rows[:, 0].astype(int), return_inverse=True)
         self._position, self._score = rows[:, 1].astype(int), rows[:, 2]
-        self.documents = [view.contents.by_number[number] for number in numbers.tolist()]
+        self.documents = [view.contents.numbered(number) for number in numbers.tolist()]
 
     def of_files(self) -> tuple[Values, Values]:
         """For each of `documents`: BM25 with its matching passages as occurrences, and its best passage's score."""
-        sizes = np.array([len(document.passages) for document in self.documents], int)
+        sizes = np.array([document.passage_count for document in self.documents], int)
         counts, best = np.zeros((len(self.weights), len(sizes))), np.zeros(len(sizes))
         np.add.at(counts, (self._word, self._file), 1)
         rarity = self.weights * [word.weight for word in self.question.words]
@@ -47,7 +47,7 @@ class WordHits:
 
     def scores_in(self, documents: list[Document]) -> Values:
         """A row for each word, and a column for each passage of these documents."""
-        sizes = np.array([len(document.passages) for document in documents])
+        sizes = np.array([document.passage_count for document in documents])
         starts = dict(zip(documents, (sizes.cumsum() - sizes).tolist(), strict=True))
         start = np.array([starts.get(document, -1) for document in self.documents], int)[self._file]
         scores, kept = np.zeros((len(self.weights), sizes.sum())), start >= 0

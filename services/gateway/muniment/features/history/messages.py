@@ -1,4 +1,4 @@
-"""Search the messages of the commits that were read. Like the keyword index of files, this lives only in memory."""
+"""Search the messages of the commits that were read. Their keyword index lives only in memory."""
 
 from itertools import count
 
@@ -55,7 +55,7 @@ class Messages:
         self._caller = context.caller
         self._is_visible = place_filter(context)
         admits = self._admits if context.caller.excluded_folders else None
-        self.view: View = message_library(context.snapshot, timeline).view([Corpus.COMMITS], admits)
+        self.view: View = message_library(context.snapshot, timeline).contents(sees=admits).view([Corpus.COMMITS])
 
     def commit_of(self, document: Document) -> PastCommit | None:
         return self.timeline.commits.get(document.place.path.removeprefix("commit:"))

@@ -64,8 +64,11 @@ class Document:
     anchor: str | None = None
     recorded_at: str | None = None
     language: str = field(init=False)
+    passage_count: int = field(init=False)
+    """Asking for this opens nothing."""
 
     def __post_init__(self) -> None:
+        self.passage_count = len(self.passages)
         sample = self.passages[:LANGUAGE_SAMPLE_PASSAGES] if self.corpus in (Corpus.NOTES, Corpus.MEMORY) else []
         self.language = language_of(" ".join(passage.text for passage in sample)) if sample else DEFAULT_LANGUAGE
 
@@ -110,11 +113,14 @@ class Document:
         return (passage.context if passage.context.startswith(title) else f"{title} {passage.context}")[:LABEL_CHARS]
 
     def terms(self, passage: Passage) -> str:
-        """What a passage is found by: its text, its headings, and its document's path and names."""
+        """What a passage is found by."""
+        return analyzer(self.language).terms(f"{self.labels(passage)} {passage.text}")
+
+    def labels(self, passage: Passage) -> str:
+        """Its headings, and its document's path and names."""
         path = "" if self.corpus in UNFILED else self.place.path.rpartition(".")[0] or self.place.path
         title = "" if passage.context.startswith(self.title) else self.title
-        labels = (text[:LABEL_CHARS] for text in (title, " ".join(self.aliases), passage.context))
-        return analyzer(self.language).terms(" ".join([path, *labels, passage.text]))
+        return f"{path} {title[:LABEL_CHARS]} {' '.join(self.aliases)[:LABEL_CHARS]} {passage.context[:LABEL_CHARS]}"
 
 
 def corpus_of(is_note: bool, symbol_count: int) -> Corpus:
@@ -124,17 +130,22 @@ def corpus_of(is_note: bool, symbol_count: int) -> Corpus:
 def file_document(
     id: int, place: Place, corpus: Corpus, outline: Outline, passages: list[Passage], genre: Genre | None = None
 ) -> Document:
-    document = Document(id, place, corpus, passages, side_role=_side_role(place.path, corpus, genre))
+    document = Document(id, place, corpus, passages, side_role=side_role_of(place.path, corpus, genre))
     if note := outline.note:
         document.title, document.aliases = note.title, note.aliases
         document.tags, document.properties = note.tags, note.properties
-    ends = [passage.end for passage in passages]
-    for symbol in outline.symbols:
-        document.definitions.setdefault(bisect_left(ends, symbol.start), []).append(symbol)
+    document.definitions = definitions_by_position(passages, outline.symbols)
     return document
 
 
-def _side_role(path: str, corpus: Corpus, genre: Genre | None = None) -> SideRole | None:
+def definitions_by_position(passages: list[Passage], symbols: list[Symbol]) -> dict[int, list[Symbol]]:
+    ends, definitions = [passage.end for passage in passages], dict[int, list[Symbol]]()
+    for symbol in symbols:
+        definitions.setdefault(bisect_left(ends, symbol.start), []).append(symbol)
+    return definitions
+
+
+def side_role_of(path: str, corpus: Corpus, genre: Genre | None = None) -> SideRole | None:
     if is_vendored_path(path):
         return SideRole.VENDORED
     if corpus is Corpus.NOTES:
@@ -164,4 +175,4 @@ def meaning_text(passage: Passage, path: str, corpus: Corpus) -> str:
     body = _FRONTMATTER.sub("", passage.text) if passage.start == 1 else passage.text
     text = f"{passage.context[:LABEL_CHARS]}\n{body}".strip()
     # Tests and vendored code are often half of all text. Their names and first lines say most of what they are about.
-    return " ".join(text.split())[:SIDE_ROLE_CHARS] if corpus is Corpus.CODE and _side_role(path, corpus) else text
+    return " ".join(text.split())[:SIDE_ROLE_CHARS] if corpus is Corpus.CODE and side_role_of(path, corpus) else text

@@ -8,9 +8,10 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from muniment.engine.context import Context
-from muniment.engine.naming import in_folder, require_source
-from muniment.features.library.documents import Document
-from muniment.features.library.library import Admits
+from muniment.engine.naming import in_folder, places_named, plain_path, require_source
+from muniment.features.library.documents import Corpus, Document
+from muniment.features.library.views import Admits, Narrowing, View
+from muniment.shared.links import Place
 from muniment.shared.terminal import one_line
 
 PropertyValue = str | int | float | bool
@@ -23,9 +24,9 @@ class Filter(NamedTuple):
     what: str
     """Such as `the tag`."""
     wanted: str
-    admits: Admits
-    values_of: Callable[[Document], Iterable[str]]
-    """What a document has in the place where the filter looks."""
+    narrowing: Narrowing
+    values_in: Callable[[View], Iterable[str]]
+    """What the documents have in the place where the filter looks."""
 
 
 def read_filters(
@@ -33,15 +34,14 @@ def read_filters(
 ) -> list[Filter]:
     filters = []
     if folder := folder.strip():
-        is_inside = in_folder(context, folder)
-        filters.append(Filter("the folder", folder, lambda each: is_inside(each.place), _folders_of))
+        filters.append(Filter("the folder", folder, Narrowing(_folders_named(context, folder)), _folders_in))
     if tag := _normal(tag).lower().strip("#/ "):
-        filters.append(Filter("the tag", tag, lambda each: _has_tag(each, tag), lambda each: each.tags))
+        filters.append(_note_filter("the tag", tag, lambda each: _has_tag(each, tag), lambda each: each.tags))
     for name, value in properties.items():
         filters += _property_filters(property_name(name), _normal(str(value)))
     if source:
         require_source(context, source)
-        filters.append(Filter("the source", source, lambda each: each.place.source == source, lambda _: ()))
+        filters.append(Filter("the source", source, Narrowing([Place(source, "")]), lambda _: ()))
     return filters
 
 
@@ -49,11 +49,11 @@ def property_name(name: str) -> str:
     return _normal(name).lower()
 
 
-def near_values(filters: Sequence[Filter], documents: Sequence[Document]) -> Iterator[str]:
-    """A sentence for each filter that matches none of the documents even on its own."""
+def near_values(filters: Sequence[Filter], view: View) -> Iterator[str]:
+    """A sentence for each filter that matches nothing in the view even on its own."""
     for each in filters:
-        if not any(map(each.admits, documents)):
-            values = {value.casefold(): value for document in documents for value in each.values_of(document)}
+        if not view.contents.view(view.corpora, [each.narrowing]).keywords.size():
+            values = {value.casefold(): value for value in sorted(set(each.values_in(view)))}
             near = get_close_matches(each.wanted.casefold()[:MOST_SHOWN_CHARS], values, MOST_NEAR, cutoff=0)
             nearest = f" Nearest: {', '.join(_quoted(values[value]) for value in near)}." if near else ""
             yield f"Nothing has {each.what} {_quoted(each.wanted)}.{nearest}"
@@ -63,8 +63,23 @@ def _has_tag(document: Document, tag: str) -> bool:
     return any(f"{each}/".startswith(f"{tag}/") for each in document.tags)
 
 
-def _folders_of(document: Document) -> list[str]:
-    return [str(folder) for folder in PurePosixPath(document.place.path).parents[:-1]]
+def _folders_named(context: Context, folder: str) -> list[Place]:
+    """An absolute path may be above a root, inside one, or meant from the top of each."""
+    sources = [root.source for root in context.snapshot.roots]
+    meant = [*places_named(context, folder), *(Place(each, at) for each in sources for at in ("", plain_path(folder)))]
+    return list(filter(in_folder(context, folder), (Place(source, plain_path(path)) for source, path in meant)))
+
+
+def _folders_in(view: View) -> set[str]:
+    innermost = {place.path.rpartition("/")[0] for place in view.places()} - {""}
+    return innermost.union(str(outer) for each in innermost for outer in PurePosixPath(each).parents[:-1])
+
+
+def _note_filter(what: str, wanted: str, admits: Admits, values_of: Callable[[Document], Iterable[str]]) -> Filter:
+    def values_in(view: View) -> Iterator[str]:
+        return (value for note in view.narrowed([Corpus.NOTES]).documents() for value in values_of(note))
+
+    return Filter(what, wanted, Narrowing(admits_note=admits, has_only_notes=True), values_in)
 
 
 def _property_filters(name: str, value: str) -> Iterator[Filter]:
@@ -76,10 +91,10 @@ def _property_filters(name: str, value: str) -> Iterator[Filter]:
     def has_value(document: Document) -> bool:
         return any(wanted in _spellings(each) for each in values_of(document))
 
-    yield Filter("the property", name, lambda each: name in each.properties, lambda each: each.properties)
+    yield _note_filter("the property", name, lambda each: name in each.properties, lambda each: each.properties)
     if value:
         wanted = (link[1] if (link := _WIKILINK.fullmatch(value)) else value).strip().casefold()
-        yield Filter(f"{one_line(name[:MOST_SHOWN_CHARS])} set to", value, has_value, values_of)
+        yield _note_filter(f"{one_line(name[:MOST_SHOWN_CHARS])} set to", value, has_value, values_of)
 
 
 def _spellings(value: str) -> set[str]:

@@ -1,133 +1,83 @@
-"""A set of documents with their keyword index. It does no I/O, and knows nothing of vaults."""
+"""A set of documents with their keyword index, as it changes. It does no I/O, and knows nothing of vaults."""
 
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable
-from itertools import count
-from typing import NamedTuple
+from collections.abc import Collection, Iterable
+from itertools import accumulate, compress
 
-from immutables import Map
+import numpy as np
 
-from muniment.features.library.documents import Corpus, Document, SideRole
-from muniment.graph.keywords.index import Address, Entry, KeywordIndex, KeywordView, Within
-from muniment.graph.keywords.languages import DEFAULT_LANGUAGE
-from muniment.graph.keywords.terms import fold
+from muniment.engine.snapshot import HiddenFolders
+from muniment.features.library.documents import Corpus, Document
+from muniment.features.library.parts import Part, held_part
+from muniment.features.library.views import Admits, Contents, Layout, Open, PassageRef, View
+from muniment.graph.keywords.index import Mask
 
-Admits = Callable[[Document], bool]
-SideRoles = Collection[SideRole | None]
+__all__ = ["Library", "PassageRef", "View"]
 
-
-class PassageRef(NamedTuple):
-    """One passage of one document."""
-
-    document: Document
-    position: int
-
-
-class Documents(NamedTuple):
-    """Never changed once made, so that a search can hold it while the library moves on."""
-
-    by_id: Map[int, Document]
-    by_number: Map[int, Document]
-    """Each version of a document has a number of its own in the keyword index."""
-    languages: list[str]
+_FULL_TERMS = 500_000
+"""A part with more terms than this is not worth joining to others."""
+_MOST_SMALL_PARTS = 4
 
 
 class Library:
-    """One thread at a time may update it. Any number may search."""
+    """One thread at a time may change it. Any number may search."""
 
-    def __init__(self) -> None:
-        self._index = KeywordIndex()
-        self._numbers: Map[int, int] = Map()
-        self._languages: Counter[str] = Counter()
-        self._next_number = count()
-        self._state = Documents(Map(), Map(), [DEFAULT_LANGUAGE]), self._index.snapshot()
+    def __init__(self, open: Open = lambda _: None) -> None:
+        self._open = open
+        self._layout = Layout()
 
     @property
-    def documents(self) -> Map[int, Document]:
-        return self._state[0].by_id
+    def parts(self) -> Collection[Part]:
+        return self._layout.live.keys()
 
-    def update(self, documents: Iterable[Document], removed: Iterable[int] = ()) -> None:
-        """Add or replace documents and remove others, as one change."""
-        by_id, by_number = self._state[0].by_id.mutate(), self._state[0].by_number.mutate()
-        numbers, languages = self._numbers.mutate(), self._languages.copy()
+    def contents(self, hidden: HiddenFolders = HiddenFolders(), sees: Admits | None = None) -> Contents:  # noqa: B008
+        """For one question of one caller. `sees` is asked of every document."""
+        return Contents(self._layout, self._open, hidden, sees)
+
+    def view(self, corpora: Collection[Corpus]) -> View:
+        return self.contents().view(corpora)
+
+    def change(self, added: Iterable[tuple[Part, Mask]] = (), removed: Iterable[int] = ()) -> None:
+        """Add these files of these parts, in place of any that have the same ids, and remove others."""
+        live, slots, emptied = dict(self._layout.live), self._layout.slots.mutate(), dict[Part, list[int]]()
 
         def remove(id: int) -> None:
-            if (number := numbers.pop(id, None)) is not None:
-                self._index.remove(number)
-                del by_number[number]
-                languages[by_id.pop(id).language] -= 1
+            if found := slots.pop(id, None):
+                emptied.setdefault(found[0], []).append(found[1])
 
-        with self._index.changing():
-            for id in removed:
+        for id in removed:
+            remove(id)
+        for part, is_live in added:
+            live[part] = is_live
+            for slot, id in compress(enumerate(part.ids.tolist()), is_live.tolist()):
                 remove(id)
-            for document in documents:
-                remove(document.id)
-                number = numbers[document.id] = next(self._next_number)
-                by_id[document.id] = by_number[number] = document
-                languages[document.language] += 1
-                self._index.add(number, _section(document.corpus, document.side_role), _entries(document))
-        contents = Documents(
-            by_id.finish(), by_number.finish(), [name for name, _ in (+languages).most_common()] or [DEFAULT_LANGUAGE]
-        )
-        self._numbers, self._languages, self._state = numbers.finish(), languages, (contents, self._index.snapshot())
+                slots[id] = part, slot
+        for part, gone in emptied.items():
+            live[part] = live[part].copy()
+            live[part][gone] = False
+        self._layout = Layout({part: mask for part, mask in live.items() if mask.any()}, slots.finish())
 
-    def view(
-        self, corpora: Collection[Corpus], admits: Admits | None = None, side_roles: SideRoles = (None, *SideRole)
-    ) -> "View":
-        """Among `side_roles`, None stands for the documents that have no side role."""
-        contents, snapshot = self._state
-        sections = [_section(corpus, side_role) for corpus in corpora for side_role in side_roles]
-        if admits is None:
-            return View(contents, snapshot.within(Within(sections)), corpora, side_roles, None)
-        included = (
-            (n, each)
-            for n, each in contents.by_number.items()
-            if each.corpus in corpora and each.side_role in side_roles
-        )
-        admitted = {number: each.id for number, each in included if admits(each)}
-        keywords = snapshot.within(Within(sections, list(admitted)))
-        return View(contents, keywords, corpora, side_roles, set(admitted.values()))
+    def update(self, documents: Iterable[Document], removed: Iterable[int] = ()) -> None:
+        """Add or replace documents that the library itself is to keep, and remove others."""
+        self._add_held(documents, removed)
+        if scattered := self.scattered():
+            self._add_held(filter(None, map(self.contents().document, scattered)))
 
+    def scattered(self) -> list[int]:
+        """The ids of the files that are better indexed again, as one part.
 
-class View(NamedTuple):
-    """The part of a library that one search may see."""
+        Those are the files of parts that are mostly outdated, and of small ones once there are many. A small part is
+        taken only if the smaller ones together match its size, so a file is indexed again ever more rarely.
+        """
+        live = self._layout.live
+        sizes = {part: int(part.shard.term_counts @ mask) for part, mask in live.items()}
+        chosen = {part for part, size in sizes.items() if 2 * size < part.shard.term_counts.sum()}
+        small = sorted((part for part in live if sizes[part] < _FULL_TERMS), key=sizes.__getitem__)
+        if len(small) > _MOST_SMALL_PARTS:
+            totals = enumerate(accumulate(map(sizes.__getitem__, small)))
+            ends = (at + 1 for at, total in totals if at and total >= 2 * sizes[small[at]])
+            chosen.update(small[: max(ends, default=0)])
+        return [id for part in chosen for id in part.ids[live[part]].tolist()]
 
-    contents: Documents
-    keywords: KeywordView
-    corpora: Collection[Corpus]
-    side_roles: SideRoles
-    admitted: set[int] | None
-    """The ids of the documents, or None for all in the corpora."""
-
-    def narrowed(self, corpora: Collection[Corpus], side_roles: SideRoles) -> "View":
-        """The part of this view that lies on some of its corpora."""
-        keywords = self.keywords.narrowed(
-            [_section(corpus, side_role) for corpus in corpora for side_role in side_roles]
-        )
-        return self._replace(keywords=keywords, corpora=corpora, side_roles=side_roles)
-
-    def ids(self) -> Collection[int] | None:
-        """Of its documents. None if those are all in its corpora."""
-        return (
-            self.admitted if len(self.side_roles) > len(SideRole) else list(filter(self.document, self.contents.by_id))
-        )
-
-    def document(self, id: int) -> Document | None:
-        document = self.contents.by_id.get(id)
-        is_included = document and document.corpus in self.corpora and document.side_role in self.side_roles
-        return document if is_included and (self.admitted is None or id in self.admitted) else None
-
-    def refs(self, scores: dict[Address, float]) -> dict[PassageRef, float]:
-        return {
-            PassageRef(self.contents.by_number[file], position): score for (file, position), score in scores.items()
-        }
-
-
-def _section(corpus: Corpus, side_role: SideRole | None) -> str:
-    return f"{corpus}/{side_role}"
-
-
-def _entries(document: Document) -> Iterable[Entry]:
-    for position, passage in enumerate(document.passages):
-        names = " ".join(fold(symbol.name) for symbol in document.definitions.get(position, ()) if symbol.name)
-        yield Entry(document.terms(passage), names)
+    def _add_held(self, documents: Iterable[Document], removed: Iterable[int] = ()) -> None:
+        part = held_part(documents)
+        self.change([(part, np.ones(len(part.ids), bool))], removed)

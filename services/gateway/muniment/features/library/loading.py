@@ -1,26 +1,36 @@
-"""Keep a vault's library in step with its files. Nothing is loaded until the vault is served or searched."""
+"""Keep a vault's library in step with its files. Nothing is loaded until the vault is served or searched.
 
-import math
+A start takes up the stored shards, and indexes only the files that have changed since those were built. Many files are
+given to workers, which store their shards. A few are indexed here, and that part lives only in memory.
+"""
+
 import threading
-import time
-from collections import deque
-from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
+from collections.abc import Collection, Generator, Iterable, Sequence
+from contextlib import closing
 from typing import NamedTuple
 
-from muniment.engine.snapshot import Changes, Snapshot
+import numpy as np
+
+from muniment.engine.background import Report
+from muniment.engine.snapshot import Snapshot
 from muniment.engine.vault import Vault
-from muniment.engine.views import incremental_view, kept, shared
-from muniment.features.library.documents import Corpus, Document, corpus_of, file_document
-from muniment.features.library.library import Admits, Library, View
+from muniment.engine.views import kept, memo, shared
+from muniment.features.library.documents import Corpus, Document, corpus_of, side_role_of
+from muniment.features.library.indexing import SHARD_CHARS, BuiltShard, build_shards, stored_shards
+from muniment.features.library.jobs import SMALL_VAULT_CHARS, KeywordJob, in_batches, likely_chars
+from muniment.features.library.library import Library
+from muniment.features.library.opening import Opener, StoredDocument
+from muniment.features.library.parts import Part
+from muniment.features.library.views import Contents, Narrowing, View
 from muniment.graph.catalog import File
 from muniment.ingest.code.catalog import is_test_path
+from muniment.ingest.jobs import Priority
 from muniment.ingest.notes.genres import genres_of
-from muniment.shared.batches import batched
-from muniment.shared.clock import timestamp
+from muniment.shared.links import Place
+from muniment.shared.settings import MIB
 
-FILES_AT_ONCE = 200
-FILES_A_STEP = 4000
+FEW_CHARS = MIB
+"""The engine indexes this much by itself."""
 WAIT_SECONDS = 5
 """A question waits this long for a load that is under way, and is then answered from what there is."""
 
@@ -28,85 +38,206 @@ WAIT_SECONDS = 5
 class OpenLibrary(NamedTuple):
     """The library as one caller may see it."""
 
-    whole: Library
-    snapshot: Snapshot
+    contents: Contents
+    opener: Opener
     is_complete: bool
 
     def document(self, id: int) -> Document | None:
-        return self.whole.documents.get(id) if self.snapshot.file(id) else None
+        return self.contents.document(id)
 
-    def view(self, corpora: Collection[Corpus], admits: Admits | None = None) -> View:
-        if not self.snapshot.hidden:
-            return self.whole.view(corpora, admits)
-        return self.whole.view(corpora, lambda each: self.snapshot.sees(each.place) and (not admits or admits(each)))
+    def view(self, corpora: Collection[Corpus], narrowings: Sequence[Narrowing] = ()) -> View:
+        return self.contents.view(corpora, narrowings)
 
 
 def open_library(vault: Vault, snapshot: Snapshot) -> OpenLibrary:
+    if not _loader(snapshot, vault).holds(snapshot):
+        if vault.is_served:
+            # Stages start by themselves only when a pass has ended, and the first may take minutes.
+            vault.background.start(["keywords"])
+            vault.background.wait(["keywords"], WAIT_SECONDS)
+        else:
+            load_keywords(vault, lambda *_: None)
     loader = _loader(snapshot, vault)
-    return OpenLibrary(loader.library, snapshot, loader.load(WAIT_SECONDS if vault.is_served else None))
+    is_complete = loader.holds(snapshot)
+    return OpenLibrary(loader.library.contents(snapshot.hidden), loader.opener, is_complete)
 
 
-def load_keywords(vault: Vault) -> None:
-    _loader(vault.snapshot, vault).load(None)
+def load_keywords(vault: Vault, report: Report) -> None:
+    _loader(vault.snapshot, vault).load(report)
+
+
+def warm_library(vault: Vault) -> None:
+    _loader(vault.snapshot, vault).warm()
+
+
+def join_scattered(vault: Vault) -> None:
+    _loader(vault.snapshot, vault).join_scattered()
+
+
+def store_keywords(vault: Vault, report: Report) -> None:
+    """Leave no more than a few files for the next start to index. This loads no shard."""
+    stored, files = stored_shards(vault.store), {file.action: file for file in vault.snapshot.files()}
+    useless = []
+    for id in reversed(stored.ids()):
+        if not [each for each in stored.files(id) or () if files.pop(each.action, None)]:
+            useless.append(id)
+    stored.drop(useless)
+    if likely_chars(files.values()) > FEW_CHARS:
+        for _ in _run(vault, _jobs_for(vault, files.values()), report):
+            pass
 
 
 @kept
 @shared
-@incremental_view
-def _loader(_: Snapshot, changes: Changes, previous: "Loader | None", vault: Vault) -> "Loader":
-    loader = previous or Loader(vault)
-    loader.arrived.append(changes.files)
-    return loader
+@memo
+def _loader(_: Snapshot, vault: Vault) -> "Loader":
+    return Loader(vault)
 
 
 class Loader:
-    """Fills the library in steps, between which a large vault can be searched already."""
+    """Fills the library shard by shard, between which a large vault can be searched already."""
 
     def __init__(self, vault: Vault) -> None:
-        self.library = Library()
-        self.arrived: deque[dict[int, File | None]] = deque()
         self._vault = vault
-        self._pending: dict[int, File | None] = {}
-        self._loading = threading.Lock()
+        self.opener = Opener(vault.store.contents)
+        self.library = Library(self.opener.open)
+        self._stored = stored_shards(vault.store)
+        self._lock = threading.Lock()
+        self._snapshot: Snapshot | None = None
+        self._complete_at = -1
+        """The number of a revision."""
+        self._pending: dict[int, File] = {}
+        self._without_passages: set[int] = set()
+        """They are tried again at each load, as a worker may have read them since."""
+        self._stored_parts: dict[int, Part | None] = {}
+        self._is_warm = False
 
-    def load(self, seconds: float | None) -> bool:
-        """Whether the library now holds every file."""
-        deadline = math.inf if seconds is None else time.monotonic() + seconds
-        if not self._loading.acquire(timeout=-1 if seconds is None else seconds):
-            return False
-        try:
-            while self._has_pending() and time.monotonic() < deadline:
-                step = dict(islice(self._pending.items(), FILES_A_STEP))
-                files = list(filter(None, step.values()))
-                self.library.update(self._documents(files), [id for id, file in step.items() if file is None])
-                for id in step:
-                    del self._pending[id]
-            return not self._pending
-        finally:
-            self._loading.release()
+    def holds(self, snapshot: Snapshot) -> bool:
+        return self._complete_at >= snapshot.revision.number
 
-    def _has_pending(self) -> bool:
-        while self.arrived:
-            merged = self._pending | self.arrived.popleft()
-            self._pending = dict(sorted(merged.items(), key=lambda pair: _loading_order(pair[1])))
-        return bool(self._pending)
+    def load(self, report: Report) -> None:
+        with self._lock:
+            is_first = self._complete_at < 0
+            self._follow(also=self._without_passages)
+            self._without_passages = set()
+            if is_first:
+                self._take_up_stored()
+            self._have_many_indexed(report)
+            self._index_here(list(self._pending.values()))
+            self._drop_unused()
+            if self._snapshot and not self._vault.closing.is_set():
+                self._complete_at = self._snapshot.revision.number
 
-    def _documents(self, files: Sequence[File]) -> Iterator[Document]:
-        contents, genres = self._vault.store.contents, genres_of(self._vault.folder)
-        for batch in batched(files, FILES_AT_ONCE):
+    def join_scattered(self) -> None:
+        """Saves leave many small parts, and each costs every question a little."""
+        with self._lock:
+            files = list(filter(None, map(self._snapshot.file, self.library.scattered()))) if self._snapshot else []
+            if likely_chars(files) <= FEW_CHARS:
+                self._index_here(files)
+                self._drop_unused()
+                return
+        self._vault.jobs.run([KeywordJob(files)], Priority.BULK)  # No save waits for this.
+        with self._lock:
+            self._take_up_stored()
+            self._drop_unused()
+
+    def warm(self) -> None:
+        """Open the whole of a small vault, so that no question about it waits for the store."""
+        if not self._is_warm and likely_chars(files := self._vault.snapshot.files()) <= SMALL_VAULT_CHARS:
+            for batch in in_batches(files, FEW_CHARS):
+                if not self._vault.closing.is_set():
+                    self.opener.passages(batch), self.opener.definitions(batch)
+        self._is_warm = True
+
+    def _follow(self, also: Iterable[int] = ()) -> None:
+        """Removals take effect at once. A changed file is found as it was until it is indexed again."""
+        earlier, self._snapshot = self._snapshot, self._vault.snapshot
+        changes = self._snapshot.changes_since(earlier).files | {id: self._snapshot.file(id) for id in also}
+        self._pending |= {id: file for id, file in changes.items() if file}
+        if removed := [id for id, file in changes.items() if file is None]:
+            for id in removed:
+                self._pending.pop(id, None)
+            self.library.change(removed=removed)
+
+    def _have_many_indexed(self, report: Report) -> None:
+        """What is saved meanwhile does not wait for the end of this."""
+        given: set[bytes] = set()
+
+        def others() -> list[File]:
+            return [file for file in self._pending.values() if file.action not in given]
+
+        while likely_chars(many := others()) > FEW_CHARS:
+            given.update(file.action for file in many)
+            with closing(_run(self._vault, _jobs_for(self._vault, many), report)) as done:
+                for _ in done:
+                    self._take_up_stored()
+                    self._follow()
+                    if likely_chars(few := others()) <= FEW_CHARS:
+                        self._index_here(few)
+
+    def _index_here(self, files: list[File]) -> None:
+        for built in build_shards(self._vault.store.contents, files):
+            self._take_up(built)
             if self._vault.closing.is_set():
                 return
-            passages = contents.passages_of(batch)
-            outlines = contents.outlines({file.version.outline for file in batch})
-            for file in batch:
+        if left_out := {file.id for file in files if self._pending.pop(file.id, None)}:
+            self._without_passages |= left_out
+            self.library.change(removed=left_out)
+
+    def _take_up_stored(self) -> None:
+        for id in self._stored.ids():
+            if id not in self._stored_parts and not self._vault.closing.is_set():
+                files = self._stored.files(id)
+                shard = self._stored.shard(id) if files else None
+                self._stored_parts[id] = self._take_up(BuiltShard(files, shard)) if files and shard else None
+
+    def _take_up(self, built: BuiltShard) -> Part:
+        """The shard now serves for each of its files that has not changed since."""
+        assert self._snapshot
+        genres, opener = genres_of(self._vault.folder), self.opener
+        files, places, corpora = dict[int, File](), list[Place](), list[Corpus]()
+        place, corpus = Place("", ""), Corpus.TEXT  # An outdated file has those before it, which keeps the order.
+        for slot, each in enumerate(built.files):
+            if (file := self._snapshot.file(each.id)) and file.action == each.action:
+                files[slot], place = file, file.place
                 corpus = corpus_of(file.version.is_note, file.version.symbol_count)
-                outline = outlines[file.version.outline]
-                genre = genres.of(file.place.path) if file.version.is_note else None
-                document = file_document(file.id, file.place, corpus, outline, passages[file.id], genre)
-                document.anchor, document.recorded_at = file.action.hex(), timestamp(file.clock)
-                yield document
+                self._pending.pop(each.id, None)
+                if each.note:  # The vault's own settings tell a note's genre, and a shard outlasts them.
+                    each.side_role = side_role_of(place.path, corpus, genres.of(place.path))
+            places.append(place)
+            corpora.append(corpus)
+        part = Part(
+            built.shard,
+            [each.id for each in built.files],
+            places,
+            zip(corpora, (each.side_role for each in built.files), strict=True),
+            (each.language for each in built.files),
+            lambda slot: StoredDocument(files[slot], built.files[slot], opener),
+        )
+        is_live = np.zeros(len(places), bool)
+        is_live[list(files)] = True
+        self.library.change([(part, is_live)])
+        return part
+
+    def _drop_unused(self) -> None:
+        unused = [id for id, part in self._stored_parts.items() if part not in self.library.parts]
+        self._stored.drop(unused)
+        for id in unused:
+            del self._stored_parts[id]
 
 
-def _loading_order(file: File | None) -> tuple[bool, bool]:
-    """Removals come first, and tests, which are least asked for, last."""
-    return file is not None, file is not None and is_test_path(file.place.path)
+def _jobs_for(vault: Vault, files: Collection[File]) -> list[KeywordJob]:
+    """Neighbours share most of their words, so they go together. Tests, which are least asked for, come last."""
+    ordered = sorted(files, key=lambda file: (is_test_path(file.place.path), file.place))
+    chars = min(max(likely_chars(files) / vault.jobs.width, FEW_CHARS), SHARD_CHARS)
+    return list(map(KeywordJob, in_batches(ordered, chars)))
+
+
+def _run(vault: Vault, jobs: list[KeywordJob], report: Report) -> Generator[None, None, None]:
+    """Yields whenever a job has stored its shards."""
+    done, total = 0, sum(job.file_count for job in jobs)
+    report(done, total)
+    with closing(vault.jobs.run_each(jobs, Priority.BULK)) as ended:
+        for job in ended:
+            report(done := done + job.file_count, total)
+            yield

@@ -75,9 +75,11 @@ def nearest_refs(index: VectorIndex, view: View, vector: Vectors, limit: int) ->
     files = view.ids()
     for number, corpus in enumerate(view.corpora):
         cosines |= index.nearest(corpus, vector, files, SHORTLIST_OF_LATER_CORPORA if number else SHORTLIST)
+    nearest = heapq.nlargest(limit, cosines, cosines.__getitem__)
+    view.open(filter(None, (view.document(file) for file, _ in nearest)))
     return {
         PassageRef(document, position): cosines[file, position]
-        for file, position in heapq.nlargest(limit, cosines, cosines.__getitem__)
+        for file, position in nearest
         if (document := view.document(file)) and position < len(document.passages)
     }
 

@@ -55,7 +55,8 @@ class MentionSearch:
         spellings = Spellings(name)
         explanations = _explanations(self._context, [each.text for each in spellings.all], own)
         ranked = []
-        for text in self._texts.that_may_hold(spellings):
+        explained = {(file, line) for file, each in explanations.items() if not each.definitions for line in each.lines}
+        for text in self._texts.that_may_hold(spellings, explained):
             hits = list(_unexplained(text, spellings, explanations.get(text.file.id if text.file else 0)))
             path = text.place.path
             is_aside = bool(hits) and (is_test_path(path) or is_vendored_path(path))

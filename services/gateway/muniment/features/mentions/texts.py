@@ -1,28 +1,28 @@
 """The stretches of the vault's text that may hold a name, whether or not the index reads their files."""
 
 import os
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property, partial
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from muniment.engine.context import Context
 from muniment.engine.snapshot import Snapshot
 from muniment.engine.views import kept, memo, shared
-from muniment.features.library.documents import Corpus, Document
+from muniment.features.library.documents import Corpus
+from muniment.features.library.jobs import SMALL_VAULT_CHARS, in_batches, likely_chars
 from muniment.features.library.loading import OpenLibrary, open_library
-from muniment.features.mentions.spellings import Spelling, Spellings
+from muniment.features.library.opening import Opener, StoredDocument
+from muniment.features.mentions.spellings import Spellings
 from muniment.features.mentions.unread_files import MAX_BYTES, UnreadFiles, read_text
 from muniment.graph.catalog import File
-from muniment.graph.keywords.terms import LONGEST_WORD, analyzer, parts, words
-from muniment.shared.batches import batched
+from muniment.graph.keywords.terms import EXACT_WORD
 from muniment.shared.links import Place
 from muniment.shared.outline import Passage, Symbol
 from muniment.shared.settings import MIB
 
 _NAMES_WORTH_AN_INDEX = 10
-_FILES_AT_ONCE = 500
+_OPENED_CHARS = 2 * MIB
 _CORPORA = Corpus.CODE, Corpus.TEXT, Corpus.NOTES
 
 
@@ -42,15 +42,21 @@ def _unread_files(_: Snapshot) -> UnreadFiles:
 
 
 class Texts:
-    """A served vault has a keyword index. For a few names in any other, reading all is quicker than building one."""
-
     def __init__(self, context: Context, name_count: int) -> None:
         self._context = context
-        self._is_indexed = context.vault.is_served or name_count > _NAMES_WORTH_AN_INDEX
+        self._name_count = name_count
 
     @cached_property
     def _library(self) -> OpenLibrary | None:
-        return open_library(self._context.vault, self._context.snapshot) if self._is_indexed else None
+        """For a few names in a small vault that is not served, reading all is quicker than building an index."""
+        context, is_few = self._context, self._name_count <= _NAMES_WORTH_AN_INDEX
+        if not context.vault.is_served and is_few and likely_chars(context.files()) <= SMALL_VAULT_CHARS:
+            return None
+        return open_library(context.vault, context.snapshot)
+
+    @cached_property
+    def _opener(self) -> Opener:
+        return self._library.opener if self._library else Opener(self._context.store.contents)
 
     @cached_property
     def _unread(self) -> UnreadFiles:
@@ -58,9 +64,10 @@ class Texts:
         unread.refresh(self._unread_locations)
         return unread
 
-    def that_may_hold(self, spellings: Spellings) -> Iterator[Text]:
-        is_searchable = all(words(each.text) and len(each.text) <= LONGEST_WORD for each in spellings.all)
-        yield from self._by_keywords(spellings) if self._library and is_searchable else self._all_indexed
+    def that_may_hold(self, spellings: Spellings, skipped: Collection[tuple[int, int]]) -> Iterator[Text]:
+        """`skipped` are lines, by their files' ids, that need not be given. A file with no other is not opened."""
+        phrases = [EXACT_WORD.findall(each.text) for each in spellings.all]
+        yield from self._lines_with(self._library, phrases, skipped) if self._library and all(phrases) else self._all()
         for place, location in self._unread.holding(each.text for each in spellings.all).items():
             if self._context.snapshot.sees(place) and not self._context.snapshot.at(place):
                 yield Text(place, [Passage(1, 1, read_text(location) or "")])
@@ -85,42 +92,33 @@ class Texts:
         locations = {place: os.fsencode(os.path.join(folders[place.source], place.path)) for place in skipped}
         return locations | (scanner.unread_files() if scanner else {})
 
-    def _by_keywords(self, spellings: Spellings) -> Iterator[Text]:
-        assert self._library
-        positions: dict[Document, set[int]] = defaultdict(set)
-        for spelling in _of_distinct_words(spellings.all):
-            view = self._library.view(_CORPORA)
-            languages = view.contents.languages
-            # The index takes `count++` for one word, as it does `C++`.
-            forms = [
-                (*{analyzer(language).stem(part) for language in languages}, f"{part.lower()}++", f"{part.lower()}#")
-                for word in words(spelling.text)
-                for part in parts(word)
-            ]
-            most = min(map(view.keywords.frequency, forms))
-            for address in view.keywords.with_all(forms, most) if most else ():
-                positions[view.contents.by_number[address.file]].add(address.position)
-        for document, found in positions.items():
-            if file := self._context.file(document.id):
-                passages = [document.passages[position] for position in sorted(found)]
-                yield Text(file.place, passages, file, partial(_symbols_of, document))
+    def _lines_with(
+        self, library: OpenLibrary, phrases: list[list[str]], skipped: Collection[tuple[int, int]]
+    ) -> Iterator[Text]:
+        files, positions, numbers = library.view(_CORPORA).keywords.lines_with(phrases)
+        ids = library.contents.layout.ids[files]
+        found: dict[int, list[tuple[int, int]]] = {}
+        for id, position, number in zip(ids.tolist(), positions.tolist(), numbers.tolist(), strict=True):
+            if (id, number) not in skipped:
+                found.setdefault(id, []).append((position, number))
+        indexed = (cast(StoredDocument, library.document(id)).file for id in found if self._context.file(id))
+        for file, passages in self._opened(indexed):
+            if passages:
+                lines = [_line_of(passages[position], number) for position, number in found[file.id]]
+                yield Text(file.place, lines, file, partial(self._symbols_of, file))
 
-    @cached_property
-    def _all_indexed(self) -> list[Text]:
-        contents, texts = self._context.store.contents, []
-        for files in batched(self._context.files(), _FILES_AT_ONCE):
-            passages = contents.passages_of(files)
-            texts += [Text(file.place, passages[file.id], file, partial(self._stored_symbols, file)) for file in files]
-        return texts
+    def _all(self) -> Iterator[Text]:
+        for file, passages in self._opened(self._context.files()):
+            yield Text(file.place, passages, file, partial(self._symbols_of, file))
 
-    def _stored_symbols(self, file: File) -> list[Symbol]:
-        return self._context.store.contents.outline(file.version.outline).symbols
+    def _opened(self, files: Iterable[File]) -> Iterator[tuple[File, list[Passage]]]:
+        for batch in in_batches(files, _OPENED_CHARS):
+            yield from zip(batch, self._opener.passages(batch), strict=True)
+
+    def _symbols_of(self, file: File) -> list[Symbol]:
+        return list(chain.from_iterable(self._opener.definitions([file])[0].values()))
 
 
-def _of_distinct_words(spellings: Sequence[Spelling]) -> list[Spelling]:
-    by_words = {tuple(part.lower() for word in words(each.text) for part in parts(word)): each for each in spellings}
-    return list(by_words.values())
-
-
-def _symbols_of(document: Document) -> list[Symbol]:
-    return list(chain.from_iterable(document.definitions.values()))
+def _line_of(passage: Passage, number: int) -> Passage:
+    at = number - passage.start
+    return Passage(number, number, passage.text.split("\n", at + 1)[at], part=passage.part)

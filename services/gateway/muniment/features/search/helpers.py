@@ -31,13 +31,13 @@ class VaultHelpers:
         self._wait_seconds = SERVED_WAIT_SECONDS if vault.is_served else COMMAND_WAIT_SECONDS
         self._uses_models = vault.wants_vectors or not (vault.is_served or self._index.is_empty)
         self._lacking = self._index.lacking()
-        is_lacking = any(document and document.passages for document in map(view.document, self._lacking))
+        is_lacking = any(document and document.passage_count for document in map(view.document, self._lacking))
         self.is_stale = is_lacking or self._index.is_of_another_model
         if self._index.is_of_another_model:
             self.shortfalls.append(f"Searched by keyword only. {OTHER_MODEL}")
         elif is_lacking and self._uses_models:
             self.shortfalls.append("Some files have no vectors yet, and were searched by keyword only.")
-        elif not self._uses_models and view.contents.by_id:
+        elif not self._uses_models and not view.contents.is_empty:
             self.shortfalls.append("Searched by keyword only, as vectors are skipped or not built.")
 
     def meanings(self, question: Question, view: View, limit: int = POOL) -> Meanings | None:

@@ -6,9 +6,9 @@ from functools import cached_property
 
 from muniment.features.library.documents import UNFILED, Corpus, Document
 from muniment.features.library.filters import Filter, near_values
-from muniment.features.library.library import Admits, View
 from muniment.features.library.loading import OpenLibrary
 from muniment.features.library.periods import Span
+from muniment.features.library.views import Narrowing, View
 from muniment.features.search.dates import Dates
 
 
@@ -22,18 +22,19 @@ class Scope:
     is_from_question: bool = False
     """Such a span may not be about when things were written, so it keeps code, which has no date."""
 
-    @property
-    def admits(self) -> Admits | None:
-        """None if every document is admitted."""
-        return self._admits if self.filters or self.span else None
+    @cached_property
+    def narrowings(self) -> list[Narrowing]:
+        """Empty if every document is admitted."""
+        in_span = Narrowing(admits_note=self.is_in_span, has_only_notes=not self.is_from_question)
+        return [each.narrowing for each in self.filters] + [in_span] * bool(self.span)
 
     @cached_property
     def view(self) -> View:
-        return self.library.view(self.corpora, self.admits)
+        return self.library.view(self.corpora, self.narrowings)
 
     @cached_property
     def documents(self) -> list[Document]:
-        return _documents_of(self.view)
+        return self.view.documents()
 
     def is_in_span(self, document: Document) -> bool:
         if self.span is None or (self.is_from_question and document.corpus not in (Corpus.NOTES, *UNFILED)):
@@ -47,29 +48,17 @@ class Scope:
         return ""
 
     def why_empty(self) -> list[str]:
-        everything = _documents_of(self.library.view(self.corpora))
-        gaps = ["No indexed file passes the filters.", *near_values(self.filters, everything)]
-        days = sorted(filter(None, map(self.dates.of, self._of_any_date))) if self.span else []
+        gaps = ["No indexed file passes the filters.", *near_values(self.filters, self.library.view(self.corpora))]
+        days = sorted(filter(None, map(self.dates.of, self._notes_of_any_date))) if self.span else []
         return gaps + ([f"Without the span, the notes are dated {Span(days[0], days[-1])}."] if days else [])
 
     def span_gaps(self) -> list[str]:
         if not self.span:
             return []
-        undated = sum(each.corpus is Corpus.NOTES and not self.dates.of(each) for each in self._of_any_date)
+        undated = sum(not self.dates.of(each) for each in self._notes_of_any_date)
         left_out = f" Notes with no date were left out: {undated:,}." if undated else ""
         return [f"Only notes dated {self.span} were searched.{left_out}"]
 
     @cached_property
-    def _of_any_date(self) -> list[Document]:
-        return list(filter(self._passes_filters, _documents_of(self.library.view(self.corpora))))
-
-    def _passes_filters(self, document: Document) -> bool:
-        return all(each.admits(document) for each in self.filters)
-
-    def _admits(self, document: Document) -> bool:
-        return self._passes_filters(document) and self.is_in_span(document)
-
-
-def _documents_of(view: View) -> list[Document]:
-    ids = view.contents.by_id if view.admitted is None else view.admitted
-    return [document for document in map(view.document, ids) if document and document.passages]
+    def _notes_of_any_date(self) -> list[Document]:
+        return self.library.view([Corpus.NOTES], [each.narrowing for each in self.filters]).documents()

@@ -67,7 +67,7 @@ class Search:
         passages = self._cite(ranked, confidence)
         gaps = gaps_in(findings, groundedness) + self._retired(ranked) + gaps + _conflicts(facts, passages)
         gaps += self._helpers.shortfalls
-        if scope.admits and not findings.question.passage_count:
+        if scope.narrowings and not findings.question.passage_count:
             gaps = scope.why_empty()
         found = None
         if groundedness is Groundedness.GROUNDED and (first := first_extract(ranked[: self._k], findings.readings)):
@@ -83,7 +83,7 @@ class Search:
         if not documents:
             return self._answer(Groundedness.UNGROUNDED, [], scope.why_empty())
         nothing = read_question("", scope.view)
-        ranked = [Candidate(nothing, PassageRef(document, 0), 1) for document in documents[: self._k]]
+        ranked = [Candidate(nothing, PassageRef(document, 0), 1) for document in scope.view.open(documents[: self._k])]
         count = f"Files that match: {len(documents):,}. Each is given by its first passage."
         if len(documents) > len(ranked):
             count += f" Only the newest {len(ranked)} are listed: raise k, or narrow the filters."
@@ -108,7 +108,7 @@ class Search:
         return retired_sources(self._context, ranked[: min(self._k, MOST_WARNED_OF)])
 
     def _code_matches(self, findings: Findings) -> bool:
-        code = self._scope.library.view([Corpus.CODE], self._scope.admits).keywords
+        code = self._scope.library.view([Corpus.CODE], self._scope.narrowings).keywords
         return bool(code.search([word.forms for word in findings.question.words], 1))
 
     def _answer(

@@ -6,7 +6,7 @@ from muniment.engine.context import Context
 from muniment.features.history.messages import Messages
 from muniment.features.history.past import timeline_at_hand
 from muniment.features.library.documents import Document, fact_document
-from muniment.features.library.library import Admits
+from muniment.features.library.views import Admits
 from muniment.features.memory.facts import Fact
 from muniment.features.search.question import asks_about_the_past, read_question
 from muniment.shared.clock import timestamp

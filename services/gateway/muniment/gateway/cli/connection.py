@@ -61,12 +61,15 @@ def open_vault(
     serve: bool = False,
     vectors: bool = False,
     history: bool = False,
+    keywords: bool = False,
 ) -> Iterator[EngineClient]:
     """The vault as it is stored. A folder that is named is taken as it is; otherwise its parents are tried too."""
     if folder and not folder.is_dir():
         raise NotFound(f"{folder} is not a folder. Name the folder that holds your code or notes.")
     with engine() as client:
-        request = Open(str((folder or Path()).absolute()), folder is None, when_missing, serve, vectors, history)
+        request = Open(
+            str((folder or Path()).absolute()), folder is None, when_missing, serve, vectors, history, keywords
+        )
         try:
             client.request(request)
         except Unconfirmed as doubt:

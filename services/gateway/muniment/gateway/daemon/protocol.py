@@ -24,6 +24,7 @@ class Open(Struct, tag=True):
     serve: bool = False
     vectors: bool = False
     history: bool = False
+    keywords: bool = False
     is_confirmed: bool = False
     """The owner means to make a vault even of a whole home folder or disk."""
 

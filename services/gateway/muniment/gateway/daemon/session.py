@@ -124,7 +124,7 @@ class Session:
         record = self._home.find_vault(
             Path(request.folder), request.search_parents, request.when_missing, request.is_confirmed
         )
-        use = Use(request.serve, request.vectors, request.history)
+        use = Use(request.serve, request.vectors, request.history, request.keywords)
         self._vault = self._held.enter_context(self._home.use(record, use))
         return Done(record.folder)
 

@@ -7,6 +7,8 @@ from muniment.shared.batches import batched
 from muniment.shared.keys import Keys
 
 _PAGE = 1000
+_PAGES = {"keyword_shards": 4}
+"""For tables whose rows take megabytes."""
 
 
 def reseal(schema: Schema, keys: Keys) -> int:
@@ -27,7 +29,7 @@ def _reseal_table(schema: Schema, keys: Keys, table: Table) -> int:
     names = ", ".join(table.sealed_columns)
     assignments = ", ".join(f"{name} = new.{name}" for name in table.sealed_columns)
     lists = ", ".join([id_list] + ["%b::bytea[]"] * len(table.sealed_columns))
-    for batch in batched(ids, _PAGE):
+    for batch in batched(ids, _PAGES.get(table.name, _PAGE)):
         rows = schema.rows(f"SELECT id, {names} FROM {table} WHERE id = ANY({id_list})", [batch])
         columns = zip(*(_resealed(keys, table, row) for row in rows), strict=True)
         schema.run(

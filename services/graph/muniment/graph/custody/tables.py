@@ -11,6 +11,7 @@ _OTHER_SEALED_COLUMNS = {
     *("outlines.interface", "outlines.outline"),
     *("readings.interface", "readings.sites", "readings.passages"),
     "jobs.problem",
+    "keyword_shards.files",
 }
 # Each has a key of its own, which the keyring wraps.
 _MEMORY_BODIES = ("memory", "bodies")

@@ -32,7 +32,7 @@ def drop_unused_vectors(home: Schema) -> int:
 def reclaim_space(home: Schema) -> None:
     """Give the room of deleted cache back to the disk. Each table is closed to readers while it is rewritten."""
     for table in all_tables(home):
-        is_rewritten = table.name in (*_REWRITTEN_BY_SAVES, "vectors")
+        is_rewritten = table.name in (*_REWRITTEN_BY_SAVES, "vectors", "keyword_shards")
         if is_rewritten and home.value("SELECT pg_total_relation_size(%s)", [str(table)]) > _WORTH_COMPACTING_BYTES:
             home.run(f"VACUUM FULL {table}")
     home.run("VACUUM")
@@ -51,10 +51,16 @@ def drop_git_history(vault: Schema) -> None:
     vault.run("DELETE FROM commits; DELETE FROM commit_windows; DELETE FROM answers")
 
 
+def drop_keyword_shards(vault: Schema) -> None:
+    """All of them, since a shard keeps the words of files that have changed or gone since it was built."""
+    vault.run("DELETE FROM keyword_shards")
+
+
 def drop_derived(vault: Schema, current_files: list[int]) -> None:
     """Each current file keeps its edges until it is linked again, and is read again from the disk."""
     vault.run("UPDATE readings SET reader_version = -1 WHERE id IN (SELECT reading FROM files)")
     vault.run("DELETE FROM files; DELETE FROM symbols; DELETE FROM linking; DELETE FROM sightings")
+    drop_keyword_shards(vault)
     for table in "code_edges", "note_edges", "entry_points", "unresolved":
         vault.run(f"DELETE FROM {table} WHERE file NOT IN (SELECT unnest(%b::int8[]))", [current_files])
 

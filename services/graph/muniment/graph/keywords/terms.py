@@ -23,17 +23,22 @@ VOWEL_MARKS = "\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0610-\u061a\u0
 MARKS = f"\u0300-\u036f{VOWEL_MARKS}\u0900-\u0963\u0970-\u0eff"
 WORD = re.compile(rf"v?\d+(?:\.\d+)+|[\w{MARKS}]+(?:\+\+|(?<=\b[CFcf])#)?")
 PLAIN_WORD = re.compile(r"v?\d+(?:\.\d+)+|\w+(?:\+\+|(?<=\b[CFcf])#)?", re.ASCII)
+EXACT_WORD = re.compile(r"\b[^\W\d]\w{0,63}\b")
+"""What lines are found by. Numbers are left out: they are many, and few are names."""
+LINE_BREAK = "\x01"
+"""Stands among runs or terms. None has it, and text is not split at it."""
 UNSPACED_RUN = re.compile(f"([{UNSPACED}]+)")
 PART_BOUNDARY = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|^v(?=\d+\.)")
 ACCENTS = re.compile(f"[\u0300-\u036f{VOWEL_MARKS}\u0640]")
 UNACCENTED = str.maketrans("ıøłđ\N{ARABIC LETTER ALEF WASLA}", "iold\N{ARABIC LETTER ALEF}")
 _SEPARATORS, _SEPARATORS_BUT_SIGNS, _SEPARATORS_BUT_DOTS = (
-    re.sub(rb"[^\w\x80-\xff%b]" % kept, b" ", bytes(range(256))) for kept in (b"", b"+#", b"+#.")
+    re.sub(rb"[^\n\w\x80-\xff%b]" % kept, b" ", bytes(range(256))) for kept in (b"", b"+#", b"+#.")
 )
 _DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"000000000")
 _PLAIN_FUNCTION_WORDS = {
     word.encode() for each in FUNCTION_WORDS.values() for word in each if word.isascii() and len(word) > 1
 }
+_SPACED_BREAK = f" {LINE_BREAK} ".encode()
 LONGEST_WORD = 64
 LANGUAGE_SAMPLE_CHARS = 1200
 REMEMBERED_RUNS = 300_000
@@ -81,6 +86,17 @@ def _encoded(text: str) -> bytes:
     return text.encode(errors="replace")
 
 
+def _spaced_runs(text: str) -> bytes:
+    data = _encoded(text)
+    has_version = b"0.0" in data.translate(_DIGITS_AS_ZEROS)
+    return data.translate(_SEPARATORS_BUT_DOTS if has_version else _SEPARATORS_BUT_SIGNS)
+
+
+def runs_and_breaks(text: str) -> list[bytes]:
+    """The runs of what words are made of, with a `LINE_BREAK` between lines."""
+    return _spaced_runs(text).replace(b"\n", _SPACED_BREAK).split()
+
+
 class Analyzer(dict[bytes, str]):
     """Maps a run of what words are made of to its terms, joined by spaces.
 
@@ -91,13 +107,16 @@ class Analyzer(dict[bytes, str]):
         self._language = language
         self._stemmer = Stemmer.Stemmer(language, 0)
         self._stemming = Lock()
-        self._stem_of_part = lru_cache(REMEMBERED_PARTS)(self.stem)
+        self._stems_of_piece = lru_cache(REMEMBERED_PARTS)(lambda piece: " ".join(map(self.stem, parts(piece))))
 
     def terms(self, text: str) -> str:
-        data = _encoded(text)
-        has_version = b"0.0" in data.translate(_DIGITS_AS_ZEROS)
-        runs = data.translate(_SEPARATORS_BUT_DOTS if has_version else _SEPARATORS_BUT_SIGNS).split()
-        return " ".join(map(self.__getitem__, runs))
+        return " ".join(map(self.__getitem__, _spaced_runs(text).split()))
+
+    def terms_of_run(self, run: bytes) -> str:
+        """This remembers nothing."""
+        text = run.decode()
+        is_one_word = text.isascii() and text.isidentifier()
+        return self._terms_of(text) if is_one_word else " ".join(map(self._terms_of, words(text)))
 
     def stem(self, word: str) -> str:
         folded = fold(word).replace("_", "")
@@ -109,7 +128,7 @@ class Analyzer(dict[bytes, str]):
             return str(self._stemmer.stemWord(folded))
 
     def __missing__(self, run: bytes) -> str:
-        terms = " ".join(map(self._terms_of, words(run.decode())))
+        terms = self.terms_of_run(run)
         if len(self) > REMEMBERED_RUNS:
             self.clear()
         if len(run) <= LONGEST_WORD:
@@ -119,9 +138,9 @@ class Analyzer(dict[bytes, str]):
     def _terms_of(self, word: str) -> str:
         if is_unspaced(word):
             return " ".join([*word, *parts(word)] if len(word) > 1 else word)
-        pieces = parts(word) if len(word) <= LONGEST_WORD else []
-        stems = " ".join(map(self._stem_of_part, pieces))
-        return f"{stems} {self.stem(word)}" if len(pieces) > 1 else stems
+        pieces = filter(None, word.split("_")) if len(word) <= LONGEST_WORD else ()
+        stems = " ".join(map(self._stems_of_piece, pieces))
+        return f"{stems} {self.stem(word)}" if " " in stems else stems
 
 
 @cache

@@ -56,7 +56,7 @@ def up(folder: Path | None, vault: Path | None, port: int | None, skip_vectors: 
 def index(folder: Path | None, vault: Path | None, skip_vectors: bool, as_json: bool) -> None:
     """Bring a folder's index up to date, and exit."""
     with open_vault(
-        _one_folder(folder, vault), when_missing="create", vectors=not skip_vectors, history=True
+        _one_folder(folder, vault), when_missing="create", vectors=not skip_vectors, history=True, keywords=True
     ) as client:
         summary = catch_up(client, ALL_STAGES)
     say_json(summary) if as_json else say(_describe(summary))

@@ -24,7 +24,7 @@ def rebuild(vault: Path | None, skip_vectors: bool) -> None:
     """Replay a vault's tables from its log, and its caches from its files. Answers go on meanwhile."""
     with engine() as client:
         client.call("rebuild", folder=str((vault or Path()).absolute()), search_parents=vault is None)
-        with open_vault(vault, vectors=not skip_vectors, history=True) as opened:
+        with open_vault(vault, vectors=not skip_vectors, history=True, keywords=True) as opened:
             if not skip_vectors:
                 opened.call("vectors_rebuild")
             summary = catch_up(opened, ALL_STAGES)
