@@ -1,3 +1,4 @@
+import compileall
 from contextlib import ExitStack, closing
 
 import pytest
@@ -10,6 +11,13 @@ from tests.support.vaults import ScratchHome, ScratchVault  # noqa: E402
 
 # These are slow, and need programs from npm. They run when their folder is named, as `.ci/real-clients` does.
 collect_ignore = ["real_clients"]
+
+
+def pytest_configure(config):
+    """Tests start hundreds of processes. Where Python may write no bytecode, each would compile the product anew."""
+    if not hasattr(config, "workerinput"):
+        for folder in "services", "shared":
+            compileall.compile_dir(config.rootpath / folder, quiet=2)
 
 
 def pytest_addoption(parser):

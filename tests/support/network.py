@@ -29,11 +29,11 @@ class FarHost:
         _ip(f"-netns {name} link set eth0 up")
 
     def cut_link(self):
-        """Packets vanish, and neither end is told."""
-        _ip(f"link set {self._name}v nomaster")
+        """Packets vanish both ways, and no connection is told. The bridge stays, so none seeks another route."""
+        _ip(f"link set {self._name}v down")
 
     def mend_link(self):
-        _ip(f"link set {self._name}v master {self._name}")
+        _ip(f"link set {self._name}v up")
 
     def close(self):
         _ip(f"link delete {self._name}v")
