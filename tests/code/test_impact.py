@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from muniment.graph.vault import edge_table
-from muniment.graph.vault.link_versions import LinkVersions, link_versions
 from muniment.shared.errors import BadInput
+from muniment.shared.links import Place
 from tests.support.agents import Agent
 
 FILES = {
@@ -251,14 +251,17 @@ def test_a_table_that_followed_edits_has_the_edges_of_a_new_one(make_vault, monk
         return sorted(rows), sorted(ids[table.test_mark > 0])
 
     with vault.store() as store:
-        schema, table, versions = store.schema, edge_table.EdgeTable(), LinkVersions()
+        table, stored = edge_table.EdgeTable(), {}
         for step in range(20):
             path = f"m{chance.randrange(6)}.py"
             vault.write({path: None if step % 5 == 4 and (vault.folder / path).exists() else module()})
             vault.catch_up()
-            earlier, versions = versions, link_versions(schema)
-            table = edge_table.with_current_edges(table, schema, versions.changed_since(earlier))
-            afresh = edge_table.with_current_edges(edge_table.EdgeTable(), schema, versions.files.tolist())
+            earlier, stored = stored, dict(store.schema.rows("SELECT file, packed FROM code_edges"))
+            changed = {file for file, _ in earlier.items() ^ stored.items()} | {store.keys.node(Place("main", path))}
+            table = table.reloading(store, list(changed))
+            afresh = edge_table.EdgeTable().reloading(
+                store, [store.keys.node(Place("main", f"m{n}.py")) for n in range(6)]
+            )
             assert contents(table) == contents(afresh)
         assert all(contents(table))
 

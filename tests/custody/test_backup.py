@@ -39,6 +39,8 @@ REBUILT = {
     *(
         "files",
         "symbols",
+        "symbol_lookups",
+        "symbol_summaries",
         "code_edges",
         "note_edges",
         "entry_points",

@@ -89,8 +89,10 @@ def test_no_damage_to_the_memory_s_log_goes_unnoticed(device):
 @pytest.mark.parametrize(
     "statement",
     [
-        "UPDATE symbols SET sealed = (SELECT sealed FROM symbols AS other WHERE other.id <> symbols.id LIMIT 1)",
+        "UPDATE symbols SET sealed = (SELECT sealed FROM symbol_summaries)",
         "DELETE FROM symbols",
+        "UPDATE symbol_lookups SET short_name = 0",
+        "UPDATE symbol_summaries SET traits = 'x'",
         "DELETE FROM code_edges",
         "UPDATE code_edges SET packed = set_byte(packed, 32, 9)",
         "DELETE FROM files",

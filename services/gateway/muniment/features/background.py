@@ -30,7 +30,6 @@ def _history(vault: Vault, report: Report) -> None:
 
 def _warm_views(vault: Vault, _: Report) -> None:
     from muniment.features.code.graphs import loaded_graph
-    from muniment.features.code.near_names import spellings
     from muniment.features.decisions.standing import warm_note_facts
     from muniment.features.library.loading import warm_library
     from muniment.features.library.vector_index import VectorIndex
@@ -40,7 +39,7 @@ def _warm_views(vault: Vault, _: Report) -> None:
     loaded_graph(vault.snapshot)
     # After a save, the next question most often needs the graph or the keywords, so the others come behind those.
     vault.wait_for(["keywords"])
-    for warm in prose, note_graphs, spellings:
+    for warm in prose, note_graphs:
         if not vault.closing.is_set():
             warm(vault.snapshot)
     warm_library(vault)

@@ -109,6 +109,7 @@ class HomeStore:
         store = VaultStore(self.url, self.keys, vault)
         try:
             migrate(store.schema, MIGRATION_FAMILIES)
+            store.derive_missing_symbols()
         except BaseException:
             store.close()
             raise

@@ -10,29 +10,47 @@ NO_NUMBERS: Numbers = np.zeros(0, np.int64)
 
 
 class Numbering(NamedTuple):
-    """An id keeps its number, and new ones go at the end."""
+    """An id keeps its number, and new ones go at the end. The first ids are in order, and need no index."""
 
     ids: Numbers = NO_NUMBERS
     """By number."""
-    ordered_ids: Numbers = NO_NUMBERS
-    ordered_numbers: Numbers = NO_NUMBERS
+    later_ids: Numbers = NO_NUMBERS
+    """In order."""
+    later_numbers: Numbers = NO_NUMBERS
 
     def numbers(self, ids: Numbers) -> Numbers:
         """It leaves out the ids that have none."""
-        positions = positions_in(self.ordered_ids, ids)
-        return self.ordered_numbers[positions[positions >= 0]]
+        numbers = self._find(ids)
+        return numbers[numbers >= 0]
 
     def including(self, ids: Numbers) -> tuple["Numbering", Numbers]:
         """A numbering that has these ids too, and their numbers in it."""
-        distinct, places = np.unique(ids, return_inverse=True)
-        new = distinct[positions_in(self.ordered_ids, distinct) < 0]
-        gaps = np.searchsorted(self.ordered_ids, new)
+        if not len(self.ids):
+            ordered = distinct(ids)
+            return Numbering(ordered), np.searchsorted(ordered, ids)
+        numbers = self._find(ids)
+        if not len(new := distinct(ids[numbers < 0])):
+            return self, numbers
+        gaps = np.searchsorted(self.later_ids, new)
         grown = Numbering(
             np.concatenate([self.ids, new]),
-            np.insert(self.ordered_ids, gaps, new),
-            np.insert(self.ordered_numbers, gaps, np.arange(len(new)) + len(self.ids)),
+            np.insert(self.later_ids, gaps, new),
+            np.insert(self.later_numbers, gaps, np.arange(len(new)) + len(self.ids)),
         )
-        return grown, grown.numbers(distinct)[places]
+        return grown, grown._find(ids)
+
+    def _find(self, ids: Numbers) -> Numbers:
+        numbers = positions_in(self.ids[: len(self.ids) - len(self.later_ids)], ids)
+        if len(self.later_ids):
+            later = positions_in(self.later_ids, ids)
+            numbers[later >= 0] = self.later_numbers[later[later >= 0]]
+        return numbers
+
+
+def distinct(numbers: Numbers) -> Numbers:
+    """In order. `np.unique` takes several times as long."""
+    ordered = np.sort(numbers)
+    return ordered[is_first_of_equals(ordered)]
 
 
 def positions_in(ordered: Numbers, wanted: Numbers) -> Numbers:

@@ -4,6 +4,7 @@ Statements name no schema, since each connection's search path does. Inside `tra
 a thread's statements share one connection; elsewhere each commits by itself. Driver errors stop at this edge.
 """
 
+import struct
 import threading
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from typing import Any, Literal
 
 import psycopg
 from psycopg import sql
+from psycopg.adapt import Dumper
 
 from muniment.graph.connections import Pool
 from muniment.shared.errors import Unavailable
@@ -18,6 +20,25 @@ from muniment.shared.errors import Unavailable
 Row = tuple[Any, ...]
 Parameters = Sequence[Any] | Mapping[str, Any]
 _WORK_LOCK = -1  # Job ids, which are locks too, are never negative.
+
+
+class Ids(tuple[int, ...]):
+    """A parameter of the type `int8[]`, for `%b`. The driver takes ten times as long over a list, to learn its type."""
+
+
+class _IdsDumper(Dumper):
+    format = psycopg.pq.Format.BINARY
+    oid = psycopg.postgres.types["int8"].array_oid
+
+    def dump(self, ids: Ids) -> bytes:
+        sized = [8] * (2 * len(ids))
+        sized[1::2] = ids
+        dimensions, has_nulls, first_index = 1, False, 1
+        header = dimensions, has_nulls, psycopg.postgres.types["int8"].oid, len(ids), first_index
+        return struct.pack(f"!5i{'iq' * len(ids)}", *header, *sized)
+
+
+psycopg.adapters.register_dumper(Ids, _IdsDumper)
 
 
 class Schema:

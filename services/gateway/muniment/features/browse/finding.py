@@ -9,9 +9,10 @@ from muniment.engine.context import Context
 from muniment.features.browse.results import Found, Kind, Match, Matches
 from muniment.features.code.entry_points import is_route, routes, routes_for
 from muniment.features.code.find import find_symbols, name_parts, rank_of
-from muniment.features.code.near_names import near_names, spellings
+from muniment.features.code.near_names import near_names
 from muniment.features.code.nodes import Node, nodes_with_ids, visible
 from muniment.features.code.partial_names import partial_matches
+from muniment.features.code.spellings import spellings
 from muniment.features.notes.note_graph import note_graph
 from muniment.graph.keywords.terms import fold, parts, words
 from muniment.ingest.code.catalog import is_test_path
@@ -71,7 +72,7 @@ def _nodes(context: Context, text: str) -> Iterator[tuple[int, Node]]:
     asked = fold(" ".join(name_parts(text)).replace("_", " ")).split()
     holding = spellings(context.snapshot).containing(asked) if asked else []
     # One letter is in most names. The shortest are the likeliest, so the others are ranked only if they are reached.
-    for shortest in batched(sorted(sorted(holding), key=len), _NAMES_RANKED_AT_ONCE):
+    for shortest in batched(sorted(holding, key=len), _NAMES_RANKED_AT_ONCE):
         ranks = {name: _rank_of_name(asked, name) for name in shortest}
         for names in batched(sorted(ranks, key=ranks.__getitem__), _NAMES_AT_ONCE):
             nodes = visible(context, context.store.symbols.named_any(names))

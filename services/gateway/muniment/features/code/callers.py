@@ -1,10 +1,11 @@
 """What depends on a change, level by level, and what the changed code calls."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from muniment.features.code.walk import ENDS_PATH, IS_GUESS, PASSES_CONTROL, CodeGraph, Flags, Steps
+from muniment.features.code.walk import ENDS_PATH, IS_GUESS, MOST_EDGES, PASSES_CONTROL, CodeGraph, Flags, Steps
 from muniment.graph.numbering import Numbers
 from muniment.graph.vault.edge_table import EdgeTable
 from muniment.shared.links import Predicate
@@ -25,7 +26,7 @@ def callers_of(graph: CodeGraph, ids: Sequence[int], depth: int) -> Steps:
     table = graph.table
     walk = _Walk(graph, table.numbers(ids))
     walk.run(depth)
-    nodes, edges, depths, proven = walk.results()
+    nodes, edges, depths, proven = walk.results(walk.is_reached)
     rank = _packed(
         (table.predicate[edges] == Predicate.IMPORTS, 2),
         (depths, depth + 1),
@@ -37,6 +38,19 @@ def callers_of(graph: CodeGraph, ids: Sequence[int], depth: int) -> Steps:
     )
     order = np.argsort(rank)
     return Steps(table, nodes[order], edges[order], depths[order], proven[order])
+
+
+def entered_callers(graph: CodeGraph, ids: Sequence[int], depth: int) -> tuple[dict[int, tuple[int, bool]], bool]:
+    """The callers outside tests that have an entry point, each with its depth and whether it is a guess.
+
+    The flag says whether the search stopped short of this depth, because it had come to much of a large graph.
+    """
+    table, wanted = graph.table, graph.is_entered & ~graph.in_tests
+    if not wanted.any():
+        return {}, False
+    walk = _Walk(graph, table.numbers(ids))
+    is_cut = walk.run(depth, MOST_EDGES)
+    return Steps(table, *walk.results(walk.is_reached & wanted)).running(wanted), is_cut
 
 
 def callees_of(graph: CodeGraph, ids: Sequence[int]) -> Steps:
@@ -65,11 +79,14 @@ class _Walk:
         self._depth = np.empty(len(self._state), np.int64)
         self._best = np.empty(len(self._state), np.int64)
 
-    def run(self, depth: int) -> None:
+    def run(self, depth: int, most_edges: float = math.inf) -> bool:
+        """Return whether a level was left out, since those before it had more than so many edges."""
         table = self._table
         frontier = implementers = self._seeds
         path_ends = []
         for level in range(1, depth + 1):
+            if most_edges < 0 or not len(frontier):
+                break
             edges = self._graph.dependents(self._with_bases(frontier, max(level - 1, 1)), self._is_base)
             # Overrides are followed down only from the change itself: a base's other overrides do not depend on it.
             downward = table.into(implementers)
@@ -78,6 +95,7 @@ class _Walk:
                 # What imports a file does not run it again.
                 is_import = table.predicate[edges] == Predicate.IMPORTS.value
                 edges = edges[~(is_import & table.is_file[table.target[edges]])]
+            most_edges -= len(edges)
             is_end = ENDS_PATH[table.predicate[edges]]
             path_ends.append(edges[is_end])
             frontier = self._follow(edges[~is_end], table.target, table.source, level)
@@ -85,10 +103,16 @@ class _Walk:
         # These are followed last, so that they close no node from which another path goes on.
         for level, edges in enumerate(path_ends, 1):
             self._follow(edges, table.target, table.source, level, may_upgrade=False)
+        return len(path_ends) < depth and len(frontier) > 0
 
-    def results(self) -> tuple[Numbers, Numbers, Numbers, Flags]:
-        """The nodes reached, each with the edge that reached it, its depth and whether its path is proven."""
-        nodes = np.flatnonzero((self._state == self._LIKELY) | (self._state == self._PROVEN))
+    @property
+    def is_reached(self) -> Flags:
+        flags: Flags = (self._state == self._LIKELY) | (self._state == self._PROVEN)
+        return flags
+
+    def results(self, among: Flags) -> tuple[Numbers, Numbers, Numbers, Flags]:
+        """These nodes, each with the edge that reached it, its depth and whether its path is proven."""
+        nodes = np.flatnonzero(among)
         nodes = nodes[np.argsort(self._table.nodes.ids[nodes])]  # Their numbers depend on the order of past edits.
         return nodes, self._edge[nodes], self._depth[nodes], self._state[nodes] == self._PROVEN
 
@@ -109,8 +133,8 @@ class _Walk:
         """Go along these edges, and return the nodes for which that is news. Each keeps its best edge."""
         if not len(edges):
             return edges
-        is_guess = IS_GUESS[self._table.predicate[edges]] | (self._state[near[edges]] == self._LIKELY)
-        nodes = far[edges]
+        is_guess = IS_GUESS.take(self._table.predicate[edges]) | (self._state.take(near[edges]) == self._LIKELY)
+        nodes = far[edges].astype(np.int64)
         is_news = self._state[nodes] < (self._PROVEN - is_guess if may_upgrade else self._LIKELY)
         edges, nodes, is_guess = edges[is_news], nodes[is_news], is_guess[is_news]
         cost = _preference(self._table, edges, near[edges]) + is_guess * _GUESS_COST
@@ -135,5 +159,5 @@ def _packed(*digits: tuple[Numbers | Flags, int]) -> Numbers:
 
 def _preference(table: EdgeTable, edges: Numbers, ends: Numbers) -> Numbers:
     """Orders edges by strength, then by line, and then by the id of these ends, which no series of edits changes."""
-    preference: Numbers = (_STRENGTH[table.predicate[edges]] * _LINES + table.line[edges] % _LINES) << 32
-    return preference + (table.nodes.ids[ends] >> 32)
+    preference: Numbers = (_STRENGTH.take(table.predicate[edges]) * _LINES + table.line[edges] % _LINES) << 32
+    return preference + (table.nodes.ids.take(ends) >> 32)

@@ -9,7 +9,7 @@ from muniment.engine.snapshot import Changes, Snapshot
 from muniment.engine.views import incremental_view, kept
 from muniment.features.code.walk import CodeGraph, Files
 from muniment.graph.numbering import NO_NUMBERS, Numbers
-from muniment.graph.vault.edge_table import EdgeTable, with_current_edges
+from muniment.graph.vault.edge_table import EdgeTable
 from muniment.ingest.code.catalog import is_test_path
 from muniment.shared.links import Place
 
@@ -52,9 +52,9 @@ class _Loaded(NamedTuple):
 @incremental_view
 def loaded_graph(snapshot: Snapshot, changes: Changes, previous: _Loaded | None) -> _Loaded:
     table, places = previous[:2] if previous else (EdgeTable(), _Places())
-    table = with_current_edges(table, snapshot.store.schema, list(changes.relinked.union(changes.files)))
-    handlers = snapshot.store.edges.entry_points.route_handlers()
-    return _Loaded(table, places, CodeGraph(table, places.of(table.files.ids, snapshot), handlers))
+    table = table.reloading(snapshot.store, list(changes.relinked.union(changes.files)))
+    entered, routed = snapshot.store.edges.entry_points.symbols()
+    return _Loaded(table, places, CodeGraph(table, places.of(table.files.ids, snapshot), entered, routed))
 
 
 def code_graph(context: Context) -> CodeGraph:

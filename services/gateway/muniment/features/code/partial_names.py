@@ -6,8 +6,8 @@ from functools import lru_cache
 from muniment.engine.context import Context
 from muniment.engine.naming import plain_path
 from muniment.features.code.find import rank_of
-from muniment.features.code.near_names import spellings
 from muniment.features.code.nodes import Node, visible
+from muniment.features.code.spellings import spellings
 from muniment.graph.keywords.terms import fold, parts, words
 
 MAX_NAMES = 300

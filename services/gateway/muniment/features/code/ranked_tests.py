@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import lru_cache
-from math import log2
+from math import inf, log2
 
 import numpy as np
 
 from muniment.features.code.likelihood import NO_EDGE, Doubts, Paths, find_paths
-from muniment.features.code.walk import CodeGraph, Steps
+from muniment.features.code.walk import MOST_EDGES, CodeGraph, Steps
 from muniment.graph.numbering import NO_NUMBERS, Numbers
 from muniment.graph.vault.edge_table import NO_OWNER
 from muniment.shared.links import Predicate
@@ -40,7 +40,9 @@ def rank_tests(
     def limit(best: float, count: int) -> float:
         return best + (searched if count <= _FEW else max(margin, _SEARCHED_PAST_MANY))
 
-    paths, has_more = find_paths(graph, table.numbers(ids), table.numbers(hooks), limit)
+    paths, has_more = find_paths(
+        graph, table.numbers(ids), table.numbers(hooks), limit, inf if margin == inf else MOST_EDGES
+    )
     tests = _reached_tests(graph, paths)
     doubts = paths.doubt[tests] + _lack_of_instance(graph, paths, tests)
     if len(tests) > 1:
@@ -69,9 +71,8 @@ def _lack_of_instance(graph: CodeGraph, paths: Paths, tests: Numbers) -> Doubts:
     A framework may make the instance unseen. But a test that makes a sibling, and not this class, runs the sibling's.
     """
     doubts, needs = np.zeros(len(tests)), paths.needs[tests]
-    counts = Counter(graph.table.nodes.ids[needs[needs != NO_OWNER]].tolist())
-    for id in sorted(counts, key=lambda id: (-counts[id], id))[:_CLASSES_CHECKED]:
-        needed = graph.table.numbers([id])
+    classes, counts = np.unique(needs[needs != NO_OWNER], return_counts=True)
+    for needed in classes[np.lexsort((graph.table.nodes.ids[classes], -counts))[:_CLASSES_CHECKED], None]:
         own = _doubts_within(graph, needed, _MADE_NEARBY)[tests]
         other = _doubts_within(graph, _siblings(graph, needed), _MADE_IN_THE_TEST)[tests]
         # The two paths often share their steps, so only what the second has beyond the first counts.
@@ -82,7 +83,7 @@ def _lack_of_instance(graph: CodeGraph, paths: Paths, tests: Numbers) -> Doubts:
 
 
 def _doubts_within(graph: CodeGraph, seeds: Numbers, most: float) -> Doubts:
-    return find_paths(graph, seeds, NO_NUMBERS, lambda *_: most)[0].doubt
+    return find_paths(graph, seeds, NO_NUMBERS, most)[0].doubt
 
 
 def _siblings(graph: CodeGraph, types: Numbers) -> Numbers:

@@ -40,7 +40,8 @@ def steps_to_tests(context: Context, nodes: Sequence[Node], measured: Sequence[i
 
     graph, ids = code_graph(context), [node.id for node in nodes]
     owners = graph.owners(ids)
-    entered = {entry.symbol for entry in entry_points_of(context, [*owners, *owners.values()])} if owners else set()
+    entries = entry_points_of(context, graph.with_entry_points([*owners, *owners.values()]))
+    entered = {entry.symbol for entry in entries}
     hooks = [id for id, owner in owners.items() if id in entered or owner in entered]
     steps = rank_tests(graph, ids, hooks, names, measured, margin)
     steps.leading = [Step(id, nodes[0].id, 1, Predicate.COVERS, True, 0) for id in measured]

@@ -6,22 +6,22 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from muniment.graph.numbering import Numbers, positions_in
-from muniment.graph.vault.edge_table import NO_OWNER, EdgeTable
+from muniment.graph.numbering import NO_NUMBERS, Numbers, distinct, positions_in, ranges
+from muniment.graph.vault.edge_table import NO_OWNER, EdgeTable, flags
 from muniment.graph.vault.symbols import Kind
 from muniment.shared.links import UNCERTAIN_PREDICATES, Place, Predicate
 from muniment.shared.outline import TestMark
 
 Flags = NDArray[np.bool_]
 
+MOST_EDGES = 200_000
+"""A search that no depth ends takes no further step once it has followed this many, and says so."""
 _PREDICATES = {int(predicate): predicate for predicate in Predicate}
 
 
 def one_of(predicates: Iterable[Predicate]) -> Flags:
     """A table to look up edges' predicates in."""
-    flags = np.zeros(max(Predicate) + 1, bool)
-    flags[list(predicates)] = True
-    return flags
+    return flags(np.array(list(predicates), np.int64), max(Predicate) + 1)
 
 
 IS_GUESS = one_of(UNCERTAIN_PREDICATES)
@@ -90,26 +90,57 @@ class Files(NamedTuple):
     places: Sequence[Place]
 
 
+class _Groups:
+    """Nodes, found by a key that several may share."""
+
+    def __init__(self, nodes: Numbers, keys: Numbers) -> None:
+        order = np.argsort(keys)
+        self._nodes, self._keys = nodes[order], keys[order].astype(np.int64)
+
+    def of(self, keys: Numbers) -> tuple[Numbers, Numbers]:
+        """The nodes with these keys, and for each the position of its key."""
+        starts = self._keys.searchsorted(keys)
+        counts = self._keys.searchsorted(keys, "right") - starts
+        return self._nodes[ranges(starts, counts)], np.arange(len(keys)).repeat(counts)
+
+
 class CodeGraph:
     """The edges that one caller may see. The flags are by node."""
 
-    def __init__(self, table: EdgeTable, files: Files, handlers: Sequence[int]) -> None:
-        """`handlers` are the ids of what routes run."""
+    def __init__(self, table: EdgeTable, files: Files, entered: Sequence[int], routed: Sequence[int]) -> None:
+        """`entered` are the ids of what entry points run, and `routed` those of what routes do."""
         self.table = table
         self.path_rank, self.places = files.path_rank, files.places
         """By file."""
-        self.is_handler = np.zeros(len(table.file_of), bool)
-        self.is_handler[table.numbers(handlers)] = True
-        self.is_visible = files.is_visible[table.file_of]
-        in_test_file = files.is_of_tests[table.file_of]
-        self.is_marked = (table.test_mark == TestMark.TEST) | (in_test_file & (table.test_mark > TestMark.NONE))
+        count, self._entered = len(table.file_of), frozenset(entered)
+        self.is_entered, self.is_handler = flags(table.numbers(entered), count), flags(table.numbers(routed), count)
+        self.is_visible = np.ones(count, bool) if files.is_visible.all() else files.is_visible.take(table.file_of)
+        in_test_file = files.is_of_tests.take(table.file_of)
+        self.is_marked = (table.test_mark == TestMark.TEST.value) | (in_test_file & (table.test_mark > 0))
         """A test, or a class of them."""
         self.in_tests = in_test_file | self.is_marked
-        self.tests = np.flatnonzero(self.is_marked & (table.kind != Kind.TYPE) & self.is_visible)
-        has_tests = np.zeros(len(table.files.ids), bool)
-        has_tests[table.file_of[self.tests]] = True
-        self.holds_tests = table.is_file & has_tests[table.file_of]
-        self.holds_tests[table.owner[self.tests[table.owner[self.tests] != NO_OWNER]]] = True
+        self.is_runnable = self.is_marked & (table.kind != Kind.TYPE.value) & self.is_visible
+        """A test, and no class."""
+        tests = np.flatnonzero(self.is_runnable)
+        self._tests_by_owner, self._tests_by_file = (_Groups(tests, by[tests]) for by in (table.owner, table.file_of))
+        self.holds_tests = flags(table.nodes.numbers(table.files.ids[distinct(table.file_of[tests])]), count)
+        self.holds_tests[table.owner[tests[table.owner[tests] != NO_OWNER]]] = True
+
+    def with_entry_points(self, ids: Iterable[int]) -> list[int]:
+        return [id for id in ids if id in self._entered]
+
+    def tests_in(self, holders: Numbers) -> tuple[Numbers, Numbers]:
+        """The tests of these classes and files, and for each the nearest of them that holds it."""
+        table, is_file = self.table, self.table.is_file[holders]
+        classes, files = holders[~is_file], holders[is_file]
+        members, of_class = self._tests_by_owner.of(classes)
+        if not len(files):
+            return members, classes[of_class]
+        others, of_file = self._tests_by_file.of(table.file_of[files])
+        is_apart = positions_in(np.sort(classes), table.owner[others]) < 0
+        return np.concatenate([members, others[is_apart]]), np.concatenate(
+            [classes[of_class], files[of_file[is_apart]]]
+        )
 
     def is_test(self, id: int) -> bool:
         return bool(self.is_marked[self.table.numbers([id])].any())
@@ -123,7 +154,7 @@ class CodeGraph:
     def files_using(self, id: int) -> list[int]:
         table = self.table
         sources = table.source[table.into(table.numbers([id]))]
-        files: list[int] = table.files.ids[np.unique(table.file_of[sources])].tolist()
+        files: list[int] = table.files.ids[distinct(table.file_of[sources])].tolist()
         return files
 
     def uses(self, ids: Sequence[int]) -> list[tuple[int, int, bool]]:
@@ -141,19 +172,22 @@ class CodeGraph:
         neither does its own class, which names a set-up method only so that the class's tests depend on it.
         """
         table, edges = self.table, self.table.into(nodes)
-        sources, targets, predicates = table.source[edges], table.target[edges], table.predicate[edges]
-        is_left_out = predicates == Predicate.OVERRIDES.value
-        if len(to_bases := np.flatnonzero(is_base[targets])):
-            pairs = sources[to_bases] * len(is_base) + targets[to_bases]
+        sources, is_left_out = table.source[edges], table.predicate[edges] == Predicate.OVERRIDES.value
+        if is_base[nodes].any():
+            to_bases = np.flatnonzero(is_base.take(table.target[edges]))
+            users, bases = sources[to_bases].astype(np.int64), table.target[edges[to_bases]]
+            pairs = users * len(is_base) + bases
             is_override = positions_in(np.sort(pairs[is_left_out[to_bases]]), pairs) >= 0
-            is_left_out[to_bases] = is_override | (table.owner[targets[to_bases]] == sources[to_bases])
-        kept: Numbers = edges[~is_left_out & self.is_visible[sources]]
+            is_left_out[to_bases] = is_override | (table.owner[bases] == users)
+        kept: Numbers = edges[~is_left_out & self.is_visible.take(sources)]
         return kept
 
     def to_bases(self, nodes: Numbers) -> Numbers:
         """The edges to the methods that these override."""
-        table = self.table
-        edges = table.out_of(nodes[table.has_base[nodes]])
+        table, overrides = self.table, nodes[self.table.has_base[nodes]]
+        if not len(overrides):
+            return NO_NUMBERS
+        edges = table.out_of(overrides)
         kept: Numbers = edges[
             (table.predicate[edges] == Predicate.OVERRIDES.value) & self.is_visible[table.target[edges]]
         ]

@@ -10,9 +10,10 @@ from muniment.graph.signed.guards import check_guards
 from muniment.graph.vault.edges import edge_rows
 from muniment.graph.vault.entry_points import entry_point_rows
 from muniment.graph.vault.roots import load_scanned_roots
-from muniment.graph.vault.store import VaultStore
+from muniment.graph.vault.store import FILES_OPENED_AT_ONCE, VaultStore
 from muniment.ingest.linkers import VaultLinker
 from muniment.ingest.symlinks import Symlinks
+from muniment.shared.batches import batched
 from muniment.shared.errors import VerificationError
 from muniment.shared.file_versions import FILE_FORGOTTEN, FileVersion
 
@@ -73,13 +74,12 @@ def _check_files(store: VaultStore, versions: dict[bytes, FileVersion]) -> None:
 
 
 def _check_symbols(store: VaultStore, versions: list[FileVersion]) -> None:
-    node, outlines = store.keys.node, store.contents.logged.get({version.outline for version in versions})
-    expected = {
-        node(version.place, symbol.key): (node(version.place), symbol)
-        for version in versions
-        for symbol in outlines[version.outline].symbols
-    }
-    if {id: (file, symbol) for id, file, symbol in store.symbols.all()} != expected or store.symbols.count_misfiled():
+    def are_right(batch: list[FileVersion]) -> bool:
+        outlines = store.contents.logged.get({version.outline for version in batch})
+        return store.symbols.are_filed_as({version.place: outlines[version.outline].symbols for version in batch})
+
+    has_strays = store.symbols.files().difference(store.keys.node(version.place) for version in versions)
+    if has_strays or not all(map(are_right, batched(versions, FILES_OPENED_AT_ONCE))):
         raise VerificationError(f"The table of symbols differs from the log. {_REBUILD}")
 
 

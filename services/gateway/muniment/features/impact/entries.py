@@ -37,8 +37,17 @@ Found = tuple[Entry, int, bool]
 
 
 def entries_of(context: Context, graph: CodeGraph, targets: Sequence[Node], callers: Steps) -> list[Found]:
-    """Routes, commands and the like come first, nearest first. If `callers` have none, the search goes on past them."""
-    from muniment.features.code.callers import callers_of
+    return search_entries(context, graph, targets, callers)[0]
+
+
+def search_entries(
+    context: Context, graph: CodeGraph, targets: Sequence[Node], callers: Steps
+) -> tuple[list[Found], bool]:
+    """Routes, commands and the like come first, nearest first. If `callers` have none, the search goes on past them.
+
+    The flag says whether it stopped early.
+    """
+    from muniment.features.code.callers import entered_callers
 
     ids = [node.id for node in targets]
     public = [node.id for node in targets if not node.name.startswith("_") or node.name.endswith("__")]
@@ -46,13 +55,15 @@ def entries_of(context: Context, graph: CodeGraph, targets: Sequence[Node], call
     # A decorator on a class says nothing of its methods, but a base class may call any of them.
     own = [
         (entry, 0, entry.symbol in owners)
-        for entry in entry_points_of(context, [*ids, *owners])
+        for entry in entry_points_of(context, graph.with_entry_points([*ids, *owners]))
         if entry.symbol not in owners or entry.kind != DECORATOR
     ]
-    found = own + _of_callers(context, graph, callers)
+    near = callers.running(graph.is_entered & ~graph.in_tests)
+    found, is_cut = own + _of_callers(context, near), False
     if len(callers) and all(map(_is_weak, found)):
-        found = own + _of_callers(context, graph, callers_of(graph, ids, context.settings.max_depth))
-    return sorted(found, key=lambda each: (_is_weak(each), each[2], each[1]))
+        further, is_cut = entered_callers(graph, ids, context.settings.max_depth)
+        found = own + _of_callers(context, near | further)
+    return sorted(found, key=lambda each: (_is_weak(each), each[2], each[1])), is_cut
 
 
 def describe_entries(context: Context, found: Sequence[Found]) -> list[EntryPoint | None]:
@@ -74,9 +85,8 @@ def describe_entries(context: Context, found: Sequence[Found]) -> list[EntryPoin
     ]
 
 
-def _of_callers(context: Context, graph: CodeGraph, callers: Steps) -> list[Found]:
-    running = callers.running(~graph.in_tests)
-    entries = entry_points_of(context, running) if running else []
+def _of_callers(context: Context, running: dict[int, tuple[int, bool]]) -> list[Found]:
+    entries = entry_points_of(context, running)
     return [(each, *running[each.symbol]) for each in entries if not is_test_path(each.declared_in.place.path)]
 
 

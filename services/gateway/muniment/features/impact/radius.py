@@ -11,13 +11,14 @@ from muniment.features.code.coverage import measurements, tests_of
 from muniment.features.code.nodes import Node, visible
 from muniment.features.code.tests import EVERY, LIKELY, steps_to_tests
 from muniment.features.decisions.governing import Decision, decisions_of
-from muniment.features.impact.entries import Found, entries_of
+from muniment.features.impact.entries import Found, search_entries
 
 if TYPE_CHECKING:
     from muniment.features.code.walk import CodeGraph, Steps
     from muniment.features.mentions.mentions import Hit, MentionSearch
 
 _WITHOUT_MEMBERS = ("fn", "test", "macro", "const", "var", "field", "property")
+_ENTRIES_CUT = "So much code leads here that the search for entry points stopped early. Farther ones may be missing."
 
 
 class Radius(NamedTuple):
@@ -48,6 +49,7 @@ def radius_of(context: Context, targets: list[Node], depth: int, all_tests: bool
     callers = callers_of(graph, ids, depth)
     name = node.name if node.symbol else posixpath.basename(node.file.place.path)
     hits = search.of(name, [*targets, *overloads])
+    entries, is_cut = search_entries(context, graph, seeds, callers)
     widened = [f"No call was traced to this very overload, so this covers all {len(targets) + len(overloads)}."]
     return Radius(
         span=node.lines if node.symbol else _span_of_file(context, node),
@@ -55,14 +57,14 @@ def radius_of(context: Context, targets: list[Node], depth: int, all_tests: bool
         callees=callees_of(graph, ids),
         tests=steps_to_tests(context, seeds, tests_of(context, measured), EVERY if all_tests else LIKELY),
         decisions=decisions_of(context, node, seeds[1:]),
-        entries=entries_of(context, graph, seeds, callers),
+        entries=entries,
         hits=hits,
         search=search,
         covered=any(each.has_run for each in measured) if measured else None,
         unresolved=sum(
             calls for file, calls in context.store.edges.unresolved(node.name).items() if context.file(file)
         ),
-        limits=widened * bool(overloads) + search.limits(),
+        limits=widened * bool(overloads) + [_ENTRIES_CUT] * is_cut + search.limits(),
     )
 
 

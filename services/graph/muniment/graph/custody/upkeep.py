@@ -6,7 +6,7 @@ from muniment.graph.custody.tables import all_tables
 from muniment.graph.schema import Schema
 
 _REWRITTEN_BY_SAVES = (
-    *("readings", "files", "symbols", "code_edges", "note_edges"),
+    *("readings", "files", "symbols", "symbol_lookups", "symbol_summaries", "code_edges", "note_edges"),
     *("entry_points", "unresolved", "linking", "sightings", "jobs"),
 )
 _WORTH_COMPACTING_BYTES = 100_000
@@ -59,7 +59,8 @@ def drop_keyword_shards(vault: Schema) -> None:
 def drop_derived(vault: Schema, current_files: list[int]) -> None:
     """Each current file keeps its edges until it is linked again, and is read again from the disk."""
     vault.run("UPDATE readings SET reader_version = -1 WHERE id IN (SELECT reading FROM files)")
-    vault.run("DELETE FROM files; DELETE FROM symbols; DELETE FROM linking; DELETE FROM sightings")
+    for table in "files", "symbols", "symbol_lookups", "symbol_summaries", "linking", "sightings":
+        vault.run(f"DELETE FROM {table}")
     drop_keyword_shards(vault)
     for table in "code_edges", "note_edges", "entry_points", "unresolved":
         vault.run(f"DELETE FROM {table} WHERE file NOT IN (SELECT unnest(%b::int8[]))", [current_files])

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from muniment.graph.schema import Row, Schema
+from muniment.graph.schema import Schema
 from muniment.graph.vault.edges import PACKED_FIELDS, StoredEdge, packed_code_edges
 
 Rows = NDArray[np.void]
@@ -24,8 +24,4 @@ def code_edges(schema: Schema, files: Collection[int] | None = None) -> Rows:
 
 def note_edges(schema: Schema, predicates: Iterable[int]) -> Rows:
     rows = schema.rows(_NOTE_EDGES_OF_EACH_FILE, [list(map(int, predicates))])
-    return unpacked(rows, _EDGE.newbyteorder(">")).astype(_EDGE)
-
-
-def unpacked(rows: list[Row], layout: np.dtype[np.void]) -> Rows:
-    return np.frombuffer(b"".join(packed for (packed,) in rows), layout)
+    return np.frombuffer(b"".join(packed for (packed,) in rows), _EDGE.newbyteorder(">")).astype(_EDGE)

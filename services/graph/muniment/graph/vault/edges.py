@@ -10,8 +10,12 @@ from functools import cache
 from itertools import starmap
 from typing import NamedTuple
 
-from muniment.graph.schema import Schema
+from zstandard import ZstdError
+
+from muniment.graph.schema import Ids, Schema
+from muniment.graph.sealed import compress, decompress
 from muniment.graph.vault.entry_points import EntryPoints
+from muniment.shared.errors import VerificationError
 from muniment.shared.keys import Keys
 from muniment.shared.links import CODE_PREDICATES, Links, Place, Predicate
 
@@ -60,13 +64,14 @@ def edge_rows(keys: Keys, linked: Mapping[Place, Links]) -> Iterator[list[tuple[
         ]
 
 
-def packed_code_edges(schema: Schema, files: Collection[int] | None = None) -> list[bytes]:
+def packed_code_edges(schema: Schema, files: Collection[int] | None = None) -> Iterator[bytes]:
     """Those that start in each of these files, or in each file."""
-    if files is None:
-        rows = schema.rows("SELECT packed FROM code_edges")
-    else:
-        rows = schema.rows("SELECT packed FROM code_edges WHERE file = ANY(%b::int8[])", [list(files)])
-    return [packed for (packed,) in rows]
+    query = "SELECT packed, is_compressed FROM code_edges"
+    rows = schema.rows(query) if files is None else schema.rows(f"{query} WHERE file = ANY(%b)", [Ids(files)])
+    try:
+        yield from (decompress(packed) if is_compressed else packed for packed, is_compressed in rows)
+    except ZstdError:
+        raise VerificationError("The table of edges is damaged. Run `muniment store rebuild`.") from None
 
 
 class Edges:
@@ -80,8 +85,8 @@ class Edges:
         for edges in edge_rows(self._keys, linked):
             of_notes += [edge[: len(_COLUMNS)] for edge in edges if edge[_PREDICATE] not in CODE_PREDICATES]
             if of_code := [edge for edge in edges if edge[_PREDICATE] in CODE_PREDICATES]:
-                packed.append((of_code[0][0], b"".join(starmap(_PACKED.pack, of_code))))
-        self._schema.copy("code_edges", {"file": "int8", "packed": "bytea"}, packed)
+                packed.append((of_code[0][0], compress(b"".join(starmap(_PACKED.pack, of_code))), True))
+        self._schema.copy("code_edges", {"file": "int8", "packed": "bytea", "is_compressed": "bool"}, packed)
         self._schema.copy("note_edges", _COLUMNS, of_notes)
         name_id = cache(self._keys.id)
         files = {self._keys.node(place): links.unresolved for place, links in linked.items()}
@@ -100,7 +105,7 @@ class Edges:
         )
 
     def of_code(self, predicates: Collection[int] = tuple(Predicate)) -> list[StoredEdge]:
-        edges = _PACKED.iter_unpack(b"".join(packed_code_edges(self._schema)))
+        edges = (edge for row in packed_code_edges(self._schema) for edge in _PACKED.iter_unpack(row))
         return [StoredEdge._make(edge) for edge in edges if edge[_PREDICATE] in predicates]
 
     def into_code(self, targets: Collection[int], predicate: Predicate) -> list[StoredEdge]:
@@ -122,8 +127,8 @@ class Edges:
         """The edges that tie notes to these nodes, from either end."""
         mentions = f"predicate IN ({Predicate.DOCUMENTS:d}, {Predicate.DOCUMENTS_UNCERTAIN:d})"
         pointers = f"predicate = {Predicate.DOCUMENTED_BY:d}"
-        condition = f"target = ANY(%b::int8[]) AND {mentions} OR source = ANY(%b::int8[]) AND {pointers}"
-        return self._select(condition, list(nodes), list(nodes))
+        condition = f"target = ANY(%b) AND {mentions} OR source = ANY(%b) AND {pointers}"
+        return self._select(condition, Ids(nodes), Ids(nodes))
 
     def unresolved(self, name: str) -> dict[int, int]:
         """For each file, how many of its calls of this name have no proven target."""

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
-from muniment.graph.schema import Schema
+from muniment.graph.schema import Ids, Schema
 from muniment.graph.sealed import SealedColumn
 from muniment.shared.keys import Keys
 from muniment.shared.links import EntryPoint, Links, Place
@@ -42,13 +42,16 @@ class EntryPoints:
         self._schema.copy("entry_points", _COLUMNS, rows)
 
     def of(self, symbols: Collection[int]) -> list[StoredEntryPoint]:
-        return self._select("symbol = ANY(%b::int8[])", list(symbols)) if symbols else []
+        return self._select("symbol = ANY(%b)", Ids(symbols)) if symbols else []
 
     def routes(self) -> list[StoredEntryPoint]:
         return [each for each in self._select("has_route") if each.entry_point.kind == ROUTE]
 
-    def route_handlers(self) -> list[int]:
-        return [symbol for (symbol,) in self._schema.rows("SELECT DISTINCT symbol FROM entry_points WHERE has_route")]
+    def symbols(self) -> tuple[list[int], list[int]]:
+        """Those that have an entry point, and those that have a route. Either may come several times."""
+        query = "SELECT array_agg(symbol), array_agg(symbol) FILTER (WHERE has_route) FROM entry_points"
+        [(entered, routed)] = self._schema.rows(query)
+        return entered or [], routed or []
 
     def all(self) -> list[StoredEntryPoint]:
         return self._select("true")

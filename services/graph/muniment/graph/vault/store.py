@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from muniment.graph.catalog import Catalog
 from muniment.graph.contents import Contents
 from muniment.graph.schema import Schema
 from muniment.graph.signed.log import Log
@@ -12,11 +13,13 @@ from muniment.graph.vault.jobs import Jobs
 from muniment.graph.vault.linking import Linking
 from muniment.graph.vault.stat_cache import StatCache
 from muniment.graph.vault.symbols import Symbols
+from muniment.shared.batches import batched
 from muniment.shared.file_versions import FileVersion
 from muniment.shared.keys import Keys
 from muniment.shared.outline import Outline
 
 MIGRATION_FAMILIES = ("log", "vault")
+FILES_OPENED_AT_ONCE = 500
 
 
 def schema_name(vault: str) -> str:
@@ -57,6 +60,19 @@ class VaultStore:
         if removed:
             self.edges.remove(removed)
 
+    def derive_missing_symbols(self) -> None:
+        """A migration cannot seal, so one that changes how symbols are stored leaves their tables empty."""
+        if not self.symbols.are_missing():
+            return
+        catalog = Catalog(self.log, self.keys)
+        with self.schema.transaction():
+            self.schema.lock("migrations")
+            catalog.refresh()
+            for files in batched(catalog.all(), FILES_OPENED_AT_ONCE):
+                outlines = self.contents.logged.get({file.version.outline for file in files})
+                self.symbols.remove([file.id for file in files])
+                self.symbols.add((file.place, outlines[file.version.outline].symbols) for file in files)
+
     def start_over(self, files: list[int]) -> None:
         """Have these files read again, and then treated as if they were new."""
         with self.schema.transaction():
@@ -73,4 +89,4 @@ class VaultStore:
         """Renew the statistics that the query planner needs after a large change."""
         with self.schema.transaction():
             self.schema.run("SET LOCAL default_statistics_target = 5")  # Keyed ids are even, so a small sample does.
-            self.schema.run("ANALYZE files, symbols (id, file, name), note_edges (file, target), unresolved")
+            self.schema.run("ANALYZE files, symbols (id, file), symbol_lookups, note_edges (file, target), unresolved")
