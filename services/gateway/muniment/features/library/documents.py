@@ -118,9 +118,14 @@ class Document:
 
     def labels(self, passage: Passage) -> str:
         """Its headings, and its document's path and names."""
-        path = "" if self.corpus in UNFILED else self.place.path.rpartition(".")[0] or self.place.path
+        path, aliases = self._labels_of_all
         title = "" if passage.context.startswith(self.title) else self.title
-        return f"{path} {title[:LABEL_CHARS]} {' '.join(self.aliases)[:LABEL_CHARS]} {passage.context[:LABEL_CHARS]}"
+        return f"{path} {title[:LABEL_CHARS]} {aliases} {passage.context[:LABEL_CHARS]}"
+
+    @cached_property
+    def _labels_of_all(self) -> tuple[str, str]:
+        path = "" if self.corpus in UNFILED else self.place.path.rpartition(".")[0] or self.place.path
+        return path, " ".join(self.aliases)[:LABEL_CHARS]
 
 
 def corpus_of(is_note: bool, symbol_count: int) -> Corpus:

@@ -9,7 +9,7 @@ import Stemmer
 from muniment.features.library.documents import Document, corpus_of, file_document
 from muniment.features.library.jobs import in_batches
 from muniment.features.library.opening import IndexedFile, IndexedNote
-from muniment.features.library.parts import entries_of
+from muniment.features.library.parts import add_document
 from muniment.graph.catalog import File
 from muniment.graph.contents import Contents
 from muniment.graph.keywords.building import ShardBuilder
@@ -51,7 +51,7 @@ def build_shards(contents: Contents, files: Collection[File]) -> Iterator[BuiltS
     """Files whose passages are not in the cache are left out."""
     builder, indexed = ShardBuilder(), []
     for file, document in _documents(contents, sorted(files, key=lambda file: file.place)):
-        builder.add_file(document.language, entries_of(document))
+        add_document(builder, document)
         indexed.append(_indexed(file, document))
         if builder.chars >= SHARD_CHARS:
             yield BuiltShard(indexed, builder.build())

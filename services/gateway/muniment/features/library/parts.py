@@ -1,18 +1,17 @@
 """A shard of the keyword index, with what it takes to choose among its files without opening any."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from itertools import product
 
 import numpy as np
 
 from muniment.engine.snapshot import HiddenFolders
 from muniment.features.library.documents import Corpus, Document, SideRole
-from muniment.graph.keywords.building import Entry, ShardBuilder
+from muniment.graph.keywords.building import ShardBuilder
 from muniment.graph.keywords.index import Mask
 from muniment.graph.keywords.languages import FUNCTION_WORDS
 from muniment.graph.keywords.shards import Shard
-from muniment.graph.keywords.terms import fold
 from muniment.shared.links import Place
 
 SECTIONS = {section: number for number, section in enumerate(product(Corpus, (None, *SideRole)))}
@@ -60,7 +59,7 @@ def held_part(documents: Iterable[Document]) -> Part:
     """For documents that are stored nowhere else, which it keeps."""
     ordered, builder = sorted(documents, key=lambda each: each.place), ShardBuilder()
     for document in ordered:
-        builder.add_file(document.language, entries_of(document))
+        add_document(builder, document)
     return Part(
         builder.build(),
         [each.id for each in ordered],
@@ -71,7 +70,6 @@ def held_part(documents: Iterable[Document]) -> Part:
     )
 
 
-def entries_of(document: Document) -> Iterator[Entry]:
-    for position, passage in enumerate(document.passages):
-        names = " ".join([fold(symbol.name) for symbol in document.definitions.get(position, ())]).split()
-        yield Entry(document.labels(passage), passage.text, passage.start, names)
+def add_document(builder: ShardBuilder, document: Document) -> None:
+    names = ((symbol.name, position) for position, symbols in document.definitions.items() for symbol in symbols)
+    builder.add_file(document.language, document.passages, map(document.labels, document.passages), names)

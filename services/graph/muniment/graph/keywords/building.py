@@ -5,10 +5,9 @@ analyzed in Python, and all the rest is done on arrays.
 """
 
 import re
-from array import array
 from collections import defaultdict
-from collections.abc import Iterable
-from itertools import count
+from collections.abc import Iterable, Sequence
+from itertools import chain, count
 from typing import NamedTuple
 
 import numpy as np
@@ -16,23 +15,13 @@ from numpy.typing import NDArray
 
 from muniment.graph.keywords.postings import NUMBER_BITS, Postings, pack, sort_terms
 from muniment.graph.keywords.shards import COUNT_BITS, Shard, table
-from muniment.graph.keywords.terms import EXACT_WORD, LINE_BREAK, analyzer, runs_and_breaks
+from muniment.graph.keywords.terms import EXACT_WORD, LINE_BREAK, analyzer, fold, runs_and_breaks
 from muniment.graph.numbering import NO_NUMBERS, Numbers, is_first_of_equals, ranges
+from muniment.shared.outline import Passage
 
 _EXACT_WORD_OR_BREAK = re.compile(f"{EXACT_WORD.pattern}|{LINE_BREAK}")
 _EXACT_LENGTHS = 24
 _SIGNIFICANT_BITS = 4
-
-
-class Entry(NamedTuple):
-    """One passage."""
-
-    labels: str
-    """What else it is found by, such as its path and its headings."""
-    text: str
-    first_line: int
-    names: list[str]
-    """Those that it defines, folded."""
 
 
 class ShardBuilder:
@@ -44,39 +33,45 @@ class ShardBuilder:
         self._first_lines: list[int] = []
         self._row_counts: list[int] = []
         self._names: list[str] = []
-        self._name_counts: list[int] = []
+        self._defining: list[int] = []
 
-    def add_file(self, language: str, entries: Iterable[Entry]) -> None:
-        stream, first = self._streams[language], len(self._first_lines)
-        for labels, text, first_line, names in entries:
-            stream.add(len(self._first_lines), labels, text)
-            self._first_lines.append(first_line)
-            self._row_counts.append(text.count("\n") + 1)
-            self._names += names
-            self._name_counts.append(len(names))
-            self.chars += len(text)
-        self._passage_counts.append(len(self._first_lines) - first)
+    def add_file(
+        self, language: str, passages: Sequence[Passage], labels: Iterable[str], names: Iterable[tuple[str, int]]
+    ) -> None:
+        """`labels` are what else each passage is found by. Each of `names` has the position of its definition."""
+        first, texts = len(self._first_lines), [passage.text for passage in passages]
+        self._streams[language].add(range(first, first + len(texts)), labels, texts)
+        self._passage_counts.append(len(texts))
+        self._first_lines += [passage.start for passage in passages]
+        self._row_counts += [text.count("\n") + 1 for text in texts]
+        self.chars += sum(map(len, texts))
+        for name, position in names:
+            if position < len(texts):
+                for word in fold(name).split():
+                    self._names.append(word)
+                    self._defining.append(first + position)
 
     def build(self) -> Shard:
         row_counts, passage_counts = np.array(self._row_counts, np.int64), np.array(self._passage_counts, np.int64)
         first_rows = row_counts.cumsum() - row_counts
-        terms, lengths = self._terms()
+        streams = {language: stream.runs(row_counts) for language, stream in self._streams.items()}
+        terms, lengths = self._terms(streams)
         files = np.arange(len(passage_counts)).repeat(passage_counts)
         term_counts = np.bincount(files, lengths, len(passage_counts)).astype(np.int64)
         return Shard(
             terms,
             self._defined_names(),
-            self._exact_words(first_rows),
+            _exact_words(streams.values(), first_rows),
             table(passage_counts, term_counts),
             table(_rounded(lengths), first_rows, self._first_lines),
         )
 
-    def _terms(self) -> tuple[Postings, Numbers]:
+    def _terms(self, streams: dict[str, "_Runs"]) -> tuple[Postings, Numbers]:
         """With how many each passage has."""
         found = _Pairs()
-        for language, stream in self._streams.items():
-            of_runs = f" {LINE_BREAK} ".join(map(analyzer(language).terms_of_run, stream.distinct_runs)).split()
-            found.add_by_runs(of_runs, stream.runs, stream.passages << COUNT_BITS)
+        for language, runs in streams.items():
+            of_runs = f" {LINE_BREAK} ".join(map(analyzer(language).terms_of_run, runs.distinct)).split()
+            found.add_by_runs(of_runs, runs.numbers, runs.passages << COUNT_BITS)
         terms, pairs = found.sorted()
         lengths = np.bincount(pairs.astype(np.uint32) >> COUNT_BITS, minlength=len(self._first_lines))
         firsts = np.flatnonzero(is_first_of_equals(pairs))
@@ -85,52 +80,52 @@ class ShardBuilder:
 
     def _defined_names(self) -> Postings:
         found = _Pairs()
-        found.add(self._names, np.arange(len(self._name_counts)).repeat(self._name_counts))
+        found.add(self._names, np.array(self._defining, np.int64))
         return found.packed()
 
-    def _exact_words(self, first_rows: Numbers) -> Postings:
-        found = _Pairs()
-        for stream in self._streams.values():
-            of_runs = _EXACT_WORD_OR_BREAK.findall(LINE_BREAK.encode().join([b"", *stream.distinct_runs[1:]]).decode())
-            is_text = (lines := stream.lines) >= 0
-            found.add_by_runs(of_runs, stream.runs[is_text], (first_rows[stream.passages] + lines)[is_text])
-        return found.packed()
+
+def _exact_words(streams: Iterable["_Runs"], first_rows: Numbers) -> Postings:
+    found = _Pairs()
+    for runs in streams:
+        of_runs = _EXACT_WORD_OR_BREAK.findall(LINE_BREAK.encode().join([b"", *runs.distinct[1:]]).decode())
+        is_text = runs.lines >= 0
+        found.add_by_runs(of_runs, runs.numbers[is_text], (first_rows[runs.passages] + runs.lines)[is_text])
+    return found.packed()
+
+
+class _Runs(NamedTuple):
+    distinct: list[bytes]
+    """By number. The first is the line break."""
+    numbers: Numbers
+    """Of each run in turn, as are the other arrays."""
+    passages: Numbers
+    lines: Numbers
+    """From 0 in its passage. A label has -1."""
 
 
 class _Stream:
-    """The runs of all passages in one language, each by its number. That of a line break is 0."""
+    """All passages in one language, each as a line of labels and then its own lines."""
 
     def __init__(self) -> None:
         self._numbers = defaultdict(count(1).__next__, {LINE_BREAK.encode(): 0})
-        self._runs = array("i")
+        self._runs = [NO_NUMBERS]
         self._passages: list[int] = []
-        self._sizes: list[int] = []
 
-    def add(self, passage: int, labels: str, text: str) -> None:
-        found = runs_and_breaks(labels.replace("\n", " ") + "\n" + text)
-        self._runs.fromlist(list(map(self._numbers.__getitem__, found)))
-        self._passages.append(passage)
-        self._sizes.append(len(found))
+    def add(self, passages: range, labels: Iterable[str], texts: list[str]) -> None:
+        lines = (label.replace("\n", " ") for label in labels)
+        found = runs_and_breaks("\n".join([*chain.from_iterable(zip(lines, texts, strict=True)), ""]))
+        self._runs.append(np.fromiter(map(self._numbers.__getitem__, found), np.int64, len(found)))
+        self._passages += passages
 
-    @property
-    def distinct_runs(self) -> list[bytes]:
-        return list(self._numbers)
-
-    @property
-    def runs(self) -> Numbers:
-        return np.asarray(self._runs)
-
-    @property
-    def passages(self) -> Numbers:
-        """Of each run."""
-        return np.array(self._passages, np.int64).repeat(self._sizes)
-
-    @property
-    def lines(self) -> Numbers:
-        """Of each run, from 0 in its passage. Those of labels have -1."""
-        breaks, sizes = np.r_[0, (self.runs == 0).cumsum()], np.array(self._sizes, np.int64)
-        lines: Numbers = breaks[1:] - breaks[sizes.cumsum() - sizes].repeat(sizes) - 1
-        return lines
+    def runs(self, row_counts: Numbers) -> _Runs:
+        numbers, passages = np.concatenate(self._runs), np.array(self._passages, np.int64)
+        words = np.flatnonzero(numbers)
+        lines_before = words - np.arange(len(words))
+        line_counts = row_counts[passages] + 1
+        lines = ranges(np.full(len(passages), -1), line_counts)
+        return _Runs(
+            list(self._numbers), numbers[words], passages.repeat(line_counts)[lines_before], lines[lines_before]
+        )
 
 
 class _Pairs:

@@ -31,8 +31,8 @@ UNSPACED_RUN = re.compile(f"([{UNSPACED}]+)")
 PART_BOUNDARY = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|^v(?=\d+\.)")
 ACCENTS = re.compile(f"[\u0300-\u036f{VOWEL_MARKS}\u0640]")
 UNACCENTED = str.maketrans("ıøłđ\N{ARABIC LETTER ALEF WASLA}", "iold\N{ARABIC LETTER ALEF}")
-_SEPARATORS, _SEPARATORS_BUT_SIGNS, _SEPARATORS_BUT_DOTS = (
-    re.sub(rb"[^\n\w\x80-\xff%b]" % kept, b" ", bytes(range(256))) for kept in (b"", b"+#", b"+#.")
+_SEPARATORS, _SEPARATORS_BUT_SIGNS = (
+    re.sub(rb"[^\n\w\x80-\xff%b]" % kept, b" ", bytes(range(256))) for kept in (b"", b"+#")
 )
 _DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"000000000")
 _PLAIN_FUNCTION_WORDS = {
@@ -56,7 +56,9 @@ def words(text: str) -> list[str]:
 def fold(word: str) -> str:
     """Drop case, and accents other than those of Cyrillic, where they make another letter."""
     lower = word.casefold()
-    if lower.isascii() or "а" <= lower[:1] <= "я":
+    if lower.isascii():
+        return lower
+    if "а" <= lower[:1] <= "я":
         return lower.replace("ё", "е")
     return unicodedata.normalize("NFC", ACCENTS.sub("", unicodedata.normalize("NFD", lower))).translate(UNACCENTED)
 
@@ -87,13 +89,16 @@ def _encoded(text: str) -> bytes:
 
 
 def _spaced_runs(text: str) -> bytes:
+    """Runs of what words are made of, with spaces or line breaks between. A dot stays only between digits."""
     data = _encoded(text)
-    has_version = b"0.0" in data.translate(_DIGITS_AS_ZEROS)
-    return data.translate(_SEPARATORS_BUT_DOTS if has_version else _SEPARATORS_BUT_SIGNS)
+    shapes, spaced, at = data.translate(_DIGITS_AS_ZEROS), bytearray(data.translate(_SEPARATORS_BUT_SIGNS)), 0
+    while at := shapes.find(b"0.0", at) + 1:
+        spaced[at] = ord(".")
+    return bytes(spaced)
 
 
 def runs_and_breaks(text: str) -> list[bytes]:
-    """The runs of what words are made of, with a `LINE_BREAK` between lines."""
+    """With a `LINE_BREAK` between lines."""
     return _spaced_runs(text).replace(b"\n", _SPACED_BREAK).split()
 
 
@@ -115,7 +120,7 @@ class Analyzer(dict[bytes, str]):
     def terms_of_run(self, run: bytes) -> str:
         """This remembers nothing."""
         text = run.decode()
-        is_one_word = text.isascii() and text.isidentifier()
+        is_one_word = run.isalnum() or (run.isascii() and text.isidentifier())
         return self._terms_of(text) if is_one_word else " ".join(map(self._terms_of, words(text)))
 
     def stem(self, word: str) -> str:
@@ -136,7 +141,7 @@ class Analyzer(dict[bytes, str]):
         return terms
 
     def _terms_of(self, word: str) -> str:
-        if is_unspaced(word):
+        if not word.isascii() and is_unspaced(word):
             return " ".join([*word, *parts(word)] if len(word) > 1 else word)
         pieces = filter(None, word.split("_")) if len(word) <= LONGEST_WORD else ()
         stems = " ".join(map(self._stems_of_piece, pieces))
