@@ -25,6 +25,7 @@ def pom(artifact, *dependencies, parent=""):
     [
         {"web/build.gradle": "dependencies {\n// api project(':north')\nimplementation project(':south') }"},
         {"web/build.gradle": "dependencies { runtimeOnly project(':north'); compile project(path: ':south') }"},
+        {"web/build.gradle": "dependencies {\xa0implementation\xa0project(':south')\xa0}"},
         {"web/build.gradle.kts": 'dependencies { testImplementation(project(":north")); api(project(":south")) }'},
         {
             "settings.gradle.kts": 'include(":deep-south")\nproject(":deep-south").projectDir = file("south")',

@@ -8,7 +8,10 @@ app = Flask(__name__)
 @app.get("/")
 def home(): return Cart().total(), getattr(Cart(), f"show_{kind}")
 
-class Order(forms.Form):
+class Checks:
+    def clean_size(self): ...
+
+class Order(Checks, forms.Form):
     def clean_count(self): ...
     def _left_over(self): ...
 """,

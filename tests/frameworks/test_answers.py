@@ -46,6 +46,8 @@ def test_a_request_is_evidence_on_the_board(make_vault):
 
 def test_a_saved_route_reaches_the_requests_that_now_fit_it(make_vault):
     vault = make_vault(SHOP | {"web/fans.ts": "export const spin = () => fetch('/v1/fans/spin')\n"})
+    vault.catch_up()
     vault.write({"api/app.py": SHOP["api/app.py"] + "\n@router.get('/fans/spin')\ndef spin_fan(): ...\n"})
+    vault.catch_up()
     callers = vault.call("code_impact", target="spin_fan")["callers"]
     assert "sym://main/web/fans.ts#fn:spin" in [each["id"] for each in callers]

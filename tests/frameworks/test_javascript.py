@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.calls import calls
 from tests.support.wiring import may_run, references, routes, runs
 
@@ -180,3 +182,39 @@ def test_routers_that_all_mount_each_other_are_still_linked():
 def test_a_mount_in_a_test_adds_no_route_to_the_application():
     test = 'const app = express()\napp.use("/probe", require("./lamps"))\nit("runs", () => {})'
     assert routes(EXPRESS | {"lamps.test.js": test}) == routes(EXPRESS)
+
+
+def test_the_handlers_of_a_next_route_are_what_its_file_exports():
+    route = "function handle() {}\nfunction DELETE() {}\nexport { handle as GET, handle as POST }"
+    assert routes({"app/lamps/route.ts": route}) == [
+        "GET /lamps -> app/lamps/route.ts:handle",
+        "POST /lamps -> app/lamps/route.ts:handle",
+    ]
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        "axios.create({ baseURL: '/api' }).post('/lamps')",
+        "axios\n.create({ baseURL: '/api' })\n.post('/lamps', {})",
+        "axios.post('/lamps', {}, { baseURL: '/api' })",
+        "fetch('/api/lamps', options)",
+    ],
+)
+def test_a_request_may_have_its_base_url_in_place_and_its_method_elsewhere(request_):
+    files = {"app/api/lamps/route.ts": "export function POST() {}", "web.ts": f"import axios from 'axios';\n{request_}"}
+    assert runs(files) == ["web.ts -> app/api/lamps/route.ts:POST"]
+
+
+def test_an_angular_component_may_hold_its_template():
+    component = """
+        @Component({ template: `<i *ngFor="let lamp of lamps" (click)="dim()">
+            {{ lamp.name | shout }}</i>` })
+        class Room { lamps: Lamp[]; dim() {}; idle() {} }
+        class Lamp { name = '' }
+        @Pipe({ name: 'shout' }) class Shout {}
+    """
+    files = {"a.ts": component}
+    read = [edge.rpartition(":")[2] for edge in references(files) if edge.startswith("a.ts:Room ->")]
+    assert read == ["Lamp.name", "Room.dim", "Room.lamps"]
+    assert runs(files) == ["a.ts:Room -> a.ts:Shout"]

@@ -91,3 +91,18 @@ def test_the_string_of_a_rest_controller_is_no_template():
         "templates/ok.html": '<p th:text="${a}"></p>',
     }
     assert runs(files) == []
+
+
+def test_a_map_or_a_path_of_a_file_makes_no_request():
+    files = {
+        "app.py": "@app.get('/lamps')\ndef lamps(): ...",
+        "use.py": "def f():\n    seen = {}\n    seen.get('/lamps')",
+        "use.js": "function f() { const seen = new Map(); seen.get('/lamps') }",
+        "Use.java": 'class Use { void f() { Paths.get("/lamps"); } }',
+    }
+    assert runs(files) + may_run(files) == []
+
+
+def test_a_store_that_fills_a_struct_adds_no_route():
+    store = 'package a\ntype Row struct{}\nfunc f(db DB) { var row Row; db.Get("/lamps/1", &row) }'
+    assert routes({"a.go": store}) == []

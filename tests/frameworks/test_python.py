@@ -369,3 +369,48 @@ def test_a_request_is_not_also_guessed_to_be_a_method_of_its_name():
 def test_an_object_may_run_what_its_decorator_was_given():
     code = "auth = Auth()\n@auth.verify\ndef check(): ...\napp = Flask()\n@app.route('/')\ndef index(): ..."
     assert may_run({"a.py": code}) == ["a.py:auth -> a.py:check"]
+
+
+def test_a_setting_is_read_under_any_name():
+    files = {"settings.py": "SIZE = 3", "use.py": "from django.conf import settings as own\ndef size(): own.SIZE"}
+    assert references(files) == ["use.py:size -> settings.py:SIZE"]
+
+
+def test_middleware_may_be_added_in_steps():
+    settings = """
+        MIDDLEWARE = ["mw.A"] + BASE
+        MIDDLEWARE += ["mw.B"]
+        MIDDLEWARE.insert(0, "mw.C")
+        OLD_MIDDLEWARE += ["mw.D"]
+    """
+    files = {"settings.py": settings, "mw.py": "".join(f"class {name}: ...\n" for name in "ABCD")}
+    assert entry_points(files, "middleware") == [f"every request -> mw.py:{name}" for name in "ABC"]
+
+
+def test_a_request_runs_only_the_actions_of_a_generic_view_that_are_for_its_method():
+    files = {
+        "urls.py": """
+            from rest_framework import generics, viewsets
+            class Lamps(generics.ListCreateAPIView):
+                def list(self): ...
+                def perform_create(self): ...
+            class Fans(viewsets.ViewSet):
+                def list(self): ...
+                def spin(self): ...
+            urlpatterns = [path("lamps/", Lamps.as_view()), path("fans/", Fans.as_view({"post": "spin"}))]
+        """,
+        "test_it.py": "def test_it(client): client.post('/lamps/'); client.post('/fans/')",
+    }
+    assert [edge.rpartition(":")[2] for edge in runs(files)] == ["Fans", "Fans.spin", "Lamps", "Lamps.perform_create"]
+
+
+def test_a_hook_of_a_blueprint_is_no_middleware_of_the_application():
+    app = """
+        from flask import Blueprint
+        lamps = Blueprint("lamps", __name__)
+        @lamps.before_request
+        def own(): ...
+        @lamps.before_app_request
+        def everywhere(): ...
+    """
+    assert entry_points({"app.py": app}, "middleware") == ["every request -> app.py:everywhere"]

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.calls import calls, symbols
 from tests.support.wiring import may_run, references, routes, runs
 
@@ -156,3 +158,43 @@ def test_blade_includes_views_and_names_routes():
     assert runs(files) == [f"LampController.php:LampController.index -> {page}", f"{page} -> {row}"]
     assert may_run(files) == [f"LampController.php:LampController.dim -> {kind}"]
     assert references(files, page) == [f"{page} -> LampController.php:LampController.dim"]
+
+
+@pytest.mark.parametrize(
+    ("drawn", "path", "helper"),
+    [
+        ("resource(:lamp) { get :dim }", "/lamp/dim", "dim_lamp"),
+        ("resource(:lamp) { member { get :dim } }", "/lamp/dim", "dim_lamp"),
+        ("resources(:lamps) { get :dim }", "/lamps/{lamp_id}/dim", "lamp_dim"),
+        ("resources(:lamps) { get :dim, on: :member }", "/lamps/{id}/dim", "dim_lamp"),
+        ("resources(:lamps) { get 'low', to: 'lamps#dim', on: :collection }", "/lamps/low", "low_lamps"),
+        ("resources(:lamps) { collection { get 'low', to: 'lamps#dim' } }", "/lamps/low", "low_lamps"),
+    ],
+)
+def test_where_a_rails_route_is_drawn_decides_its_path_and_its_name(drawn, path, helper):
+    files = {"config/routes.rb": drawn, LAMPS: "class LampsController\n  def dim; end\nend"}
+    assert routes(files) == [f"GET {path} -> {LAMPS}:LampsController.dim"]
+    users = {"app/menu.rb": f"{helper}_path", "app/other.rb": f"user.{helper}_path"}
+    assert references(files | users, "app/") == [f"app/menu.rb -> {LAMPS}:LampsController.dim"]
+
+
+def test_a_view_answers_for_an_action_without_a_method_but_a_partial_does_not():
+    views = {"app/views/lamps/index.html.erb": "<%= 1 %>", "app/views/lamps/_show.html.erb": "<%= 1 %>"}
+    assert routes({"config/routes.rb": "resources :lamps"} | views) == ["GET /lamps -> app/views/lamps/index.html.erb"]
+
+
+def test_a_laravel_route_without_a_handler_keeps_its_requests_from_the_others():
+    files = {
+        "routes/web.php": """
+            <?php
+            Route::redirect('/old', '/new');
+            Route::view('/about', 'pages.about');
+            Route::get('/{page}', [Pages::class, 'show']);
+        """,
+        "app/Pages.php": "<?php class Pages { function show() {} }",
+        "resources/views/pages/about.blade.php": "{{ $name }}",
+        "tests/ATest.php": "<?php class ATest { function testA() { $this->get('/old'); $this->get('/about'); } }",
+    }
+    assert [edge for edge in runs(files) if "ATest" in edge] == [
+        "tests/ATest.php:ATest.testA -> resources/views/pages/about.blade.php"
+    ]

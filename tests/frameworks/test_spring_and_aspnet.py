@@ -104,3 +104,18 @@ def test_aspnet_routes_by_attribute_by_call_and_by_page():
         "POST /v1/lamps/{id} -> A.cs:LampsController.Dim",
     ]
     assert runs(files)[-1] == "ApiTests.cs:ApiTests.Dims -> A.cs:LampsController.Dim"
+
+
+def test_an_inherited_mapping_lies_under_the_prefix_of_each_heir():
+    files = {
+        "Crud.java": 'abstract class Crud { @GetMapping("/{id}") void one() {} }',
+        "Api.java": 'interface Api { @PostMapping("/spin") void spin(); }',
+        "Lamps.java": '@RequestMapping("/lamps") class Lamps extends Crud {}',
+        "Fans.java": '@RequestMapping("/fans") class Fans extends Crud implements Api {}',
+    }
+    assert [route.split()[1] for route in routes(files)] == ["/fans/{id}", "/lamps/{id}", "/fans/spin"]
+
+
+def test_a_conventional_path_has_its_area_and_the_name_that_an_action_gives_itself():
+    controller = '[Area("Admin")] class LampsController { [HttpPost, ActionName("Dim")] void Confirmed() {} }'
+    assert routes({"A.cs": controller}) == ["POST /admin/lamps/dim/{id} -> A.cs:LampsController.Confirmed"]

@@ -312,3 +312,40 @@ def test_a_lost_name_is_looked_for_where_no_edge_leads(review):
             "symbol": "sym://main/app/utils.py#fn:unquote",
         }
     ]
+
+
+def test_a_file_that_only_imports_is_marked_and_comes_last(review):
+    for utils in "def keep():\n    return 1\n", UTILS.replace("1:-1", "1:"):
+        callers = review({"app/utils.py": utils})["callers"]
+        marks = [each.get("imports", False) for each in callers]
+        assert marks == sorted(marks) == ["#" not in each["id"] for each in callers]
+        assert any(marks)
+
+
+ROUTES, LAMPS = "config/routes.rb", "app/controllers/lamps_controller.rb"
+RAILS = {
+    ROUTES: 'Rails.application.routes.draw do\n  get "/top" => "lamps#top"\n  resources :lamps\nend\n',
+    LAMPS: "class LampsController < Base\n  def top; end\n  def index; end\n  def create; end\nend\n",
+    "app/views/lamps/index.html.erb": "<%= top_path %>\n<%= lamps_path %>\n",
+    "spec/lamps_spec.rb": 'it("a") { get "/top" }\nit("b") { get "/lamps" }\nit("c") { post lamps_path }\n',
+}
+
+
+def test_what_rails_still_answers_is_not_certainly_broken(repository, open_folder):
+    repository.commit(RAILS)
+    vault = open_folder(repository.folder)
+
+    def after(files):
+        vault.write(RAILS | files)
+        return lines_of(vault.call("code_review"))
+
+    def without(action):
+        return {LAMPS: RAILS[LAMPS].replace(f"  def {action}; end\n", "")}
+
+    redirect = {ROUTES: RAILS[ROUTES].replace('"lamps#top"', 'redirect("/lamps")')}
+    assert after(redirect | without("top")) == ["spec/lamps_spec.rb:1?"]
+    assert after(without("top")) == [f"{ROUTES}:2", "spec/lamps_spec.rb:1"]
+    assert after(without("index")) == []
+    assert after({"app/views/lamps/index.html.erb": None}) == [f"{LAMPS}:1?"]
+    renamed = {ROUTES: RAILS[ROUTES].replace('#top"', '#top", as: :best')}
+    assert after(renamed) == ["app/views/lamps/index.html.erb:1"]

@@ -23,6 +23,8 @@ class Broken(Struct, omit_defaults=True):
     reason: str
     uncertain: bool = False
     source_id: str = ""
+    imports: bool = False
+    """The line is an import."""
 
 
 def broken_uses(context: Context, comparison: Comparison, changes: list[Change]) -> list[Broken]:
@@ -48,6 +50,7 @@ def broken_uses(context: Context, comparison: Comparison, changes: list[Change])
             _reason(each, by_old_identity.get((each.target, each.target_key))),
             not each.is_certain,
             context.snapshot.source_id(each.place),
+            each.is_import,
         )
         for each in breaks
         if all(map(context.caller.sees, (each.place, each.target, *(each.instead or ())[:1])))

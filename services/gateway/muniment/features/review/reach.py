@@ -31,6 +31,8 @@ class Affected(Struct, omit_defaults=True):
     lines: str
     measured: bool = False
     uncertain: bool = False
+    imports: bool = False
+    """It only imports what changed."""
 
 
 class Reach:
@@ -41,16 +43,20 @@ class Reach:
         self._graph = code_graph(context)
         self._changed = {node.id: node for node in nodes.values()}
         # What used a removed symbol has no edge to it any more, so the walk starts from the broken uses themselves.
-        self._seeds = _around(context, broken) | self._changed
+        around = _around(context, broken)
+        self._seeds = {node.id: node for node, _ in around} | self._changed
+        self._using = {node.id for node, each in around if not each.imports}
         self._old_digests = {context.home.keys.node(*c.old.identity): c.old.digest for c in changes if c.old}
 
     def callers(self, depth: int, limit: int) -> tuple[list[Affected], int]:
-        """The first of them, nearest first, and how many there are."""
+        """The first of them, nearest first and imports last, and how many there are."""
         from muniment.features.code.callers import callers_of
 
-        users = [Affected(node.uri, 1, node.lines) for id, node in self._seeds.items() if id not in self._changed]
+        broken = (node for id, node in self._seeds.items() if id not in self._changed)
+        users = [Affected(node.uri, 1, node.lines, imports=node.id not in self._using) for node in broken]
         steps = callers_of(self._graph, [id for id, node in self._seeds.items() if node.symbol], depth)
-        return users + self.describe(steps.between(0, limit)), len(users) + len(steps)
+        listed = sorted(users + self.describe(steps.between(0, limit)), key=lambda each: each.imports)
+        return listed, len(users) + len(steps)
 
     def tests(self, unlikely: bool) -> list[Step]:
         """Each change has a walk of its own and they take turns, so that a well-tested one hides no other's tests."""
@@ -81,13 +87,14 @@ class Reach:
                 line_span(step.line, step.line) if step.line else found[step.id].lines,
                 step.predicate is Predicate.COVERS,
                 not step.is_proven,
+                step.predicate is Predicate.IMPORTS,
             )
             for step in steps
             if step.id in found
         ]
 
 
-def _around(context: Context, broken: list[Broken]) -> dict[int, Node]:
+def _around(context: Context, broken: list[Broken]) -> list[tuple[Node, Broken]]:
     """The innermost symbol around each broken use, or else its file."""
     cited = {(each.source_id, each.source) for each in broken}
     files = {
@@ -98,12 +105,12 @@ def _around(context: Context, broken: list[Broken]) -> dict[int, Node]:
     by_file: dict[int, list[Node]] = defaultdict(list)
     for node in visible(context, context.store.symbols.in_files([file.id for file in files.values()])):
         by_file[node.file.id].append(node)
-    around = {}
+    around = []
     for each in broken:
         if (file := files.get((each.source_id, each.source))) is None:
             continue
         line = int(each.lines.partition("-")[0])
         spans = {n.symbol.start: n for n in by_file[file.id] if n.symbol and n.symbol.start <= line <= n.symbol.end}
         node = spans[max(spans)] if spans else Node(file.id, file, None)
-        around[node.id] = node
+        around.append((node, each))
     return around

@@ -40,6 +40,7 @@ class _Search:
         self._live: set[int] = set()
         self._entries = all_entry_points(context)
         self._heirs: dict[int, list[int]] = defaultdict(list)
+        self._bases: dict[int, set[int]] = defaultdict(set)
         self._exemptions = Exemptions(context)
         self._mentions = MentionSearch(context, len(nodes))
         self._hits = cache(self._mentions.of)
@@ -75,6 +76,7 @@ class _Search:
                     self._keeps[source].append(target)
                 if predicate == Predicate.INHERITS:
                     self._heirs[target].append(source)
+                    self._bases[source].add(target)
                 if predicate == Predicate.OVERRIDES:
                     self._keeps[target].append(source)
                 else:
@@ -96,6 +98,12 @@ class _Search:
             if (id := pending.pop()) not in found:
                 found.add(id)
                 pending += self._heirs.get(id, ())
+        # The dependency also finds the methods that such a type has from its mixins and its other bases.
+        pending = list(found)
+        while pending:
+            fresh = self._bases[pending.pop()] - found
+            found |= fresh
+            pending += fresh
         return found
 
     def _spread(self, ids: Iterable[int]) -> None:

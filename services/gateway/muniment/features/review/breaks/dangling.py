@@ -111,8 +111,9 @@ class DanglingSearch:
         is_certain &= not (predicates and predicates <= UNCERTAIN_PREDICATES)
         used = _used(site)
         name = used.path if isinstance(used, Import) else last_name(used)
+        is_of_file, is_import = isinstance(used, Import), site.use is Use.IMPORT
         for line in site.places[1::2]:
-            yield Break(place, line, *target, name, is_certain=is_certain, is_of_file=isinstance(used, Import))
+            yield Break(place, line, *target, name, is_certain=is_certain, is_of_file=is_of_file, is_import=is_import)
 
     def _guessed_before(self, place: Place, suspects: set[Expression]) -> Iterator[Break]:
         calls = CallSites(*self._linker.view(place))

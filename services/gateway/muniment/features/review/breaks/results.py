@@ -21,3 +21,4 @@ class Break(Struct, array_like=True, frozen=True, gc=False):
     """`name` is a key, such as a path, by which a framework found the target."""
     instead: tuple[Place, str] | None = None
     """What the key leads to now, if anything."""
+    is_import: bool = False

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from muniment.features.review.breaks.results import Break
 from muniment.ingest.code.expressions import Expression, Keyword, Local, Text, Tuple, last_name
-from muniment.ingest.code.invocations import Invocation
+from muniment.ingest.code.invocations import Invocation, Shape
 from muniment.ingest.code.wiring.edges import WiredUse
+from muniment.ingest.code.wiring.facts import file_stem
 from muniment.shared.folder_roles import is_example_path
 from muniment.shared.links import UNCERTAIN_PREDICATES, Edge, Place, Predicate
 from muniment.shared.outline import qualified_name
@@ -30,15 +31,35 @@ def unwired(
     The file may itself have changed, so a use is known by how it is written, and not by its line.
     """
     had: dict[object, list[Edge]] = defaultdict(list)
+    providers: dict[object, set[object]] = defaultdict(set)
     for use in before:
         had[_as_written(use.invocation)] += (edge for edge in use.edges if _is_telling(place, edge, gone))
+        providers[_as_written(use.invocation)].update((at, _as_written(each)) for at, each in use.providers)
     for use in after:
-        old = had.get(_as_written(use.invocation), [])
+        old = had.get(written := _as_written(use.invocation), [])
         kept = {(place, use.invocation.source), *map(_target, use.edges)}  # A symbol has no edge to itself.
-        for edge in sorted((edge for edge in old if _target(edge) not in kept), key=_is_guess):
-            if found := _fate(place, edge, use, old, fresh):
-                yield found
-                break
+        lost = sorted((edge for edge in old if _target(edge) not in kept), key=_is_guess)
+        if use.invocation.shape is Shape.FILE:
+            yield from _lost_by_convention(place, lost, use, gone)
+        elif found := next(filter(None, (_fate(place, edge, use, old, fresh) for edge in lost)), None):
+            yield from _unless_still_provided(found, old, use, providers[written])
+
+
+def _lost_by_convention(place: Place, lost: list[Edge], use: WiredUse, gone: Container[_Target]) -> Iterator[Break]:
+    """No line asks for the view of an action's name, so the action may well do without, as when it redirects."""
+    served = {edge.source_key for edge in use.edges}
+    for edge in lost:
+        if edge.source_key and edge.source_key not in served and (place, edge.source_key) not in gone:
+            name = qualified_name(edge.source_key)
+            yield Break(place, edge.line, *_target(edge), name, is_certain=False, is_wired=True)
+
+
+def _unless_still_provided(found: Break, had: list[Edge], use: WiredUse, providers: set[object]) -> Iterator[Break]:
+    """A key may be provided without any code behind it in the vault, as by a redirect or a dependency's view."""
+    if use.providers and all(edge.predicate is Predicate.REFERENCES for edge in had):
+        return  # Only the key was needed, as for a route's name.
+    rewritten = next((at for at, each in use.providers if (at, _as_written(each)) not in providers), None)
+    yield replace(found, is_certain=False, instead=(rewritten, "")) if rewritten and found.is_certain else found
 
 
 def _is_telling(place: Place, edge: Edge, gone: Container[_Target]) -> bool:
@@ -76,7 +97,7 @@ def _is_guess(edge: Edge) -> bool:
 
 
 def _name_of(edge: Edge) -> str:
-    return qualified_name(edge.target_key).rpartition(".")[2] or edge.target.path.rpartition("/")[2]
+    return qualified_name(edge.target_key).rpartition(".")[2] or file_stem(edge.target.path)
 
 
 def _as_written(invocation: Invocation) -> object:

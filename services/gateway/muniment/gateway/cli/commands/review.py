@@ -112,7 +112,7 @@ def _was(item: Any) -> str:
 
 
 def _marks(item: Any) -> str:
-    return "".join(f"  ({mark})" for mark in ("measured", "uncertain", "edited") if item.get(mark))
+    return "".join(f"  ({mark})" for mark in ("imports", "measured", "uncertain", "edited") if item.get(mark))
 
 
 def _note(item: Any) -> str:

@@ -18,11 +18,12 @@ from muniment.shared.outline import Outline, Symbol
 class Listing:
     def __init__(self, text: str, family: str) -> None:
         self.problems: list[str] = []
+        self.noted: list[tuple[Invocation, int]] = []
+        """Each with its line."""
         self._family = family
         self._lines = text.split("\n")
         self._line_starts = list(accumulate((len(line) + 1 for line in self._lines), initial=0))
         self._symbols: dict[str, Symbol] = {}
-        self._noted: list[tuple[Invocation, int]] = []
 
     def line_at(self, position: int) -> int:
         return bisect_right(self._line_starts, position)
@@ -38,12 +39,12 @@ class Listing:
     def note(self, name: str, *words: str, line: int, source: str = "") -> None:
         """Note what the file does as a call, which a framework's description then gives its meaning."""
         call = Call(Name(name), tuple(Text((word,)) for word in words))
-        self._noted.append((Invocation(Shape.CALL, name, call, source), line))
+        self.noted.append((Invocation(Shape.CALL, name, call, source), line))
 
     def read(self) -> tuple[Declarations, Outline]:
         rules = built_in_rules()
-        declared = [each for each in self._noted if rules.must_declare(self._family, each[0])]
-        others = [each for each in self._noted if not rules.must_declare(self._family, each[0])]
+        declared = [each for each in self.noted if rules.must_declare(self._family, each[0])]
+        others = [each for each in self.noted if not rules.must_declare(self._family, each[0])]
         symbols = sorted(self._symbols.values(), key=lambda symbol: symbol.start)
         definitions = [Definition(each.name, Form.VARIABLE, each.key, is_private=True) for each in symbols]
         sites = Sites([], [], [each for each, _ in others], [line for _, line in (*declared, *others)])

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from muniment.ingest.code.catalog import is_test_path
 from muniment.ingest.code.wiring.facts import WiredFile
-from muniment.ingest.code.wiring.matches import Match
 from muniment.shared.links import Place
 from muniment.shared.routes import join_paths
+
+if TYPE_CHECKING:
+    from muniment.ingest.code.wiring.matches import Match
 
 MAX_RIVALS = 6
 

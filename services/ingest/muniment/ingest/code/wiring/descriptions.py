@@ -1,6 +1,6 @@
 """Descriptions of frameworks: rules that say which invocations provide, use or prefix a key.
 
-docs/frameworks.md explains the format.
+docs/describing-a-framework.md explains the format.
 """
 
 import json
@@ -44,6 +44,10 @@ class Rule(Struct, forbid_unknown_fields=True, omit_defaults=True, eq=False):
     method: str = ""
     target: str = ""
     members: list[str] = []
+    handles: dict[str, str] = {}
+    """Further members, each with the HTTP methods that it alone handles."""
+    view: str = ""
+    """The name of the template that answers where the target is missing."""
     router: str = "@receiver"
     scope: str = ""
     edge: Literal["", "calls", "runs", "registers", "references"] = ""
@@ -75,7 +79,7 @@ class Rule(Struct, forbid_unknown_fields=True, omit_defaults=True, eq=False):
             self.expanded()
 
     def templates(self) -> list[str]:
-        texts = self.key, self.method, self.target, self.scope, self.route, self.folder
+        texts = self.key, self.method, self.target, self.scope, self.route, self.folder, self.view
         return [*texts, *self.members, *self.when, *self.unless, *self.fill.values()]
 
     def expanded(self) -> "list[Rule]":

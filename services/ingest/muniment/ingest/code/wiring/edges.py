@@ -8,7 +8,7 @@ from msgspec import msgpack
 
 from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.catalog import is_template, is_test_path
-from muniment.ingest.code.definitions import Sites, Use
+from muniment.ingest.code.definitions import Form, Sites, Use
 from muniment.ingest.code.invocations import Invocation, Shape
 from muniment.ingest.code.wiring.choice import MAX_RIVALS, Choice, Provider, may_serve
 from muniment.ingest.code.wiring.descriptions import Role
@@ -20,7 +20,8 @@ from muniment.ingest.code.wiring.nodes import Node, node_of
 from muniment.ingest.code.wiring.prefixes import sources_of
 from muniment.ingest.code.wiring.providers import Providers
 from muniment.ingest.code.wiring.requests import Requests
-from muniment.ingest.code.wiring.templates import template_files, template_members
+from muniment.ingest.code.wiring.template_files import template_files
+from muniment.ingest.code.wiring.template_values import template_members
 from muniment.shared.links import Edge, EntryPoint, Links, Place, Predicate
 from muniment.shared.outline import Outline
 from muniment.shared.routes import ANY_METHOD, HOLE, METHODS, ROUTE, route_path, split_method
@@ -28,6 +29,7 @@ from muniment.shared.routes import ANY_METHOD, HOLE, METHODS, ROUTE, route_path,
 _decode_brief = msgpack.Decoder(list[tuple[Invocation, int]]).decode
 _OBJECT = re.compile(r"<.*:([^:]*)>")
 """An object in a key, with its name as the group."""
+_ALIAS = Form.ALIAS
 _UNCERTAIN = {
     Predicate.CALLS: Predicate.CALLS_UNCERTAIN,
     Predicate.RUNS: Predicate.RUNS_UNCERTAIN,
@@ -40,6 +42,8 @@ class WiredUse(NamedTuple):
     invocation: Invocation
     line: int
     edges: list[Edge]
+    providers: list[tuple[Place, Invocation]]
+    """What certainly provides its key, whether or not that leads to code in the vault."""
 
 
 class FileWirer:
@@ -51,6 +55,7 @@ class FileWirer:
         self._file = facts.file(place)
         self._rules = facts.rules()
         self._edges: list[Edge] = []
+        self._met: list[Provider] = []
         self._entry_points: list[EntryPoint] = []
         self._requested: set[tuple[int, str]] = set()
         """The line and the name of each call that is a request."""
@@ -71,9 +76,11 @@ class FileWirer:
 
     def uses(self, outline: Outline, sites: Sites) -> Iterator[WiredUse]:
         for invocation, line in (*self._noted(sites), *self._among_sites(outline, sites)):
-            self._edges = []
+            self._edges, self._met = [], []
             self._wire(Located(self._file, invocation), line)
-            yield WiredUse(invocation, line, self._edges)
+            yield WiredUse(
+                invocation, line, self._edges, [(each.match.place, each.match.invocation) for each in self._met]
+            )
 
     def _noted(self, sites: Sites) -> list[tuple[Invocation, int]]:
         noted = list(zip((*self._file.invocations, *sites.invocations), sites.lines, strict=True))
@@ -82,7 +89,7 @@ class FileWirer:
 
     def _among_sites(self, outline: Outline, sites: Sites) -> Iterator[tuple[Invocation, int]]:
         """The reader has recorded these as ordinary sites."""
-        holders = self._rules.names(self._file.family, Shape.ATTRIBUTE)
+        holders = self._holders()
         applies = is_template(self._file.interface.reader)
         for site in sites.sites if holders or applies else ():
             used = site.expression
@@ -91,7 +98,7 @@ class FileWirer:
                 and getattr(used.receiver, "name", "") in holders
                 and site.use is not Use.IMPORT
             ):
-                shape, name, callee = Shape.ATTRIBUTE, ex.last_name(used.receiver), used.receiver
+                shape, name, callee = Shape.ATTRIBUTE, holders[ex.last_name(used.receiver)], used.receiver
             elif applies and isinstance(used, ex.Name) and site.use is Use.CALL:
                 # A template in a programming language calls its helpers by names that nothing imports.
                 shape, name, callee = Shape.CALL, "applies", None
@@ -100,6 +107,14 @@ class FileWirer:
             for source, line in zip(site.places[::2], site.places[1::2], strict=True):
                 key = outline.symbols[sites.sources[source - 1]].key if source else ""
                 yield Invocation(shape, name, ex.Call(callee, (ex.Text((used.name,)),)), key), line
+
+    def _holders(self) -> dict[str, str]:
+        """The names whose attributes some rule is for, by what this file calls them."""
+        names = self._rules.names(self._file.family, Shape.ATTRIBUTE)
+        entities = self._providers.meanings.view(self._file.place)[1].entities if names else ()
+        aliases = (each.definition for each in entities if each.definition.form is _ALIAS)
+        imported = {alias.name: name for alias in aliases if (name := ex.last_name(alias.value)) in names}
+        return {name: name for name in names} | imported
 
     def _still_holds(self) -> Callable[[Edge], bool]:
         """Which of the file's ordinary edges remain, now that more is known."""
@@ -180,12 +195,14 @@ class FileWirer:
             for choice in [providers.of_command(key, place)] if rule.kind == COMMAND else self._in_scope(match, key):
                 targets = (node for provider in choice.providers for node in self._targets(provider))
                 self._add(match, predicate, targets, line, is_certain=choice.is_certain)
+                self._met += choice.providers if choice.is_certain else ()
 
     def _request(self, match: Match, written: str, predicate: Predicate, line: int) -> None:
         method, url = split_method(written)
         url, methods = self._providers.url_of(match, url), [method] if method else match.methods()
         routes, is_certain = self._requests.routes_for(url, methods, self._file.place, is_guess=match.rule.guess)
-        nodes = [node for route in routes for node in self._targets(route) if route.methods or _handles(node, methods)]
+        nodes = [node for route in routes for node in self._targets(route) if _handles(route, node, methods)]
+        self._met += routes if is_certain else ()
         if routes and predicate is Predicate.RUNS:
             nodes += self._on_the_way_to(routes[0])
             self._requested.add((line, match.invocation.name))
@@ -235,18 +252,21 @@ def _scopes(match: Match) -> set[str]:
     return {match.meanings.identity(match.select(scope), match.place)} - {""} if scope else set()
 
 
-def _method_of(handler: Node) -> str:
-    """A member of a class that is named after a method handles that one alone."""
+def _methods_of(route: Provider, handler: Node) -> Sequence[str]:
+    """Empty if it takes any. A member of a class that is named after a method handles that one alone."""
     owner, _, name = handler.key.rpartition(".")
-    return name.upper() if owner and name.upper() in METHODS else ""
+    if route.methods or not owner:
+        return route.methods
+    return [name.upper()] if name.upper() in METHODS else route.match.rule.handles.get(name, "").split()
 
 
-def _handles(handler: Node, methods: Sequence[str]) -> bool:
-    return not methods or _method_of(handler) in ("", *methods)
+def _handles(route: Provider, handler: Node, methods: Sequence[str]) -> bool:
+    own = _methods_of(route, handler)
+    return not (methods and own) or not set(own).isdisjoint(methods)
 
 
 def _names_of(provider: Provider, handler: Node) -> list[str]:
     if provider.match.rule.kind != ROUTE:
         return [_OBJECT.sub(r"\1", provider.key).replace(HOLE, "{}")]
-    methods = provider.methods or (_method_of(handler) or ANY_METHOD,)
+    methods = _methods_of(provider, handler) or (ANY_METHOD,)
     return [f"{method} {route_path(provider.full_key)}" for method in methods]

@@ -20,8 +20,9 @@ from muniment.ingest.code.wiring.kinds import kind_named
 from muniment.ingest.code.wiring.meanings import Meanings
 from muniment.ingest.code.wiring.nodes import Node, Quoted, node_of
 from muniment.ingest.code.wiring.origins import comes_from
-from muniment.ingest.code.wiring.selectors import Field, fields_of, items_of, select, template_parts, written
+from muniment.ingest.code.wiring.selectors import EXPORTS, Field, fields_of, items_of, select, template_parts, written
 from muniment.ingest.code.wiring.spellings import SPELLINGS
+from muniment.ingest.code.wiring.template_files import is_partial, template_files
 from muniment.shared.links import Place
 from muniment.shared.routes import HOLE, method_in
 
@@ -65,8 +66,8 @@ class Match(Struct, frozen=True, cache_hash=True):
                 return self._owner()
             case "@file":
                 return THE_FILE
-            case "@default":
-                return ex.Attribute(ex.Import(""), "default")
+            case "@exports":
+                return EXPORTS
             case "@path":
                 return ex.Text((self.place.path,))
             case "@symbols":
@@ -81,6 +82,10 @@ class Match(Struct, frozen=True, cache_hash=True):
                     rf"(?!fn:|class:)\w+:{re.escape(owner.key.partition(':')[2] if owner else '')}\.\w+"
                 )
                 return ex.Tuple(tuple(map(ex.Defined, filter(inside.fullmatch, keys))))
+            case "@target":
+                return ex.Tuple(tuple(ex.Text((text,)) for text in self.texts(self.rule.target)))
+            case "@target_kinds":
+                return ex.Tuple(tuple(ex.Text((node.key.partition(":")[0],)) for node in self.targets(is_bare=True)))
             case "@target_has":
                 targets = self.target_values()
                 members = (member.definition.name for each in targets for member in self.members_of(each))
@@ -189,10 +194,16 @@ class Match(Struct, frozen=True, cache_hash=True):
         nodes = [node for value in self.target_values() for node in code_in(value, self.meanings, is_bare=is_bare)]
         types = (node for node in nodes if node.key and not node.key.startswith("fn:"))
         members = [each for node in types for each in self.members_of(Quoted(ex.Defined(node.key), node.place))]
-        return list(dict.fromkeys([*nodes, *map(node_of, members)]))
+        return list(dict.fromkeys([*nodes, *map(node_of, members)])) or self._views()
+
+    def _views(self) -> list[Node]:
+        names = (name for name in self.texts(self.rule.view) if name and HOLE not in name)
+        files = (file for name in names for file in template_files(self.facts, name, self.place))
+        return [Node(file) for file in files if not is_partial(file)]
 
     def members_of(self, holder: Quoted) -> list[Entity]:
-        paths = (text.split(".") for template in self.rule.members for text in self.texts(template))
+        templates = *self.rule.members, *self.rule.handles
+        paths = (text.split(".") for template in templates for text in self.texts(template))
         return [member for path in paths for member in self.meanings.member_path(*holder, path)]
 
 

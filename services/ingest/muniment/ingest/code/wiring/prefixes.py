@@ -132,11 +132,19 @@ class Prefixes:
         return [(*prefix, *each) for prefix in outer for each in own][:MAX_PREFIXES]
 
     def _own_keys(self, node: Node, kind: str) -> list[str]:
-        """A class that has none inherits them."""
+        """A class that has none inherits them, or else has those of the classes that inherit its members."""
         own = self._mounts(kind).own
-        if _Holder(node) in own or not (own and node.key.startswith("class:")):
+        if _Holder(node) in own or not (own and node.key.startswith(("class:", "interface:"))):
             return own.get(_Holder(node), [])
-        return next(filter(None, (own.get(_Holder(base)) for base in self._meanings.lineage(node))), [])
+        inherited = next(filter(None, (own.get(_Holder(base)) for base in self._meanings.lineage(node))), None)
+        return inherited or self._memo.keep((self._keys_of_heirs, kind), dict[Node, list[str]]()).get(node, [])
+
+    def _keys_of_heirs(self, kind: str) -> dict[Node, list[str]]:
+        found: dict[Node, list[str]] = {}
+        for heir, keys in self._mounts(kind).own.items():
+            for base in self._meanings.lineage(heir.node)[1:] if heir.node.key.startswith("class:") else ():
+                found.setdefault(base, []).extend(keys)
+        return found
 
     def _mounted(self, holder: _Holder, kind: str, own: Prefix, levels: int) -> list[Prefix]:
         found: list[Prefix] = []

@@ -1,6 +1,6 @@
 """Pick a part of an invocation by a selector, such as `0`, `prefix` or `1.method`, and parse the templates around them.
 
-This looks only at what is written. What a name stands for is found in `texts` and `targets`.
+This looks only at what is written. What a name stands for is found in `texts` and `meanings`.
 """
 
 import re
@@ -12,6 +12,7 @@ from muniment.ingest.code.expressions import (
     Attribute,
     Call,
     Expression,
+    Import,
     Keyword,
     Local,
     Record,
@@ -24,6 +25,9 @@ from muniment.ingest.code.wiring.spellings import SPELLINGS
 
 Roots = Callable[[str], Expression]
 """The value of a selector's first step that starts with `@`, where the call alone does not give it."""
+
+EXPORTS = Import("")
+"""The file itself as a module, whose members are what it exports."""
 
 _FIELD = re.compile(r"\{([^{}]+)\}")
 _FORMS: Mapping[type, str] = {Text: "text", Record: "record", Local: "local"}
@@ -83,6 +87,8 @@ def _step(value: Expression, step: str) -> Expression:
     if step == "@type":
         return TypeOf(value)
     value = written(value)
+    if value == EXPORTS:
+        return Attribute(value, step)
     if step == "@form":
         return Text((_FORMS.get(type(value), "other"),))
     if step == "@receiver":
@@ -129,5 +135,7 @@ def items_of(value: Expression) -> list[tuple[str, Expression]]:
     if isinstance(value, Call):
         receiver = _step(value, "@receiver")
         return [*(items_of(receiver) if isinstance(receiver, Call) else ()), (last_name(value.callee), value)]
+    if isinstance(value, Text) and any(isinstance(part, Tuple) for part in value.parts):  # A sum of lists.
+        return [item for part in value.parts if isinstance(part, Tuple) for item in items_of(part)]
     items = _contents(value) if isinstance(value, Tuple | Record) else (value,) if value else ()
     return [(item.name, item.value) if isinstance(item, Keyword) else ("", item) for item in items]

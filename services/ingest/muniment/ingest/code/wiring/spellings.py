@@ -38,6 +38,10 @@ def singular(name: str) -> str:
     return re.sub(r"(ss|x|zz|ch|sh|alias|tus)es$|s$", r"\1", name)
 
 
+def bare(name: str) -> str:
+    return re.sub(r"(?<=.)(Controller|ViewSet|_controller|_command|_cmd|Async|_path|_url)$", "", name)
+
+
 SPELLINGS: dict[str, Callable[[str], str]] = {
     "snake": snake,
     "camel": camel,
@@ -61,7 +65,8 @@ SPELLINGS: dict[str, Callable[[str], str]] = {
     "tail": lambda name: re.split(r"#|@|::|__", name)[-1],
     "stem": lambda name: name.rpartition("/")[2].partition(".")[0],
     "folder": lambda name: name.rpartition("/")[0],
-    "bare": lambda name: re.sub(r"(?<=.)(Controller|ViewSet|_controller|_command|_cmd|Async|_path|_url)$", "", name),
+    "bare": bare,
+    "folders": lambda dotted: "/".join(snake(bare(name)) for name in dotted.split(".") if name),
     # A list is put into one text before it is spelled, so there is nothing left to do for this one.
     "words": str,
 }

@@ -8,7 +8,7 @@ from muniment.ingest.code.linking.units import Reach
 
 _COMMENT_OR_STRING = re.compile(r"""//[^\n]*|/\*.*?(?:\*/|\Z)|("[^"\n]*"|'[^'\n]*')""", re.DOTALL)
 _DEPENDENCY = re.compile(
-    r"""(?<!\w)(\w++)["']?[ (]++(?:\w+\()??"""
+    r"""(?<!\w)(\w++)["']?(?:[^\S\n]|\()++(?:\w+\()??"""
     r"""(?:project\(\s*+(?:path\s*[:=]\s*)?["']([^"'\n]++)["']|projects\.([\w.]++))"""
 )
 _INCLUDE = re.compile(r"""\binclude[\s(]++((?:["'][^"'\n]++["'][\s,]*+)++)""")

@@ -12,6 +12,7 @@ from muniment.ingest.code import expressions as ex
 from muniment.ingest.code.definitions import WILDCARD, Definition, Form, Parameter, Side, Use
 from muniment.ingest.code.expressions import Expression, Name, builtin, either
 from muniment.ingest.code.languages.typescript import components
+from muniment.ingest.code.languages.typescript.inline_templates import note_inline_template
 from muniment.ingest.code.languages.typescript.jsdoc import RETURNED, VARIABLE, documented_types
 from muniment.ingest.code.languages.typescript.manifest import read_import_map, read_package, read_tsconfig
 from muniment.ingest.code.languages.typescript.repairs import without_unknown_syntax
@@ -629,6 +630,8 @@ class JavaScriptReader(NarrowingReader):
         with self.inside(definition) as scope:
             for decorator in (*decorators, *node.children_by_field_name("decorator")):
                 self.visit(decorator)
+                if self.notes and definition.is_symbol:
+                    note_inline_template(self.notes, decorator, definition.key)
             definition.type_parameters = self.bind_type_parameters(node)
             scope.bind(BASE, None)
             heritage = child_of_type(node, "class_heritage", "extends_type_clause")

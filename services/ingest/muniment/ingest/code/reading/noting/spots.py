@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from muniment.ingest.code.expressions import Call, Name, Record
 from muniment.ingest.code.invocations import Invocation, Shape
+from muniment.ingest.code.reading.nodes import parts
 from muniment.ingest.code.reading.noting.notes import Notes
 from muniment.ingest.code.reading.quoting import MAX_TEXT, Part, occurrences
 
@@ -17,6 +18,7 @@ _STRING = re.compile(
     rb"""|(?P<dotted>[A-Za-z_]\w*(?:\.\w+)+(?::[\w.]+)?)"""
 )
 _RETURNED = re.compile(rb"""return\s+(["'][^\s"']+["']|[A-Z][A-Z_]+;)""")
+_ADDITION = re.compile(rb"\b(\w+)(?:[ \t]*\+=|\.(?:append|extend|insert)\()")
 _COMPARING = re.compile(
     rb"(?i)assert|expect|should|redirect|equal|match|(starts?|ends?)_?with|prefix|contain|includes"
     rb"|\b(describe|feature|context|it|test)\b"
@@ -31,11 +33,25 @@ _STEPS_UP = 4
 
 
 def note_spots(notes: Notes) -> None:
+    for name in filter(str.isupper, notes.needs.by_shape[Shape.VARIABLE]):
+        _note_additions(notes, name)
     for shape, name, position in _spots(notes):
         node = _node_at(notes, position, _PARTS[shape])
         is_guess = shape is Shape.STRING and name != "dotted"
         if node and (not is_guess or _is_passed_on(notes, node)):
             _note(notes, shape, name, node, notes.reader.source.count(b"\n", node.start_byte, position))
+
+
+def _note_additions(notes: Notes, constant: str) -> None:
+    """A list of settings is often built in steps. What each adds is noted like the constant's first value."""
+    code = notes.reader.table.code()
+    for start in occurrences(constant.encode(), code):
+        if (addition := _ADDITION.match(code, start)) and addition[1].decode() == constant:
+            mark = notes.reader.root.descendant_for_byte_range(addition.end() - 1, addition.end())
+            if mark and mark.parent and (added := parts(mark.parent)):
+                call = Call(Name(constant), (notes.quoter.quote(added[-1]),))
+                source = notes.reader.table.key_at(mark.start_point[0] + 1)
+                notes.add(Invocation(Shape.VARIABLE, constant, call, source), mark, is_declared=True)
 
 
 def _spots(notes: Notes) -> Iterator[tuple[Shape, str, int]]:
