@@ -5,10 +5,9 @@ from textwrap import dedent
 
 import pytest
 
-from muniment.ingest.code.linker import CodeLinker
-from muniment.shared.links import Place
 from tests.code import test_cpp, test_go, test_objc, test_rust
 from tests.support.calls import calls, link, read
+from tests.support.relinking import Project
 
 SHAPES = {
     "a.go": ("package a\n", "func NAME() {\nBODY\n}\n", "a()", ""),
@@ -49,17 +48,7 @@ def test_a_file_that_is_cut_anywhere_is_still_linked(files):
 
 @pytest.mark.parametrize("files", PROJECTS)
 def test_linking_only_what_a_removal_or_return_affects_equals_a_clean_build(files):
-    chance, linker = random.Random(1), CodeLinker()
-    present, links = {}, {}
-    for path in chance.choices(list(files), k=20):
-        place, old = Place("main", path), present.pop(path, None)
-        if old is None:
-            present[path] = read(path, files[path])
-        new = present[path][0] if path in present else None
-        linker.put(place, new)
-        changed = linker.changed_lookups(place, old and old[0], new)
-        for other, (_, outline) in present.items():
-            if other == path or links[other].lookups & changed:
-                links[other] = linker.link(Place("main", other), outline)
-        clean = link({each: files[each] for each in present})
-        assert {each: links[each].edges for each in present} == {each: clean[each].edges for each in present}
+    project = Project()
+    for path in random.Random(1).choices(list(files), k=20):
+        project.save(path, None if path in project.texts else files[path])
+        assert project.is_like_a_clean_build()

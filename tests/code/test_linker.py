@@ -8,7 +8,7 @@ from muniment.ingest.code.catalog import code_reader_for, is_test_path
 from muniment.ingest.code.linker import CodeLinker
 from muniment.ingest.code.reading.nesting import branch_depths
 from muniment.shared.links import Place
-from tests.support.calls import calls, link, read
+from tests.support.calls import calls, link, read, stored
 
 TYPES, METHODS = ["A", "B", "C", "D"], ["f", "g", "h"]
 MODULES = ["one", "two", "pkg", "pkg.three", "pkg.four"]
@@ -102,11 +102,13 @@ def shuffled(items, chance):
 
 @pytest.mark.parametrize("paths", [PATHS, SCRIPT_PATHS])
 @pytest.mark.parametrize("seed", range(8))
-@pytest.mark.parametrize("most_files", [2, 100])
-def test_linking_only_what_an_edit_affects_equals_a_clean_build(seed, paths, most_files):
+@pytest.mark.parametrize("is_large", [False, True])
+def test_linking_only_what_an_edit_affects_equals_a_clean_build(seed, paths, is_large):
     chance = random.Random(seed)
-    files, links, linker = {}, {}, CodeLinker(most_files)
-    for _ in range(40):
+    files, links, linker = {}, {}, CodeLinker()
+    for step in range(40):
+        if is_large and step % 7 == 0:
+            linker = CodeLinker(stored=stored({place: each[0] for place, each in files.items()}))
         place = Place("main", chance.choice(paths))
         old, _ = files.pop(place, (None, None))
         links.pop(place, None)

@@ -5,16 +5,14 @@ from textwrap import dedent
 
 import pytest
 
-from muniment.ingest.code.linker import CodeLinker
 from muniment.ingest.code.wiring.providers import Providers
-from muniment.shared.links import Place
 from tests.frameworks.test_configuration import BUS, COMPOSE
 from tests.frameworks.test_javascript import EXPRESS
 from tests.frameworks.test_prefixes import CLIENTS, SPRING
 from tests.frameworks.test_python import DJANGO, FASTAPI, MODELS
 from tests.frameworks.test_rails_and_laravel import RAILS
 from tests.frameworks.test_templates import PAGE, SHOP
-from tests.support.calls import link, read
+from tests.support.relinking import Project
 
 USERS = {
     "tests/test_all.py": """
@@ -51,56 +49,19 @@ def edited(text, chance):
     return chance.choice([None, text, text, "\n".join(lines), "\n".join(lines)])
 
 
-def summary(links):
-    return {path: (sorted(each.edges), set(each.entry_points)) for path, each in links.items()}
-
-
-class Project:
-    """Links as the indexer does: after an edit, only the files whose lookups changed."""
-
-    def __init__(self, linker):
-        self.linker, self.texts, self.readings, self.links = linker, {}, {}, {}
-
-    def save(self, path, text):
-        """Return the paths that were linked."""
-        place, old = Place("main", path), self.readings.pop(path, (None,))[0]
-        self.texts.pop(path, None)
-        self.links.pop(path, None)
-        if text is not None:
-            self.texts[path], self.readings[path] = text, read(path, text)
-        new = self.readings.get(path, (None,))[0]
-        self.linker.put(place, new)
-        changed = self.linker.changed_lookups(place, old, new)
-        changed |= self.linker.changed_keys({place: old}, self.askers(changed), self.askers)
-        stale = [each for each in self.readings if each not in self.links or self.links[each].lookups & changed]
-        self.links |= {each: self.linker.link(Place("main", each), self.readings[each][1]) for each in stale}
-        return stale
-
-    def askers(self, lookups):
-        return [Place("main", path) for path, links in self.links.items() if links.lookups & lookups]
-
-    def is_like_a_clean_build(self):
-        return summary(self.links) == summary(link(self.texts))
-
-
-def project_of(files, most_files=1000):
-    project = Project(CodeLinker(most_files))
-    for path, text in files.items():
-        project.save(path, dedent(text))
-    return project
-
-
 @pytest.mark.parametrize("seed", range(6))
 def test_relinking_what_asked_gives_the_links_of_a_clean_build(seed):
-    chance, project = random.Random(seed), project_of(FILES, most_files=10 if seed % 2 else 1000)
+    chance, project = random.Random(seed), Project(FILES)
     for step, path in enumerate(chance.choices(list(FILES), k=40)):
+        if seed % 2 and step % 9 == 0:
+            project.restart_as_large()
         project.save(path, edited(FILES[path], chance))
         assert step % 4 or project.is_like_a_clean_build()
 
 
 def test_a_new_route_relinks_only_the_files_that_may_request_it():
-    project = project_of(RAILS | RAILS_USERS)
-    routes = project.texts["config/routes.rb"].replace(
+    project = Project(RAILS | RAILS_USERS)
+    routes = dedent(RAILS["config/routes.rb"]).replace(
         "  resources :lamps", '  get "/lit" => "lamps#lit"\n  resources :lamps'
     )
     assert project.save("config/routes.rb", routes) == ["spec/lit_spec.rb", "config/routes.rb"]
@@ -108,7 +69,7 @@ def test_a_new_route_relinks_only_the_files_that_may_request_it():
 
 
 def test_a_changed_mount_reaches_the_users_of_the_names_below_it():
-    project = project_of(
+    project = Project(
         {
             "urls.py": "urlpatterns = [path('a/', include('shop.urls'))]",
             "shop/urls.py": "def lamp(): ...\ndef fan(): ...\nurlpatterns = [path('lamp/', lamp, name='lamp')]",
@@ -124,7 +85,7 @@ def test_a_changed_mount_reaches_the_users_of_the_names_below_it():
 
 
 def test_the_table_of_routes_outlasts_a_change_that_it_does_not_rest_on(monkeypatch):
-    project, collected = project_of(RAILS | RAILS_USERS), []
+    project, collected = Project(RAILS | RAILS_USERS), []
     provided_by = Providers.provided_by
     monkeypatch.setattr(Providers, "provided_by", lambda *both: collected.append(both) or provided_by(*both))
     project.save("spec/lit_spec.rb", RAILS_USERS["spec/lit_spec.rb"] + "\nit('is new') { get '/lamps' }")

@@ -7,6 +7,7 @@ from muniment.ingest.linkers import VaultLinker
 from muniment.ingest.readers import reader_for
 from muniment.ingest.reading import read
 from muniment.shared.links import Place, Predicate
+from tests.support.calls import stored
 
 MARKS = {
     Predicate.LINKS_TO: "",
@@ -27,11 +28,18 @@ def reading(name, text):
     return read(text.encode(), reader_for(place_of(name).path), 60)
 
 
+def stored_files(files):
+    return stored({place_of(name): reading(name, text).interface for name, text in files.items()})
+
+
 def linked(files, name):
     linker = VaultLinker()
     for each, text in files.items():
         linker.put(place_of(each), reading(each, text).interface)
-    return linker.link(place_of(name), reading(name, files[name]).outline)
+    large = VaultLinker(stored=stored_files(files))
+    links, of_large = (each.link(place_of(name), reading(name, files[name]).outline) for each in (linker, large))
+    assert of_large.edges == links.edges
+    return links
 
 
 def targets(files, name="docs/note.md"):
@@ -160,7 +168,9 @@ def test_relinking_only_what_the_lookups_name_equals_a_clean_build(seed):
     chance = random.Random(seed)
     names = ["a.md", "docs/a.md", "docs/index.md", "index.md", "team:adr/1-a.md", "shop/a.py", "shop/b.py", "team:a.py"]
     linker, files, links = VaultLinker(), {}, {}
-    for _ in range(80):
+    for step in range(80):
+        if seed % 2 and step % 7 == 0:
+            linker = VaultLinker(stored=stored_files(files))
         name = chance.choice(names)
         old = reading(name, files.pop(name)).interface if name in files else None
         if chance.random() < 0.8:

@@ -47,6 +47,8 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     max_note_bytes: Count = 16 * MIB
     max_parse_seconds: Count = 10
     max_parse_bytes: Annotated[int, msgspec.Meta(ge=64 * MIB)] = 1024 * MIB
+    max_link_bytes: Count = 512 * MIB
+    """About what a worker may hold of a vault's definitions. Of a larger vault, it loads those that it needs."""
     max_request_bytes: Count = MIB
     max_question_chars: Count = 4000
     max_k: Count = 50

@@ -4,7 +4,7 @@ import logging
 import os
 import threading
 from collections.abc import Callable, Collection, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -18,7 +18,7 @@ from muniment.graph.vault.roots import ScannedRoots, load_scanned_roots, save_sc
 from muniment.graph.vault.store import VaultStore
 from muniment.ingest.files.scan import Scan, Scanner
 from muniment.ingest.job_queue import JobQueue
-from muniment.ingest.jobs import InvalidateJob, Job, LinkJob, Priority
+from muniment.ingest.jobs import InvalidateJob, Job, LinkJob, PrepareJob, Priority
 from muniment.ingest.planner import Planner
 from muniment.shared.errors import MunimentError, Unavailable, unexpected
 from muniment.shared.links import Place
@@ -181,6 +181,7 @@ class Indexer:
         if not (changed := linking.stale()):
             return
         priority = _priority_of(len(changed))
+        self._run("linking", self._planner.listing_jobs(changed), priority)
         if linking.has_linked_files():
             self._run("linking", [InvalidateJob()], priority)
         else:
@@ -208,11 +209,17 @@ class Indexer:
         elif self.watcher is None:
             from muniment.ingest.files.watch import Watcher  # Commands that only index need none.
 
+            if self._planner.is_vault_large():
+                threading.Thread(target=self._prepare_worker, name="preparing", daemon=True).start()
             self.watcher = Watcher(scanner, self.request, self._settings.poll)
             if (scan := self.watcher.start()) and not (scan.lost_sources or self._lost):
                 return scan
             return self._scan(scanner, None)
         return None
+
+    def _prepare_worker(self) -> None:
+        with suppress(MunimentError):  # The first save then only takes longer.
+            self._jobs.run([PrepareJob()], Priority.SAVE)
 
     def _stop_watching(self) -> None:
         if watcher := self.watcher:

@@ -102,6 +102,16 @@ class ReadJob(Job):
         return replace(self, files=[replace(self.files[0], set_aside=True)])
 
 
+class PrepareJob(Job):
+    """Get the worker ready for a save in a large vault."""
+
+
+class ListJob(Job):
+    """Store which lookups each of these files of a large vault answers."""
+
+    files: list[int]
+
+
 class InvalidateJob(Job):
     """Make stale the files that looked up something which has changed."""
 

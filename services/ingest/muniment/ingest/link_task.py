@@ -3,14 +3,15 @@
 import logging
 
 from muniment.graph.catalog import Catalog, File, open_change
-from muniment.graph.vault.roots import load_scanned_roots
 from muniment.graph.vault.store import VaultStore
 from muniment.ingest.code.catalog import is_code_reader
 from muniment.ingest.code.wiring.tables import ANY_TABLE
-from muniment.ingest.jobs import InvalidateJob, LinkJob
+from muniment.ingest.current_linker import CurrentLinker
+from muniment.ingest.jobs import InvalidateJob, LinkJob, ListJob
 from muniment.ingest.linkers import VaultLinker
 from muniment.ingest.reading import cpu_limit
-from muniment.ingest.symlinks import Symlinks
+from muniment.ingest.stored_files import is_too_large
+from muniment.shared.errors import Unavailable
 from muniment.shared.file_versions import FileVersion
 from muniment.shared.links import Links, Place
 from muniment.shared.outline import Interface
@@ -18,8 +19,10 @@ from muniment.shared.settings import Settings
 
 # The first file that a worker links also pays for indexing every interface.
 _FILES_INDEXED_A_SECOND = 200
-# A save links fewer than this, and must not cost a later save the loading of its language.
-_BULK_FILES = 100
+_FILES_BETWEEN_MEMORY_CHECKS = 20
+_MANY_FILES = 5000
+_NO_FAULT_OF_A_FILE = (ImportError, OSError, Unavailable)
+"""After one of these, the whole job is tried again."""
 log = logging.getLogger(__name__)
 
 
@@ -27,13 +30,21 @@ class LinkTasks:
     def __init__(self, store: VaultStore, settings: Settings) -> None:
         self._store = store
         self._settings = settings
-        self._catalog = Catalog(store.log, store.keys)
-        self._linker = VaultLinker()
-        self._uncached: dict[Place, File] = {}
-        """The linker goes without these files until they are read again, as when their drive is away."""
+        self._current = CurrentLinker(store, settings)
+        self._catalog = self._current.catalog
+
+    def prepare(self, job_id: int) -> None:
+        """Load what the first save would have to."""
+        self._current.catch_up()
+        self._store.linking.load_lookups()
+        self._store.jobs.finish(job_id)
+
+    def list_files(self, job_id: int, job: ListJob) -> None:
+        self._current.list_files(job.files)
+        self._store.jobs.finish(job_id)
 
     def invalidate_dependents(self, job_id: int, job: InvalidateJob) -> None:
-        self._follow_symlinks()
+        self._current.follow_symlinks()
         changed = None if job.is_set_aside else self._changed_lookups()
         with self._store.schema.transaction():
             if self._store.jobs.finish(job_id):
@@ -41,12 +52,10 @@ class LinkTasks:
 
     def link(self, job_id: int, job: LinkJob) -> None:
         store = self._store
-        self._catch_up()
-        if self._uncached:
-            store.start_over([file.id for file in self._uncached.values()])
+        self._current.catch_up()
+        if self._current.uncached:
+            store.start_over([file.id for file in self._current.uncached.values()])
         files = [self._catalog[id] for id in job.files if id in self._catalog]
-        if len(files) >= _BULK_FILES:
-            self._linker.code.make_room([file.place for file in files])
         linked = {} if job.is_set_aside else self._link_each(files)
         lookups = {id: set[str]() for id in job.files} | {file.id: links.lookups for file, links in linked.items()}
         with store.schema.transaction():
@@ -56,47 +65,37 @@ class LinkTasks:
                 store.linking.mark_linked(lookups, failed=[file.id for file in files if file not in linked])
 
     def current(self) -> tuple[Catalog, VaultLinker]:
-        self._catch_up()
-        return self._catalog, self._linker
-
-    def _follow_symlinks(self) -> None:
-        """All that a linker knows depends on them, so it starts anew when they change."""
-        store = self._store
-        if (links := load_scanned_roots(store.schema, store.keys).symlinks) != self._linker.symlinks.links:
-            self._catalog, self._uncached = Catalog(store.log, store.keys), {}
-            self._linker = VaultLinker(Symlinks(links))
-
-    def _catch_up(self) -> None:
-        self._follow_symlinks()
-        changes = self._uncached | self._catalog.refresh()
-        interfaces = self._store.contents.cached_interfaces({file.version.outline for file in changes.values() if file})
-        for place, file in changes.items():
-            self._linker.put(place, interfaces.get(file.version.outline) if file else None)
-        self._uncached = {at: file for at, file in changes.items() if file and file.version.outline not in interfaces}
+        self._current.catch_up()
+        return self._catalog, self._current.linker
 
     def _link_each(self, files: list[File]) -> dict[File, Links]:
         outlines = self._store.contents.cached_outlines({file.version.outline for file in files})
         seconds = self._seconds_for_a_file()
         linked = {}
-        for file in files:
-            if file.place in self._uncached or file.version.outline not in outlines:
+        self._current.linker.notes.expect(outline.note for outline in outlines.values() if outline.note)
+        for number, file in enumerate(files, 1):
+            if number % _FILES_BETWEEN_MEMORY_CHECKS == 0:
+                self._current.stay_within_limit()
+            if file.place in self._current.uncached or file.version.outline not in outlines:
                 continue
             try:
                 with cpu_limit(seconds):
-                    linked[file] = self._linker.link(file.place, outlines[file.version.outline])
-            except (ImportError, OSError):  # That is no fault of this file, so the whole job is tried again.
+                    linked[file] = self._current.linker.link(file.place, outlines[file.version.outline])
+            except _NO_FAULT_OF_A_FILE:
                 raise
             except Exception:
                 log.exception("A linker failed")
         return linked
 
     def _changed_lookups(self) -> set[str] | None:
-        """None if an interface has left the cache, so that nothing tells whom its change concerns."""
+        """None for all: if an interface has left the cache, or the changed ones are too many to hold."""
         store = self._store
         changes = store.linking.unchecked_changes()
         entries = store.log.find([action for change in changes for action in change[1:] if action])
         opened = {action: open_change(store.log, entry) for action, entry in entries.items()}
         versions = {action: version for action, version in opened.items() if isinstance(version, FileVersion)}
+        if len(changes) > _MANY_FILES and is_too_large(versions.values(), self._settings):
+            return None
         interfaces = store.contents.cached_interfaces({version.outline for version in versions.values()})
         if any(version.outline not in interfaces for version in versions.values()):
             return None
@@ -110,24 +109,25 @@ class LinkTasks:
             old, new = interface_of(old_action), interface_of(new_action)
             if old != new:
                 place = versions[new_action or old_action or b""].place
-                lookups |= self._linker.changed_lookups(place, old, new)
+                lookups |= self._current.linker.changed_lookups(place, old, new)
                 if any(each and is_code_reader(each.reader) for each in (old, new)):
                     replaced[place] = old
-        return lookups | self._changed_keys(replaced, lookups) if replaced else lookups
+        return lookups | self._further_changes(replaced, lookups) if replaced else lookups
 
-    def _changed_keys(self, old: dict[Place, Interface | None], lookups: set[str]) -> set[str]:
+    def _further_changes(self, old: dict[Place, Interface | None], lookups: set[str]) -> set[str]:
         linking = self._store.linking
-        self._catch_up()
+        self._current.catch_up()
 
         def places(ids: list[int]) -> list[Place]:
             return [self._catalog[id].place for id in ids if id in self._catalog]
 
-        # A file that is still to be linked has no current record of what its keys rest on.
-        stale = places([*linking.dependents(lookups), *linking.stale()])
+        def askers(made: set[str]) -> list[Place]:
+            return places(linking.dependents(made))
+
         try:
             with cpu_limit(self._seconds_for_a_file()):
-                return self._linker.code.changed_keys(old, stale, lambda made: places(linking.dependents(made)))
-        except (ImportError, OSError):
+                return self._current.linker.code.further_changes(old, lookups, askers, places(linking.stale()))
+        except _NO_FAULT_OF_A_FILE:
             raise
         except Exception:  # The file at fault is reported when it is linked.
             log.exception("A linker failed")

@@ -9,8 +9,9 @@ from typing import TypeVar
 from muniment.graph.catalog import Catalog
 from muniment.graph.vault.store import VaultStore
 from muniment.ingest.files.scan import Scan
-from muniment.ingest.jobs import FileToRead, LinkJob, ReadJob
+from muniment.ingest.jobs import FileToRead, LinkJob, ListJob, ReadJob
 from muniment.ingest.readers import READER_VERSION, size_limit
+from muniment.ingest.stored_files import is_too_large
 from muniment.shared.file_versions import FileVersion
 from muniment.shared.links import Place
 from muniment.shared.settings import Settings
@@ -33,6 +34,15 @@ class Planner:
     def linking_jobs(self, stale: list[int]) -> list[LinkJob]:
         ordered = sorted(stale, key=lambda file: _linking_order(self._catalog[file].version))
         return [LinkJob(batch) for batch in self._batches(ordered, lambda _: 1, _LINK_BATCH_FILES)]
+
+    def is_vault_large(self) -> bool:
+        return is_too_large((file.version for file in self._catalog.all()), self._settings)
+
+    def listing_jobs(self, changed: list[int]) -> list[ListJob]:
+        """A worker makes the listings that it lacks itself, so these only spread the work of a large change."""
+        if len(changed) < _LINK_BATCH_FILES.stop or not self.is_vault_large():
+            return []
+        return [ListJob(batch) for batch in self._batches(changed, lambda _: 1, _LINK_BATCH_FILES)]
 
     def reading_jobs(self, scan: Scan) -> list[ReadJob]:
         stat_cache = self._store.stat_cache.all() if scan.subtrees is None else self._store.stat_cache.of(scan.files)

@@ -11,7 +11,7 @@ import msgspec
 
 from muniment.graph.catalog import Catalog
 from muniment.graph.vault.store import VaultStore
-from muniment.ingest.jobs import InvalidateJob, Job, LinkJob, ReadJob, Task
+from muniment.ingest.jobs import InvalidateJob, Job, LinkJob, ListJob, PrepareJob, ReadJob, Task
 from muniment.ingest.link_task import LinkTasks
 from muniment.ingest.linkers import VaultLinker
 from muniment.ingest.memory_limit import memory_limit
@@ -21,7 +21,9 @@ from muniment.shared.keys import Keys
 from muniment.shared.settings import Settings
 
 _VAULTS_KEPT = 4
-_INDEXING_JOBS: dict[str, type[Job]] = {job.__name__: job for job in (ReadJob, InvalidateJob, LinkJob)}
+_INDEXING_JOBS: dict[str, type[Job]] = {
+    job.__name__: job for job in (ReadJob, PrepareJob, ListJob, InvalidateJob, LinkJob)
+}
 log = logging.getLogger(__name__)
 
 
@@ -103,6 +105,10 @@ def _do(workspace: Workspace, job_id: int, job: Job) -> None:
         case ReadJob():
             with memory_limit(workspace.settings.max_parse_bytes):
                 run_read_job(workspace.store, workspace.settings, job_id, job)
+        case PrepareJob():
+            workspace.link_tasks.prepare(job_id)
+        case ListJob():
+            workspace.link_tasks.list_files(job_id, job)
         case InvalidateJob():
             workspace.link_tasks.invalidate_dependents(job_id, job)
         case LinkJob():

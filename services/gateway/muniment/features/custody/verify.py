@@ -8,15 +8,15 @@ from muniment.graph.catalog import Catalog, open_change, subject_of
 from muniment.graph.signed.audit import checked_entries
 from muniment.graph.signed.guards import check_guards
 from muniment.graph.vault.edges import edge_rows
-from muniment.graph.vault.entry_points import entry_point_rows
-from muniment.graph.vault.roots import load_scanned_roots
+from muniment.graph.vault.entry_points import StoredEntryPoint, entry_point_rows
 from muniment.graph.vault.store import FILES_OPENED_AT_ONCE, VaultStore
-from muniment.ingest.linkers import VaultLinker
-from muniment.ingest.symlinks import Symlinks
+from muniment.ingest.current_linker import CurrentLinker
 from muniment.shared.batches import batched
 from muniment.shared.errors import VerificationError
 from muniment.shared.file_versions import FILE_FORGOTTEN, FileVersion
+from muniment.shared.settings import Settings
 
+_LINKED_AT_ONCE = 200
 _REBUILD = "Run `muniment store rebuild` to replay it from the log."
 
 
@@ -28,9 +28,8 @@ def verify_vault(vault: Vault) -> int:
     with store.schema.snapshot():
         count, versions = replay_log(store)
         _check_files(store, versions)
-        current = list(versions.values())
-        _check_symbols(store, current)
-        _check_edges(store, current)
+        _check_symbols(store, list(versions.values()))
+        _check_edges(store, vault.settings)
     return count
 
 
@@ -83,21 +82,29 @@ def _check_symbols(store: VaultStore, versions: list[FileVersion]) -> None:
         raise VerificationError(f"The table of symbols differs from the log. {_REBUILD}")
 
 
-def _check_edges(store: VaultStore, versions: list[FileVersion]) -> None:
-    ids = {version.outline for version in versions}
-    interfaces, outlines = store.contents.cached_interfaces(ids), store.contents.cached_outlines(ids)
-    if store.linking.stale() or interfaces.keys() != ids:
+def _check_edges(store: VaultStore, settings: Settings) -> None:
+    current = CurrentLinker(store, settings, may_write=False)
+    current.catch_up()
+    if store.linking.stale() or current.uncached:
         return  # Some files have yet to be read or linked, so the edges do not claim to be right.
-    linker = VaultLinker(Symlinks(load_scanned_roots(store.schema, store.keys).symlinks))
-    for version in versions:
-        linker.put(version.place, interfaces[version.outline])
     failed = set(store.linking.failed())
-    linked = {
-        version.place: linker.link(version.place, outlines[version.outline])
-        for version in versions
-        if store.keys.node(version.place) not in failed
-    }
-    if Counter(chain(*edge_rows(store.keys, linked))) != Counter(store.edges.of_code() + store.edges.of_notes()):
-        raise VerificationError(f"The table of edges differs from the log. {_REBUILD}")
-    if Counter(entry_point_rows(store.keys, linked)) != Counter(store.edges.entry_points.all()):
+    files = sorted((file for file in current.catalog.all() if file.id not in failed), key=lambda file: file.place)
+    unexplained, entry_points = Counter[tuple[int, ...]](store.edges.of_notes()), Counter[StoredEntryPoint]()
+    for batch in batched(files, _LINKED_AT_ONCE):
+        current.stay_within_limit()
+        outlines = store.contents.cached_outlines({file.version.outline for file in batch})
+        linked = {file.place: current.linker.link(file.place, outlines[file.version.outline]) for file in batch}
+        unexplained.update(store.edges.of_code(files=[file.id for file in batch]))
+        expected = Counter(chain(*edge_rows(store.keys, linked)))
+        if expected - unexplained:
+            raise _edges_differ()
+        unexplained -= expected
+        entry_points.update(entry_point_rows(store.keys, linked))
+    if unexplained or store.edges.files_with_code_edges().difference(file.id for file in files):
+        raise _edges_differ()
+    if entry_points != Counter(store.edges.entry_points.all()):
         raise VerificationError(f"The table of entry points differs from the log. {_REBUILD}")
+
+
+def _edges_differ() -> VerificationError:
+    return VerificationError(f"The table of edges differs from the log. {_REBUILD}")

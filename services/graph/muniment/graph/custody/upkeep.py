@@ -7,7 +7,7 @@ from muniment.graph.schema import Schema
 
 _REWRITTEN_BY_SAVES = (
     *("readings", "files", "symbols", "symbol_lookups", "symbol_summaries", "code_edges", "note_edges"),
-    *("entry_points", "unresolved", "linking", "sightings", "jobs"),
+    *("entry_points", "unresolved", "linking", "listings", "sightings", "jobs"),
 )
 _WORTH_COMPACTING_BYTES = 100_000
 

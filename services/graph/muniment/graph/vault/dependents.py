@@ -1,33 +1,55 @@
 """Which files made a lookup. All files' lookups are kept in one array, since reading them anew would slow each save."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from muniment.graph.schema import Schema
+from muniment.graph.schema import Ids, Schema
 from muniment.graph.vault.link_versions import LinkVersions, link_versions
+
+_MOST_NEWER_FILES = 2000
+_SCANNED_AT_ONCE = 1 << 16
+
+
+class _Lookups:
+    def __init__(self, lookups_of: Mapping[int, bytes]) -> None:
+        self._lookups = np.frombuffer(b"".join(lookups_of.values()), np.uint32)
+        self._ends = np.fromiter(map(len, lookups_of.values()), np.int64).cumsum() // self._lookups.itemsize
+        self._files = np.fromiter(lookups_of, np.int64)
+
+    def makers_of(self, short_ids: Sequence[int]) -> set[int]:
+        """Half of each id is first looked up in a table, which takes as long for one id as for thousands."""
+        wanted = np.array(short_ids, np.uint32)
+        is_wanted = np.zeros(1 << 16, bool)
+        is_wanted[wanted.view(np.uint16)[::2]] = True
+        halves = self._lookups.view(np.uint16)[::2]
+        starts = range(0, len(halves) + 1, _SCANNED_AT_ONCE)
+        likely = np.concatenate([at + np.flatnonzero(is_wanted.take(halves[at:][:_SCANNED_AT_ONCE])) for at in starts])
+        found = likely[np.isin(self._lookups[likely], wanted)]
+        return set(self._files[np.searchsorted(self._ends, found, side="right")].tolist())
 
 
 class Dependents:
     def __init__(self, schema: Schema) -> None:
         self._schema = schema
         self._versions = LinkVersions()
-        self._lookups_of: dict[int, bytes] = {}
+        self._older = _Lookups({})
+        self._newer: dict[int, bytes] = {}
+        """The files that were linked or removed since the array was made."""
 
     def of(self, short_ids: Sequence[int]) -> list[int]:
-        self._catch_up()
-        lookups = np.frombuffer(b"".join(self._lookups_of.values()), np.uint32)
-        ends = np.fromiter(map(len, self._lookups_of.values()), np.int64).cumsum() // lookups.itemsize
-        found = np.flatnonzero(np.isin(lookups, np.array(short_ids, np.uint32)))
-        files = np.fromiter(self._lookups_of, np.int64)
-        dependents: list[int] = np.unique(files[np.searchsorted(ends, found, side="right")]).tolist()
-        return dependents
+        self.catch_up()
+        older = self._older.makers_of(short_ids).difference(self._newer)
+        return sorted(older | _Lookups(self._newer).makers_of(short_ids))
 
-    def _catch_up(self) -> None:
+    def catch_up(self) -> None:
         versions = link_versions(self._schema)
         changed = versions.changed_since(self._versions)
-        rows = self._schema.rows("SELECT file, lookups FROM linking WHERE file = ANY(%b::int8[])", [changed])
-        for file in changed:
-            self._lookups_of.pop(file, None)
-        self._lookups_of.update(rows)
+        if len(changed) + len(self._newer) > _MOST_NEWER_FILES:
+            self._older, self._newer = _Lookups(dict(self._schema.rows("SELECT file, lookups FROM linking"))), {}
+        elif changed:
+            self._newer |= dict.fromkeys(changed, b"")
+            self._newer.update(
+                self._schema.rows("SELECT file, lookups FROM linking WHERE file = ANY(%b)", [Ids(changed)])
+            )
         self._versions = versions

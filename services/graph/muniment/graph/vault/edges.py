@@ -104,9 +104,14 @@ class Edges:
             {"files": files},
         )
 
-    def of_code(self, predicates: Collection[int] = tuple(Predicate)) -> list[StoredEdge]:
-        edges = (edge for row in packed_code_edges(self._schema) for edge in _PACKED.iter_unpack(row))
+    def of_code(
+        self, predicates: Collection[int] = tuple(Predicate), files: Collection[int] | None = None
+    ) -> list[StoredEdge]:
+        edges = (edge for row in packed_code_edges(self._schema, files) for edge in _PACKED.iter_unpack(row))
         return [StoredEdge._make(edge) for edge in edges if edge[_PREDICATE] in predicates]
+
+    def files_with_code_edges(self) -> set[int]:
+        return {file for (file,) in self._schema.rows("SELECT file FROM code_edges")}
 
     def into_code(self, targets: Collection[int], predicate: Predicate) -> list[StoredEdge]:
         wanted = set(targets)

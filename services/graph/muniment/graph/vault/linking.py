@@ -58,6 +58,10 @@ class Linking:
         wanted = self._keys.short_ids(lookups)
         return self._dependents.of(wanted) if wanted else []
 
+    def load_lookups(self) -> None:
+        """So that the next question for dependents need not."""
+        self._dependents.catch_up()
+
     @cached_property
     def _dependents(self) -> "Dependents":
         from muniment.graph.vault.dependents import Dependents  # A first index has no use for numpy.

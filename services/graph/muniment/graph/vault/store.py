@@ -11,6 +11,7 @@ from muniment.graph.vault.edges import Edges
 from muniment.graph.vault.history import History
 from muniment.graph.vault.jobs import Jobs
 from muniment.graph.vault.linking import Linking
+from muniment.graph.vault.listings import Listings
 from muniment.graph.vault.stat_cache import StatCache
 from muniment.graph.vault.symbols import Symbols
 from muniment.shared.batches import batched
@@ -36,6 +37,7 @@ class VaultStore:
         self.symbols = Symbols(self.schema, keys)
         self.edges = Edges(self.schema, keys)
         self.linking = Linking(self.schema, keys)
+        self.listings = Listings(self.schema, keys)
         self.stat_cache = StatCache(self.schema, keys)
         self.history = History(self.log, keys)
         self.coverage = Coverage(self.schema, keys)

@@ -5,7 +5,7 @@ affect just the files that looked up a key whose facts it alters.
 """
 
 import sys
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
 from msgspec import msgpack
@@ -13,11 +13,12 @@ from msgspec import msgpack
 from muniment.ingest.code.catalog import is_code_reader
 from muniment.ingest.code.definitions import Sites
 from muniment.ingest.code.linking.edges import FileLinker
-from muniment.ingest.code.linking.evaluator import Evaluator, Frameworks
+from muniment.ingest.code.linking.evaluator import Evaluator
 from muniment.ingest.code.linking.facts import Facts
-from muniment.ingest.code.linking.files import CHILD, FILES, File, rules_for
-from muniment.ingest.code.linking.lazy_facts import LazyFacts
+from muniment.ingest.code.linking.files import CHILD, FILES, REACHED, File, family_of, rules_for
 from muniment.ingest.code.linking.memo import Memo
+from muniment.ingest.code.linking.rules import Rules
+from muniment.ingest.code.linking.stored_facts import StoredFacts, listed_facts
 from muniment.ingest.code.linking.values import Found, Instance, Role
 from muniment.ingest.code.wiring.edges import FileWirer, WiredUse
 from muniment.ingest.code.wiring.facts import WiredFile, WiringFacts, of_whole_file
@@ -25,88 +26,62 @@ from muniment.ingest.code.wiring.knowledge import FrameworkKnowledge
 from muniment.ingest.code.wiring.providers import Providers
 from muniment.ingest.code.wiring.requests import Requests
 from muniment.ingest.code.wiring.tables import ANY_TABLE, Offer, changed_rows
+from muniment.ingest.stored_files import NO_STORED_FILES, Listed, StoredFiles
 from muniment.ingest.symlinks import NO_SYMLINKS, Symlinks
 from muniment.shared.links import Links, Place
 from muniment.shared.outline import Interface, Outline
 
 MOST_FILES_COMPARED = 100
 """After a change to more files, it is cheaper to start anew than to work out what still holds."""
-_FILES_HELD_AT_ONCE = 8000
 _decode_sites = msgpack.Decoder(Sites).decode
 
 
 class _Family:
     """The files of the languages that can call each other. Changes are taken in when one is next looked at."""
 
-    def __init__(self, name: str, kind: type[Facts], memo: Memo, frameworks: Frameworks, symlinks: Symlinks) -> None:
-        self.interfaces: dict[Place, Interface] = {}
-        self._name = name
-        self._pending: dict[Place, Interface | None] = {}
-        self._evaluator = Evaluator(kind(name, memo, symlinks), frameworks)
-
-    def hold_as(self, kind: type[Facts]) -> None:
-        facts = self._evaluator.facts
-        if type(facts) is not kind:
-            facts.clear()
-            self._pending = dict(self.interfaces)
-            self._evaluator = Evaluator(kind(self._name, facts.memo, facts.symlinks), self._evaluator.frameworks)
-
-    def put(self, place: Place, interface: Interface | None) -> None:
-        self._pending[place] = interface
-        if interface is None:
-            del self.interfaces[place]
-        else:
-            self.interfaces[place] = interface
+    def __init__(self, evaluator: Evaluator) -> None:
+        self.pending: dict[Place, Interface | None] = {}
+        self._evaluator = evaluator
 
     def evaluator(self) -> Evaluator:
-        if self._pending:
-            self._evaluator.facts.update(self._pending)
-            self._pending = {}
+        if self.pending:
+            self._evaluator.facts.update(self.pending)
+            self.pending = {}
         return self._evaluator
 
 
 class CodeLinker:
-    def __init__(self, most_files: int = _FILES_HELD_AT_ONCE, symlinks: Symlinks = NO_SYMLINKS) -> None:
-        """In a vault of more files than that, a language is held whole only while many of its files are linked."""
-        self._most_files = most_files
+    def __init__(self, symlinks: Symlinks = NO_SYMLINKS, stored: StoredFiles = NO_STORED_FILES) -> None:
         self._symlinks = symlinks
+        self._stored = stored.copy()
         # Evaluation has a depth limit of its own, and Python frames take no room on the machine's stack.
         sys.setrecursionlimit(max(sys.getrecursionlimit(), 10_000))
-        self._is_large = False
         self._families: dict[str, _Family] = {}
-        self._family_of: dict[Place, _Family] = {}
+        self._interfaces: dict[Place, Interface] = {}
+        """Those of the files that were put."""
         self._memo = Memo()
         self._replaced: dict[Place, Interface | None] = {}
         """The interfaces as the memo knows them, where they have changed since."""
-        self._wired = WiringFacts(self._memo)
+        self._wired = WiringFacts(self._memo, stored.copy())
         self._providers = Providers(self._wired, self._view, self._evaluator_of, self._memo)
         self._requests = Requests(self._wired, self._providers)
 
     def put(self, place: Place, interface: Interface | None) -> None:
-        if family := self._family_of.get(place):
-            if family.interfaces[place] == interface:
-                return  # Most saves change only a body, and all that has been worked out then still holds.
-            self._replaced.setdefault(place, family.interfaces[place])
-            self._family_of.pop(place).put(place, None)
-            self._wired.put(place, None)
-        if interface and is_code_reader(interface.reader):
-            self._family_of[place] = self._family(rules_for(interface.reader).family)
-            self._family_of[place].put(place, interface)
-            self._replaced.setdefault(place, None)
-            self._wired.put(place, interface)
-            if not self._is_large and len(self._family_of) > self._most_files:
-                self._is_large = True
-                self.make_room([])
-
-    def make_room(self, places: Collection[Place]) -> None:
-        """Get ready to link these many files. Notes need only a little of any language."""
-        if self._is_large:
-            needed = {self._family_of[place] for place in places if place in self._family_of}
-            for family in self._families.values():
-                family.hold_as(Facts if family in needed else LazyFacts)
+        old, new = self._interface(place), interface if interface and is_code_reader(interface.reader) else None
+        if old == new:
+            return  # Most saves change only a body, and all that has been worked out then still holds.
+        self._replaced.setdefault(place, old)
+        self._stored.replace(place)
+        self._wired.put(place, new)
+        if old:
+            self._interfaces.pop(place, None)
+            self._family(rules_for(old.reader).family).pending[place] = None
+        if new:
+            self._interfaces[place] = new
+            self._family(rules_for(new.reader).family).pending[place] = new
 
     def link(self, place: Place, outline: Outline) -> Links:
-        if place not in self._family_of or not outline.sites:
+        if not self.holds(place) or not outline.sites:
             return Links()
         evaluator, file = self.view(place)
         sites = _decode_sites(outline.sites)
@@ -117,7 +92,11 @@ class CodeLinker:
         return links
 
     def holds(self, place: Place) -> bool:
-        return place in self._family_of
+        return self._family_at(place) is not None
+
+    def _family_at(self, place: Place) -> str | None:
+        held = self._interfaces.get(place)
+        return family_of(held.reader if held else self._stored.reader_of(place) or "")
 
     def wired_uses(self, place: Place, outline: Outline) -> list[WiredUse]:
         """The edges that frameworks make in a file that is held, by the invocation that makes each."""
@@ -151,7 +130,9 @@ class CodeLinker:
         self._wired.take_in_changes()
 
     def _interface(self, place: Place) -> Interface | None:
-        return self._family_of[place].interfaces[place] if place in self._family_of else None
+        if place in self._interfaces or not self.holds(place):
+            return self._interfaces.get(place)
+        return self._stored.interface(place)
 
     @contextmanager
     def as_it_was(self, old: Mapping[Place, Interface | None]) -> Iterator[None]:
@@ -164,7 +145,27 @@ class CodeLinker:
             for place, interface in new.items():
                 self.put(place, interface)
 
-    def changed_keys(
+    def further_changes(
+        self,
+        old: Mapping[Place, Interface | None],
+        changed: set[str],
+        askers: Callable[[set[str]], Iterable[Place]],
+        unlinked: Iterable[Place] = (),
+    ) -> set[str]:
+        """The lookups that these `changed_lookups` alter by way of other files. `askers` gives who made a lookup.
+
+        A file that is still to be linked has no current record of what it asks.
+        """
+        self._take_in_changes()
+        families = {rules.family for rules in self._rules_of(old) if rules.has_includes}
+        reached = {each for name in families for each in self._evaluator_of(name).names.includes.affected_by(changed)}
+        return reached | self._changed_keys(old, [*askers(changed), *unlinked], askers)
+
+    def _rules_of(self, old: Mapping[Place, Interface | None]) -> set[Rules]:
+        interfaces = (each for place in old for each in (old[place], self._interface(place)))
+        return {rules_for(each.reader) for each in interfaces if each and is_code_reader(each.reader)}
+
+    def _changed_keys(
         self,
         old: Mapping[Place, Interface | None],
         stale: Iterable[Place],
@@ -203,7 +204,7 @@ class CodeLinker:
         return self._providers.tables.offers_of(place) if self._provides(place) else []
 
     def _view(self, place: Place) -> tuple[Evaluator, File]:
-        evaluator = self._family_of[place].evaluator()
+        evaluator = self._evaluator_of(self._family_at(place) or "")
         return evaluator, evaluator.facts.file(place)
 
     def _evaluator_of(self, family: str) -> Evaluator:
@@ -212,10 +213,9 @@ class CodeLinker:
 
     def _family(self, name: str) -> _Family:
         if name not in self._families:
-            kind = LazyFacts if self._is_large else Facts
-            self._families[name] = _Family(
-                name, kind, self._memo, FrameworkKnowledge(self._wired, self._providers), self._symlinks
-            )
+            memo, links = self._memo, self._symlinks
+            facts = StoredFacts(name, memo, links, self._stored) if self._stored else Facts(name, memo, links)
+            self._families[name] = _Family(Evaluator(facts, FrameworkKnowledge(self._wired, self._providers)))
         return self._families[name]
 
     def changed_lookups(self, place: Place, old: Interface | None, new: Interface | None) -> set[str]:
@@ -225,15 +225,22 @@ class CodeLinker:
         return {key for key in before.keys() | after.keys() if before.get(key) != after.get(key)}
 
 
+def listed_lookups(place: Place, interface: Interface) -> Iterator[Listed]:
+    if is_code_reader(interface.reader):
+        yield from listed_facts(File(place, interface))
+        yield from ((lookup, 0) for lookup in WiredFile(place, interface).names())
+
+
 def _about_others(lookups: set[str], facts: Facts, file: File) -> set[str]:
     """A file is linked again whenever it changes, so what it asked about itself needs no record."""
     private, public = (f"{file.rules.family} {space}" for space in (file.private_space, file.space))
     own: tuple[str, ...] = (f"{private}|", f"{private}#")
     shared: tuple[str, ...] = ()
-    if len(facts.get(file.space, FILES)) == 1:
+    if facts.count(file.space, FILES, 2) == 1:
         own, shared = (*own, f"{public}|"), (f"{public}|{FILES}", f"{public}|{CHILD}")
         lookups.add(shared[0])
-    return {key for key in lookups if not key.startswith(own) or key.startswith(shared)}
+    kept = (*shared, f"{private}|{REACHED}")
+    return {key for key in lookups if not key.startswith(own) or key.startswith(kept)}
 
 
 def _answers(place: Place, interface: Interface | None) -> dict[str, object]:

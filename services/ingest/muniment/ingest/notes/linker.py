@@ -1,13 +1,14 @@
 """Link a note to other notes, and to the code that it documents."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from muniment.ingest.notes import symbol_names
 from muniment.ingest.notes.catalog import NOTE_READERS, note_reader_for
 from muniment.ingest.notes.code_names import NOTHING, CodeNames, Meaning, MembersOf, meaning_of
 from muniment.ingest.notes.note_names import NoteNames
 from muniment.ingest.notes.symbol_names import SymbolNames, Target
+from muniment.ingest.stored_files import StoredFiles
 from muniment.ingest.symlinks import Symlinks
 from muniment.shared.links import Edge, Linker, Links, Place, Predicate, place_in_id
 from muniment.shared.notes import Mention, MentionForm, Note, Pointer
@@ -20,17 +21,19 @@ _MAX_GUESSES = 3
 class NoteLinker(Linker):
     """It is told of every file, and indexes their names only when a note first needs them."""
 
-    def __init__(self, members_of: MembersOf, symlinks: Symlinks) -> None:
+    def __init__(self, members_of: MembersOf, symlinks: Symlinks, stored: StoredFiles) -> None:
         """`members_of` is the code linker's, which knows what types inherit."""
-        self._indexed: dict[Place, Interface] = {}
-        self._waiting: dict[Place, Interface | None] = {}
-        self._files = NoteNames(symlinks)
-        self._symbols = SymbolNames()
+        self._files = NoteNames(symlinks, stored.copy())
+        self._symbols = SymbolNames(stored.copy())
         self._code = CodeNames(self._symbols, members_of)
 
     def put(self, place: Place, interface: Interface | None) -> None:
-        self._waiting[place] = interface
+        self._files.put(place, interface)
         self._symbols.put(place, interface)
+
+    def expect(self, notes: Iterable[Note]) -> None:
+        """These are about to be linked."""
+        self._symbols.expect(mention.name.rpartition(".")[2] for note in notes for mention in note.mentions)
 
     def changed_lookups(self, place: Place, old: Interface | None, new: Interface | None) -> set[str]:
         return self._files.changed_lookups(place, old, new) | symbol_names.lookups_changed(place, old, new)
@@ -39,7 +42,6 @@ class NoteLinker(Linker):
         """For a code file, the edges to the notes that its comments point at."""
         links = Links()
         if outline.note or outline.pointers:
-            self._index_waiting()
             edges = set(self._pointer_edges(place, outline.pointers, links.lookups))
             if outline.note:
                 edges.update(self._link_edges(place, outline.note, links.lookups))
@@ -49,7 +51,6 @@ class NoteLinker(Linker):
 
     def meanings(self, place: Place, note: Note, asked: set[str]) -> Iterator[tuple[Mention, Meaning]]:
         """Every mention with all that it can mean, paths first. What the answers depend on is added to `asked`."""
-        self._index_waiting()
         files_by_section: dict[int, set[Place]] = defaultdict(set)
         for mention in note.mentions:
             if names_file(mention):
@@ -71,7 +72,6 @@ class NoteLinker(Linker):
         return self._code.resolve(mention, (), set())
 
     def meaning_of_path(self, mention: Mention, origin: Place) -> Meaning:
-        self._index_waiting()
         return self._file_meaning(mention, origin, set())
 
     def _link_edges(self, place: Place, note: Note, asked: set[str]) -> Iterator[Edge]:
@@ -96,9 +96,9 @@ class NoteLinker(Linker):
                 yield Edge(pointer.symbol_key, Predicate.DOCUMENTED_BY, target, "", pointer.link.line)
 
     def _is_note(self, place: Place) -> bool:
-        interface = self._indexed.get(place)
+        reader = self._files.reader_of(place)
         # A notebook's interface is that of its code.
-        return interface is not None and (interface.reader in NOTE_READERS or note_reader_for(place.path) == "notebook")
+        return reader is not None and (reader in NOTE_READERS or note_reader_for(place.path) == "notebook")
 
     def _symbol_meaning(self, mention: Mention, beside: Collection[Place], asked: set[str]) -> Meaning:
         meaning = self._code.resolve(mention, beside, asked)
@@ -126,14 +126,6 @@ class NoteLinker(Linker):
         else:
             exists = self._files.has(target.place, asked)
         return Meaning([target], True) if exists else NOTHING
-
-    def _index_waiting(self) -> None:
-        while self._waiting:
-            place, new = self._waiting.popitem()
-            old = self._indexed.pop(place, None)
-            self._files.replace(place, old, new)
-            if new is not None:
-                self._indexed[place] = new
 
 
 def names_file(mention: Mention) -> bool:

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Iterator
 import msgspec
 
 from muniment.ingest.notes.catalog import DOCUMENT_READERS, NOTE_READERS
+from muniment.ingest.stored_files import Listed, StoredFiles
 from muniment.ingest.symlinks import Symlinks
 from muniment.shared.links import Place
 from muniment.shared.notes import Link, LinkForm
@@ -45,16 +46,54 @@ def lookups_of(place: Place, interface: Interface | None) -> set[str]:
     return lookups
 
 
+def listed_lookups(place: Place, interface: Interface) -> Iterator[Listed]:
+    """A symbolic link may give a folder the name that makes a numbered note in it a decision record."""
+    as_record = Place(place.source, f"adr/{posixpath.basename(place.path)}")
+    return ((lookup, 0) for name in (place, as_record) for lookup in lookups_of(name, interface))
+
+
 class NoteNames:
     """Each question adds what it depends on to `asked`."""
 
-    def __init__(self, symlinks: Symlinks) -> None:
+    def __init__(self, symlinks: Symlinks, stored: StoredFiles) -> None:
         self._symlinks = symlinks
+        self._stored = stored
+        self._indexed: dict[Place, Interface] = {}
+        self._waiting: dict[Place, Interface | None] = {}
+        self._linked = [target for _, target in symlinks.links]
+        """A symbolic link gives each of these a name that its listing does not have."""
         self._by_lookup: defaultdict[str, set[Place]] = defaultdict(set)
         self._by_ending: defaultdict[str, set[Place]] = defaultdict(set)
         """By each folded ending of a path, up to `/source/path`, which is the path in full."""
 
-    def replace(self, place: Place, old: Interface | None, new: Interface | None) -> None:
+    def put(self, place: Place, interface: Interface | None) -> None:
+        """Its names are indexed only when a link next needs them."""
+        self._stored.replace(place)
+        self._waiting[place] = interface
+
+    def reader_of(self, place: Place) -> str | None:
+        """For a file that was found."""
+        return self._indexed[place].reader if place in self._indexed else self._stored.reader_of(place)
+
+    def _prepare(self, lookup: str) -> None:
+        """Index the files that are waiting, and the stored ones that may answer this."""
+        if self._stored:
+            self._load([*self._linked, *(place for place, _ in self._stored.find(lookup))])
+            self._linked = []
+        while self._waiting:
+            place, new = self._waiting.popitem()
+            self._replace(place, self._indexed.pop(place, None), new)
+            if new is not None:
+                self._indexed[place] = new
+
+    def _load(self, places: list[Place]) -> None:
+        """Of a file of code, only the place matters."""
+        readers = {place: reader for place in places if (reader := self._stored.reader_of(place))}
+        notes = dict(self._stored.interfaces(place for place in readers if readers[place] in NOTE_READERS))
+        for place, reader in readers.items():
+            self.put(place, notes.get(place) or Interface(reader))
+
+    def _replace(self, place: Place, old: Interface | None, new: Interface | None) -> None:
         names = [place, *self._symlinks.other_names(place)]
         for table, keys_of in (self._by_lookup, lookups_of), (self._by_ending, _endings):
             for key in (key for name in names for key in keys_of(name, old)):
@@ -67,7 +106,7 @@ class NoteNames:
         return {key for name in names for key in lookups_of(name, old) ^ lookups_of(name, new)}
 
     def has(self, place: Place, asked: set[str]) -> bool:
-        asked.add(_file_lookup(place.path))
+        self._ask(_file_lookup(place.path), asked)
         return place in self._at(place.source, place.path)
 
     def follow(self, link: Link, origin: Place, asked: set[str]) -> Place | None:
@@ -87,7 +126,8 @@ class NoteNames:
         """The files that a path can mean: one that it gives in full, or else all that end with it."""
         beside = posixpath.normpath(posixpath.join(posixpath.dirname(origin.path), path)).lstrip("/")
         from_root = posixpath.normpath(path).lstrip("/")
-        asked.update((_file_lookup(beside), _file_lookup(from_root)))
+        for lookup in _file_lookup(beside), _file_lookup(from_root):
+            self._ask(lookup, asked)
         for whole in (beside, from_root) if relative_first or path.startswith(".") else (from_root, beside):
             if exact := self._at(origin.source, whole):
                 return exact
@@ -113,6 +153,7 @@ class NoteNames:
 
     def _ask(self, lookup: str, asked: set[str]) -> Collection[Place]:
         asked.add(lookup)
+        self._prepare(lookup)
         return self._by_lookup.get(lookup, ())
 
 

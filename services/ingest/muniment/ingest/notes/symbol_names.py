@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property, lru_cache
 from itertools import starmap
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from muniment.ingest.code.catalog import is_code_reader, is_manifest, is_test_path
+from muniment.ingest.stored_files import NO_STORED_FILES, Listed, StoredFiles
 from muniment.shared.links import Place
 from muniment.shared.notes import Mention
 from muniment.shared.outline import Interface, qualified_name
@@ -64,7 +65,10 @@ _NOBODY = Namesakes(())
 
 
 class SymbolNames:
-    def __init__(self) -> None:
+    def __init__(self, stored: StoredFiles = NO_STORED_FILES) -> None:
+        self._stored = stored
+        self._loaded: dict[str, list[tuple[Place, str]]] = {}
+        """What the stored files have under each name that was asked for."""
         self._by_last_name: defaultdict[str, set[tuple[Place, str]]] = defaultdict(set)
         self._indexed: dict[Place, Interface | None] = {}
         self._waiting: dict[Place, Interface | None] = {}
@@ -73,6 +77,21 @@ class SymbolNames:
     def put(self, place: Place, interface: Interface | None) -> None:
         """Its names are indexed only when a mention next needs them."""
         self._waiting[place] = interface
+        if self._stored.replace(place):
+            self._namesakes.clear()
+
+    def expect(self, names: Iterable[str]) -> None:
+        """Load what the stored files have under these last names. Many names together open each file only once."""
+        wanted: defaultdict[Place, list[tuple[str, int]]] = defaultdict(list)
+        for name in set(names).difference(self._loaded) if self._stored else ():
+            self._loaded[name] = []
+            for place, position in self._stored.find(_lookup(name)):
+                wanted[place].append((name, position))
+        for place, interface in self._stored.interfaces(wanted):
+            keys = _keys(interface)
+            for name, position in wanted[place]:
+                if position < len(keys) and last_name_of(place, keys[position]) == name:
+                    self._loaded[name].append((place, keys[position]))
 
     def ending_with(self, name: str, asked: set[str]) -> Namesakes:
         """Every symbol and module whose last name is that of a dotted name."""
@@ -80,16 +99,18 @@ class SymbolNames:
         asked.add(_lookup(last))
         if self._waiting:
             self._index_waiting()
-        if last not in self._by_last_name:
+        if last not in self._by_last_name and not self._stored:
             return _NOBODY
         if last not in self._namesakes:
-            self._namesakes[last] = Namesakes(self._by_last_name[last])
+            self.expect([last])
+            stored = (each for each in self._loaded.get(last, ()) if self._stored.reader_of(each[0]))
+            self._namesakes[last] = Namesakes({*self._by_last_name.get(last, ()), *stored})
         return self._namesakes[last]
 
     def _index_waiting(self) -> None:
         while self._waiting:
             place, new = self._waiting.popitem()
-            old_keys, new_keys = _keys(self._indexed.pop(place, None)), _keys(new)
+            old_keys, new_keys = set(_keys(self._indexed.pop(place, None))), set(_keys(new))
             for key in old_keys - new_keys:
                 self._changing(place, key).discard((place, key))
             for key in new_keys - old_keys:
@@ -103,7 +124,11 @@ class SymbolNames:
 
 
 def lookups_changed(place: Place, old: Interface | None, new: Interface | None) -> set[str]:
-    return {_lookup(last_name_of(place, key)) for key in _keys(old) ^ _keys(new)}
+    return {_lookup(last_name_of(place, key)) for key in set(_keys(old)) ^ set(_keys(new))}
+
+
+def listed_lookups(place: Place, interface: Interface) -> Iterator[Listed]:
+    return ((_lookup(last_name_of(place, key)), position) for position, key in enumerate(_keys(interface)))
 
 
 def _describe(place: Place, key: str) -> Candidate:
@@ -118,10 +143,10 @@ def _is_in_tests(place: Place) -> bool:
     return is_test_path(place.path)
 
 
-def _keys(interface: Interface | None) -> set[str]:
+def _keys(interface: Interface | None) -> list[str]:
     """A file of code can be named as a module, by the empty key."""
     is_code = interface and is_code_reader(interface.reader) and not is_manifest(interface.reader)
-    return {"", *interface.symbol_keys} if interface and is_code else set()
+    return ["", *interface.symbol_keys] if interface and is_code else []
 
 
 @lru_cache(maxsize=8192)

@@ -47,7 +47,7 @@ def find_breaks(
 
     replaced = {place: old.get(place) for place in (*old, *new)}
     lookups = {key for place in replaced for key in linker.changed_lookups(place, old.get(place), new.get(place))}
-    lookups |= linker.changed_keys(replaced, askers(lookups), askers)
+    lookups |= linker.further_changes(replaced, lookups, askers)
     files = filter(None, map(catalog.at, (*askers(lookups), *new)))
     affected = {file.place: file.version.outline for file in files if linker.holds(file.place)}
     outlines = contents.cached_outlines({*affected.values(), *was.values()})

@@ -104,7 +104,7 @@ class CallSites:
         return _some_of(added)
 
     def _leave_unresolved(self, callee: Expression, site: Site, *, guess: bool) -> None:
-        if isinstance(callee, Attribute | Name) and self._facts.get(SYMBOLS, callee.name):
+        if isinstance(callee, Attribute | Name) and self._facts.count(SYMBOLS, callee.name):
             self.unresolved[callee.name] += len(site.places) // 2
             if guess:
                 self._untyped.append((callee, site))

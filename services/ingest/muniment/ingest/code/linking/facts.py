@@ -35,6 +35,7 @@ class Facts:
         """The memo is shared with the other families, since wiring asks across them."""
         self.memo = memo
         self.symlinks = symlinks
+        self.updates = 0
         self._family = family
         self._files: dict[Place, File] = {}
         self._table: _Table = {}
@@ -42,15 +43,9 @@ class Facts:
 
     def update(self, changes: Mapping[Place, Interface | None]) -> None:
         """The caller clears the memo."""
+        self.updates += 1
         self._remove({self._files.pop(place) for place in changes if place in self._files})
         self._take_in({place: interface for place, interface in changes.items() if interface})
-
-    def clear(self) -> None:
-        for file in self._files.values():
-            file.discard()
-        self.memo.clear()
-        self._files.clear()
-        self._table.clear()
 
     def file(self, place: Place) -> File:
         return self._files[place]
@@ -79,6 +74,16 @@ class Facts:
         found = self._table.get(space, _NO_NAMES).get(name, ())
         return found if found or not self.symlinks.links else self._through_symlinks(space, name)
 
+    def count(self, space: str, name: str, at_most: int = 1) -> int:
+        """Like the length of `get`, for a lookup that very many may answer."""
+        return min(len(self.get(space, name)), at_most)
+
+    def lookup(self, space: str, name: str) -> str:
+        return f"{self._family} {space}|{name}"
+
+    def _held(self, space: str, name: str) -> Sequence[Entity]:
+        return self._table.get(space, _NO_NAMES).get(name, ())
+
     def _through_symlinks(self, space: str, name: str) -> Sequence[Entity]:
         """A space that is named by a path through a link is the space of the link's target."""
         is_child = name.startswith(CHILD)
@@ -90,7 +95,7 @@ class Facts:
 
     def has_symbols(self, name: str, count: int = 1) -> bool:
         """Whether that many symbols have this name. Only a no is recorded, so use it only to skip futile work."""
-        if len(self._table.get(SYMBOLS, _NO_NAMES).get(name, ())) >= count:
+        if len(self._held(SYMBOLS, name)) >= count:
             return True
         self.memo.lookups.add(f"{self._family} {SYMBOLS}|{name}")
         return False
@@ -125,10 +130,10 @@ class ProjectView:
         return self._facts.memo.get((function, self, *arguments), ())
 
     def has_space(self, space: str) -> bool:
-        if self._facts.get(space, FILES):
+        if self._facts.count(space, FILES):
             return True
         parent = self._rules.parent(space)
-        return bool(parent and self._facts.get(parent[0], CHILD + parent[1]))
+        return bool(parent and self._facts.count(parent[0], CHILD + parent[1]))
 
     def files_in(self, space: str) -> list[Place]:
         return [entity.file.place for entity in self._facts.get(space, FILES)]

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
+from itertools import chain
+from typing import Any
 
 from msgspec import Struct, msgpack
 
-from muniment.ingest.code.catalog import is_manifest, is_test_path, language_module
-from muniment.ingest.code.definitions import Declarations, Definition, Form
-from muniment.ingest.code.expressions import last_name
+from muniment.ingest.code.catalog import is_code_reader, is_manifest, is_test_path, language_module
+from muniment.ingest.code.definitions import INCLUDES, Declarations, Definition, Form
+from muniment.ingest.code.expressions import Import, last_name
 from muniment.ingest.code.linking.rules import Rules, file_space
 from muniment.shared.links import Place
 from muniment.shared.outline import Interface
@@ -18,6 +20,10 @@ from muniment.shared.outline import Interface
 # A fact is looked up as `space|name`. Besides the real spaces and the scopes of types, there are these.
 SYMBOLS = "?"
 """Every symbol, by its name."""
+GUESSABLE = "?method"
+"""The functions outside the tests that a call on a value of unknown type may mean, by their names."""
+INCLUDERS = "?includer"
+"""Each include, by the name of the file that it asks for."""
 SPELLINGS = "?spelling"
 """Functions and types by their names in lower case, in a language that ignores case."""
 FILENAMES = "?file"
@@ -34,9 +40,13 @@ CHILD = "/"
 PARTS = ":parts"
 """The parts of an open type that give it bases."""
 SETTINGS = ":settings"
+REACHED = ":reached"
+"""The lookup that stands for all that a file includes, directly or not."""
 BY_KEY = "#"
 """Followed by a key: the lookup that stands for reading a file's `by_key`."""
 
+# Reading a member of an enum is slow, and these are read for every definition.
+_FUNCTION, _TYPE = Form.FUNCTION, Form.TYPE
 _decode = msgpack.Decoder(Declarations).decode
 
 
@@ -44,6 +54,11 @@ _decode = msgpack.Decoder(Declarations).decode
 def rules_for(reader: str) -> Rules:
     rules: Rules = language_module(reader, "rules").RULES
     return rules
+
+
+@cache
+def family_of(reader: str) -> str | None:
+    return rules_for(reader).family if is_code_reader(reader) else None
 
 
 class Entity(Struct, eq=False):
@@ -64,28 +79,40 @@ Fact = tuple[str, str, Entity]
 
 
 class File:
+    is_prelude = False
+
     def __init__(self, place: Place, interface: Interface, *, is_prelude: bool = False) -> None:
         declarations = _decode(interface.detail) if interface.detail else Declarations()
-        self.place = place
-        self.rules = rules_for(interface.reader)
         self.is_prelude = is_prelude
-        self.is_manifest = is_manifest(interface.reader)
+        self._describe(place, interface.reader, declarations.namespace, declarations.settings)
+        implied = () if is_prelude else self.rules.implied_definitions(place, self.namespace)
+        self._hold([Entity(self, definition) for definition in (*declarations.definitions, *implied)])
+
+    def _describe(self, place: Place, reader: str, namespace: str, settings: dict[str, Any]) -> None:
+        self.place = place
+        self.rules = rules_for(reader)
+        self.is_manifest = is_manifest(reader)
         self.is_test = is_test_path(place.path)
         self.is_variant = self.rules.is_variant(place)
-        self.namespace = declarations.namespace
-        self.settings = declarations.settings
+        self.namespace = namespace
+        self.settings = settings
         self.private_space = file_space(place)
-        self.space = self.private_space if is_prelude else self.rules.space(place, self.namespace)
-        implied = () if is_prelude else self.rules.implied_definitions(place, self.namespace)
-        self.entities = [Entity(self, definition) for definition in (*declarations.definitions, *implied)]
+        self.space = self.private_space if self.is_prelude else self.rules.space(place, namespace)
+
+    def _hold(self, entities: list[Entity]) -> None:
+        self.entities = entities
         self.by_key: dict[str, Entity] = {}
-        for entity in self.entities:
-            definition = entity.definition
-            self.by_key.setdefault(definition.key, entity)
-            if definition.form is Form.TYPE:
-                is_open = definition.is_open and not definition.is_local
-                name = f"{self.space_of(definition)}#{definition.name}"
-                entity.scope = name if is_open else f"{self.private_space}#{definition.key}"
+        for entity in entities:
+            self.by_key.setdefault(entity.definition.key, entity)
+            if entity.definition.form is _TYPE:
+                self._give_scope(entity)
+
+    def _give_scope(self, entity: Entity) -> None:
+        definition = entity.definition
+        if definition.form is _TYPE and definition.is_open and not definition.is_local:
+            entity.scope = f"{self.space_of(definition)}#{definition.name}"
+        elif definition.form is _TYPE:
+            entity.scope = f"{self.private_space}#{definition.key}"
 
     def space_of(self, definition: Definition) -> str:
         if definition.owner:
@@ -124,6 +151,10 @@ class File:
         vars(self).clear()
 
     def facts(self) -> Iterator[Fact]:
+        return chain(self.own_facts(), self.facts_of(self.entities))
+
+    def own_facts(self) -> Iterator[Fact]:
+        """Those about the whole file. The ones that need none of its definitions come first."""
         whole = Entity(self, Definition("", Form.ALIAS))
         if self.is_manifest or self.settings:
             yield self.private_space, SETTINGS, whole
@@ -133,20 +164,26 @@ class File:
             yield file_space(any_name), SETTINGS, whole
             if isinstance(name := self.settings.get("name"), str):
                 yield PACKAGES, name, whole
-            return
-        if not self.is_prelude:
+        elif not self.is_prelude:
             yield FILENAMES, self.place.path.rpartition("/")[2], whole
             yield from self._space_facts(whole)
-        for entity in self.entities:
+
+    def facts_of(self, entities: Sequence[Entity]) -> Iterator[Fact]:
+        rules = self.rules
+        for entity in () if self.is_manifest else entities:
             definition = entity.definition
             name = definition.name
             if definition.key and definition.key[0] != ":":
                 yield SYMBOLS, name, entity
+                if definition.form is _FUNCTION and not self.is_test and self._may_be_guessed(definition):
+                    yield GUESSABLE, name, entity
             if definition.is_local:
                 continue
-            if self.rules.ignores_case and definition.form in (Form.FUNCTION, Form.TYPE):
+            if name == INCLUDES and isinstance(definition.value, Import):
+                yield INCLUDERS, definition.value.path.lstrip('"<').rpartition("/")[2], entity
+            if rules.ignores_case and definition.form in (_FUNCTION, _TYPE):
                 yield SPELLINGS, name.lower(), entity
-            if self.rules.implements_implicitly and definition.is_method and definition.owner.startswith("interface:"):
+            if rules.implements_implicitly and definition.is_method and definition.owner.startswith("interface:"):
                 yield REQUIRED, name, entity
                 yield self.space_of(definition), REQUIRED, entity
             if definition.is_open and definition.bases:
@@ -158,11 +195,15 @@ class File:
             else:
                 yield self.space_of(definition), name, entity
 
+    def _may_be_guessed(self, function: Definition) -> bool:
+        return bool(function.owner or function.extends or self.rules.guesses_functions)
+
     def _space_facts(self, whole: Entity) -> Iterator[Fact]:
+        own = dict.fromkeys([self.private_space, self.space])
+        yield from ((space, FILES, whole) for space in own)
         namespaces = sorted({entity.definition.namespace for entity in self.entities} - {""})
         spaces = dict.fromkeys([self.space, *(self.rules.space(self.place, name) for name in namespaces)])
-        for space in dict.fromkeys([self.private_space, *spaces]):
-            yield space, FILES, whole
+        yield from ((space, FILES, whole) for space in spaces if space not in own)
         for space in spaces:
             while parent := self.rules.parent(space):
                 yield parent[0], f"{CHILD}{parent[1]}", Entity(self, whole.definition, space)
@@ -184,7 +225,7 @@ class File:
                 definition.extends is not None and not definition.needs_import,
                 self.size_of(definition.owner),
             )
-            is_by_name = space in (SYMBOLS, SPELLINGS)
+            is_by_name = space in (SYMBOLS, GUESSABLE, SPELLINGS)
             seen = outward if is_by_name else (definition, entity.scope, self.namespace, self.settings)
             answers.setdefault(f"{space}|{name}", []).append(seen)
         return answers

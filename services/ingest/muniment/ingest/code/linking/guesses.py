@@ -11,7 +11,7 @@ from typing import NamedTuple
 from muniment.ingest.code.definitions import Form
 from muniment.ingest.code.expressions import Attribute, Call, Element, Expression, Index, Name, Self, Unwrap, last_name
 from muniment.ingest.code.linking.evaluator import Evaluator
-from muniment.ingest.code.linking.files import SYMBOLS, Entity, File
+from muniment.ingest.code.linking.files import GUESSABLE, SYMBOLS, Entity, File
 from muniment.ingest.code.linking.rules import Rules
 from muniment.ingest.code.linking.values import MAX_NAMESAKES, Instance
 
@@ -96,11 +96,7 @@ class Guesses:
 
 
 def _find_methods(evaluator: Evaluator, name: str, source: str) -> _Methods:
-    methods = [
-        entity
-        for entity in evaluator.facts.get(SYMBOLS, name)
-        if _may_be_guessed(entity) and not entity.file.is_test and entity.file.place.source == source
-    ]
+    methods = [entity for entity in evaluator.facts.get(GUESSABLE, name) if entity.file.place.source == source]
     if len(methods) > MAX_CANDIDATES:
         return _NO_METHODS
     owners = {method: evaluator.facts.defined(method.file, method.definition.owner) for method in methods}
@@ -113,11 +109,6 @@ def _find_methods(evaluator: Evaluator, name: str, source: str) -> _Methods:
     firsts = {(each.file, each.definition.owner): each for each in reversed(methods) if not overrides(owners[each])}
     candidates = tuple(map(_candidate, reversed(firsts.values())))
     return _Methods(candidates, frozenset(method.definition.type_name for method in methods))
-
-
-def _may_be_guessed(entity: Entity) -> bool:
-    definition = entity.definition
-    return definition.is_method or (entity.file.rules.guesses_functions and definition.form is Form.FUNCTION)
 
 
 def _candidate(method: Entity) -> _Candidate:

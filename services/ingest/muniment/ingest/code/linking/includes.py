@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from muniment.ingest.code.definitions import INCLUDES, Form
 from muniment.ingest.code.linking.facts import PRELUDE
-from muniment.ingest.code.linking.files import Entity, File
+from muniment.ingest.code.linking.files import FILENAMES, INCLUDERS, REACHED, Entity, File
 from muniment.ingest.code.linking.values import Module
 
 if TYPE_CHECKING:
@@ -26,6 +26,9 @@ class Includes:
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
         self._facts = evaluator.facts
+        # What each space includes. The memo is emptied whenever it is full, and nearly every file asks for the same.
+        self._known: dict[str, frozenset[str]] = {}
+        self._known_at = -1
 
     def visible(self, entities: Sequence[Entity], file: File, *, is_qualified: bool) -> Sequence[Entity]:
         """Those that the file includes, and those that need no include. A macro lies in no namespace."""
@@ -71,6 +74,25 @@ class Includes:
         reached = self._reached(file)
         return [entity for entity in others if entity.file.private_space in reached]
 
+    def affected_by(self, changed: Iterable[str]) -> set[str]:
+        """The `REACHED` lookups of the files that may reach other headers than before these lookups changed."""
+        family, of_filename = self._facts.lookup("", "")[:-1], self._facts.lookup(FILENAMES, "")
+        found: set[str] = set()
+        for lookup in changed:
+            if lookup.startswith(of_filename):
+                includes = self._facts.get(INCLUDERS, lookup.removeprefix(of_filename))
+                found.update(each.file.private_space for each in includes)
+            elif lookup.startswith(family) and lookup.endswith(f"|{INCLUDES}"):
+                found.add(lookup.removeprefix(family).removesuffix(f"|{INCLUDES}"))
+        pending = list(found)
+        for space in pending:
+            for include in self._facts.get(INCLUDERS, space.partition(":")[2].rpartition("/")[2]):
+                includer = include.file.private_space
+                if includer not in found and space in self._included_by(includer):
+                    found.add(includer)
+                    pending.append(includer)
+        return {self._facts.lookup(space, REACHED) for space in found}
+
     def _reached(self, file: File) -> frozenset[str]:
         return self._facts.memo.get((self._follow_includes, file), frozenset())
 
@@ -78,11 +100,16 @@ class Includes:
         return self._facts.memo.get((self._resolve_includes, space), frozenset())
 
     def _follow_includes(self, file: File) -> frozenset[str]:
-        spaces, seen = [file.private_space], {file.private_space}
-        for space in spaces:
-            fresh = self._included_by(space) - seen
-            spaces += fresh - {_MISSING}
+        """The way leads through hundreds of files, so one lookup stands for all of it. See `affected_by`."""
+        if self._known_at != self._facts.updates:
+            self._known_at, self._known = self._facts.updates, {_MISSING: frozenset()}
+        known = self._known
+        seen, fresh = {file.private_space}, {file.private_space}
+        while fresh:
+            known.update((space, self._included_by(space)) for space in fresh.difference(known))
+            fresh = set().union(*map(known.__getitem__, fresh)) - seen
             seen |= fresh
+        self._facts.memo.lookups = {self._facts.lookup(file.private_space, REACHED)}
         return frozenset(seen)
 
     def _resolve_includes(self, space: str) -> frozenset[str]:

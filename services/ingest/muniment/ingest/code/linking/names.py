@@ -64,7 +64,7 @@ class Names:
         self._evaluator = evaluator
         self._facts = evaluator.facts
         self._memo = evaluator.memo
-        self._includes = Includes(evaluator)
+        self.includes = Includes(evaluator)
 
     def find(self, name: Name, file: File, role: Role) -> Values:
         if name.within:
@@ -105,7 +105,7 @@ class Names:
 
     def missing_from(self, module: Module, name: str, role: Role, rules: Rules) -> Values:
         """What a name is that the module does not define."""
-        if rules.is_dynamic and any(self._facts.get(space, FILES) for space in module.spaces):
+        if rules.is_dynamic and any(self._facts.count(space, FILES) for space in module.spaces):
             is_reexported = any(isinstance(source, External) for source in self._wildcards(module.spaces[0]))
             if not is_reexported:
                 return ANYTHING
@@ -163,7 +163,7 @@ class Names:
             return found
         found = self.find(Name(name.name, name.within[1:]), file, role)
         is_unsure = receivers == ANYTHING and found == (External(name.name, is_path=True),)
-        if is_unsure and self._facts.get(SYMBOLS, name.name):
+        if is_unsure and self._facts.count(SYMBOLS, name.name):
             # It may be a member of the receiver whose type is not known, unless the file imports it by name.
             if not (imports := self._facts.get(file.private_space, name.name)):
                 return ANYTHING
@@ -202,7 +202,7 @@ class Names:
         if len(entities) > 1 and not only.receiver and not (entities := self.in_build(entities, file)):
             return ANYTHING
         if file.rules.has_includes and not only.receiver:
-            entities = self._includes.visible(entities, file, is_qualified=is_qualified)
+            entities = self.includes.visible(entities, file, is_qualified=is_qualified)
         if form is Form.TYPE or (form is not Form.FUNCTION and any(entity.is_variant for entity in entities)):
             entities = nearest(entities, file)
         return (Found(tuple(entities), only.receiver),) if entities else ()

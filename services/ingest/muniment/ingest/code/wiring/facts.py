@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from muniment.ingest.code.definitions import Declarations
 from muniment.ingest.code.expressions import Call
 from muniment.ingest.code.invocations import Invocation, Shape
 from muniment.ingest.code.languages.config import DESCRIPTION_READER
-from muniment.ingest.code.linking.files import rules_for
+from muniment.ingest.code.linking.files import family_of, rules_for
 from muniment.ingest.code.linking.memo import Memo
 from muniment.ingest.code.wiring.descriptions import (
     Description,
@@ -22,6 +22,7 @@ from muniment.ingest.code.wiring.descriptions import (
     built_in_descriptions,
     built_in_rules,
 )
+from muniment.ingest.stored_files import StoredFiles
 from muniment.shared.links import Place
 from muniment.shared.outline import Interface
 
@@ -92,6 +93,13 @@ class WiredFile:
         names = file_stem(self.place.path), f"{folder}/"
         return list(map(_of_template, names)) if is_template(self.interface.reader) else []
 
+    def names(self) -> set[str]:
+        """The lookups by a name that find it."""
+        if self.interface.reader == DESCRIPTION_READER:
+            return {_DESCRIPTIONS}
+        names = {_of_trigger(Trigger(self.family, each.shape, each.name)) for each in self.invocations}
+        return names.union(self.as_template(), (_of_word(self.family, word) for word in self.words))
+
     def answers(self) -> dict[str, object]:
         """For each lookup, all that can be learnt from this file by it."""
         if self.interface.reader == DESCRIPTION_READER:
@@ -144,8 +152,9 @@ def of_whole_file(place: Place) -> str:
 
 
 class WiringFacts:
-    def __init__(self, memo: Memo) -> None:
+    def __init__(self, memo: Memo, stored: StoredFiles) -> None:
         self.memo = memo
+        self._stored = stored
         self._pending: dict[Place, Interface | None] = {}
         self._files: dict[Place, WiredFile] = {}
         self._holders: dict[str, set[Place]] = defaultdict(set)
@@ -153,6 +162,9 @@ class WiringFacts:
         self._rules: RuleBook | None = None
 
     def put(self, place: Place, interface: Interface | None) -> None:
+        if self._stored.reader_of(place) == DESCRIPTION_READER:
+            self._rules = None
+        self._stored.replace(place)
         self._pending[place] = interface
 
     def take_in_changes(self) -> None:
@@ -168,15 +180,24 @@ class WiringFacts:
     def _names_of(self, file: WiredFile) -> set[str]:
         if file.interface.reader == DESCRIPTION_READER:
             self._rules = None
-            return {_DESCRIPTIONS}
-        names = {_of_trigger(Trigger(file.family, each.shape, each.name)) for each in file.invocations}
-        return names.union(file.as_template(), (_of_word(file.family, word) for word in file.words))
+        return file.names()
+
+    def _load(self, places: Iterable[Place]) -> None:
+        """Hold those of these files that are stored."""
+        if self._stored:
+            wanted = {place for place in places if family_of(self._stored.reader_of(place) or "")}
+            for place, interface in self._stored.interfaces(wanted):
+                self.put(place, interface)
+            self.take_in_changes()
 
     def _holding(self, lookup: str) -> list[WiredFile]:
         self.memo.lookups.add(lookup)
+        self._load(place for place, _ in self._stored.find(lookup))
         return [self._files[place] for place in sorted(self._holders.get(lookup, ()))]
 
     def file(self, place: Place) -> WiredFile:
+        if place not in self._files:
+            self._load([place])
         return self._files[place]
 
     def rules(self) -> RuleBook:
@@ -204,12 +225,14 @@ class WiringFacts:
 
     def all_in(self, place: Place) -> list[Located]:
         self.memo.lookups.add(of_whole_file(place))
-        file = self._files[place]
+        file = self.file(place)
         return [Located(file, each) for each in (*file.invocations, *file.own_invocations(self.rules()))]
 
     def declared_in(self, place: Place, key: str) -> Sequence[Located]:
         """Those that are written in one symbol, or on it."""
         self.memo.lookups.add(_of_source(place, key))
+        if place not in self._files:
+            self._load([place])
         return self._files[place].by_source.get(key, ()) if place in self._files else ()
 
     def around(self, located: Located) -> Located | None:
@@ -219,14 +242,17 @@ class WiringFacts:
     def classes_in(self, family: str, stem: str) -> list[tuple[Place, str]]:
         """Those of the files with this stem. A lookup by word would hear of each new symbol in a folder of the name."""
         self.memo.lookups.add(_of_classes(family, stem))
-        places = sorted(self._holders.get(_of_word(family, stem.partition("_")[0]), ()))
+        lookup = _of_word(family, stem.partition("_")[0])
+        self._load(place for place, _ in self._stored.find(lookup) if file_stem(place.path) == stem)
+        places = sorted(self._holders.get(lookup, ()))
         files = (self._files[place] for place in places if file_stem(place.path) == stem)
         return [(file.place, key) for file in files for key in file.class_keys]
 
     def has_file_named(self, family: str, name: str) -> bool:
         """Whether paths have the words of this name. Only a no is recorded, so use it only to skip futile work."""
         lookups = (_of_word(family, word) for word in _PATH_WORD.findall(name.lower()))
-        if lookup := next((lookup for lookup in lookups if not self._holders.get(lookup)), ""):
+        unknown = (lookup for lookup in lookups if not (self._holders.get(lookup) or any(self._stored.find(lookup))))
+        if lookup := next(unknown, ""):
             self.memo.lookups.add(lookup)
         return not lookup
 
