@@ -100,3 +100,8 @@ def test_axum_nests_routers():
         "POST /fuses -> src/main.rs:fuse",
         "POST /lamps/ -> src/main.rs:add",
     ]
+
+
+def test_a_path_may_be_joined_from_its_parts():
+    source = 'package a\nconst top = "/admin"\nfunc in() {}\nfunc f(e *Echo) { e.GET(path.Join(top, "login"), in) }'
+    assert routes({"a.go": source}) == ["GET /admin/login -> a.go:in"]

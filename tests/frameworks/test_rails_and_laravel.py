@@ -198,3 +198,12 @@ def test_a_laravel_route_without_a_handler_keeps_its_requests_from_the_others():
     assert [edge for edge in runs(files) if "ATest" in edge] == [
         "tests/ATest.php:ATest.testA -> resources/views/pages/about.blade.php"
     ]
+
+
+def test_one_of_the_usual_actions_adds_no_word_to_the_path():
+    drawn = "resources(:lamps, only: []) { collection { post :index }; post :show, on: :member; post :edit }"
+    assert [route.split()[1] for route in routes(RAILS | {"config/routes.rb": drawn})] == [
+        "/lamps",
+        "/lamps/{id}",
+        "/lamps/{lamp_id}/edit",
+    ]

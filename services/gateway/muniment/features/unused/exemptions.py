@@ -23,7 +23,7 @@ _STARTS = frozenset({"main", "Main", "init"})
 _HIDDEN = re.compile(r"\b(?:private|fileprivate|defp)\b")
 _MARKED_OVERRIDE = re.compile(r"\boverride\b")
 _ACCESSOR = re.compile(r"(?:get|set|is)[A-Z]")
-_CONVERSION = re.compile(r"to_?[A-Za-z]+$|(?:equals|hashCode|inspect|valueOf|method_missing|respond_to_missing\?)$")
+_CONVERSION = re.compile(r"to_?[A-Za-z]+$")
 _REOPENING = ".rb", ".rake"
 _CONVENTION_FILES = 3
 
@@ -48,6 +48,9 @@ class Exemptions:
     def standing(self, node: Node, owner: int | None) -> Standing:
         symbol, path = node.symbol, node.file.place.path
         if symbol is None or node.is_in_tests or is_vendored_path(path) or is_example_path(path):
+            return Standing.ROOT
+        # A method may have lost its class to the lines that could not be read.
+        if node.file.version.is_partly_read:
             return Standing.ROOT
         # A dependency reads settings, and fills fields, by their names.
         if kind_of(symbol) is Kind.VARIABLE or symbol.kind in ("macro", "table", "view", "env", "key"):
@@ -98,6 +101,8 @@ class Exemptions:
         is_special = name.startswith(("__", "operator")) or not name.lstrip("#$")[:1].isidentifier()
         if is_special or name in (rules.constructor, definition.type_name) or _CONVERSION.match(name):
             return True
+        if name in built_in_rules().called_unnamed[rules.family]:
+            return True
         if definition.name == rules.constructor or _MARKED_OVERRIDE.search(node.symbol.signature.partition(name)[0]):
             return True
         if not self.is_public(node) and not rules.calls_through_traits:
@@ -136,7 +141,7 @@ class Exemptions:
 
 def _adds_to_a_dependency(definition: Definition, path: str) -> bool:
     """Where any file can reopen a class, one that is named after another class probably patches a dependency's."""
-    if not (definition.is_open and definition.form is Form.TYPE and not definition.bases and path.endswith(_REOPENING)):
+    if not (definition.is_open and definition.form is Form.TYPE and path.endswith(_REOPENING)):
         return False
     return definition.name.lower() not in path.lower().replace("_", "")
 

@@ -21,6 +21,7 @@ from muniment.shared.links import Predicate
 
 Project = Literal["auto", "application", "library"]
 _USERS_NAMED = 2
+_LAST_WORD = re.compile(r"(?<=[a-z])[A-Z][a-z]+$")
 
 
 def find_unused(context: Context, project: Project) -> Unused:
@@ -137,7 +138,9 @@ class _Search:
             if not (is_own or is_comment):
                 return True
         joints = [each.start() for each in re.finditer(r"(?<=[^\W_])_(?=[^\W_])", node.name)]
-        pieces = (piece for at in joints for piece in (node.name[: at + 1], node.name[at:]))
+        pieces = [piece for at in joints for piece in (node.name[: at + 1], node.name[at:])]
+        if node.symbol and kind_of(node.symbol) is Kind.TYPE and self._exemptions.is_dynamic(node):
+            pieces += _LAST_WORD.findall(node.name)
         hits = (hit for piece in pieces for hit in self._hits(piece))
         keys = (hit.text.file for hit in hits if hit.setting is Setting.KEY)
         return any(file and file.version.reader == node.file.version.reader for file in keys)
@@ -174,7 +177,7 @@ class _Search:
             return f"{outside[0][0].file.place.path} imports it, but nothing uses it."
         if any(hit.setting is Setting.PROSE for hit in self._hits(node.name)):
             return "Nothing uses it, and only comments or notes name it."
-        return "Nothing uses it, no framework is known to reach it, and no other line names it."
+        return "Nothing uses it, no framework is known to reach it, and nothing else mentions it."
 
     def _limits(self) -> list[str]:
         count = sum(file.version.is_partly_read and not file.version.is_note for file in self._context.files())

@@ -103,6 +103,8 @@ class Description(Struct, forbid_unknown_fields=True, omit_defaults=True):
     prefixes: list[Rule] = []
     inert: list[str] = []
     """Decorators and base classes from outside that never run the code that has them."""
+    called_unnamed: list[str] = []
+    """Methods that the language or the framework calls by itself. Only built-in descriptions can add to these."""
     finders: list[str] = []
     """Calls that give one instance of the type which the dependency was handed."""
     take_fields: list[str] = []
@@ -121,6 +123,7 @@ class RuleBook:
     def __init__(self, descriptions: Iterable[Description], *, has_own: bool = False) -> None:
         self.by_trigger: dict[tuple[str, Shape, str], list[tuple[Role, Rule]]] = {}
         self.inert: dict[str, set[str]] = defaultdict(set)
+        self.called_unnamed: dict[str, set[str]] = defaultdict(set)
         self.finders: dict[str, set[str]] = defaultdict(set)
         self.take_fields: dict[str, set[str]] = defaultdict(set)
         self._by_kind: dict[tuple[Role, str], list[tuple[Trigger, Rule]]] = defaultdict(list)
@@ -130,6 +133,7 @@ class RuleBook:
         for description in descriptions:
             for family in description.families:
                 self.inert[family].update(description.inert)
+                self.called_unnamed[family].update(description.called_unnamed)
                 self.finders[family].update(description.finders)
                 self.take_fields[family].update(description.take_fields)
                 self._add(family, "provides", description.provides)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import reduce
 from typing import TYPE_CHECKING, Protocol
 
 from muniment.ingest.code import expressions as ex
@@ -11,12 +12,13 @@ from muniment.ingest.code.wiring.facts import Located
 from muniment.ingest.code.wiring.nodes import Quoted
 from muniment.ingest.code.wiring.selectors import fields_of, written
 from muniment.shared.links import Place
-from muniment.shared.routes import HOLE
+from muniment.shared.routes import HOLE, join_paths
 
 if TYPE_CHECKING:
     from muniment.ingest.code.wiring.meanings import Meanings
 
 MAX_TEXT = 500
+_JOINS = "join", "joinpath", "urljoin"
 _NO_SOURCES: frozenset[Place] = frozenset()
 
 
@@ -86,6 +88,8 @@ class Texts:
         if is_string and "/" in (text := self.of(receiver, place)):
             return text
         texts = [self.of(argument, place) for argument in call.arguments[:3]]
+        if ex.last_name(call.callee).lower() in _JOINS and len(call.arguments) > 1:
+            return reduce(join_paths, (self.of(argument, place) for argument in call.arguments))
         result = next(
             filter(None, map(self._meanings.initial_value, self._meanings.entities(call.callee, place))), None
         )
