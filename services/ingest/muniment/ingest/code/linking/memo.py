@@ -1,6 +1,6 @@
 """Remember results together with the lookups behind them, and cut cycles, whatever the order of the questions."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Collection, Hashable
 from typing import Any, TypeVar
 
 from msgspec import Struct
@@ -16,7 +16,12 @@ T = TypeVar("T")
 class _Bundle(Struct, eq=False, gc=False):
     """Many lookups as one, so that whatever builds on a result need not copy all that lies behind it."""
 
-    lookups: "tuple[str | _Bundle, ...]"
+    lookups: list[str]
+    bundles: "list[_Bundle]"
+
+
+def _bundle_of(lookups: Collection[str | _Bundle]) -> _Bundle:
+    return _Bundle([each for each in lookups if type(each) is str], [each for each in lookups if type(each) is _Bundle])
 
 
 _Entry = tuple[Any, tuple[str | _Bundle, ...], int]
@@ -50,7 +55,7 @@ class Memo:
             if isinstance(lookup, str):
                 return lookup in changed
             if lookup not in verdicts:
-                verdicts[lookup] = any(map(is_changed, lookup.lookups))
+                verdicts[lookup] = not changed.isdisjoint(lookup.lookups) or any(map(is_changed, lookup.bundles))
             return verdicts[lookup]
 
         kept = ((key, self._results[key]) for key in self._kept if key in self._results)
@@ -75,13 +80,13 @@ class Memo:
 
     def recorded(self) -> set[str]:
         """The lookups since `start`."""
-        seen = set(self.lookups)
-        bundles = [each for each in seen if isinstance(each, _Bundle)]
-        for bundle in bundles:
-            fresh = set(bundle.lookups) - seen
-            seen |= fresh
-            bundles += [each for each in fresh if isinstance(each, _Bundle)]
-        return {each for each in seen if isinstance(each, str)}
+        found: set[str] = set()
+        pending, seen = [_bundle_of(self.lookups)], set[_Bundle]()
+        for bundle in pending:
+            found.update(bundle.lookups)
+            pending += (fresh := [each for each in bundle.bundles if each not in seen])
+            seen.update(fresh)
+        return found
 
     def keep(self, key: tuple[Any, ...], on_cycle: T) -> T:
         """Like `get`, for a costly result. It may outlast a change, so it must hold no file's definitions."""
@@ -119,7 +124,7 @@ class Memo:
         del self._open[key]
         lookups = tuple(self.lookups)
         if len(lookups) > MAX_LOOSE_LOOKUPS:
-            lookups = (_Bundle(lookups),)
+            lookups = (_bundle_of(lookups),)
         if self._cut_at == _UNCUT:
             self._results[key] = (result, lookups, self._reached - depth)
         elif self._cut_at < depth:

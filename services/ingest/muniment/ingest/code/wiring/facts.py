@@ -83,7 +83,7 @@ class WiredFile:
     def holds_tests(self) -> bool:
         return is_test_path(self.place.path) and any(map(_TEST_KEY.match, self.interface.symbol_keys))
 
-    @property
+    @cached_property
     def class_keys(self) -> list[str]:
         return [key for key in self.interface.symbol_keys if key.startswith("class:")]
 
@@ -98,6 +98,8 @@ class WiredFile:
         if self.interface.reader == DESCRIPTION_READER:
             return {_DESCRIPTIONS}
         names = {_of_trigger(Trigger(self.family, each.shape, each.name)) for each in self.invocations}
+        if self.class_keys:
+            names.add(_of_classes(self.family, file_stem(self.place.path)))
         return names.union(self.as_template(), (_of_word(self.family, word) for word in self.words))
 
     def answers(self) -> dict[str, object]:
@@ -241,12 +243,7 @@ class WiringFacts:
 
     def classes_in(self, family: str, stem: str) -> list[tuple[Place, str]]:
         """Those of the files with this stem. A lookup by word would hear of each new symbol in a folder of the name."""
-        self.memo.lookups.add(_of_classes(family, stem))
-        lookup = _of_word(family, stem.partition("_")[0])
-        self._load(place for place, _ in self._stored.find(lookup) if file_stem(place.path) == stem)
-        places = sorted(self._holders.get(lookup, ()))
-        files = (self._files[place] for place in places if file_stem(place.path) == stem)
-        return [(file.place, key) for file in files for key in file.class_keys]
+        return [(file.place, key) for file in self._holding(_of_classes(family, stem)) for key in file.class_keys]
 
     def has_file_named(self, family: str, name: str) -> bool:
         """Whether paths have the words of this name. Only a no is recorded, so use it only to skip futile work."""

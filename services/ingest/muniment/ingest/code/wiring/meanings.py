@@ -179,9 +179,15 @@ class Meanings:
 
     def _member(self, value: Expression, place: Place, name: str) -> Entity | None:
         for holder in self.types(value, place):
-            evaluator, file = self.view(holder.file.place)
-            for spelling, role in product(_getters(name), (Role.CALLEE, Role.VALUE)):
-                found = evaluator.members.declared(Instance(holder), spelling, role, file)
-                if member := next(symbols_among(found, file), None):
-                    return member
+            if member := self._memo.get((self._member_of, holder, name), None):
+                return member
+        return None
+
+    def _member_of(self, holder: Entity, name: str) -> Entity | None:
+        evaluator, file = self.view(holder.file.place)
+        spellings = (each for each in _getters(name) if each == name or evaluator.facts.has_symbols(each))
+        for spelling, role in product(spellings, (Role.CALLEE, Role.VALUE)):
+            found = evaluator.members.declared(Instance(holder), spelling, role, file)
+            if member := next(symbols_among(found, file), None):
+                return member
         return None

@@ -113,10 +113,9 @@ def written(value: Expression) -> Expression:
 
 
 def _contents(value: Expression) -> tuple[Expression, ...]:
-    match value:
-        case Call(_, contents) | Tuple(contents):
-            return contents
-    return value.fields if isinstance(value, Record) else ()
+    if isinstance(value, Call):
+        return value.arguments
+    return value.items if isinstance(value, Tuple) else value.fields if isinstance(value, Record) else ()
 
 
 def fields_of(value: Expression) -> Mapping[str, Expression]:

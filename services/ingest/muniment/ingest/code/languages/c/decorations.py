@@ -10,11 +10,11 @@ from muniment.ingest.code.languages.c.source import Source
 
 _LOOKBACK = 400
 _NAME = rb"(?:_*[A-Z][A-Z0-9_]{2,}+|__[a-z]\w++)\b"
+_WHOLE_NAME = rb"[A-Z_](?<![\w.>@].)(?:(?<!_)[A-Z0-9_]{2,}+|(?<=_)(?:_*[A-Z][A-Z0-9_]{2,}+|_[a-z]\w++))\b"
+"""A `_NAME` that is no member and no part of a word. A search is far quicker if it starts with a set of characters."""
 _ARGUMENTS = rb"\((?:[^();{}]++|\((?:[^();{}]++|\((?:[^();{}]++|\([^();{}]*+\))*+\))*+\))*+\)"
 _MACRO = rb"%b(?:[ \t]*+%b)?+" % (_NAME, _ARGUMENTS)
-_CANDIDATE = re.compile(
-    rb"(?<![\w.>@])(%b)(?:[ \t]*+(%b))?+(?=\s*+(?:[\w~@;{}=:>*,]|[-+]\s*\(|\Z))" % (_NAME, _ARGUMENTS)
-)
+_CANDIDATE = re.compile(rb"(%b)(?:[ \t]*+(%b))?+(?=\s*+(?:[\w~@;{}=:>*,]|[-+]\s*\(|\Z))" % (_WHOLE_NAME, _ARGUMENTS))
 
 _SPECIFIERS = b"static extern inline typedef virtual explicit friend constexpr const volatile mutable register typename"
 _TAGS = b"class struct union enum"
@@ -45,7 +45,7 @@ _LOWER_CASE = re.compile(
     rb"(?:(?:const|volatile|static|inline) )*+(?!(?:operator|and|or|in)\b)(?:\w++[ \t*]++){1,3}\w++\s*+[(\[=;]"
     % (_KEYWORD, b"|".join(_STATEMENTS.split()))
 )
-_OLD_STYLE_POINTER = re.compile(rb"\*++(?=\s*+\w++ ?\((?:\w++,\s*+)*+\w++\)[ \t]*+\n\s*+\w[\w \t*,\[\]]*+;)")
+_OLD_STYLE_POINTER = re.compile(rb"\*\**+(?=\s*+\w++ ?\((?:\w++,\s*+)*+\w++\)[ \t]*+\n\s*+\w[\w \t*,\[\]]*+;)")
 _GAP = re.compile(rb"[ \t]*+\n[ \t]*+\n")
 _FUNCTION_NAME = re.compile(rb"[ \t]*+\n\w*[a-z]\w*+\s*+\(")
 _LINE_END = re.compile(rb"[ \t]*+(?:\n|\Z)")
