@@ -1,7 +1,6 @@
 import pytest
 
 from tests.support.agents import Agent
-from tests.support.vaults import eventually
 
 FILES = {
     "mail.py": '''\
@@ -49,7 +48,9 @@ def drain(thing):
 
 @pytest.fixture(scope="module", params=[False, True], ids=["read whole", "by keywords"])
 def vault(make_module_vault, request):
-    return make_module_vault(FILES, serve=request.param)
+    vault = make_module_vault(FILES, serve=request.param)
+    vault.is_served = request.param
+    return vault
 
 
 def places(answer):
@@ -60,13 +61,26 @@ def test_lines_without_an_edge_are_listed_likeliest_first_in_every_spelling(vaul
     answer = vault.call("code_impact", target="send_mail")
     assert places(answer) == [
         *("cron.json:1", "jobs.py:9", "login.xyz:1", "secret/run.xyz:1", "login.xyz:2"),
-        *("page.xyz:1", "page.xyz:2", "README.md:1", "jobs.py:8"),
+        *("page.xyz:1", "page.xyz:2", "jobs.py:8"),
     ]
-    assert answer["totals"]["mentions"] == 9
+    assert answer["totals"]["mentions"] == 8
+    assert [(each["source"], each["lines"]) for each in answer["decisions"]] == [("README.md", "1-1")]
 
 
 def test_a_credential_on_such_a_line_is_masked(vault):
     assert "hT7" not in vault.text("code_impact", target="send_mail")
+
+
+def test_a_guess_at_a_credential_cannot_be_confirmed(vault):
+    vault.write({"guess.py": "def hT7xkQ92xLm4Zp(): ...\n", "keys.xyz": "password = hT7xkQ92xLm4Zp\n"})
+    vault.catch_up()
+    assert vault.call("code_impact", target="hT7xkQ92xLm4Zp")["totals"]["mentions"] == 0
+
+
+def test_much_text_that_is_not_indexed_is_read_by_a_worker(vault):
+    vault.write({"long.py": "def lengthy(): ...\n", "long.xyz": "." * 2_200_000 + "\nlengthy\n"})
+    vault.catch_up()
+    assert places(vault.call("code_impact", target="lengthy")) == ["long.xyz:2"]
 
 
 def test_a_namesake_s_uses_are_no_mentions_and_a_crowd_is_bounded_and_counted(vault):
@@ -82,14 +96,15 @@ def test_a_namesake_s_uses_are_no_mentions_and_a_crowd_is_bounded_and_counted(va
 
 def test_a_hidden_folder_is_neither_quoted_nor_counted(vault):
     answer = Agent(vault.listen(), vault.token(excluded_folders=["secret"])).call("code_impact", target="send_mail")
-    assert ("secret/run.xyz:1" in places(answer), answer["totals"]["mentions"]) == (False, 8)
+    assert ("secret/run.xyz:1" in places(answer), answer["totals"]["mentions"]) == (False, 7)
 
 
 def test_files_that_are_not_indexed_are_followed_as_they_come_change_and_go(vault):
     for text, expected in ("\nidle\n", ["new.xyz:2"]), ("busy\n", []), ("idle\n", ["new.xyz:1"]), (None, []):
         vault.write({"new.xyz": text})
-        vault.catch_up()
-        assert eventually(lambda: places(vault.call("code_impact", target="idle")) == expected, 5)  # noqa: B023
+        if not vault.is_served:
+            vault.catch_up()
+        assert places(vault.call("code_impact", target="idle")) == expected
 
 
 def test_a_text_too_large_to_search_is_named(make_vault):

@@ -102,8 +102,6 @@ CALLS = {
     "commit_agreement": [{"message": "Agree", "dry_run": True}],
 }
 MEMORY_TOOLS = {"get_summary", "search", "export_context_pack", "get_event", "propose_event"}
-RANKED = {"aingle_ground", "code_ask"}
-"""Scores rest on word counts over the whole vault, so only the verdict and the passages are compared."""
 _VARYING = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+Z|(?<![a-z])[0-9a-f]{6,}\b|\d\.\d+")
 
 
@@ -133,22 +131,6 @@ def twins(make_module_vault, tmp_path_factory):
         yield whole, prepared(make_module_vault, home, {}, {})
 
 
-def unranked(text):
-    answer = json.loads(text)
-    answer["answer_context"].sort(key=lambda passage: (passage["source"], passage["lines"]))
-    return json.dumps(answer)
-
-
-def unranked_source(text):
-    """Of a ranked answer, what it says first and which hidden files it cites."""
-    opening, is_ranked, _ = text.partition("best matches")
-    return (
-        "\n".join([opening, *sorted(re.findall(r"(?:^# |^- .*`)(?:zebra|mail/inner)\S*", text, re.MULTILINE))])
-        if is_ranked
-        else text
-    )
-
-
 def answers(vault, token, tool, calls):
     agent = Agent(vault.port, token, operations()[tool].endpoint)
 
@@ -156,10 +138,6 @@ def answers(vault, token, tool, calls):
         return [await client.call_tool(tool, arguments) for arguments in calls]
 
     texts = ["\n".join(block.text for block in result.content) for result in agent.do(ask)]
-    if tool in RANKED:
-        texts = list(map(unranked, texts))
-    if tool == "code_explore":
-        texts = list(map(unranked_source, texts))
     return [_VARYING.sub("#", text).replace(vault.folder.name, "vault") for text in texts]
 
 

@@ -7,13 +7,15 @@ from pathlib import Path
 import pytest
 
 import muniment.graph
+from muniment.features.library.indexing import stored_shards
 from muniment.graph.custody.tables import all_tables
+from muniment.graph.keywords.unread import StoredWords
 from muniment.shared.errors import Forbidden, NotFound, Unavailable
 from muniment.shared.keys import Keys
 from tests.support.custody import call_with_consent, can_recover, copy_of_database, opened_by
 from tests.support.memory import Owner
 from tests.support.repositories import ScratchRepository
-from tests.support.vaults import ScratchHome, write_files
+from tests.support.vaults import ScratchHome, many_constants, write_files
 
 PAYROLL = 'def zebrafinch_salary():\n    """Marmalade earns the most."""\n'
 WORDS = "zebrafinch", "Marmalade", "quillwort", "draftwage", "earlier_figure"
@@ -103,6 +105,26 @@ def test_a_forgotten_file_is_gone_from_every_table_and_does_not_come_back(make_v
     call_with_consent(vault, owner, "forget_undo", path=path)
     assert vault.catch_up()["files"] == 2
     vault.call("verify")
+
+
+def test_the_stored_keywords_follow_a_rotation_and_lose_a_forgotten_file(make_vault, home, owner):
+    files = {"table.py": many_constants(), "a/wage.py": "def sloeberry(): ...", "a/run.xyz": "sloeberry\n"}
+    vault = make_vault(files, serve=True)
+
+    def stored():
+        vault.catch_up()
+        with vault.store() as store:
+            shards = stored_shards(store)
+            has_word = [len(shards.shard(id).words.of("sloeberry")) for id in shards.ids()]
+            return sum(has_word), len(StoredWords(store.schema, store.keys).all())
+
+    call_with_consent(vault, owner, "keys_rotate_sealing")
+    assert stored() == (1, 1)
+    vault.write({"a/wage.py": "def renamed(): ..."})  # The shard outlasts this, for the sake of its other file.
+    assert stored() == (1, 1)
+    call_with_consent(vault, owner, "forget", path=str(vault.folder / "a"))
+    assert stored() == (0, 0)
+    assert "table.py" in vault.text("code_ask", question="LIMIT_17")
 
 
 def test_forgetting_a_folder_names_the_copies_that_stay(make_vault, owner):

@@ -15,7 +15,7 @@ import pytest
 
 from muniment.gateway.daemon.protocol import SOCKET_NAME, Listen, Open, ServeMcp
 from tests.support.processes import processes_of
-from tests.support.vaults import ScratchHome, ScratchVault, eventually, free_port, write_files
+from tests.support.vaults import ScratchHome, ScratchVault, eventually, free_port, many_constants, write_files
 
 
 @pytest.fixture
@@ -38,14 +38,30 @@ def serve(home, folder):
 
 
 def test_a_command_leaves_nothing_running_and_no_text_behind(own_home, folder):
-    assert "Indexed 2 files: 1 note, 1 symbol." in own_home.run("index", folder, "--skip-vectors").stdout
+    write_files(folder, {"table.py": many_constants(), "run.xyz": "zebrafinch medlar\n"})
+    assert "Indexed 3 files: 1 note" in own_home.run("index", folder, "--skip-vectors").stdout
     assert not (own_home.paths.cluster / "postmaster.pid").exists()
     eventually(lambda: not processes_of(own_home))
     assert own_home.run("find", "zebrafinch", cwd=folder / "quillwort").stdout.startswith("quillwort/net.py:1-2")
+    with closing(ScratchVault(own_home, folder, {}, serve=True)) as vault:
+        vault.catch_up()
+        assert "medlar" in vault.text("code_impact", target="zebrafinch")
+        with vault.store() as store:
+            assert store.schema.value("SELECT count(*) FROM keyword_shards, unread_words")
+    eventually(lambda: not processes_of(own_home))
     stored = [path.read_bytes().lower() for path in own_home.folder.rglob("*") if path.is_file()]
-    words = b"quillwort", b"zebrafinch", b"marmalade", b"tamarind", folder.name.encode()
+    words = (
+        b"quillwort",
+        b"zebrafinch",
+        b"marmalade",
+        b"tamarind",
+        b"marmalad",
+        b"medlar",
+        b"limit_17",
+        folder.name.encode(),
+    )
     assert [word for word in words if any(word in content for content in stored)] == []
-    assert len([path for path in folder.rglob("*") if path.is_file()]) == 2
+    assert len([path for path in folder.rglob("*") if path.is_file()]) == 4
 
 
 def test_up_shows_how_to_connect_and_stops_on_ctrl_c(own_home, folder):

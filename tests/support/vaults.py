@@ -62,6 +62,11 @@ def write_files(folder, files):
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
 
 
+def many_constants():
+    """A module with so many symbols that a vault which has it stores its keyword index."""
+    return "".join(f"LIMIT_{number} = 1\n" for number in range(5500))
+
+
 def _environment_of_a_new_user(home):
     """No test may read the developer's own client configs. Only the downloaded models are shared."""
     theirs = ("XDG_", "CLAUDE_", "CODEX_", "GEMINI_", "MUNIMENT_")

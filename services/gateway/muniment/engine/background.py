@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Collection, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
@@ -38,6 +39,7 @@ class BackgroundStages(Generic[Subject]):
         self._is_closed = False
         self._due: set[str] = set()
         self._running: dict[str, Progress] = {}
+        self._started: dict[str, float] = {}
 
     @property
     def pending(self) -> list[Progress]:
@@ -52,11 +54,17 @@ class BackgroundStages(Generic[Subject]):
                     if stage.name not in self._running:
                         threading.Thread(target=self._work, args=[stage], name=stage.name, daemon=True).start()
                         self._running[stage.name] = Progress(stage.name)
+                        self._started[stage.name] = time.monotonic()
 
     def wait(self, names: Collection[str], seconds: float | None = None) -> bool:
         """Whether these stages have caught up."""
         with self._changed:
             return self._changed.wait_for(lambda: self._running.keys().isdisjoint(names), seconds)
+
+    def run_briefly(self, name: str, seconds: float) -> None:
+        """Have a stage run, and wait a while for it. One that has run twice as long already is unlikely to end soon."""
+        self.start([name])
+        self.wait([name], min(seconds, max(self._started.get(name, 0) + 2 * seconds - time.monotonic(), 0)))
 
     def close(self) -> None:
         with self._changed:

@@ -8,12 +8,19 @@ from muniment.engine.vault import Vault
 
 
 def _keywords(vault: Vault, report: Report) -> None:
-    from muniment.features.library.jobs import SMALL_VAULT_CHARS, likely_chars
+    from muniment.features.library.jobs import is_small
 
-    if vault.is_served or likely_chars(vault.snapshot.files()) > SMALL_VAULT_CHARS:
+    if vault.is_served or not is_small(vault.snapshot):
         from muniment.features.library.loading import load_keywords, store_keywords
 
         (load_keywords if vault.is_served else store_keywords)(vault, report)
+
+
+def _mentions(vault: Vault, report: Report) -> None:
+    from muniment.features.mentions.unread_files import read_unread_files
+
+    vault.wait_for(["keywords"])
+    read_unread_files(vault, report)
 
 
 def _vectors(vault: Vault, report: Report) -> None:
@@ -34,14 +41,12 @@ def _warm_views(vault: Vault, _: Report) -> None:
     from muniment.features.library.loading import warm_library
     from muniment.features.library.vector_index import VectorIndex
     from muniment.features.notes.note_graph import note_graphs
-    from muniment.features.notes.texts import prose
 
     loaded_graph(vault.snapshot)
     # After a save, the next question most often needs the graph or the keywords, so the others come behind those.
     vault.wait_for(["keywords"])
-    for warm in prose, note_graphs:
-        if not vault.closing.is_set():
-            warm(vault.snapshot)
+    if not vault.closing.is_set():
+        note_graphs(vault.snapshot)
     warm_library(vault)
     warm_note_facts(vault.snapshot, vault)
     vault.service(VectorIndex).lacking()
@@ -59,6 +64,7 @@ def _tidy(vault: Vault, _: Report) -> None:
 
 STAGES: list[Stage[Vault]] = [
     Stage("keywords", _keywords, lambda vault: vault.wants_keywords),
+    Stage("mentions", _mentions, lambda vault: vault.is_served),
     Stage("vectors", _vectors, lambda vault: vault.wants_vectors),
     Stage("history", _history, lambda vault: vault.wants_history),
     Stage("preparing", _warm_views, lambda vault: vault.is_served),

@@ -9,10 +9,12 @@ def load_tasks() -> list[type[Task]]:
     from muniment.features.drift.routes import FindLostRoutes
     from muniment.features.history.jobs import BlobJob, HistoryJob, ListingJob
     from muniment.features.library.jobs import KeywordJob
+    from muniment.features.mentions.reading import ReadWords
     from muniment.features.review.jobs import BreakageJob
 
     return [
         KeywordJob,
+        ReadWords,
         HistoryJob,
         BlobJob,
         ListingJob,

@@ -114,7 +114,7 @@ def erase_forgotten(home: Home, record: VaultRecord) -> int:
         )
         upkeep.erase_bodies(store.schema, [entry.action.hash for entry in doomed])
         upkeep.drop_git_history(store.schema)
-        upkeep.drop_keyword_shards(store.schema)
+        upkeep.drop_keywords(store.schema)
     return len(heads)
 
 

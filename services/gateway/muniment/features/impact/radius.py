@@ -48,7 +48,9 @@ def radius_of(context: Context, targets: list[Node], depth: int, all_tests: bool
     ids, measured = [seed.id for seed in seeds], measurements(context, seeds)
     callers = callers_of(graph, ids, depth)
     name = node.name if node.symbol else posixpath.basename(node.file.place.path)
-    hits = search.of(name, [*targets, *overloads])
+    decisions = decisions_of(context, node, seeds[1:])
+    cited = {(each.source_id, each.source, each.lines) for each in decisions}
+    hits = search.of(name, [*targets, *overloads], cited)
     entries, is_cut = search_entries(context, graph, seeds, callers)
     widened = [f"No call was traced to this very overload, so this covers all {len(targets) + len(overloads)}."]
     return Radius(
@@ -56,7 +58,7 @@ def radius_of(context: Context, targets: list[Node], depth: int, all_tests: bool
         callers=callers,
         callees=callees_of(graph, ids),
         tests=steps_to_tests(context, seeds, tests_of(context, measured), EVERY if all_tests else LIKELY),
-        decisions=decisions_of(context, node, seeds[1:]),
+        decisions=decisions,
         entries=entries,
         hits=hits,
         search=search,

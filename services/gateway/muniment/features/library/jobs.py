@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from muniment.engine.snapshot import Snapshot
 from muniment.graph.catalog import File
 from muniment.ingest.jobs import Task
+from muniment.shared.batches import batched_by_size
 from muniment.shared.settings import MIB
 
 if TYPE_CHECKING:
     from muniment.ingest.worker import Workspace
 
-SMALL_VAULT_CHARS = 32 * MIB
+_SMALL_VAULT_CHARS = 32 * MIB
 """Up to here a vault's keywords are indexed within a few seconds of a start, and all its text is kept open."""
 _FILE_CHARS = 2000
 _SYMBOL_CHARS = 200
@@ -31,19 +33,21 @@ class KeywordJob(Task):
         store_shards(workspace.store, job_id, self.files)
 
 
+def is_small(snapshot: Snapshot) -> bool:
+    return (
+        snapshot.file_count * _FILE_CHARS <= _SMALL_VAULT_CHARS and likely_chars(snapshot.files()) <= _SMALL_VAULT_CHARS
+    )
+
+
 def likely_chars(files: Iterable[File]) -> int:
-    """The log does not have a file's size."""
-    return sum(_FILE_CHARS + _SYMBOL_CHARS * file.version.symbol_count for file in files)
+    return sum(map(_likely_chars_of, files))
 
 
 def in_batches(files: Iterable[File], chars: float) -> Iterator[list[File]]:
     """In the same order, with about so many characters in each."""
-    batch: list[File] = []
-    size = 0
-    for file in files:
-        batch.append(file)
-        if (size := size + likely_chars([file])) >= chars:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+    return batched_by_size(files, _likely_chars_of, chars)
+
+
+def _likely_chars_of(file: File) -> int:
+    """The log does not have a file's size."""
+    return _FILE_CHARS + _SYMBOL_CHARS * file.version.symbol_count

@@ -17,7 +17,7 @@ from muniment.engine.vault import Vault
 from muniment.engine.views import kept, memo, shared
 from muniment.features.library.documents import Corpus, Document, corpus_of, side_role_of
 from muniment.features.library.indexing import SHARD_CHARS, BuiltShard, build_shards, stored_shards
-from muniment.features.library.jobs import SMALL_VAULT_CHARS, KeywordJob, in_batches, likely_chars
+from muniment.features.library.jobs import KeywordJob, in_batches, is_small, likely_chars
 from muniment.features.library.library import Library
 from muniment.features.library.opening import Opener, StoredDocument
 from muniment.features.library.parts import Part
@@ -49,12 +49,16 @@ class OpenLibrary(NamedTuple):
         return self.contents.view(corpora, narrowings)
 
 
+def is_worth_loading(vault: Vault) -> bool:
+    """For one look-up in a small vault that is not served, reading all its text is quicker than indexing that."""
+    return vault.is_served or not is_small(vault.snapshot)
+
+
 def open_library(vault: Vault, snapshot: Snapshot) -> OpenLibrary:
     if not _loader(snapshot, vault).holds(snapshot):
         if vault.is_served:
             # Stages start by themselves only when a pass has ended, and the first may take minutes.
-            vault.background.start(["keywords"])
-            vault.background.wait(["keywords"], WAIT_SECONDS)
+            vault.background.run_briefly("keywords", WAIT_SECONDS)
         else:
             load_keywords(vault, lambda *_: None)
     loader = _loader(snapshot, vault)
@@ -143,10 +147,14 @@ class Loader:
 
     def warm(self) -> None:
         """Open the whole of a small vault, so that no question about it waits for the store."""
-        if not self._is_warm and likely_chars(files := self._vault.snapshot.files()) <= SMALL_VAULT_CHARS:
-            for batch in in_batches(files, FEW_CHARS):
+        if not self._is_warm and is_small(snapshot := self._vault.snapshot):
+            for batch in in_batches(snapshot.files(), FEW_CHARS):
                 if not self._vault.closing.is_set():
                     self.opener.passages(batch), self.opener.definitions(batch)
+            # Notes are ranked by their sentences, which are split far more quickly when their words are known.
+            for note in self.library.view([Corpus.NOTES]).documents():
+                for passage in () if self._vault.closing.is_set() else note.passages:
+                    note.terms(passage)
         self._is_warm = True
 
     def _follow(self, also: Iterable[int] = ()) -> None:

@@ -1,11 +1,8 @@
 """The documents of a vault's files, whose passages and symbols stay sealed in the store until they are asked for."""
 
-import threading
-from collections import OrderedDict
 from collections.abc import Sequence
 from datetime import date
 from functools import cached_property
-from typing import Any
 
 from msgspec import Struct
 
@@ -14,9 +11,11 @@ from muniment.graph.catalog import File
 from muniment.graph.contents import Contents
 from muniment.shared.clock import timestamp
 from muniment.shared.outline import Passage, Symbol
+from muniment.shared.recent import Recent
 from muniment.shared.settings import MIB
 
-KEPT_BYTES = 128 * MIB
+_KEPT_PASSAGE_BYTES = 96 * MIB
+_KEPT_SYMBOL_BYTES = 64 * MIB
 _PASSAGE_BYTES = 300
 """What one takes in memory beside its text."""
 _SYMBOL_BYTES = 450
@@ -47,9 +46,8 @@ class Opener:
 
     def __init__(self, contents: Contents) -> None:
         self._contents = contents
-        self._lock = threading.Lock()
-        self._kept: OrderedDict[tuple[bytes, type], tuple[Any, int]] = OrderedDict()
-        self._bytes = 0
+        self._passages: Recent[bytes, list[Passage]] = Recent(_KEPT_PASSAGE_BYTES)
+        self._definitions: Recent[bytes, dict[int, list[Symbol]]] = Recent(_KEPT_SYMBOL_BYTES)
 
     def open(self, documents: Sequence[Document]) -> None:
         closed = [each for each in documents if isinstance(each, StoredDocument) and "passages" not in vars(each)]
@@ -57,37 +55,24 @@ class Opener:
             document.passages = passages
 
     def passages(self, files: Sequence[File]) -> list[list[Passage]]:
-        found = [self._get((file.action, Passage)) for file in files]
-        missing = [file for file, passages in zip(files, found, strict=True) if passages is None]
-        fetched = self._contents.passages_of(missing)
+        found = {file.id: passages for file in files if (passages := self._passages.get(file.action))}
+        missing = [file for file in files if file.id not in found]
+        found |= self._contents.passages_of(missing)
         for file in missing:
-            if passages := fetched[file.id]:
-                self._put((file.action, Passage), passages, sum(len(each.text) + _PASSAGE_BYTES for each in passages))
-        return [fetched.get(file.id, passages) for file, passages in zip(files, found, strict=True)]
+            if passages := found[file.id]:
+                size = sum([len(each.text) for each in passages]) + len(passages) * _PASSAGE_BYTES
+                self._passages.put(file.action, passages, size)
+        return [found[file.id] for file in files]
 
     def definitions(self, files: Sequence[File]) -> list[dict[int, list[Symbol]]]:
-        found = {file.id: self._get((file.action, Symbol)) for file in files if file.version.symbol_count}
-        missing = [file for file in files if file.version.symbol_count and found[file.id] is None]
-        outlines = self._contents.logged.get({file.version.outline for file in missing}) if missing else {}
-        for file, passages in zip(missing, self.passages(missing), strict=True):
-            found[file.id] = definitions_by_position(passages, outlines[file.version.outline].symbols)
-            if passages:
-                self._put((file.action, Symbol), found[file.id], file.version.symbol_count * _SYMBOL_BYTES)
+        found = {file.id: definitions for file in files if (definitions := self._definitions.get(file.action))}
+        if missing := [file for file in files if file.version.symbol_count and file.id not in found]:
+            outlines = self._contents.logged.get({file.version.outline for file in missing})
+            for file, passages in zip(missing, self.passages(missing), strict=True):
+                found[file.id] = definitions_by_position(passages, outlines[file.version.outline].symbols)
+                if passages:
+                    self._definitions.put(file.action, found[file.id], file.version.symbol_count * _SYMBOL_BYTES)
         return [found.get(file.id, {}) for file in files]
-
-    def _get(self, key: tuple[bytes, type]) -> Any:
-        with self._lock:
-            if kept := self._kept.get(key):
-                self._kept.move_to_end(key)
-            return kept and kept[0]
-
-    def _put(self, key: tuple[bytes, type], value: object, size: int) -> None:
-        with self._lock:
-            if key not in self._kept:
-                self._kept[key] = value, size
-                self._bytes += size
-            while self._bytes > KEPT_BYTES:
-                self._bytes -= self._kept.popitem(last=False)[1][1]
 
 
 class StoredDocument(Document):

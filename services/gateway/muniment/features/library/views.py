@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from muniment.engine.snapshot import HiddenFolders
 from muniment.features.library.documents import Corpus, Document, SideRole
 from muniment.features.library.parts import LANGUAGES, SECTIONS, Part
-from muniment.graph.keywords.index import Address, KeywordIndex, KeywordView, Mask, Shards
+from muniment.graph.keywords.index import Address, Forms, KeywordIndex, KeywordView, Mask, Shards
 from muniment.graph.keywords.languages import DEFAULT_LANGUAGE
 from muniment.shared.links import Place
 
@@ -94,6 +94,7 @@ class Contents:
         self.layout = layout
         self.open = open
         self._documents: dict[int, Document] = {}
+        self.numbers: dict[Document, int] = {}
         seen = layout.is_live & layout.column(lambda part: part.unhidden(hidden), bool) if hidden else layout.is_live
         self._seen = self._admitted(seen, sees) if sees else seen
 
@@ -115,7 +116,8 @@ class Contents:
         """It is the same object each time."""
         if number not in self._documents:
             part, slot = self.layout.part_and_slot(number)
-            self._documents[number] = part.document_at(slot)
+            document = self._documents[number] = part.document_at(slot)
+            self.numbers[document] = number
         return self._documents[number]
 
     def document(self, id: int, among: Mask | None = None) -> Document | None:
@@ -172,6 +174,16 @@ class View:
         layout = self.contents.layout
         is_whole = np.array_equal(self._files, layout.is_live & self.contents.in_sections(self.corpora, _ALL_ROLES))
         return None if is_whole else layout.ids[self._files].tolist()
+
+    def ids_with_all(self, words: Sequence[Forms]) -> list[int]:
+        """Of the documents that have each word in some passage."""
+        ids: list[int] = self.contents.layout.ids[self.keywords.files_with_all(words)].tolist()
+        return ids
+
+    def holding(self, refs: Sequence[PassageRef], words: Sequence[Forms]) -> Mask:
+        """A row for each word, which tells for each of these passages of the view whether it has that."""
+        numbers = self.contents.numbers
+        return self.keywords.holding([Address(numbers[document], position) for document, position in refs], words)
 
     def document(self, id: int) -> Document | None:
         return self.contents.document(id, self._files)

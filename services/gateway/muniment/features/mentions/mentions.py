@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from typing import NamedTuple
 
 from muniment.engine.answers import line_span
@@ -15,13 +15,14 @@ from muniment.features.mentions.results import Mention
 from muniment.features.mentions.spellings import Occurrence, Spellings
 from muniment.features.mentions.texts import Text, Texts
 from muniment.ingest.code.catalog import is_test_path
-from muniment.shared.credentials import mask
 from muniment.shared.folder_roles import is_vendored_path
 
 _SHOWN_CHARS = 140
 _LINES_A_TURN = 2
-_MOST_CHARS_MASKED = 1_000_000
 _CONSTRUCTORS = ("constructor", "initialize", "__construct")
+
+Citation = tuple[str, str, str]
+"""A source's id, a path and a span of lines, as answers give them."""
 
 
 class Hit(NamedTuple):
@@ -31,6 +32,10 @@ class Hit(NamedTuple):
     occurrence: Occurrence
     setting: Setting
     part: str
+
+    @property
+    def lines(self) -> str:
+        return line_span(self.occurrence.line, self.occurrence.line)
 
 
 def is_searchable(name: str) -> bool:
@@ -43,13 +48,15 @@ class MentionSearch:
     def __init__(self, context: Context, name_count: int = 1) -> None:
         self._context = context
         self._texts = Texts(context, name_count)
-        self._masked_lines = cache(_masked_lines)
 
     def limits(self) -> list[str]:
         return self._texts.limits()
 
-    def of(self, name: str, own: Sequence[Node] = ()) -> list[Hit]:
-        """`own` are the symbols or files that are asked about. What they say of themselves is no use of them."""
+    def of(self, name: str, own: Sequence[Node] = (), cited: Collection[Citation] = ()) -> list[Hit]:
+        """`own` are the symbols or files that are asked about. What they say of themselves is no use of them.
+
+        `cited` are the lines that the answer gives under another heading.
+        """
         if not is_searchable(name):
             return []
         spellings = Spellings(name)
@@ -58,7 +65,9 @@ class MentionSearch:
         explained = {(file, line) for file, each in explanations.items() if not each.definitions for line in each.lines}
         for text in self._texts.that_may_hold(spellings, explained):
             hits = list(_unexplained(text, spellings, explanations.get(text.file.id if text.file else 0)))
-            path = text.place.path
+            source, path = self._context.snapshot.source_id(text.place), text.place.path
+            if cited:
+                hits = [each for each in hits if (source, path, each.lines) not in cited]
             is_aside = bool(hits) and (is_test_path(path) or is_vendored_path(path))
             # The files take turns, so that one which is full of the word does not bury the others.
             for turn, hit in enumerate(sorted(hits, key=_likelihood)):
@@ -67,22 +76,11 @@ class MentionSearch:
         return [hit for _, hit in sorted(ranked, key=lambda pair: pair[0])]
 
     def describe(self, hit: Hit, symbol: str = "") -> Mention:
-        line, shown, column, spelling = hit.occurrence
-        if hit.text.file is None:
-            lines = self._masked_lines(hit.text.passages[0].text)
-            shown = lines[line - 1] if line <= len(lines) else ""
-            column = max(shown.find(spelling.text), 0)
+        _, shown, column, _ = hit.occurrence
         start = max(min(column - _SHOWN_CHARS // 3, len(shown) - _SHOWN_CHARS), 0)
         shown = shown[start : start + _SHOWN_CHARS].strip()
         place = hit.text.place
-        return Mention(
-            place.path, line_span(line, line), shown, hit.part, symbol, self._context.snapshot.source_id(place)
-        )
-
-
-def _masked_lines(text: str) -> list[str]:
-    """A credential may span lines, so a line is shown only from a file that is masked whole."""
-    return mask(text, is_config=True).split("\n") if len(text) <= _MOST_CHARS_MASKED else []
+        return Mention(place.path, hit.lines, shown, hit.part, symbol, self._context.snapshot.source_id(place))
 
 
 def _likelihood(hit: Hit) -> tuple[bool, bool, Setting]:

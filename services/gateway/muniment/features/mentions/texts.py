@@ -1,20 +1,18 @@
 """The stretches of the vault's text that may hold a name, whether or not the index reads their files."""
 
-import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property, partial
 from itertools import chain
 from typing import NamedTuple, cast
 
 from muniment.engine.context import Context
-from muniment.engine.snapshot import Snapshot
-from muniment.engine.views import kept, memo, shared
 from muniment.features.library.documents import Corpus
-from muniment.features.library.jobs import SMALL_VAULT_CHARS, in_batches, likely_chars
-from muniment.features.library.loading import OpenLibrary, open_library
+from muniment.features.library.jobs import in_batches
+from muniment.features.library.loading import OpenLibrary, is_worth_loading, open_library
 from muniment.features.library.opening import Opener, StoredDocument
+from muniment.features.mentions.reading import MAX_BYTES, masked_text
 from muniment.features.mentions.spellings import Spellings
-from muniment.features.mentions.unread_files import MAX_BYTES, UnreadFiles, read_text
+from muniment.features.mentions.unread_files import Searchable, searchable_files
 from muniment.graph.catalog import File
 from muniment.graph.keywords.terms import EXACT_WORD
 from muniment.shared.links import Place
@@ -30,15 +28,8 @@ class Text(NamedTuple):
     place: Place
     passages: list[Passage]
     file: File | None = None
-    """None if the index does not read it. Its text is then not masked."""
+    """None if the index does not read it."""
     symbols: Callable[[], list[Symbol]] = list
-
-
-@kept
-@shared
-@memo
-def _unread_files(_: Snapshot) -> UnreadFiles:
-    return UnreadFiles()
 
 
 class Texts:
@@ -48,49 +39,36 @@ class Texts:
 
     @cached_property
     def _library(self) -> OpenLibrary | None:
-        """For a few names in a small vault that is not served, reading all is quicker than building an index."""
-        context, is_few = self._context, self._name_count <= _NAMES_WORTH_AN_INDEX
-        if not context.vault.is_served and is_few and likely_chars(context.files()) <= SMALL_VAULT_CHARS:
-            return None
-        return open_library(context.vault, context.snapshot)
+        context, is_many = self._context, self._name_count > _NAMES_WORTH_AN_INDEX
+        return open_library(context.vault, context.snapshot) if is_many or is_worth_loading(context.vault) else None
 
     @cached_property
     def _opener(self) -> Opener:
         return self._library.opener if self._library else Opener(self._context.store.contents)
 
     @cached_property
-    def _unread(self) -> UnreadFiles:
-        unread = _unread_files(self._context.snapshot)
-        unread.refresh(self._unread_locations)
-        return unread
+    def _unread(self) -> Searchable:
+        return searchable_files(self._context.vault)
 
     def that_may_hold(self, spellings: Spellings, skipped: Collection[tuple[int, int]]) -> Iterator[Text]:
         """`skipped` are lines, by their files' ids, that need not be given. A file with no other is not opened."""
         phrases = [EXACT_WORD.findall(each.text) for each in spellings.all]
         yield from self._lines_with(self._library, phrases, skipped) if self._library and all(phrases) else self._all()
-        for place, location in self._unread.holding(each.text for each in spellings.all).items():
+        for place, file, has_credentials in self._unread.holding(each.text for each in spellings.all):
             if self._context.snapshot.sees(place) and not self._context.snapshot.at(place):
-                yield Text(place, [Passage(1, 1, read_text(location) or "")])
+                yield Text(place, [Passage(1, 1, masked_text(file, has_credentials))])
 
     def limits(self) -> list[str]:
         """Why some mentions may be missing."""
-        limits = []
-        if self._library and not self._library.is_complete:
+        limits, sees = [], self._context.snapshot.sees
+        if (self._library and not self._library.is_complete) or any(map(sees, self._unread.waiting)):
             limits.append("Not all files are loaded yet, so mentions may be missing.")
-        if places := sorted(filter(self._context.snapshot.sees, self._unread.unsearched())):
+        if places := sorted(filter(sees, self._unread.unsearched)):
             what = f"{len(places):,} of the text files, such as {places[0].path[-200:]}"
             limits.append(
                 f"Mentions were not looked for in {what}: they are unreadable or over {MAX_BYTES // MIB} MiB."
             )
         return limits
-
-    def _unread_locations(self) -> dict[Place, bytes]:
-        """Those that no reader takes, and those that a reader gave up on."""
-        context, scanner = self._context, self._context.vault.indexer.scanner
-        folders = {root.source: root.folder for root in context.snapshot.roots}
-        skipped = (place for place in context.store.stat_cache.skipped() if place.source in folders)
-        locations = {place: os.fsencode(os.path.join(folders[place.source], place.path)) for place in skipped}
-        return locations | (scanner.unread_files() if scanner else {})
 
     def _lines_with(
         self, library: OpenLibrary, phrases: list[list[str]], skipped: Collection[tuple[int, int]]

@@ -1,108 +1,199 @@
-"""Search the text files that the index does not read. Only the hashes of their words are kept, and only in memory."""
+"""Tell which of the text files that the index does not read may hold a name. Only checksums of their words are kept."""
 
 import os
-import re
-import stat
 import threading
-import time
-from collections.abc import Callable, Iterable, Mapping
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from muniment.graph.numbering import NO_NUMBERS, Numbers
-from muniment.ingest.files.text import decode
+from muniment.engine.background import Report
+from muniment.engine.snapshot import Snapshot
+from muniment.engine.vault import Vault
+from muniment.engine.views import kept, memo, shared
+from muniment.features.library.loading import WAIT_SECONDS
+from muniment.features.mentions.reading import MAX_BYTES, OnDisk, ReadWords, checksums, on_disk, read_words
+from muniment.graph.keywords.unread import StoredWords, Words
+from muniment.graph.numbering import Numbers
+from muniment.ingest.files.omissions import Omissions, Rule
+from muniment.shared.batches import batched_by_size
 from muniment.shared.links import Place
 from muniment.shared.settings import MIB
 
-MAX_BYTES = 16 * MIB
-_HEAD_BYTES = 4096
-_REST_PER_CHECK = 20
-_SEPARATORS = re.sub(rb"[^\w-]", b" ", bytes(range(256)))
+_FEW_BYTES = 2 * MIB
+"""The engine reads this much by itself."""
+_BYTES_A_JOB = 8 * MIB
+_LAST_POSITION = (1 << 31) - 1
 
 
-class _Words(NamedTuple):
-    location: bytes
-    version: tuple[int, ...]
-    hashes: Numbers | None
-    """None for a text that is too large or cannot be read."""
+class UnreadFile(NamedTuple):
+    place: Place
+    on_disk: OnDisk
+    has_credentials: bool
+
+
+class Searchable(NamedTuple):
+    """It never changes."""
+
+    files: list[UnreadFile] = []
+    pairs: Numbers = np.zeros(0, np.int64)
+    """Sorted. Each is a word's checksum, shifted by 31 bits, plus the position of a file that has it."""
+    unsearched: frozenset[Place] = frozenset()
+    """Those that are too large or cannot be read."""
+    waiting: frozenset[Place] = frozenset()
+
+    def holding(self, texts: Iterable[str]) -> list[UnreadFile]:
+        """The files that have every word of one of these texts."""
+        found = set[int]()
+        for text in texts:
+            words = np.array(checksums(text), np.int64)
+            starts, ends = np.searchsorted(self.pairs, [words << 31, (words << 31) + _LAST_POSITION])
+            if (starts < ends).all():
+                having = (self.pairs[start:end] & _LAST_POSITION for start, end in zip(starts, ends, strict=True))
+                found.update(reduce(np.intersect1d, having).tolist() if len(words) else range(len(self.files)))
+        return [self.files[position] for position in sorted(found)]
+
+    def changed(self, removed: set[Place], added: dict[Place, tuple[OnDisk, Words]]) -> "Searchable":
+        is_kept = np.array([file.place not in removed for file in self.files], bool)
+        files, pairs = [file for file in self.files if file.place not in removed], [self.pairs]
+        if not is_kept.all():
+            positions = self.pairs & _LAST_POSITION
+            pairs = [(self.pairs - (~is_kept).cumsum()[positions])[is_kept[positions]]]
+        for place, (file, words) in added.items():
+            if words.checksums:
+                pairs.append(np.frombuffer(words.checksums, np.uint32).astype(np.int64) << 31 | len(files))
+                files.append(UnreadFile(place, file, words.has_credentials))
+        merged = np.concatenate(pairs)
+        merged[len(pairs[0]) :].sort()
+        merged.sort(kind="stable")  # This kind merges what is already in order.
+        unsearched = {place for place, (_, words) in added.items() if words.checksums is None}
+        return Searchable(files, merged, self.unsearched - removed | unsearched)
+
+
+def searchable_files(vault: Vault) -> Searchable:
+    unread = _unread_files(vault.snapshot, vault)
+    if unread.refresh().waiting:
+        if vault.is_served:
+            vault.background.run_briefly("mentions", WAIT_SECONDS)
+        else:
+            unread.read_many(lambda *_: None)
+    return unread.searchable
+
+
+def read_unread_files(vault: Vault, report: Report) -> None:
+    unread = _unread_files(vault.snapshot, vault)
+    if unread.refresh().waiting:
+        unread.read_many(report)
+
+
+@kept
+@shared
+@memo
+def _unread_files(_: Snapshot, vault: Vault) -> "UnreadFiles":
+    return UnreadFiles(vault)
 
 
 class UnreadFiles:
-    def __init__(self) -> None:
+    def __init__(self, vault: Vault) -> None:
+        self.searchable = Searchable()
+        self._vault = vault
+        self._stored = StoredWords(vault.store.schema, vault.store.keys)
         self._lock = threading.Lock()
-        self._resting_until = 0.0
-        self._files: dict[Place, _Words] = {}
-        self._hashes = self._ends = NO_NUMBERS
+        self._reading = threading.Lock()
+        self._omissions: Omissions | None = None
+        self._omissions_as_of = 0
+        self._skipped: dict[Place, bytes] = {}
+        self._skipped_as_of: object = None
+        self._files: dict[Place, OnDisk] = {}
+        """Those that no reader takes, and those that a reader gave up on."""
+        self._waiting: dict[Place, OnDisk] = {}
 
-    def refresh(self, locations: Callable[[], Mapping[Place, bytes]]) -> None:
-        """Nothing reports a save of these files. In a large vault they are not all checked for each of many calls."""
+    def refresh(self) -> Searchable:
+        """Take in what has changed, and read it if it is little."""
         with self._lock:
-            if (start := time.monotonic()) < self._resting_until:
-                return
-            versions = {place: (at, version) for place, at in locations().items() if (version := _version_of(at))}
-            self._resting_until = start + min((time.monotonic() - start) * _REST_PER_CHECK, 1)
-            known = {at: words for at, words in self._files.items() if versions.get(at) == words[:2]}
-            if not len(known) == len(versions) == len(self._files):
-                self._files = {
-                    at: known.get(at) or _Words(*each, _read_words(each[0])) for at, each in versions.items()
-                }
-                hashes = [NO_NUMBERS if each.hashes is None else each.hashes for each in self._files.values()]
-                self._hashes = np.concatenate([NO_NUMBERS, *hashes]).astype(np.int32)
-                self._ends = np.cumsum(list(map(len, hashes)), dtype=np.int64)
+            if scanner := self._vault.indexer.scanner:
+                is_first = self._omissions is None
+                touched = self._touched(scanner.omissions)
+                found = {place: on_disk(location) if location else None for place, location in touched.items()}
+                changes = {place: file for place, file in found.items() if file != self._files.get(place)}
+                if changes or is_first:
+                    self._take_in(changes, self._stored.all() if is_first else {})
+            return self.searchable
 
-    def holding(self, texts: Iterable[str]) -> dict[Place, bytes]:
-        """The locations of the files that have every word of one of these texts."""
-        with self._lock:
-            files, numbers = list(self._files.items()), set[int]()
-            for text in texts:
-                held = set(range(len(files)))
-                for word in _hashes(text.encode()):
-                    held &= set(np.searchsorted(self._ends, np.flatnonzero(self._hashes == word), "right").tolist())
-                    if not held:
-                        break
-                numbers |= held
-        return {files[number][0]: files[number][1].location for number in numbers}
+    def read_many(self, report: Report) -> None:
+        with self._reading:
+            done, waiting = 0, self._waiting.copy()
+            for batch in _batches(waiting):
+                report(done, len(waiting))
+                words = self._vault.jobs.ask(ReadWords(list(batch.values())))
+                with self._lock:
+                    read = zip(batch.items(), words, strict=True)
+                    current = {at: (file, each) for (at, file), each in read if self._waiting.get(at) == file}
+                    self._store(current)
+                    self._publish(set(), current)
+                done += len(batch)
 
-    def unsearched(self) -> list[Place]:
-        return [place for place, words in self._files.items() if words.hashes is None]
+    def _touched(self, omissions: Omissions) -> dict[Place, bytes | None]:
+        """The location of each file that may have changed. None if it is no longer one of these."""
+        touched: dict[Place, bytes | None] = {}
+        if omissions is not self._omissions:  # The roots have changed.
+            self._omissions, self._omissions_as_of, self._skipped_as_of = omissions, 0, None
+            touched = dict.fromkeys(self._files)
+        # Any save of a file that has a reader makes a pass.
+        passes = self._vault.indexer.requests.count if self._vault.is_ready else None
+        if passes is None or passes != self._skipped_as_of:
+            earlier, self._skipped, self._skipped_as_of = self._skipped, self._skipped_locations(), passes
+            if gone := earlier.keys() - self._skipped.keys():
+                touched |= dict.fromkeys(gone - omissions.of(Rule.UNKNOWN_KIND).keys())
+            touched |= self._skipped
+        self._omissions_as_of, unknown = omissions.unknown_since(self._omissions_as_of)
+        return touched | {
+            at: os.fsencode(each.location) if each else self._skipped.get(at) for at, each in unknown.items()
+        }
+
+    def _skipped_locations(self) -> dict[Place, bytes]:
+        folders = {root.source: root.folder for root in self._vault.snapshot.roots}
+        skipped = (place for place in self._vault.store.stat_cache.skipped() if place.source in folders)
+        return {place: os.fsencode(os.path.join(folders[place.source], place.path)) for place in skipped}
+
+    def _take_in(self, changes: dict[Place, OnDisk | None], stored: dict[int, Words]) -> None:
+        node, found = self._vault.store.keys.node, {}
+        for place, file in changes.items():
+            if file:
+                self._files[place] = self._waiting[place] = file
+                if (words := stored.pop(node(place), None)) and words.version == file.version:
+                    found[place] = file, words
+            else:
+                del self._files[place]
+                self._waiting.pop(place, None)
+        self._stored.drop([*stored, *(node(place) for place, file in changes.items() if not file)])
+        unread = {place: file for place, file in changes.items() if file and place not in found}
+        if sum(map(_size, unread.values())) <= _FEW_BYTES:
+            self._store(read := {place: (file, read_words(file)) for place, file in unread.items()})
+            found |= read
+        self._publish(set(changes), found)
+
+    def _store(self, read: dict[Place, tuple[OnDisk, Words]]) -> None:
+        store, scanner = self._vault.store, self._vault.indexer.scanner
+        if read and scanner:
+            # One of them may have been forgotten since it was read. Erasure waits for this block, as for a job.
+            with store.schema.working():
+                admitted = scanner.omissions.of(Rule.UNKNOWN_KIND).keys() | self._skipped_locations().keys()
+                self._stored.put({store.keys.node(at): words for at, (_, words) in read.items() if at in admitted})
+
+    def _publish(self, removed: set[Place], added: dict[Place, tuple[OnDisk, Words]]) -> None:
+        for place in added:
+            del self._waiting[place]
+        self.searchable = self.searchable.changed(removed, added)._replace(waiting=frozenset(self._waiting))
 
 
-def read_text(location: bytes) -> str | None:
-    """Empty for a binary file. None for a text that is too large or cannot be read."""
-    try:
-        # A link or a pipe may have taken the place of the file, or of one of its folders, since the scan.
-        with open(os.open(location, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as stream:
-            status = os.fstat(stream.fileno())
-            if not stat.S_ISREG(status.st_mode) or os.path.realpath(location) != location:
-                return ""
-            if decode(head := stream.read(_HEAD_BYTES)) is None:
-                return ""
-            return None if status.st_size > MAX_BYTES else decode(head + stream.read(MAX_BYTES)) or ""
-    except FileNotFoundError:
-        return ""
-    except OSError:
-        return None
+def _size(file: OnDisk) -> int:
+    """Of what would be read."""
+    return file.version[0] if file.version[0] <= MAX_BYTES else 0
 
 
-def _version_of(location: bytes) -> tuple[int, ...] | None:
-    try:
-        status = os.lstat(location)
-    except OSError:
-        return None
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
-
-
-def _read_words(location: bytes) -> Numbers | None:
-    text = read_text(location)
-    return None if text is None else _hashes(text.encode(errors="replace"))
-
-
-def _hashes(text: bytes) -> Numbers:
-    """Of its words, and of each two that a hyphen joins: far fewer files have `send-mail` than both its parts."""
-    runs = set(text.translate(_SEPARATORS).split())
-    joined = [run.split(b"-") for run in runs if b"-" in run]
-    words = {run for run in runs if b"-" not in run}
-    words.update(word for run in joined for word in (*run, *map(b"-".join, pairwise(run))))
-    return np.fromiter(map(hash, words), np.int64, len(words)).astype(np.int32)
+def _batches(files: dict[Place, OnDisk]) -> Iterator[dict[Place, OnDisk]]:
+    """Small files come first, as the large ones are mostly generated."""
+    ordered = sorted(files.items(), key=lambda each: _size(each[1]))
+    return map(dict, batched_by_size(ordered, lambda each: _size(each[1]), _BYTES_A_JOB))

@@ -89,4 +89,4 @@ def _naming(context: Context, card: Card) -> set[int]:
     names = [
         name for name in (card.name, card.title, *card.labels.aliases) if len(name.strip().encode()) >= _SHORTEST_NAME
     ]
-    return notes_naming(context.snapshot, names[:_MOST_NAMES])
+    return notes_naming(context, names[:_MOST_NAMES])

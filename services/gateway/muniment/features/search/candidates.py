@@ -1,14 +1,14 @@
 """Passages that may answer a question, gathered by keyword and by meaning, and what can be read off each."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 from muniment.features.library.documents import UNFILED, Document
-from muniment.features.library.library import PassageRef
+from muniment.features.library.library import PassageRef, View
 from muniment.features.search.question import Question
 from muniment.graph.keywords.terms import analyzer
 from muniment.shared.outline import Passage
@@ -132,6 +132,15 @@ def fuse(
         score = keyword + meaning_weight * (meaning - keyword)
         candidates[ref] = Candidate(question, ref, score, keywords.get(ref, 0))
     return candidates
+
+
+def read_coverage(question: Question, view: View, candidates: Iterable[Candidate]) -> None:
+    """The keyword index knows which words a passage has, which spares splitting its text."""
+    indexed = [each for each in candidates if each.document.corpus not in UNFILED]
+    holding = view.holding([each.ref for each in indexed], [word.forms for word in question.words])
+    weights = [word.weight for word in question.words]
+    for candidate, holds in zip(indexed, holding.T.tolist(), strict=True):
+        candidate.coverage = sum(compress(weights, holds)) / (question.weight or 1)
 
 
 def scored_like(

@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from muniment.features.library.documents import UNFILED, Corpus, Document, SideRole
 from muniment.features.library.library import View
-from muniment.features.search.candidates import POOL, Candidate, Meanings, best_first, fuse, scored_like
+from muniment.features.search.candidates import POOL, Candidate, Meanings, best_first, fuse, read_coverage, scored_like
 from muniment.features.search.imports import is_mainly_imports
 from muniment.features.search.question import OPENING_CHARS, Question, asks_about_the_past
 from muniment.graph.keywords.terms import analyzer, fold, parts, words
@@ -48,6 +48,7 @@ def rank_code(
     if question.identifiers:
         for ref in view.refs(view.keywords.definitions(map(fold, question.identifiers), terms, DEFINITIONS)):
             candidates.setdefault(ref, Candidate(question, ref))
+    read_coverage(question, view, candidates.values())
     by_document: dict[Document, list[Candidate]] = defaultdict(list)
     for candidate in candidates.values():
         by_document[candidate.document].append(candidate)

@@ -18,6 +18,7 @@ _PROGRESS_STEPS = 20
 """How often in a long stage the pages load again. Answers improve as embedding goes on."""
 _WORK = {
     "keywords": "Loading search",
+    "mentions": "Reading other files",
     "vectors": "Embedding",
     "history": "Reading history",
     "preparing": "Preparing",

@@ -51,9 +51,9 @@ def drop_git_history(vault: Schema) -> None:
     vault.run("DELETE FROM commits; DELETE FROM commit_windows; DELETE FROM answers")
 
 
-def drop_keyword_shards(vault: Schema) -> None:
-    """All of them, since a shard keeps the words of files that have changed or gone since it was built."""
-    vault.run("DELETE FROM keyword_shards")
+def drop_keywords(vault: Schema) -> None:
+    """All, since a shard keeps the words of files that have changed or gone since it was built."""
+    vault.run("DELETE FROM keyword_shards; DELETE FROM unread_words")
 
 
 def drop_derived(vault: Schema, current_files: list[int]) -> None:
@@ -61,7 +61,7 @@ def drop_derived(vault: Schema, current_files: list[int]) -> None:
     vault.run("UPDATE readings SET reader_version = -1 WHERE id IN (SELECT reading FROM files)")
     for table in "files", "symbols", "symbol_lookups", "symbol_summaries", "linking", "sightings":
         vault.run(f"DELETE FROM {table}")
-    drop_keyword_shards(vault)
+    drop_keywords(vault)
     for table in "code_edges", "note_edges", "entry_points", "unresolved":
         vault.run(f"DELETE FROM {table} WHERE file NOT IN (SELECT unnest(%b::int8[]))", [current_files])
 

@@ -17,7 +17,6 @@ Scores = NDArray[np.float64]
 
 _K1 = 1.2
 _B = 0.75
-_REMEMBERED_TERMS = 256
 
 
 class Address(NamedTuple):
@@ -66,8 +65,6 @@ class KeywordIndex:
 
     def scored(self, term: str) -> _Scored:
         if term not in self._by_term:
-            if len(self._by_term) >= _REMEMBERED_TERMS:
-                self._by_term.clear()
             self._by_term[term] = self._score(term)
         return self._by_term[term]
 
@@ -95,6 +92,7 @@ class KeywordView:
     def __init__(self, index: KeywordIndex, files: Mask) -> None:
         self._index = index
         self._files = files
+        self._by_word: dict[Forms, _Scored] = {}
 
     def size(self) -> int:
         return int(self._index.shards.passage_counts @ self._files)
@@ -127,6 +125,17 @@ class KeywordView:
         addresses = addresses[self._files[addresses >> POSITION_BITS]]
         return self._best(_Scored(addresses, _scores_at(addresses, list(map(self._word, words))).sum(axis=0)), limit)
 
+    def files_with_all(self, words: Sequence[Forms]) -> Numbers:
+        found = np.flatnonzero(self._files)
+        for word in words:
+            found = found[positions_in(self._word(word).addresses >> POSITION_BITS, found) >= 0]
+        return found
+
+    def holding(self, passages: Sequence[Address], words: Sequence[Forms]) -> Mask:
+        """A row for each word, and a column for each passage."""
+        addresses = np.array([file << POSITION_BITS | position for file, position in passages], np.int64)
+        return _scores_at(addresses, list(map(self._word, words))) > 0
+
     def lines_with(self, phrases: Collection[Sequence[str]]) -> Lines:
         """Those that have every word of any of the phrases, exactly as it is written. A line may come twice."""
         addresses, numbers = [NO_NUMBERS], [NO_NUMBERS]
@@ -139,8 +148,10 @@ class KeywordView:
         return Lines(files[is_seen], positions[is_seen], np.concatenate(numbers)[is_seen])
 
     def _word(self, forms: Forms) -> _Scored:
-        found = _merged(list(map(self._index.scored, forms)), np.maximum)
-        return found.where(self._files[found.addresses >> POSITION_BITS])
+        if forms not in self._by_word:
+            found = _merged(list(map(self._index.scored, forms)), np.maximum)
+            self._by_word[forms] = found.where(self._files[found.addresses >> POSITION_BITS])
+        return self._by_word[forms]
 
     def _best(self, found: _Scored, limit: int) -> dict[Address, float]:
         addresses, scores = self._cut(found, limit)

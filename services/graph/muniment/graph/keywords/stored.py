@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 import msgspec
 
 from muniment.graph.keywords.shards import Shard
-from muniment.graph.schema import Schema
+from muniment.graph.schema import Ids, Schema
 from muniment.graph.sealed import SealedColumn
 from muniment.shared.errors import VerificationError
 from muniment.shared.keys import Keys
@@ -34,7 +34,7 @@ class StoredShards(Generic[Files]):
 
     def current_actions(self, files: list[int]) -> set[bytes]:
         """The versions that these files have now."""
-        rows = self._schema.rows("SELECT action FROM files WHERE id = ANY(%b::int8[])", [files])
+        rows = self._schema.rows("SELECT action FROM files WHERE id = ANY(%b)", [Ids(files)])
         return {action for (action,) in rows}
 
     def add(self, files: Files, shard: Shard) -> None:
@@ -57,7 +57,7 @@ class StoredShards(Generic[Files]):
 
     def drop(self, ids: Collection[int]) -> None:
         if ids:
-            self._schema.run("DELETE FROM keyword_shards WHERE id = ANY(%b::int8[])", [list(ids)])
+            self._schema.run("DELETE FROM keyword_shards WHERE id = ANY(%b)", [Ids(ids)])
             # Later shards then take their room.
             self._schema.run("VACUUM (SKIP_LOCKED, TRUNCATE false) keyword_shards")
 

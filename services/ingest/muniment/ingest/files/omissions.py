@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from enum import StrEnum
+from itertools import takewhile
 from threading import Lock
 from typing import NamedTuple
 
@@ -40,6 +41,9 @@ class Omissions:
     def __init__(self) -> None:
         self._lock = Lock()
         self._by_rule: dict[Rule, dict[Place, Omission]] = {rule: {} for rule in Rule}
+        self._changes = 0
+        self._changed_at: dict[Place, int] = {}
+        """For each file of an unknown kind, when it may last have changed. The latest is last."""
 
     def __contains__(self, place: Place) -> bool:
         return any(place in known for known in self._by_rule.values())
@@ -48,6 +52,16 @@ class Omissions:
         with self._lock:
             return dict(self._by_rule[rule])
 
+    def unknown_since(self, earlier: int) -> tuple[int, dict[Place, Omission | None]]:
+        """A number for now, and the files of unknown kinds that may have come, changed or gone since an earlier one."""
+        with self._lock:
+            changed = takewhile(lambda place: self._changed_at[place] > earlier, reversed(self._changed_at))
+            return self._changes, {place: self._by_rule[Rule.UNKNOWN_KIND].get(place) for place in changed}
+
+    def note_save(self, place: Place) -> None:
+        with self._lock:
+            self._note_change(place)
+
     def update(self, found: Mapping[Place, Omission], files: Collection[Place], subtrees: Collection[Place]) -> None:
         """Take in a scan of these subtrees. A saved file has nothing beneath it, so a save looks at no other path."""
         folders = tuple(f"{place.source}/{place.path}/".replace("//", "/") for place in subtrees if place not in files)
@@ -55,6 +69,14 @@ class Omissions:
             for known in self._by_rule.values():
                 beneath = [at for at in known if f"{at.source}/{at.path}".startswith(folders)] if folders else []
                 for place in (*subtrees, *beneath):
+                    self._note_change(place)
                     known.pop(place, None)
             for place, omission in found.items():
                 self._by_rule[omission.reason.rule][place] = omission
+                self._note_change(place)
+
+    def _note_change(self, place: Place) -> None:
+        if place in self._by_rule[Rule.UNKNOWN_KIND]:
+            self._changes += 1
+            self._changed_at.pop(place, None)
+            self._changed_at[place] = self._changes

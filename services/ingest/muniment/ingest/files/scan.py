@@ -121,12 +121,9 @@ class Scanner:
             return False
         if place.path == SOURCES_FILE or self.may_have_reader(place) or os.path.islink(absolute_path):
             return True
-        # Of a file that is not read, only its coming and going count.
+        # Of a file that is not read, only its coming and going need a scan.
+        self.omissions.note_save(place)
         return (place in self.omissions) != os.path.lexists(absolute_path)
-
-    def unread_files(self) -> dict[Place, bytes]:
-        """The location of each file that the rules admit, and that no reader takes."""
-        return {place: os.fsencode(each.location) for place, each in self.omissions.of(Rule.UNKNOWN_KIND).items()}
 
     def symlinks(self) -> list[tuple[Place, Place]]:
         """Each link to a folder or a readable file in a root, with the place of its target."""
