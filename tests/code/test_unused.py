@@ -41,6 +41,7 @@ def remembered(): ...
     "lamp_view.rb": "class LampView\n  def marshal_dump; end\nend\n",
     "views.rb": 'Object.const_get("#{kind}View")\nclass Delegator\n  include Admin\nend\n',
     "half.rb": "class Half\n  def lost\n    ]]\n  end\nend\n",
+    "patch.js": "maps.Map.prototype._label = function () {};\n",
     "cron.xyz": "0 * * * * shop:scheduled\n",
     "tests/test_shop.py": "from shop import tested\ndef test_it(): tested()\ndef spare(): ...\n",
     **{f"steps/step{n}.py": "def upgrade(): ...\n" for n in range(3)},

@@ -106,3 +106,13 @@ def test_a_map_or_a_path_of_a_file_makes_no_request():
 def test_a_store_that_fills_a_struct_adds_no_route():
     store = 'package a\ntype Row struct{}\nfunc f(db DB) { var row Row; db.Get("/lamps/1", &row) }'
     assert routes({"a.go": store}) == []
+
+
+def test_a_server_that_asks_for_a_path_of_its_own_may_mean_another_server():
+    files = {
+        "services/lamps/app.py": "@app.get('/health')\ndef health(): ...",
+        "services/fans/app.py": "@app.get('/fans')\ndef fans(): ...",
+        "services/lamps/clients.py": "def ask(): http.get(f'{OTHER}/health'); http.get(f'{FANS}/fans')",
+    }
+    assert runs(files) == ["services/lamps/clients.py:ask -> services/fans/app.py:fans"]
+    assert may_run(files) == ["services/lamps/clients.py:ask -> services/lamps/app.py:health"]

@@ -207,3 +207,13 @@ def test_one_of_the_usual_actions_adds_no_word_to_the_path():
         "/lamps/{id}",
         "/lamps/{lamp_id}/edit",
     ]
+
+
+def test_a_symfony_class_gives_its_name_to_the_names_of_its_routes():
+    lamps = """
+        <?php
+        #[Route('/lamps', name: 'lamp_')]
+        class Lamps { #[Route('/', name: 'list')] function all() {} }
+        function back($page) { $page->redirectToRoute('lamp_list'); }
+    """
+    assert references({"a.php": lamps}) == ["a.php:back -> a.php:Lamps.all"]

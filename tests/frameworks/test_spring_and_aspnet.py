@@ -40,10 +40,10 @@ def test_mock_requests_and_other_services_reach_a_controller():
         }
         @FeignClient(name = "lamps", path = "/v1") interface LampClient { @GetMapping("/lamps") String all(); }
     """
-    assert [edge for edge in runs({"A.java": LAMPS, "B.java": clients}) if "LampController." in edge] == [
-        "B.java:ApiTest.dims -> A.java:LampController.dim",
-        "B.java:ApiTest.lists -> A.java:LampController.list",
-        "B.java:LampClient.all -> A.java:LampController.list",
+    assert [edge for edge in runs({"A.java": LAMPS, "web/B.java": clients}) if "LampController." in edge] == [
+        "web/B.java:ApiTest.dims -> A.java:LampController.dim",
+        "web/B.java:ApiTest.lists -> A.java:LampController.list",
+        "web/B.java:LampClient.all -> A.java:LampController.list",
     ]
 
 
@@ -119,3 +119,11 @@ def test_an_inherited_mapping_lies_under_the_prefix_of_each_heir():
 def test_a_conventional_path_has_its_area_and_the_name_that_an_action_gives_itself():
     controller = '[Area("Admin")] class LampsController { [HttpPost, ActionName("Dim")] void Confirmed() {} }'
     assert routes({"A.cs": controller}) == ["POST /admin/lamps/dim/{id} -> A.cs:LampsController.Confirmed"]
+
+
+def test_a_kotlin_class_keeps_its_annotations_whatever_follows_it():
+    classes = "".join(
+        f'@RestController\n@RequestMapping("/{name[0]}")\nclass {name} {{\n  @GetMapping fun all() = 1\n}}\n\n'
+        for name in ("A", "B(val a: A)", "C(val a: A) : Base()")
+    )
+    assert routes({"A.kt": classes + "val last = 1\n"}) == [f"GET /{name} -> A.kt:{name}.all" for name in "ABC"]

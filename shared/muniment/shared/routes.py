@@ -98,7 +98,7 @@ def route_path(written: str) -> Path:
 
     marked = _PARAMETER.sub(set_aside, written.replace(_MARK, "").replace("{$}", ""))
     marked = _UNNAMED_GROUP.sub(lambda group: group[0] if _MARK in group[0] else "", marked)
-    marked = re.sub(r"[\\^$()?]", "", marked)
+    marked = re.sub(r"\(\?:|[\\^$()?]", "", marked)
     remaining = iter(parameters)
     pieces = (piece for piece in marked.split("/") if piece)
     segments = [_segment(piece, [next(remaining) for _ in range(piece.count(_MARK))]) for piece in pieces]

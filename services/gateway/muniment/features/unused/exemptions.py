@@ -64,6 +64,8 @@ class Exemptions:
         holder = definitions.get(definition.owner)
         if _adds_to_a_dependency(definition, path) or (holder and _adds_to_a_dependency(holder, path)):
             return Standing.ROOT
+        if definition.extends and owner is None and self._rules(node).family == "javascript":
+            return Standing.ROOT  # It is set on a prototype that is defined elsewhere, most often in a dependency.
         is_member = definition.is_method or owner is not None or definition.name == self._rules(node).constructor
         if is_member and self._may_be_called_unnamed(node, definition, owner):
             return Standing.WITH_OWNER if owner else Standing.ROOT

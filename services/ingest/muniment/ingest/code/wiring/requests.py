@@ -16,6 +16,7 @@ from muniment.shared.routes import ROUTE, Path, fit, request_path, route_path
 
 MAX_PARTIAL_FITS = 200
 
+_IN_BROWSERS = "javascript", "template"
 _FORMAT = re.compile(r"\.(json|xml|rss|atom|csv|js|html)(?=\?|$)")
 """Some frameworks take a suffix after any path, as the format of the answer."""
 
@@ -54,7 +55,23 @@ class Requests:
         choice = nearest(routes, user, has_many=False)
         # A route that takes every path also fits strings that are no requests.
         is_catch_all = not is_test_path(user.path) and any(_takes_all(route_path(each.key)) for each in routes)
-        return Choice(choice.providers, choice.is_certain and is_whole and not is_catch_all)
+        is_certain = choice.is_certain and is_whole and not is_catch_all
+        return Choice(choice.providers, is_certain and not any(self._is_own(each, user) for each in choice.providers))
+
+    def _is_own(self, route: Provider, user: Place) -> bool:
+        """A server seldom asks itself, so such a path is more likely another server's. A browser's code may."""
+        family, place = self._facts.file(user).family, route.match.place
+        if family in _IN_BROWSERS or family != route.match.located.file.family or is_test_path(user.path):
+            return False
+        if (place.source, _top_folder(place)) != (user.source, _top_folder(user)):
+            return False
+        return distance(place, user) <= self._memo.get((self._distance_to_routes, user), distance(user, user))
+
+    def _distance_to_routes(self, user: Place) -> tuple[bool, int]:
+        return min(distance(place, user) for place in self._memo.get((self._places_of_routes,), {user}))
+
+    def _places_of_routes(self) -> set[Place]:
+        return {route.match.place for row in self._tables.whole(ROUTE).values() for route in row}
 
     def middleware_of(self, route: Provider) -> list[Provider]:
         """That of the nearest application in the route's language."""
@@ -86,6 +103,10 @@ def _closest(request: Path, routes: Iterable[Provider], *, is_whole: bool) -> li
     fitting = [(found, route) for found, route in fits if found and (found.is_whole or not is_whole)]
     best = max((found for found, _ in fitting), default=None)
     return [route for found, route in fitting if found == best]
+
+
+def _top_folder(place: Place) -> str:
+    return place.path.partition("/")[0] if "/" in place.path else ""
 
 
 def _takes_all(route: Path) -> bool:

@@ -1,6 +1,10 @@
 """Rewrite valid Kotlin that the grammar cannot follow into something that it can. Every line stays where it is."""
 
 import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from tree_sitter import Node
 
 from muniment.ingest.code.reading.masks import overwritten
 
@@ -50,6 +54,27 @@ def with_line_breaks(text: str) -> str:
 
     text = _MODIFIER_AS_FUNCTION.sub(r"`\1`", _NEEDS_BREAK.sub(separated, text))
     return _STARTS_LIKE_OPERATOR.sub(";", text)
+
+
+def with_declarations_ended(source: bytes, root: Node) -> str | None:
+    """The grammar takes `@Path("a") class A {}` for an expression, and finds no error. A semicolon after it decides.
+
+    None if nothing was misread so.
+    """
+    ends = list(_ends_of_annotated_expressions(root))
+    pieces = (source[start:end] for start, end in pairwise([0, *ends, len(source)]))
+    return b";".join(pieces).decode(errors="replace") if ends else None
+
+
+def _ends_of_annotated_expressions(root: Node) -> Iterator[int]:
+    statements = [each for each in root.named_children if not each.is_extra]
+    for statement, following in pairwise(statements):
+        annotated = statement
+        while annotated.type == "prefix_expression" and annotated.children[0].type == "annotation":
+            annotated = annotated.children[-1]
+        if annotated != statement:
+            # If the last annotation's argument is all that the expression has, the declaration comes after it.
+            yield (following if annotated.type == "parenthesized_expression" else statement).end_byte
 
 
 def masked(source: bytes) -> bytes:

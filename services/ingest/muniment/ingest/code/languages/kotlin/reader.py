@@ -13,7 +13,7 @@ from muniment.ingest.code.expressions import Expression, builtin, either
 from muniment.ingest.code.languages.java.manifest import read_gradle
 from muniment.ingest.code.languages.java.reader import SET_UP_ANNOTATIONS, TEST_ANNOTATIONS, imported
 from muniment.ingest.code.languages.kotlin import jvm_names
-from muniment.ingest.code.languages.kotlin.mask import masked, with_line_breaks
+from muniment.ingest.code.languages.kotlin.mask import masked, with_declarations_ended, with_line_breaks
 from muniment.ingest.code.languages.kotlin.rules import RULES, file_class
 from muniment.ingest.code.languages.kotlin.syntax import SYNTAX, has_modifier, name_of
 from muniment.ingest.code.reading.narrowing import Narrowing, NarrowingReader
@@ -54,6 +54,8 @@ class KotlinReader(TypedReader, NarrowingReader):
 
     def __init__(self, text: str) -> None:
         super().__init__(text)
+        if ended := with_declarations_ended(self.source, self.root):
+            super().__init__(ended)
         self._called = ""
 
     # --- Types and parameters. Visiting a type gives some value of that type.
