@@ -46,7 +46,7 @@ def follow(request, monkeypatch):
     """Each way of watching. The poller is given no events, and rests so long that only a question makes it look."""
     if request.param == "polling":
         monkeypatch.setattr(watch, "_system_events", lambda scanner, _: Events(scanner))
-        monkeypatch.setattr(watch, "_POLL_SECONDS", 3600)
+        monkeypatch.setattr("muniment.ingest.files.events.POLL_SECONDS", 3600)
     if request.param == "trees":
         monkeypatch.setattr(watch, "_system_events", TreeEvents)
     return partial(following, polls=request.param == "polling")
@@ -125,7 +125,7 @@ def test_while_a_root_is_away_the_others_are_watched_and_not_scanned_over_and_ov
     write_files(tmp_path, {"vault/a.md": "", "notes/n.md": ""})
     scanner = Scanner([Root(name, str(tmp_path / name)) for name in ("vault", "notes")])
     shutil.move(tmp_path / "notes", tmp_path / "away")
-    monkeypatch.setattr(watch, "_POLL_SECONDS", 0.001)
+    monkeypatch.setattr(watch, "POLL_SECONDS", 0.001)
     reports = []
     with closing(Watcher(scanner, reports.append, polls=False)) as watcher:
         assert watcher.start().lost_sources == {"notes"}
@@ -157,4 +157,31 @@ def test_running_out_of_watches_leads_to_polling_and_a_warning(tmp_path, monkeyp
     with following(tmp_path) as view:
         write_files(tmp_path, {"a.md": ""})
         eventually(lambda: view.paths == {"a.md"})
-    assert "polled" in view.watcher.warning
+        assert view.watcher.flush(60) and "polled" in view.watcher.warning
+
+
+@on_linux
+def test_only_the_folders_without_a_watch_are_polled_and_only_until_they_get_one(tmp_path, monkeypatch):
+    from inotify_simple import INotify
+
+    add_watch, asked = INotify.add_watch, []
+
+    def refuse_some(self, folder, mask):
+        asked.append(folder)
+        if "late" in folder:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return add_watch(self, folder, mask)
+
+    write_files(tmp_path, {"early/a.md": "", "late/deep/b.md": ""})
+    monkeypatch.setattr(INotify, "add_watch", refuse_some)
+    with following(tmp_path) as view:
+        asked.clear()
+        for changes in {"late/deep/c.md": ""}, {"late/deep/b.md": None, "early/d.md": ""}, {"late/new/e.md": ""}:
+            write_files(tmp_path, changes)
+            assert view.watcher.flush(60)
+            assert view.paths == {str(file.relative_to(tmp_path)) for file in tmp_path.rglob("*.md")}
+        assert None not in view.hints and str(tmp_path / "early") not in asked
+        monkeypatch.setattr(INotify, "add_watch", add_watch)
+        eventually(lambda: view.watcher.flush(60) and view.watcher.warning is None)
+        write_files(tmp_path, {"late/deep/f.md": ""})
+        assert view.watcher.flush(60) and "late/deep/f.md" in view.paths

@@ -27,3 +27,8 @@ def timestamp(clock: int) -> str:
 def in_utc(seconds: float, precision: Literal["seconds", "milliseconds"] = "seconds") -> str:
     """Seconds since 1970, as in `2026-03-01T09:30:00Z`."""
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec=precision).replace("+00:00", "Z")
+
+
+def time_left(seconds: int) -> str:
+    """No more exact than an estimate is."""
+    return f"about {max(round(seconds / 5), 1) * 5} s left" if seconds < 90 else f"about {round(seconds / 60)} min left"

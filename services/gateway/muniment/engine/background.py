@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Collection, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
-from muniment.engine.indexer import Progress
+from muniment.engine.progress import Progress, seconds_left
 from muniment.ingest.scheduler import Withdrawn
 from muniment.shared.errors import MunimentError, unexpected
 
@@ -22,6 +22,8 @@ class Stage(NamedTuple, Generic[Subject]):
     run: Callable[[Subject, Report], None]
     """Catches up with the latest snapshot. It runs after every pass, so it must be quick when little has changed."""
     applies: Callable[[Subject], bool]
+    is_loading: bool = False
+    """It loads what is stored, so it also runs beside the first scan of a vault that is served."""
 
 
 class BackgroundStages(Generic[Subject]):
@@ -33,6 +35,7 @@ class BackgroundStages(Generic[Subject]):
         self.have_run: set[str] = set()
         """The names of the stages that have come to their end at least once."""
         self.names = [stage.name for stage in stages]
+        self.loading = [stage.name for stage in stages if stage.is_loading]
         self._stages = stages
         self._subject = subject
         self._changed = threading.Condition()
@@ -72,10 +75,16 @@ class BackgroundStages(Generic[Subject]):
             self._changed.wait_for(lambda: not self._running)
 
     def _work(self, stage: Stage[Subject]) -> None:
+        began: tuple[float, int] | None = None
+
         def report(done: int, total: int) -> None:
-            self._running[stage.name] = Progress(stage.name, done, total)
+            nonlocal began
+            started, before = began = began or (time.monotonic(), done)
+            left = seconds_left(started, done - before, total - done)
+            self._running[stage.name] = Progress(stage.name, done, total, left)
 
         while self._take(stage):
+            began = None
             try:
                 stage.run(self._subject, report)
                 self.problems.pop(stage.name, None)

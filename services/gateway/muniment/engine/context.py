@@ -15,6 +15,7 @@ from muniment.engine.snapshot import HiddenFolders, Snapshot
 from muniment.engine.vault import Vault
 from muniment.graph.catalog import File
 from muniment.graph.vault.store import VaultStore
+from muniment.shared.clock import time_left
 from muniment.shared.errors import BadInput
 from muniment.shared.links import Place
 from muniment.shared.settings import Settings
@@ -74,6 +75,7 @@ class IndexState(Struct, omit_defaults=True):
     pending: list[str] = []
     problem: str | None = None
     missing_edges: str | None = None
+    seconds_left: int | None = None
 
 
 class Context:
@@ -133,14 +135,14 @@ class Context:
         """
         vault, deadline = self.vault, time.monotonic() + seconds
 
-        def time_left() -> float:
+        def remaining() -> float:
             return max(deadline - time.monotonic(), 0)
 
         has_all_reports = vault.indexer.gather_changes(seconds, rescan)
         while True:
-            is_current = vault.wait_for(seconds=time_left()) and has_all_reports and not vault.problem
+            is_current = vault.wait_for(seconds=remaining()) and has_all_reports and not vault.problem
             self._take_snapshot(is_current)
-            if self._ready_at or not (is_current and time_left()):  # Or else a later pass has begun already.
+            if self._ready_at or not (is_current and remaining()):  # Or else a later pass has begun already.
                 return self._ready_at is not None
 
     def index_state(self) -> IndexState:
@@ -150,7 +152,9 @@ class Context:
             count = self.snapshot.file_count
             return IndexState(True, count, count, pending, missing_edges=missing)
         progress, problem = indexer.progress, str(self.vault.problem or "") or None
-        return IndexState(False, progress.done, progress.total, [progress.step, *pending], problem, missing)
+        return IndexState(
+            False, progress.done, progress.total, [progress.step, *pending], problem, missing, progress.seconds_left
+        )
 
     def missing_edges(self) -> str | None:
         if not (files := self.snapshot.unlinked()):
@@ -165,7 +169,8 @@ class Context:
             self.notices.append(missing)
         if not self.is_ready:
             state = self.index_state()
-            reason = state.problem or f"{state.pending[0]}, {state.done} of {state.total} files."
+            left = "" if state.seconds_left is None else f", {time_left(state.seconds_left)}"
+            reason = state.problem or f"{state.pending[0]}, {state.done} of {state.total} files{left}."
             self.notices.append(f"The index is not ready, so this answer may be incomplete: {reason}")
 
     def _take_snapshot(self, is_current: bool) -> None:

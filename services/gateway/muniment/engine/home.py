@@ -134,6 +134,8 @@ class Home(HasServices):
             vault.uses = [*vault.uses, use]
             if starts_serving:
                 vault.indexer.request()
+                if vault.snapshot.file_count:
+                    vault.background.start(vault.background.loading)
         try:
             yield vault
         finally:

@@ -3,12 +3,12 @@
 import logging
 import os
 import threading
+import time
 from collections.abc import Callable, Collection, Sequence
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
-from msgspec import Struct
-
+from muniment.engine.progress import Progress, seconds_left
 from muniment.engine.publisher import Publisher
 from muniment.engine.requests import PassRequests, Paths
 from muniment.engine.roots import Roots, why_awaiting
@@ -32,14 +32,10 @@ _RETRY_SECONDS = 3
 _FILES_IN_A_SAVE = 20
 """A change to more files than this is bulk work."""
 _BURSTS_MERGED = 5
+_WORK_THAT_FOLLOWS = {"reading": 0.7, "linking": 0}
+"""For an estimate, as a share of the step's own. Linking takes from half as long as reading to as long."""
 _FILES_THAT_SHIFT_STATISTICS = 500
 log = logging.getLogger(__name__)
-
-
-class Progress(Struct, frozen=True):
-    step: str
-    done: int = 0
-    total: int = 0
 
 
 class Indexer:
@@ -89,7 +85,7 @@ class Indexer:
         if watcher := self.watcher:
             return watcher.flush(seconds)
         if rescan or not self.requests.count:
-            self.request()
+            self.request(set() if self._should_watch() else None)  # A watcher that is yet to start scans everything.
         return True
 
     def close(self) -> None:
@@ -181,7 +177,7 @@ class Indexer:
         if not (changed := linking.stale()):
             return
         priority = _priority_of(len(changed))
-        self._run("linking", self._planner.listing_jobs(changed), priority)
+        self._run("listing", self._planner.listing_jobs(changed), priority)
         if linking.has_linked_files():
             self._run("linking", [InvalidateJob()], priority)
         else:
@@ -196,11 +192,14 @@ class Indexer:
         if not jobs:
             return
         self._publisher.publish_start()
-        self.progress = Progress(step, 0, sum(job.file_count for job in jobs))
+        self.progress = Progress(step, 0, total := sum(job.file_count for job in jobs))
+        started, worked, work = time.monotonic(), 0, sum(job.cost for job in jobs)
         with closing(self._jobs.run_each(jobs, priority)) as done:
             for job in done:
                 self._publisher.publish_commits(job.files if isinstance(job, LinkJob) else ())
-                self.progress = Progress(step, self.progress.done + job.file_count, self.progress.total)
+                worked, later = worked + job.cost, _WORK_THAT_FOLLOWS.get(step)
+                left = None if later is None else seconds_left(started, worked, work * (1 + later) - worked)
+                self.progress = Progress(step, self.progress.done + job.file_count, total, left)
 
     def _keep_watching(self, scanner: Scanner) -> Scan | None:
         """A new watcher has to scan everything, and that scan then serves the pass too."""

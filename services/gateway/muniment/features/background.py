@@ -38,6 +38,7 @@ def _history(vault: Vault, report: Report) -> None:
 def _warm_views(vault: Vault, _: Report) -> None:
     from muniment.features.code.graphs import loaded_graph
     from muniment.features.decisions.standing import warm_note_facts
+    from muniment.features.library.jobs import is_small
     from muniment.features.library.loading import warm_library
     from muniment.features.library.vector_index import VectorIndex
     from muniment.features.notes.note_graph import note_graphs
@@ -45,11 +46,11 @@ def _warm_views(vault: Vault, _: Report) -> None:
     loaded_graph(vault.snapshot)
     # After a save, the next question most often needs the graph or the keywords, so the others come behind those.
     vault.wait_for(["keywords"])
-    if not vault.closing.is_set():
+    if is_small(vault.snapshot) and not vault.closing.is_set():  # A large one holds only what is asked of it.
         note_graphs(vault.snapshot)
-    warm_library(vault)
-    warm_note_facts(vault.snapshot, vault)
-    vault.service(VectorIndex).lacking()
+        warm_library(vault)
+        warm_note_facts(vault.snapshot, vault)
+        vault.service(VectorIndex).lacking()
 
 
 def _tidy(vault: Vault, _: Report) -> None:
@@ -63,11 +64,11 @@ def _tidy(vault: Vault, _: Report) -> None:
 
 
 STAGES: list[Stage[Vault]] = [
-    Stage("keywords", _keywords, lambda vault: vault.wants_keywords),
+    Stage("keywords", _keywords, lambda vault: vault.wants_keywords, is_loading=True),
     Stage("mentions", _mentions, lambda vault: vault.is_served),
     Stage("vectors", _vectors, lambda vault: vault.wants_vectors),
     Stage("history", _history, lambda vault: vault.wants_history),
-    Stage("preparing", _warm_views, lambda vault: vault.is_served),
+    Stage("preparing", _warm_views, lambda vault: vault.is_served, is_loading=True),
     Stage("tidying", _tidy, lambda vault: vault.is_served),
 ]
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from immutables import Map
 
 from muniment.graph.signed.log import Entry, Log
-from muniment.shared.actions import Action
+from muniment.shared.actions import Action, open_body
 from muniment.shared.file_versions import (
     FILE_FORGOTTEN,
     FILE_RETRACTION,
@@ -42,6 +42,12 @@ def open_change(log: Log, entry: Entry) -> FileChange | None:
         return None
     change: FileChange = decode_change(log.open_payload(entry))
     return change
+
+
+def _without_forgotten(entries: list[Entry]) -> list[Entry]:
+    """The bodies of the actions before an erasure are gone."""
+    erased_at = {h.subject: entry.seq for entry in entries if (h := entry.action.claimed).kind == FILE_FORGOTTEN}
+    return [e for e in entries if e.seq >= erased_at.get(e.action.claimed.subject, 0)] if erased_at else entries
 
 
 class Catalog(Mapping[int, File]):
@@ -79,16 +85,17 @@ class Catalog(Mapping[int, File]):
             seq, entries = self._current() if self._seq is None else self._since(self._seq)
             files = self.by_id.mutate()
             changes: dict[Place, File | None] = {}
-            forgotten = {h.subject: e.seq for e in entries if (h := e.action.claimed).kind == FILE_FORGOTTEN}
             for entry in entries:
                 header = entry.action.claimed
                 id = int.from_bytes(header.subject, signed=True)
-                if header.subject in forgotten and entry.seq <= forgotten[header.subject]:
+                if header.kind == FILE_FORGOTTEN:
                     if gone := files.pop(id, None):
                         changes[gone.place] = None
-                elif change := open_change(self._log, entry):
+                elif header.kind in (FILE_VERSION, FILE_RETRACTION):
+                    action = entry.action.hash
+                    change = decode_change(open_body(header, self._log.open_salted(entry, action)))
                     if isinstance(change, FileVersion):
-                        changes[change.place] = files[id] = File(id, change, entry.action.hash, header.clock)
+                        changes[change.place] = files[id] = File(id, change, action, header.clock)
                     else:
                         changes[change.place] = None
                         files.pop(id, None)
@@ -107,4 +114,4 @@ class Catalog(Mapping[int, File]):
 
     def _since(self, seq: int) -> tuple[int, list[Entry]]:
         entries = list(self._log.entries(seq))
-        return entries[-1].seq if entries else seq, entries
+        return entries[-1].seq if entries else seq, _without_forgotten(entries)

@@ -21,6 +21,8 @@ if TYPE_CHECKING:  # The engine starts its pool before it loads the database dri
 
 Answer = TypeVar("Answer")
 
+_FILE_OVERHEAD_BYTES = 2000
+
 
 class Priority(IntEnum):
     """The lowest number goes first."""
@@ -35,6 +37,11 @@ class Job(Struct, tag=True):
     def file_count(self) -> int:
         """What it adds to a progress bar."""
         return 0
+
+    @property
+    def cost(self) -> int:
+        """About how long it takes, beside others of its kind."""
+        return self.file_count
 
     def split(self) -> list[Self]:
         """After a worker's death, the smallest jobs that together do the same."""
@@ -82,6 +89,10 @@ class FileToRead(Struct, array_like=True, gc=False):
     set_aside: bool = False
     """It has crashed or stalled workers, and is only to be listed as skipped."""
 
+    @property
+    def cost(self) -> int:
+        return _FILE_OVERHEAD_BYTES + (self.stat.size if self.stat.size <= self.size_limit else 0)
+
 
 class ReadJob(Job):
     """Outline files and commit their versions, and retract files that are gone."""
@@ -92,6 +103,10 @@ class ReadJob(Job):
     @property
     def file_count(self) -> int:
         return len(self.files) + len(self.removed)
+
+    @property
+    def cost(self) -> int:
+        return sum(file.cost for file in self.files) + len(self.removed)
 
     def split(self) -> list[Self]:
         return [replace(self, files=[file]) for file in self.files]

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from muniment.graph.catalog import Catalog
 from muniment.graph.vault.store import VaultStore
+from muniment.ingest.code.catalog import is_test_path
 from muniment.ingest.files.scan import Scan
 from muniment.ingest.jobs import FileToRead, LinkJob, ListJob, ReadJob
 from muniment.ingest.readers import READER_VERSION, size_limit
@@ -21,7 +22,8 @@ Item = TypeVar("Item")
 _BATCHES_FOR_EACH_WORKER = 3
 _READ_BATCH_BYTES = range(50_000, 1_500_000)
 _LINK_BATCH_FILES = range(20, 300)
-_FILE_OVERHEAD_BYTES = 2000
+_LONG_READ_BYTES = 100_000_000
+_LARGE_FILE_BYTES = 250_000
 
 
 class Planner:
@@ -47,19 +49,19 @@ class Planner:
     def reading_jobs(self, scan: Scan) -> list[ReadJob]:
         stat_cache = self._store.stat_cache.all() if scan.subtrees is None else self._store.stat_cache.of(scan.files)
         budget = f"{self._settings.max_parse_seconds} {self._settings.max_parse_bytes}"
-        to_read = []
-        for place, (location, stat, reader) in scan.files.items():
-            limit = size_limit(reader, self._settings)
-            rules = f"{reader} {READER_VERSION} {limit} {budget}"
-            last = stat_cache.get(place)
-            if last is None or (last.stat, last.rules) != (stat, rules):
-                to_read.append(FileToRead(place, location, stat, reader, limit, rules))
-        known = stat_cache.keys() | self._indexed_places(scan)
-        removed = [place for place in known.difference(scan.files) if scan.covers(place)]
+        limits = {
+            reader: size_limit(reader, self._settings) for reader in {file.reader for file in scan.files.values()}
+        }
+        rules = {reader: f"{reader} {READER_VERSION} {limit} {budget}" for reader, limit in limits.items()}
+        to_read = [
+            FileToRead(place, location, stat, reader, limits[reader], rules[reader])
+            for place, (location, stat, reader) in scan.files.items()
+            if (last := stat_cache.get(place)) is None or last.stat != stat or last.rules != rules[reader]
+        ]
+        absent = {place for place in (*stat_cache, *self._indexed_places(scan)) if place not in scan.files}
+        removed = list(filter(scan.covers, absent))
 
-        # The largest go first, so that no worker is left alone with one at the end.
-        to_read.sort(key=_cost_of_reading, reverse=True)
-        jobs = [ReadJob(batch) for batch in self._batches(to_read, _cost_of_reading, _READ_BATCH_BYTES)]
+        jobs = list(map(ReadJob, self._batches(_reading_order(to_read), lambda file: file.cost, _READ_BATCH_BYTES)))
         return [ReadJob(removed=removed), *jobs] if removed else jobs
 
     def _indexed_places(self, scan: Scan) -> list[Place]:
@@ -91,5 +93,11 @@ def _linking_order(version: FileVersion) -> tuple[bool, str, Place]:
     return version.is_note, version.reader, version.place
 
 
-def _cost_of_reading(file: FileToRead) -> int:
-    return _FILE_OVERHEAD_BYTES + (file.stat.size if file.stat.size <= file.size_limit else 0)
+def _reading_order(files: list[FileToRead]) -> list[FileToRead]:
+    """The largest go first, so that no worker is left alone with one at the end.
+
+    When that takes so long that people ask meanwhile, tests and very large files, which are mostly generated, wait.
+    """
+    if sum(file.cost for file in files) < _LONG_READ_BYTES:
+        return sorted(files, key=lambda file: -file.cost)
+    return sorted(files, key=lambda file: (file.cost > _LARGE_FILE_BYTES, is_test_path(file.place.path), -file.cost))

@@ -7,10 +7,12 @@ from msgspec import Struct
 
 from muniment.engine.context import Context, Grant, IndexState
 from muniment.engine.home import Home
+from muniment.engine.progress import Progress
 from muniment.engine.registry import operations
 from muniment.features.access.tokens import Tokens
 from muniment.features.board.store import BoardStore
 from muniment.features.history.importing import Importer
+from muniment.shared.clock import time_left
 from muniment.shared.git.heads import find_top, read_head
 
 _WRITING_GRANTS = Grant.PROPOSE, Grant.BOARD, Grant.OWNER
@@ -34,6 +36,7 @@ class Condition(Struct, frozen=True):
     done: int = 0
     total: int = 0
     problem: str | None = None
+    time_left: str = ""
 
 
 class Glance(Struct):
@@ -68,12 +71,17 @@ def _condition(context: Context, index: IndexState) -> Condition:
     if problem := index.problem or index.missing_edges:
         return Condition("failed", "Indexing failed" if index.problem else "Linking failed", problem=problem)
     if not index.ready:
-        return Condition("working", "Indexing", index.done, index.total)
+        return _working("Linking" if index.pending[0] == "linking" else "Indexing", index)
     for stage, problem in list(background.problems.items()):
         return Condition("failed", f"{_WORK.get(stage, stage)} failed", problem=problem)
     for progress in sorted(background.pending, key=lambda progress: -progress.total):
-        return Condition("working", _WORK.get(progress.step, progress.step), progress.done, progress.total)
+        return _working(_WORK.get(progress.step, progress.step), progress)
     return Condition("ready", "Up to date" if context.vault.wants_vectors else "Keywords only")
+
+
+def _working(summary: str, progress: Progress | IndexState) -> Condition:
+    left = time_left(progress.seconds_left) if progress.seconds_left else ""
+    return Condition("working", summary, progress.done, progress.total, time_left=left)
 
 
 def _version(context: Context, index: IndexState, condition: Condition) -> str:

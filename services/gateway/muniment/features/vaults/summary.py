@@ -4,9 +4,14 @@ from collections import Counter
 
 from msgspec import Struct
 
+from muniment.engine.snapshot import Snapshot
 from muniment.engine.vault import Vault
+from muniment.engine.views import memo, shared
 from muniment.features.vaults.not_read import NotRead, not_read
+from muniment.graph.vault.store import FILES_OPENED_AT_ONCE
+from muniment.shared.batches import batched
 
+_EXPLAINED = 10
 _UNLINKED = "linking it failed, so its calls and links are missing"
 
 
@@ -30,13 +35,24 @@ class Summary(Struct):
     """Why work that follows indexing failed."""
 
 
-def summarise(vault: Vault) -> Summary:
+@shared
+@memo
+def _problems(_: Snapshot) -> dict[bytes, str]:
+    """By outline. It is filled as they are asked for."""
+    return {}
+
+
+def summarise(vault: Vault, is_short: bool = False) -> Summary:
     snapshot = vault.snapshot
     files = snapshot.files()
     reasons = vault.indexer.unscanned | vault.store.stat_cache.skipped()
-    incomplete = [file for file in files if file.version.is_partly_read]
-    outlines = vault.store.contents.outlines({file.version.outline for file in incomplete})
-    partly = {file.place: "; ".join(outlines[file.version.outline].problems) for file in incomplete}
+    incomplete = [file.version for file in files if file.version.is_partly_read]
+    incomplete.sort(key=lambda version: version.place[::-1])
+    problems = _problems(snapshot)
+    wanted = {version.outline for version in incomplete[: _EXPLAINED if is_short else None]}
+    for ids in batched(list(wanted - problems.keys()), FILES_OPENED_AT_ONCE):
+        problems |= {id: "; ".join(each.problems) for id, each in vault.store.contents.logged.get(ids).items()}
+    partly = {version.place: problems.get(version.outline, "") for version in incomplete}
     scanner = vault.indexer.scanner
     return Summary(
         files=len(files),

@@ -83,11 +83,16 @@ def open_vault(
 def current_vault(folder: Path | None) -> Iterator[EngineClient]:
     """The vault, brought up to date with its files."""
     with open_vault(folder) as client:
-        catch_up(client, rescan=False)
+        catch_up(client)
         yield client
 
 
-def catch_up(client: EngineClient, stages: tuple[str, ...] | None = (), rescan: bool = True) -> Any:
-    """Index what changed, showing progress, and return the vault's summary."""
+def catch_up(
+    client: EngineClient,
+    stages: tuple[str, ...] | None = (),
+    rescan: bool = False,
+    summary: Literal["none", "short", "whole"] = "none",
+) -> Any:
+    """Index what changed, showing progress. Beside a watcher, only `rescan` looks at every file."""
     with progress_bars() as show:
-        return msgspec.json.decode(client.request(CatchUp(stages, rescan), show).text)
+        return msgspec.json.decode(client.request(CatchUp(stages, rescan, summary), show).text)

@@ -30,12 +30,14 @@ class Open(Struct, tag=True):
 
 
 class CatchUp(Struct, tag=True):
-    """Bring the vault up to date, and answer with its summary."""
+    """Bring the vault up to date."""
 
     stages: tuple[str, ...] | None = ()
     """The background stages to wait for as well, or `ALL_STAGES`."""
     rescan: bool = True
     """Look at every file, even if a watcher would tell what has changed."""
+    summary: Literal["none", "short", "whole"] = "whole"
+    """What to answer with. A short summary says only of the first few partly read files why they are."""
 
 
 class Call(Struct, tag=True):
@@ -71,6 +73,7 @@ class Working(Struct, tag=True):
     step: str
     done: int
     total: int
+    seconds_left: int | None = None
 
 
 class Done(Struct, tag=True):

@@ -12,7 +12,7 @@ import msgspec
 
 from muniment.engine.context import OWNER, Context
 from muniment.engine.home import Home
-from muniment.engine.indexer import Progress
+from muniment.engine.progress import Progress
 from muniment.engine.vault import Use, Vault
 from muniment.features.vaults.summary import summarise
 from muniment.gateway.daemon.protocol import (
@@ -153,12 +153,13 @@ class Session:
             lambda: vault.background.wait(stages, _PROGRESS_SECONDS),
             lambda: [progress for progress in vault.background.pending if progress.step in stages],
         )
-        return Done(msgspec.json.encode(summarise(vault)).decode())
+        summary = None if request.summary == "none" else summarise(vault, is_short=request.summary == "short")
+        return Done(msgspec.json.encode(summary).decode())
 
     def _report_until(self, wait: Callable[[], bool], progress: Callable[[], list[Progress]]) -> None:
         while not wait() and not self._has_left:
             for step in progress():
-                self._send(Working(step.step, step.done, step.total))
+                self._send(Working(step.step, step.done, step.total, step.seconds_left))
 
     def _send(self, reply: Reply) -> None:
         with suppress(OSError):  # The client has left, as `run` is about to see.

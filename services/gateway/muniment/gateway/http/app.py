@@ -62,9 +62,11 @@ def make_app(home: Home, leases: VaultLeases) -> ASGIApp:
     app.add_exception_handler(MunimentError, refusal)
 
     @app.get("/healthz")
-    async def health() -> dict[str, bool]:
+    async def health() -> dict[str, bool | int]:
         vaults = [vault for vault in home.vaults_in_use if vault.is_served]
         ready = all(map(is_warm, vaults))
-        return {"ready": ready, "vectors_ready": ready and all(map(has_all_vectors, vaults))}
+        state: dict[str, bool | int] = {"ready": ready, "vectors_ready": ready and all(map(has_all_vectors, vaults))}
+        left = max((vault.indexer.progress.seconds_left or 0 for vault in vaults if not vault.is_ready), default=0)
+        return state | {"seconds_left": left} if left else state
 
     return LoopbackGuard(app)

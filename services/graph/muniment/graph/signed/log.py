@@ -54,11 +54,11 @@ class Log:
         """The payload of an entry that `draft` made."""
         return open_body(entry.action.claimed, self.open_salted(entry))
 
-    def open_salted(self, entry: Entry) -> bytes:
-        """The body as its header's digest covers it, unchecked."""
+    def open_salted(self, entry: Entry, action_hash: bytes = b"") -> bytes:
+        """The body as its header's digest covers it, unchecked. A caller that has the hash at hand may pass it."""
         if entry.sealed_body is None:
             raise VerificationError(f"The body of action {entry.seq} is missing. Run `muniment verify`.")
-        return self.keys.open(b"bodies.sealed" + entry.action.hash, entry.sealed_body)
+        return self.keys.open(b"bodies.sealed" + (action_hash or entry.action.hash), entry.sealed_body)
 
     def commit(self, drafts: Sequence[Draft]) -> list[Entry]:
         """Append the drafts that continue their subject's newest action, and drop the others."""

@@ -1,9 +1,15 @@
 """What the watcher needs of a system's file events."""
 
+import math
+import os
+import time
+
 from muniment.ingest.files.scan import Scan, Scanner
 
 Hints = set[str] | None
 """Absolute paths that may have changed. None is everything."""
+POLL_SECONDS = 1.0
+_POLL_REST_PER_SCAN = 20
 
 
 class Events:
@@ -13,6 +19,10 @@ class Events:
         self.scanner = scanner
         self.descriptors: list[tuple[int, int]] = []
         """What to poll, and for what, to hear that there are events."""
+        self.next_poll = math.inf
+        """When `take` is to be called even if there are none."""
+        self.shortage: OSError | None = None
+        """Why some folders are polled."""
 
     def scan(self) -> Scan:
         """Scan everything, and have events sent for each folder that is found."""
@@ -28,3 +38,18 @@ class Events:
 
     def close(self) -> None:
         pass
+
+
+def next_poll(started: float) -> float:
+    """For a scan that has just ended. Polling takes only a small share of the time."""
+    now = time.monotonic()
+    return now + max(POLL_SECONDS, _POLL_REST_PER_SCAN * (now - started))
+
+
+def differences(earlier: Scan | None, later: Scan | None) -> Hints:
+    if earlier is later:
+        return set()
+    if earlier is None or later is None or earlier._replace(files={}) != later._replace(files={}):
+        return None
+    differing = earlier.files.items() ^ later.files.items()
+    return {os.fsdecode(file.location) for _, file in differing}

@@ -1,10 +1,12 @@
 """Watch a vault on Linux, where each folder takes a watch of its own.
 
 Recursive watchers spend watches on ignored folders, miss files in new ones and hide an overflow of the queue.
+When the system has no watch left for a folder, only that folder is polled.
 """
 
 import contextlib
 import errno
+import math
 import os
 import re
 import select
@@ -13,7 +15,7 @@ from pathlib import PurePath
 
 from inotify_simple import Event, INotify, flags
 
-from muniment.ingest.files.events import Events, Hints
+from muniment.ingest.files.events import Events, Hints, differences, next_poll
 from muniment.ingest.files.scan import Scan, Scanner
 
 _CHANGES = flags.CREATE | flags.MODIFY | flags.ATTRIB | flags.DELETE | flags.MOVED_FROM | flags.MOVED_TO
@@ -29,7 +31,9 @@ class FolderEvents(Events):
         self._inotify = INotify()
         self._watched: dict[int, str] = {}
         self._renewed: set[int] = set()
-        self._exhausted: OSError | None = None
+        self._unwatched: set[str] = set()
+        """The tops of the subtrees that are polled."""
+        self._last_poll: Scan | None = None
         self._mounts = _Mounts([root.folder for root in scanner.roots])
         self.descriptors = [(self._inotify.fileno(), select.POLLIN), (self._mounts.descriptor, select.POLLPRI)]
 
@@ -41,7 +45,7 @@ class FolderEvents(Events):
     def is_quiet(self) -> bool:
         waiting = select.poll()
         waiting.register(self._inotify, select.POLLIN)
-        return not waiting.poll(0)
+        return not (waiting.poll(0) or self._unwatched)
 
     def take(self, woken: set[int], is_asked: bool) -> Hints:
         """Gather events until they pause, so that a file is not read between two writes of one save."""
@@ -51,6 +55,8 @@ class FolderEvents(Events):
             events += more
         has_mounts_changed = self._mounts.descriptor in woken and self._mounts.has_changed()
         hints = self._follow(events)
+        if self._unwatched and (is_asked or time.monotonic() >= self.next_poll):
+            hints |= self._poll()
         return None if has_mounts_changed or any(event.mask & flags.Q_OVERFLOW for event in events) else hints
 
     def close(self) -> None:
@@ -73,6 +79,19 @@ class FolderEvents(Events):
             self._prune(self.scanner.scan_paths(reshaped, self._add))
         return {*filter(self.scanner.may_read, files), *filter(self.scanner.affected_by, reshaped)}
 
+    def _poll(self) -> set[str]:
+        """The scan also tries again for a watch on each folder."""
+        folders, self._unwatched, started = self._unwatched, set(), time.monotonic()
+        self.next_poll, self.shortage = math.inf, None
+        earlier, self._last_poll = self._last_poll, self.scanner.scan_paths(folders, self._add)
+        self._prune(self._last_poll)
+        hints = differences(earlier, self._last_poll)
+        if self._unwatched:
+            self.next_poll = next_poll(started)
+        else:
+            self._last_poll = None
+        return folders if hints is None else hints
+
     def _add(self, folder: str) -> None:
         """This may also be a file with several hard links. A save through another link tells only the file itself."""
         try:
@@ -80,15 +99,21 @@ class FolderEvents(Events):
         except OSError as error:
             # Any other failure means that the folder is gone or unreadable, and the scan reports that.
             if error.errno in (errno.ENOSPC, errno.ENOMEM):
-                self._exhausted = error
+                self._do_without_watch(folder, error)
         else:
             self._watched[watch] = folder
             self._renewed.add(watch)
 
+    def _do_without_watch(self, folder: str, error: OSError) -> None:
+        """Git's own folder holds rules for its whole work tree, and so does one outside the roots for all of them."""
+        top = f"{folder}/".partition("/.git/")[0].removesuffix("/")
+        for each in [top] if self.scanner.place_of(top) else [root.folder for root in self.scanner.roots]:
+            if self._unwatched.isdisjoint(map(str, PurePath(each).parents)):
+                self._unwatched.add(each)
+        self.next_poll, self.shortage = min(self.next_poll, next_poll(time.monotonic())), error
+
     def _prune(self, scan: Scan) -> None:
         """Drop the watches of folders that the scan should have come to and did not."""
-        if self._exhausted:
-            raise self._exhausted
         for watch in self._watched.keys() - self._renewed:
             place = self.scanner.place_of(self._watched[watch])
             if place and scan.covers(place):

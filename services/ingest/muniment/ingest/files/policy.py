@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Set
+from functools import lru_cache
 
 ACCEPTED_FILE = ".muniment-accepted"
+_NAMES_REMEMBERED = 1024
+"""A walk meets the same few names, such as `__init__.py`, over and over."""
 _PRIVATE_FOLDERS = {
     ".git": "it is git's own store",
     ".muniment": "it is the board's folder",
@@ -56,14 +59,17 @@ LICENCES = frozenset(
 
 
 def is_vendored(path: str, names: Set[str]) -> bool:
-    return "vendor" in path.split("/")[:-1] and not names.isdisjoint(LICENCES)
+    return "/vendor/" in f"/{path}" and not names.isdisjoint(LICENCES)
 
 
 def why_marked(names: Set[str]) -> str | None:
     """What a folder's entries show it to be."""
-    return next((reason for mark, reason in FOLDER_MARKS.items() if mark in names), None)
+    if names.isdisjoint(FOLDER_MARKS.keys()):
+        return None
+    return next(reason for mark, reason in FOLDER_MARKS.items() if mark in names)
 
 
+@lru_cache(_NAMES_REMEMBERED)
 def why_private(name: str, is_folder: bool) -> str | None:
     """No rule overrides this."""
     name = name.lower()
@@ -79,6 +85,7 @@ def why_private(name: str, is_folder: bool) -> str | None:
     return None
 
 
+@lru_cache(_NAMES_REMEMBERED)
 def why_skipped_by_default(name: str, is_folder: bool) -> str | None:
     if is_folder:
         if name.startswith(".") and name not in _VISIBLE_HIDDEN_FOLDERS:

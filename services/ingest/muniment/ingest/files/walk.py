@@ -179,7 +179,7 @@ class Walk:
                 self._visit_link(folder, entry, path, name)
             elif not (reader := reader_in(self._root, path)) and not may_be_script(path):
                 # A build can leave many ignored files of no known kind, so git's index is not asked about each.
-                reason = self._why_file_is_out(folder._replace(git_index=None), path, name)
+                reason = self._why_file_is_out(folder, path, name, asks_git=False)
                 self._omit(path, reason or _UNKNOWN_KIND, False, entry.path)
             elif reason := self._why_file_is_out(folder, path, name):
                 self._omit(path, reason, False, entry.path)
@@ -219,27 +219,31 @@ class Walk:
             self._omit(path, reason, True, location)
             if not (self._include and self._include.leads_into(path)):
                 return None
-        ignored = _why_ignored(parent, path, True)
+        ignored = _why_ignored(parent, path, name, True)
         return _Folder(location, path + "/", selection, parent.ignore_files, parent.git_index, False, reason, ignored)
 
-    def _why_file_is_out(self, folder: _Folder, path: str, name: str) -> Reason | None:
+    def _why_file_is_out(self, folder: _Folder, path: str, name: str, asks_git: bool = True) -> Reason | None:
         if reason := self._why_barred(path, name, False):
             return reason
         role = self._root.role
         if role != "both" and not suits_role(path, role):
             return Reason(Rule.CHOSEN, f"its root `{self._root.source}` has the role `{role}`")
-        if self._is_included(path, name, False):
+        if self._include and self._is_included(path, name, False):
             return None
-        return self._why_passed_over(folder, f"{folder.location}/{name}", path, False)
+        return self._why_passed_over(folder, f"{folder.location}/{name}", path, False, asks_git)
 
-    def _why_passed_over(self, folder: _Folder, location: str, path: str, is_folder: bool) -> Reason | None:
+    def _why_passed_over(
+        self, folder: _Folder, location: str, path: str, is_folder: bool, asks_git: bool = True
+    ) -> Reason | None:
         """The reasons that `include` overrides."""
         if folder.closed:
             return folder.closed
-        if default := policy.why_skipped_by_default(path.rpartition("/")[2], is_folder):
+        name = path.rpartition("/")[2]
+        if default := policy.why_skipped_by_default(name, is_folder):
             return Reason(Rule.DEFAULT, default)
-        reason = _why_ignored(folder, path, is_folder)
-        return None if reason and self._is_tracked(folder.git_index, location, path, is_folder) else reason
+        if not (reason := _why_ignored(folder, path, name, is_folder)):
+            return None
+        return None if self._is_tracked(folder.git_index if asks_git else None, location, path, is_folder) else reason
 
     def _is_tracked(self, index: GitIndex | None, location: str, path: str, is_folder: bool) -> bool:
         if index is None or self._all_tracked:
@@ -314,10 +318,10 @@ def _script_reader_of(entry: os.DirEntry[str]) -> str | None:
     return None
 
 
-def _why_ignored(folder: _Folder, path: str, is_folder: bool) -> Reason | None:
-    if folder.ignored:
+def _why_ignored(folder: _Folder, path: str, name: str, is_folder: bool) -> Reason | None:
+    if folder.ignored or not folder.ignore_files:
         return folder.ignored
-    text = gitignore.why_ignored(folder.ignore_files, path, path.rpartition("/")[2], is_folder)
+    text = gitignore.why_ignored(folder.ignore_files, path, name, is_folder)
     return Reason(Rule.IGNORED, text) if text else None
 
 

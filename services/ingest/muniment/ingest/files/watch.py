@@ -13,12 +13,10 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from muniment.ingest.files.events import Events, Hints
+from muniment.ingest.files.events import POLL_SECONDS, Events, Hints, differences, next_poll
 from muniment.ingest.files.scan import Scan, Scanner
 from muniment.shared.errors import Unavailable
 
-_POLL_SECONDS = 1.0
-_POLL_REST_PER_SCAN = 20
 RECHECK_SECONDS = 30.0
 _RECHECK_REST_PER_SCAN = 100
 log = logging.getLogger(__name__)
@@ -27,7 +25,7 @@ log = logging.getLogger(__name__)
 class Watcher:
     def __init__(self, scanner: Scanner, report: Callable[[Hints], None], polls: bool) -> None:
         """Nothing tells whether a mount delivers events, so `polls` comes on top of them."""
-        self.warning: str | None = None
+        self._failure: OSError | None = None
         self._scanner = scanner
         self._report = report
         self._polls = polls
@@ -41,6 +39,16 @@ class Watcher:
         self._is_closed = False
         self._woken, self._waker = os.pipe()
         os.set_blocking(self._waker, False)
+
+    @property
+    def warning(self) -> str | None:
+        if (error := self._failure or self._events.shortage) is None:
+            return None
+        return (
+            f"{'Folders' if self._failure else 'Some folders'} cannot be watched ({error.strerror}), so they are "
+            "polled and answers take longer. "
+            "On Linux, raise fs.inotify.max_user_watches and fs.inotify.max_user_instances."
+        )
 
     def start(self) -> Scan | None:
         """Return the scan from which on changes are reported, if the roots could be read."""
@@ -91,9 +99,9 @@ class Watcher:
         waiting = select.poll()
         for descriptor, mask in [(self._woken, select.POLLIN), *self._events.descriptors]:
             waiting.register(descriptor, mask)
-        seconds = max(self._next_look - time.monotonic(), 0)
+        seconds = max(min(self._next_look, self._events.next_poll) - time.monotonic(), 0)
         if self._last_scan and self._last_scan.lost_sources:  # Only its landmark tells that a root is back.
-            seconds = min(seconds, _POLL_SECONDS)
+            seconds = min(seconds, POLL_SECONDS)
         woken = {descriptor for descriptor, _ in waiting.poll(seconds * 1000)}
         if self._woken in woken:
             os.read(self._woken, 4096)
@@ -105,15 +113,12 @@ class Watcher:
             step()
             return
         except OSError as error:
-            self.warning = (
-                f"Folders cannot be watched ({error.strerror}), so they are polled and answers take longer. "
-                "On Linux, raise fs.inotify.max_user_watches and fs.inotify.max_user_instances."
-            )
+            self._failure = error
         except Exception:
             log.exception("Watching failed")
         self._events.close()
         self._events, self._polls, self._last_scan = Events(self._scanner), True, None
-        self._next_look = time.monotonic() + _POLL_SECONDS
+        self._next_look = time.monotonic() + POLL_SECONDS
         self._report(None)
 
     def _catch_up(self, woken: set[int], is_asked: bool) -> None:
@@ -129,14 +134,14 @@ class Watcher:
                 self._report(hints)
             if hints is None or (self._polls and is_asked) or time.monotonic() >= self._next_look:
                 self._look()
-        if (hints := _differences(earlier, self._last_scan)) != set():
+        if (hints := differences(earlier, self._last_scan)) != set():
             self._report(hints)
 
     def _subscribe(self) -> None:
         """Begin anew, as the folders that were watched may no longer be the ones at these paths."""
         self._events.close()
         self._events = Events(self._scanner)
-        if self.warning is None:
+        if self._failure is None:
             self._events = _system_events(self._scanner, self._wake)
         self._landmarks = {}
         self._look()
@@ -150,7 +155,7 @@ class Watcher:
         ended = time.monotonic()
         self._landmarks = self._read_landmarks() | landmarks | self._landmarks  # The scan may have met new ones.
         if self._polls or self._last_scan is None:
-            self._next_look = ended + max(_POLL_SECONDS, _POLL_REST_PER_SCAN * (ended - started))
+            self._next_look = next_poll(started)
         else:
             self._next_look = ended + max(RECHECK_SECONDS, _RECHECK_REST_PER_SCAN * (ended - started))
 
@@ -183,12 +188,3 @@ def _identity(folder: str) -> tuple[int, ...] | None:
     except OSError:
         return None
     return status.st_dev, status.st_ino, status.st_mode
-
-
-def _differences(earlier: Scan | None, later: Scan | None) -> Hints:
-    if earlier is later:
-        return set()
-    if earlier is None or later is None or earlier._replace(files={}) != later._replace(files={}):
-        return None
-    differing = earlier.files.items() ^ later.files.items()
-    return {os.fsdecode(file.location) for _, file in differing}

@@ -47,7 +47,7 @@ def drift(
     if flags["fix"] and (form != "text" or flags["skipped"]):
         raise click.UsageError("--fix prints a diff, so it takes no --format, --json or --skipped.")
     with open_vault(vault, when_missing="temporary", history=True) as client:
-        catch_up(client, stages=("history",), rescan=False)
+        catch_up(client, stages=("history",))
         scope = {"since": since, "source": path_from_here(path, vault)}
         if flags["skipped"]:
             return (_show_skipped if form == "text" else say_json)(client.call("drift_skipped"))
@@ -125,7 +125,7 @@ def accept(context: click.Context, note: str, name: str, everything: bool, share
         raise click.UsageError("Name a note, or pass --all.")
     vault = vault or (context.parent.params["vault"] if context.parent else None)
     with open_vault(vault, when_missing="temporary" if shared else "refuse", history=True) as client:
-        catch_up(client, stages=("history",), rescan=False)
+        catch_up(client, stages=("history",))
         accepted = client.call("drift_accept", source=path_from_here(note, vault), reference=name, shared=shared)
     for finding in accepted["findings"]:
         say(one_line(_name(finding)))

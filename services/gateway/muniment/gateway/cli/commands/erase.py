@@ -65,7 +65,7 @@ def forget(path: Path, vault: Path | None, dry_run: bool, undo: bool, yes: bool)
         if undo and not dry_run:
             consent = ask_consent(client, "Index it again?", yes, "forget_undo", location)
             client.call("forget_undo", path=location, consent=consent)
-            catch_up(client)
+            catch_up(client, rescan=True)
             return say("It is indexed again.")
         plan = client.call("forget", path=location, dry_run=True)
         _list("To be erased:", [path for _, path in plan["files"]])

@@ -24,7 +24,7 @@ def history(target: str, since: str, vault: Path | None, as_json: bool) -> None:
         "since": since,
     }
     with open_vault(vault, history=True) as client:
-        catch_up(client, stages=("history",), rescan=False)
+        catch_up(client, stages=("history",))
         result = client.call("code_history", **asked)
         # Without `since`, a folder's changes go back to the start of history, so the newest page is enough.
         while result["cursor"] and (since or "changed" not in result):

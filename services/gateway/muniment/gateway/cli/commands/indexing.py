@@ -13,6 +13,7 @@ from muniment.gateway.cli.options import PATH, json_option, port_option, skip_ve
 from muniment.gateway.cli.output import counted, say, say_json, tell
 from muniment.gateway.daemon.client import EngineClient
 from muniment.gateway.daemon.protocol import ALL_STAGES, Listen
+from muniment.shared.clock import time_left
 from muniment.shared.errors import MunimentError, Unavailable
 from muniment.shared.terminal import one_line
 
@@ -39,8 +40,8 @@ def up(folder: Path | None, vault: Path | None, port: int | None, skip_vectors: 
         client.request(Listen(port))
         _tell_how_to_connect(client, port, is_stack=bool(settings.broker_url))
         try:
-            say(_describe(catch_up(client)))
-            for stage, problem in catch_up(client, ALL_STAGES)["problems"].items():
+            say(_describe(catch_up(client, summary="short")))
+            for stage, problem in catch_up(client, ALL_STAGES, summary="short")["problems"].items():
                 tell(f"{stage.capitalize()}: {problem}")
         except MunimentError as error:
             tell(f"{error} Indexing will be tried again, and what is already indexed is served.")
@@ -58,7 +59,7 @@ def index(folder: Path | None, vault: Path | None, skip_vectors: bool, as_json: 
     with open_vault(
         _one_folder(folder, vault), when_missing="create", vectors=not skip_vectors, history=True, keywords=True
     ) as client:
-        summary = catch_up(client, ALL_STAGES)
+        summary = catch_up(client, ALL_STAGES, rescan=True, summary="whole" if as_json else "short")
     say_json(summary) if as_json else say(_describe(summary))
     if len(summary["unlinked"]) > summary["files"] / 2:
         raise Unavailable("Linking failed for most files, so the graph is of little use. See the engine's log.")
@@ -70,14 +71,15 @@ def index(folder: Path | None, vault: Path | None, skip_vectors: bool, as_json: 
 def status(vault: Path | None, as_json: bool) -> None:
     """Show what is indexed, what was skipped and why, and what needs you."""
     with open_vault(vault) as client:
-        if not client.call("status")["watching"]:
+        if not (state := client.call("status"))["watching"]:
             with suppress(MunimentError):  # The status itself says why indexing failed.
                 catch_up(client)
-        state = client.call("status")
+            state = client.call("status")
     if as_json:
         return say_json(state)
     index = state["index"]
-    progress = index.get("problem") or f"{index['done']:,} of {index['total']:,} files"
+    left = f", {time_left(index['seconds_left'])}" if "seconds_left" in index else ""
+    progress = index.get("problem") or f"{index['done']:,} of {index['total']:,} files{left}"
     say(f"{one_line(state['folder'])}: {'ready' if index['ready'] else f'not ready ({progress})'}")
     if pending := index.get("pending"):
         say(f"Still to do: {', '.join(pending)}.")

@@ -24,7 +24,7 @@ def add(path: Path, role: str | None, name: str, vault: Path | None) -> None:
     """Record a root in sources.json and index it. For a folder outside the vault, this is your consent."""
     with open_vault(vault) as client:
         added = client.call("source_add", folder=str(path.absolute()), role=role, source_id=name)
-        catch_up(client)
+        catch_up(client, rescan=True)
         [root] = [root for root in client.call("source_list") if root["source_id"] == added["source_id"]]
     tell(f"Added {root['source_id']} with the role {root['role']}: {counted(root['files'], 'file')}.")
 
@@ -53,7 +53,7 @@ def remove(name: str, vault: Path | None) -> None:
     """Take a root out of sources.json and out of the index. Its files are not touched."""
     with open_vault(vault) as client:
         client.call("source_remove", source_id=name)
-        catch_up(client)
+        catch_up(client, rescan=True)
     tell(f"Removed {name}.")
 
 

@@ -27,7 +27,7 @@ def rebuild(vault: Path | None, skip_vectors: bool) -> None:
         with open_vault(vault, vectors=not skip_vectors, history=True, keywords=True) as opened:
             if not skip_vectors:
                 opened.call("vectors_rebuild")
-            summary = catch_up(opened, ALL_STAGES)
+            summary = catch_up(opened, ALL_STAGES, rescan=True, summary="short")
     say(f"Rebuilt {counted(summary['files'], 'file')}.")
     for stage, problem in summary["problems"].items():
         say(f"{stage.capitalize()}: {problem}")

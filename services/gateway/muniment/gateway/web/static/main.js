@@ -69,12 +69,9 @@ function vaultBadge() {
   onGlance((glance) => {
     badge.title = glance?.condition.problem ?? "";
     if (!glance) return show("bad", "Not connected", "Is the engine running?");
-    const { state, summary, done, total } = glance.condition;
-    return show(
-      CONDITION_TONES[state],
-      glance.name,
-      total ? `${summary} ${Math.floor((100 * done) / total)}%` : summary,
-    );
+    const { state, summary, done, total, time_left: timeLeft } = glance.condition;
+    const progress = total ? `${summary} ${Math.floor((100 * done) / total)}%` : summary;
+    return show(CONDITION_TONES[state], glance.name, timeLeft ? `${progress}, ${timeLeft}` : progress);
   });
   return badge;
 }
