@@ -222,3 +222,14 @@ def test_a_property_that_its_wrapper_fills_has_the_type_that_the_wrapper_names()
 )
 def test_syntax_that_the_grammar_lacks_is_read(text):
     assert read("a.swift", text)[1].problems == []
+
+
+def test_a_name_result_is_not_taken_for_what_the_function_returns():
+    source = """
+        struct Inner { func dim() {} }
+        struct Lamp {
+            let result: Inner
+            func dim() -> Lamp { result.dim(); return self }
+        }
+    """
+    assert calls({"a.swift": source}) == ["a.swift:Lamp.dim -> a.swift:Inner.dim"]

@@ -16,7 +16,7 @@ from muniment.ingest.code.reading.scopes import Context
 
 MAX_PATH = 20
 
-RESULT = "<result>"
+RESULT = "<the result>"
 """The local that holds a function's written result type, which is expected of what it returns."""
 
 
