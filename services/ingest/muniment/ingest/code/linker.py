@@ -59,6 +59,7 @@ class CodeLinker:
         self._families: dict[str, _Family] = {}
         self._interfaces: dict[Place, Interface] = {}
         """Those of the files that were put."""
+        self._views: dict[Place, tuple[Evaluator, File]] = {}
         self._memo = Memo()
         self._replaced: dict[Place, Interface | None] = {}
         """The interfaces as the memo knows them, where they have changed since."""
@@ -71,6 +72,7 @@ class CodeLinker:
         if old == new:
             return  # Most saves change only a body, and all that has been worked out then still holds.
         self._replaced.setdefault(place, old)
+        self._views.clear()
         self._stored.replace(place)
         self._wired.put(place, new)
         if old:
@@ -204,8 +206,10 @@ class CodeLinker:
         return self._providers.tables.offers_of(place) if self._provides(place) else []
 
     def _view(self, place: Place) -> tuple[Evaluator, File]:
-        evaluator = self._evaluator_of(self._family_at(place) or "")
-        return evaluator, evaluator.facts.file(place)
+        if place not in self._views:
+            evaluator = self._evaluator_of(self._family_at(place) or "")
+            self._views[place] = evaluator, evaluator.facts.file(place)
+        return self._views[place]
 
     def _evaluator_of(self, family: str) -> Evaluator:
         """A family that has no file yet still records what it is asked."""

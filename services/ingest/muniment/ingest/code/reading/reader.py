@@ -7,11 +7,11 @@ mentions has its children visited, so half-written code loses only what the pars
 import re
 import sys
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, ClassVar, cast
 
 from msgspec.structs import replace
-from tree_sitter import Node, Parser
+from tree_sitter import Node, Parser, Tree
 from tree_sitter_language_pack import SupportedLanguage, get_parser
 
 from muniment.ingest.code.definitions import Declarations
@@ -343,7 +343,12 @@ class Reader(Recorder):
 
 
 def parse(grammar: str, source: bytes) -> Node:
-    return _parser(grammar).parse(source).root_node
+    return _tree(grammar, source).root_node
+
+
+@lru_cache(1)  # Masking may have parsed the very same bytes a moment ago.
+def _tree(grammar: str, source: bytes) -> Tree:
+    return _parser(grammar).parse(source)
 
 
 def _first_error(node: Node) -> int:

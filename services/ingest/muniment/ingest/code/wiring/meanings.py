@@ -27,6 +27,7 @@ ITEM = "[]"
 """In a path of members, the step from a collection to one of its items."""
 
 View = Callable[[Place], tuple[Evaluator, File]]
+_ROLES = tuple(Role)
 _PATHS = (ex.Name, ex.Attribute, ex.Defined, ex.AsValue, ex.AsType, ex.AsFunction)
 
 
@@ -57,7 +58,7 @@ class Meanings:
             return []
         evaluator, file = self.view(place)
         value = value.of if isinstance(value, ex.AsValue | ex.AsType | ex.AsFunction) else value
-        for role in Role:
+        for role in _ROLES:
             found = [each for each in evaluator.locate(value, file, role) if isinstance(each, Found)]
             entities = list(symbols_among(tuple(found), file)) or [each.entities[0] for each in found]
             if entities := [entity for entity in entities if not entity.file.is_prelude]:

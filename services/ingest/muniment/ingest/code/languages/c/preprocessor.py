@@ -29,6 +29,7 @@ _PREDEFINED = {
 _LIKELY_SET = re.compile(r"(?!.*(?:NO_|WIN))(?:\w*_)?(?:HAVE_\w+|POSIX|LINUX|UNIX)")
 """What a configuration script would set on Linux."""
 _KEYWORD = re.compile(rb"#\s*(\w*)")
+_TEST = re.compile(rb"#\s*(?:el)?if\b")
 _INCLUDED = re.compile(rb'\s*([<"][^\n>"]+)')
 _MACRO = re.compile(rb"\s*(\w+)(?:\(([^)]*)\))?")
 _DEFINED = re.compile(r"\bdefined\b\s*(?:\(\s*(\w+)\s*\)|(\w+))")
@@ -79,6 +80,8 @@ class Preprocessor:
         self._switches: list[int] = []
         """The positions at which the default build stops and starts reading, by turns."""
         self._dead_depth = 0
+        self._last_test = max((each.start for each in source.directives if _TEST.match(each.code)), default=0)
+        """Below this, no macro's value matters. Most headers have no test but their guard, at the top."""
         for directive in source.directives:
             self._follow(directive)
 
@@ -110,11 +113,11 @@ class Preprocessor:
         name = macro[1].decode()
         parameters = None if macro[2] is None else re.findall(r"\w+", macro[2].decode(errors="replace"))
         condition = self._open[-1].branches[-1].condition if self._open else ""
-        is_fallback = re.findall(r"!|\w+", condition) == ["!", "defined", name]
+        is_fallback = name in condition and re.findall(r"!|\w+", condition) == ["!", "defined", name]
         self.macros.append(Macro(directive, name, parameters, directive.start + macro.end(), is_fallback))
         if not self.is_variant(directive.start):
-            body = directive.code[macro.end() :]
-            self._values[name] = self._value(body.decode(errors="replace")) if len(body) < 100 else 0
+            body, is_tested = directive.code[macro.end() :], directive.start < self._last_test
+            self._values[name] = self._value(body.decode(errors="replace")) if is_tested and len(body) < 100 else 0
 
     def _value(self, condition: str) -> int:
         condition = _DEFINED.sub(lambda match: str(int(self._lookup(match[1] or match[2]) is not None)), condition)

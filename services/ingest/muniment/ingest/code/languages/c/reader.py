@@ -34,6 +34,7 @@ _PRIMITIVES = {"void": None, "bool": builtin("bool"), "char": builtin("char")} |
 _VARIADIC = ("variadic_parameter", "variadic_parameter_declaration", "...")
 _TEST_MACRO = re.compile(r"(?:^|_)(?:TEST|SCENARIO|BENCHMARK)(?:_|$)")
 _SUITE_FIRST = re.compile(r"(?:TYPED_)?TEST(?:_[FP])?")
+_NAME_START = re.compile(rb"\b[A-Za-z_]")
 _LEADING_SPACE = re.compile(rb"\s*")
 
 
@@ -128,7 +129,8 @@ class CReader(Reader):
             definition.is_local = True
             for one, other in ((real, macro.name), (macro.name, real)):
                 self.declare(WILDCARD, Form.ALIAS, ex.Import(NAMESPACE + other)).namespace = one
-        self.later(lambda: self._read_expansion(definition, macro))
+        if _NAME_START.search(code, macro.body_start - start):
+            self.later(lambda: self._read_expansion(definition, macro))
 
     def _read_expansion(self, definition: Definition, macro: Macro) -> None:
         start, end, code = macro.directive
