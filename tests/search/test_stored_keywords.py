@@ -1,5 +1,7 @@
 """The keyword index between starts, and the words of the files that the index does not read."""
 
+import os
+
 import pytest
 
 from muniment.features.library.indexing import stored_shards
@@ -80,3 +82,15 @@ def test_many_saves_are_each_found(vault):
     for number in range(7):
         vault.write({f"saved{number}.md": f"Medlar number{number}.\n"})
         assert len(sources(vault, "medlar", k=10)) == number + 1
+
+
+def test_indexing_a_small_vault_stores_no_keywords(make_vault):
+    assert shard_ids(make_vault(FILES, keywords=True)) == []
+
+
+@pytest.mark.skipif(not os.environ.get("THOROUGH"), reason="It indexes 176,000 symbols.")
+def test_indexing_a_large_vault_leaves_none_for_the_first_question(make_vault):
+    vault = make_vault({f"copy{number}.py": many_constants() for number in range(32)}, keywords=True)
+    stored = shard_ids(vault)
+    assert sources(vault, "LIMIT_17 copy31")[0] == "copy31.py"
+    assert shard_ids(vault) == stored != []
