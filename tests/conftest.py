@@ -11,6 +11,7 @@ from tests.support.vaults import ScratchHome, ScratchVault  # noqa: E402
 
 # These are slow, and need programs from npm. They run when their folder is named, as `.ci/real-clients` does.
 collect_ignore = ["real_clients"]
+_SLOWEST_FOLDERS = {"custody", "embed", "engine", "faults", "manual", "search", "web"}
 
 
 def pytest_configure(config):
@@ -18,6 +19,14 @@ def pytest_configure(config):
     if not hasattr(config, "workerinput"):
         for folder in "services", "shared":
             compileall.compile_dir(config.rootpath / folder, quiet=2)
+
+
+def pytest_collection_modifyitems(config, items):
+    """Slow tests run when a path or a mark is named. Long files go first, so that all processes end together."""
+    if config.args_source is not config.ArgsSource.ARGS and not (config.option.markexpr or config.option.keyword):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("slow")])
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
+    items.sort(key=lambda item: item.path.parent.name not in _SLOWEST_FOLDERS)
 
 
 def pytest_addoption(parser):
@@ -36,6 +45,11 @@ def pytest_runtest_makereport(item, call):
 
 def _is_for_another_platform(item):
     return any(any(mark.args) for mark in item.iter_markers("skipif"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def blank_home(tmp_path_factory):
+    ScratchHome.blank_home = tmp_path_factory.mktemp("blank")
 
 
 @pytest.fixture(scope="session")

@@ -10,6 +10,7 @@ from tests.support.compose import PROJECT
 from tests.support.vaults import write_files
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="The benchmark reads Linux's accounts of processes.")
 def test_every_tool_is_timed_and_the_folder_is_left_alone(tmp_path):
     files = {

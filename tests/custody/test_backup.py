@@ -67,6 +67,7 @@ def test_each_table_is_either_backed_up_or_known_to_be_rebuilt(device):
     assert names - REBUILT == set(IRREPLACEABLE)
 
 
+@pytest.mark.slow
 def test_a_backup_under_load_restores_elsewhere_with_the_same_answers(own_home, tmp_path):
     data, keys, kek = (tmp_path / name for name in ("data", "keys", "kek"))
     with (

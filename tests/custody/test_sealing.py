@@ -186,6 +186,7 @@ def test_gc_drops_old_passages_and_keeps_the_log(make_vault, home):
     assert vault.call("verify")["actions"] == 2
 
 
+@pytest.mark.slow
 def test_wrapped_keys_need_their_passphrase_and_are_never_replaced(tmp_path):
     write_files(tmp_path, {"code/a.py": "def one(): ...", "passphrase": "\ufeffcorrect horse\r\n"})
     home = ScratchHome(tmp_path / "home", key_passphrase_file=tmp_path / "passphrase", workers=1)

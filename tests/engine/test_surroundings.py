@@ -22,8 +22,8 @@ sys.meta_path.insert(0, Away())
 
 def test_a_home_s_path_may_hold_what_postgres_reads_as_a_list(tmp_path_factory):
     home = ScratchHome(tmp_path_factory.mktemp("h") / 'Doe, "J"', workers=1)
-    with closing(ScratchVault(home, tmp_path_factory.mktemp("vault"), {"a.md": "# A"})) as vault:
-        assert vault.catch_up()["files"] == 1
+    write_files(folder := tmp_path_factory.mktemp("vault"), {"a.md": "# A"})
+    assert "Indexed 1 file" in home.run("index", folder, "--skip-vectors").stdout
 
 
 def test_a_file_that_is_saved_during_a_reinstall_is_read_afterwards(tmp_path):

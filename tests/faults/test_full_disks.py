@@ -13,6 +13,8 @@ from tests.support.memory import Owner
 from tests.support.seeds import IS_THOROUGH
 from tests.support.vaults import ScratchHome, ScratchVault
 
+pytestmark = pytest.mark.slow
+
 FULL = "full", "No space left"
 NOTES = "".join(f"- Note {number} {'of some length ' * 30}\n" for number in range(300))
 

@@ -29,6 +29,7 @@ MOMENTS = [
 ]
 
 
+@pytest.mark.slow
 def test_the_next_start_recovers_unaided_and_loses_nothing(home, tmp_path):
     with closing(Trial(tmp_path, home)) as trial:
         for seed, (activity, victim) in enumerate(MOMENTS):

@@ -13,6 +13,8 @@ from testcontainers.core.container import DockerContainer
 from tests.support.vaults import ScratchHome, ScratchVault, eventually, free_port
 from tests.support.workers import CeleryWorker, digest, project, wait_until_indexed
 
+pytestmark = pytest.mark.slow
+
 
 class Stack:
     def __init__(self, folder):

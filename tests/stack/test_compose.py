@@ -13,7 +13,7 @@ from tests.support.compose import PROJECT, Compose
 from tests.support.repositories import ScratchRepository
 from tests.support.vaults import ScratchVault, eventually, write_files
 
-pytestmark = pytest.mark.timeout(1200)
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(1200)]
 
 CODE = {
     "app/net.py": "def zebrafinch_retry():\n    return 9\n",

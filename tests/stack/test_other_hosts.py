@@ -16,6 +16,8 @@ from tests.support.network import FAR, NEAR, NEAR_ALIAS, FarHost
 from tests.support.vaults import ScratchHome, ScratchVault, eventually, free_port
 from tests.support.workers import CeleryWorker, digest, project, wait_until_indexed
 
+pytestmark = pytest.mark.slow
+
 PASSWORD = "walrus"
 ONLY_TLS = "local all all trust\nhostssl all all all scram-sha-256\n"
 

@@ -23,7 +23,8 @@ class Agent:
         async def session():
             headers = {"Authorization": f"Bearer {self.token}"}
             async with (
-                httpx2.AsyncClient(headers=headers, trust_env=False, timeout=60) as http,
+                # There is no TLS here, and loading the authorities would take longer than the call.
+                httpx2.AsyncClient(headers=headers, trust_env=False, timeout=60, verify=False) as http,
                 Client(streamable_http_client(self.url, http_client=http)) as client,
             ):
                 return await action(client)

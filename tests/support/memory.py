@@ -16,6 +16,7 @@ from muniment.graph.cluster import Cluster
 from muniment.shared.actions import Signer
 from muniment.shared.paths import HomePaths
 from muniment.shared.settings import Settings
+from tests.support.vaults import copy_blank_cluster
 
 AGENT = Caller("claude", frozenset({Grant.READ, Grant.PROPOSE}))
 _keys = count()
@@ -24,7 +25,7 @@ _keys = count()
 @contextmanager
 def local_home(folder):
     paths = HomePaths.under(folder)
-    paths.make_socket_folder()
+    copy_blank_cluster(paths)
     cluster = Cluster(paths)
     cluster.start()
     try:

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import platformdirs
@@ -16,6 +17,7 @@ from muniment.gateway.daemon.protocol import ALL_STAGES, Call, CatchUp, Listen, 
 from muniment.graph.cluster import Cluster
 from muniment.graph.home_store import HomeStore
 from muniment.shared.paths import HomePaths
+from muniment.shared.private_files import make_private_folder
 
 MUNIMENT = str(Path(sys.executable).with_name("muniment"))
 
@@ -74,7 +76,30 @@ def _environment_of_a_new_user(home):
     return kept | {"HOME": f"{home}-user", "XDG_CACHE_HOME": str(platformdirs.user_cache_path())}
 
 
+@cache
+def _blank_cluster(folder):
+    """What `initdb` makes, which takes longer than most tests. No test cuts the power, so its copies need not sync."""
+    paths = HomePaths.under(folder)
+    cluster = Cluster(paths)
+    cluster.start()
+    cluster.wait_until_ready()
+    cluster.stop()
+    with (paths.cluster / "postgresql.auto.conf").open("a") as settings:
+        settings.write("fsync = off\n")
+    return paths.cluster
+
+
+def copy_blank_cluster(paths):
+    """For a new home in a test. One that a command starts, or a benchmark, makes its own as a user's does."""
+    if ScratchHome.blank_home and not paths.data.exists():
+        make_private_folder(paths.data)
+        subprocess.run(["cp", "-a", _blank_cluster(ScratchHome.blank_home), paths.cluster], check=True)
+
+
 class ScratchHome:
+    blank_home = None
+    """A folder for the cluster that the others copy."""
+
     def __init__(self, folder, **settings):
         self.folder = folder
         self.paths = HomePaths.under(folder)
@@ -82,6 +107,8 @@ class ScratchHome:
         self.environment = {**_environment_of_a_new_user(folder), "MUNIMENT_HOME": str(folder), **variables}
 
     def connect(self):
+        if "MUNIMENT_DATABASE_URL" not in self.environment:
+            copy_blank_cluster(self.paths)
         return EngineClient(self.paths, self.environment)
 
     def run(self, *words, cwd=None, check=True, **options):

@@ -4,6 +4,11 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 expect.set_options(timeout=30_000)
+# Chromium draws parts of each new window as web pages, unseen, and that costs more than most tests.
+_UNUSED_FEATURES = (
+    "InitialWebUI,PreloadTopChromeWebUI,SpareRendererForSitePerProcess,"
+    "WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,WebUIOmniboxPopup,WebUIReloadButton"
+)
 
 
 @pytest.fixture(scope="module")
@@ -11,7 +16,8 @@ def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if chromium is None:
         pytest.skip("There is no chromium on PATH. Install it to test the web app.")
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
+    options = ["--disable-gpu", f"--disable-features={_UNUSED_FEATURES}"]
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium, args=options) as browser:
         yield browser
 
 
