@@ -26,8 +26,8 @@ class Numbering(NamedTuple):
     def including(self, ids: Numbers) -> tuple["Numbering", Numbers]:
         """A numbering that has these ids too, and their numbers in it."""
         if not len(self.ids):
-            ordered = distinct(ids)
-            return Numbering(ordered), np.searchsorted(ordered, ids)
+            ordered, numbers = numbered(ids)
+            return Numbering(ordered), numbers
         numbers = self._find(ids)
         if not len(new := distinct(ids[numbers < 0])):
             return self, numbers
@@ -45,6 +45,31 @@ class Numbering(NamedTuple):
             later = positions_in(self.later_ids, ids)
             numbers[later >= 0] = self.later_numbers[later[later >= 0]]
         return numbers
+
+
+def numbered(ids: Numbers) -> tuple[Numbers, Numbers]:
+    """The distinct ids in order, and where each of the given ones stands among them."""
+    order = rough_order(ids.astype(np.int64))
+    ordered = ids.take(order)
+    if (ordered[1:] < ordered[:-1]).any():  # Two ids differ only in their lowest bits.
+        exact = np.argsort(ordered, kind="stable")
+        order, ordered = order[exact], ordered[exact]
+    is_first, numbers = is_first_of_equals(ordered), np.empty(len(ids), np.int64)
+    numbers[order] = is_first.cumsum() - 1
+    return ordered[is_first], numbers
+
+
+def rough_order(keys: Numbers) -> Numbers:
+    """A stable `argsort` that ignores the lowest bits, and uses the keys up.
+
+    Those bits take each key's position, since numpy sorts numbers many times as fast as it finds their order.
+    """
+    positions = (1 << len(keys).bit_length()) - 1
+    keys &= ~positions
+    keys |= np.arange(len(keys), dtype=np.uint32)
+    keys.sort()
+    keys &= positions
+    return keys
 
 
 def distinct(numbers: Numbers) -> Numbers:

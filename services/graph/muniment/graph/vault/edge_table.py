@@ -1,14 +1,15 @@
 """The code edges of a vault as arrays in memory, for walks that touch thousands of them. It holds only keyed ids."""
 
 import copy
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from muniment.graph.numbering import Numbering, Numbers, is_first_of_equals, ranges
-from muniment.graph.vault.edge_arrays import Rows, code_edges
+from muniment.graph.numbering import Numbering, Numbers, is_first_of_equals, numbered, ranges, rough_order
+from muniment.graph.vault.edge_arrays import code_edges
 from muniment.graph.vault.store import VaultStore
 from muniment.graph.vault.symbols import TRAIT_FIELDS, Kind
 from muniment.shared.batches import batched
@@ -20,18 +21,9 @@ ROOM_FOR_RECENT_EDGES = 10_000
 _SHARE_OF_RECENT_EDGES = 50
 """A large table has room for one recent edge to this many sorted ones."""
 NO_OWNER = -1
-_FILES_AT_ONCE = 1000
+_FILES_AT_ONCE = 500
 _TRAITS = np.dtype([(name, f"={code}") for name, code in TRAIT_FIELDS.items()])
 _COLUMNS = {"source": np.int32, "target": np.int32, "line": np.int32, "predicate": np.int8, "branches": np.int16}
-
-
-class _Batch(NamedTuple):
-    """Some files' edges and traits. Their nodes are numbered within the batch, which takes far less room than ids."""
-
-    ids: Numbers
-    file_ids: Numbers
-    columns: dict[str, Column]
-    traits: dict[str, Column]
 
 
 class EdgeTable:
@@ -56,7 +48,7 @@ class EdgeTable:
         self.is_file = self.has_base = np.zeros(0, bool)
         self._current_from = np.zeros(0, np.int32)
         """For each file, the position before which its edges are out of date."""
-        self._sort([{name: np.zeros(0, kind) for name, kind in _COLUMNS.items()}])
+        self._sort({name: np.zeros(0, kind) for name, kind in _COLUMNS.items()})
 
     def numbers(self, ids: Sequence[int]) -> Numbers:
         """It leaves out the files and the plain functions that never had an edge."""
@@ -73,32 +65,30 @@ class EdgeTable:
         """A table in which these files' edges are read again. The two share their room, so ask only the newest."""
         if not files:
             return self
-        with store.schema.snapshot():
-            batches = [_read_batch(store, some) for some in batched(files, _FILES_AT_ONCE)]
+        read = _read(store, files)
         table = copy.copy(self)
-        numberings = list(table._add_nodes(batches))
-        changed = table.files.numbers(np.array(files, np.int64))
-        table._forget(changed)
-        for numbers, (_, _, columns, traits) in zip(numberings, batches, strict=True):
-            columns["source"], columns["target"] = numbers[columns["source"]], numbers[columns["target"]]
-            table.has_base[columns["source"][columns["predicate"] == Predicate.OVERRIDES]] = True
-            defined, has_owner = numbers[traits["node"]], traits["owner"] != 0
-            table.test_mark[defined], table.kind[defined] = traits["mark"], traits["kind"]
-            table.owner[defined[has_owner]] = table.nodes.numbers(traits["owner"][has_owner])
-        table._append([batch.columns for batch in batches])
+        numbers = table._add_nodes(read.pop("id"), read.pop("file"))
+        table._forget(table.files.numbers(np.array(files, np.int64)))
+        for name in "source", "target", "defined":
+            read[name] = numbers[read[name]]
+        table.has_base[read["source"][read["predicate"] == Predicate.OVERRIDES.value]] = True
+        defined, owners = read.pop("defined"), read.pop("owner")
+        table.test_mark[defined], table.kind[defined] = read["mark"], read["kind"]
+        table.owner[defined[owners != 0]] = table.nodes.numbers(owners[owners != 0])
+        table._append(read)
         return table
 
-    def _add_nodes(self, batches: list[_Batch]) -> Iterator[Column]:
-        """For each batch, the numbers that its nodes have here."""
+    def _add_nodes(self, ids: Numbers, their_files: Numbers) -> Column:
+        """Return their numbers."""
         known = len(self.file_of)
-        self.nodes, numbers = self.nodes.including(np.concatenate([batch.ids for batch in batches]))
+        self.nodes, numbers = self.nodes.including(ids)
         if len(self.nodes.ids) > known:
             file_ids, is_new = np.empty(len(self.nodes.ids) - known, np.int64), numbers >= known
-            file_ids[numbers[is_new] - known] = np.concatenate([batch.file_ids for batch in batches])[is_new]
+            file_ids[numbers[is_new] - known] = their_files[is_new]
             self.files, files = self.files.including(file_ids)
             self.file_of = np.concatenate([self.file_of, files], dtype=np.int32)
             self.is_file = np.concatenate([self.is_file, file_ids == self.nodes.ids[known:]])
-        yield from np.split(numbers.astype(np.int32), np.cumsum([len(batch.ids) for batch in batches[:-1]], dtype=int))
+        return numbers.astype(np.int32)
 
     def _forget(self, files: Numbers) -> None:
         """Pass over these files' edges, and take their symbols and all new ones for plain functions."""
@@ -114,23 +104,25 @@ class EdgeTable:
         self._current_from[files] = self._count
         self._has_outdated = True
 
-    def _append(self, parts: list[dict[str, Column]]) -> None:
-        end = self._count + sum(len(part["source"]) for part in parts)
-        if end > len(self.source) or not self._count:
+    def _append(self, columns: dict[str, Column]) -> None:
+        end = self._count + len(columns["source"])
+        if not self._count:
+            self._sort(columns)
+        elif end <= len(self.source):
+            for name in _COLUMNS:
+                getattr(self, name)[self._count : end] = columns[name]
+            self._count = end
+        else:
             current = self._current(np.arange(self._count))
-            self._sort([{name: getattr(self, name)[current] for name in _COLUMNS}, *parts])
-            return
-        for name in _COLUMNS:
-            getattr(self, name)[self._count : end] = np.concatenate([part[name] for part in parts])
-        self._count = end
+            self._sort({name: np.concatenate([getattr(self, name)[current], columns[name]]) for name in _COLUMNS})
 
-    def _sort(self, parts: list[dict[str, Column]]) -> None:
-        """The parts are emptied column by column, so that no two whole tables are held at once."""
-        order = _stable_order(np.concatenate([part["target"] for part in parts]))
+    def _sort(self, columns: dict[str, Column]) -> None:
+        """The columns are let go of one by one, so that no two whole tables are held at once."""
+        order = _stable_order(columns["target"])
         self._count = self._sorted_count = count = len(order)
         for name, kind in _COLUMNS.items():
             column = np.empty(count + max(ROOM_FOR_RECENT_EDGES, count // _SHARE_OF_RECENT_EDGES), kind)
-            np.concatenate([part.pop(name) for part in parts]).take(order, out=column[:count], mode="clip")
+            columns.pop(name).take(order, out=column[:count], mode="clip")
             setattr(self, name, column)
         del order
         self._by_source = _stable_order(self.source[:count]).astype(np.int32)
@@ -148,19 +140,37 @@ class EdgeTable:
         return current
 
 
-def _read_batch(store: VaultStore, files: list[int]) -> _Batch:
-    edges: Rows = code_edges(store.schema, files)
+def _read(store: VaultStore, files: list[int]) -> dict[str, Column]:
+    """The files' edges, nodes and traits. Until nodes are numbered, one goes by a position in `id` and `file`."""
+    buffers: dict[str, bytearray] = defaultdict(bytearray)  # Unlike a list of arrays, they give their memory back.
+    nodes = 0
+    with store.schema.snapshot():
+        for some in batched(files, _FILES_AT_ONCE):
+            columns = _read_batch(store, some, nodes)
+            nodes += len(columns["id"])
+            for name, column in columns.items():
+                buffers[name] += column.data
+    return {name: np.frombuffer(buffers.pop(name), column.dtype) for name, column in columns.items()}
+
+
+def _read_batch(store: VaultStore, files: list[int], first_node: int) -> dict[str, Column]:
+    edges = code_edges(store.schema, files)
     traits = np.frombuffer(b"".join(store.symbols.traits(files).values()), _TRAITS)
     is_first = is_first_of_equals(edges["source"])  # A symbol's edges lie together.
-    named = np.concatenate([edges["source"][is_first], edges["target"], traits["id"]])
-    ids, numbers = np.unique(named, return_inverse=True)
+    ids, numbers = numbered(np.concatenate([edges["source"][is_first], edges["target"], traits["id"]]))
     file_ids = np.empty(len(ids), np.int64)
     file_ids[numbers] = np.concatenate([edges["file"][is_first], edges["target_file"], traits["file"]])
-    sources, targets, defined = np.split(numbers, [np.count_nonzero(is_first), len(named) - len(traits)])
-    ends = {"source": sources[is_first.cumsum() - 1], "target": targets}
-    columns = {name: (ends[name] if name in ends else edges[name]).astype(kind) for name, kind in _COLUMNS.items()}
-    kept = {name: traits[name].copy() for name in ("owner", "mark", "kind")}
-    return _Batch(ids, file_ids, columns, kept | {"node": defined.astype(np.int32)})
+    parts = int(is_first.sum()), len(numbers) - len(traits)
+    sources, targets, defined = np.split((numbers + first_node).astype(np.int32), parts)
+    return {
+        "id": ids,
+        "file": file_ids,
+        "source": sources[is_first.cumsum() - 1],
+        "target": targets,
+        "defined": defined,
+        **{name: edges[name].astype(_COLUMNS[name]) for name in ("line", "predicate", "branches")},
+        **{name: traits[name].copy() for name in ("owner", "mark", "kind")},
+    }
 
 
 def flags(raised: Numbers, length: int) -> NDArray[np.bool_]:
@@ -174,13 +184,7 @@ def _padded(values: Column, length: int) -> Column:
 
 
 def _stable_order(numbers: Column) -> Numbers:
-    """As a stable `argsort`, which takes ten times as long as sorting each number with its position attached."""
-    keys = numbers.astype(np.int64)
-    keys <<= 32
-    keys |= np.arange(len(keys), dtype=np.int32)
-    keys.sort()
-    keys &= 0xFFFFFFFF
-    return keys
+    return rough_order(np.left_shift(numbers, 32, dtype=np.int64))
 
 
 def _starts(numbers: Column) -> Column:
