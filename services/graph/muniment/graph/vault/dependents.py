@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from muniment.graph.schema import Ids, Schema
-from muniment.graph.vault.link_versions import LinkVersions, link_versions
 
 _MOST_NEWER_FILES = 2000
 _SCANNED_AT_ONCE = 1 << 16
+_TRANSACTIONS = "SELECT pg_snapshot_xmin(now)::text, pg_snapshot_xmax(now)::text FROM pg_current_snapshot() AS now"
+_LINKED_BY = "SELECT file FROM linking WHERE linked_by >= %s::xid8 AND linked_by < %s::xid8"
 
 
 class _Lookups:
@@ -32,10 +33,10 @@ class _Lookups:
 class Dependents:
     def __init__(self, schema: Schema) -> None:
         self._schema = schema
-        self._versions = LinkVersions()
+        self._read_before = "0"
         self._older = _Lookups({})
         self._newer: dict[int, bytes] = {}
-        """The files that were linked or removed since the array was made."""
+        """The files that were linked since the array was made."""
 
     def of(self, short_ids: Sequence[int]) -> list[int]:
         self.catch_up()
@@ -43,13 +44,12 @@ class Dependents:
         return sorted(older | _Lookups(self._newer).makers_of(short_ids))
 
     def catch_up(self) -> None:
-        versions = link_versions(self._schema)
-        changed = versions.changed_since(self._versions)
-        if len(changed) + len(self._newer) > _MOST_NEWER_FILES:
+        """Every transaction before the oldest that is running has ended, so its rows need not be read again."""
+        [(oldest, next_one)] = self._schema.rows(_TRANSACTIONS)
+        changed = [file for (file,) in self._schema.rows(_LINKED_BY, [self._read_before, next_one])]
+        if self._read_before == "0" or len(self._newer.keys() | changed) > _MOST_NEWER_FILES:
             self._older, self._newer = _Lookups(dict(self._schema.rows("SELECT file, lookups FROM linking"))), {}
         elif changed:
-            self._newer |= dict.fromkeys(changed, b"")
-            self._newer.update(
-                self._schema.rows("SELECT file, lookups FROM linking WHERE file = ANY(%b)", [Ids(changed)])
-            )
-        self._versions = versions
+            query = "SELECT file, lookups FROM linking WHERE file = ANY(%b)"
+            self._newer.update(self._schema.rows(query, [Ids(changed)]))
+        self._read_before = oldest

@@ -39,13 +39,22 @@ class Jobs:
 
         This waits for any other attempt. A dead worker's lock can outlast it for a moment, and its job is not done.
         """
-        with self._schema.working(), self._schema.holding(job):
+        with self._schema.working(), self._schema.holding(job), self._flushing_late():
             self._keys.refresh()
             query = "UPDATE jobs SET attempts = attempts + 1, problem = NULL WHERE id = %s RETURNING sealed"
             with self._schema.transaction():  # A worker whose keys are out of date must not count against the job.
                 sealed = self._schema.value(query, [job])
                 description = None if sealed is None else _SEALED.open(self._keys, job, sealed)
             yield description
+
+    @contextmanager
+    def _flushing_late(self) -> Iterator[None]:
+        """Only the commit that finishes a job waits for the disk, and that flushes the earlier ones with it."""
+        self._schema.run("SET synchronous_commit = off")
+        try:
+            yield
+        finally:
+            self._schema.run("RESET synchronous_commit")
 
     def attempts(self, job: int) -> int | None:
         """None once the job is finished or withdrawn."""
@@ -69,7 +78,8 @@ class Jobs:
 
     def finish(self, job: int) -> bool:
         """Call this first in the transaction that commits the work. Of several deliveries, only one gets True."""
-        return self._schema.run("DELETE FROM jobs WHERE id = %s", [job]) == 1
+        query = "DELETE FROM jobs WHERE id = %s RETURNING set_config('synchronous_commit', NULL, true)"
+        return self._schema.run(query, [job]) == 1
 
     def answer(self, job: int, answer: bytes) -> None:
         """Finish a job whose result is for the engine."""

@@ -54,7 +54,7 @@ class Linking:
         return list(map(UncheckedChange._make, self._schema.rows(f"SELECT file, announced, action FROM {_UNCHECKED}")))
 
     def dependents(self, lookups: Iterable[str]) -> list[int]:
-        """The files that made one of these lookups when they were last linked."""
+        """The files that made one of these lookups when they were last linked. Some may be gone since."""
         wanted = self._keys.short_ids(lookups)
         return self._dependents.of(wanted) if wanted else []
 
@@ -83,7 +83,8 @@ class Linking:
     def mark_linked(self, lookups: Mapping[int, Iterable[str]], failed: list[int]) -> None:
         packed = [self._keys.short_ids(made).tobytes() for made in lookups.values()]
         self._schema.run(
-            """UPDATE linking SET is_stale = false, has_failed = file = ANY(%b::int8[]), lookups = new.lookups
+            """UPDATE linking
+               SET is_stale = false, has_failed = file = ANY(%b::int8[]), lookups = new.lookups, linked_by = DEFAULT
                FROM unnest(%b::int8[], %b::bytea[]) AS new (id, lookups) WHERE file = new.id""",
             [failed, list(lookups), packed],
         )

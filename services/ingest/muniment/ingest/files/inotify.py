@@ -20,7 +20,7 @@ from muniment.ingest.files.scan import Scan, Scanner
 
 _CHANGES = flags.CREATE | flags.MODIFY | flags.ATTRIB | flags.DELETE | flags.MOVED_FROM | flags.MOVED_TO
 _FOLDER_GONE = flags.DELETE_SELF | flags.MOVE_SELF | flags.UNMOUNT
-_MASK = _CHANGES | flags.DELETE_SELF | flags.MOVE_SELF | flags.DONT_FOLLOW | flags.EXCL_UNLINK
+_MASK = _CHANGES | flags.CLOSE_WRITE | flags.DELETE_SELF | flags.MOVE_SELF | flags.DONT_FOLLOW | flags.EXCL_UNLINK
 _QUIET_MILLISECONDS = 8
 _LONGEST_BURST_SECONDS = 0.2
 
@@ -51,7 +51,9 @@ class FolderEvents(Events):
         """Gather events until they pause, so that a file is not read between two writes of one save."""
         events = self._inotify.read(0)
         deadline = time.monotonic() + _LONGEST_BURST_SECONDS
-        while events and time.monotonic() < deadline and (more := self._inotify.read(_QUIET_MILLISECONDS)):
+        while events and not _is_whole_save(events) and time.monotonic() < deadline:
+            if not (more := self._inotify.read(_QUIET_MILLISECONDS)):
+                break
             events += more
         has_mounts_changed = self._mounts.descriptor in woken and self._mounts.has_changed()
         hints = self._follow(events)
@@ -121,6 +123,12 @@ class FolderEvents(Events):
                 with contextlib.suppress(OSError):  # The watch of a deleted folder is gone already.
                     self._inotify.rm_watch(watch)
         self._renewed.clear()
+
+
+def _is_whole_save(events: list[Event]) -> bool:
+    """One file was written in place, and then closed."""
+    last = events[-1]
+    return last.mask == flags.CLOSE_WRITE and set(events[:-1]) == {last._replace(mask=flags.MODIFY)}
 
 
 class _Mounts:
