@@ -18,7 +18,7 @@ def read_code(call: Call, served: Served) -> None:
     call("code_history", target=samples.id_of(samples.symbols))
     call("code_ask", question=samples.code_question())
     call("code_explore", question=samples.code_question())
-    if cursor := call("code_map")["cursor"]:
+    if cursor := (call("code_map", may_refuse=True) or {}).get("cursor"):
         call("code_map", cursor=cursor, case="the next page", may_edit=False)
     call("code_review")
     call("drift_check")

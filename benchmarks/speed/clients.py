@@ -20,6 +20,7 @@ class Reply(NamedTuple):
     seconds: float
     text: str
     notice: str
+    is_refusal: bool
 
     @property
     def result(self) -> Any:
@@ -34,16 +35,16 @@ class Client(ABC):
     @abstractmethod
     def _exchange(self, tool: str, message: bytes) -> bytes: ...
 
-    def ask(self, tool: str, /, **arguments: Any) -> Reply:
+    def ask(self, tool: str, may_refuse: bool = False, /, **arguments: Any) -> Reply:
         message = _message("tools/call", name=tool, arguments=arguments)
         start = time.perf_counter()
         answer = self._exchange(tool, message)
         duration = time.perf_counter() - start
         result = json.loads(answer).get("result")
-        if result is None or result.get("isError"):
+        if result is None or (result.get("isError") and not may_refuse):
             raise Failure(f"{tool} {arguments} was answered with {answer[:400]!r}")
         text, *notices = (block["text"] for block in result["content"])
-        return Reply(duration, text, " ".join(notices))
+        return Reply(duration, text, " ".join(notices), bool(result.get("isError")))
 
 
 class HttpClient(Client):

@@ -1,6 +1,7 @@
 """The two ways to run Muniment, behind one interface, each with a scratch home."""
 
 import json
+import secrets
 import shutil
 import subprocess
 from abc import ABC, abstractmethod
@@ -59,6 +60,7 @@ class Form(ABC):
         return json.loads(self.run("call", operation, msgspec.json.encode(arguments).decode()))
 
     def new_token(self, name: str) -> str:
+        name = f"{name}-{secrets.token_hex(4)}"  # The home may have been measured before.
         return self.run("token", "create", name, "--grant", "board", "--grant", "propose").strip()
 
     def roots(self) -> list[psutil.Process]:
@@ -73,11 +75,13 @@ def vector_options(vectors: bool) -> list[str]:
 
 
 class Embedded(Form):
-    def __init__(self, folder: Path, home: Path) -> None:
+    def __init__(self, folder: Path, home: Path, is_kept: bool = False) -> None:
         self.folder, self.home, self.port, self.program = folder, ScratchHome(home), free_port(), [MUNIMENT]
+        self._is_kept = is_kept
 
     def start_afresh(self) -> None:
-        shutil.rmtree(self.home.folder, ignore_errors=True)
+        if not self._is_kept:
+            shutil.rmtree(self.home.folder, ignore_errors=True)
 
     def parts(self) -> list[tuple[str, psutil.Process]]:
         return [("all", psutil.Process())]

@@ -1,4 +1,4 @@
-"""Make the git repository that is measured. What the user named is only read."""
+"""Make the git repository that is measured."""
 
 import random
 import shutil
@@ -31,6 +31,11 @@ def assemble(folder: Path, sources: list[Path], notes: int = 0) -> None:
             _copy(source, part)
             shutil.rmtree(part / ".git", ignore_errors=True)
     folder.mkdir(exist_ok=True)
+    prepare(folder, notes)
+
+
+def prepare(folder: Path, notes: int) -> None:
+    """Make it a repository in which everything is committed."""
     write_notes(folder / "made-up-notes", notes)
     git(folder, "init", "--quiet")
     write_files(folder, {".git/info/attributes": "* -text -filter -working-tree-encoding\n"})  # Bytes stay as they are.

@@ -43,8 +43,8 @@ def _edit_rows(served: Served) -> Iterator[tuple[str, ...]]:
     yield row("Edit the body of the most called symbol", lambda: editor.lengthen(hub))
     yield row("Edit the body of the least called one in that file", lambda: editor.lengthen(neighbour))
     yield row("Add to a note", editor.extend_note)
-    files = editor.make_branch("switched", _BRANCH_FILES)
-    yield row(f"Switch to a branch that differs in {len(files)} files", lambda: _switch(served, "switched", files), 1)
+    files = editor.make_branch(branch := f"switched-{next(samples.numbers)}", _BRANCH_FILES)
+    yield row(f"Switch to a branch that differs in {len(files)} files", lambda: _switch(served, branch, files), 1)
     yield row("Switch back", lambda: _switch(served, "-", files), 1)
 
 
@@ -56,7 +56,7 @@ def _switch(served: Served, branch: str, files: list[str]) -> str:
 
 def time_crowd(served: Served) -> None:
     """Each client asks again as soon as it is answered."""
-    files = served.editor.make_branch("crowded", _CROWD_FILES)
+    files = served.editor.make_branch(branch := f"crowded-{next(served.samples.numbers)}", _CROWD_FILES)
     targets = [served.samples.id_of(served.samples.symbols) for _ in range(200)]
     names = [next(served.samples.symbols).name for _ in range(2000)]
     times: dict[str, list[float]] = {"code_find_symbol": [], "code_impact": []}
@@ -74,7 +74,7 @@ def time_crowd(served: Served) -> None:
                     errors.append(error)
                     client.close()
 
-    last_file = _switch(served, "crowded", files)
+    last_file = _switch(served, branch, files)
     with ThreadPoolExecutor(_CROWD) as crowd:
         asking = crowd.map(keep_asking, range(_CROWD))
         try:

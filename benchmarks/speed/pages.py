@@ -7,7 +7,6 @@ from urllib.parse import urlencode
 from playwright.sync_api import sync_playwright
 
 from benchmarks.speed.report import Failure, milliseconds, print_table, spread
-from benchmarks.speed.samples import Samples
 from benchmarks.speed.served import Served
 
 _REPEATS = 5
@@ -21,7 +20,8 @@ _VISIT = """async ([name, query]) => {
 }"""
 
 
-def _addresses(samples: Samples) -> dict[str, dict[str, str]]:
+def _addresses(served: Served) -> dict[str, dict[str, str]]:
+    samples = served.samples
     return {
         "board": {},
         "ask": {"q": samples.notes_question()},
@@ -31,6 +31,7 @@ def _addresses(samples: Samples) -> dict[str, dict[str, str]]:
         "review": {},
         "drift": {},
         "memory": {},
+        "decision": {"id": served.facts[next(samples.numbers) % len(served.facts)]},
         "settings": {},
     }
 
@@ -47,7 +48,7 @@ def time_pages(served: Served) -> None:
         page.goto(f"http://127.0.0.1:{served.form.port}/?vault={issued['vault']}#sign-in={issued['code']}")
         page.get_by_role("link", name="Settings", exact=True).click()
         for _ in range(1 + min(served.repeats, _REPEATS)):
-            for name, parameters in _addresses(served.samples).items():
+            for name, parameters in _addresses(served).items():
                 duration, problem = page.evaluate(_VISIT, [name, urlencode(parameters)])
                 if problem:
                     raise Failure(f"The {name} page says: {problem}")

@@ -5,10 +5,12 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from statistics import median
 
+import click
+
 _PATIENCE_SECONDS = 1800
 
 
-class Failure(Exception):
+class Failure(click.ClickException):
     """The product refused or never answered, so there is nothing to time."""
 
 

@@ -1,8 +1,10 @@
 """Arguments drawn from the indexed folder. None comes twice until all of its kind have been used."""
 
 import json
+import math
 import random
 import re
+import time
 from collections import Counter
 from collections.abc import Iterator
 from itertools import count, cycle
@@ -11,9 +13,11 @@ from typing import NamedTuple
 from benchmarks.speed.clients import Client
 from benchmarks.speed.forms import Form
 from benchmarks.speed.report import Failure
+from muniment.features.code.call_sites import PATHS_ON_A_PAGE
 
 _HUBS = 60
 _NOTES = 1000
+_PAGES_OF_CALLS = 8
 _NOTE_SUFFIXES = ".md", ".rst", ".txt"
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 
@@ -26,11 +30,14 @@ class Callee(NamedTuple):
 class Samples:
     def __init__(self, form: Form, client: Client) -> None:
         self._form, self._client, self._chance = form, client, random.Random(1)
-        sites = map(json.loads, form.run("export", "calls").splitlines())
+        self.paths = list(self._indexed_paths())
+        pages = range(len(self.paths) // PATHS_ON_A_PAGE + 1)
+        asked = (json.dumps({"page": page}) for page in pages[:: math.ceil(len(pages) / _PAGES_OF_CALLS)])
+        lines = (line for page in asked for line in form.run("call", "export_calls", page).splitlines())
+        sites = map(json.loads, filter(None, lines))
         calls = Counter(Callee(site["target_file"], site["target_name"]) for site in sites if site["certain"])
         self.callees = [callee for callee, _ in calls.most_common() if callee.name.isidentifier()]
         """The most called come first."""
-        self.paths = list(self._indexed_paths())
         note_paths = [path for path in self.paths if path.endswith(_NOTE_SUFFIXES)]
         note_paths = list(filter(self._sentences, self._chance.sample(note_paths, min(len(note_paths), _NOTES))))
         if len(self.callees) < 4 or not note_paths:
@@ -38,11 +45,11 @@ class Samples:
         third = min(_HUBS, len(self.callees) // 3)
         # The symbols that are asked about and those that are renamed must not be the same.
         self.renameable = self.callees[(len(self.callees) + third) // 2 :]
-        asked = self.callees[third : -len(self.renameable)]
+        ordinary = self.callees[third : -len(self.renameable)]
         self.hubs = cycle(self.callees[:third])
-        self.symbols = self._shuffled(asked)
+        self.symbols = self._shuffled(ordinary)
         self.notes = self._shuffled(note_paths)
-        self.numbers = count(1)
+        self.numbers = count(int(time.time()) % 100_000 * 1000)  # They differ from those of an earlier run in place.
 
     def locate(self, callee: Callee) -> dict[str, str] | None:
         """Its entry in the answer of `code_find_symbol`."""

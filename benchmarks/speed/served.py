@@ -33,7 +33,11 @@ def serve(form: Form, token: str, vectors: bool, repeats: int) -> Iterator[Serve
         wait_for(lambda: client.health().get("vectors_ready" if vectors else "ready"))
         samples, owner = Samples(form, client), Owner(form.call)
         facts = [
-            owner.add("decision.made", f"decision:{number}", decision=f"Keep `{next(samples.symbols).name}` as it is.")
-            for number in range(_FACTS)
+            owner.add(
+                "decision.made",
+                f"decision:{next(samples.numbers)}",
+                decision=f"Keep `{next(samples.symbols).name}` as it is.",
+            )
+            for _ in range(_FACTS)
         ]
         yield Served(form, vectors, repeats, token, client, samples, Editor(form.folder, client, samples), facts)

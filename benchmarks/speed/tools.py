@@ -21,19 +21,24 @@ class Stopwatch:
         self.times: dict[str, list[float]] = defaultdict(list)
         self._client, self._edit = client, edit
 
-    def __call__(self, tool: str, /, may_edit: bool = True, case: str = "", **arguments: Any) -> Any:
+    def __call__(
+        self, tool: str, /, may_edit: bool = True, may_refuse: bool = False, case: str = "", **arguments: Any
+    ) -> Any:
+        """Past a stated limit, a tool's refusal is its answer."""
         if self._edit and may_edit:
             self._edit()
-        reply = self._client.ask(tool, **arguments)
+        reply = self._client.ask(tool, may_refuse, **arguments)
+        case = "refused" if reply.is_refusal else case
         self.times[f"`{tool}`, {case}" if case else f"`{tool}`"].append(reply.seconds)
-        return reply.result
+        return None if reply.is_refusal else reply.result
 
 
 def time_tools(served: Served) -> None:
     tab = Tab(served.form)
     first, http = Stopwatch(served.client), Stopwatch(served.client)
     _go_round(first, served, tab, 1)
-    if missing := [name for name, tool in operations().items() if tool.endpoint and f"`{name}`" not in first.times]:
+    timed = {name.split("`")[1] for name in first.times}
+    if missing := [name for name, tool in operations().items() if tool.endpoint and name not in timed]:
         raise Failure(f"These tools have no case in benchmarks/speed/cases.py: {', '.join(missing)}.")
     _go_round(http, served, tab, served.repeats)
     with closing(StdioClient(served.form, served.form.new_token("stdio"), served.vectors)) as client:

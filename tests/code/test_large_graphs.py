@@ -1,12 +1,18 @@
 """What is loaded or searched within bounds gives the same answers, or says that it stopped."""
 
+import json
+
 import pytest
 
 from muniment.engine.publisher import Publisher
 from muniment.features.code import callers, ranked_tests, spellings
+from muniment.features.code.call_sites import PATHS_ON_A_PAGE
 from muniment.features.code.graphs import loaded_graph
 from muniment.features.code.tests import EVERY, LIKELY
-from muniment.graph.vault import edge_table
+from muniment.graph.vault import edge_table, overview
+from muniment.shared.errors import BadInput
+from muniment.shared.links import Predicate
+from tests.support.vaults import ScratchHome
 
 CHAIN = {
     "steps.py": "def step0(): ...\n" + "".join(f"def step{n + 1}(): step{n}()\n" for n in range(6)),
@@ -70,3 +76,23 @@ def test_a_symbol_is_found_in_whichever_block_it_lies(make_vault):
         for each in stored:
             assert store.symbols.named(each.symbol.name) == store.symbols.with_ids([each.id]) == [each]
         assert store.symbols.with_ids([stored[0].id ^ 1]) == []  # It shares the bits by which blocks are looked up.
+
+
+def test_the_overview_is_the_same_in_batches(make_vault, monkeypatch):
+    users = {f"{name}.py": "from tools import cut, glue\ncut(), cut()\n" for name in "abc"}
+    vault = make_vault({"tools.py": "def cut(): ...\ndef glue(): ...", "d.py": "import tools\ntools.glue()", **users})
+    monkeypatch.setattr(overview, "_FILES_AT_ONCE", 2)
+    with vault.store() as store:
+        files, calls = [file.id for file in Publisher(store, []).latest.files()], [Predicate.CALLS]
+        [cut], [glue] = ([each.id for each in store.symbols.named(name)] for name in ("cut", "glue"))
+        used = overview.usage(store.schema, files, files, calls)
+        assert [(each.symbol, each.users) for each in used] == [(cut, 3), (glue, 1)]
+        assert len(list(overview.between_files(store.schema, files, calls))) == 4
+
+
+def test_calls_are_exported_page_by_page_and_the_whole_map_is_refused_past_its_limit(make_vault, tmp_path):
+    files = {f"m{number:04}.py": "def one(): ...\none()" for number in range(PATHS_ON_A_PAGE + 1)}
+    vault = make_vault(files, home=ScratchHome(tmp_path, max_loaded_symbols=1000))
+    assert [json.loads(line)["file"] for line in vault.run("export", "calls").stdout.splitlines()] == list(files)
+    with pytest.raises(BadInput, match="has 1,001, more than the 1,000 of the setting `max_loaded_symbols`"):
+        vault.call("code_map")

@@ -53,6 +53,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     max_question_chars: Count = 4000
     max_k: Count = 50
     max_depth: Count = 10
+    max_loaded_symbols: Count = 1_000_000
     max_answer_bytes: Count = 24_000
     max_impact_bytes: Count = 10_000
 

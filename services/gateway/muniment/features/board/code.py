@@ -106,8 +106,8 @@ class Code:
         paths = {file.id: path for path, file in self.files.items()}
         return sorted(
             Dependency(paths[file], line, paths[target], edges, paths[file] in self.tests)
-            for file, target, line, edges in between_files(self._schema, PROVEN)
-            if file in paths and target in paths
+            for file, target, line, edges in between_files(self._schema, paths, PROVEN)
+            if target in paths
         )
 
 

@@ -15,6 +15,7 @@ from muniment.engine.context import Context, IndexState
 from muniment.engine.naming import require_source
 from muniment.engine.snapshot import Snapshot
 from muniment.engine.views import view
+from muniment.features.code.nodes import require_loadable
 from muniment.shared.errors import BadInput
 
 if TYPE_CHECKING:
@@ -55,6 +56,7 @@ class CodeMap(Struct):
 
 def code_map_page(context: Context, source_id: str, cursor: str) -> CodeMap:
     require_source(context, source_id)
+    require_loadable(context)
     whole = _whole_map(context.snapshot, source_id)
     position, _, fingerprint = cursor.partition(".")
     start = offset_of(position)

@@ -9,6 +9,7 @@ from muniment.engine.snapshot import Snapshot
 from muniment.graph.catalog import File
 from muniment.graph.vault.symbols import StoredSymbol
 from muniment.ingest.code.catalog import is_test_path
+from muniment.shared.errors import BadInput
 from muniment.shared.links import symbol_id
 from muniment.shared.outline import Symbol
 
@@ -47,5 +48,16 @@ def nodes_with_ids(context: Context | Snapshot, ids: Collection[int]) -> dict[in
 
 
 def all_nodes(context: Context | Snapshot) -> dict[int, Node]:
+    """Call `require_loadable` first."""
     files = [Node(file.id, file, None) for file in context.files()]
     return {node.id: node for node in files + visible(context, context.store.symbols.all())}
+
+
+def require_loadable(context: Context) -> None:
+    """For what holds every symbol at once, each as several objects."""
+    limit = context.settings.max_loaded_symbols
+    if (count := sum(file.version.symbol_count for file in context.files())) > limit:
+        raise BadInput(
+            f"This loads every symbol, and the vault has {count:,}, more than the {limit:,} of the setting "
+            "`max_loaded_symbols`. Raise that, or make a vault of the part that you need."
+        )

@@ -3,20 +3,19 @@
 from pathlib import Path
 from typing import Annotated
 
-import msgspec
 from msgspec import Meta, Struct
 
 from muniment.engine.answers import Cursor, line_span, page
 from muniment.engine.context import Context, Grant
 from muniment.engine.registry import Arguments, Endpoint, operation
+from muniment.features.code.call_sites import call_sites
 from muniment.features.code.code_map import CodeMap, code_map_page
 from muniment.features.code.coverage import CoverageImport, import_coverage
 from muniment.features.code.find import find_symbols
 from muniment.features.code.near_names import near_names
-from muniment.features.code.nodes import Node, all_nodes
+from muniment.features.code.nodes import Node
 from muniment.features.code.partial_names import files_ending_in, partial_matches
 from muniment.shared.credentials import mask
-from muniment.shared.links import Predicate
 
 _PARTIAL_SHARE = 4
 """Partial matches are guesses, so a page of them takes only this part of an answer's room."""
@@ -47,15 +46,8 @@ class ImportCoverage(Arguments):
     file: Annotated[str, Meta(min_length=1, description="The report's absolute path.")]
 
 
-class CallSite(Struct):
-    file: str
-    line: int
-    caller: str
-    target_file: str
-    target_start: int
-    target_end: int
-    target_name: str
-    certain: bool
+class CallsOf(Arguments):
+    page: Annotated[int, Meta(ge=0, description="The first is 0.")] = 0
 
 
 @operation("code_find_symbol", endpoint=Endpoint.CODE, grant=Grant.READ)
@@ -101,21 +93,9 @@ def code_map(context: Context, arguments: MapOf) -> CodeMap:
 
 
 @operation("export_calls", grant=Grant.OWNER)
-def export_calls(context: Context, _: Arguments) -> str:
-    """One JSON line for each call site that has a target."""
-    store = context.vault.store
-    with store.schema.snapshot():
-        nodes = all_nodes(context)
-        edges = store.edges.of_code([Predicate.CALLS, Predicate.CALLS_UNCERTAIN])
-    sites = []
-    for edge in edges:
-        caller, target = nodes.get(edge.source), nodes.get(edge.target)
-        if caller and target and (symbol := target.symbol):
-            origin = caller.file.place.path, edge.line, caller.name
-            certain = edge.predicate == Predicate.CALLS
-            sites.append(CallSite(*origin, target.file.place.path, symbol.start, symbol.end, symbol.name, certain))
-    sites.sort(key=msgspec.structs.astuple)
-    return msgspec.json.Encoder().encode_lines(sites).decode()
+def export_calls(context: Context, arguments: CallsOf) -> str:
+    """One JSON line for each call site that has a target. A notice says if there is a further page."""
+    return call_sites(context, arguments.page)
 
 
 @operation("coverage_import", grant=Grant.OWNER)

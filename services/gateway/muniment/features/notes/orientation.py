@@ -2,6 +2,7 @@
 
 import posixpath
 from collections import Counter, defaultdict
+from itertools import islice, takewhile
 
 from muniment.engine.snapshot import Snapshot
 from muniment.engine.views import view
@@ -65,8 +66,9 @@ def _entry_points(snapshot: Snapshot, files: list[File]) -> list[str]:
 def _most_used(snapshot: Snapshot, files: list[File]) -> list[UsedSymbol]:
     ids = [file.id for file in files]
     ranked = usage(snapshot.store.schema, ids, ids, _USES)
-    fewest = min((each.users for each in ranked[: 3 * _SHOWN]), default=0)  # Ties are settled by name, further on.
-    users = {each.symbol: each.users for each in ranked if each.users >= fewest}
+    users = {each.symbol: each.users for each in islice(ranked, 3 * _SHOWN)}
+    fewest = min(users.values(), default=0)  # Ties are settled by name, further on.
+    users |= {each.symbol: each.users for each in takewhile(lambda each: each.users == fewest, ranked)}
     nodes = [(node, node.symbol.qualified_name) for node in nodes_with_ids(snapshot, users).values() if node.symbol]
     names = {(node.file.id, name) for node, name in nodes}
     # A class stands for its constructor and its methods.

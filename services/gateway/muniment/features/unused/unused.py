@@ -8,7 +8,7 @@ from typing import Literal
 
 from muniment.engine.context import Context, IndexState
 from muniment.features.code.entry_points import all_entry_points
-from muniment.features.code.nodes import Node, all_nodes
+from muniment.features.code.nodes import Node, all_nodes, require_loadable
 from muniment.features.mentions.mentions import MentionSearch
 from muniment.features.mentions.ranking import Setting
 from muniment.features.unused.exemptions import Exemptions, Standing, following_a_convention
@@ -25,6 +25,7 @@ _LAST_WORD = re.compile(r"(?<=[a-z])[A-Z][a-z]+$")
 
 
 def find_unused(context: Context, project: Project) -> Unused:
+    require_loadable(context)
     state = context.index_state()
     return _Search(context).run(project, state)
 

@@ -107,8 +107,10 @@ class Edges:
     def of_code(
         self, predicates: Collection[int] = tuple(Predicate), files: Collection[int] | None = None
     ) -> list[StoredEdge]:
-        edges = (edge for row in packed_code_edges(self._schema, files) for edge in _PACKED.iter_unpack(row))
-        return [StoredEdge._make(edge) for edge in edges if edge[_PREDICATE] in predicates]
+        """Those that start in these files, or all."""
+        wanted, rows = set(predicates), packed_code_edges(self._schema, files)
+        edges = (edge for row in rows if not wanted.isdisjoint(_predicates(row)) for edge in _PACKED.iter_unpack(row))
+        return [StoredEdge._make(edge) for edge in edges if edge[_PREDICATE] in wanted]
 
     def files_with_code_edges(self) -> set[int]:
         return {file for (file,) in self._schema.rows("SELECT file FROM code_edges")}
@@ -142,6 +144,10 @@ class Edges:
     def _select(self, condition: str, *parameters: object) -> list[StoredEdge]:
         rows = self._schema.rows(f"SELECT {', '.join(_COLUMNS)} FROM note_edges WHERE {condition}", parameters)
         return list(starmap(StoredEdge, rows))
+
+
+def _predicates(packed: bytes) -> Iterable[int]:
+    return memoryview(packed).cast("h")[struct.calcsize(f"={PACKED_FIELDS[:_PREDICATE]}") // 2 :: _PACKED.size // 2]
 
 
 def _targets(packed: bytes) -> Iterable[int]:

@@ -1,5 +1,6 @@
 """Commands that read the code graph."""
 
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -114,9 +115,12 @@ def export() -> None:
 def calls(vault: Path | None) -> None:
     """Print one JSON line for each call site that has a target."""
     with current_vault(vault) as client:
-        lines = client.request(Call("export_calls")).text
-    if lines:
-        say(lines.removesuffix("\n"))
+        for page in count():
+            reply = client.request(Call("export_calls", {"page": page}))
+            if reply.text:
+                say(reply.text.removesuffix("\n"))
+            if not reply.notices:
+                break
 
 
 COMMANDS = [find, impact, export]
