@@ -1,7 +1,7 @@
 """Operations, each declared once. Every door lists and calls them from here, and holds no logic of its own.
 
 A feature declares its operations in `features/<feature>/operations.py`, and any further ones in `*_operations.py`.
-`gateway/operations.py` lists those modules.
+`gateway/operations.py` finds those modules.
 """
 
 import inspect

@@ -1,29 +1,16 @@
-"""Every module that declares operations. A door takes the registry from here, so that it is complete."""
+"""Import every module that declares operations. A door takes the registry from here, so that it is complete.
 
-import muniment.features.access.operations
-import muniment.features.board.operations
-import muniment.features.browse.operations
-import muniment.features.code.operations
-import muniment.features.code.route_operations
-import muniment.features.custody.operations
-import muniment.features.custody.owner_operations
-import muniment.features.custody.store_operations
-import muniment.features.custody.sync_operations
-import muniment.features.drift.operations
-import muniment.features.explore.operations
-import muniment.features.history.operations
-import muniment.features.impact.operations
-import muniment.features.memory.operations
-import muniment.features.memory.owner_operations
-import muniment.features.memory.review_operations
-import muniment.features.notes.operations
-import muniment.features.review.operations
-import muniment.features.search.operations
-import muniment.features.sources.operations
-import muniment.features.unused.operations
-import muniment.features.vaults.operations
-import muniment.gateway.browser.operations
-import muniment.gateway.clients.operations  # noqa: F401
+Such a module lies in a subpackage of `features` or `gateway`, and its name ends in `operations`.
+"""
+
+from importlib import import_module
+from pathlib import Path
+
+from muniment import features, gateway
 from muniment.engine.registry import invoke, operations
 
 __all__ = ["invoke", "operations"]
+
+for _package in features, gateway:
+    for _file in sorted(Path(_package.__path__[0]).glob("*/*operations.py")):
+        import_module(f"{_package.__name__}.{_file.parent.name}.{_file.stem}")
