@@ -36,23 +36,10 @@ from tests.support.vaults import ScratchHome, ScratchVault
 
 FILES = {"a.py": "def one(): ...", "b.py": "from a import one\ndef two(): one()", "note.md": "# One\n\nSee `one`."}
 REBUILT = {
-    *(
-        "files",
-        "symbols",
-        "symbol_lookups",
-        "symbol_summaries",
-        "code_edges",
-        "note_edges",
-        "entry_points",
-        "unresolved",
-        "linking",
-        "sightings",
-        "jobs",
-        "answers",
-        "readings",
-        "embedders",
-    ),
-    *("vectors", "sketches", "sketch_spaces", "sketched_files", "commits", "commit_windows", "coverage", "roots"),
+    *("files", "symbols", "symbol_lookups", "symbol_summaries", "code_edges", "note_edges", "entry_points"),
+    *("unresolved", "linking", "sightings", "jobs", "answers", "readings", "listings", "roots"),
+    *("keyword_shards", "unread_words", "embedders", "vectors", "sketches", "sketch_spaces", "sketched_files"),
+    *("commits", "commit_windows", "coverage"),
 }
 
 

@@ -1,4 +1,5 @@
 import json
+import os
 import sqlite3
 from contextlib import closing
 
@@ -88,3 +89,15 @@ def test_a_useless_report_is_refused_with_the_reason(make_vault, tmp_path):
         (tmp_path / "report").write_bytes(content)
         with pytest.raises(BadInput, match=reason):
             vault.call("coverage_import", file=str(tmp_path / "report"))
+
+
+def test_a_file_that_was_saved_after_the_report_is_left_out(make_vault, tmp_path):
+    vault = make_vault({"shop.py": CODE, "till.py": "def ring():\n    return 1\n"})
+    (report := tmp_path / "lcov.info").write_text("SF:shop.py\nDA:2,1\nSF:till.py\nDA:2,1\n")
+    later = (report.stat().st_mtime + 1,) * 2
+    os.utime(vault.folder / "shop.py", later)
+    assert "Left out, as saved after the report was written: 1 file" in vault.run("coverage", "import", report).stderr
+    assert [vault.call("code_impact", target=name).get("covered") for name in ("total", "ring")] == [None, True]
+    os.utime(vault.folder / "till.py", later)
+    with pytest.raises(BadInput, match="Run the tests again"):
+        vault.call("coverage_import", file=str(report))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -24,6 +25,8 @@ class CoverageImport(Struct):
     unmatched_files: int
     unmatched_tests: int
     unmatched_examples: list[str]
+    outdated_files: int
+    """They were saved after the report was written, so its line numbers may no longer fit, and they are left out."""
 
 
 class _Presence:
@@ -56,21 +59,32 @@ def import_coverage(context: Context, report: Path) -> CoverageImport:
     matched = {path: file for path in lines if (file := files.at(path))}
     if not matched:
         raise BadInput(f"None of the files in {report} is in this vault. Measure this project, and import that.")
+    current = {path: file for path, file in matched.items() if not _is_saved_after(context, file, report)}
+    if not current:
+        raise BadInput(f"Every file in {report} was saved after it was written. Run the tests again, and import that.")
     names = {name for by_test in lines.values() for name in by_test if name}
     tests = {name: node.id for name in names if (node := _find_test(context, files, name))}
     measured: dict[int, Measured] = {}
-    for path, file in matched.items():
+    for path, file in current.items():
         measured |= _by_symbol(_symbols(context, file), lines[path], tests)
     _store(context, measured, keeps_tests=not tests)
     lost_files, lost_tests = sorted(lines.keys() - matched.keys()), sorted(names - tests.keys())
     return CoverageImport(
-        len(matched),
+        len(current),
         sum(each.has_run for each in measured.values()),
         len(set(tests.values())),
         len(lost_files),
         len(lost_tests),
         lost_files[:_UNMATCHED_SHOWN] + lost_tests[:_UNMATCHED_SHOWN],
+        len(matched) - len(current),
     )
+
+
+def _is_saved_after(context: Context, file: File, report: Path) -> bool:
+    [folder] = (root.folder for root in context.snapshot.roots if root.source == file.place.source)
+    with suppress(OSError):
+        return Path(folder, file.place.path).stat().st_mtime_ns > report.stat().st_mtime_ns
+    return False
 
 
 def _store(context: Context, measured: dict[int, Measured], keeps_tests: bool) -> None:

@@ -41,12 +41,6 @@ def lost_definitions(old: Interface, new: Interface | None) -> list[Definition]:
     return [definition for definition in _definitions(old) if (definition.owner, definition.name) not in kept]
 
 
-def with_lost_bases(old: Interface, new: Interface | None) -> list[Definition]:
-    """The types and extensions of a file, as they were, that no longer name one of their bases."""
-    kept = {(definition.key, base) for definition in _definitions(new) for base in definition.bases}
-    return [each for each in _definitions(old) if any((each.key, base) not in kept for base in each.bases)]
-
-
 def _definitions(interface: Interface | None) -> list[Definition]:
     return msgpack.decode(interface.detail, type=Declarations).definitions if interface and interface.detail else []
 

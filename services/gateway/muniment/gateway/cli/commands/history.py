@@ -83,6 +83,8 @@ def import_report(file: Path, vault: Path | None, as_json: bool) -> None:
     say(f"Imported {counted(result['tests'], 'test')}, covering {symbols} in {files}.")
     if not result["tests"]:
         tell("The report names no test of this vault. Use `pytest --cov-context=test`, or a TN: line for each test.")
+    if outdated := result["outdated_files"]:
+        tell(f"Left out, as saved after the report was written: {counted(outdated, 'file')}. Run the tests again.")
     if examples := result["unmatched_examples"]:
         unmatched = f"{counted(result['unmatched_files'], 'file')} and {counted(result['unmatched_tests'], 'test')}"
         tell(one_line(f"Not in this vault: {unmatched}, such as {', '.join(examples)}."))

@@ -1,6 +1,6 @@
 // Sign in, draw the frame, and show the page that the address names.
 
-import { call, onSignedOut, signIn } from "./lib/api.js";
+import { onSignedOut, signIn } from "./lib/api.js";
 import { fill, h, refill } from "./lib/dom.js";
 import { editorForm } from "./lib/editor.js";
 import { finderButton, onFinderKey } from "./lib/finder.js";

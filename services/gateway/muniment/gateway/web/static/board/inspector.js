@@ -4,7 +4,7 @@ import { h } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { receiptButton } from "../lib/receipts.js";
 import { badge, button, facts, hint, section } from "../lib/widgets.js";
-import { capitalised, cited, counted, day } from "../lib/words.js";
+import { capitalised, cited, counted, day, number } from "../lib/words.js";
 import { HEADINGS, findingEntry } from "./findings.js";
 import { connectionForm, discardForm, scopeForm } from "./forms.js";
 import { toleratedList, uncoveredList } from "./gaps.js";
@@ -90,7 +90,7 @@ function scope(model, item) {
   return [
     details(model, item, "scope", [
       ["Path", item.path && h("code", {}, item.path)],
-      ["Files", item.path && item.files.toLocaleString("en")],
+      ["Files", item.path && number(item.files)],
     ]),
     listed("Inside", children),
     listed("Uses", uses),

@@ -1,7 +1,8 @@
 // The small pieces that every page is made of.
 
-import { fill, h } from "./dom.js";
+import { h } from "./dom.js";
 import { icon } from "./icons.js";
+import { number } from "./words.js";
 
 const TOAST_SECONDS = 6;
 
@@ -88,17 +89,12 @@ export function pageHeader(title, text, ...actions) {
 }
 
 export function section(title, count, ...content) {
-  const heading = h(
-    "h2",
-    { class: "label" },
-    title,
-    count !== null && h("span", { class: "count" }, count.toLocaleString("en")),
-  );
+  const heading = h("h2", { class: "label" }, title, count !== null && h("span", { class: "count" }, number(count)));
   return h("section", { "data-key": title }, heading, content);
 }
 
 export function figure(count, noun) {
-  return h("div", {}, h("b", {}, count.toLocaleString("en")), h("small", {}, count === 1 ? noun : `${noun}s`));
+  return h("div", {}, h("b", {}, number(count)), h("small", {}, count === 1 ? noun : `${noun}s`));
 }
 
 export function hint(text) {

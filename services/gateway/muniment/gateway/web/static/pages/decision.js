@@ -2,7 +2,7 @@
 
 import { call } from "../lib/api.js";
 import { spelledOut } from "../lib/characters.js";
-import { fill, h } from "../lib/dom.js";
+import { h } from "../lib/dom.js";
 import { stepEntry } from "../lib/entries.js";
 import { entry, listing } from "../lib/lists.js";
 import { live } from "../lib/live.js";

@@ -5,7 +5,7 @@ import { openForm } from "../lib/dialogs.js";
 import { h } from "../lib/dom.js";
 import { CONDITION_TONES, live, vault } from "../lib/live.js";
 import { badge, button, facts, figure, hint, prose, section } from "../lib/widgets.js";
-import { capitalised, counted } from "../lib/words.js";
+import { capitalised, counted, number } from "../lib/words.js";
 
 const MOST_LISTED = 500;
 const MOST_EXAMPLES = 10;
@@ -24,9 +24,7 @@ function statusOf(status) {
 function stateOf({ folder, index, condition, watching, summary, warnings }) {
   const pending = index.pending ?? [];
   const problems = [index.problem, ...Object.values(summary.problems), ...warnings].filter(Boolean);
-  const kinds = Object.entries(summary.readers).map(([reader, count]) =>
-    badge(`${reader} ${count.toLocaleString("en")}`),
-  );
+  const kinds = Object.entries(summary.readers).map(([reader, count]) => badge(`${reader} ${number(count)}`));
   return [
     h(
       "div",
