@@ -112,7 +112,7 @@ services:
 
   graph:
     image: pgvector/pgvector:pg18
-    command: [postgres, -c, jit=off, -c, max_parallel_workers_per_gather=0, -c, max_wal_size=256MB]
+    command: [postgres, -c, jit=off, -c, max_parallel_workers_per_gather=0, -c, max_wal_size=2GB, -c, shared_buffers=384MB]
     environment:
       POSTGRES_USER: muniment
       POSTGRES_PASSWORD_FILE: /passwords/postgres

@@ -58,6 +58,7 @@ def test_a_new_include_relinks_no_file_that_does_not_reach_the_header():
 def test_a_vault_past_the_linkers_memory_gets_the_same_graph_and_follows_saves(own_home, tmp_path):
     files = {f"m{n}.py": f"from m{n + 1} import f{n + 1}\ndef f{n}(): f{n + 1}()\n" for n in range(320)}
     write_files(tmp_path / "large", files | {"a.md": "`m7.f7` and [[b]]", "b.md": "# B"})
+    (tmp_path / "large/link.md").symlink_to("b.md")  # The linker starts anew when it learns of one.
     own_home.environment["MUNIMENT_MAX_LINK_BYTES"] = "100000"
     with own_home.connect():
         own_home.run("index", tmp_path / "large", "--skip-vectors")

@@ -42,7 +42,9 @@ _SERVER_SETTINGS = {
     # The default write-ahead log would double the store. This one grows for a large index, and then shrinks.
     "wal_level": "minimal",
     "max_wal_senders": 0,
-    "max_wal_size": "256MB",
+    "max_wal_size": "2GB",
+    # Keyed ids land all over an index. With less of either, a large vault's index pages are written again and again.
+    "shared_buffers": "384MB",
     "min_wal_size": "2MB",
     "wal_recycle": "off",
     "wal_init_zero": "off",

@@ -51,8 +51,7 @@ class CurrentLinker:
 
     def catch_up(self) -> None:
         self.follow_symlinks()
-        self._untold |= self.catalog.refresh()
-        self._held |= self._untold
+        self._refresh_catalog()
         held = (file.version for file in self._held.values() if file)
         if self._untold and is_too_large(held, self._settings):
             self._store_all()
@@ -68,8 +67,13 @@ class CurrentLinker:
 
     def list_files(self, ids: Collection[int]) -> None:
         """Make these files' listings now, so that no worker has to make them all."""
-        self._untold |= self.catalog.refresh()
+        self._refresh_catalog()
         self._listings([self.catalog[id] for id in ids if id in self.catalog])
+
+    def _refresh_catalog(self) -> None:
+        changes = self.catalog.refresh()
+        self._held |= changes
+        self._untold |= changes
 
     def _tell(self) -> None:
         changes, self._untold = self.uncached | self._untold, {}
