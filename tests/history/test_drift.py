@@ -75,6 +75,8 @@ NOT_DRIFT = [
     "`Store.upload` is mixed in, and {func}`json.loads` is not of our module of that name.",
     "```python\nfrom furniture import Desk\n```\n\nTheirs has `Desk.fold`.",
     "```php\nuse Shop\\Parts;\n```",
+    "{py:attr}`library.desk.Desk.max_days` is an argument, and `Desk.get_FOO_display()` stands for many.",
+    "```js\nimport * as parts from './parts.js'\nparts.addedByPlugin()\n```",
     "Describe each tool in `docs/tools.md`.",
     "```python\nDesk.renew()\n```",
     "---\ndrift: ignore\n---\n`Desk.renew` extends a loan.",
@@ -91,6 +93,7 @@ def without_history(make_module_vault):
         "src/Till.php": "<?php\nnamespace Shop;\nclass Till {}\n",
         "src/Parts/Tray.php": "<?php\nnamespace Shop\\Parts;\nclass Tray {}\n",
         "store.rb": "class Store\nend\nmodule Plugin\n  def upload; end\nend\n",
+        "docs/parts.js": "export const wheel = 1\n",
         "library/json.py": "X = 1\n",
         "docs/versionhistory.md": "Added `Desk.renew`.",
         "vendor/desk/README.md": "Use `Desk.hold`.",
@@ -323,3 +326,49 @@ def test_annotations_alone_are_history_but_not_drift(repository, open_folder):
     assert ({each["change"] for each in review["changed"]}, review["docs"]) == ({"annotations"}, [])
     vault.write({"a.py": bare + fee(parameters="days: float", rate=3)})
     assert brief(vault) == ["Stale late_fee body"]
+
+
+def test_a_name_that_working_code_still_uses_is_not_missing(repository, open_folder):
+    code = {"fees.py": fee() + fee("old_fee", rate=7), "make.sh": "echo\n", "examples/a.py": fee("my_fee", rate=9)}
+    repository.commit({**code, "guide.md": "`late_fee`, `old_fee`, `my_fee` and `make.sh`."})
+    users = {"desk.py": "def due(plan):\n    return plan.late_fee(1)\n", "jobs.py": "from fees import old_fee\n"}
+    repository.commit({**dict.fromkeys(code), **users, "fees.py": "def build():\n    return open('make.sh', 'w')\n"})
+    vault = open_folder(repository.folder)
+    assert sorted(brief(vault)) == ["Missing late_fee removed", "Missing old_fee removed"]
+    repository.commit({})
+    assert brief(vault) == ["Missing old_fee removed"]
+    vault.write({"desk.py": "# No more late_fee.\n"})
+    assert sorted(brief(vault)) == ["Missing late_fee removed", "Missing old_fee removed"]
+
+
+def test_code_that_left_for_another_package_is_not_missing_where_its_remover_kept_it(repository, open_folder):
+    repository.commit({"fees.py": fee(), "a.md": "# A\n\n`late_fee` is daily.\n", "b.md": "`late_fee` is ours.\n"})
+    repository.commit({"fees.py": None, "a.md": "# A\n\n`late_fee` is daily.\n\nInstall it apart.\n"})
+    assert [each["source"] for each in findings(open_folder(repository.folder))] == ["b.md"]
+
+
+def test_findings_follow_saves_to_files_that_a_note_reaches_only_through_others(make_vault):
+    sample = "```python\nfrom shop import open_desk\nopen_desk().lend(1)\n```"
+    files = {
+        "shop/__init__.py": "from shop.desk import open_desk\n",
+        "shop/root.py": "class Root:\n    def close(self): ...\n",
+        "shop/base.py": "from shop.root import Root\nclass Base(Root): ...\n",
+        "shop/desk.py": "from shop.base import Base\nclass Desk(Base):\n    def lend(self, book): ...\n"
+        "def open_desk() -> Desk: ...\n",
+        "a.md": "`Desk.close` ends the day.",
+        "b.md": sample,
+        "c.md": "See `shop/till.py`.",
+    }
+    vault = make_vault(files)
+    saves = [
+        ({}, ["c.md"]),
+        ({"shop/base.py": "class Base: ...\n"}, ["a.md", "c.md"]),
+        ({"shop/till.py": "X = 1\n"}, ["a.md"]),
+        ({"shop/desk.py": files["shop/desk.py"].replace("book", "book, card")}, ["a.md", "b.md"]),
+        ({"shop/base.py": files["shop/base.py"], "shop/desk.py": files["shop/desk.py"]}, []),
+        ({"shop/__init__.py": "X = 1\n"}, ["b.md"]),
+        ({"b.md": "Nothing.", "a.md": "`Desk.shut` ends the day."}, ["a.md"]),
+    ]
+    for save, expected in saves:
+        vault.write(save)
+        assert sorted(each["source"] for each in findings(vault, unstated=False)) == expected

@@ -59,6 +59,16 @@ def test_a_fix_follows_what_history_proves_and_changes_nothing_else(repository, 
     assert file.read_bytes() == fixed.encode()
 
 
+@pytest.mark.parametrize("name", ["fine", "overdue_penalty"])
+def test_a_fix_keeps_hard_links(repository, open_folder, tmp_path, name):
+    repository.commit({"fees.py": fee(), "a.md": NOTE})
+    repository.commit({"fees.py": fee(name)})
+    (other := tmp_path / "other.md").hardlink_to(repository.folder / "a.md")
+    open_folder(repository.folder).run("drift", "--fix", "--yes")
+    assert other.samefile(repository.folder / "a.md")
+    assert other.read_text() == NOTE.replace("late_fee", name)
+
+
 def test_an_acceptance_outlives_an_amend_and_reaches_a_shallow_clone(repository, open_folder, home, tmp_path):
     desk = "class Desk:\n    def lend(self): ...\n"
     repository.commit({"app/desk.py": f"{desk}    def renew(self): ...\n", "app/my notes/a.md": "`Desk.renew` helps."})

@@ -5,7 +5,7 @@ from muniment.ingest.jobs import Task
 
 def load_tasks() -> list[type[Task]]:
     from muniment.features.browse.jobs import ColourLines, ReadLines, RenderNote
-    from muniment.features.drift.jobs import CheckStatements, FindReferences
+    from muniment.features.drift.jobs import ChangedLookups, CheckStatements, FindReferences
     from muniment.features.drift.routes import FindLostRoutes
     from muniment.features.history.jobs import BlobJob, HistoryJob, ListingJob
     from muniment.features.library.jobs import KeywordJob
@@ -19,6 +19,7 @@ def load_tasks() -> list[type[Task]]:
         BlobJob,
         ListingJob,
         FindReferences,
+        ChangedLookups,
         CheckStatements,
         FindLostRoutes,
         BreakageJob,

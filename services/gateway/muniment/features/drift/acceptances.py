@@ -12,7 +12,8 @@ import msgspec
 
 from muniment.engine.context import Context
 from muniment.features.drift.findings import Judged
-from muniment.features.drift.notes import path_from, write_in_vault
+from muniment.features.drift.notes import path_from
+from muniment.features.drift.writing import write_in_vault
 from muniment.ingest.files.policy import ACCEPTED_FILE
 from muniment.ingest.files.text import read_vault_file
 from muniment.shared.actions import open_action, salted

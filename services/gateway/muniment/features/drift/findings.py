@@ -102,7 +102,7 @@ def judged(
         written.basis,
     )
     if commit := culprit and culprit.moment.commit:
-        finding.commit, finding.subject = commit.id, commit.subject
+        finding.commit = commit.id
     return Judged(finding, source, reference, written, culprit)
 
 

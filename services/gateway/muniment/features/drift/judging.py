@@ -5,19 +5,23 @@ from functools import cache
 from itertools import chain
 
 from muniment.engine.context import Context
+from muniment.engine.snapshot import Snapshot
+from muniment.engine.views import memo
 from muniment.features.code.entry_points import routes
 from muniment.features.decisions.approved import meant_by, namings
 from muniment.features.decisions.standing import Standing
 from muniment.features.drift.findings import Judged, Source, Written, judged, when_written
-from muniment.features.drift.jobs import CheckStatements
 from muniment.features.drift.missing import MissingCheck
 from muniment.features.drift.notes import Notes, references_in
 from muniment.features.drift.references import Reference
 from muniment.features.drift.routes import FindLostRoutes, is_served
 from muniment.features.drift.stale import Changed, StaleCheck
-from muniment.features.history.moments import Moment
+from muniment.features.drift.surveys import Surveyed, surveys
+from muniment.features.drift.usage import Usage
+from muniment.features.history.moments import Event, Moment
 from muniment.features.history.past import place_filter
 from muniment.features.history.timeline import Timeline
+from muniment.graph.catalog import File
 from muniment.ingest.code.catalog import code_reader_for, is_test_path
 from muniment.ingest.notes.symbol_names import Target
 from muniment.shared.clock import seconds_of, timestamp
@@ -25,64 +29,89 @@ from muniment.shared.links import Place
 from muniment.shared.routes import ROUTE
 
 
+@memo
+def _lost_routes(_: Snapshot, *_inputs: object) -> list[tuple[set[str], dict[str, Event]]]:
+    """Once known, the requests that no route serves and the commits that removed theirs, which reads many old files."""
+    return []
+
+
 class Judge:
     """It finds every mention that has drifted, however often a section repeats it."""
 
-    def __init__(self, context: Context, timeline: Timeline) -> None:
-        self._context, self._timeline, self._is_visible = context, timeline, place_filter(context)
-        self._missing, self._stale = MissingCheck(timeline, self._is_visible), StaleCheck(context, timeline)
+    def __init__(self, context: Context, timeline: Timeline, notes: Notes) -> None:
+        self._context, self._timeline, self._notes, self._is_visible = context, timeline, notes, place_filter(context)
+        self._stale = StaleCheck(context, timeline)
+        self._missing = MissingCheck(timeline, Usage(context), set(self._stale.heads.values()), self._is_visible)
+        self._written = cache(lambda file, digest: when_written(timeline, file.place, notes[file], digest))
 
-    def of_notes(self, notes: Notes) -> Iterator[Judged]:
-        written = cache(lambda file, digest: when_written(self._timeline, file.place, notes[file], digest))
-        names = self._missing.departed.by_name, self._timeline.changed_names()
-        changes: list[tuple[int, Changed]] = []
-        requests: list[tuple[Source, Reference, Written]] = []
+    def of_notes(self) -> Iterator[Judged]:
+        changes: list[tuple[int, Surveyed, Changed]] = []
+        requests: list[tuple[File, Reference]] = []
         missing: dict[tuple[int, int, str], Judged] = {}
-        for file, reference in references_in(self._context, notes, *names):
-            source = Source(file.place, file.action.hex(), notes[file].standing is Standing.RECORD)
-            section = written(file, notes[file].section_at(reference.mention.line).digest)
-            line = written(file, reference.digest) if reference.digest else section
-            if not (section and line):
-                continue
-            # Wrapping a paragraph anew gives it new lines, in a section that is as old as it was.
-            line = line if section.moment.knows_of(line.moment) else section
-            if reference.targets:
-                since = line if reference.call else section
-                changes += [(file.id, each) for each in self._stale.changes(source, reference, since)]
-            elif reference.mention.kind == ROUTE:
-                requests.append((source, reference, line))
-            elif found := self._missing.judge(source, reference, line):
-                # The whole name comes before its starts, which say nothing more.
-                missing.setdefault((file.id, reference.mention.line, reference.mention.text), found)
+        departed, changed = self._missing.departed.by_name, self._timeline.changed()
+        for file, surveyed, reference in references_in(self._context, self._notes, departed, changed):
+            if reference.mention.kind == ROUTE:
+                requests.append((file, reference))
+            elif dated := self._dated(file, reference):
+                source, section, line = dated
+                if reference.targets:
+                    since = line if reference.call else section
+                    changes += [(file.id, surveyed, each) for each in self._stale.changes(source, reference, since)]
+                elif found := self._missing.judge(source, reference, line, section):
+                    # The whole name comes before its starts, which say nothing more.
+                    missing.setdefault((file.id, reference.mention.line, reference.mention.text), found)
         yield from missing.values()
-        yield from self._of_routes(requests)
+        yield from self._of_routes(requests) if requests else ()
+        yield from self._of_changes([each for each in changes if self._is_visible(each[2].seen.place)])
+
+    def _dated(self, file: File, reference: Reference) -> tuple[Source, Written, Written] | None:
+        """When its section and its line were written. None while that commit has not been read."""
+        facts = self._notes[file]
+        section = self._written(file, facts.section_at(reference.mention.line).digest)
+        line = self._written(file, reference.digest) if reference.digest else section
+        if not (section and line):
+            return None
+        # Wrapping a paragraph anew gives it new lines, in a section that is as old as it was.
+        line = line if section.moment.knows_of(line.moment) else section
+        return Source(file.place, file.action.hex(), facts.standing is Standing.RECORD), section, line
+
+    def _of_changes(self, changes: list[tuple[int, Surveyed, Changed]]) -> Iterator[Judged]:
         # Claims about one file stand together, so that each of its versions is parsed once.
-        changes = sorted((e for e in changes if self._is_visible(e[1].seen.place)), key=lambda e: e[1].current.place)
-        question = CheckStatements([(id, each.reference, self._stale.versions(each)) for id, each in changes])
-        statements = self._context.vault.jobs.ask(question) if changes else []
-        for (_, each), statement in zip(changes, statements, strict=True):
+        changes.sort(key=lambda change: change[2].current.place)
+        unknown = [(id, note, each) for id, note, each in changes if each.key not in note.statements]
+        claims = [(note, each.key, (id, each.reference, self._stale.versions(each))) for id, note, each in unknown]
+        surveys(self._context.snapshot, self._context.vault).check(claims)
+        for _, note, each in changes:
+            statement = note.statements[each.key]
             if statement or any(each.reference.scope):  # A sample only uses a symbol, and does not describe it.
                 yield each.judged(statement)
 
-    def _of_routes(self, requests: list[tuple[Source, Reference, Written]]) -> Iterator[Judged]:
+    def _of_routes(self, requests: list[tuple[File, Reference]]) -> Iterator[Judged]:
         served = [each for each in routes(self._context) if not is_test_path(each.declared_in.place.path)]
-        names = {each.name for each in served}
-        lacking = {name for name in {reference.name for _, reference, _ in requests} if not is_served(name, names)}
-        requests = [each for each in requests if each[1].name in lacking]
-        times = {written.moment.bit: written.moment for _, _, written in requests}.values()
-        events = [
-            event
-            for event in (self._timeline.file_events() if served and requests else ())
-            if self._may_hold_routes(event.change.state.place) and not all(e.knows_of(event.moment) for e in times)
-        ]
-        changes = [(e.order, self._stale.before(e, requests[0][2]), self._stale.after(e)) for e in events]
-        question = FindLostRoutes(sorted(lacking), {each.declared_in.place for each in served}, changes)
-        by_order = {event.order: event for event in events}
-        lost = self._context.vault.jobs.ask(question) if changes else {}
-        for source, reference, written in requests:
-            culprit = by_order.get(lost.get(reference.name, -1))
-            if culprit and not written.moment.knows_of(culprit.moment):
-                yield judged("Missing", "removed", "No route serves it any more.", source, reference, written, culprit)
+        names, declaring = {each.name for each in served}, {each.declared_in.place for each in served}
+
+        def lost_in(events: list[Event], lacking: set[str]) -> dict[str, Event]:
+            events = [each for each in events if self._may_hold_routes(each.change.state.place)] if lacking else []
+            changes = [(each.order, self._stale.before(each), self._stale.after(each)) for each in events]
+            by_order = {event.order: event for event in events}
+            lost = self._context.vault.jobs.ask(FindLostRoutes(sorted(lacking), declaring, changes)) if changes else {}
+            return {name: by_order[order] for name, order in lost.items()}
+
+        written = {(file.id, each.digest, each.name) for file, each in requests}
+        known = _lost_routes(self._context.snapshot, names, written, self._stale.heads, self._timeline.limits)
+        if not known:
+            lacking = {name for name in {each.name for _, each in requests} if names and not is_served(name, names)}
+            times = {dated[2].moment for e in requests if e[1].name in lacking and (dated := self._dated(*e))}
+            events = self._timeline.file_events(is_committed=True)
+            unseen = [event for event in events if not all(each.knows_of(event.moment) for each in times)]
+            known.append((lacking, lost_in(unseen, lacking)))
+        lacking, lost = known[0]
+        lost = lost | lost_in(self._timeline.file_events(is_committed=False), lacking)
+        for file, reference in requests:
+            if (culprit := lost.get(reference.name)) and (dated := self._dated(file, reference)):
+                source, _, line = dated
+                if not line.moment.knows_of(culprit.moment):
+                    yield judged("Missing", "removed", "No route serves it any more.", source, reference, line, culprit)
 
     def _may_hold_routes(self, place: Place) -> bool:
         return bool(code_reader_for(place.path)) and not is_test_path(place.path) and self._is_visible(place)
@@ -98,5 +127,5 @@ class Judge:
             reference = Reference(naming.mention, naming.name, targets, [naming.reading])
             approval = Written(Moment(seconds_of(fact.clock), None), timestamp(fact.clock), "approval")
             yield from (each.judged(None) for each in self._stale.changes(source, reference, approval))
-            if not nodes and (found := self._missing.judge(source, reference, approval)):
+            if not nodes and (found := self._missing.judge(source, reference, approval, approval)):
                 yield found

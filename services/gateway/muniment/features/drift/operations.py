@@ -10,8 +10,9 @@ from muniment.engine.registry import Arguments, Endpoint, operation
 from muniment.features.drift.acceptances import share, sign, unaccepted
 from muniment.features.drift.findings import Finding
 from muniment.features.drift.fixes import fixes_of
-from muniment.features.drift.notes import all_notes, write_in_vault
+from muniment.features.drift.notes import all_notes
 from muniment.features.drift.report import DriftReport, find_drift, report
+from muniment.features.drift.writing import write_in_vault
 from muniment.ingest.notes.genres import genres_of
 from muniment.shared.errors import BadInput, NotFound
 

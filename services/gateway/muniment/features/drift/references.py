@@ -1,5 +1,9 @@
 """What the engine and its workers tell each other about the references in notes."""
 
+from array import array
+from collections.abc import Iterable
+from zlib import crc32
+
 from msgspec import Struct
 
 from muniment.ingest.code.reading.shapes import CallShape
@@ -30,10 +34,21 @@ class Reference(Struct, array_like=True, gc=False):
     """The first and the last line that speak of the symbol."""
     digest: int = 0
     """Of its line or its sample."""
-    may_be_mixed_in: bool = False
-    """Another type has that member, so the evidence counts only where there is no history to ask."""
-    is_quoted: bool = False
-    """Some code has its last name as a whole string."""
+    is_owner_open: bool = False
+    """Its owner may have members that no definition shows, or be a variable that is named after a module."""
+
+    @property
+    def last_name(self) -> str:
+        return self.name.rpartition(".")[2]
+
+
+class Project(Struct, array_like=True, gc=False):
+    """What the references of all notes depend on."""
+
+    usual_reader: str
+    readers: set[str]
+    manifests: list[bytes]
+    """The ids of their outlines."""
 
 
 class Version(Struct, array_like=True, frozen=True, gc=False):
@@ -45,6 +60,10 @@ class Version(Struct, array_like=True, frozen=True, gc=False):
     path: str = ""
     """From the top of the work tree."""
     content_hash: bytes = b""
+
+
+Claim = tuple[int, Reference, list[Version]]
+"""A note, a reference in it, and its symbol's versions from the writer's to today's."""
 
 
 class Statement(Struct, array_like=True, gc=False):
@@ -59,3 +78,16 @@ class Statement(Struct, array_like=True, gc=False):
     says: str = ""
     version: int = 0
     """The position of the first version of which it is untrue."""
+
+
+def departure_lookup(name: str) -> str:
+    return f"departed:{name}"
+
+
+def text_lookup(place: Place) -> str:
+    return f"text:{place.source}/{place.path}"
+
+
+def packed(lookups: Iterable[str]) -> bytes:
+    """Four bytes for each. A collision only has a note read again needlessly."""
+    return array("I", (crc32(each.encode(errors="replace")) for each in lookups)).tobytes()

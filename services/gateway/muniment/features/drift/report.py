@@ -68,15 +68,16 @@ def find_drift(context: Context, source: str, since: str = "") -> Drift:
     # A misspelt note must not pass a gate for having no findings.
     if source and not source.startswith(URI_PREFIX) and not any(is_inside(file.place) for file in context.files()):
         raise NotFound("Nothing is indexed at that source. Give a note's or a folder's path from its root.")
+    context.vault.wait_for(["keywords"])  # Half an index would make names look unused.
     timeline = current_timeline(context.vault)
     moment = context.snapshot.revision.number, context.vault.indexer.requests.count
     memory = memory_revision(context), context.caller.sees_memory
     known = _judged(context.snapshot, timeline, genres_of(context.vault.folder), moment, memory)
     if (drift := known.get(source)) is None:
         notes = {file: facts for file, facts in all_notes(context).items() if is_inside(file.place)}
-        judge = Judge(context, timeline)
+        judge = Judge(context, timeline, notes)
         approved = (each for each in judge.of_approved_decisions() if source in ("", each.source.place.path))
-        drift = Drift([*judge.of_notes(notes), *approved], notes, timeline)
+        drift = Drift([*judge.of_notes(), *approved], notes, timeline)
         if context.is_ready:
             known[source] = drift
     return drift._replace(judged=new_since(context, drift.judged, since)) if since else drift

@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterator
 
 from msgspec import msgpack
+from msgspec.structs import replace
 
 from muniment.features.code.shapes import FileShapes
 from muniment.features.drift.lookup import Lookup
@@ -54,8 +55,10 @@ class LinkedSamples:
 
     def references(self, note: Place) -> list[Reference]:
         place, parsed = Place(note.source, f"{note.path}/sample{suffix_of(self._reader)}"), self._parsed
-        with self._sources.standing_in({place: Interface(self._reader, [], msgpack.encode(parsed.declarations))}):
-            self._evaluator, self._file = self._sources.linker.code.view(place)
+        with self._sources.linker.code.as_it_was(
+            {place: Interface(self._reader, [], msgpack.encode(parsed.declarations))}
+        ):
+            self._evaluator, self._file = self._sources.view(place)
             # A method or a decorated function may fill a hook of ours. Anything else is the sample's own.
             hooks = {each.name for each in parsed.outline.symbols if self._code.get(each.start, "").startswith("@")}
             self.names = {each.name for each in parsed.declarations.definitions if not each.is_method} - hooks
@@ -85,13 +88,16 @@ class LinkedSamples:
             holder = owners[0].key.partition(":")[2] or spelled.rpartition(".")[0]
             # A keyword names a field only where no constructor is written.
             if not (use is Use.FIELD and self._lookup.has(owners[0], file.rules.constructor)):
-                yield from self._lookup.member_of(owners, mention, f"{holder}.{name}")
+                # Samples give our types members of their own, and plugins give them to a dynamic language's modules.
+                is_certain = holder and not owners[0].key and (use is Use.IMPORT or not file.rules.is_dynamic)
+                for each in self._lookup.member_of(owners, mention, f"{holder}.{name}"):
+                    yield each if is_certain else replace(each, evidence="")
         elif is_foreign:
-            if _UNNAMED not in path and name in self._lookup.departed:  # Its module may have been ours.
+            if _UNNAMED not in path and self._lookup.has_departed(name):  # Its module may have been ours.
                 yield Reference(mention, spelled, readings=[Mention(name, line, spelled)])
         elif spelled:
             guess = Mention(f".{name}" if len(path) > 1 else name, line, name)
-            meaning = self._sources.linker.notes.meaning_of_name(guess)
+            meaning = self._sources.meaning(guess)
             if meaning.proven and meaning.targets[0].key:
                 yield Reference(mention, name, meaning.targets, call=call)
             whole = spelled if len(path) == 1 or "." in spelled else f"value.{name}"

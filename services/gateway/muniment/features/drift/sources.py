@@ -1,34 +1,33 @@
-"""Read the text of notes and of code, today's or an earlier version's, in a worker."""
+"""What a worker reads for drift: notes, the linker, and the text of code, today's or an earlier version's."""
 
 import logging
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from functools import cache, lru_cache
 
 from msgspec.structs import replace
 
 from muniment.features.code.shapes import FileShapes
-from muniment.features.drift.references import Version
+from muniment.features.drift.references import Version, packed, text_lookup
 from muniment.graph.catalog import File
-from muniment.ingest.code.catalog import is_code_reader, is_manifest, is_test_path
+from muniment.ingest.code.catalog import is_code_reader, is_manifest
+from muniment.ingest.code.linking import files
+from muniment.ingest.code.linking.evaluator import Evaluator
+from muniment.ingest.code.linking.memo import Memo
 from muniment.ingest.code.outliner import outline_code
+from muniment.ingest.notes.code_names import Meaning
 from muniment.ingest.notes.symbol_names import Target
 from muniment.ingest.passages import numbered_lines
 from muniment.ingest.readers import reader_for
 from muniment.ingest.reading import cpu_limit, text_of
 from muniment.ingest.skips import Skip
 from muniment.ingest.worker import Workspace
-from muniment.shared.batches import batched
 from muniment.shared.git.repository import MissingObject, file_in, open_repository
 from muniment.shared.links import EntryPoint, Place
-from muniment.shared.notes import Note
-from muniment.shared.outline import Interface
+from muniment.shared.notes import Mention, Note
 
 CODE_SPAN = re.compile(r"`++([^`]++)`++")
-_QUOTED = re.compile(r"""(?:["'](?=\w++["'])|(?<=[ (\[]):)(\w++)""")
 _PARSED_KEPT = 64
-_FILES_AT_ONCE = 200
 log = logging.getLogger(__name__)
 
 
@@ -36,19 +35,44 @@ class Sources:
     def __init__(self, workspace: Workspace) -> None:
         self.catalog, self.linker = workspace.linked()
         self.contents, self.settings = workspace.store.contents, workspace.settings
+        self.asked: set[str] = set()
+        self._memo = Memo()
         self._repository = cache(open_repository)
         self._text = lru_cache(_PARSED_KEPT)(self._read_text)
         self._parse = lru_cache(_PARSED_KEPT)(lambda version: self.parse(*self._text(version)))
 
     def notes(self, ids: Iterable[int]) -> Iterator[tuple[File, Note, dict[int, str]]]:
         """Each with its outline and its lines. One that was removed a moment ago is left out."""
-        for batch in batched(list(filter(None, map(self.catalog.get, ids))), _FILES_AT_ONCE):
-            outlines, passages = (
-                self.contents.outlines({e.version.outline for e in batch}),
-                self.contents.passages_of(batch),
+        found = list(filter(None, map(self.catalog.get, ids)))
+        outlines = self.contents.outlines({file.version.outline for file in found})
+        self.linker.notes.expect(outline.note for outline in outlines.values() if outline.note)
+        for file in found:
+            yield (
+                file,
+                outlines[file.version.outline].note or Note(),
+                numbered_lines(self.contents.passages_of([file])[file.id]),
             )
-            for file in batch:
-                yield file, outlines[file.version.outline].note or Note(), numbered_lines(passages[file.id])
+
+    def view(self, place: Place) -> tuple[Evaluator, files.File]:
+        self._collect_lookups()
+        evaluator, file = self.linker.code.view(place)
+        self._memo = evaluator.facts.memo
+        return evaluator, file
+
+    def meaning(self, mention: Mention) -> Meaning:
+        self._collect_lookups()
+        return self.linker.notes.meaning_of_name(mention, self.asked)
+
+    def take_lookups(self) -> bytes:
+        """Those that were made since the last call."""
+        self._collect_lookups()
+        asked, self.asked = self.asked, set()
+        return packed(asked)
+
+    def _collect_lookups(self) -> None:
+        """The code linker starts a new record with each view, also one that the notes' linker takes."""
+        self.asked |= self._memo.recorded()
+        self._memo.start()
 
     def parsed(self, version: Version) -> FileShapes | None:
         """None if that version is no longer to be had."""
@@ -56,19 +80,11 @@ class Sources:
 
     def has_word(self, place: Place, word: str) -> bool:
         """Outside comments. A file that cannot be parsed may have any word."""
+        self.asked.add(text_lookup(place))
         file = self.catalog.at(place)
         version = Version(Target(place, ""), content_hash=file.version.content_hash if file else b"")
         text, _ = self._text(version)
         return not text or (word in text and ((parsed := self._parse(version)) is None or parsed.table.has_word(word)))
-
-    def quoted(self, words: set[str]) -> set[str]:
-        """Those that are a whole string, or a symbol of Ruby's, somewhere outside the tests."""
-        files = [each for each in self.catalog.all() if not (each.version.is_note or is_test_path(each.place.path))]
-        batches = (
-            self.contents.passages_of(batch).values() for batch in batched(files if words else [], _FILES_AT_ONCE)
-        )
-        texts = (passage.text for batch in batches for passages in batch for passage in passages)
-        return {word for text in texts for word in words.intersection(_QUOTED.findall(text))}
 
     def lines(self, version: Version) -> set[str]:
         return set(self._text(version)[0].split("\n")) - {""}
@@ -78,22 +94,11 @@ class Sources:
         texts = {each.target.place: self._text(each) for each in versions}
         with cpu_limit(self.settings.max_parse_seconds * (len(texts) + 1)):
             old = {place: outline_code(*text) for place, text in texts.items() if text[0]}
-        files = [file for file in map(self.catalog.at, declaring - old.keys()) if file]
-        outlines = self.contents.outlines({file.version.outline for file in files})
-        linked = {file.place: outlines[file.version.outline] for file in files} | {at: old[at][1] for at in old}
-        with self.standing_in({place: interface for place, (interface, _) in old.items()}):
+        others = [file for file in map(self.catalog.at, declaring - old.keys()) if file]
+        outlines = self.contents.outlines({file.version.outline for file in others})
+        linked = {file.place: outlines[file.version.outline] for file in others} | {at: old[at][1] for at in old}
+        with self.linker.code.as_it_was({place: interface for place, (interface, _) in old.items()}):
             return [each for place in linked for each in self.linker.code.link(place, linked[place]).entry_points]
-
-    @contextmanager
-    def standing_in(self, interfaces: dict[Place, Interface]) -> Iterator[None]:
-        """The linker is left as it was found."""
-        outlines = {file.place: file.version.outline for file in map(self.catalog.at, interfaces) if file}
-        present = self.contents.interfaces(set(outlines.values()))
-        for place, interface in interfaces.items():
-            self.linker.code.put(place, interface)
-        yield  # After a failure, the worker drops its linker.
-        for place in interfaces:
-            self.linker.code.put(place, present[outlines[place]] if place in outlines else None)
 
     def parse(self, text: str, reader: str) -> FileShapes | None:
         """One sample or old version that a reader fails on must not stop the whole report."""

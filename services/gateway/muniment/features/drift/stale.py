@@ -28,6 +28,18 @@ class Changed(NamedTuple):
     events: list[Event]
     """Those that changed it since, oldest first."""
 
+    @property
+    def key(self) -> object:
+        """Within a note, it stands for all that decides what has become untrue."""
+        digests = (each.change.state.digest for each in self.events)
+        return (
+            self.reference.mention.line,
+            self.reference.mention.text,
+            self.current.identity,
+            self.seen.digest,
+            *digests,
+        )
+
     def judged(self, statement: Statement | None) -> Judged:
         is_of_signature = self.seen.signature_digest != self.current.signature_digest
         change = "signature" if is_of_signature else "body"
@@ -47,7 +59,7 @@ class Changed(NamedTuple):
 class StaleCheck:
     def __init__(self, context: Context, timeline: Timeline) -> None:
         self._context, self._timeline = context, timeline
-        self._heads = {checkout.top: checkout.head for checkout in find_checkouts(context.vault)}
+        self.heads = {checkout.top: checkout.head for checkout in find_checkouts(context.vault)}
         self._lineage, self._digests = cache(timeline.lineage), cache(self._read_digests)
 
     def changes(self, source: Source, reference: Reference, written: Written) -> Iterator[Changed]:
@@ -67,21 +79,19 @@ class StaleCheck:
     def versions(self, changed: Changed) -> list[Version]:
         """The one that the writer saw, and the one after each change."""
         between = map(self.after, changed.events[:-1])
-        return [self.before(changed.events[0], changed.written), *between, self._today(changed.current)]
+        return [
+            self.before(changed.events[0], bool(changed.written.moment.top)),
+            *between,
+            self._today(changed.current),
+        ]
 
-    def before(self, event: Event, written: Written) -> Version:
-        state, (time, top, commit) = (
-            event.change.old or event.change.state,
-            (event.moment.time, event.moment.top, event.moment.commit),
-        )
-        indexed = (
-            None
-            if commit or (top and written.moment.top)
-            else self._timeline.recorded.indexed_at(state.place, time - _INSTANT)
-        )
+    def before(self, event: Event, is_seen_through_git: bool = True) -> Version:
+        state, top, commit = event.change.old or event.change.state, event.moment.top, event.moment.commit
+        is_in_git = commit or (top and is_seen_through_git)
+        indexed = None if is_in_git else self._timeline.recorded.indexed_at(state.place, event.moment.time - _INSTANT)
         if indexed:
             return Version(Target(*state.identity), content_hash=indexed.content_hash)
-        return self._committed(state, top, commit.parents[0] if commit else self._heads.get(top, ""))
+        return self._committed(state, top, commit.parents[0] if commit else self.heads.get(top, ""))
 
     def after(self, event: Event) -> Version:
         state, moment = event.change.state, event.moment

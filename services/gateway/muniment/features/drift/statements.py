@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from muniment.features.code.signatures import Signature, misfit
 from muniment.features.drift.lookup import Lookup
-from muniment.features.drift.references import Reference, Statement, Version
+from muniment.features.drift.references import Claim, Reference, Statement, Version
 from muniment.features.drift.sources import CODE_SPAN, Sources
 from muniment.ingest.worker import Workspace
 from muniment.shared.notes import MentionForm, Note
@@ -21,6 +21,7 @@ from muniment.shared.outline import Symbol, qualified_name
 _NUMBER = r"(?<![\w.])\d[\d_]*+(?:\.\d++)?(?![\w]|\.\d)"
 _TOKEN = re.compile(rf"""(?P<value>"[^"\n]*+"|'[^'\n]*+'|{_NUMBER}|\b(?i:true|false|none|null|nil)\b)|\w++|[^\s,;]""")
 _IN_PROSE = re.compile(rf'"[^"\n]++"|{_NUMBER}|(?<=:param )\w++')
+_COMMON_VALUES = {"0", "1", "true", "false", "none", "null", "nil", ""}
 _MAX_TOKENS = 2000
 _MAX_SHOWN = 200
 _KEPT = 256
@@ -54,12 +55,13 @@ class _Code(NamedTuple):
 class StatementCheck:
     def __init__(self, workspace: Workspace) -> None:
         self._sources = Sources(workspace)
-        self._lookup = Lookup(self._sources, set())
         self._code = lru_cache(_KEPT)(self._read_code)
 
-    def of_all(self, claims: list[tuple[int, Reference, list[Version]]]) -> list[Statement | None]:
+    def of_all(self, claims: list[Claim]) -> list[tuple[Statement | None, bytes]]:
+        """Each with the lookups behind it."""
         notes = {file.id: (note, lines) for file, note, lines in self._sources.notes({id for id, _, _ in claims})}
-        return [self._of(*notes[id], each, versions) if id in notes else None for id, each, versions in claims]
+        found = (self._of(*notes[id], each, versions) if id in notes else None for id, each, versions in claims)
+        return [(statement, self._sources.take_lookups()) for statement in found]
 
     def _of(self, note: Note, lines: dict[int, str], reference: Reference, versions: list[Version]) -> Statement | None:
         first, last = reference.scope
@@ -94,23 +96,14 @@ class StatementCheck:
         for name in sorted(old.parameters & words.keys() - kept):
             yield Statement(words[name], name, "signature", f"It no longer has the parameter `{name}`.", *headers)
         for name in sorted(old.members & words.keys() - new.members):
-            if not self._lookup.has(today.target, name):
+            if not Lookup(self._sources, set(), set()).has(today.target, name):
                 line = next((token.line for token in old.tokens if token.text == name), name)
                 yield Statement(words[name], name, "body", f"It no longer has the member `{name}`.", line, "")
         for (value, _, line), replacement in _replaced_values(old.tokens, new.tokens, words):
             label = re.search(rf"(\w+)(?:\s*:[^=,]*)?\s*[=:]\s*{_spellings(value)}", line)
             # 0, 1 and `true` stand everywhere, so they count only beside the name that they are given to.
             is_labelled = bool(label and label[1] in words and abs(words[label[1]] - words.get(value, 0)) <= 1)
-            is_telling = value not in kept and value.lower() not in (
-                "0",
-                "1",
-                "true",
-                "false",
-                "none",
-                "null",
-                "nil",
-                "",
-            )
+            is_telling = value not in kept and value.lower() not in _COMMON_VALUES
             if value in words and (is_labelled or is_telling):
                 is_parameter = bool(label and label[1] in old.parameters and label[0] in old.symbol.signature)
                 detail = f"The {'default' if is_parameter else 'value'} `{value}` has changed."

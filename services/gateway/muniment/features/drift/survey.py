@@ -1,72 +1,65 @@
 """Go through the prose, the links and the samples of notes, in a worker, and find their references to code."""
 
-import os
 import posixpath
 import re
 from bisect import bisect_right
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 
+from msgspec import msgpack
 from msgspec.structs import replace
 
 from muniment.features.drift.lookup import Lookup
-from muniment.features.drift.references import LINKS, Reference
+from muniment.features.drift.references import LINKS, Project, Reference
 from muniment.features.drift.routes import requests_in
 from muniment.features.drift.samples import LinkedSamples, code_of, reader_of
 from muniment.features.drift.sources import CODE_SPAN, Sources
-from muniment.ingest.code.catalog import code_reader_for, is_code_reader
+from muniment.ingest.code.catalog import code_reader_for
+from muniment.ingest.code.definitions import Declarations
 from muniment.ingest.code.linking.files import rules_for
-from muniment.ingest.files.scan import Scanner
 from muniment.ingest.notes.code_names import Meaning
 from muniment.ingest.notes.linker import names_file
 from muniment.ingest.notes.mentions import is_distinctive
 from muniment.ingest.worker import Workspace
-from muniment.shared.links import Place, place_in_id
+from muniment.shared.links import Place
 from muniment.shared.notes import LinkForm, Mention, MentionForm, Note
 from muniment.shared.outline import qualified_name
 from muniment.shared.routes import ROUTE
-from muniment.shared.sources import Root
 
 _MEMBER_MARKS = (".", "def .", "async def .", "self.", "this.", "#")
 _USED_AS_CODE = re.compile(r"(?<=\.)\w+|\b\w+(?=\()|\b[A-Z]\w+")
 _OPENS_BLOCK = re.compile(r"\s*(?:$|[-*+|#]|\d+\.\s|\.\. )")
 _NAME_WITH_FILE = re.compile(r"`(\w+)(?:\(\))?`+ \(?\w{2,4} `+([\w./-]+)`")
 _PLACEHOLDER = re.compile(r"(?<![A-Za-z])[A-Z][A-Z_]+(?![A-Za-z])")
+_PLACEHOLDER_IN_NAME = re.compile(r"[a-z]_[A-Z]{2,}(?![A-Za-z])")
 # Without history, only the words can tell that a path which looks like ours is not.
 _OTHER_REPOSITORY = re.compile(r"\b(?:separate|(?:an)?other|different|upstream)(?: \S+)? repo", re.IGNORECASE)
 
 
-class Survey:
-    def __init__(self, workspace: Workspace, roots: list[Root], departed: set[str], changed: set[str]) -> None:
-        self._changed, self._sources = changed, Sources(workspace)
-        self._lookup, self._notes = Lookup(self._sources, departed), self._sources.linker.notes
-        self._folders = {root.source: root.folder for root in roots}
-        self._admits = Scanner(roots).admission()
-        files = self._sources.catalog.all()
-        self._kinds = {_folder_and_kind(file.place) for file in files}
-        readers = Counter(file.version.reader for file in files if file.version.symbol_count)
-        self._families = {rules_for(reader).family for reader in readers if is_code_reader(reader)}
-        self._usual_reader = max(readers, key=readers.__getitem__, default="")
+def references_of(
+    workspace: Workspace, notes: list[int], departed: set[str], project: Project
+) -> dict[int, tuple[list[Reference], bytes]]:
+    sources, found = Sources(workspace), {}
+    manifests = sources.contents.interfaces(project.manifests).values()
+    names = (msgpack.decode(each.detail, type=Declarations).settings.get("name") for each in manifests if each.detail)
+    packages = {re.sub(r".*/(?!v\d+$)|/v\d+$", "", str(name)).replace("-", "_") for name in names if name}
+    for file, note, lines in sources.notes(notes):
+        survey = _Survey(file.place, note, lines, sources, Lookup(sources, departed, packages))
+        found[file.id] = list(survey.references(project)), sources.take_lookups()
+    return found
 
-    def references(self, notes: list[int]) -> dict[int, list[Reference]]:
-        found = {
-            file.id: list(self._of_note(file.place, note, lines)) for file, note, lines in self._sources.notes(notes)
-        }
-        dead_ends = [
-            (each, each.name.rpartition(".")[2]) for of_note in found.values() for each in of_note if each.readings
-        ]
-        quoted = self._sources.quoted({name for _, name in dead_ends})
-        for reference, name in dead_ends:
-            reference.is_quoted = name in quoted
-        return found
 
-    def _of_note(self, place: Place, note: Note, lines: dict[int, str]) -> Iterator[Reference]:
-        foreign: set[str] = set()
-        found = [*self._in_samples(place, note, lines, foreign)]
-        # What the samples import from another library is that library's in the prose too.
-        found += [
-            e for e in self._in_prose(place, note, lines) if not (e.evidence and e.name.partition(".")[0] in foreign)
-        ]
+class _Survey:
+    def __init__(self, place: Place, note: Note, lines: dict[int, str], sources: Sources, lookup: Lookup) -> None:
+        self._place, self._note, self._lines, self._sources, self._lookup = place, note, lines, sources, lookup
+        self._foreign: set[str] = set()
+        """What the samples import from another library is that library's in the prose too."""
+
+    def references(self, project: Project) -> Iterator[Reference]:
+        note, lines = self._note, self._lines
+        in_prose = list(self._in_prose())
+        found = list(self._in_samples(project))
+        found += [e for e in in_prose if not (e.evidence and e.name.partition(".")[0] in self._foreign)]
         found += [
             Reference(Mention(text, n, name, kind=ROUTE), name) for n in lines for text, name in requests_in(lines[n])
         ]
@@ -75,32 +68,33 @@ class Survey:
         for reference in found:
             line, targets = reference.mention.line, reference.targets
             reference.digest = note.line_digests.get(starts.get(line, line), 0)
-            if targets and qualified_name(targets[0].key).rpartition(".")[2] in self._changed:
+            if targets:
                 reference.targets = self._lookup.with_constructors(targets)
                 others = (named[at] for at in range(bisect_right(named, (line + 1,)), len(named)))
                 next_named = next((at for at, other in others if other != targets[0]), 0)
                 reference.scope = (0, 0) if line in starts else _scope(note, lines, line, next_named)
-                yield reference
-            elif not targets:
-                yield reference
+            yield reference
 
-    def _in_prose(self, place: Place, note: Note, lines: dict[int, str]) -> Iterator[Reference]:
-        links = [link for link in note.links if link.form is LinkForm.PATH and not link.target.startswith("/")]
+    def _in_prose(self) -> Iterator[Reference]:
+        links = [link for link in self._note.links if link.form is LinkForm.PATH and not link.target.startswith("/")]
         mentions = [
             Mention(e.target, e.line, "./" + e.target.replace("\\", "/"), MentionForm.ROLE, "file") for e in links
         ]
-        mentions += [_with_its_file(each, lines) for each in note.mentions if each.form is not MentionForm.SAMPLE]
-        for mention, meaning in self._notes.meanings(place, Note(sections=note.sections, mentions=mentions), set()):
+        mentions += [_with_its_file(e, self._lines) for e in self._note.mentions if e.form is not MentionForm.SAMPLE]
+        note = Note(sections=self._note.sections, mentions=mentions)
+        for mention, meaning in list(self._sources.linker.notes.meanings(self._place, note, self._sources.asked)):
             if meaning.proven and meaning.targets[0].key:
                 yield Reference(mention, qualified_name(meaning.targets[0].key), meaning.targets)
             if not names_file(mention):
                 yield from self._of_name(mention, meaning)
             elif not meaning.targets:
-                yield from self._of_path(place, mention, lines.get(mention.line, ""))
+                yield from self._of_path(mention)
 
     def _of_name(self, mention: Mention, meaning: Meaning) -> Iterator[Reference]:
         if mention.form is MentionForm.PROSE and mention.name.isalnum() and not mention.kind:
             return  # Products and people are spelled like classes.
+        if _PLACEHOLDER_IN_NAME.search(mention.name):
+            return
         is_defined_here = mention.form is MentionForm.DEFINITION and mention.kind != "module"
         owner = mention.owner or mention.module if is_defined_here or mention.form is MentionForm.LISTED else ""
         if "." not in mention.name and (owners := self._lookup.owners(owner, mention.module)):
@@ -113,52 +107,44 @@ class Survey:
             for dead_end in self._lookup.dead_ends(mention, mention.name):
                 yield replace(dead_end, evidence="") if mention.form is MentionForm.PROSE else dead_end
 
-    def _of_path(self, note: Place, mention: Mention, line: str) -> Iterator[Reference]:
+    def _of_path(self, mention: Mention) -> Iterator[Reference]:
         path, _, symbol = mention.name.partition("#")
-        is_id = path.startswith("sym://")
-        files = self._notes.meaning_of_path(replace(mention, name=path), note)
+        is_id, line = path.startswith("sym://"), self._lines.get(mention.line, "")
+        files = self._sources.linker.notes.meaning_of_path(
+            replace(mention, name=path), self._place, self._sources.asked
+        )
         if symbol and files.targets:
             name, home = qualified_name(symbol) if is_id else symbol, files.targets[0].place
             if files.proven and not self._sources.has_word(home, name.rpartition(".")[2]):
                 evidence = f"{home.path} does not define it."
                 yield Reference(mention, name, readings=[mention], home=home, evidence=evidence)
             return
-        starts = [Place(note.source, posixpath.dirname(note.path))]
-        starts += [] if path.startswith(".") else [Place(source, "") for source in self._folders]
-        places = [Place(source, posixpath.normpath(posixpath.join(start, path))) for source, start in starts[::-1]]
-        places = [place_in_id(path)] if is_id else [each for each in places if not each.path.startswith(("../", "/"))]
-        if not places or any(os.path.lexists(os.path.join(self._folders.get(s, ""), at)) for s, at in places):
-            return
-        # Guides borrow common folder names. A folder that holds files of the same kind is really meant.
-        beside = next((each for each in places if _folder_and_kind(each) in self._kinds), None)
         is_literal = "/" in path.lstrip("./") and not (_PLACEHOLDER.search(path) or _OTHER_REPOSITORY.search(line))
-        is_explicit = is_id or (beside and code_reader_for(path) and (mention.form in LINKS or is_literal))
-        home = beside or places[0]
-        if (is_explicit or posixpath.basename(path) in self._lookup.departed) and (is_id or self._admits(home)):
-            evidence = "There is no such file." if is_explicit else ""
-            name = home.path if is_explicit or path.startswith(".") else path
-            yield Reference(mention, name, readings=[replace(mention, name=name)], home=home, evidence=evidence)
+        is_explicit = is_id or (code_reader_for(path) and (mention.form in LINKS or is_literal))
+        if is_explicit or self._lookup.has_departed(posixpath.basename(path)):
+            yield Reference(mention, path, evidence="There is no such file." if is_explicit else "")
 
-    def _in_samples(self, place: Place, note: Note, lines: dict[int, str], foreign: set[str]) -> Iterator[Reference]:
+    def _in_samples(self, project: Project) -> Iterator[Reference]:
+        note, lines, families = self._note, self._lines, {rules_for(reader).family for reader in project.readers}
         by_reader: dict[str | None, dict[int, str]] = defaultdict(dict)
         for sample in note.samples:
-            by_reader[reader_of(sample, self._usual_reader)] |= code_of(sample, lines)
+            by_reader[reader_of(sample, project.usual_reader)] |= code_of(sample, lines)
         known = {(each.line, each.text) for each in note.mentions}
         spans = [(number, span[1]) for number, line in lines.items() for span in CODE_SPAN.finditer(line)]
         unread: list[tuple[int, str, set[str]]] = [(*each, set()) for each in spans if each not in known]
         for reader, code in by_reader.items():
             names: set[str] = set()
             text = "\n".join(code.get(number, "") for number in range(1, max(code) + 2))
-            if reader and rules_for(reader).family in self._families and (parsed := self._sources.parse(text, reader)):
+            if reader and rules_for(reader).family in families and (parsed := self._sources.parse(text, reader)):
                 samples = LinkedSamples(code, reader, parsed, self._sources, self._lookup)
-                yield from samples.references(place)
+                yield from samples.references(self._place)
                 names = samples.names
-                foreign |= samples.foreign
+                self._foreign |= samples.foreign
             unread += [(number, text, names) for number, text in code.items()]
         # What no reader makes out, such as a command or half an expression, is still code.
         for number, text, names in unread:
-            for word in set(_USED_AS_CODE.findall(text)) & self._lookup.departed - names:
-                if is_distinctive(word):
+            for word in sorted(set(_USED_AS_CODE.findall(text)) - names):
+                if is_distinctive(word) and self._lookup.has_departed(word):
                     yield from self._lookup.dead_ends(Mention(word, number, word), word)
 
 
@@ -185,7 +171,3 @@ def _scope(note: Note, lines: dict[int, str], line: int, next_named: int) -> tup
         if has_ended and (not is_below or line < next_named <= number):
             return start, number - 1
     return start, section.end
-
-
-def _folder_and_kind(place: Place) -> tuple[str, str, str]:
-    return place.source, posixpath.dirname(place.path), posixpath.splitext(place.path)[1]

@@ -9,7 +9,6 @@ from muniment.features.history.committed import Committed
 from muniment.features.history.moments import Baseline, Chronicle, Event, Identity, Moment, PastCommit
 from muniment.features.history.recorded import Recorded
 from muniment.shared.links import Place
-from muniment.shared.outline import qualified_name
 from muniment.shared.sources import Root
 
 
@@ -86,15 +85,16 @@ class Timeline:
     def departed_names(self) -> list[str]:
         return sorted({name for chronicle in self._chronicles for name in chronicle.departures})
 
-    def file_events(self) -> list[Event]:
+    def file_events(self, is_committed: bool) -> list[Event]:
         """Those that changed, moved or removed a whole file. Newest first."""
-        events = (each for chronicle in self._chronicles for (_, key), each in chronicle.events.items() if not key)
+        chronicles = self._chronicles[:-1] if is_committed else [self._uncommitted]
+        events = (each for chronicle in chronicles for (_, key), each in chronicle.events.items() if not key)
         distinct = {id(event): event for each in events for event in each if event.change.old}
         return sorted(distinct.values(), key=lambda event: -event.order)
 
-    def changed_names(self) -> list[str]:
-        keys = {key for chronicle in self._chronicles for _, key in chronicle.events}
-        return sorted({qualified_name(key).rpartition(".")[2] for key in keys})
+    def changed(self) -> set[Identity]:
+        """The symbols and files to which anything happened."""
+        return set().union(*(chronicle.events for chronicle in self._chronicles))
 
     def origin(self, place: Place, oldest: Event | None) -> Moment | None:
         """When something was first seen whose oldest event, if it has any, does not tell of its making."""

@@ -11,6 +11,7 @@ from muniment.features.decisions.standing import NoteFacts, Standing
 from muniment.features.drift.departed import Departed
 from muniment.features.drift.notes import Notes, all_notes, references_in
 from muniment.features.drift.references import Reference
+from muniment.features.drift.usage import Usage
 from muniment.features.history.revisions import Comparison
 from muniment.graph.catalog import File
 from muniment.shared.history import Change, State
@@ -41,7 +42,8 @@ def notes_to_revisit(
     by_node = {nodes[c.new].id: c for c in telling if c.old and c.new and c.new in nodes and c.detail != "moved"}
     changed = [node for node in nodes.values() if node.id in by_node and node.symbol]
     notes = all_notes(context) if changes else {}
-    found = _naming_or_calling(context, notes, changes) + _naming_what_changed(context, notes, changed, by_node)
+    usage = Usage(context)
+    found = _naming_or_calling(context, notes, changes, usage) + _naming_what_changed(context, notes, changed, by_node)
     listed: dict[object, ToRevisit] = {}
     for note, facts, line, change in found:
         if not facts.tells_of_today(line):
@@ -53,14 +55,14 @@ def notes_to_revisit(
         is_edited, root = _is_new(comparison, note, section.digest), context.snapshot.source_id(note.place)
         item = ToRevisit(note.place.path, lines, symbol, change.detail, title, is_edited, root)
         listed.setdefault((note, section.start, symbol), item)
-    approved = _approved(context, telling, nodes)
+    approved = _approved(context, telling, nodes, usage)
     return sorted(
         [*approved, *listed.values()],
         key=lambda each: (each.edited, min(_RANKS.index(each.reason), 3), not each.decision),
     )
 
 
-def _approved(context: Context, changes: list[Change], nodes: dict[State, Node]) -> list[ToRevisit]:
+def _approved(context: Context, changes: list[Change], nodes: dict[State, Node], usage: Usage) -> list[ToRevisit]:
     by_name, found = namings(context), []
     for change in changes:
         if (old := change.old) is None or old.name not in by_name or change.detail == "moved":
@@ -71,7 +73,7 @@ def _approved(context: Context, changes: list[Change], nodes: dict[State, Node])
             naming = [
                 each
                 for each in by_name[old.name]
-                if Departed([old]).meant_by(Reference(each.mention, each.name, [], [each.reading]))
+                if Departed([old]).lost(Reference(each.mention, each.name, [], [each.reading]), usage)
             ]
         found += [
             ToRevisit(fact.uri, line_span(mention.line, mention.line), old.uri, change.detail, fact.title)
@@ -83,14 +85,15 @@ def _approved(context: Context, changes: list[Change], nodes: dict[State, Node])
 _Tie = tuple[File, NoteFacts, int, Change]
 
 
-def _naming_or_calling(context: Context, notes: Notes, changes: list[Change]) -> list[_Tie]:
+def _naming_or_calling(context: Context, notes: Notes, changes: list[Change], usage: Usage) -> list[_Tie]:
     """The mentions of what has gone, and the samples that use what must now be called in another way."""
     left = {c.old: c for c in changes if c.old and (c.new is None or c.new.identity != c.old.identity)}
     resigned = {c.new.identity: c for c in changes if c.new and c.detail == "signature"}
     departed, found = Departed(left), []
-    names = departed.by_name, {part for change in resigned.values() for part in change.state.qualified_name.split(".")}
-    for note, reference in references_in(context, notes, *names) if left or resigned else ():
-        causes = [left[state] for state in departed.meant_by(reference)]
+    for note, _, reference in (
+        references_in(context, notes, departed.by_name, set(resigned)) if left or resigned else ()
+    ):
+        causes = [left[state] for state in departed.lost(reference, usage)]
         causes += [resigned[target] for target in reference.targets if reference.call and target in resigned]
         found += [(note, notes[note], reference.mention.line, change) for change in causes]
     return found

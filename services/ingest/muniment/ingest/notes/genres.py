@@ -35,9 +35,9 @@ _DEFAULT_GLOBS = {
         third*party/ testdata/ *fixtures*/ **/test/*/** **/tests/*/**""",
     Genre.DECISIONS: "*adr/ *adrs/ *decisions/ decision?records/ decision?log/ rfcs/ adr[-_0-9]* decisions.*",
     Genre.HISTORY: """*changelog* change?log* changes changes.* /history.* version*history* news news.* release*notes*
-        releases releases.* what*s*new* deprecations.* deprecated.* breaking?changes* upgrade.* upgrading*
+        releases releases.* what*s*new* deprecation.* deprecations.* deprecated.* breaking?changes* upgrade.* upgrading*
         *upgrade?guide* migration.* migrating* *migration?guide* blog/ _posts/ archive/ archived/ old/
-        migration/ versions/ versioned_docs/""",
+        *announcement* migration/ versions/ versioned_docs/""",
     Genre.PLANS: """plans/ plan.* *implementation?plan* planning/ proposals/ todo todo.* roadmap* backlog/
         **/specs/[0-9]*/ **/docs/**/20??-??-??*""",
 }

@@ -67,12 +67,12 @@ class NoteLinker(Linker):
                     known[question] = self._symbol_meaning(mention, files_by_section.get(section, ()), asked)
                 yield mention, known[question]
 
-    def meaning_of_name(self, mention: Mention) -> Meaning:
+    def meaning_of_name(self, mention: Mention, asked: set[str]) -> Meaning:
         """What a name can mean, whatever note it is in."""
-        return self._code.resolve(mention, (), set())
+        return self._code.resolve(mention, (), asked)
 
-    def meaning_of_path(self, mention: Mention, origin: Place) -> Meaning:
-        return self._file_meaning(mention, origin, set())
+    def meaning_of_path(self, mention: Mention, origin: Place, asked: set[str]) -> Meaning:
+        return self._file_meaning(mention, origin, asked)
 
     def _link_edges(self, place: Place, note: Note, asked: set[str]) -> Iterator[Edge]:
         for link in note.links:
