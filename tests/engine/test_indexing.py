@@ -57,3 +57,12 @@ def test_a_served_vault_follows_its_files(make_vault):
     eventually(lambda: callers(vault, "target") == ["sweep"])
     shutil.rmtree(vault.folder / "jobs")
     eventually(lambda: callers(vault, "target") == [])
+
+
+def test_both_halves_of_a_move_are_one_commit(make_vault):
+    vault = make_vault({"a.py": "def a(): ...\n"})
+    with vault.store() as store:
+        before = len(store.log.checkpoints())
+        vault.write({"a.py": None, "b.py": "def a(): ...\n"})
+        vault.catch_up()
+        assert (vault.indexed_paths(), len(store.log.checkpoints())) == (["b.py"], before + 1)

@@ -109,7 +109,8 @@ class ReadJob(Job):
         return sum(file.cost for file in self.files) + len(self.removed)
 
     def split(self) -> list[Self]:
-        return [replace(self, files=[file]) for file in self.files]
+        singles = [replace(self, files=[file], removed=[]) for file in self.files]
+        return [replace(self, files=[]), *singles] if self.removed else singles
 
     def set_aside(self) -> Self | None:
         if not self.files or self.files[0].set_aside:

@@ -62,7 +62,9 @@ class Planner:
         removed = list(filter(scan.covers, absent))
 
         jobs = list(map(ReadJob, self._batches(_reading_order(to_read), lambda file: file.cost, _READ_BATCH_BYTES)))
-        return [ReadJob(removed=removed), *jobs] if removed else jobs
+        if removed:  # With the first files, so that both halves of a move are one commit, and history sees it as one.
+            jobs[:1] = [ReadJob(jobs[0].files if jobs else [], removed)]
+        return jobs
 
     def _indexed_places(self, scan: Scan) -> list[Place]:
         """At least those that the scan covers. Saving a file that is indexed already takes no look at the others."""

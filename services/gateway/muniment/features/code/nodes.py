@@ -43,8 +43,10 @@ def visible(context: Context | Snapshot, stored: Iterable[StoredSymbol]) -> list
 
 def nodes_with_ids(context: Context | Snapshot, ids: Collection[int]) -> dict[int, Node]:
     """Leaves out what is gone or hidden."""
-    files = [Node(id, file, None) for id in ids if (file := context.file(id))]
-    return {node.id: node for node in files + visible(context, context.store.symbols.with_ids(ids))}
+    snapshot = context.snapshot if isinstance(context, Context) else context
+    files = {id: Node(id, file, None) for id in ids if (file := snapshot.file(id))}
+    stored = snapshot.store.symbols.with_ids([id for id in ids if id not in files])
+    return files | {node.id: node for node in visible(snapshot, stored)}
 
 
 def all_nodes(context: Context | Snapshot) -> dict[int, Node]:

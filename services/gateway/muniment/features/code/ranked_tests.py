@@ -1,7 +1,7 @@
 """Choose the tests that are likely to run a change, and put the likeliest first."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import lru_cache
 from math import inf, log2
@@ -10,7 +10,7 @@ import numpy as np
 
 from muniment.features.code.likelihood import NO_EDGE, Doubts, Paths, find_paths
 from muniment.features.code.walk import MOST_EDGES, CodeGraph, Steps
-from muniment.graph.numbering import NO_NUMBERS, Numbers
+from muniment.graph.numbering import NO_NUMBERS, Numbers, distinct, positions_in
 from muniment.graph.vault.edge_table import NO_OWNER
 from muniment.shared.links import Predicate
 
@@ -51,7 +51,7 @@ def rank_tests(
     is_few = np.count_nonzero(doubts <= best + searched) <= _FEW
     kept = tests[order[doubts[order] <= best + (searched if is_few else margin)]]
     has_more |= len(kept) < len(tests)
-    kept = kept[~np.isin(table.nodes.ids[kept], left_out)]
+    kept = kept[~np.isin(table.nodes.ids[kept], left_out)] if left_out else kept
     steps = Steps(table, kept, paths.edge[kept], paths.depth[kept], ~paths.is_guess[kept])
     steps.has_more = has_more
     return steps
@@ -74,10 +74,11 @@ def _lack_of_instance(graph: CodeGraph, paths: Paths, tests: Numbers) -> Doubts:
     classes, counts = np.unique(needs[needs != NO_OWNER], return_counts=True)
     for needed in classes[np.lexsort((graph.table.nodes.ids[classes], -counts))[:_CLASSES_CHECKED], None]:
         own = _doubts_within(graph, needed, _MADE_NEARBY)[tests]
-        other = _doubts_within(graph, _siblings(graph, needed), _MADE_IN_THE_TEST)[tests]
         # The two paths often share their steps, so only what the second has beyond the first counts.
         lack = np.clip(own - paths.doubt[tests], 0, _WITHOUT_INSTANCE)
-        lack[np.isinf(own) & np.isfinite(other)] = _WITH_A_SIBLING
+        if (np.isinf(own) & (needs == needed)).any() and len(siblings := _siblings(graph, needed)):
+            other = _doubts_within(graph, siblings, _MADE_IN_THE_TEST)[tests]
+            lack[np.isinf(own) & np.isfinite(other)] = _WITH_A_SIBLING
         doubts = np.where(needs == needed, lack, doubts)
     return doubts
 
@@ -90,8 +91,8 @@ def _siblings(graph: CodeGraph, types: Numbers) -> Numbers:
     table = graph.table
     up = table.out_of(types)
     down = table.into(table.target[up[table.predicate[up] == Predicate.INHERITS.value]])
-    heirs = np.setdiff1d(table.source[down[table.predicate[down] == Predicate.INHERITS.value]], types)
-    visible: Numbers = heirs[graph.is_visible[heirs]]
+    heirs = distinct(table.source[down[table.predicate[down] == Predicate.INHERITS.value]].astype(np.int64))
+    visible: Numbers = heirs[graph.is_visible[heirs] & (positions_in(types, heirs) < 0)]
     return visible
 
 
@@ -118,11 +119,13 @@ def _eased(doubts: Doubts, bits: Doubts) -> Doubts:
 
 def _bits(shared: list[frozenset[str]], sizes: list[int]) -> Doubts:
     """How much the words of each group of tests tell. One that they all have tells nothing."""
-    counts, total = Counter[str](), sum(sizes)
+    alike, counts, total = defaultdict[frozenset[str], int](int), Counter[str](), sum(sizes)
     for words, size in zip(shared, sizes, strict=True):
-        for word in words:
-            counts[word] += size
-    return np.array([sum(log2(total / counts[word]) for word in sorted(words)) for words in shared], np.float64)
+        alike[words] += size
+    for words, size in alike.items():
+        counts.update(dict.fromkeys(words, size))
+    bits = {words: sum(log2(total / counts[word]) for word in sorted(words)) for words in alike}
+    return np.array([bits[words] for words in shared], np.float64)
 
 
 def _order(graph: CodeGraph, paths: Paths, tests: Numbers, doubts: Doubts) -> Numbers:

@@ -35,8 +35,11 @@ def steps_to_tests(context: Context, nodes: Sequence[Node], measured: Sequence[i
     from muniment.features.code.ranked_tests import rank_tests
     from muniment.features.code.walk import Step
 
+    changed = {node.id: node for node in nodes}
+
     def names(ids: Collection[int]) -> dict[int, str]:
-        return {id: _full_name(node) for id, node in nodes_with_ids(context, ids).items()}
+        found = nodes_with_ids(context, [id for id in ids if id not in changed])
+        return {id: _full_name(node) for id in ids if (node := changed.get(id) or found.get(id))}
 
     graph, ids = code_graph(context), [node.id for node in nodes]
     owners = graph.owners(ids)

@@ -11,6 +11,7 @@ import { idParts, placeOf, spanOf } from "../lib/ids.js";
 import { live } from "../lib/live.js";
 import { receiptButton } from "../lib/receipts.js";
 import { hrefOf, settle } from "../lib/routes.js";
+import { nextPaint } from "../lib/timing.js";
 import { attempt, hint, section } from "../lib/widgets.js";
 
 const DEEPEST_INDENT = 3;
@@ -32,9 +33,15 @@ export function show(root, { id = "", lines, view, heading }) {
     if (isFirst && heading) span = spanOf(file.outline.find(({ name }) => slug(name) === slug(heading))?.line);
     refill(outline, outlineOf(file, jump));
     const body = file.rendered ? renderedView(file.rendered) : sourceView(file.lines, file.parts, file.is_note, pick);
-    if (file.lines) attempt(async () => colour(body, answer.lines, await call("browse_colours", { id })));
+    if (file.lines) attempt(() => addColours(body, answer.lines));
     queueMicrotask(() => mark(isFirst)); // By then it is on the page.
     return [file.limits.map((limit) => h("div", { class: "limit" }, hint(limit))), body];
+  }
+
+  /** Finding them takes a core, which the browser needs until the plain text is on the screen. */
+  async function addColours(body, lines) {
+    await nextPaint();
+    colour(body, lines, await call("browse_colours", { id }));
   }
 
   function pick(line, isExtending) {
