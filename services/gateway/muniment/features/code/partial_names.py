@@ -7,7 +7,7 @@ from muniment.engine.context import Context
 from muniment.engine.naming import plain_path
 from muniment.features.code.find import rank_of
 from muniment.features.code.nodes import Node, visible
-from muniment.features.code.spellings import spellings
+from muniment.features.code.spellings import MOST_FOUND, spellings
 from muniment.graph.keywords.terms import fold, parts, words
 
 MAX_NAMES = 300
@@ -29,6 +29,7 @@ def partial_matches(context: Context, name: str) -> tuple[list[Node], bool]:
     if not 0 < len(asked) <= _MAX_WORDS or not any(len(word) > 1 for word in asked):
         return [], True
     names = spellings(context.snapshot).holding(asked)
+    are_all = len(names) <= MOST_FOUND
     # A name that lacks some of the words may be a member of something that has them: `client send` is `Client.send`.
     distances = {each: min(_distance(asked, _words_of(each)), _as_member(asked, _words_of(each))) for each in names}
     names = sorted((each for each in names if distances[each] < math.inf), key=lambda each: (distances[each], each))
@@ -38,7 +39,7 @@ def partial_matches(context: Context, name: str) -> tuple[list[Node], bool]:
         own = _distance(asked, _words_of(node.name))
         if (distance := own if own < math.inf else _distance(asked, _words_of(node.symbol.qualified_name))) < math.inf:
             found.append((node.is_in_tests, distance, rank_of(node), node))
-    return [node for *_, node in sorted(found, key=lambda each: each[:-1])], len(names) <= MAX_NAMES
+    return [node for *_, node in sorted(found, key=lambda each: each[:-1])], are_all and len(names) <= MAX_NAMES
 
 
 @lru_cache(10_000)
