@@ -1,11 +1,10 @@
 """The keyword index between starts, and the words of the files that the index does not read."""
 
-import os
-
 import pytest
 
 from muniment.features.library.indexing import stored_shards
 from muniment.graph.keywords.stored import StoredShards
+from tests.support.seeds import IS_THOROUGH
 from tests.support.vaults import ScratchVault, many_constants
 
 FILES = {
@@ -78,6 +77,18 @@ def test_a_shard_goes_when_its_files_have_all_changed(vault):
     assert not set(shard_ids(vault)) & set(before)
 
 
+def test_a_file_whose_passages_were_lost_is_found_once_it_is_read_again(make_vault):
+    vault = make_vault({"lost.md": "Greengage.\n"}, serve=True)
+    with vault.store() as store:
+        store.schema.run("DELETE FROM readings WHERE id IN (SELECT reading FROM files)")
+    vault.close()
+    vault.client = ScratchVault(vault.home, vault.folder, {}).client
+    vault.call("code_ask", question="greengage")
+    vault.catch_up()
+    assert sources(vault, "greengage") == ["lost.md"]
+    vault.close()
+
+
 def test_many_saves_are_each_found(vault):
     for number in range(7):
         vault.write({f"saved{number}.md": f"Medlar number{number}.\n"})
@@ -88,7 +99,7 @@ def test_indexing_a_small_vault_stores_no_keywords(make_vault):
     assert shard_ids(make_vault(FILES, keywords=True)) == []
 
 
-@pytest.mark.skipif(not os.environ.get("THOROUGH"), reason="It indexes 176,000 symbols.")
+@pytest.mark.skipif(not IS_THOROUGH, reason="It indexes 176,000 symbols.")
 def test_indexing_a_large_vault_leaves_none_for_the_first_question(make_vault):
     vault = make_vault({f"copy{number}.py": many_constants() for number in range(32)}, keywords=True)
     stored = shard_ids(vault)

@@ -22,6 +22,8 @@ class Stage(NamedTuple, Generic[Subject]):
     run: Callable[[Subject, Report], None]
     """Catches up with the latest snapshot. It runs after every pass, so it must be quick when little has changed."""
     applies: Callable[[Subject], bool]
+    runs_during_pass: bool = False
+    """It also runs now and then during a long pass, for the files that are done."""
     is_loading: bool = False
     """It loads what is stored, so it also runs beside the first scan of a vault that is served."""
 

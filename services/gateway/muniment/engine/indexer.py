@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 _RETRY_SECONDS = 3
 _FILES_IN_A_SAVE = 20
 """A change to more files than this is bulk work."""
+_FILES_IN_A_LONG_PASS = 4000
+"""Each time that so many more are done, stages that need not wait for the end are started."""
 _BURSTS_MERGED = 5
 _WORK_THAT_FOLLOWS = {"reading": 0.7, "linking": 0}
 """For an estimate, as a share of the step's own. Linking takes from half as long as reading to as long."""
@@ -48,6 +50,7 @@ class Indexer:
         find_roots: Callable[[Sequence[Root]], Roots],
         should_watch: Callable[[], bool],
         after_pass: Callable[[], None],
+        during_long_pass: Callable[[], None],
     ) -> None:
         self.requests = PassRequests()
         self.scanner: Scanner | None = None
@@ -58,6 +61,7 @@ class Indexer:
 
         self._store, self._anchor, self._jobs, self._settings = store, anchor, jobs, settings
         self._find_roots, self._should_watch, self._after_pass = find_roots, should_watch, after_pass
+        self._during_long_pass = during_long_pass
         self._scanned = load_scanned_roots(store.schema, store.keys)
         self._publisher = Publisher(store, self._scanned.roots)
         if len(unlinked := self.snapshot.unlinked()) > self.snapshot.file_count / 2:
@@ -199,7 +203,9 @@ class Indexer:
                 self._publisher.publish_commits(job.files if isinstance(job, LinkJob) else ())
                 worked, later = worked + job.cost, _WORK_THAT_FOLLOWS.get(step)
                 left = None if later is None else seconds_left(started, worked, work * (1 + later) - worked)
-                self.progress = Progress(step, self.progress.done + job.file_count, total, left)
+                self.progress = Progress(step, done_now := self.progress.done + job.file_count, total, left)
+                if done_now % _FILES_IN_A_LONG_PASS < job.file_count:
+                    self._during_long_pass()
 
     def _keep_watching(self, scanner: Scanner) -> Scan | None:
         """A new watcher has to scan everything, and that scan then serves the pass too."""

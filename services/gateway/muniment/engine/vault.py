@@ -41,6 +41,7 @@ class Vault(HasServices):
         self.record = record
         self.uses: list[Use] = []
         self.closing = threading.Event()
+        self._stages = stages
         self.background = BackgroundStages(stages, self)
         self.store = store = shared.store.open_vault(record.id)
         try:
@@ -49,7 +50,14 @@ class Vault(HasServices):
             check_sample(store.log, store.keys.engine_keys)
             self.jobs = JobQueue(store.jobs, shared.scheduler)
             self.indexer = Indexer(
-                store, self.anchor, self.jobs, settings, self.find_roots, lambda: self.is_served, self.background.start
+                store,
+                self.anchor,
+                self.jobs,
+                settings,
+                self.find_roots,
+                lambda: self.is_served,
+                self.background.start,
+                self._during_long_pass,
             )
         except BaseException:
             store.close()
@@ -104,6 +112,11 @@ class Vault(HasServices):
         if not self.indexer.requests.wait(seconds):
             return False
         return self.background.wait(stages, seconds and max(seconds - (time.monotonic() - start), 0))
+
+    def _during_long_pass(self) -> None:
+        """Only a served vault is asked questions before its pass has ended."""
+        if self.is_served:
+            self.background.start([stage.name for stage in self._stages if stage.runs_during_pass])
 
     def erase_views(self) -> None:
         """Forget all that is derived in memory, as some of it may come from what has just been deleted."""

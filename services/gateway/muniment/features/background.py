@@ -64,7 +64,7 @@ def _tidy(vault: Vault, _: Report) -> None:
 
 
 STAGES: list[Stage[Vault]] = [
-    Stage("keywords", _keywords, lambda vault: vault.wants_keywords, is_loading=True),
+    Stage("keywords", _keywords, lambda vault: vault.wants_keywords, is_loading=True, runs_during_pass=True),
     Stage("mentions", _mentions, lambda vault: vault.is_served),
     Stage("vectors", _vectors, lambda vault: vault.wants_vectors),
     Stage("history", _history, lambda vault: vault.wants_history),

@@ -64,11 +64,11 @@ def _documents(contents: Contents, files: list[File]) -> Iterator[tuple[File, Do
     for batch in in_batches(files, _OPENED_CHARS):
         readings = {file.id: contents.reading_of(file.version) for file in batch}
         passages = contents.passages(set(readings.values()))
-        outlines = contents.logged.get({file.version.outline for file in batch})
-        for file in batch:
-            if (own := passages.get(readings[file.id])) is not None:
-                corpus = corpus_of(file.version.is_note, file.version.symbol_count)
-                yield file, file_document(file.id, file.place, corpus, outlines[file.version.outline], own)
+        read = [file for file in batch if readings[file.id] in passages]
+        outlines = contents.logged.get({file.version.outline for file in read})
+        for file in read:
+            corpus, outline = corpus_of(file.version.is_note, file.version.symbol_count), outlines[file.version.outline]
+            yield file, file_document(file.id, file.place, corpus, outline, passages[readings[file.id]])
 
 
 def _indexed(file: File, document: Document) -> IndexedFile:

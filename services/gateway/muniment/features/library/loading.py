@@ -5,7 +5,7 @@ given to workers, which store their shards. A few are indexed here, and that par
 """
 
 import threading
-from collections.abc import Collection, Generator, Iterable, Sequence
+from collections.abc import Collection, Generator, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
@@ -26,11 +26,14 @@ from muniment.graph.catalog import File
 from muniment.ingest.code.catalog import is_test_path
 from muniment.ingest.jobs import Priority
 from muniment.ingest.notes.genres import genres_of
+from muniment.ingest.readers import READER_VERSION
 from muniment.shared.links import Place
 from muniment.shared.settings import MIB
 
 FEW_CHARS = MIB
 """The engine indexes this much by itself."""
+_JOINED_CHARS = 4 * SHARD_CHARS
+"""Sizes are guessed. Joining in larger jobs keeps the results from being so small that they are joined again."""
 WAIT_SECONDS = 5
 """A question waits this long for a load that is under way, and is then answered from what there is."""
 
@@ -57,7 +60,6 @@ def is_worth_loading(vault: Vault) -> bool:
 def open_library(vault: Vault, snapshot: Snapshot) -> OpenLibrary:
     if not _loader(snapshot, vault).holds(snapshot):
         if vault.is_served:
-            # Stages start by themselves only when a pass has ended, and the first may take minutes.
             vault.background.run_briefly("keywords", WAIT_SECONDS)
         else:
             load_keywords(vault, lambda *_: None)
@@ -112,25 +114,32 @@ class Loader:
         """The number of a revision."""
         self._pending: dict[int, File] = {}
         self._without_passages: set[int] = set()
-        """They are tried again at each load, as a worker may have read them since."""
+        """A worker may read them again without making a new revision, so they are looked at after each pass."""
+        self._looked_after: int | None = None
+        """The count of passes."""
         self._stored_parts: dict[int, Part | None] = {}
+        self._has_started = False
         self._is_warm = False
 
     def holds(self, snapshot: Snapshot) -> bool:
-        return self._complete_at >= snapshot.revision.number
+        may_lack = self._without_passages and self._looked_after != self._vault.indexer.requests.count
+        return not may_lack and self._complete_at >= snapshot.revision.number
 
     def load(self, report: Report) -> None:
         with self._lock:
-            is_first = self._complete_at < 0
-            self._follow(also=self._without_passages)
-            self._without_passages = set()
-            if is_first:
+            passes = self._vault.indexer.requests.count if self._vault.is_ready else None
+            self._follow()
+            self._look_for_passages()
+            if not self._has_started:
                 self._take_up_stored()
-            self._have_many_indexed(report)
+                self._has_started = True
+            given = self._have_many_indexed(report)
+            if likely_chars(self._pending_but(given)) > FEW_CHARS:
+                return  # A pass is under way. Were this to keep up with it, all shards would be small.
             self._index_here(list(self._pending.values()))
             self._drop_unused()
             if self._snapshot and not self._vault.closing.is_set():
-                self._complete_at = self._snapshot.revision.number
+                self._complete_at, self._looked_after = self._snapshot.revision.number, passes
 
     def join_scattered(self) -> None:
         """Saves leave many small parts, and each costs every question a little."""
@@ -140,7 +149,8 @@ class Loader:
                 self._index_here(files)
                 self._drop_unused()
                 return
-        self._vault.jobs.run([KeywordJob(files)], Priority.BULK)  # No save waits for this.
+        batches = in_batches(sorted(files, key=lambda file: file.place), _JOINED_CHARS)
+        self._vault.jobs.run(list(map(KeywordJob, batches)), Priority.BULK)  # No save waits for this.
         with self._lock:
             self._take_up_stored()
             self._drop_unused()
@@ -157,31 +167,42 @@ class Loader:
                     note.terms(passage)
         self._is_warm = True
 
-    def _follow(self, also: Iterable[int] = ()) -> None:
+    def _follow(self) -> None:
         """Removals take effect at once. A changed file is found as it was until it is indexed again."""
         earlier, self._snapshot = self._snapshot, self._vault.snapshot
-        changes = self._snapshot.changes_since(earlier).files | {id: self._snapshot.file(id) for id in also}
+        changes = self._snapshot.changes_since(earlier).files
+        self._without_passages.difference_update(changes)
         self._pending |= {id: file for id, file in changes.items() if file}
         if removed := [id for id, file in changes.items() if file is None]:
             for id in removed:
                 self._pending.pop(id, None)
             self.library.change(removed=removed)
 
-    def _have_many_indexed(self, report: Report) -> None:
-        """What is saved meanwhile does not wait for the end of this."""
-        given: set[bytes] = set()
+    def _look_for_passages(self) -> None:
+        contents = self._vault.store.contents
+        if self._snapshot and (files := list(filter(None, map(self._snapshot.file, self._without_passages)))):
+            readings = [contents.reading_of(file.version) for file in files]
+            read = contents.outline_ids(readings, READER_VERSION)
+            if found := {file.id: file for file, reading in zip(files, readings, strict=True) if reading in read}:
+                self._complete_at = -1
+                self._pending |= found
+                self._without_passages.difference_update(found)
 
-        def others() -> list[File]:
-            return [file for file in self._pending.values() if file.action not in given]
+    def _have_many_indexed(self, report: Report) -> set[bytes]:
+        """Return the versions that were given to workers. What is saved meanwhile does not wait for all of those."""
+        if likely_chars(many := self._pending.values()) <= FEW_CHARS:
+            return set()
+        given = {file.action for file in many}
+        with closing(_run(self._vault, _jobs_for(self._vault, many), report)) as done:
+            for _ in done:
+                self._take_up_stored()
+                self._follow()
+                if likely_chars(few := self._pending_but(given)) <= FEW_CHARS:
+                    self._index_here(few)
+        return given
 
-        while likely_chars(many := others()) > FEW_CHARS:
-            given.update(file.action for file in many)
-            with closing(_run(self._vault, _jobs_for(self._vault, many), report)) as done:
-                for _ in done:
-                    self._take_up_stored()
-                    self._follow()
-                    if likely_chars(few := others()) <= FEW_CHARS:
-                        self._index_here(few)
+    def _pending_but(self, versions: set[bytes]) -> list[File]:
+        return [file for file in self._pending.values() if file.action not in versions]
 
     def _index_here(self, files: list[File]) -> None:
         for built in build_shards(self._vault.store.contents, files):
