@@ -13,6 +13,7 @@ from muniment.graph.catalog import File
 from muniment.graph.outlines import Outlines
 from muniment.graph.schema import Schema
 from muniment.graph.sealed import SealedColumn
+from muniment.shared.errors import VerificationError
 from muniment.shared.file_versions import FileVersion
 from muniment.shared.keys import Keys
 from muniment.shared.outline import Interface, Outline, Passage
@@ -31,6 +32,12 @@ class Reading(NamedTuple):
     interface: Interface
     outline: Outline
     passages: list[Passage]
+
+
+class SealedInterface(NamedTuple):
+    reading: bytes
+    outline: bytes
+    sealed: bytes
 
 
 class Contents:
@@ -109,6 +116,17 @@ class Contents:
     def cached_interfaces(self, ids: Collection[bytes]) -> dict[bytes, Interface]:
         """Only those that have their detail."""
         return self._cached(_INTERFACE, "interface", ids)
+
+    def sealed_interfaces(self, ids: Collection[bytes]) -> dict[bytes, SealedInterface]:
+        """Those that are cached, for `open_interface`."""
+        query = "SELECT DISTINCT ON (outline) id, outline, interface FROM readings WHERE outline = ANY(%b)"
+        return {row.outline: row for row in map(SealedInterface._make, self._schema.rows(query, [list(ids)]))}
+
+    def open_interface(self, row: SealedInterface) -> Interface:
+        outline, interface = _INTERFACE.open(self._keys, row.reading, row.sealed)
+        if outline != row.outline:
+            raise VerificationError("A stored value was altered or moved. Run `muniment verify`.")
+        return interface
 
     def passages_of(self, files: Iterable[File]) -> dict[int, list[Passage]]:
         """By each file's id. A file whose passages were lost from the cache has none."""

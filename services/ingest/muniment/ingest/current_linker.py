@@ -6,7 +6,7 @@ of the others. Once that is too much, a new linker takes its place.
 
 import gc
 import sys
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 
 from muniment.graph.catalog import Catalog, File
 from muniment.graph.vault.listings import Listing
@@ -15,9 +15,9 @@ from muniment.graph.vault.store import VaultStore
 from muniment.ingest.linkers import VaultLinker, listed_lookups
 from muniment.ingest.readers import READER_VERSION
 from muniment.ingest.stored_files import NO_STORED_FILES, StoredFiles, is_too_large, listing_of
+from muniment.ingest.stored_interfaces import StoredInterfaces
 from muniment.ingest.symlinks import NO_SYMLINKS, Symlinks
 from muniment.shared.batches import batched
-from muniment.shared.errors import Unavailable
 from muniment.shared.links import Place
 from muniment.shared.outline import Interface
 from muniment.shared.settings import Settings
@@ -97,7 +97,9 @@ class CurrentLinker:
         self._held = {file.place: file for file in self.catalog.all() if file.id not in listings}
         readers = {place: sys.intern(listings[file.id].reader) for place, file in files.items()}
         directory = SortedDirectory({place: listings.pop(file.id).entries for place, file in files.items()})
-        self._stored = StoredFiles(readers, directory, lambda places: self._load([files[at] for at in places]))
+        ordered = [files[place] for place in sorted(files)]
+        interfaces = StoredInterfaces(self._store.contents, ordered, self._settings.max_link_bytes // 4)
+        self._stored = StoredFiles(readers, directory, interfaces.load)
         self._renew()
 
     def _listings(self, files: list[File]) -> dict[int, Listing]:
@@ -111,12 +113,6 @@ class CurrentLinker:
                 self._store.listings.put(made, READER_VERSION)
             listings |= {file.id: listing for file, listing in made.items()}
         return listings
-
-    def _load(self, files: list[File]) -> Mapping[Place, Interface]:
-        interfaces = {file.place: interface for file, interface in self._interfaces(files)}
-        if len(interfaces) < len(files):
-            raise Unavailable("What was read of a file left the cache while it was in use. Try again.")
-        return interfaces
 
     def _interfaces(self, files: list[File]) -> Iterator[tuple[File, Interface]]:
         cached = self._store.contents.cached_interfaces({file.version.outline for file in files})

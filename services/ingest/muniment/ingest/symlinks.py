@@ -3,10 +3,12 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from muniment.shared.links import Place
 
 _MOST_HOPS = 8
+_PATHS_KEPT = 10_000
 
 
 class Symlinks:
@@ -15,6 +17,7 @@ class Symlinks:
         self.links = list(links)
         self._names: defaultdict[Place, list[Place]] = defaultdict(list)
         self._real: dict[str, str] = {}
+        self.resolved = lru_cache(_PATHS_KEPT)(self._resolve)
         for link, target in self.links:
             self._names[target].append(link)
             # A module's name is often its path without the suffix.
@@ -33,7 +36,7 @@ class Symlinks:
             for link in self._names.get(Place(place.source, above), ())
         ]
 
-    def resolved(self, path: str) -> str:
+    def _resolve(self, path: str) -> str:
         """Follow the links in `source/path` or `source:path`. Any other text stays as it is, as does a loop."""
         given = path
         for _ in range(_MOST_HOPS):

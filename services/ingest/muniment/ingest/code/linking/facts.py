@@ -78,6 +78,9 @@ class Facts:
         """Like the length of `get`, for a lookup that very many may answer."""
         return min(len(self.get(space, name)), at_most)
 
+    def files_named(self, filename: str) -> list[Place]:
+        return [entity.file.place for entity in self.get(FILENAMES, filename)]
+
     def lookup(self, space: str, name: str) -> str:
         return f"{self._family} {space}|{name}"
 
@@ -146,7 +149,7 @@ class ProjectView:
         return [value.path for value in values if isinstance(value, Import)]
 
     def files_named(self, filename: str) -> list[Place]:
-        return [entity.file.place for entity in self._facts.get(FILENAMES, filename)]
+        return self._facts.files_named(filename)
 
     def files_defining(self, name: str) -> list[Place]:
         return [entity.file.place for entity in self._facts.get(SYMBOLS, name)]

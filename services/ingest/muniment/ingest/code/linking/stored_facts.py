@@ -11,12 +11,13 @@ from msgspec import Raw, Struct, msgpack
 
 from muniment.ingest.code.definitions import Definition
 from muniment.ingest.code.linking.facts import Facts
-from muniment.ingest.code.linking.files import SYMBOLS, Entity, File, family_of
+from muniment.ingest.code.linking.files import FILENAMES, SYMBOLS, Entity, File, family_of
 from muniment.ingest.code.linking.memo import Memo
 from muniment.ingest.stored_files import Listed, StoredFiles
 from muniment.ingest.symlinks import Symlinks
 from muniment.shared.links import Place
 from muniment.shared.outline import Interface
+from muniment.shared.recent import Recent
 
 _ENCODED_DEFINITIONS_KEPT = 500_000
 _FILE_OVERHEAD = 20
@@ -50,27 +51,19 @@ class _EncodedFiles:
 
     def __init__(self, stored: StoredFiles) -> None:
         self._stored = stored
-        self._kept: dict[Place, _Encoded] = {}
-        self._size = 0
+        self._recent = Recent[Place, _Encoded](_ENCODED_DEFINITIONS_KEPT)
 
     def get(self, place: Place) -> _Encoded:
         [(_, encoded)] = self.each([place])
         return encoded
 
     def each(self, places: Sequence[Place]) -> Iterator[tuple[Place, _Encoded]]:
-        kept = {place: self._kept.pop(place) for place in places if place in self._kept}
-        self._kept.update(kept)
+        kept = {place: encoded for place in places if (encoded := self._recent.get(place))}
         yield from kept.items()
         for place, interface in self._stored.interfaces(place for place in places if place not in kept):
             encoded = _split(interface.detail) if interface.detail else _Encoded()
-            self._keep(place, encoded)
+            self._recent.put(place, encoded, len(encoded.definitions) + _FILE_OVERHEAD)
             yield place, encoded
-
-    def _keep(self, place: Place, encoded: _Encoded) -> None:
-        while self._size > _ENCODED_DEFINITIONS_KEPT:
-            self._size -= len(self._kept.pop(next(iter(self._kept))).definitions) + _FILE_OVERHEAD
-        self._kept[place] = encoded
-        self._size += len(encoded.definitions) + _FILE_OVERHEAD
 
 
 class _PartialFile(File):
@@ -118,10 +111,12 @@ class StoredFacts(Facts):
         self._encoded = _EncodedFiles(stored)
         self._partial: dict[Place, _PartialFile] = {}
         self._found: dict[str, Sequence[Entity]] = {}
+        self._named: dict[str, list[Place]] = {}
 
     def update(self, changes: Mapping[Place, Interface | None]) -> None:
         super().update(changes)
         self._found.clear()
+        self._named.clear()
         for place in changes:
             self._partial.pop(place, None)
 
@@ -150,6 +145,16 @@ class StoredFacts(Facts):
             return super().count(space, name, at_most)
         self.memo.lookups.add(lookup)
         return min(found, at_most)
+
+    def files_named(self, filename: str) -> list[Place]:
+        """It loads nothing, since the places themselves show whether they have this name."""
+        lookup = self.lookup(FILENAMES, filename)
+        self.memo.lookups.add(lookup)
+        if filename not in self._named:
+            stored = {place for place, _ in self._stored.find(lookup) if place.path.rpartition("/")[2] == filename}
+            held = (entity.file.place for entity in self._held(FILENAMES, filename))
+            self._named[filename] = sorted([*held, *filter(self._is_of_family, stored)])
+        return self._named[filename].copy()
 
     def has_symbols(self, name: str, count: int = 1) -> bool:
         """It loads nothing. A checksum that is the same by chance only keeps some futile work from being skipped."""

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from muniment.ingest.code.definitions import Definition, Form
@@ -46,7 +47,7 @@ class CRules(Rules):
     wildcards_take_spaces = True
 
     def is_variant(self, place: Place) -> bool:
-        return _OTHER_PLATFORM.search(place.path) is not None
+        return _is_for_other_platform(place.path)
 
     def is_included(self, place: Place) -> bool:
         return not place.path.endswith(_SOURCES)
@@ -73,6 +74,11 @@ class CRules(Rules):
         if not path.startswith(('"', "<")):
             return [self.space(place, path.removeprefix(NAMESPACE))]
         return [file_space(each) for each in _included(path[1:], place, project, is_quoted=path[0] == '"')]
+
+
+@lru_cache(1 << 15)  # It is asked of each header that an include may mean.
+def _is_for_other_platform(path: str) -> bool:
+    return _OTHER_PLATFORM.search(path) is not None
 
 
 def _included(path: str, place: Place, project: Project, *, is_quoted: bool) -> list[Place]:
