@@ -69,3 +69,10 @@ def test_a_vault_past_the_linkers_memory_gets_the_same_graph_and_follows_saves(o
 
     del own_home.environment["MUNIMENT_MAX_LINK_BYTES"]
     own_home.run("verify", cwd=tmp_path / "large")  # It links everything again, and now holds the vault whole.
+
+
+def test_a_static_hides_its_namesakes_and_is_not_relinked_for_them():
+    own = "#define LEVEL 1\nint f(void) { return LEVEL; }"
+    project = Project({"a.c": own, "b.c": "enum { LEVEL };"})
+    assert [edge.target_key for edge in project.links["a.c"].edges] == ["macro:LEVEL"]
+    assert project.save("c.c", own) == ["c.c"]

@@ -24,6 +24,8 @@ GUESSABLE = "?method"
 """The functions outside the tests that a call on a value of unknown type may mean, by their names."""
 INCLUDERS = "?includer"
 """Each include, by the name of the file that it asks for."""
+STATICS = "#:statics"
+"""After the space of a file that nothing includes: what only that file sees."""
 SPELLINGS = "?spelling"
 """Functions and types by their names in lower case, in a language that ignores case."""
 FILENAMES = "?file"
@@ -170,6 +172,7 @@ class File:
 
     def facts_of(self, entities: Sequence[Entity]) -> Iterator[Fact]:
         rules = self.rules
+        is_source = rules.has_includes and not (self.is_prelude or rules.is_included(self.place))
         for entity in () if self.is_manifest else entities:
             definition = entity.definition
             name = definition.name
@@ -179,6 +182,8 @@ class File:
                     yield GUESSABLE, name, entity
             if definition.is_local:
                 continue
+            if is_source and definition.needs_include and not definition.namespace:
+                yield self.private_space + STATICS, name, entity
             if name == INCLUDES and isinstance(definition.value, Import):
                 yield INCLUDERS, definition.value.path.lstrip('"<').rpartition("/")[2], entity
             if rules.ignores_case and definition.form in (_FUNCTION, _TYPE):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from muniment.ingest.code.definitions import WILDCARD, Form
 from muniment.ingest.code.expressions import Attribute, Expression, Import, Name, Typed
 from muniment.ingest.code.linking.facts import PRELUDE
-from muniment.ingest.code.linking.files import CHILD, FILES, SYMBOLS, Entity, File
+from muniment.ingest.code.linking.files import CHILD, FILES, STATICS, SYMBOLS, Entity, File
 from muniment.ingest.code.linking.includes import Includes
 from muniment.ingest.code.linking.namesakes import lying_in, nearest, suited
 from muniment.ingest.code.linking.overloads import shape_of
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 MAX_WILDCARD_HOPS = 16
 MAX_WILDCARD_SOURCES = 1000
+_TYPES = (Form.TYPE, Form.TYPE_ALIAS)
 
 
 def _is_static(entity: Entity) -> bool:
@@ -177,6 +178,8 @@ class Names:
     def _find_in_file(self, name: str, file: File, role: Role) -> Values:
         if file.is_prelude:
             return self.outside(name, file.rules, role)
+        if file.rules.has_includes and (own := self._static(name, file, role)):
+            return own
         found = (
             self.follow(self._facts.get(file.private_space, name), role)
             or self._defined_in(file.space, name, role)
@@ -190,6 +193,14 @@ class Names:
         if not found and (spaces := file.rules.implicit_module(name, file.place, self._facts.project(file.rules))):
             return (Module(tuple(spaces)),)
         return self.narrow(found, file) or self.outside(name, file.rules, role)
+
+    def _static(self, name: str, file: File, role: Role) -> Values:
+        """A source file's own definition hides all others, of which a large program has thousands for some names."""
+        statics = () if file.rules.is_included(file.place) else self._facts.get(file.private_space + STATICS, name)
+        own = [each for each in statics if (each.definition.form in _TYPES) == (role is Role.TYPE)]
+        # A prototype may have a body that does not say `static`, and a macro may only be a fallback.
+        is_final = len(own) == 1 and not (own[0].definition.is_declaration or own[0].definition.is_variant)
+        return self.follow(own, role) if is_final else ()
 
     def narrow(self, found: Values, file: File, *, is_qualified: bool = False) -> Values:
         """Two programs in one vault, or two builds, may each define this name. Functions wait for their arguments."""
