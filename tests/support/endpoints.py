@@ -1,6 +1,7 @@
 """An embedding endpoint that remembers what it was sent."""
 
 import json
+import re
 import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -30,7 +31,8 @@ class Endpoint(BaseHTTPRequestHandler):
 
 
 def bag_of_words(text, weights=0):
-    words = text.lower().replace("sofa", "couch").split()
+    # The board's ids end in random digits, which would make the order of passages random too.
+    words = re.sub(r'-[0-9a-f]{6}"', "", text.lower()).replace("sofa", "couch").split()
     return sum(np.random.default_rng(crc32(word.encode(), weights)).normal(size=48) for word in words).tolist()
 
 
