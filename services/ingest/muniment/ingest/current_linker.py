@@ -17,14 +17,14 @@ from muniment.ingest.readers import READER_VERSION
 from muniment.ingest.stored_files import NO_STORED_FILES, StoredFiles, is_too_large, listing_of
 from muniment.ingest.stored_interfaces import StoredInterfaces
 from muniment.ingest.symlinks import NO_SYMLINKS, Symlinks
-from muniment.shared.batches import batched
+from muniment.shared.batches import batched_by_size
 from muniment.shared.links import Place
 from muniment.shared.outline import Interface
 from muniment.shared.settings import Settings
 
 _BYTES_IN_AN_OBJECT = 100
 """On average, with its share of the tables that hold it."""
-_LOADED_AT_ONCE = 500
+_SYMBOLS_LISTED_AT_ONCE = 50_000
 
 
 class CurrentLinker:
@@ -104,7 +104,8 @@ class CurrentLinker:
 
     def _listings(self, files: list[File]) -> dict[int, Listing]:
         listings = self._store.listings.of(files, READER_VERSION)
-        for batch in batched([file for file in files if file.id not in listings], _LOADED_AT_ONCE):
+        lacking = [file for file in files if file.id not in listings]
+        for batch in batched_by_size(lacking, lambda file: 1 + file.version.symbol_count, _SYMBOLS_LISTED_AT_ONCE):
             made = {
                 file: Listing(each.reader, listing_of(listed_lookups(file.place, each)))
                 for file, each in self._interfaces(batch)

@@ -22,6 +22,7 @@ Item = TypeVar("Item")
 _BATCHES_FOR_EACH_WORKER = 3
 _READ_BATCH_BYTES = range(50_000, 1_500_000)
 _LINK_BATCH_FILES = range(20, 300)
+_SYMBOLS_IN_A_FILE = 200
 _LONG_READ_BYTES = 100_000_000
 _LARGE_FILE_BYTES = 250_000
 
@@ -35,7 +36,7 @@ class Planner:
 
     def linking_jobs(self, stale: list[int]) -> list[LinkJob]:
         ordered = sorted(stale, key=lambda file: _linking_order(self._catalog[file].version))
-        return [LinkJob(batch) for batch in self._batches(ordered, lambda _: 1, _LINK_BATCH_FILES)]
+        return [LinkJob(batch) for batch in self._batches(ordered, self._cost_of_linking, _LINK_BATCH_FILES)]
 
     def is_vault_large(self) -> bool:
         return is_too_large((file.version for file in self._catalog.all()), self._settings)
@@ -44,7 +45,7 @@ class Planner:
         """A worker makes the listings that it lacks itself, so these only spread the work of a large change."""
         if len(changed) < _LINK_BATCH_FILES.stop or not self.is_vault_large():
             return []
-        return [ListJob(batch) for batch in self._batches(changed, lambda _: 1, _LINK_BATCH_FILES)]
+        return [ListJob(batch) for batch in self._batches(changed, self._cost_of_linking, _LINK_BATCH_FILES)]
 
     def reading_jobs(self, scan: Scan) -> list[ReadJob]:
         stat_cache = self._store.stat_cache.all() if scan.subtrees is None else self._store.stat_cache.of(scan.files)
@@ -74,6 +75,10 @@ class Planner:
         folders = tuple(place.path for place in scan.subtrees if place not in files)
         inside = (file.place for file in self._catalog.all() if file.place.path.startswith(folders)) if folders else ()
         return [*files, *inside]
+
+    def _cost_of_linking(self, id: int) -> int:
+        """A generated header may have thousands of symbols, and a job holds those of all its files."""
+        return 1 + (file.version.symbol_count // _SYMBOLS_IN_A_FILE if (file := self._catalog.get(id)) else 0)
 
     def _batches(self, items: Sequence[Item], cost: Callable[[Item], int], bounds: range) -> Iterator[list[Item]]:
         """Batches shrink towards the end, so that the workers finish together."""

@@ -16,7 +16,7 @@ from muniment.shared.links import Place
 from muniment.shared.outline import Interface
 from muniment.shared.settings import Settings
 
-_LOADED_AT_ONCE = 200
+_LOADED_AT_ONCE = 50
 _BYTES_FOR_A_SYMBOL = 1500
 
 Listed = tuple[str, int]

@@ -231,7 +231,8 @@ class CodeLinker:
 
 def listed_lookups(place: Place, interface: Interface) -> Iterator[Listed]:
     if is_code_reader(interface.reader):
-        yield from listed_facts(File(place, interface))
+        yield from listed_facts(file := File(place, interface))
+        file.discard()
         yield from ((lookup, 0) for lookup in WiredFile(place, interface).names())
 
 
@@ -252,4 +253,5 @@ def _answers(place: Place, interface: Interface | None) -> dict[str, object]:
         return {}
     file = File(place, interface)
     of_names = {f"{file.rules.family} {key}": answer for key, answer in file.answers().items()}
+    file.discard()
     return {**of_names, **WiredFile(place, interface).answers()}
