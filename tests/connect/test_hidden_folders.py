@@ -121,6 +121,8 @@ def prepared(make, home, secret, secret_edit):
 @pytest.fixture(scope="module")
 def twins(make_module_vault, tmp_path_factory):
     with embedding_endpoint() as endpoint:
+        # Each twin's board files have random ids of their own, which must not give them different vectors.
+        endpoint.reads_as = lambda text: _VARYING.sub("#", text)
         models = settings_for(endpoint)
         home = ScratchHome(tmp_path_factory.mktemp("home"), **models)
         whole = prepared(make_module_vault, home, SECRET, SECRET_EDIT)

@@ -14,7 +14,9 @@ class Endpoint(BaseHTTPRequestHandler):
     """Speaks OpenAI's protocol, with a bag of words for a model."""
 
     def do_POST(self):
-        texts = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["input"]
+        texts = list(
+            map(self.server.reads_as, json.loads(self.rfile.read(int(self.headers["Content-Length"])))["input"])
+        )
         self.server.texts += texts
         self.server.keys.add(self.headers["Authorization"])
         data = [
@@ -40,7 +42,7 @@ def bag_of_words(text, weights=0):
 def embedding_endpoint():
     with ThreadingHTTPServer(("127.0.0.1", 0), Endpoint) as server:
         server.texts, server.keys, server.is_broken = [], set(), False
-        server.refuses, server.weights = lambda text: False, 0
+        server.refuses, server.reads_as, server.weights = lambda text: False, str, 0
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()
