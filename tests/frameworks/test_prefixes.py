@@ -162,3 +162,15 @@ def test_the_block_of_a_resource_is_no_resource():
         "spec/fans_spec.rb": 'get "/fans.rss"',
     }
     assert "spec/fans_spec.rb -> app/controllers/fans_controller.rb:FansController.index" in runs(files)
+
+
+def test_a_list_of_urls_that_is_wrapped_twice_keeps_its_namespace():
+    urls = """
+        def lamps(): ...
+        urlpatterns = [path("lamps", lamps, name="all")]
+        urlpatterns = [path("", include((urlpatterns, "shop")))]
+        if settings.BASE:
+            urlpatterns = [path(settings.BASE, include(urlpatterns))]
+    """
+    files = {"urls.py": urls, "test_it.py": "def test_it(client): client.get(reverse('shop:all'))"}
+    assert runs(files) == ["test_it.py:test_it -> urls.py:lamps"]

@@ -256,10 +256,10 @@ class Prefixes:
 
 
 def _without_rings(prefixes: list[Prefix]) -> list[Prefix]:
-    """If every way leads round a ring, it is gone round once."""
+    """If every way leads round a ring, each is gone round once, as for a list that is wrapped in itself."""
     if ended := [prefix for prefix in prefixes if _ENDLESS not in prefix]:
         return ended
-    once = min((tuple(dict.fromkeys(reversed(prefix[1:]))) for prefix in prefixes), key=len, default=())
+    once = max((tuple(dict.fromkeys(reversed(prefix[1:]))) for prefix in prefixes), key=len, default=())
     return [once[::-1]]
 
 
