@@ -27,11 +27,12 @@ def test_an_idle_pool_keeps_one_child_and_starts_the_others_again(tmp_path, monk
     assert not children()
 
 
-def test_another_vaults_bulk_work_leaves_the_child_of_saves_alone_and_runs_nicer(tmp_path, monkeypatch):
+@pytest.mark.parametrize("other", [("0b", Priority.BULK), ("0a", Priority.BACKGROUND)])
+def test_work_that_needs_another_linker_or_none_leaves_the_child_of_saves_alone(tmp_path, monkeypatch, other):
     monkeypatch.setenv("MUNIMENT_HOME", str(tmp_path))
     before = set(psutil.Process().children())
     with closing(ProcessPool(f"postgresql:///none?host={tmp_path}", 1)) as pool:
-        for vault, priority in [("0a", Priority.SAVE), ("0b", Priority.BULK)] * 2:
+        for vault, priority in [("0a", Priority.SAVE), other] * 2:
             assert pool.submit(SimpleNamespace(vault=vault), 1, priority).exception()
         children = sorted(set(psutil.Process().children()) - before, key=psutil.Process.create_time)
         saver, bulk = (child.nice() for child in children)

@@ -72,6 +72,7 @@ class Indexer:
         self._lost: tuple[Collection[str], Unavailable] | None = None
         """The roots that were away at the last pass, and what to say of that."""
         self._maybe_relinked: list[int] = []
+        self._preparing: threading.Thread | None = None
         self._is_closed = False
         self._thread = threading.Thread(target=self._work, name="indexer", daemon=True)
         self._thread.start()
@@ -196,6 +197,8 @@ class Indexer:
         if not jobs:
             return
         self._publisher.publish_start()
+        if self._preparing:
+            self._preparing.join()  # Or else a second worker would load all the same.
         self.progress = Progress(step, 0, total := sum(job.file_count for job in jobs))
         started, worked, work = time.monotonic(), 0, sum(job.cost for job in jobs)
         with closing(self._jobs.run_each(jobs, priority)) as done:
@@ -215,7 +218,8 @@ class Indexer:
             from muniment.ingest.files.watch import Watcher  # Commands that only index need none.
 
             if self._planner.is_vault_large():
-                threading.Thread(target=self._prepare_worker, name="preparing", daemon=True).start()
+                self._preparing = threading.Thread(target=self._prepare_worker, name="preparing", daemon=True)
+                self._preparing.start()
             self.watcher = Watcher(scanner, self.request, self._settings.poll)
             if (scan := self.watcher.start()) and not (scan.lost_sources or self._lost):
                 return scan

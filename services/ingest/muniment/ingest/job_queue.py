@@ -36,8 +36,8 @@ class JobQueue:
     def width(self) -> int:
         return self._scheduler.runner.width
 
-    def ask(self, question: Question[Answer]) -> Answer:
-        [id] = (id for id, _ in self._run([question], Priority.QUESTION, None))
+    def ask(self, question: Question[Answer], priority: Priority = Priority.QUESTION) -> Answer:
+        [id] = (id for id, _ in self._run([question], priority, None))
         return question.decode_answer(self._table.take_answer(id))
 
     def run(self, jobs: Sequence[Job], priority: Priority) -> None:

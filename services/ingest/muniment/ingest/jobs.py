@@ -25,11 +25,20 @@ _FILE_OVERHEAD_BYTES = 2000
 
 
 class Priority(IntEnum):
-    """The lowest number goes first."""
-
     QUESTION = 0
     SAVE = 1
     BULK = 2
+    BACKGROUND = 3
+    """Bulk work that needs no linker, and so leaves the worker that holds one for saves alone."""
+
+    @property
+    def rank(self) -> int:
+        """The lowest goes first."""
+        return min(self, Priority.BULK)
+
+    @property
+    def is_urgent(self) -> bool:
+        return self < Priority.BULK
 
 
 class Job(Struct, tag=True):

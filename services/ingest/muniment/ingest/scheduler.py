@@ -115,7 +115,7 @@ class Scheduler:
         with self._lock:
             if not (owners := list(filter(self._may_start, self._owners))):
                 return None
-            owner = min(owners, key=lambda each: (each.priority, self._last_started.get(each.table.vault, 0)))
+            owner = min(owners, key=lambda each: (each.priority.rank, self._last_started.get(each.table.vault, 0)))
             job = owner.waiting.popleft()
             owner.running[job] = None
             self._running += 1
@@ -124,7 +124,7 @@ class Scheduler:
             return owner, job
 
     def _may_start(self, owner: Owner) -> bool:
-        places = self.runner.capacity + (owner.priority is not Priority.BULK)
+        places = self.runner.capacity + owner.priority.is_urgent
         return bool(owner.waiting) and len(owner.running) < owner.at_once and self._running < places
 
     def _on_done(self, owner: Owner, job: int, future: Future[None]) -> None:

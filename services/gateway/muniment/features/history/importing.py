@@ -67,7 +67,7 @@ class Importer:
         self.version += 1
         report(done, len(rows))
         at_once = max(vault.jobs.width - 1, 1) if vault.is_served else None
-        with closing(vault.jobs.run_each(jobs, Priority.BULK, at_once)) as finished:
+        with closing(vault.jobs.run_each(jobs, Priority.BACKGROUND, at_once)) as finished:
             for job in finished:
                 self.version += 1
                 vault.anchor.advance()

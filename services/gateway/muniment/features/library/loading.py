@@ -150,7 +150,7 @@ class Loader:
                 self._drop_unused()
                 return
         batches = in_batches(sorted(files, key=lambda file: file.place), _JOINED_CHARS)
-        self._vault.jobs.run(list(map(KeywordJob, batches)), Priority.BULK)  # No save waits for this.
+        self._vault.jobs.run(list(map(KeywordJob, batches)), Priority.BACKGROUND)  # No save waits for this.
         with self._lock:
             self._take_up_stored()
             self._drop_unused()
@@ -266,7 +266,7 @@ def _run(vault: Vault, jobs: list[KeywordJob], report: Report) -> Generator[None
     """Yields whenever a job has stored its shards."""
     done, total = 0, sum(job.file_count for job in jobs)
     report(done, total)
-    with closing(vault.jobs.run_each(jobs, Priority.BULK)) as ended:
+    with closing(vault.jobs.run_each(jobs, Priority.BACKGROUND)) as ended:
         for job in ended:
             report(done := done + job.file_count, total)
             yield

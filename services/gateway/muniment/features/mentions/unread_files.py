@@ -17,6 +17,7 @@ from muniment.features.mentions.reading import MAX_BYTES, OnDisk, ReadWords, che
 from muniment.graph.keywords.unread import StoredWords, Words
 from muniment.graph.numbering import Numbers
 from muniment.ingest.files.omissions import Omissions, Rule
+from muniment.ingest.jobs import Priority
 from muniment.shared.batches import batched_by_size
 from muniment.shared.links import Place
 from muniment.shared.settings import MIB
@@ -126,7 +127,7 @@ class UnreadFiles:
             done, waiting = 0, self._waiting.copy()
             for batch in _batches(waiting):
                 report(done, len(waiting))
-                words = self._vault.jobs.ask(ReadWords(list(batch.values())))
+                words = self._vault.jobs.ask(ReadWords(list(batch.values())), Priority.BACKGROUND)
                 with self._lock:
                     read = zip(batch.items(), words, strict=True)
                     current = {at: (file, each) for (at, file), each in read if self._waiting.get(at) == file}

@@ -62,7 +62,7 @@ class CeleryRunner:
     def _send(self, jobs: Jobs, job: int, priority: Priority) -> None:
         with redis_errors():
             self._app.send_task(
-                RUN_JOB, [jobs.vault, job], expires=_MESSAGE_SECONDS, priority=priority * _PRIORITY_STEP
+                RUN_JOB, [jobs.vault, job], expires=_MESSAGE_SECONDS, priority=priority.rank * _PRIORITY_STEP
             )
 
     def _follow(self) -> None:

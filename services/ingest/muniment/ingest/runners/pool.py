@@ -41,7 +41,7 @@ class ProcessPool:
             child.start()
 
     def submit(self, jobs: "Jobs", job: int, priority: Priority) -> Future[None]:
-        return self._threads.submit(self._run, jobs.vault, job, priority is not Priority.BULK)
+        return self._threads.submit(self._run, jobs.vault, job, priority)
 
     def close(self) -> None:
         self._closing.set()
@@ -50,12 +50,12 @@ class ProcessPool:
         for process in filter(None, ending):
             process.wait()
 
-    def _run(self, vault: str, job: int, is_urgent: bool) -> None:
+    def _run(self, vault: str, job: int, priority: Priority) -> None:
         with self._lock:
-            child = max(self._idle, key=lambda child: child.fitness(vault, is_urgent))
+            child = max(self._idle, key=lambda child: child.fitness(vault, priority))
             self._idle.remove(child)
         try:
-            child.run(vault, job, is_urgent)
+            child.run(vault, job, priority)
         finally:
             with self._lock:
                 self._idle.append(child)
@@ -64,7 +64,7 @@ class ProcessPool:
         """Each holds the vault's definitions, and saves need only one."""
         while not self._closing.wait(idle_seconds / 2):
             with self._lock:
-                needed = max(self._children, key=lambda child: (child.is_started, child.last_urgent))
+                needed = max(self._children, key=lambda child: (child.is_started, child.last_save, child.last_urgent))
                 for child in self._idle:
                     if child is not needed:
                         child.end_if_idle_for(idle_seconds)
@@ -72,7 +72,7 @@ class ProcessPool:
 
 class _Child:
     def __init__(self, database_url: str) -> None:
-        self.last_urgent = 0.0
+        self.last_save = self.last_urgent = 0.0
         self._last_vault: str | None = None
         self._database_url = database_url
         self._process: subprocess.Popen[bytes] | None = None
@@ -84,11 +84,13 @@ class _Child:
     def is_started(self) -> bool:
         return self._process is not None
 
-    def fitness(self, vault: str, is_urgent: bool) -> tuple[float, ...]:
+    def fitness(self, vault: str, priority: Priority) -> tuple[float, ...]:
         """Saves stay with one child, whose linker is warm. Another vault's bulk work leaves that one alone."""
-        if is_urgent:
-            return vault == self._last_vault, self.is_started, self.last_urgent
-        return vault == self._last_vault, -self.last_urgent, self._last_vault is None, self.is_started
+        if priority.is_urgent:
+            return vault == self._last_vault, self.is_started, self.last_save, self.last_urgent
+        if priority is Priority.BACKGROUND:
+            return -self.last_save, -self.last_urgent, self.is_started, vault == self._last_vault
+        return vault == self._last_vault, -self.last_save, -self.last_urgent, self._last_vault is None, self.is_started
 
     def start(self) -> subprocess.Popen[bytes]:
         with self._lock:
@@ -101,10 +103,11 @@ class _Child:
             self._last_used = time.monotonic()
             return self._process
 
-    def run(self, vault: str, job: int, is_urgent: bool) -> None:
+    def run(self, vault: str, job: int, priority: Priority) -> None:
         process, self._last_vault = self.start(), vault
-        if is_urgent:
+        if priority.is_urgent:
             self.last_urgent = time.monotonic()
+            self.last_save = self.last_urgent if priority is Priority.SAVE else self.last_save
         else:
             with suppress(OSError):  # It may be nicer already.
                 os.setpriority(os.PRIO_PROCESS, process.pid, _NICENESS)
@@ -121,7 +124,7 @@ class _Child:
         with self._lock:
             if self._process and time.monotonic() - self._last_used > seconds:
                 self._process.communicate()
-                self._process, self._last_vault, self.last_urgent = None, None, 0
+                self._process, self._last_vault, self.last_save, self.last_urgent = None, None, 0, 0
 
     def close(self) -> subprocess.Popen[bytes] | None:
         """Kill the process, and return it to be waited for."""
