@@ -16,19 +16,20 @@ from benchmarks.retrieval.fitting import fit, score
 from benchmarks.retrieval.models import NoModels, RememberedModels
 from benchmarks.retrieval.question_sets import QuestionSet
 from benchmarks.retrieval.trials import Trial, run_trials
+from muniment.features.library.summaries import Detail
 from muniment.features.search.verdict import CALIBRATION_FILE, Calibration, Verdict, judge
 from muniment.shared.paths import HomePaths
 from muniment.shared.settings import load_settings
 
-_CODE_FEATURES = ["coverage", "missing_word", "unheld_word", "closeness", "defined", "undefined", "file_name"]
+_CODE_FEATURES = ["coverage", "unheld_word", "closeness", "defined", "undefined"]
 FEATURES = {
     "notes": {
         "with models": ["reranker_best", "reranker_mean", "matched", "missing_name", "keyword_lead", "concentration"],
         "by keyword": ["coverage", "matched", "closeness", "missing_name", "keyword_lead", "concentration"],
     },
     "code": {
-        "with models": ["cosine", "first_cosine", *_CODE_FEATURES],
-        "by keyword": ["length", "symbol_name", *_CODE_FEATURES],
+        "with models": ["cosine", *_CODE_FEATURES],
+        "by keyword": ["length", "symbol_name", "file_name", "missing_word", *_CODE_FEATURES],
     },
 }
 
@@ -63,10 +64,16 @@ def main() -> None:
     parser.add_argument(
         "--calibrate", action="store_true", help="fit the verdicts anew, and save the fit as the product's"
     )
+    parser.add_argument(
+        "--detail",
+        choices=[each.name.lower() for each in Detail],
+        default="passage",
+        help="what a vector stands for. A large vault has one for each run, and a very large one for each file",
+    )
     options = parser.parse_args()
     sets = [QuestionSet(file.parent, options.corpora) for file in sorted(options.data.glob("*/questions.jsonl"))]
     remembered = platformdirs.user_cache_path("muniment", ensure_exists=True) / "retrieval-benchmark.sqlite"
-    models = RememberedModels(load_settings(HomePaths.find().settings), remembered)
+    models = RememberedModels(load_settings(HomePaths.find().settings), remembered, Detail[options.detail.upper()])
     saved = msgspec.json.decode(CALIBRATION_FILE.read_bytes())
     for kind in sorted({each.kind for each in sets if options.only in (None, each.kind)}):
         saved[kind] = []

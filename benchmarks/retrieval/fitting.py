@@ -20,6 +20,8 @@ FALSE_GROUNDED_OFF_TOPIC = 0.005
 # That share is about one question, and a threshold right at one question's score turns on rounding.
 OFF_TOPIC_MARGIN = 0.025
 FALSE_UNGROUNDED = 0.015
+# The share of off-topic questions that may be weak, and not ungrounded, for their cosine alone.
+NEAR_OFF_TOPIC = 0.05
 # A false `grounded` on topic costs as much as this many right ones gain.
 COST_OF_FALSE = 1.5
 CONFIDENCES = (READ_FROM, 0.6, 0.7, 0.8, 0.9, 0.95)
@@ -28,8 +30,10 @@ UNREAD_FROM = 0.95
 
 
 def fit(trials: Sequence[Trial], features: Sequence[str]) -> Calibration:
+    # Relevance cannot tell a near miss from an answer, so those teach only the rule for the reader.
+    plain_trials = [trial for trial in trials if trial.question.kind != "near-miss"]
     # An answerable question whose answer was missed teaches neither verdict.
-    lessons = [trial for trial in trials if trial.evidence and (trial.is_found or not trial.question.answerable)]
+    lessons = [trial for trial in plain_trials if trial.evidence and (trial.is_found or not trial.question.answerable)]
     values = np.array([[trial.evidence[name] for name in features] for trial in lessons])
     mean, spread = values.mean(axis=0), values.std(axis=0) + 1e-9
     inputs = np.column_stack([(values - mean) / spread, np.ones(len(lessons))])
@@ -42,7 +46,7 @@ def fit(trials: Sequence[Trial], features: Sequence[str]) -> Calibration:
     plain = weights[:-1] / spread
     bias = round(float(weights[-1] - plain @ mean), 4)
     calibration = Calibration(dict(zip(features, plain.round(4).tolist(), strict=True)), bias, 1, 0)
-    whole = [trial for trial in trials if not trial.is_small]
+    whole = [trial for trial in plain_trials if not trial.is_small]
     answerable, unanswerable = ([each for each in whole if each.question.answerable == can] for can in (True, False))
     off_topic = [trial for trial in unanswerable if trial.question.kind == "off-topic"] or unanswerable
     on_topic = [trial for trial in unanswerable if trial.question.kind == "on-topic"]
@@ -53,7 +57,9 @@ def fit(trials: Sequence[Trial], features: Sequence[str]) -> Calibration:
     )
     calibration.grounded_from = round(grounded_from, 4)
     calibration.weak_from = min(_quantile(calibration, answerable, FALSE_UNGROUNDED), calibration.grounded_from)
-    calibration.reading = fit_reading(calibration, whole)
+    calibration.reading = fit_reading(calibration, [trial for trial in trials if not trial.is_small])
+    if cosines := [trial.evidence["nearest_cosine"] for trial in off_topic if "nearest_cosine" in trial.evidence]:
+        calibration.weak_from_cosine = round(float(np.quantile(cosines, 1 - NEAR_OFF_TOPIC)), 4)
     return calibration
 
 
@@ -88,7 +94,7 @@ def _confidence(calibration: Calibration, trial: Trial) -> float:
     """A trial whose limits already rule out the wrong verdict has no say in where a threshold lies."""
     if trial.question.answerable and trial.limits.holds_literal:
         return 1
-    if not trial.evidence or (trial.limits.unheld and not trial.question.answerable):
+    if not trial.evidence or ((trial.limits.unheld or trial.limits.doubt) and not trial.question.answerable):
         return 0
     return calibration.confidence(trial.evidence)
 

@@ -21,6 +21,8 @@ from muniment.embed.choice import (
 from muniment.embed.formats import Reading, Vectors, model_identity
 from muniment.features.library.documents import Document, meaning_text
 from muniment.features.library.library import PassageRef, View
+from muniment.features.library.nearness import Near
+from muniment.features.library.summaries import Detail, embedded_texts
 from muniment.features.search.candidates import POOL, Meanings
 from muniment.features.search.question import Question
 from muniment.shared.settings import Settings
@@ -28,6 +30,9 @@ from muniment.shared.settings import Settings
 
 class NoModels:
     def meanings(self, question: Question, view: View) -> Meanings | None:
+        return None
+
+    def cosines(self, question: Question, refs: Sequence[PassageRef]) -> Sequence[float] | None:
         return None
 
     def rerank(self, question: Question, texts: Iterable[str]) -> Sequence[float] | None:
@@ -38,8 +43,8 @@ class NoModels:
 
 
 class RememberedModels:
-    def __init__(self, settings: Settings, file: Path) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, file: Path, detail: Detail = Detail.PASSAGE) -> None:
+        self._settings, self._detail = settings, detail
         self._embedder_name, self._reranker_name = embedder_identity(settings), model_identity(settings.rerank_model)
         self._database = sqlite3.connect(file)
         self._database.executescript(
@@ -48,12 +53,15 @@ class RememberedModels:
         self._vectors_of = cache(self._embed_passages)
 
     def meanings(self, question: Question, view: View) -> Meanings | None:
-        documents = view.documents()
-        refs = [PassageRef(document, position) for document in documents for position in range(len(document.passages))]
-        matrix = np.concatenate([self._vectors_of(document) for document in documents if document.passages])
-        cosines = matrix @ self._embed([question.text], True)[0]
-        nearest = {refs[row]: float(cosines[row]) for row in np.argsort(-cosines)[:POOL]}
-        return Meanings(nearest, is_default_embedder(self._settings))
+        documents, is_summary = view.documents(), self._detail is not Detail.PASSAGE
+        spans = [(document, span) for document in documents for span in self._detail.spans(document.passage_count)]
+        cosines = np.concatenate(list(map(self._vectors_of, documents))) @ self._embed([question.text], True)[0]
+        nearest = [Near(*spans[row], float(cosines[row]), is_summary) for row in np.argsort(-cosines)[:POOL]]
+        return Meanings(nearest, is_default_embedder(self._settings), is_summarised=lambda _: is_summary)
+
+    def cosines(self, question: Question, refs: Sequence[PassageRef]) -> Sequence[float] | None:
+        texts = [meaning_text(each.passages[position], each.place.path, each.corpus) for each, position in refs]
+        return [float(row @ self._embed([question.text], True)[0]) for row in self._embed(texts, False)]
 
     def rerank(self, question: Question, texts: Iterable[str]) -> Sequence[float] | None:
         pairs = [(question.text, text) for text in texts]
@@ -81,8 +89,8 @@ class RememberedModels:
         return open_reranker(self._settings)
 
     def _embed_passages(self, document: Document) -> Vectors:
-        texts = [meaning_text(passage, document.place.path, document.corpus) for passage in document.passages]
-        return self._embed(texts, False)
+        texts = embedded_texts(document.passages, document.place.path, document.corpus, self._detail)
+        return self._embed(list(texts.values()), False)
 
     def _embed(self, texts: list[str], is_question: bool) -> Vectors:
         return self._recall(

@@ -1,12 +1,15 @@
 """Labelled questions and the vaults that they are about, read by the product's own readers."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import product
 from pathlib import Path
 
 import msgspec
 
+from benchmarks.calls import Corpus as LinkedFolder
 from muniment.features.library.documents import Document, corpus_of, file_document
+from muniment.features.library.library import PassageRef
 from muniment.features.search.candidates import Candidate
 from muniment.ingest.notes.catalog import NOTE_READERS
 from muniment.ingest.notes.genres import Genres
@@ -49,9 +52,23 @@ class QuestionSet:
         self.name = folder.name
         self.kind = "code" if self.name.startswith("code-") else "notes"
         self.questions = msgspec.json.Decoder(LabelledQuestion).decode_lines((folder / "questions.jsonl").read_bytes())
-        self.documents = list(_documents(folder / "vault" if (folder / "vault").exists() else corpora / self.name))
+        vault = folder / "vault" if (folder / "vault").exists() else corpora / self.name
+        self.documents = list(_documents(vault))
         if not self.documents:
             raise SystemExit(f"{self.name} has no vault folder, and no files in --corpora.")
+        self._calls = set(self._linked(vault)) if self.kind == "code" else set()
+
+    def calls_between(
+        self, callers: Sequence[PassageRef], others: Sequence[PassageRef]
+    ) -> Iterator[tuple[PassageRef, PassageRef]]:
+        return filter(self._calls.__contains__, product(callers, others))
+
+    def _linked(self, vault: Path) -> Iterator[tuple[PassageRef, PassageRef]]:
+        by_path = {document.place.path: document for document in self.documents}
+        for call in LinkedFolder(vault).calls():
+            source, target = by_path[call["file"]], by_path[call["target_file"]]
+            caller = PassageRef(source, source.position_of(call["line"]))
+            yield caller, PassageRef(target, target.position_of(call["target_start"]))
 
 
 def _documents(vault: Path) -> Iterator[Document]:

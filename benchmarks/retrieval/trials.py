@@ -30,7 +30,7 @@ class Trial(NamedTuple):
 def run_trials(questions: QuestionSet, helpers: Helpers) -> Iterator[Trial]:
     def ask(question: LabelledQuestion, library: Library) -> Findings:
         if questions.kind == "code":
-            return search_code(question.question, library.view(CODE_CORPORA), helpers)
+            return search_code(question.question, library.view(CODE_CORPORA), helpers, questions.calls_between)
         return search_notes(question.question, library.view(NOTE_CORPORA), helpers)
 
     def trial(question: LabelledQuestion, findings: Findings, is_small: bool) -> Trial:

@@ -74,6 +74,8 @@ def service(tmp_path_factory):
 def test_the_service_gives_what_the_models_give(service):
     texts = [f"note {number}" for number in range(70)]
     assert np.array_equal(ServiceClient(service, MODEL).embed(texts, False), LocalEmbedder(MODEL).embed(texts, False))
+    awaited = ServiceClient(service, MODEL).embed(texts[:3], False, is_awaited=True)
+    assert np.array_equal(awaited, LocalEmbedder(MODEL).embed(texts[:3], False))
     pairs = [("Where is the key?", "The key is in the drawer."), ("Where is the key?", "Bread needs salt.")]
     right, wrong = ServiceClient(service, Settings().rerank_model).rerank(pairs)
     assert right > 0 > wrong

@@ -169,6 +169,37 @@ def test_the_command_turns_to_code_when_the_notes_have_no_answer(vault):
     assert "shop/billing.py:9-10  fn:Invoice.total\n  │ def total(self):" in shown
 
 
+def test_a_joint_answer_calls_a_word_unknown_only_if_neither_half_has_it(vault):
+    answer = vault.call("ask", question="retry_charge stalls for a card of platinum")
+    unknown = {gap for half in (answer, answer["also"]) for gap in half["gaps"] if gap.startswith("Nothing searched")}
+    assert unknown == {'Nothing searched mentions "platinum".'}
+
+
+def test_of_two_equal_matches_the_one_that_a_match_calls_comes_first(make_vault):
+    helper = 'def work(text):\n    """Expand wildcards."""\n'
+    caller = "from second import work\n\n\ndef main(wildcards):\n    return work(wildcards)\n"
+    vault = make_vault({"first.py": helper, "second.py": helper, "main.py": caller})
+    assert cited(vault.call("code_ask", question="where are wildcards expanded"))[0] == "second.py:1-2"
+
+
+@pytest.mark.parametrize(
+    ("user", "text", "module"),
+    [
+        ("shop/cart.py", "from .coupons import redeem\ndef redeem_coupons():\n    redeem()\n", "shop/coupons/a.py"),
+        ("web/cart.ts", "import {\n  redeem,\n} from '../coupons.js'\nfunction redeem_coupons() {}\n", "coupons.ts"),
+    ],
+)
+def test_code_that_only_uses_a_module_which_is_not_indexed_grounds_nothing_about_it(make_vault, user, text, module):
+    vault = make_vault({user: text})
+    answer = vault.call("code_ask", question="redeem_coupons")
+    missing = f"{user} imports {module.removesuffix('/a.py').removesuffix('.ts')}, which is not indexed."
+    assert answer["groundedness"] == "weak" and missing in answer["gaps"]
+    vault.write({module: "LIMIT = 1\n"})
+    vault.catch_up()
+    answer = vault.call("code_ask", question="redeem_coupons", folder=user)
+    assert answer["groundedness"] == "grounded" and missing not in answer["gaps"]
+
+
 def test_a_superseded_decision_is_cited_with_a_warning(make_vault):
     vault = make_vault({"adr/1-queue.md": "---\nstatus: superseded\n---\n# Queue\n\nJobs go through RabbitMQ.\n"})
     assert "adr/1-queue.md is marked superseded, and may no longer hold." in ground(vault, "RabbitMQ jobs")["gaps"]

@@ -4,6 +4,8 @@ from contextlib import closing
 
 import pytest
 
+from muniment.embed.formats import PROBE
+from muniment.features.search.rank_code import EMBEDDED
 from muniment.graph.vectors import Sketches
 from tests.support.endpoints import embedding_endpoint
 from tests.support.vaults import ScratchHome, ScratchVault, eventually
@@ -38,6 +40,8 @@ def test_a_passage_is_found_by_meaning_with_no_word_in_common(vault):
     ("question", "allowed"),
     [
         ("When is the boiler serviced?", {"grounded"}),
+        ("How often does the dog get exercise?", {"weak"}),
+        ("Who painted the ceiling of the Sistine Chapel?", {"ungrounded"}),
         ("¿Cuántas horas reposa la masa del pan?", {"grounded"}),
         ("Which company insures the boiler?", {"weak", "ungrounded"}),
         ("¿Quién ganó la liga de fútbol en 1998?", {"ungrounded"}),
@@ -168,3 +172,63 @@ def test_without_the_reader_a_verdict_is_more_cautious_and_says_so(vault, tmp_pa
         assert not without.catch_up()["problems"]
         answer = ground(without, question)
     assert answer["groundedness"] == "weak" and any("reader is not available" in gap for gap in answer["gaps"])
+
+
+def sections(words):
+    return "".join(f"# Part {number}\n\n{word}\n\n" for number, word in enumerate(words))
+
+
+def test_a_large_vault_is_embedded_by_summaries_and_still_found_by_meaning(open_vault, endpoint):
+    files = {"home.md": sections(["granite"] * 16 + ["couch"] * 16), "garden.md": sections(["tulips"] * 3)}
+    vault, problems = open_vault(files | {"shop.md": sections(["spades", "tulips", "rakes"])}, embed_whole_up_to=20)
+    assert problems == {} and sorted(text for text in endpoint.texts if text != PROBE) == [
+        "garden.md\npart tulips",
+        "home.md\npart couch",
+        "home.md\npart granite",
+        "shop.md\npart spades tulips rakes",
+    ]
+    answer = ground(vault, "sofa")
+    assert "couch" in answer["answer_context"][0]["text"] and not answer["index_stale"]
+    [neighbour] = vault.call("aingle_note_context", note="garden.md", limit=1)["neighbors"]
+    assert neighbour["path"] == "shop.md" and "tulips" in neighbour["passage"]
+
+
+def test_in_a_large_vault_only_the_best_code_is_embedded_whole_and_only_once(open_vault, endpoint):
+    code = "".join(
+        f"def paint_{name}(wall):\n    return wall.{name}\n\n\n" for name in ["red", "green", "blue", "pink", "grey"]
+    )
+    vault, _ = open_vault({"paint.py": code}, embed_whole_up_to=2)
+    endpoint.texts.clear()
+    for _ in range(2):
+        assert "paint_blue" in vault.call("code_ask", question="paint a wall blue")["answer_context"][0]["text"]
+    assert sum("return wall" in text for text in endpoint.texts) == EMBEDDED
+
+
+def test_finer_vectors_are_kept_as_a_vault_grows_and_made_once_they_can_be_afforded(open_vault, endpoint):
+    vault, _ = open_vault({"a.md": sections(["red", "green"])}, embed_whole_up_to=3)
+    endpoint.texts.clear()
+    vault.write({"b.md": sections(["couch", "lamp"])})
+    vault.catch_up()
+    assert endpoint.texts == ["b.md\npart couch lamp"]
+    endpoint.texts.clear()
+    vault, _ = open_vault({}, embed_whole_up_to=4)
+    assert endpoint.texts == [PROBE, "Part 0\n# Part 0\n\ncouch", "Part 1\n# Part 1\n\nlamp"]
+    assert ground(vault, "sofa")["answer_context"][0]["lines"] == "1-3"
+
+
+def test_many_tests_do_not_cost_the_source_its_detail(open_vault, endpoint):
+    tests = "".join(f"def test_{name}():\n    assert run()\n\n\n" for name in ("start", "stop", "pause"))
+    open_vault({"app.py": "def run():\n    return 1\n", "tests/test_app.py": tests}, embed_whole_up_to=2)
+    assert endpoint.texts[1:] == [
+        "run\ndef run():\n    return 1",
+        "tests/test_app.py\ntest start assert run stop pause",
+    ]
+
+
+def test_an_answer_counts_the_files_that_lack_vectors_among_those_it_searched(open_vault, endpoint):
+    vault, _ = open_vault({"a.md": "red couch\n"})
+    endpoint.is_broken = True
+    vault.write({"b.md": "green rug\n", "c.md": "blue lamp\n", "app.py": "def run(): ...\n"})
+    vault.catch_up()
+    endpoint.is_broken = False
+    assert "Files that have no vectors yet were searched by keyword only: 2." in ground(vault, "sofa")["gaps"]

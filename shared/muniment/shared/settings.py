@@ -39,6 +39,8 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """What the endpoint's model wants before each question and each passage."""
     embed_url: str = ""
     """Muniment's own embedding service, which then runs the models. An endpoint goes before it for embedding."""
+    embed_whole_up_to: Count = 2000
+    """Notes, source or tests with more passages than this are embedded by summaries."""
     hnsw_from_passages: Count = 150_000
     """Fewer passages than this are searched exactly."""
     history_depth: Count = 2000

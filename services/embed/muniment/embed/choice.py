@@ -10,8 +10,8 @@ NO_MODEL = "none"
 
 
 class Embedder(Protocol):
-    def embed(self, texts: Sequence[str], is_question: bool) -> Vectors:
-        """Questions go ahead of passages. Raises `Unavailable`."""
+    def embed(self, texts: Sequence[str], is_question: bool, is_awaited: bool = False) -> Vectors:
+        """Questions, and passages that an answer awaits, go ahead of other passages. Raises `Unavailable`."""
 
 
 class Reranker(Protocol):

@@ -5,6 +5,8 @@ import sys
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+from functools import partial
 
 import numpy as np
 
@@ -33,16 +35,21 @@ class LocalEmbedder:
     def __init__(self, name: str) -> None:
         self._encoder = Encoder(name)
 
-    def embed(self, texts: Sequence[str], is_question: bool) -> Vectors:
-        if not is_question:
-            # The longest go first, so that no core stands idle while another finishes a long one.
-            jobs = {text: _bulk_threads.submit(self._passage, text) for text in sorted(set(texts), key=len)[::-1]}
-            return np.array([jobs[text].result() for text in texts])
-        with PRIORITY.answering():
-            return np.array([self._vector(self._encoder.usage.question_prefix + text) for text in texts])
+    def embed(self, texts: Sequence[str], is_question: bool, is_awaited: bool = False) -> Vectors:
+        usage = self._encoder.usage
+        if is_question:
+            with PRIORITY.answering():
+                return np.array([self._vector(usage.question_prefix + text) for text in texts])
+        # The longest go first, so that no core stands idle while another finishes a long one.
+        ordered = sorted(set(texts), key=len, reverse=True)
+        with PRIORITY.answering() if is_awaited else nullcontext():
+            threads = _question_threads if is_awaited else _bulk_threads
+            vectors = dict(zip(ordered, threads.map(partial(self._passage, is_awaited), ordered), strict=True))
+        return np.array([vectors[text] for text in texts])
 
-    def _passage(self, text: str) -> Vectors:
-        PRIORITY.wait_for_turn()
+    def _passage(self, is_awaited: bool, text: str) -> Vectors:
+        if not is_awaited:
+            PRIORITY.wait_for_turn()
         return self._vector(self._encoder.usage.passage_prefix + text)
 
     def _vector(self, text: str) -> Vectors:

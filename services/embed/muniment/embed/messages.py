@@ -13,6 +13,7 @@ class EmbedRequest(Struct):
     model: str
     texts: Annotated[list[str], Meta(min_length=1, max_length=MOST_ITEMS)]
     is_question: bool = False
+    is_awaited: bool = False
 
 
 class EmbedReply(Struct):

@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import httpx2
 import msgspec
@@ -44,9 +44,9 @@ class _Server:
         # Plain HTTP is for this machine and its neighbours, and a proxy in between would read the vault's text.
         self._client = httpx2.Client(headers=headers, trust_env=url.startswith("https:"))
 
-    def post(self, path: str, request: object, reply: type[Reply], is_question: bool) -> Reply:
-        pauses = iter(() if is_question else BULK_PAUSES)
-        body, seconds = msgspec.json.encode(request), QUESTION_SECONDS if is_question else BULK_SECONDS
+    def post(self, path: str, request: object, reply: type[Reply], is_awaited: bool) -> Reply:
+        pauses = iter(() if is_awaited else BULK_PAUSES)
+        body, seconds = msgspec.json.encode(request), QUESTION_SECONDS if is_awaited else BULK_SECONDS
         try:
             while (response := self._client.post(self._url + path, content=body, timeout=seconds)).status_code in BUSY:
                 if (pause := next(pauses, None)) is None:
@@ -70,9 +70,9 @@ class ServiceClient:
     def __init__(self, url: str, model: str) -> None:
         self._server, self._model = _Server(url, "embed_url"), model
 
-    def embed(self, texts: Sequence[str], is_question: bool) -> Vectors:
-        requests = (EmbedRequest(self._model, batch, is_question) for batch in batched(texts, MOST_ITEMS))
-        replies = (self._server.post("/embed", request, EmbedReply, is_question) for request in requests)
+    def embed(self, texts: Sequence[str], is_question: bool, is_awaited: bool = False) -> Vectors:
+        requests = (EmbedRequest(self._model, batch, is_question, is_awaited) for batch in batched(texts, MOST_ITEMS))
+        replies = (self._server.post("/embed", request, EmbedReply, is_question or is_awaited) for request in requests)
         return np.array([np.frombuffer(vector, "<f4") for reply in replies for vector in reply.vectors])
 
     def rerank(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
@@ -91,6 +91,11 @@ class _Embeddings(msgspec.Struct):
     data: list[_Embedding]
 
 
+class _Use(NamedTuple):
+    prefix: str
+    is_awaited: bool
+
+
 class EndpointEmbedder:
     """Nothing tells how long a text its model takes. So one that is refused is cut up, and gets its pieces' mean."""
 
@@ -98,34 +103,35 @@ class EndpointEmbedder:
         self._server = _Server(settings.embed_endpoint, "embed_endpoint", _read_key(settings.embed_key_file))
         self._settings = settings
 
-    def embed(self, texts: Sequence[str], is_question: bool) -> Vectors:
-        return np.concatenate([self._embed_batch(batch, is_question) for batch in batched(texts, MOST_ITEMS)])
+    def embed(self, texts: Sequence[str], is_question: bool, is_awaited: bool = False) -> Vectors:
+        prefix = self._settings.embed_question_prefix if is_question else self._settings.embed_passage_prefix
+        use = _Use(prefix, is_question or is_awaited)
+        return np.concatenate([self._embed_batch(batch, use) for batch in batched(texts, MOST_ITEMS)])
 
-    def _embed_batch(self, texts: Sequence[str], is_question: bool) -> Vectors:
+    def _embed_batch(self, texts: Sequence[str], use: _Use) -> Vectors:
         try:
-            return self._request(texts, is_question)
+            return self._request(texts, use)
         except _Refused:
             if len(texts) > 1:
-                return np.concatenate([self._embed_batch([text], is_question) for text in texts])
+                return np.concatenate([self._embed_batch([text], use) for text in texts])
             [text], middle = texts, len(texts[0]) // 2
             if len(text) <= SHORTEST_PIECE:
-                return self._give_up(is_question)
+                return self._give_up(use)
             cut = text.rfind(" ", middle // 2, middle) + 1 or middle
-            return unit(self._embed_batch([text[:cut], text[cut:]], is_question).sum(axis=0, keepdims=True))
+            return unit(self._embed_batch([text[:cut], text[cut:]], use).sum(axis=0, keepdims=True))
 
-    def _give_up(self, is_question: bool) -> Vectors:
+    def _give_up(self, use: _Use) -> Vectors:
         """A vector of zeros, which is like nothing. But a server that refuses the probe too has a fault of its own."""
         try:
-            usual = self._request([PROBE], is_question)
+            usual = self._request([PROBE], use)
         except _Refused as refusal:
             raise Unavailable(f"{refusal} It said: {refusal.reason}") from None
         log.warning("The endpoint refused a short text, which will be found by keyword only")
         return np.zeros_like(usual)
 
-    def _request(self, texts: Sequence[str], is_question: bool) -> Vectors:
-        prefix = self._settings.embed_question_prefix if is_question else self._settings.embed_passage_prefix
-        request = {"model": self._settings.embed_model, "input": [prefix + text for text in texts]}
-        reply = self._server.post("/embeddings", request, _Embeddings, is_question)
+    def _request(self, texts: Sequence[str], use: _Use) -> Vectors:
+        request = {"model": self._settings.embed_model, "input": [use.prefix + text for text in texts]}
+        reply = self._server.post("/embeddings", request, _Embeddings, use.is_awaited)
         rows = [each.embedding for each in sorted(reply.data, key=lambda each: each.index)]
         if len(rows) != len(texts) or len(set(map(len, rows))) != 1 or not rows[0]:
             raise self._server.failure("did not give one vector for each text")

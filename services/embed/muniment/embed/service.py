@@ -36,6 +36,7 @@ def make_app(
 ) -> FastAPI:
     # Questions have queues of their own, so they never wait behind bulk work, and the models pause that for them.
     questions = Batcher[str, Vectors](lambda texts: embedder.embed(texts, is_question=True), QUESTIONS)
+    awaited = Batcher[str, Vectors](lambda texts: embedder.embed(texts, is_question=False, is_awaited=True), QUESTIONS)
     bulk = Batcher[str, Vectors](lambda texts: embedder.embed(texts, is_question=False), bulk_limits)
     pairs = Batcher(reranker.rerank, QUESTIONS) if reranker else None
     readings = Batcher(reader.read, QUESTIONS) if reader else None
@@ -46,7 +47,8 @@ def make_app(
         asked = await _read(request, EmbedRequest, settings.max_request_bytes)
         if asked.model != settings.embed_model:
             raise NotFound(f"This service embeds with {settings.embed_model}.")
-        vectors = await _results((questions if asked.is_question else bulk).submit(asked.texts))
+        queue = questions if asked.is_question else awaited if asked.is_awaited else bulk
+        vectors = await _results(queue.submit(asked.texts))
         return _json(EmbedReply([vector.astype("<f4").tobytes() for vector in vectors]))
 
     @app.post("/rerank")
@@ -65,7 +67,7 @@ def make_app(
 
     @app.get("/healthz")
     async def health() -> Response:
-        queues = {"questions": questions, "bulk": bulk, "pairs": pairs, "readings": readings}
+        queues = {"questions": questions, "awaited": awaited, "bulk": bulk, "pairs": pairs, "readings": readings}
         counts = {
             name: {"batches": queue.batches, "items": queue.items, "refusals": queue.refusals}
             for name, queue in queues.items()

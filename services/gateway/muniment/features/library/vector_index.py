@@ -9,12 +9,12 @@ import numpy as np
 
 from muniment.embed.formats import Vectors
 from muniment.engine.vault import Vault
-from muniment.features.library.documents import Corpus, corpus_of
+from muniment.features.library.documents import Corpus
 from muniment.features.library.models import Models
+from muniment.features.library.summaries import Detail
 from muniment.graph.catalog import File
 from muniment.graph.sketching import Sketcher, space_around
 from muniment.graph.vectors import Sketch, Sketches
-from muniment.ingest.code.catalog import is_test_path
 from muniment.ingest.readers import READER_VERSION
 
 CORPUS_NUMBERS = {Corpus.NOTES: 1, Corpus.CODE: 2, Corpus.TEXT: 3}
@@ -24,17 +24,8 @@ SHORTLIST = 200
 OTHER_MODEL = "The vectors are another model's. Run `muniment store rebuild`."
 
 
-class PendingFile(NamedTuple):
-    """A file that lacks vectors. They sort in the order of work, and otherwise by their keyed ids, so at random."""
-
-    is_test: bool
-    corpus: int
-    id: int
-    file: File
-
-
 class Embedded(NamedTuple):
-    """One passage, ready to be sketched."""
+    """One passage, or the run that starts with it, ready to be sketched."""
 
     file: int
     position: int
@@ -53,7 +44,10 @@ class VectorIndex:
         self._snapshot = vault.snapshot
         self._vault = vault
         self._lock = threading.Lock()
-        self._pending: dict[int, PendingFile] = {}
+        self._pending: set[int] = set()
+        self._lacking: frozenset[int] | None = None
+        self._summarised: dict[int, Detail] = {}
+        self._summarised_notes: set[int] = set()
         self._sketchers: dict[int, Sketcher] = {}
         self._stamps: dict[int, int] = {}
         self._removed: set[int] = set()
@@ -74,22 +68,33 @@ class VectorIndex:
         return not self._sketchers
 
     @property
+    def is_summarised(self) -> bool:
+        """Whether any file has summaries in place of a vector for each passage."""
+        return bool(self._summarised)
+
+    @property
+    def summarises_notes(self) -> bool:
+        return bool(self._summarised_notes)
+
+    @property
     def average_cosine(self) -> float:
         """Of two passages at random. That is the squared length of their centre."""
         return min((float(each.centre @ each.centre) for each in self._sketchers.values()), default=0)
 
-    def pending(self, corpus: Corpus | None = None) -> list[PendingFile]:
-        with self._current():
-            return [each for each in self._pending.values() if corpus is None or each.corpus == CORPUS_NUMBERS[corpus]]
-
     def lacking(self) -> frozenset[int]:
+        """The ids of the files that have no current vectors."""
         with self._current():
-            return frozenset(self._pending)
+            if self._lacking is None:
+                self._lacking = frozenset(self._pending)
+            return self._lacking
+
+    def detail_of(self, file: int) -> Detail:
+        return self._summarised.get(file, Detail.PASSAGE)
 
     def nearest(
         self, corpus: Corpus, vector: Vectors, files: Collection[int] | None = None, shortlist: int = SHORTLIST
     ) -> dict[tuple[int, int], float]:
-        """The cosines of the nearest passages, by file and position."""
+        """The cosines of the nearest vectors, by file and the position of the first passage that each stands for."""
         number = CORPUS_NUMBERS.get(corpus, 0)
         if (sketcher := self._sketchers.get(number)) is None or len(sketcher.centre) != len(vector):
             return {}
@@ -101,19 +106,20 @@ class VectorIndex:
             }
 
     def of_files(self, files: Collection[int]) -> dict[int, Vectors]:
-        """A row for each passage, in order. Files whose vectors are not current are left out."""
+        """A row for each vector, in order. Files whose vectors are not current are left out."""
         found = self.sketches.of_files([] if self.is_of_another_model else set(files) - self.lacking())
         rows: dict[int, list[int]] = {}
         for row in sorted(range(len(found.passages)), key=found.passages.__getitem__):
             rows.setdefault(found.passages[row][0], []).append(row)
         return {file: found.matrix[of_file] for file, of_file in rows.items()}
 
-    def store(self, pending: Sequence[PendingFile], passages: Sequence[Embedded], model: str) -> None:
-        """Store the sketches of some files of one corpus. `model` is the identity of what made the vectors."""
-        corpus = pending[0].corpus
-        bits = self._sketch(corpus, model, np.array([passage.vector for passage in passages])) if passages else []
-        sketches = [Sketch(each.file, each.position, each.vector_id, b) for each, b in zip(passages, bits, strict=True)]
-        stamps = {each.id: self._stamp(each.file) for each in pending}
+    def store(
+        self, corpus: int, files: Sequence[File], detail: Detail, embedded: Sequence[Embedded], model: str
+    ) -> None:
+        """`model` is the identity of what made the vectors."""
+        bits = self._sketch(corpus, model, np.array([each.vector for each in embedded])) if embedded else []
+        sketches = [Sketch(each.file, each.position, each.vector_id, b) for each, b in zip(embedded, bits, strict=True)]
+        stamps = {file.id: self._stamp(file) ^ detail for file in files}
         self.sketches.replace(corpus, stamps, sketches)
         self._stamps |= stamps
         self._review(stamps)
@@ -170,22 +176,23 @@ class VectorIndex:
         """Compare these files, as the snapshot has them, with what is stored."""
         for id in ids:
             file = self._snapshot.file(id)
-            if file and self._stamps.get(id) != self._stamp(file):
-                self._pending[id] = _pending_file(file)
-            else:
-                self._pending.pop(id, None)
-            if file is None and id in self._stamps:
-                self._removed.add(id)
-            else:
-                self._removed.discard(id)
-        self._version += 1
+            detail = self._stamps[id] ^ self._stamp(file) if file and id in self._stamps else None
+            is_current = detail is not None and 0 <= detail < len(Detail)
+            self._summarised.pop(id, None)
+            if is_current and detail:
+                self._summarised[id] = Detail(detail)
+            _keep_if(self._pending, id, file and not is_current)
+            _keep_if(self._summarised_notes, id, file and file.version.is_note and id in self._summarised)
+            _keep_if(self._removed, id, file is None and id in self._stamps)
+        self._version, self._lacking = self._version + 1, None
 
     def _stamp(self, file: File) -> int:
+        """Of its content. A stored one differs from this in its lowest bits, by the number of its detail."""
         return self._vault.store.keys.id(f"{file.version.content_hash.hex()} {file.version.reader} {READER_VERSION}")
 
 
-def _pending_file(file: File) -> PendingFile:
-    corpus = corpus_of(file.version.is_note, file.version.symbol_count)
-    return PendingFile(
-        corpus is not Corpus.NOTES and is_test_path(file.place.path), CORPUS_NUMBERS[corpus], file.id, file
-    )
+def _keep_if(ids: set[int], id: int, condition: object) -> None:
+    if condition:
+        ids.add(id)
+    else:
+        ids.discard(id)

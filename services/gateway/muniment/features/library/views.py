@@ -196,6 +196,10 @@ class View:
         """Those that have any text. This costs an object for each, so narrow a large view first."""
         return list(map(self.contents.numbered, np.flatnonzero(self._with_text).tolist()))
 
+    def count_of(self, ids: Collection[int]) -> int:
+        """How many of these files it has that have any text."""
+        return int(np.isin(self.contents.layout.ids[self._with_text], np.fromiter(ids, np.int64, len(ids))).sum())
+
     def named(self, names: Collection[str]) -> list[Document]:
         """The documents with any of these file names."""
         endings, places = tuple(names), self.contents.layout.places if names else []

@@ -20,12 +20,10 @@ def neighbours_of(context: Context, name: str, limit: int) -> NoteContext:
     scores = {note: score for note, score in vectors.nearest(centre, limit + 1).items() if note != card.file.id}
     files = list(filter(None, map(context.file, scores)))[:limit]
     linked = graph.linked_with(card.file.id) if card.file.id in graph.cards else []
-    passages, rows = context.vault.store.contents.passages_of(files), nearness.vectors([file.id for file in files])
+    passages = context.vault.store.contents.passages_of([card.file, *files])
     neighbours = []
     for file in files:
-        # A note that has just changed has no vectors for its new passages yet.
-        if file.id in rows and len(rows[file.id]) == len(passages[file.id]):
-            best = passages[file.id][int((rows[file.id] @ centre).argmax())]
+        if best := nearness.nearest_passage(file.id, passages[file.id], centre, passages[card.file.id]):
             citation = line_span(best.start, best.end), file.action.hex()
             path = name_of(context, file.place)
             neighbours.append(Neighbour(path, scores[file.id], best.text, *citation, file.id in linked))

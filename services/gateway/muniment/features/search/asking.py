@@ -16,7 +16,7 @@ from muniment.features.search.dates import Dates
 from muniment.features.search.retrieval import CODE_CORPORA, NOTE_CORPORA
 from muniment.features.search.schemas import Ask, CodeGrounding, Grounding, JointGrounding
 from muniment.features.search.scope import Scope
-from muniment.features.search.search import TRY_CODE, Search
+from muniment.features.search.search import Search
 from muniment.features.search.spans import DatedQuestion, dated_question, span_between
 from muniment.features.search.verdict import Groundedness
 from muniment.shared.errors import BadInput
@@ -34,8 +34,8 @@ def ask_code(context: Context, asked: Ask) -> CodeGrounding:
 
 def ask_both(context: Context, asked: Ask) -> JointGrounding:
     """Each verdict speaks only for the kind of passage that it was fitted to, and neither hides the other."""
-    of_notes, of_code = ground(context, asked), _answer(context, asked, (Corpus.CODE, Corpus.TEXT))
-    of_notes.gaps = [gap for gap in of_notes.gaps if gap != TRY_CODE]
+    of_notes = _answer(context, asked, NOTE_CORPORA, beside=[Corpus.CODE])
+    of_code = _answer(context, asked, (Corpus.CODE, Corpus.TEXT), beside=[Corpus.NOTES])
     surest_first = list(Groundedness)
     first, second = sorted((of_notes, of_code), key=lambda each: surest_first.index(Groundedness(each.groundedness)))
     # Both search configuration.
@@ -52,7 +52,7 @@ def check_question(question: str, max_chars: int) -> None:
         raise BadInput(f"A question may have at most {max_chars:,} characters. Shorten it.")
 
 
-def _answer(context: Context, asked: Ask, corpora: Sequence[Corpus]) -> Grounding:
+def _answer(context: Context, asked: Ask, corpora: Sequence[Corpus], beside: Sequence[Corpus] = ()) -> Grounding:
     require_at_most("k", asked.k, context.settings.max_k)
     filters = read_filters(context, asked.folder, asked.tag, asked.properties, asked.source_id)
     span = span_between(asked.since, asked.until, date.today())
@@ -61,7 +61,7 @@ def _answer(context: Context, asked: Ask, corpora: Sequence[Corpus]) -> Groundin
         check_question(asked.question, context.settings.max_question_chars)
     dated = None if span else dated_question(asked.question, date.today())
     dates = Dates(context, waits_for_history=bool(span or dated))
-    scope = Scope(open_library(context.vault, context.snapshot), corpora, filters, dates, span)
+    scope = Scope(open_library(context.vault, context.snapshot), corpora, filters, dates, span, searched_beside=beside)
     if dated:
         return _answer_dated(context, asked, scope, dated)
     search = Search(context, asked, scope)

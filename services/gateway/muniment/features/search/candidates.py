@@ -1,7 +1,7 @@
 """Passages that may answer a question, gathered by keyword and by meaning, and what can be read off each."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress, pairwise
@@ -9,11 +9,15 @@ from typing import NamedTuple
 
 from muniment.features.library.documents import UNFILED, Document
 from muniment.features.library.library import PassageRef, View
+from muniment.features.library.nearness import Near
 from muniment.features.search.question import Question
 from muniment.graph.keywords.terms import analyzer
 from muniment.shared.outline import Passage
 
 POOL = 50
+LEAST_SPREAD = 0.1
+# Each of this many nearest summaries puts a passage forward even if keywords found none in its run.
+REPRESENTED = 10
 EXCERPT_CHARS = 450
 NEAR_TERMS = 3
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
@@ -27,12 +31,25 @@ class Sentence(NamedTuple):
 class Meanings(NamedTuple):
     """What the vectors say of one question."""
 
-    cosines: Mapping[PassageRef, float]
-    """Of the nearest passages, best first."""
+    nearest: Sequence[Near]
+    """Best first."""
     is_of_default_model: bool
     """Each model has a scale of its own, and verdicts are calibrated for this one's alone."""
     lacking: frozenset[int] = frozenset()
     """The ids of the documents that have no vectors yet."""
+    is_summarised: Callable[[int], bool] = lambda _: False
+    """Takes a document's id."""
+
+    @property
+    def cosines(self) -> dict[PassageRef, float]:
+        """Best first. A summary's cosine stands for each of its passages."""
+        return {PassageRef(each.document, at): each.cosine for each in self.nearest for at in each.positions}
+
+    @property
+    def spread(self) -> float:
+        """From the nearest to the last of the pool. A few cosines may all lie close together by chance."""
+        spread = self.nearest[0].cosine - self.nearest[-1].cosine if self.nearest else 0
+        return spread if len(self.nearest) >= POOL and spread else max(spread, LEAST_SPREAD)
 
 
 @dataclass(eq=False)
@@ -41,7 +58,10 @@ class Candidate:
     ref: PassageRef
     score: float = 0
     keyword_score: float = 0
+    meaning_score: float = 0
     reranker_score: float | None = None
+    cosine: float | None = None
+    """Of its own vector, where that is known."""
 
     @property
     def document(self) -> Document:
@@ -119,18 +139,24 @@ class Candidate:
 
 
 def fuse(
-    question: Question, keywords: Mapping[PassageRef, float], meanings: Meanings | None, meaning_weight: float
+    question: Question,
+    view: View,
+    keywords: Mapping[PassageRef, float],
+    meanings: Meanings | None,
+    meaning_weight: float,
 ) -> dict[PassageRef, Candidate]:
     """Blend the two sides' scores, each stretched over 0 to 1. A passage with no vector is not held back for it."""
     by_keyword = _stretched(keywords)
-    by_meaning = _stretched(meanings.cosines) if meanings else {}
+    near = _near_passages(question, view, keywords, meanings.nearest) if meanings else {}
     candidates = {}
-    for ref in by_keyword | by_meaning:
+    for ref in dict.fromkeys([*keywords, *near]):
+        candidate = candidates[ref] = Candidate(question, ref, keyword_score=keywords.get(ref, 0))
         keyword = by_keyword.get(ref, 0)
+        if meanings and ref in near:
+            candidate.meaning_score = 1 - (meanings.nearest[0].cosine - near[ref].cosine) / meanings.spread
+            candidate.cosine = None if near[ref].is_summary else near[ref].cosine
         has_vector = meanings and ref.document.id not in meanings.lacking and ref.document.corpus not in UNFILED
-        meaning = by_meaning.get(ref, 0) if has_vector else keyword
-        score = keyword + meaning_weight * (meaning - keyword)
-        candidates[ref] = Candidate(question, ref, score, keywords.get(ref, 0))
+        candidate.score = keyword + meaning_weight * (candidate.meaning_score - keyword) if has_vector else keyword
     return candidates
 
 
@@ -141,6 +167,27 @@ def read_coverage(question: Question, view: View, candidates: Iterable[Candidate
     weights = [word.weight for word in question.words]
     for candidate, holds in zip(indexed, holding.T.tolist(), strict=True):
         candidate.coverage = sum(compress(weights, holds)) / (question.weight or 1)
+
+
+def _near_passages(
+    question: Question, view: View, keywords: Mapping[PassageRef, float], nearest: Sequence[Near]
+) -> dict[PassageRef, Near]:
+    """A summary cannot tell which of its passages is meant, so the question's words do."""
+    quoted = (each for rank, each in enumerate(nearest) if rank < REPRESENTED or not each.is_summary)
+    opened = set(view.open(each.document for each in quoted))
+    found: dict[PassageRef, Near] = {}
+    for rank, near in enumerate(nearest):
+        document, positions = near.document, near.positions
+        if not near.is_summary:
+            refs = [PassageRef(document, positions.start)] if document in opened else []
+        else:
+            refs = [ref for ref in keywords if ref.document is document and ref.position in positions]
+            if not refs and rank < REPRESENTED and document in opened:
+                run = [PassageRef(document, position) for position in positions]
+                holding = view.holding(run, [word.forms for word in question.words])
+                refs = [run[int(([word.weight for word in question.words] @ holding).argmax())]]
+        found |= dict.fromkeys(refs, near)
+    return found
 
 
 def scored_like(

@@ -5,7 +5,6 @@ that finds no passage better than the rest, a name that the best passage does no
 """
 
 import math
-from itertools import islice
 from statistics import fmean
 
 from muniment.features.library.documents import UNFILED
@@ -16,6 +15,7 @@ from muniment.features.search.rank_notes import RERANKED
 
 Evidence = dict[str, float]
 JUDGED = 5
+LEADING = 3
 RIVALS = 10
 # A long question that is well matched is no surer for being longer still.
 MOST_MATCHED_WEIGHT = 5.0
@@ -24,7 +24,7 @@ MOST_COUNTED_WORDS = 8
 UNRELATED_SCORE = -11.0
 
 
-def measure_notes(question: Question, ranked: list[Candidate]) -> Evidence:
+def measure_notes(question: Question, ranked: list[Candidate], meanings: Meanings | None) -> Evidence:
     best = ranked[:JUDGED]
     coverage = max(candidate.coverage for candidate in best)
     keyword_scores = sorted((candidate.keyword_score for candidate in ranked), reverse=True) + [0] * RIVALS
@@ -39,6 +39,10 @@ def measure_notes(question: Question, ranked: list[Candidate]) -> Evidence:
     if scores := [candidate.reranker_score for candidate in ranked if candidate.reranker_score is not None]:
         evidence["reranker_best"] = max(scores)
         evidence["reranker_mean"] = fmean(scores + [UNRELATED_SCORE] * (RERANKED - len(scores)))
+    # To an English model, all texts in another language are alike.
+    is_comparable = meanings and meanings.is_of_default_model and question.language == "english"
+    if meanings and is_comparable and any(candidate.meaning_score == 1 for candidate in best):
+        evidence["nearest_cosine"] = meanings.nearest[0].cosine
     return evidence
 
 
@@ -62,10 +66,9 @@ def measure_code(question: Question, ranked: list[Candidate], meanings: Meanings
         "file_name": max(name_match(question, candidate.document.name) for candidate in best),
         "symbol_name": max(map(symbol_match, best)),
     }
-    has_vector = is_filed and meanings and ranked[0].document.id not in meanings.lacking
-    if has_vector and meanings and meanings.cosines and meanings.is_of_default_model:
-        evidence["cosine"] = fmean(islice(meanings.cosines.values(), JUDGED))
-        evidence["first_cosine"] = meanings.cosines.get(ranked[0].ref, min(meanings.cosines.values()))
+    is_comparable = is_filed and meanings and meanings.nearest and meanings.is_of_default_model
+    if meanings and is_comparable and (first := _cosine_of(ranked[0], meanings)) is not None:
+        evidence["cosine"] = max(first, *(each.cosine or first for each in ranked[:LEADING]))
     return evidence
 
 
@@ -75,6 +78,13 @@ def unknown_words(question: Question) -> list[Word]:
 
 def missing_words(candidate: Candidate) -> list[Word]:
     return [word for word in candidate.question.words if not word.is_in(candidate.terms)]
+
+
+def _cosine_of(candidate: Candidate, meanings: Meanings) -> float | None:
+    """A passage that has a vector, and is not among the nearest, is at best as near as the last of those."""
+    id = candidate.document.id
+    is_far = candidate.cosine is None and id not in meanings.lacking and not meanings.is_summarised(id)
+    return meanings.nearest[-1].cosine if is_far else candidate.cosine
 
 
 def _concentration(ranked: list[Candidate], passage_count: int) -> float:

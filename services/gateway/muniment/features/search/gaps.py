@@ -9,15 +9,16 @@ from muniment.features.search.candidates import Candidate
 from muniment.features.search.evidence import missing_words, unknown_words
 from muniment.features.search.question import Word
 from muniment.features.search.retrieval import Findings
+from muniment.features.search.scope import Scope
 from muniment.features.search.verdict import Groundedness
 from muniment.shared.terminal import one_line
 
 MOST_LISTED = 8
 
 
-def gaps_in(findings: Findings, groundedness: Groundedness) -> list[str]:
+def gaps_in(findings: Findings, groundedness: Groundedness, scope: Scope) -> list[str]:
     """Even a grounded answer lists the words that occur nowhere: one of them may be the very thing asked for."""
-    unknown = unknown_words(findings.question)
+    unknown = [word for word in unknown_words(findings.question) if not scope.is_mentioned_beside(word.forms)]
     missing = [word for best in findings.ranked[:1] for word in missing_words(best) if word not in unknown]
     if groundedness is Groundedness.GROUNDED:
         missing = [word for word in missing if word.is_name]

@@ -3,15 +3,20 @@
 from collections.abc import Iterable, Sequence
 
 from muniment.embed.choice import is_default_embedder
-from muniment.embed.formats import Reading
+from muniment.embed.formats import Reading, Vectors
+from muniment.engine.snapshot import Snapshot
 from muniment.engine.vault import Vault
-from muniment.features.library.library import View
+from muniment.engine.views import memo, shared
+from muniment.features.library.documents import meaning_text
+from muniment.features.library.library import PassageRef, View
 from muniment.features.library.models import Models
-from muniment.features.library.nearness import nearest_refs
+from muniment.features.library.nearness import nearest_in
+from muniment.features.library.summaries import Detail
 from muniment.features.library.vector_index import OTHER_MODEL, VectorIndex
 from muniment.features.search.candidates import POOL, Meanings
 from muniment.features.search.question import Question
 from muniment.shared.errors import Unavailable
+from muniment.shared.recent import Recent
 from muniment.shared.settings import Settings
 
 # The default models read English best, other Latin scripts tolerably, and the rest not at all.
@@ -19,24 +24,33 @@ LATIN_ONLY = frozenset({Settings().embed_model, Settings().rerank_model})
 # A served vault answers at once without a model that is still loading. A single command has nothing better to do.
 SERVED_WAIT_SECONDS = 0.5
 COMMAND_WAIT_SECONDS = 20
+MOST_REMEMBERED_VECTORS = 4000
+
+
+@shared
+@memo
+def _asked_about(_: Snapshot, _model: str) -> Recent[str, Vectors]:
+    """The vectors of passages that were embedded for an answer, by their text."""
+    return Recent(MOST_REMEMBERED_VECTORS)
 
 
 class VaultHelpers:
     def __init__(self, vault: Vault, view: View, shows_causes: bool) -> None:
         self.shortfalls: list[str] = []
-        self._settings = vault.settings
+        self._settings, self._snapshot = vault.settings, vault.snapshot
+        self._question_vectors: dict[str, Vectors] = {}
         self._models = vault.shared.service(Models)
         self._index = vault.service(VectorIndex)
         self._shows_causes = shows_causes
         self._wait_seconds = SERVED_WAIT_SECONDS if vault.is_served else COMMAND_WAIT_SECONDS
         self._uses_models = vault.wants_vectors or not (vault.is_served or self._index.is_empty)
         self._lacking = self._index.lacking()
-        is_lacking = any(document and document.passage_count for document in map(view.document, self._lacking))
-        self.is_stale = is_lacking or self._index.is_of_another_model
+        lacking_count = view.count_of(self._lacking) if self._lacking else 0
+        self.is_stale = bool(lacking_count) or self._index.is_of_another_model
         if self._index.is_of_another_model:
             self.shortfalls.append(f"Searched by keyword only. {OTHER_MODEL}")
-        elif is_lacking and self._uses_models:
-            self.shortfalls.append("Some files have no vectors yet, and were searched by keyword only.")
+        elif lacking_count and self._uses_models:
+            self.shortfalls.append(f"Files that have no vectors yet were searched by keyword only: {lacking_count:,}.")
         elif not self._uses_models and not view.contents.is_empty:
             self.shortfalls.append("Searched by keyword only, as vectors are skipped or not built.")
 
@@ -53,7 +67,24 @@ class VaultHelpers:
             self.is_stale = True
             self.shortfalls.append(f"Searched by keyword only. {OTHER_MODEL}")
             return None
-        return Meanings(nearest_refs(index, view, vector, limit), is_default_embedder(self._settings), self._lacking)
+        self._question_vectors[question.text] = vector
+        nearest, is_default = nearest_in(index, view, vector, limit), is_default_embedder(self._settings)
+        return Meanings(nearest, is_default, self._lacking, lambda id: index.detail_of(id) is not Detail.PASSAGE)
+
+    def cosines(self, question: Question, refs: Sequence[PassageRef]) -> Sequence[float] | None:
+        texts = [meaning_text(each.passages[position], each.place.path, each.corpus) for each, position in refs]
+        remembered = _asked_about(self._snapshot, self._models.embedder_identity)
+        vectors = {text: vector for text in texts if (vector := remembered.get(text)) is not None}
+        if missing := [text for text in texts if text not in vectors]:
+            try:
+                fresh = self._models.embedder.within(0).embed(missing, is_question=False, is_awaited=True)
+            except Unavailable as error:
+                self._fall_short("The verdict rests on keywords alone, as the embedding model is not available.", error)
+                return None
+            vectors |= zip(missing, fresh, strict=True)
+            for text in missing:
+                remembered.put(text, vectors[text], 1)
+        return [float(vectors[text] @ self._question_vectors[question.text]) for text in texts]
 
     def rerank(self, question: Question, texts: Iterable[str]) -> Sequence[float] | None:
         if not self._can_read(self._settings.rerank_model, question):

@@ -5,18 +5,27 @@ A reranker trained on prose ranks code worse than this does, so none is asked.
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from muniment.features.library.documents import UNFILED, Corpus, Document, SideRole
-from muniment.features.library.library import View
+from muniment.features.library.library import PassageRef, View
 from muniment.features.search.candidates import POOL, Candidate, Meanings, best_first, fuse, read_coverage, scored_like
 from muniment.features.search.imports import is_mainly_imports
 from muniment.features.search.question import OPENING_CHARS, Question, asks_about_the_past
 from muniment.graph.keywords.terms import analyzer, fold, parts, words
 from muniment.shared.outline import Symbol
 
+Calls = Callable[[Sequence[PassageRef], Sequence[PassageRef]], Iterable[tuple[PassageRef, PassageRef]]]
+"""Each pair of one of the first passages and one of the second that it calls."""
+Cosines = Callable[[Question, Sequence[PassageRef]], Sequence[float] | None]
+"""Embeds passages for this one answer. None if that cannot be done."""
+
 MEANING_WEIGHT = 0.5
+CALLER_WEIGHT = 0.4
+CALLERS = 10
+# Where vectors are of summaries, this many of the best passages are embedded for the answer, and ordered again.
+EMBEDDED = 4
 DEFINITION_WEIGHT = 2.0
 SYMBOL_NAME_WEIGHT = 0.3
 COVERAGE_WEIGHT = 0.6
@@ -39,16 +48,17 @@ ASKING_FOR = {
 
 
 def rank_code(
-    question: Question, view: View, unfiled: Sequence[Document], meanings: Meanings | None
+    question: Question, view: View, unfiled: Sequence[Document], meanings: Meanings | None, calls: Calls
 ) -> list[Candidate]:
     terms = question.search_terms
     keywords = view.refs(view.keywords.search(terms, POOL))
     keywords |= scored_like(keywords, question, unfiled, LEAST_UNFILED_COVERAGE)
-    candidates = fuse(question, keywords, meanings, MEANING_WEIGHT)
+    candidates = fuse(question, view, keywords, meanings, MEANING_WEIGHT)
     if question.identifiers:
         for ref in view.refs(view.keywords.definitions(map(fold, question.identifiers), terms, DEFINITIONS)):
             candidates.setdefault(ref, Candidate(question, ref))
     read_coverage(question, view, candidates.values())
+    callers = _best_callers(candidates, calls)
     by_document: dict[Document, list[Candidate]] = defaultdict(list)
     for candidate in candidates.values():
         by_document[candidate.document].append(candidate)
@@ -68,6 +78,7 @@ def rank_code(
         factor = CORPUS_FACTORS[document.corpus] * (1 if is_wanted else SIDE_ROLE_FACTOR)
         for candidate in found:
             own = DEFINITION_WEIGHT * definition_match(candidate) + SYMBOL_NAME_WEIGHT * symbol_match(candidate)
+            own += CALLER_WEIGHT * callers.get(candidate.ref, 0)
             # BM25 may prefer one word many times over to all of the words once.
             candidate.score = (candidate.score + COVERAGE_WEIGHT * candidate.coverage + own + lift) * factor
     imports = {each for each in candidates.values() if _is_of_imports(each)}
@@ -78,6 +89,32 @@ def rank_code(
         leader.score = ranked[0].score
         ranked = [leader, *(each for each in ranked if each is not leader)]
     return ranked
+
+
+def with_own_meaning(
+    question: Question, ranked: list[Candidate], meanings: Meanings, cosines_of: Cosines
+) -> list[Candidate]:
+    """If a summary spoke for any of the best passages, let each speak for itself."""
+    best = [each for each in ranked[:EMBEDDED] if each.document.corpus not in UNFILED]
+    if not any(meanings.is_summarised(each.document.id) for each in best):
+        return ranked
+    unknown = [each for each in best if each.cosine is None]
+    for candidate, cosine in zip(unknown, cosines_of(question, [each.ref for each in unknown]) or (), strict=False):
+        candidate.cosine = cosine
+    cosines = {each: each.cosine for each in best if each.cosine is not None and not _is_of_imports(each)}
+    for candidate, cosine in cosines.items():
+        candidate.score += MEANING_WEIGHT * (cosine - min(cosines.values())) / meanings.spread
+    return sorted(ranked, key=lambda each: -each.score)
+
+
+def _best_callers(candidates: Mapping[PassageRef, Candidate], calls: Calls) -> dict[PassageRef, float]:
+    """For each passage, the score of the best other that calls it. What a match calls often does the work."""
+    callers = [each.ref for each in best_first(list(candidates.values()))[:CALLERS]]
+    scores: dict[PassageRef, float] = {}
+    for caller, called in calls(callers, list(candidates)):
+        if caller != called:
+            scores[called] = max(scores.get(called, 0), candidates[caller].score)
+    return scores
 
 
 def _is_of_imports(candidate: Candidate) -> bool:

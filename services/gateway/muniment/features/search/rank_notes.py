@@ -1,6 +1,7 @@
 """Rank prose: keywords and meaning, then the surroundings of each passage, then a reranker on the best few."""
 
 from collections.abc import Callable, Iterable, Sequence
+from statistics import fmean
 
 from muniment.features.library.documents import Document
 from muniment.features.library.library import PassageRef, View
@@ -12,11 +13,13 @@ Rerank = Callable[[Question, Iterable[str]], Sequence[float] | None]
 
 MEANING_WEIGHT = 0.3
 NEIGHBOUR_WEIGHT = 0.08
+SURROUNDINGS_WEIGHT = 0.2
+SURROUNDINGS = range(-2, 3)
 SENTENCE_WEIGHT = 0.3
 CLOSENESS_WEIGHT = 0.1
 RERANKER_WEIGHT = 0.1
 READ = 12
-RERANKED = 8
+RERANKED = 6
 
 
 def rank_notes(
@@ -24,7 +27,7 @@ def rank_notes(
 ) -> list[Candidate]:
     keywords = view.refs(view.keywords.search(question.search_terms, POOL))
     keywords |= scored_like(keywords, question, facts)
-    ranked = best_first(_lifted_by_neighbours(fuse(question, keywords, meanings, MEANING_WEIGHT)))
+    ranked = best_first(_lifted_by_neighbours(fuse(question, view, keywords, meanings, MEANING_WEIGHT)))
     for candidate in ranked[:READ]:
         candidate.score += SENTENCE_WEIGHT * candidate.sentence_coverage + CLOSENESS_WEIGHT * candidate.closeness
     ranked = best_first(ranked)
@@ -40,4 +43,6 @@ def _lifted_by_neighbours(candidates: dict[PassageRef, Candidate]) -> list[Candi
     own = {ref: candidate.score for ref, candidate in candidates.items()}
     for (document, position), candidate in candidates.items():
         candidate.score += NEIGHBOUR_WEIGHT * sum(own.get(PassageRef(document, position + step), 0) for step in (-1, 1))
+        around = (candidates.get(PassageRef(document, position + step)) for step in SURROUNDINGS)
+        candidate.score += SURROUNDINGS_WEIGHT * fmean(each.meaning_score if each else 0 for each in around)
     return list(candidates.values())

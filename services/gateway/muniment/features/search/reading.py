@@ -13,6 +13,7 @@ Read = Callable[[Question, Sequence[str]], Sequence[Reading] | None]
 """What each text gives as the answer, or None if there is no reader to ask."""
 
 READ = 2
+MARGIN_WEIGHT = 0.03
 _FOR_A_FACT = re.compile(
     r"\b(?:what|which|who|whom|whose|when|where|how (?:many|much|long|often|old|far|large|big))\b", re.IGNORECASE
 )
@@ -42,6 +43,13 @@ def is_readable(question: Question, best: Candidate) -> bool:
 def read_best(question: Question, ranked: list[Candidate], read: Read) -> dict[Candidate, Reading]:
     best = ranked[:READ]
     return dict(zip(best, read(question, [candidate.excerpt() for candidate in best]) or (), strict=False))
+
+
+def with_answers_first(ranked: list[Candidate], readings: Mapping[Candidate, Reading]) -> list[Candidate]:
+    """A passage in which the reader found the fact gains on one that is only about it."""
+    for candidate, reading in readings.items():
+        candidate.score += MARGIN_WEIGHT * max(reading.margin, 0)
+    return sorted(ranked[:READ], key=lambda each: -each.score) + ranked[READ:]
 
 
 def first_extract(ranked: list[Candidate], readings: Mapping[Candidate, Reading]) -> tuple[Candidate, Extract] | None:

@@ -10,6 +10,7 @@ from muniment.features.library.loading import OpenLibrary
 from muniment.features.library.periods import Span
 from muniment.features.library.views import Narrowing, View
 from muniment.features.search.dates import Dates
+from muniment.graph.keywords.index import Forms
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class Scope:
     span: Span | None
     is_from_question: bool = False
     """Such a span may not be about when things were written, so it keeps code, which has no date."""
+    searched_beside: Sequence[Corpus] = ()
+    """What the other half of a joint answer searches."""
 
     @cached_property
     def narrowings(self) -> list[Narrowing]:
@@ -35,6 +38,10 @@ class Scope:
     @cached_property
     def documents(self) -> list[Document]:
         return self.view.documents()
+
+    def is_mentioned_beside(self, word: Forms) -> bool:
+        beside = self.searched_beside
+        return bool(beside and self.library.view(beside, self.narrowings).keywords.frequency(word))
 
     def is_in_span(self, document: Document) -> bool:
         if self.span is None or (self.is_from_question and document.corpus not in (Corpus.NOTES, *UNFILED)):

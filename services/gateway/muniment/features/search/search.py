@@ -11,6 +11,7 @@ from muniment.features.library.documents import Corpus
 from muniment.features.library.filters import property_name
 from muniment.features.library.library import PassageRef
 from muniment.features.memory.facts import Fact, facts_about
+from muniment.features.search.calls import calls_between
 from muniment.features.search.candidates import Candidate
 from muniment.features.search.citing import Citing, cite, cite_code
 from muniment.features.search.dates import newer_first
@@ -62,10 +63,11 @@ class Search:
         groundedness, confidence = findings.verdict
         ranked = newer_first(findings.ranked, scope.dates)
         findings = findings._replace(ranked=ranked)
-        if groundedness is not Groundedness.GROUNDED and not self._has_code and self._code_matches(findings):
+        skips_code = not self._has_code and Corpus.CODE not in scope.searched_beside
+        if groundedness is not Groundedness.GROUNDED and skips_code and self._code_matches(findings):
             gaps.append(TRY_CODE)
         passages = self._cite(ranked, confidence)
-        gaps = gaps_in(findings, groundedness) + self._retired(ranked) + gaps + _conflicts(facts, passages)
+        gaps = gaps_in(findings, groundedness, scope) + self._retired(ranked) + gaps + _conflicts(facts, passages)
         gaps += self._helpers.shortfalls
         if scope.narrowings and not findings.question.passage_count:
             gaps = scope.why_empty()
@@ -97,7 +99,8 @@ class Search:
         with PRIORITY.answering():
             if self._has_code:
                 resolve = partial(route_passages, context, scope.view)
-                return search_code(question, scope.view, self._helpers, unfiled, resolve), list(gaps)
+                calls = partial(calls_between, context)
+                return search_code(question, scope.view, self._helpers, calls, unfiled, resolve), list(gaps)
             return search_notes(question, scope.view, self._helpers, unfiled), []
 
     def _cite(self, ranked: list[Candidate], confidence: float) -> Sequence[Cited]:

@@ -64,6 +64,8 @@ class Calibration(msgspec.Struct, omit_defaults=True):
     grounded_from: float
     weak_from: float
     reading: ReadingRule | None = None
+    weak_from_cosine: float = 1
+    """A passage that comes this near in meaning may answer in other words, so it is worth reading."""
 
     def confidence(self, evidence: Evidence) -> float:
         odds = self.bias + sum(weight * evidence[name] for name, weight in self.weights.items())
@@ -75,7 +77,8 @@ class Calibration(msgspec.Struct, omit_defaults=True):
             return Verdict(Groundedness.GROUNDED, confidence)
         # Whoever searches for a few words and gets a passage with them all has found something.
         is_weak = confidence >= self.weak_from or math.isclose(evidence["coverage"], 1)
-        return Verdict(Groundedness.WEAK if is_weak else Groundedness.UNGROUNDED, confidence)
+        is_near = evidence.get("nearest_cosine", 0) > self.weak_from_cosine
+        return Verdict(Groundedness.WEAK if is_weak or is_near else Groundedness.UNGROUNDED, confidence)
 
     def _grounds(self, confidence: float, evidence: Evidence) -> bool:
         if self.reading and evidence.get("readable"):
