@@ -52,7 +52,7 @@ class Judge:
         for file, surveyed, reference in references_in(self._context, self._notes, departed, changed):
             if reference.mention.kind == ROUTE:
                 requests.append((file, reference))
-            elif dated := self._dated(file, reference):
+            elif self._may_have_drifted(reference) and (dated := self._dated(file, reference)):
                 source, section, line = dated
                 if reference.targets:
                     since = line if reference.call else section
@@ -63,6 +63,10 @@ class Judge:
         yield from missing.values()
         yield from self._of_routes(requests) if requests else ()
         yield from self._of_changes([each for each in changes if self._is_visible(each[2].seen.place)])
+
+    def _may_have_drifted(self, reference: Reference) -> bool:
+        """Dating a line costs more than this does."""
+        return bool(reference.targets or reference.evidence or self._missing.departed.fitting(reference))
 
     def _dated(self, file: File, reference: Reference) -> tuple[Source, Written, Written] | None:
         """When its section and its line were written. None while that commit has not been read."""

@@ -103,7 +103,7 @@ class LinkedSamples:
             whole = spelled if len(path) == 1 or "." in spelled else f"value.{name}"
             for dead_end in [] if meaning.targets else self._lookup.dead_ends(Mention(name, line, whole), whole):
                 if dead_end.name == whole:
-                    yield Reference(mention, spelled, readings=dead_end.readings, home=dead_end.home)
+                    yield replace(dead_end, mention=mention, name=spelled, evidence="")
 
     def _owners(self, expression: ex.Expression) -> list[Target]:
         """The types and modules of the vault that a member is asked of. Empty if it may be asked of anything else."""
