@@ -1,7 +1,7 @@
 import pytest
 
 from muniment.shared.links import Predicate
-from tests.support.calls import calls, edges, symbols
+from tests.support.calls import calls, edges, read, symbols
 
 LIBRARY = {
     "lib/Shape.java": "package art; public interface Shape { int area(); default Shape self() { return this; } }",
@@ -178,3 +178,9 @@ def test_chains_run_through_what_lombok_writes(hive, code, targets):
         "Keeper.java": f"import lombok.val; class Keeper {{ void go(Hive hive) {{ {code}; }} }}",
     }
     assert [call.rpartition(":")[2] for call in calls(files)] == targets
+
+
+def test_an_annotation_before_the_dots_of_a_parameter_is_no_error():
+    text = "class A { void join(String @Nullable ... names) {} void run() { join(null, null); } }"
+    assert not read("A.java", text)[1].problems
+    assert calls({"A.java": text}) == ["A.java:A.run -> A.java:A.join"]

@@ -199,3 +199,15 @@ def test_java_calls_kotlin_by_the_names_that_the_compiler_makes(kotlin, java, ta
 
 def test_kotlin_does_not_see_the_names_that_are_made_for_java():
     assert calls({"A.kt": "var title = 1\nfun f() = setTitle(getTitle())"}) == []
+
+
+def test_an_extension_of_a_type_whose_call_gives_its_own_kind_is_linked():
+    text = """
+    class Spec {
+        operator fun invoke(): Spec = this
+        fun done() {}
+    }
+    fun <T> Spec.with(value: T): T = value
+    fun run(spec: Spec) { spec.with(spec).done() }
+    """
+    assert "a.kt:run -> a.kt:Spec.done" in calls({"a.kt": text})

@@ -55,8 +55,9 @@ class Root(Struct, frozen=True):
 
     def withholds(self, path: str) -> bool:
         """Whether this path was forgotten, or any folder above it."""
-        holders = (path, *map(str, PurePosixPath(path).parents))
-        return bool(self.forgotten) and (self.is_forgotten or any(map(self.has_forgotten, holders)))
+        if not self.forgotten:
+            return False
+        return self.is_forgotten or any(map(self.has_forgotten, (path, *map(str, PurePosixPath(path).parents))))
 
     @property
     def is_forgotten(self) -> bool:

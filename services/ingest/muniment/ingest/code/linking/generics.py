@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from muniment.ingest.code.linking.files import Entity
 from muniment.ingest.code.linking.values import (
     ANYTHING,
+    MAX_NESTING,
     SELF,
     External,
     Inherited,
@@ -52,9 +53,10 @@ class Generics:
                     bindings.update((name, values) for name, values in known if not _is_open(name, values))
         return bindings
 
-    def infer(self, declared: Values, actual: Values, bindings: Bindings) -> None:
+    def infer(self, declared: Values, actual: Values, bindings: Bindings, depth: int = 0) -> None:
         """Bind the variables in a declared type to the matching parts of a value. The first binding stands."""
-        if not actual or actual == ANYTHING:
+        # A type that can be called may give another of its own kind, and so have parts without end.
+        if not actual or actual == ANYTHING or depth > MAX_NESTING:
             return
         # In `T | list[T]`, the structured option says more.
         for pattern in sorted(declared, key=lambda value: isinstance(value, TypeVariable)):
@@ -63,7 +65,7 @@ class Generics:
                 continue
             for value in upper_bounds(actual):
                 for inner_declared, inner_actual in self._matching_parts(pattern, value):
-                    self.infer(inner_declared, inner_actual, bindings)
+                    self.infer(inner_declared, inner_actual, bindings, depth + 1)
 
     def _matching_parts(self, pattern: Value, value: Value) -> list[tuple[Values, Values]]:
         if isinstance(pattern, Type) and isinstance(value, Type):

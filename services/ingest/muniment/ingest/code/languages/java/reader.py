@@ -1,5 +1,6 @@
 """The reader for Java."""
 
+import re
 from collections.abc import Mapping
 from typing import ClassVar
 
@@ -13,6 +14,7 @@ from muniment.ingest.code.languages.java.lombok import Lombok
 from muniment.ingest.code.languages.java.manifest import read_gradle, read_pom
 from muniment.ingest.code.languages.java.rules import RULES
 from muniment.ingest.code.languages.java.syntax import SYNTAX
+from muniment.ingest.code.reading.masks import overwritten
 from muniment.ingest.code.reading.nodes import child_of_type, field_text, parts, text_of
 from muniment.ingest.code.reading.reader import Reader
 from muniment.ingest.code.reading.typed import RESULT, TypedReader
@@ -20,6 +22,8 @@ from muniment.ingest.code.reading.typed import RESULT, TypedReader
 _BOOLEAN, _STRING, _NUMBER = builtin("Boolean"), builtin("String"), builtin("Integer")
 _BOXES = {"int": "Integer", "char": "Character"}
 _ARITHMETIC = frozenset({"+", "-", "*", "/", "%", "<<", ">>", ">>>", "&", "|", "^"})
+_ANNOTATED_DOTS = re.compile(rb"(@[\w.]*\w(?:[ \t]++@[\w.]*\w)*)\s*\.\.\.")
+"""The grammar does not know `String @Nullable ... names`."""
 TEST_ANNOTATIONS = frozenset({"Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate"})
 SET_UP_ANNOTATIONS = frozenset({"Before", "BeforeEach", "BeforeAll", "BeforeClass", "BeforeTest", "After", "AfterEach"})
 """Such a method runs for every test of its class, so the class counts as referring to it."""
@@ -49,6 +53,9 @@ class JavaReader(TypedReader):
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self._uses_lombok = "lombok." in text
+
+    def mask(self, source: bytes) -> bytes:
+        return overwritten(source, [(_ANNOTATED_DOTS, b"")]) if b"..." in source else source
 
     # --- Types, expressions and statements
 
