@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Collection, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, Literal, NamedTuple, TypeVar
 
 from muniment.engine.progress import Progress, seconds_left
 from muniment.ingest.scheduler import Withdrawn
@@ -13,6 +13,8 @@ from muniment.shared.errors import MunimentError, unexpected
 Subject = TypeVar("Subject")
 Report = Callable[[int, int], None]
 """Takes how much of a stage is done, and of how much. It only displays."""
+Occasion = Literal["start", "midway"]
+"""In a vault that is served: beside its first scan, to load what is stored; and now and then during a long pass."""
 
 log = logging.getLogger(__name__)
 
@@ -22,10 +24,7 @@ class Stage(NamedTuple, Generic[Subject]):
     run: Callable[[Subject, Report], None]
     """Catches up with the latest snapshot. It runs after every pass, so it must be quick when little has changed."""
     applies: Callable[[Subject], bool]
-    runs_during_pass: bool = False
-    """It also runs now and then during a long pass, for the files that are done."""
-    is_loading: bool = False
-    """It loads what is stored, so it also runs beside the first scan of a vault that is served."""
+    also_at: tuple[Occasion, ...] = ()
 
 
 class BackgroundStages(Generic[Subject]):
@@ -37,7 +36,6 @@ class BackgroundStages(Generic[Subject]):
         self.have_run: set[str] = set()
         """The names of the stages that have come to their end at least once."""
         self.names = [stage.name for stage in stages]
-        self.loading = [stage.name for stage in stages if stage.is_loading]
         self._stages = stages
         self._subject = subject
         self._changed = threading.Condition()
@@ -60,6 +58,9 @@ class BackgroundStages(Generic[Subject]):
                         threading.Thread(target=self._work, args=[stage], name=stage.name, daemon=True).start()
                         self._running[stage.name] = Progress(stage.name)
                         self._started[stage.name] = time.monotonic()
+
+    def start_at(self, occasion: Occasion) -> None:
+        self.start([stage.name for stage in self._stages if occasion in stage.also_at])
 
     def wait(self, names: Collection[str], seconds: float | None = None) -> bool:
         """Whether these stages have caught up."""

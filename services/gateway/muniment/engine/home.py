@@ -8,8 +8,7 @@ from typing import Literal
 
 from muniment.engine.background import Stage
 from muniment.engine.moved_vaults import find_moved_vault
-from muniment.engine.services import HasServices
-from muniment.engine.shared_services import SharedServices
+from muniment.engine.services import HasServices, SharedServices
 from muniment.engine.vault import Use, Vault
 from muniment.graph.custody.staging import settle_restore
 from muniment.graph.home_store import HomeStore, VaultRecord
@@ -134,8 +133,6 @@ class Home(HasServices):
             vault.uses = [*vault.uses, use]
             if starts_serving:
                 vault.indexer.request()
-                if vault.snapshot.file_count:
-                    vault.background.start(vault.background.loading)
         try:
             yield vault
         finally:

@@ -6,8 +6,9 @@ import threading
 import time
 from collections.abc import Callable, Collection, Sequence
 from contextlib import closing, suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from muniment.engine.background import BackgroundStages
 from muniment.engine.progress import Progress, seconds_left
 from muniment.engine.publisher import Publisher
 from muniment.engine.requests import PassRequests, Paths
@@ -35,7 +36,7 @@ _FILES_IN_A_LONG_PASS = 4000
 """Each time that so many more are done, stages that need not wait for the end are started."""
 _BURSTS_MERGED = 5
 _WORK_THAT_FOLLOWS = {"reading": 0.7, "linking": 0}
-"""For an estimate, as a share of the step's own. Linking takes from half as long as reading to as long."""
+"""For an estimate, as a share of the step's own. That of linking is a rough guess."""
 _FILES_THAT_SHIFT_STATISTICS = 500
 log = logging.getLogger(__name__)
 
@@ -49,8 +50,7 @@ class Indexer:
         settings: Settings,
         find_roots: Callable[[Sequence[Root]], Roots],
         should_watch: Callable[[], bool],
-        after_pass: Callable[[], None],
-        during_long_pass: Callable[[], None],
+        background: BackgroundStages[Any],
     ) -> None:
         self.requests = PassRequests()
         self.scanner: Scanner | None = None
@@ -60,8 +60,7 @@ class Indexer:
         self.progress = Progress("scanning")
 
         self._store, self._anchor, self._jobs, self._settings = store, anchor, jobs, settings
-        self._find_roots, self._should_watch, self._after_pass = find_roots, should_watch, after_pass
-        self._during_long_pass = during_long_pass
+        self._find_roots, self._should_watch, self._background = find_roots, should_watch, background
         self._scanned = load_scanned_roots(store.schema, store.keys)
         self._publisher = Publisher(store, self._scanned.roots)
         if len(unlinked := self.snapshot.unlinked()) > self.snapshot.file_count / 2:
@@ -107,7 +106,7 @@ class Indexer:
             try:
                 problem, has_failed = self._make_pass(None if has_failed else paths), False
                 if paths != set() or not problem:  # Or else this was only a look at whether the problem has passed.
-                    self._after_pass()
+                    self._background.start()
             except MunimentError as error:
                 problem, has_failed = error, True
             except Exception as error:
@@ -139,7 +138,7 @@ class Indexer:
         self._read(scan, roots)
         # A branch switch comes in several bursts. Linking after each would link many files again and again.
         for _ in range(_BURSTS_MERGED):
-            if len(scan.files) <= _FILES_IN_A_SAVE or not (later := self.requests.take_more()):
+            if not (later := self.requests.take_more(_FILES_IN_A_SAVE - len(scan.files))):
                 break
             self._read(scan := self._scan(scanner, later), roots)
         self._record(ScannedRoots(roots.readable, dict(scanner.devices), scanner.symlinks()))
@@ -206,9 +205,9 @@ class Indexer:
                 self._publisher.publish_commits(job.files if isinstance(job, LinkJob) else ())
                 worked, later = worked + job.cost, _WORK_THAT_FOLLOWS.get(step)
                 left = None if later is None else seconds_left(started, worked, work * (1 + later) - worked)
-                self.progress = Progress(step, done_now := self.progress.done + job.file_count, total, left)
-                if done_now % _FILES_IN_A_LONG_PASS < job.file_count:
-                    self._during_long_pass()
+                self.progress = Progress(step, self.progress.done + job.file_count, total, left)
+                if self.progress.done % _FILES_IN_A_LONG_PASS < job.file_count and self._should_watch():
+                    self._background.start_at("midway")
 
     def _keep_watching(self, scanner: Scanner) -> Scan | None:
         """A new watcher has to scan everything, and that scan then serves the pass too."""
@@ -217,6 +216,8 @@ class Indexer:
         elif self.watcher is None:
             from muniment.ingest.files.watch import Watcher  # Commands that only index need none.
 
+            if self.snapshot.file_count:
+                self._background.start_at("start")
             if self._planner.is_vault_large():
                 self._preparing = threading.Thread(target=self._prepare_worker, name="preparing", daemon=True)
                 self._preparing.start()

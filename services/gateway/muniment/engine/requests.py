@@ -56,10 +56,10 @@ class PassRequests:
             paths, self._paths, self._taken, self._next_since = self._paths, set(), self._requested, None
             return paths
 
-    def take_more(self) -> set[str]:
-        """The paths that were reported since. Their requests stay open for the next pass, which has little to do."""
+    def take_more(self, more_than: int) -> set[str]:
+        """The paths that were reported since, if they are so many. Their requests stay open for the next pass."""
         with self._changed:
-            if self._paths is None:
+            if self._paths is None or len(self._paths) <= more_than:
                 return set()
             paths, self._paths = self._paths, set()
             return paths

@@ -7,6 +7,11 @@ import threading
 from collections.abc import Callable
 from typing import Any, Self, TypeVar
 
+from muniment.graph.home_store import HomeStore
+from muniment.ingest.scheduler import Scheduler
+from muniment.shared.paths import HomePaths
+from muniment.shared.settings import Settings
+
 Service = TypeVar("Service")
 
 
@@ -29,3 +34,11 @@ class HasServices:
             _, service = self._services.popitem()
             if close := getattr(service, "close", None):
                 close()
+
+
+class SharedServices(HasServices):
+    """What all the vaults of a home use. A vault is given this, and knows nothing else of its home."""
+
+    def __init__(self, paths: HomePaths, settings: Settings, store: HomeStore, scheduler: Scheduler) -> None:
+        super().__init__()
+        self.paths, self.settings, self.store, self.scheduler = paths, settings, store, scheduler

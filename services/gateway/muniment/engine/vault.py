@@ -9,8 +9,7 @@ from typing import NamedTuple
 from muniment.engine.background import BackgroundStages, Stage
 from muniment.engine.indexer import Indexer
 from muniment.engine.roots import Roots, find_roots
-from muniment.engine.services import HasServices
-from muniment.engine.shared_services import SharedServices
+from muniment.engine.services import HasServices, SharedServices
 from muniment.engine.snapshot import Snapshot
 from muniment.graph.home_store import VaultRecord
 from muniment.graph.signed.anchor import Anchor
@@ -41,7 +40,6 @@ class Vault(HasServices):
         self.record = record
         self.uses: list[Use] = []
         self.closing = threading.Event()
-        self._stages = stages
         self.background = BackgroundStages(stages, self)
         self.store = store = shared.store.open_vault(record.id)
         try:
@@ -50,14 +48,7 @@ class Vault(HasServices):
             check_sample(store.log, store.keys.engine_keys)
             self.jobs = JobQueue(store.jobs, shared.scheduler)
             self.indexer = Indexer(
-                store,
-                self.anchor,
-                self.jobs,
-                settings,
-                self.find_roots,
-                lambda: self.is_served,
-                self.background.start,
-                self._during_long_pass,
+                store, self.anchor, self.jobs, settings, self.find_roots, lambda: self.is_served, self.background
             )
         except BaseException:
             store.close()
@@ -112,11 +103,6 @@ class Vault(HasServices):
         if not self.indexer.requests.wait(seconds):
             return False
         return self.background.wait(stages, seconds and max(seconds - (time.monotonic() - start), 0))
-
-    def _during_long_pass(self) -> None:
-        """Only a served vault is asked questions before its pass has ended."""
-        if self.is_served:
-            self.background.start([stage.name for stage in self._stages if stage.runs_during_pass])
 
     def erase_views(self) -> None:
         """Forget all that is derived in memory, as some of it may come from what has just been deleted."""

@@ -64,11 +64,11 @@ def _tidy(vault: Vault, _: Report) -> None:
 
 
 STAGES: list[Stage[Vault]] = [
-    Stage("keywords", _keywords, lambda vault: vault.wants_keywords, is_loading=True, runs_during_pass=True),
+    Stage("keywords", _keywords, lambda vault: vault.wants_keywords, also_at=("start", "midway")),
     Stage("mentions", _mentions, lambda vault: vault.is_served),
     Stage("vectors", _vectors, lambda vault: vault.wants_vectors),
     Stage("history", _history, lambda vault: vault.wants_history),
-    Stage("preparing", _warm_views, lambda vault: vault.is_served, is_loading=True),
+    Stage("preparing", _warm_views, lambda vault: vault.is_served, also_at=("start",)),
     Stage("tidying", _tidy, lambda vault: vault.is_served),
 ]
 

@@ -9,7 +9,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from muniment.embed.choice import Embedder, embedder_identity, open_embedder, open_reader, open_reranker
 from muniment.embed.formats import PROBE
-from muniment.engine.shared_services import SharedServices
+from muniment.engine.services import SharedServices
 from muniment.graph.embedders import KnownEmbedder
 from muniment.shared.errors import MunimentError, Unavailable, unexpected
 from muniment.shared.settings import Settings
