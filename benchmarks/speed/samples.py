@@ -14,11 +14,12 @@ from benchmarks.speed.clients import Client
 from benchmarks.speed.forms import Form
 from benchmarks.speed.report import Failure
 from muniment.features.code.call_sites import PATHS_ON_A_PAGE
+from muniment.ingest.readers import reader_for
 
 _HUBS = 60
 _NOTES = 1000
 _PAGES_OF_CALLS = 8
-_NOTE_SUFFIXES = ".md", ".rst", ".txt"
+_NOTE_READERS = "markdown", "rst", "plain"
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 
 
@@ -38,7 +39,7 @@ class Samples:
         calls = Counter(Callee(site["target_file"], site["target_name"]) for site in sites if site["certain"])
         self.callees = [callee for callee, _ in calls.most_common() if callee.name.isidentifier()]
         """The most called come first."""
-        note_paths = [path for path in self.paths if path.endswith(_NOTE_SUFFIXES)]
+        note_paths = [path for path in self.paths if reader_for(path) in _NOTE_READERS]
         note_paths = list(filter(self._sentences, self._chance.sample(note_paths, min(len(note_paths), _NOTES))))
         if len(self.callees) < 4 or not note_paths:
             raise Failure("The folder needs some code and some notes. Add a source, or `--notes 100`.")

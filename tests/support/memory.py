@@ -40,11 +40,12 @@ def local_home(folder):
 class Owner:
     """`call` runs an operation as the owner, and returns its JSON result."""
 
-    def __init__(self, call):
+    def __init__(self, call, key=None, is_registered=False):
         self.call = call
-        self.signer = Signer(Ed25519PrivateKey.generate())
+        self.signer = Signer(key or Ed25519PrivateKey.generate())
         self.signing = OwnerSigner(call, lambda: self.signer)
-        self.signing.register()
+        if not is_registered:
+            self.signing.register()
 
     def add(self, type, subject, supersedes=(), key="", sensitive=(), forced=False, vault="", **payload):
         fields = {"key": key, "payload": payload, "sensitive": list(sensitive), "forced": forced, "vault": vault}
