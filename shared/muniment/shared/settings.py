@@ -42,7 +42,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     embed_whole_up_to: Count = 2000
     """Notes, source or tests with more passages than this are embedded by summaries."""
     hnsw_from_passages: Count = 150_000
-    """Fewer passages than this are searched exactly."""
+    """Fewer vectors than this are searched exactly."""
     history_depth: Count = 2000
 
     max_code_bytes: Count = 2 * MIB

@@ -18,7 +18,7 @@ from muniment.shared.outline import Passage
 RUN_PASSAGES = 16
 MOST_RUNS = 32
 SUMMARY_WORDS = 50
-BRIEF_WORDS = 12
+BRIEF_WORDS = 8
 PATH_PARTS = 3
 PATH_CHARS = 80
 # Of a longer run, only this many passages are read, evenly spread.

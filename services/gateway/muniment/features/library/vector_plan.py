@@ -78,9 +78,12 @@ class Planner:
 
     def _detail(self, group: Group) -> Detail:
         files, limit = self._groups[group], self._vault.settings.embed_whole_up_to
-        if len(files) <= limit and all(total <= limit for total in self._running_totals(files)):
+        is_minor = group.is_aside or group.corpus == CORPUS_NUMBERS[Corpus.TEXT]
+        # In a vault of many files, the time goes to what most questions are about.
+        file_count = sum(map(len, self._groups.values())) if is_minor else len(files)
+        if file_count <= limit and all(total <= limit for total in self._running_totals(files)):
             return Detail.PASSAGE
-        if group.is_aside or group.corpus == CORPUS_NUMBERS[Corpus.TEXT]:
+        if is_minor:
             return Detail.FILE_IN_BRIEF
         return Detail.RUN if len(files) <= MOST_FILES_IN_RUNS else Detail.FILE
 
