@@ -6,7 +6,9 @@ from zlib import crc32
 import pytest
 
 from muniment.ingest.code.linker import CodeLinker
+from muniment.ingest.current_linker import CurrentLinker
 from muniment.shared.links import Place
+from muniment.shared.settings import Settings
 from tests.support.calls import calls, read, stored
 from tests.support.relinking import Project
 from tests.support.vaults import write_files
@@ -76,3 +78,48 @@ def test_a_static_hides_its_namesakes_and_is_not_relinked_for_them():
     project = Project({"a.c": own, "b.c": "enum { LEVEL };"})
     assert [edge.target_key for edge in project.links["a.c"].edges] == ["macro:LEVEL"]
     assert project.save("c.c", own) == ["c.c"]
+
+
+SMALL_LINKER = Settings(max_link_bytes=6000)
+
+
+def lamps(name):
+    """Too many for `SMALL_LINKER`. The name keeps them from sharing their cache with another test's."""
+    files = {f"m{number}.py": f"def {name}{number}(): ...\n" for number in range(40)}
+    return files | {"use.py": f"from m3 import {name}3\n{name}3()\n"}
+
+
+def targets_of_use(current, store):
+    [use] = (file for file in current.catalog.all() if file.place.path == "use.py")
+    edges = current.linker.link(use.place, store.contents.outline(use.version.outline)).edges
+    return {edge.target_key for edge in edges}
+
+
+@pytest.mark.parametrize("name", ["collected_before", "collected_after"])
+def test_a_linker_outlasts_the_collection_of_a_version_that_it_began_with(make_vault, name):
+    vault = make_vault(lamps(name))
+    with vault.store() as store:
+        current = CurrentLinker(store, SMALL_LINKER)
+        current.catch_up()
+        old = [store.contents.reading_of(file.version) for file in current.catalog.all() if file.place.path == "m3.py"]
+        vault.write({"m3.py": f"def {name}3(): print()\n"})
+        vault.catch_up()
+        if name == "collected_after":
+            current.catch_up()
+        assert store.schema.run("DELETE FROM readings WHERE id = ANY(%b)", [old])
+        current.catch_up()
+        assert targets_of_use(current, store) == {f"fn:{name}3"}
+
+
+def test_a_large_vault_that_is_read_again_is_not_held_whole(make_vault):
+    """After a restore or an upgrade, a worker starts before the files are read, and their versions stay the same."""
+    vault = make_vault(lamps("restored"))
+    with vault.store() as store:
+        store.schema.run("DELETE FROM readings WHERE id IN (SELECT reading FROM files); DELETE FROM sightings")
+        current = CurrentLinker(store, SMALL_LINKER)
+        current.catch_up()
+        assert len(current.uncached) == 41
+        vault.catch_up()
+        current.catch_up()
+        assert targets_of_use(current, store) == {"fn:restored3"}
+        assert store.schema.value("SELECT count(*) FROM listings") == 41

@@ -38,9 +38,11 @@ class CurrentLinker:
         self._may_write = may_write
         self._symlinks = NO_SYMLINKS
         self._stored = NO_STORED_FILES
+        self._stored_interfaces = StoredInterfaces(store.contents, [], 0)
         self._held: dict[Place, File | None] = {}
         """The files that are newer than the stored ones, or gone."""
         self._untold: dict[Place, File | None] = {}
+        """Those of them that have yet to be put to the linker."""
         self._objects_at_start = 0
 
     def follow_symlinks(self) -> None:
@@ -52,14 +54,14 @@ class CurrentLinker:
     def catch_up(self) -> None:
         self.follow_symlinks()
         self._refresh_catalog()
-        held = (file.version for file in self._held.values() if file)
-        if self._untold and is_too_large(held, self._settings):
+        self._untold = self._read_again() | self._untold
+        if self._untold and (self._would_hold_too_much() or not self._stored_interfaces.keep(self._untold)):
             self._store_all()
         self.stay_within_limit()
         self._tell()
 
     def stay_within_limit(self) -> None:
-        """Nothing that came from the linker may be in use."""
+        """This may replace the linker, so the caller must hold nothing that came from it."""
         objects = sys.getallocatedblocks() - self._objects_at_start if self._stored else 0
         if objects * _BYTES_IN_AN_OBJECT > self._settings.max_link_bytes:
             self._renew()
@@ -75,6 +77,19 @@ class CurrentLinker:
         self._held |= changes
         self._untold |= changes
 
+    def _read_again(self) -> dict[Place, File | None]:
+        """The uncached files that are back in the cache. The log does not show it if their versions are the same."""
+        contents = self._store.contents
+        readings = {place: contents.reading_of(file.version) for place, file in self.uncached.items()}
+        cached = contents.outline_ids(readings.values(), READER_VERSION) if readings else {}
+        return {place: file for place, file in self.uncached.items() if readings[place] in cached}
+
+    def _would_hold_too_much(self) -> bool:
+        """A file that is gone counts as it was, since the linker loads it to see what has changed."""
+        cached = (place for place in self._held if place in self._untold or place not in self.uncached)
+        files = (self._held[place] or self._stored_interfaces.file_at(place) for place in cached)
+        return is_too_large((file.version for file in files if file), self._settings)
+
     def _tell(self) -> None:
         changes, self._untold = self.uncached | self._untold, {}
         interfaces = dict(self._interfaces([file for file in changes.values() if file]))
@@ -85,21 +100,23 @@ class CurrentLinker:
     def _renew(self) -> None:
         self.linker, self._untold = VaultLinker(self._symlinks, self._stored), self._held.copy()
         if self._stored:
-            gc.collect()  # The last one is full of cycles.
+            gc.collect()  # The last linker is full of cycles.
             self._objects_at_start = sys.getallocatedblocks()
 
     def _store_all(self) -> None:
         from muniment.ingest.directory import SortedDirectory  # A small vault has no use for numpy.
 
+        # The old ones go first, so that the old and the new are never in memory together.
         self.linker, self._stored, self.uncached = VaultLinker(), NO_STORED_FILES, {}
+        self._stored_interfaces = StoredInterfaces(self._store.contents, [], 0)
         listings = self._listings(self.catalog.all())
         files = {file.place: file for file in self.catalog.all() if file.id in listings}
         self._held = {file.place: file for file in self.catalog.all() if file.id not in listings}
         readers = {place: sys.intern(listings[file.id].reader) for place, file in files.items()}
         directory = SortedDirectory({place: listings.pop(file.id).entries for place, file in files.items()})
         ordered = [files[place] for place in sorted(files)]
-        interfaces = StoredInterfaces(self._store.contents, ordered, self._settings.max_link_bytes // 4)
-        self._stored = StoredFiles(readers, directory, interfaces.load)
+        self._stored_interfaces = StoredInterfaces(self._store.contents, ordered, self._settings.max_link_bytes // 4)
+        self._stored = StoredFiles(readers, directory, self._stored_interfaces.load)
         self._renew()
 
     def _listings(self, files: list[File]) -> dict[int, Listing]:

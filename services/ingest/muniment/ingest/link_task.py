@@ -74,7 +74,8 @@ class LinkTasks:
         linked = {}
         self._current.linker.notes.expect(outline.note for outline in outlines.values() if outline.note)
         for number, file in enumerate(files, 1):
-            if number % _FILES_BETWEEN_MEMORY_CHECKS == 0 and not file.version.is_note:  # Notes need what was expected.
+            # A new linker would lack what `expect` has just loaded for the notes.
+            if number % _FILES_BETWEEN_MEMORY_CHECKS == 0 and not file.version.is_note:
                 self._current.stay_within_limit()
             if file.place in self._current.uncached or file.version.outline not in outlines:
                 continue

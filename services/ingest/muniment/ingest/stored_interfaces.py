@@ -1,6 +1,6 @@
 """Load the interfaces of a large vault's files. The last ones fetched are kept as they are stored, which is small."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from muniment.graph.catalog import File
 from muniment.graph.contents import Contents, SealedInterface
@@ -17,27 +17,41 @@ class StoredInterfaces:
     def __init__(self, contents: Contents, files: Sequence[File], most_bytes: int) -> None:
         """The files come in the order of their places."""
         self._contents = contents
-        self._outlines = [file.version.outline for file in files]
+        self._files = files
         self._numbers = {file.place: number for number, file in enumerate(files)}
         self._recent = Recent[bytes, SealedInterface](most_bytes)
+        self._kept: dict[Place, SealedInterface] = {}
+
+    def file_at(self, place: Place) -> File | None:
+        return self._files[self._numbers[place]] if place in self._numbers else None
+
+    def keep(self, places: Iterable[Place]) -> bool:
+        """Hold on to those of files that have changed, which the cache is now free to drop. False if it already has."""
+        wanted = [place for place in places if place in self._numbers]
+        self._kept |= (found := self._sealed(wanted))
+        return len(found) == len(wanted)
 
     def load(self, places: Collection[Place]) -> dict[Place, Interface]:
-        numbers = [self._numbers[place] for place in places]
-        sealed = {self._outlines[number]: self._recent.get(self._outlines[number]) for number in numbers}
-        if lacking := [number for number in numbers if sealed[self._outlines[number]] is None]:
-            sealed |= self._fetch(lacking)
-        interfaces = {}
-        for place, number in zip(places, numbers, strict=True):
-            if (row := sealed[self._outlines[number]]) is None:
-                raise Unavailable("What was read of a file left the cache while it was in use. Try again.")
-            interfaces[place] = self._contents.open_interface(row)
-        return interfaces
+        found = self._sealed(places)
+        if any(place not in found for place in places):
+            raise Unavailable("What was read of a file left the cache while it was in use. Try again.")
+        return {place: self._contents.open_interface(found[place]) for place in places}
+
+    def _sealed(self, places: Collection[Place]) -> dict[Place, SealedInterface]:
+        """Those that have left the cache are left out."""
+        outlines = {place: self._files[self._numbers[place]].version.outline for place in places}
+        rows = {place: self._kept.get(place) or self._recent.get(outline) for place, outline in outlines.items()}
+        if lacking := [place for place, row in rows.items() if row is None]:
+            fetched = self._fetch([self._numbers[place] for place in lacking])
+            rows |= {place: fetched.get(outlines[place]) for place in lacking}
+        return {place: row for place, row in rows.items() if row}
 
     def _fetch(self, numbers: list[int]) -> dict[bytes, SealedInterface]:
         """A query for one file costs as much as many rows, and the files beside it are often wanted next."""
         first = numbers[0] - numbers[0] % _NEIGHBOURS
-        beside = (id for id in self._outlines[first : first + _NEIGHBOURS] if self._recent.get(id) is None)
-        fetched = self._contents.sealed_interfaces({*beside, *(self._outlines[number] for number in numbers)})
+        beside = (file.version.outline for file in self._files[first : first + _NEIGHBOURS])
+        wanted = {self._files[number].version.outline for number in numbers}
+        fetched = self._contents.sealed_interfaces(wanted.union(id for id in beside if self._recent.get(id) is None))
         for id, row in fetched.items():
             self._recent.put(id, row, len(row.sealed) + _BYTES_FOR_AN_ENTRY)
         return fetched
