@@ -1,5 +1,9 @@
+import os
+
 import pytest
 
+from muniment.features.mentions.reading import on_disk, read_words
+from muniment.shared.errors import MunimentError
 from tests.support.agents import Agent
 
 FILES = {
@@ -110,6 +114,44 @@ def test_files_that_are_not_indexed_are_followed_as_they_come_change_and_go(vaul
 def test_a_text_too_large_to_search_is_named(make_vault):
     vault = make_vault({"a.py": "def idle(): ...", "huge.xyz": "idle\n" * 4_000_000})
     assert "huge.xyz" in vault.call("code_impact", target="idle")["limits"][0]
+
+
+def test_a_text_that_a_worker_does_not_see_is_not_taken_for_empty(tmp_path):
+    (tmp_path / "run.xyz").write_text("idle")
+    seen_by_the_engine = on_disk(os.fsencode(tmp_path / "run.xyz"))
+    (tmp_path / "run.xyz").unlink()
+    assert read_words(seen_by_the_engine).checksums is None
+
+
+def test_a_text_that_could_not_be_read_is_tried_again_at_the_next_start(make_vault):
+    vault = make_vault({"a.py": "def idle(): ...", "huge.xyz": "idle\n" * 4_000_000})
+    vault.call("code_impact", target="idle")
+    with vault.store() as store:
+        assert store.schema.value("SELECT count(*) FROM unread_words") == 0
+
+
+def test_no_change_is_missed_for_a_failure_of_the_database(make_vault):
+    vault = make_vault({"a.py": "def idle(): ...", "first.xyz": "idle\n"})
+
+    def mentions_after_a_failure():
+        with vault.store() as store:
+            store.schema.run("ALTER TABLE unread_words RENAME TO away")
+            with pytest.raises(MunimentError):
+                vault.call("code_impact", target="idle")
+            store.schema.run("ALTER TABLE away RENAME TO unread_words")
+        return places(vault.call("code_impact", target="idle"))
+
+    assert mentions_after_a_failure() == ["first.xyz:1"]
+    vault.write({".gitignore": "first.xyz\n", "second.xyz": "idle\n"})
+    vault.catch_up()
+    assert mentions_after_a_failure() == ["second.xyz:1"]
+
+
+def test_a_skipped_file_is_searched_whatever_form_its_name_has_on_the_disk(make_vault):
+    vault = make_vault({"a.py": "def idle(): ...", "cafe\u0301.py": "idle\n" + "1\n" * 3_000_000})
+    assert "a.py" in vault.indexed_paths() and "caf\xe9.py" not in vault.indexed_paths()
+    answer = vault.call("code_impact", target="idle")
+    assert places(answer) == ["caf\xe9.py:1"]
 
 
 def test_entry_points_are_found_past_the_depth_and_a_base_class_is_a_guess(make_vault):

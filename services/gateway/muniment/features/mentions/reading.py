@@ -4,11 +4,13 @@ import os
 import re
 import stat
 from array import array
+from contextlib import suppress
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 from zlib import crc32
 
 from muniment.graph.keywords.unread import Words
+from muniment.ingest.files.patterns import comparable
 from muniment.ingest.files.text import decode
 from muniment.ingest.jobs import Question
 from muniment.ingest.readers import READER_VERSION
@@ -34,6 +36,17 @@ class ReadWords(Question[list[Words]]):
 
     def answer(self, workspace: "Workspace") -> list[Words]:
         return list(map(read_words, self.files))
+
+
+def location_of(folder: str, path: str) -> bytes:
+    """A place's path is normalized, so the disk may spell any name in it otherwise."""
+    for name in path.split("/"):
+        spelled = name
+        if not name.isascii():
+            with suppress(OSError):
+                spelled = next((each for each in os.listdir(folder) if comparable(each) == name), name)
+        folder = os.path.join(folder, spelled)
+    return os.fsencode(folder)
 
 
 def on_disk(location: bytes) -> OnDisk | None:
@@ -68,17 +81,15 @@ def checksums(text: str) -> "array[int]":
 
 
 def _read_text(location: bytes) -> str | None:
-    """Empty for a binary file. None for a text that is too large or cannot be read."""
+    """Empty for a binary file. None for a text that is too large, cannot be read, or is not on this worker's host."""
     try:
         # A link or a pipe may have taken the place of the file, or of one of its folders, since the scan.
         with open(os.open(location, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as stream:
             status = os.fstat(stream.fileno())
             if not stat.S_ISREG(status.st_mode) or decode(head := stream.read(_HEAD_BYTES)) is None:
                 return ""
-            if os.path.realpath(location) != location:
-                return ""
-            return None if status.st_size > MAX_BYTES else decode(head + stream.read(status.st_size)) or ""
-    except FileNotFoundError:
-        return ""
+            if os.path.realpath(location) != location or status.st_size > MAX_BYTES:
+                return None
+            return decode(head + stream.read(status.st_size)) or ""
     except OSError:
         return None

@@ -13,7 +13,7 @@ from muniment.engine.snapshot import Snapshot
 from muniment.engine.vault import Vault
 from muniment.engine.views import kept, memo, shared
 from muniment.features.library.loading import WAIT_SECONDS
-from muniment.features.mentions.reading import MAX_BYTES, OnDisk, ReadWords, checksums, on_disk, read_words
+from muniment.features.mentions.reading import MAX_BYTES, OnDisk, ReadWords, checksums, location_of, on_disk, read_words
 from muniment.graph.keywords.unread import StoredWords, Words
 from muniment.graph.numbering import Numbers
 from muniment.ingest.files.omissions import Omissions, Rule
@@ -105,7 +105,9 @@ class UnreadFiles:
         self._omissions: Omissions | None = None
         self._omissions_as_of = 0
         self._skipped: dict[Place, bytes] = {}
-        self._skipped_as_of: object = None
+        """The location of each file that a reader gave up on."""
+        self._skipped_as_of: int | None = None
+        """The count of passes."""
         self._files: dict[Place, OnDisk] = {}
         """Those that no reader takes, and those that a reader gave up on."""
         self._waiting: dict[Place, OnDisk] = {}
@@ -114,12 +116,13 @@ class UnreadFiles:
         """Take in what has changed, and read it if it is little."""
         with self._lock:
             if scanner := self._vault.indexer.scanner:
-                is_first = self._omissions is None
+                # The store is asked before `_touched`, which tells of each change only once.
+                stored = self._stored.all() if self._omissions is None else {}
                 touched = self._touched(scanner.omissions)
                 found = {place: on_disk(location) if location else None for place, location in touched.items()}
                 changes = {place: file for place, file in found.items() if file != self._files.get(place)}
-                if changes or is_first:
-                    self._take_in(changes, self._stored.all() if is_first else {})
+                if changes or stored:
+                    self._take_in(changes, stored)
             return self.searchable
 
     def read_many(self, report: Report) -> None:
@@ -131,23 +134,24 @@ class UnreadFiles:
                 with self._lock:
                     read = zip(batch.items(), words, strict=True)
                     current = {at: (file, each) for (at, file), each in read if self._waiting.get(at) == file}
-                    self._store(current)
                     self._publish(set(), current)
+                    self._store(current)
                 done += len(batch)
 
     def _touched(self, omissions: Omissions) -> dict[Place, bytes | None]:
         """The location of each file that may have changed. None if it is no longer one of these."""
         touched: dict[Place, bytes | None] = {}
-        if omissions is not self._omissions:  # The roots have changed.
-            self._omissions, self._omissions_as_of, self._skipped_as_of = omissions, 0, None
-            touched = dict.fromkeys(self._files)
-        # Any save of a file that has a reader makes a pass.
+        has_new_roots = omissions is not self._omissions
+        # A skipped file has a reader, so it cannot change without a pass of the indexer.
         passes = self._vault.indexer.requests.count if self._vault.is_ready else None
-        if passes is None or passes != self._skipped_as_of:
+        if has_new_roots or passes is None or passes != self._skipped_as_of:
             earlier, self._skipped, self._skipped_as_of = self._skipped, self._skipped_locations(), passes
             if gone := earlier.keys() - self._skipped.keys():
                 touched |= dict.fromkeys(gone - omissions.of(Rule.UNKNOWN_KIND).keys())
             touched |= self._skipped
+        if has_new_roots:
+            self._omissions, self._omissions_as_of = omissions, 0
+            touched = dict.fromkeys(self._files) | touched
         self._omissions_as_of, unknown = omissions.unknown_since(self._omissions_as_of)
         return touched | {
             at: os.fsencode(each.location) if each else self._skipped.get(at) for at, each in unknown.items()
@@ -156,7 +160,7 @@ class UnreadFiles:
     def _skipped_locations(self) -> dict[Place, bytes]:
         folders = {root.source: root.folder for root in self._vault.snapshot.roots}
         skipped = (place for place in self._vault.store.stat_cache.skipped() if place.source in folders)
-        return {place: os.fsencode(os.path.join(folders[place.source], place.path)) for place in skipped}
+        return {place: location_of(folders[place.source], place.path) for place in skipped}
 
     def _take_in(self, changes: dict[Place, OnDisk | None], stored: dict[int, Words]) -> None:
         node, found = self._vault.store.keys.node, {}
@@ -168,15 +172,17 @@ class UnreadFiles:
             else:
                 del self._files[place]
                 self._waiting.pop(place, None)
-        self._stored.drop([*stored, *(node(place) for place, file in changes.items() if not file)])
         unread = {place: file for place, file in changes.items() if file and place not in found}
-        if sum(map(_size, unread.values())) <= _FEW_BYTES:
-            self._store(read := {place: (file, read_words(file)) for place, file in unread.items()})
-            found |= read
-        self._publish(set(changes), found)
+        are_few = sum(map(_size, unread.values())) <= _FEW_BYTES
+        read = {place: (file, read_words(file)) for place, file in unread.items()} if are_few else {}
+        self._publish(set(changes), found | read)  # First, so that answers are right even if the store fails.
+        self._stored.drop([*stored, *(node(place) for place, file in changes.items() if not file)])
+        self._store(read)
 
     def _store(self, read: dict[Place, tuple[OnDisk, Words]]) -> None:
+        """What could not be read is not stored, so that the next start tries it again."""
         store, scanner = self._vault.store, self._vault.indexer.scanner
+        read = {place: each for place, each in read.items() if each[1].checksums is not None}
         if read and scanner:
             # One of them may have been forgotten since it was read. Erasure waits for this block, as for a job.
             with store.schema.working():
