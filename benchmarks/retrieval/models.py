@@ -20,9 +20,9 @@ from muniment.embed.choice import (
 )
 from muniment.embed.formats import Reading, Vectors, model_identity
 from muniment.features.library.documents import Document, meaning_text
-from muniment.features.library.library import PassageRef, View
 from muniment.features.library.nearness import Near
 from muniment.features.library.summaries import Detail, embedded_texts
+from muniment.features.library.views import PassageRef, View
 from muniment.features.search.candidates import POOL, Meanings
 from muniment.features.search.question import Question
 from muniment.shared.settings import Settings

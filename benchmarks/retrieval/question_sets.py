@@ -9,7 +9,7 @@ import msgspec
 
 from benchmarks.calls import Corpus as LinkedFolder
 from muniment.features.library.documents import Document, corpus_of, file_document
-from muniment.features.library.library import PassageRef
+from muniment.features.library.views import PassageRef
 from muniment.features.search.candidates import Candidate
 from muniment.ingest.notes.catalog import NOTE_READERS
 from muniment.ingest.notes.genres import Genres

@@ -11,7 +11,8 @@ def _keywords(vault: Vault, report: Report) -> None:
     from muniment.features.library.jobs import is_small
 
     if vault.is_served or not is_small(vault.snapshot):
-        from muniment.features.library.loading import load_keywords, store_keywords
+        from muniment.features.library.loading import load_keywords
+        from muniment.features.library.storing import store_keywords
 
         (load_keywords if vault.is_served else store_keywords)(vault, report)
 

@@ -75,7 +75,7 @@ def _nodes(context: Context, text: str) -> Iterator[tuple[int, Node]]:
     for shortest in batched(sorted(holding, key=len), _NAMES_RANKED_AT_ONCE):
         ranks = {name: _rank_of_name(asked, name) for name in shortest}
         for names in batched(sorted(ranks, key=ranks.__getitem__), _NAMES_AT_ONCE):
-            nodes = visible(context, context.store.symbols.named_any(names))
+            nodes = visible(context, context.store.symbols.named(*names))
             ranked = [(ranks[node.name][0], node.is_in_tests, ranks[node.name], rank_of(node), node) for node in nodes]
             yield from ((each[0], each[-1]) for each in sorted(ranked, key=lambda each: each[:-1]))
     if len(asked) > 1:

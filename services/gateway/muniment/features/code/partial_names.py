@@ -34,7 +34,7 @@ def partial_matches(context: Context, name: str) -> tuple[list[Node], bool]:
     distances = {each: min(_distance(asked, _words_of(each)), _as_member(asked, _words_of(each))) for each in names}
     names = sorted((each for each in names if distances[each] < math.inf), key=lambda each: (distances[each], each))
     found = []
-    for node in visible(context, context.vault.store.symbols.named_any(names[:MAX_NAMES])):
+    for node in visible(context, context.vault.store.symbols.named(*names[:MAX_NAMES])):
         assert node.symbol
         own = _distance(asked, _words_of(node.name))
         if (distance := own if own < math.inf else _distance(asked, _words_of(node.symbol.qualified_name))) < math.inf:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from muniment.engine.context import Context
 from muniment.features.code.nodes import Node
 from muniment.features.explore.excerpts import Excerpts, Span, span_of_file, span_of_symbol
-from muniment.features.library.library import View
+from muniment.features.library.views import View
 
 
 @dataclass

@@ -11,7 +11,7 @@ from muniment.features.code.find import find_symbols, is_folder_path
 from muniment.features.code.nodes import Node
 from muniment.features.explore.excerpts import Span, span_of_file, span_of_symbol, symbol_at
 from muniment.features.library.documents import Document
-from muniment.features.library.library import View
+from muniment.features.library.views import View
 from muniment.graph.keywords.terms import parts, words
 
 MOST_NAMES = 8

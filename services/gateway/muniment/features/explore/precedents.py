@@ -7,7 +7,7 @@ from typing import NamedTuple
 from muniment.engine.context import Context
 from muniment.features.history.messages import Messages
 from muniment.features.library.documents import Document
-from muniment.features.library.library import PassageRef, View
+from muniment.features.library.views import PassageRef, View
 from muniment.features.search.question import Question
 
 _COMMITS = 20

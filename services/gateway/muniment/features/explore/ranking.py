@@ -12,7 +12,7 @@ import numpy as np
 
 from muniment.features.explore.excerpts import Span, span_of_passages
 from muniment.features.explore.signals import Pool
-from muniment.features.library.library import PassageRef
+from muniment.features.library.views import PassageRef
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 # At 1, an answer fills up with one-line definitions. At 0, two or three long ones take it all.

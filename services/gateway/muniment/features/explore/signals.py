@@ -16,7 +16,7 @@ from muniment.features.code.nodes import nodes_with_ids
 from muniment.features.explore.precedents import Precedents
 from muniment.features.explore.word_hits import Values, WordHits, scaled
 from muniment.features.library.documents import Document
-from muniment.features.library.library import PassageRef, View
+from muniment.features.library.views import PassageRef, View
 from muniment.features.search.candidates import Meanings
 from muniment.features.search.question import Question
 from muniment.features.search.rank_code import name_match

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from muniment.features.library.documents import Document
-from muniment.features.library.library import View
+from muniment.features.library.views import View
 from muniment.features.search.question import Question
 from muniment.graph.keywords.terms import analyzer
 

@@ -9,7 +9,8 @@ from muniment.features.history.moments import PastCommit
 from muniment.features.history.past import place_filter
 from muniment.features.history.timeline import Timeline
 from muniment.features.library.documents import Corpus, Document, commit_document
-from muniment.features.library.library import Library, View
+from muniment.features.library.library import Library
+from muniment.features.library.views import View
 
 
 def message_library(snapshot: Snapshot, timeline: Timeline) -> Library:

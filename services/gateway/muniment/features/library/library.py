@@ -8,10 +8,8 @@ import numpy as np
 from muniment.engine.snapshot import HiddenFolders
 from muniment.features.library.documents import Corpus, Document
 from muniment.features.library.parts import Part, held_part
-from muniment.features.library.views import Admits, Contents, Layout, Open, PassageRef, View
+from muniment.features.library.views import Admits, Contents, Layout, Open, View
 from muniment.graph.keywords.index import Mask
-
-__all__ = ["Library", "PassageRef", "View"]
 
 _FULL_TERMS = 500_000
 """A part with more terms than this is not worth joining to others."""

@@ -9,10 +9,10 @@ from muniment.embed.formats import Vectors, unit
 from muniment.engine.snapshot import Snapshot
 from muniment.engine.vault import Vault
 from muniment.features.library.documents import Corpus, Document, corpus_of
-from muniment.features.library.library import PassageRef, View
 from muniment.features.library.loading import open_library
 from muniment.features.library.summaries import Detail, most_alike
 from muniment.features.library.vector_index import SHORTLIST, VectorIndex
+from muniment.features.library.views import PassageRef, View
 from muniment.shared.outline import Passage
 
 # Of passages from Wikipedia, 9 in 10 pairs from one article come this close, and under 1 in 100 from two.

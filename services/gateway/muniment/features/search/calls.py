@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from muniment.engine.context import Context
 from muniment.features.library.documents import Corpus
-from muniment.features.library.library import PassageRef
+from muniment.features.library.views import PassageRef
 from muniment.shared.links import Predicate
 
 CALLS = (Predicate.CALLS, Predicate.CALLS_UNCERTAIN)

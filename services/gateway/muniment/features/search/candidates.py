@@ -8,8 +8,8 @@ from itertools import compress, pairwise
 from typing import NamedTuple
 
 from muniment.features.library.documents import UNFILED, Document
-from muniment.features.library.library import PassageRef, View
 from muniment.features.library.nearness import Near
+from muniment.features.library.views import PassageRef, View
 from muniment.features.search.question import Question
 from muniment.graph.keywords.terms import analyzer
 from muniment.shared.outline import Passage

@@ -11,7 +11,7 @@ from muniment.engine.context import Context
 from muniment.features.code.nodes import Node
 from muniment.features.decisions.governing import decisions_of_each
 from muniment.features.library.documents import Corpus, Document
-from muniment.features.library.library import PassageRef
+from muniment.features.library.views import PassageRef
 from muniment.features.search.candidates import Candidate
 from muniment.features.search.dates import Dates
 from muniment.features.search.rank_code import named_symbols

@@ -8,11 +8,11 @@ from muniment.engine.snapshot import Snapshot
 from muniment.engine.vault import Vault
 from muniment.engine.views import memo, shared
 from muniment.features.library.documents import meaning_text
-from muniment.features.library.library import PassageRef, View
 from muniment.features.library.models import Models
 from muniment.features.library.nearness import nearest_in
 from muniment.features.library.summaries import Detail
 from muniment.features.library.vector_index import OTHER_MODEL, VectorIndex
+from muniment.features.library.views import PassageRef, View
 from muniment.features.search.candidates import POOL, Meanings
 from muniment.features.search.question import Question
 from muniment.shared.errors import Unavailable

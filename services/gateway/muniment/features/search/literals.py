@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from muniment.features.library.library import PassageRef, View
+from muniment.features.library.views import PassageRef, View
 from muniment.features.search.candidates import Candidate
 from muniment.features.search.question import Question
 from muniment.graph.keywords.terms import analyzer, fold, is_unspaced, parts, words

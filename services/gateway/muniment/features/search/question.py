@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from muniment.features.library.documents import Document
-from muniment.features.library.library import View
+from muniment.features.library.views import View
 from muniment.graph.keywords.index import Forms
 from muniment.graph.keywords.languages import FUNCTION_WORDS, KOREAN_PARTICLE, UNSPACED_FUNCTION_WORDS
 from muniment.graph.keywords.terms import LONGEST_WORD, analyzer, fold, is_unspaced, language_of, parts, words

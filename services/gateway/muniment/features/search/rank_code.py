@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from muniment.features.library.documents import UNFILED, Corpus, Document, SideRole
-from muniment.features.library.library import PassageRef, View
+from muniment.features.library.views import PassageRef, View
 from muniment.features.search.candidates import POOL, Candidate, Meanings, best_first, fuse, read_coverage, scored_like
 from muniment.features.search.imports import is_mainly_imports
 from muniment.features.search.question import OPENING_CHARS, Question, asks_about_the_past

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from statistics import fmean
 
 from muniment.features.library.documents import Document
-from muniment.features.library.library import PassageRef, View
+from muniment.features.library.views import PassageRef, View
 from muniment.features.search.candidates import POOL, Candidate, Meanings, best_first, fuse, scored_like
 from muniment.features.search.question import Question
 

@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from muniment.embed.formats import Reading
 from muniment.features.library.documents import Corpus, Document
-from muniment.features.library.library import PassageRef, View
+from muniment.features.library.views import PassageRef, View
 from muniment.features.search.candidates import Candidate, Meanings
 from muniment.features.search.evidence import JUDGED, Evidence, measure_code, measure_notes
 from muniment.features.search.literals import Literal, Resolve, read_literals, unheld_names, with_holders

@@ -2,7 +2,7 @@
 
 from muniment.engine.context import Context
 from muniment.features.code.entry_points import handlers_of, is_route, routes_for
-from muniment.features.library.library import PassageRef, View
+from muniment.features.library.views import PassageRef, View
 
 
 def route_passages(context: Context, view: View, request: str) -> list[PassageRef]:

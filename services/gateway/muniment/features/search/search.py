@@ -9,7 +9,7 @@ from muniment.engine.answers import fitting, size_of
 from muniment.engine.context import OWNER, Context
 from muniment.features.library.documents import Corpus
 from muniment.features.library.filters import property_name
-from muniment.features.library.library import PassageRef
+from muniment.features.library.views import PassageRef
 from muniment.features.memory.facts import Fact, facts_about
 from muniment.features.search.calls import calls_between
 from muniment.features.search.candidates import Candidate

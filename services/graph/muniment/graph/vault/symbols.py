@@ -95,9 +95,6 @@ class Symbols:
 
     def named(self, *names: str) -> list[StoredSymbol]:
         """The symbols with one of these bare names."""
-        return self.named_any(names)
-
-    def named_any(self, names: Collection[str]) -> list[StoredSymbol]:
         wanted, blocks = set(names), self._blocks(_IN_BLOCKS.format("short_name"), self._short_names(names))
         return [
             StoredSymbol(ids[at], file, symbol)
