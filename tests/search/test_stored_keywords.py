@@ -89,6 +89,18 @@ def test_a_file_whose_passages_were_lost_is_found_once_it_is_read_again(make_vau
     vault.close()
 
 
+def test_unlinked_mentions_are_found_while_the_keywords_are_not_loaded(make_vault):
+    vault = make_vault({"Damson.md": "A plum.\n", "jam.md": "It takes a damson.\n"}, serve=True)
+    with vault.store() as store:
+        store.schema.run("ALTER TABLE keyword_shards RENAME TO away")
+        try:
+            restart(vault)
+            assert vault.call("aingle_backlinks", note="Damson")["unlinked"] == ["jam.md"]
+        finally:
+            vault.close()
+            store.schema.run("ALTER TABLE away RENAME TO keyword_shards")
+
+
 def test_many_saves_are_each_found(vault):
     for number in range(7):
         vault.write({f"saved{number}.md": f"Medlar number{number}.\n"})

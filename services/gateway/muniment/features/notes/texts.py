@@ -29,9 +29,10 @@ def notes_naming(context: Context, names: Iterable[str]) -> set[int]:
 
 
 def _candidates(context: Context, names: set[str]) -> list[File]:
-    if not is_worth_loading(context.vault):
+    library = open_library(context.vault, context.snapshot) if is_worth_loading(context.vault) else None
+    if not (library and library.is_complete):
         return [file for file in context.files() if file.version.is_note]
-    view = open_library(context.vault, context.snapshot).view([Corpus.NOTES])
+    view = library.view([Corpus.NOTES])
     return list(filter(None, map(context.file, {id for name in names for id in _with_words_of(view, name)})))
 
 
