@@ -87,3 +87,17 @@ def test_the_first_commit_loses_its_subject_only_where_it_touched_a_forgotten_fi
     assert subjects(vault) == [None]
     unrelated.catch_up()
     assert subjects(unrelated) == ["Add fees"]
+    other.commit({"fees.py": fee(rate=9)}, "Raise fees")
+    other.git("clone", "-q", "--depth", 1, other.folder.as_uri(), tmp_path / "shallow")
+    assert subjects(open_folder(tmp_path / "shallow")) == ["Raise fees"]
+
+
+def test_a_shallow_clone_loses_its_first_subject_once_any_of_its_files_is_forgotten(repository, open_folder, tmp_path):
+    repository.commit({"fees.py": fee(), "pay.md": "# Pay\n"}, "Start")
+    repository.commit({"pay.md": None}, "Stop tracking the pay of Ann")
+    repository.git("clone", "-q", "--depth", 1, repository.folder.as_uri(), tmp_path / "shallow")
+    (tmp_path / "shallow/pay.md").write_text("# Pay\n")
+    vault = open_folder(tmp_path / "shallow")
+    assert subjects(vault) == ["Stop tracking the pay of Ann"]
+    vault.call("forget", path=str(vault.folder / "pay.md"))
+    assert subjects(vault) == [None]

@@ -27,6 +27,11 @@ class Forgotten(Struct, frozen=True):
     """The way to the root from that vault's top."""
     on_disk: tuple[bytes, ...]
 
+    @property
+    def is_of_this_root(self) -> bool:
+        """The root is that vault's own, or lies within it."""
+        return bool(self.in_root) or not self.start.startswith("..")
+
     def holds(self, folder: str, path: str) -> bool:
         if path_digest(path) in self.in_root or top_digest(self.start, path) in self.from_top:
             return True

@@ -36,12 +36,18 @@ def find_window(top: Path, head: str, depth: int, roots: list[Root]) -> Window:
 def _may_touch_forgotten(
     repository: pygit2.Repository, commit: pygit2.Commit, is_shallow: bool, roots: list[Root]
 ) -> bool:
-    """Then its subject may speak of that file. Without its parents, what it changed is not known."""
+    """Then its subject may speak of that file.
+
+    Without its parents, it may have changed any file that it holds, and removed any that was forgotten here.
+    """
     roots = [root for root in roots if root.forgotten]
-    if not roots or is_shallow:
-        return bool(roots)
+    if not roots:
+        return False
+    if is_shallow and any(each.is_of_this_root for root in roots for each in root.forgotten):
+        return True
     try:
-        before = [folder_in(repository, str(parent)) for parent in commit.parent_ids] or [None]
+        parents = [] if is_shallow else commit.parent_ids
+        before = [folder_in(repository, str(parent)) for parent in parents] or [None]
         changed = [file for old in before for file in changed_files(old, folder_in(repository, str(commit.id)))]
     except MissingObject:
         return True
