@@ -185,6 +185,7 @@ def test_paths_say_which_reader_they_need_and_whether_they_are_tests():
         None,
     ]
     assert all(map(is_test_path, ["tests/a.py", "a/test_b.py", "conftest.py", "src/test/java/A.java", "FooTest.kt"]))
+    assert is_test_path("src/Shop.Tests.AspNetCore/Models.cs") and not is_test_path("src/Shop.TestHost/Host.cs")
     assert not any(map(is_test_path, ["latest/a.py", "contest.py", "django/test/client.py", "Test.java"]))
 
 

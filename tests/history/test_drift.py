@@ -77,6 +77,8 @@ NOT_DRIFT = [
     "```php\nuse Shop\\Parts;\n```",
     "{py:attr}`library.desk.Desk.max_days` is an argument, and `Desk.get_FOO_display()` stands for many.",
     "```js\nimport * as parts from './parts.js'\nparts.addedByPlugin()\n```",
+    "- [ ] Send letters\n  - Add `library/letters.py` and `Desk.renew`",
+    "```{py:currentmodule} library.desk\n```\n\nYour cache must have:\n\n- `.evict(key)`",
     "Describe each tool in `docs/tools.md`.",
     "```python\nDesk.renew()\n```",
     "---\ndrift: ignore\n---\n`Desk.renew` extends a loan.",
@@ -345,6 +347,22 @@ def test_code_that_left_for_another_package_is_not_missing_where_its_remover_kep
     repository.commit({"fees.py": fee(), "a.md": "# A\n\n`late_fee` is daily.\n", "b.md": "`late_fee` is ours.\n"})
     repository.commit({"fees.py": None, "a.md": "# A\n\n`late_fee` is daily.\n\nInstall it apart.\n"})
     assert [each["source"] for each in findings(open_folder(repository.folder))] == ["b.md"]
+
+
+def test_a_member_that_a_new_base_may_provide_is_not_missing(repository, open_folder):
+    lend, renew = "    def lend_all(self):\n        return 1\n", "    def renew_all(self):\n        return [2]\n"
+    note = "`Desk.lend_all` lends, as `lend_all` says.\n\n`Cards.renew_all` renews.\n"
+    cards = "class Cards(base.Cards):\n    size = 1\n"
+    repository.commit({"desk.py": f"import base\nclass Desk:\n{lend}{cards}{renew}", "a.md": note})
+    repository.commit({"desk.py": f"import base\nclass Desk(base.Desk):\n    pass\n{cards}"})
+    assert brief(open_folder(repository.folder)) == ["Missing Cards.renew_all removed"]
+
+
+def test_a_package_is_not_a_class_that_had_its_name(repository, open_folder):
+    project = {"Shop.LateFees/Shop.LateFees.csproj": "<Project />", "a.md": "Install `Shop.LateFees`.\n"}
+    repository.commit({**project, "Shop.LateFees/Fees.cs": "namespace Shop;\npublic class LateFees { int days; }\n"})
+    repository.commit({"Shop.LateFees/Fees.cs": "namespace Shop;\npublic class Fines { void Pay() {} }\n"})
+    assert brief(open_folder(repository.folder)) == []
 
 
 def test_findings_follow_saves_to_files_that_a_note_reaches_only_through_others(make_vault):

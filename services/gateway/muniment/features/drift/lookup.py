@@ -36,6 +36,8 @@ class Lookup:
     def dead_ends(self, mention: Mention, name: str) -> Iterator[Reference]:
         """For a name that resolves to nothing: each start of it that is gone, down to one whose owner exists."""
         parts = name.split(".")
+        if name in self.package_names:
+            return
         for count in range(len(parts), 0, -1):
             start = ".".join(parts[:count])
             reading = replace(mention, name=start, kind=mention.kind if start == name else "")
@@ -81,7 +83,8 @@ class Lookup:
         if owner.key:
             return mention.form in LINKS or holder.rpartition(".")[2][:1].isupper()
         top = owner.place.path.removeprefix("src/").removeprefix("lib/").partition("/")[0].partition(".")[0]
-        is_whole = holder.partition(".")[0] in (top, *self.package_names)
+        # A name that starts with a dot is asked of some value, and never of a module.
+        is_whole = holder.partition(".")[0] in (top, *self.package_names) and not mention.text.startswith(".")
         return is_whole and (mention.form in LINKS or ("." in holder and mention.kind == "fn"))
 
     def _find_member(self, owner: Target, name: str) -> bool | None:

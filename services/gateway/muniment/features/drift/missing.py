@@ -60,8 +60,12 @@ class MissingCheck:
             events = [event for state in states for event in departures(state)]
         if events:
             departure = max(events, key=lambda event: event.order)
-            has_moved_out = not reference.evidence and self._has_moved_out(departure, source.place, section)
-            return None if has_moved_out else self._with_fate(source, reference, written, departure)
+            has_moved_out = self._has_moved_out(departure, source.place, section) or (
+                (reference.is_owner_open or not reference.home) and self._may_be_inherited(departure)
+            )
+            if has_moved_out and not reference.evidence:
+                return None
+            return self._with_fate(source, reference, written, departure)
         if self._may_be_made(reference, written):
             return None
         return judged("Missing", "absent", reference.evidence, source, reference, written, None)
@@ -72,6 +76,17 @@ class MissingCheck:
         if departure.change.new or not removal.commit or self._usage.has_file(departure.change.state.place):
             return False
         return section.moment.knows_of(removal) and any(e.moment is removal for e in self._timeline.lineage((note, "")))
+
+    def _may_be_inherited(self, departure: Event) -> bool:
+        """From a dependency: the commit that removed a member also gave its type, or that type's heirs, other bases."""
+        member, commit = departure.change.state, departure.moment.commit
+        owner = member.qualified_name.rpartition(".")[0]
+        if not (owner and commit) or departure.change.new:
+            return False
+        types = [each for each in self._timeline.commits[commit.id].changes if each.state.key.startswith("class:")]
+        own = [each for each in types if (each.state.place, each.state.qualified_name) == (member.place, owner)]
+        has_owner_gone = any(each.detail == "removed" for each in own)
+        return any(each.detail == "signature" for each in (types if has_owner_gone else own))
 
     def _is_settled(self, state: State) -> bool:
         """Once other commits have followed a removal, the code is taken to work."""
@@ -104,8 +119,9 @@ class MissingCheck:
             path, name = fate[0].path, qualified_name(fate[1])
             change = "moved" if name == old.qualified_name else "renamed"
             suggestion = name if change == "renamed" else f"{path}#{name}" if name else path
-            # A move keeps a name good, unless the note says where it is.
-            if name.rpartition(".")[2] == reference.name and not reference.home:
+            # A move keeps a name good, unless the note says where it is, and it is no longer there.
+            spelled = f".{path.rpartition('/')[0].replace('/', '.')}.{name.rpartition('.')[2]}"
+            if spelled.endswith(f".{reference.name}") and not reference.home:
                 return None
         found = judged("Missing", change, f"It was {change}.", source, reference, written, departure)
         found.finding.symbol, found.finding.suggestion = old.uri, suggestion

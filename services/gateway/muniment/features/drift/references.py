@@ -49,6 +49,8 @@ class Project(Struct, array_like=True, gc=False):
     readers: set[str]
     manifests: list[bytes]
     """The ids of their outlines."""
+    package_names: set[str]
+    """Those that only a manifest's file name gives, as in `Shop.Billing.csproj`."""
 
 
 class Version(Struct, array_like=True, frozen=True, gc=False):

@@ -29,6 +29,7 @@ from muniment.shared.routes import ROUTE
 _MEMBER_MARKS = (".", "def .", "async def .", "self.", "this.", "#")
 _USED_AS_CODE = re.compile(r"(?<=\.)\w+|\b\w+(?=\()|\b[A-Z]\w+")
 _OPENS_BLOCK = re.compile(r"\s*(?:$|[-*+|#]|\d+\.\s|\.\. )")
+_OPEN_TASK = re.compile(r"\s*[-*+] \[ \] ")
 _NAME_WITH_FILE = re.compile(r"`(\w+)(?:\(\))?`+ \(?\w{2,4} `+([\w./-]+)`")
 _PLACEHOLDER = re.compile(r"(?<![A-Za-z])[A-Z][A-Z_]+(?![A-Za-z])")
 _PLACEHOLDER_IN_NAME = re.compile(r"[a-z]_[A-Z]{2,}(?![A-Za-z])")
@@ -43,6 +44,7 @@ def references_of(
     manifests = sources.contents.interfaces(project.manifests).values()
     names = (msgpack.decode(each.detail, type=Declarations).settings.get("name") for each in manifests if each.detail)
     packages = {re.sub(r".*/(?!v\d+$)|/v\d+$", "", str(name)).replace("-", "_") for name in names if name}
+    packages |= project.package_names
     for file, note, lines in sources.notes(notes):
         survey = _Survey(file.place, note, lines, sources, Lookup(sources, departed, packages))
         found[file.id] = list(survey.references(project)), sources.take_lookups()
@@ -59,6 +61,7 @@ class _Survey:
         note, lines = self._note, self._lines
         in_prose = list(self._in_prose())
         found = list(self._in_samples(project))
+        in_prose = [e for e in in_prose if not (e.evidence and _is_still_to_do(lines, e.mention.line))]
         found += [e for e in in_prose if not (e.evidence and e.name.partition(".")[0] in self._foreign)]
         found += [
             Reference(Mention(text, n, name, kind=ROUTE), name) for n in lines for text, name in requests_in(lines[n])
@@ -146,6 +149,13 @@ class _Survey:
             for word in sorted(set(_USED_AS_CODE.findall(text)) - names):
                 if is_distinctive(word) and self._lookup.has_departed(word):
                     yield from self._lookup.dead_ends(Mention(word, number, word), word)
+
+
+def _is_still_to_do(lines: dict[int, str], number: int) -> bool:
+    """An unticked task, with all that is indented below it, may name what does not exist yet."""
+    while lines.get(number, "")[:1].isspace() and not _OPEN_TASK.match(lines[number]):
+        number -= 1
+    return bool(_OPEN_TASK.match(lines.get(number, "")))
 
 
 def _with_its_file(mention: Mention, lines: dict[int, str]) -> Mention:

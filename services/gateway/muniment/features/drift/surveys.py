@@ -4,6 +4,7 @@ import threading
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from pathlib import PurePath
 
 from muniment.engine.snapshot import Snapshot
 from muniment.engine.vault import Vault
@@ -106,5 +107,7 @@ def _is_edit_of_source(old: File | None, new: File | None) -> bool:
 def _project_of(snapshot: Snapshot) -> Project:
     code = [file for file in snapshot.files() if is_code_reader(file.version.reader)]
     readers = Counter(file.version.reader for file in code if not is_manifest(file.version.reader))
-    manifests = sorted(file.version.outline for file in code if is_manifest(file.version.reader))
-    return Project(max(sorted(readers), key=readers.__getitem__, default=""), set(readers), manifests)
+    manifests = [file for file in code if is_manifest(file.version.reader)]
+    outlines, stems = sorted(e.version.outline for e in manifests), {PurePath(e.place.path).stem for e in manifests}
+    usual = max(sorted(readers), key=readers.__getitem__, default="")
+    return Project(usual, set(readers), outlines, {each for each in stems if "." in each})
