@@ -8,7 +8,7 @@ from muniment.embed.formats import PROBE
 from muniment.features.search.rank_code import EMBEDDED
 from muniment.graph.vectors import Sketches
 from tests.support.endpoints import embedding_endpoint
-from tests.support.vaults import ScratchHome, ScratchVault, eventually
+from tests.support.vaults import ScratchHome, ScratchVault, eventually, write_files
 
 NOTES = {
     "pets.md": "# Biscuit\n\nThe puppy is walked twice daily, at seven and at dusk.\n",
@@ -157,6 +157,17 @@ def test_the_words_that_answer_come_with_their_line(vault):
     answer = ground(vault, "Who services the boiler every October?")
     assert answer["answer"] == {"text": "An engineer", "source": "boiler.md", "line": 3}
     assert "“An engineer”  boiler.md:3" in vault.run("ask", "Who services the boiler every October?").stdout
+
+
+def test_the_answer_names_its_root_where_two_have_that_path(make_vault, tmp_path):
+    vault, annex = make_vault({"boiler.md": NOTES["pets.md"]}, vectors=True), tmp_path / "annex"
+    write_files(annex, {"boiler.md": NOTES["boiler.md"]})
+    vault.call("source_add", folder=str(annex))
+    vault.catch_up()
+    question = "Who services the boiler every October?"
+    assert ground(vault, question)["answer"]["source_id"] == "annex"
+    printed = vault.run("ask", question).stdout
+    assert "“An engineer”  annex › boiler.md:3" in printed and "\nannex › boiler.md:1" in printed
 
 
 def test_a_near_miss_is_weak_and_has_no_answer(vault):

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from tests.support.agents import Agent, Refused
 from tests.support.arrows import arrows_over_cards, unclickable_arrows
-from tests.support.boards import SHOP, USES_MAIL, agreed_shop, connect, propose, with_git
+from tests.support.boards import SHOP, USES_MAIL, agreed_shop, connect, edit, propose, with_git
 from tests.support.vaults import eventually
 
 
@@ -275,6 +275,13 @@ def test_keys_work_from_outside_the_canvas_and_a_double_click_presses_once(shop,
     for key in "Tab", "Space":
         page.keyboard.press(key)
     expect(page.get_by_role("heading", name="web → billing")).to_be_visible()
+
+
+def test_a_long_list_of_findings_says_where_it_is_cut(shop, open_app):
+    edit(shop, {f"part{number}.py": "" for number in range(51)})
+    for number in range(51):
+        propose(shop, f"part{number}", path=f"part{number}.py")
+    expect(open_app(shop).locator(".cut")).to_have_text("50 of 51 are listed.")
 
 
 def test_a_deleted_folder_turns_red_and_is_discarded_with_its_connections(shop, open_app):

@@ -47,12 +47,14 @@ class CitedCode(Cited, kw_only=True):
     decisions: list[Decision]
 
 
-class Found(Struct):
+class Found(Struct, omit_defaults=True):
     """The words of a passage that most likely answer the question."""
 
     text: str
     source: str
     line: int
+    source_id: str = ""
+    """Its root, in a vault with several."""
 
 
 class Grounding(Struct, omit_defaults=True):

@@ -74,7 +74,8 @@ class Search:
         found = None
         if groundedness is Groundedness.GROUNDED and (first := first_extract(ranked[: self._k], findings.readings)):
             candidate, extract = first
-            found = Found(extract.text, candidate.document.place.path, extract.line)
+            place = candidate.document.place
+            found = Found(extract.text, place.path, extract.line, context.snapshot.source_id(place))
         return self._answer(groundedness, passages, gaps, found)
 
     def list_files(self, groundedness: Groundedness, gaps: Sequence[str] = ()) -> Grounding:

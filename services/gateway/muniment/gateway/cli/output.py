@@ -26,6 +26,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def cited(item: Any, lines: object = None) -> str:
+    """`path:lines`, by default with the item's first line alone. Its root comes before, in a vault with several."""
+    root = f"{item['source_id']} › " if item.get("source_id") else ""
+    return f"{root}{item['source']}:{lines or item['lines'].partition('-')[0]}"
+
+
 def access_of(token: Any) -> str:
     """What a token may do, and what it hides."""
     hidden = token["excluded_folders"] + ([] if token["sees_memory"] else ["memory"])

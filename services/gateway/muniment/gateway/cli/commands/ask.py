@@ -8,7 +8,7 @@ import click
 
 from muniment.gateway.cli.connection import current_vault
 from muniment.gateway.cli.options import COUNT, json_option, path_from_here, vault_option
-from muniment.gateway.cli.output import say, say_json
+from muniment.gateway.cli.output import cited, say, say_json
 from muniment.shared.terminal import one_line
 
 _SHOWN_LINES = 12
@@ -52,20 +52,20 @@ def ask(
 def _show(answer: Any, lead: str = "") -> None:
     say(lead + answer["groundedness"].capitalize())
     if found := answer.get("answer"):
-        say(one_line(f"  “{' '.join(found['text'].split())}”  {found['source']}:{found['line']}"))
+        say(one_line(f"  “{' '.join(found['text'].split())}”  {cited(found, found['line'])}"))
     for gap in answer["gaps"]:
         say(one_line(f"  {gap}"))
     for passage in answer["answer_context"] if answer["answerable"] else ():
         symbol = (passage.get("symbol") or "").rpartition("#")[2]
         properties = [f"{name}: {', '.join(values)}" for name, values in passage.get("properties", {}).items()]
         where = ", ".join(filter(None, (passage.get("part"), symbol, passage.get("date"), *properties)))
-        say("\n" + one_line(f"{passage['source']}:{passage['lines']}  {where}").rstrip())
+        say("\n" + one_line(f"{cited(passage, passage['lines'])}  {where}").rstrip())
         lines = textwrap.dedent(passage["text"]).splitlines()
         # The bar keeps a passage from passing for a citation or a verdict.
         for line in lines[:_SHOWN_LINES] + ["…"] * (len(lines) > _SHOWN_LINES):
             say(f"  │ {line}")
         for decision in passage.get("decisions", ()):
-            say(one_line(f"  See {decision['source']}:{decision['lines']}  {decision['title']}"))
+            say(one_line(f"  See {cited(decision, decision['lines'])}  {decision['title']}"))
     if other := answer.get("also"):
         say("")
         _show(other, "Also found: ")

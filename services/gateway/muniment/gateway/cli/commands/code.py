@@ -9,7 +9,7 @@ import msgspec
 
 from muniment.gateway.cli.connection import current_vault
 from muniment.gateway.cli.options import COUNT, json_option, target_from_here, vault_option
-from muniment.gateway.cli.output import counted, say, say_json, tell
+from muniment.gateway.cli.output import cited, counted, say, say_json, tell
 from muniment.gateway.daemon.protocol import Call
 from muniment.shared.errors import NotFound
 from muniment.shared.terminal import one_line
@@ -87,19 +87,18 @@ def _use_line(use: Any) -> str:
 
 
 def _decision_line(decision: Any) -> str:
-    return one_line(f"  {decision['source']}:{decision['lines']}  {decision['title']}")
+    return one_line(f"  {cited(decision, decision['lines'])}  {decision['title']}")
 
 
 def _entry_line(entry: Any) -> str:
     runs = entry["id"].partition("#")[2].partition(":")[2] or "(top level)"
-    place = f"{entry['source']}:{entry['lines'].partition('-')[0]}"
     return one_line(
-        f"  {entry['kind']} {entry['name']}  {runs}  {place}{'  (uncertain)' * entry.get('uncertain', False)}"
+        f"  {entry['kind']} {entry['name']}  {runs}  {cited(entry)}{'  (uncertain)' * entry.get('uncertain', False)}"
     )
 
 
 def _mention_line(mention: Any) -> str:
-    return one_line(f"  {mention['source']}:{mention['lines'].partition('-')[0]}  {mention['text']}")
+    return one_line(f"  {cited(mention)}  {mention['text']}")
 
 
 _LINES = {"decisions": _decision_line, "entry_points": _entry_line, "mentions": _mention_line}

@@ -9,7 +9,7 @@ import click
 
 from muniment.gateway.cli.connection import catch_up, open_vault
 from muniment.gateway.cli.options import json_option, path_from_here, vault_option
-from muniment.gateway.cli.output import counted, say, say_json, tell
+from muniment.gateway.cli.output import cited, counted, say, say_json, tell
 from muniment.gateway.cli.sarif import as_sarif, cause_of, explain
 from muniment.gateway.daemon.client import EngineClient
 from muniment.shared.errors import MunimentError
@@ -86,7 +86,7 @@ def _show(report: Any) -> None:
 
 
 def _name(finding: Any) -> str:
-    return f"{finding['source']}:{finding['lines'].partition('-')[0]}  {finding['kind']}  {finding['name']}"
+    return f"{cited(finding)}  {finding['kind']}  {finding['name']}"
 
 
 def _show_skipped(skipped: Any) -> None:

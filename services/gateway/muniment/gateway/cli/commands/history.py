@@ -7,7 +7,7 @@ import click
 
 from muniment.gateway.cli.connection import catch_up, current_vault, open_vault
 from muniment.gateway.cli.options import PATH, json_option, path_from_here, target_from_here, vault_option
-from muniment.gateway.cli.output import counted, say, say_json, tell
+from muniment.gateway.cli.output import cited, counted, say, say_json, tell
 from muniment.shared.errors import NotFound
 from muniment.shared.terminal import one_line
 
@@ -48,7 +48,7 @@ def history(target: str, since: str, vault: Path | None, as_json: bool) -> None:
     if not result["total"] and since:
         say(one_line(f"  Nothing changed since {since}."))
     if decision := result["governing_decision"]:
-        say(one_line(f"Decision: {decision['title']} ({decision['source']}:{decision['lines']})"))
+        say(one_line(f"Decision: {decision['title']} ({cited(decision, decision['lines'])})"))
         say(one_line(f"  {decision['evidence']}"))
     for limit in result["limits"]:
         tell(limit)

@@ -9,7 +9,7 @@ import click
 
 from muniment.gateway.cli.connection import catch_up, open_vault
 from muniment.gateway.cli.options import COUNT, json_option, vault_option
-from muniment.gateway.cli.output import counted, say, say_json, tell
+from muniment.gateway.cli.output import cited, counted, say, say_json, tell
 from muniment.shared.errors import BadInput
 from muniment.shared.terminal import one_line
 
@@ -79,8 +79,8 @@ def _show_tests(result: Any, runner: str | None) -> None:
 def _show(result: Any) -> None:
     parts: list[tuple[str, str, Callable[[Any], str]]] = [
         ("changed", "Changed", lambda each: f"{each['change']:<10}{_short(each['id'])}{_was(each)}"),
-        ("broken", "Broken", lambda each: f"{_line(each)}  {each['reason']}{_marks(each)}"),
-        ("mentions", "Still mentioned", lambda each: f"{_line(each)}  {each['text']}"),
+        ("broken", "Broken", lambda each: f"{cited(each)}  {each['reason']}{_marks(each)}"),
+        ("mentions", "Still mentioned", lambda each: f"{cited(each)}  {each['text']}"),
         ("callers", "Callers", lambda each: _short(each["id"]) + _marks(each)),
         ("tests", "Tests to run", lambda each: _short(each["id"]) + _marks(each)),
         ("docs", "Notes to revisit", _note),
@@ -103,10 +103,6 @@ def _short(id: str) -> str:
     return id.removeprefix("sym://").partition("/")[2] or id
 
 
-def _line(item: Any) -> str:
-    return f"{item['source']}:{item['lines'].partition('-')[0]}"
-
-
 def _was(item: Any) -> str:
     return f"  (was {_short(item['previous'])})" if "previous" in item else ""
 
@@ -117,7 +113,7 @@ def _marks(item: Any) -> str:
 
 def _note(item: Any) -> str:
     decision = f"  [{item['decision']}]" if "decision" in item else ""
-    return f"{_line(item)}  {_short(item['symbol']).rpartition('#')[2]} {item['reason']}{decision}{_marks(item)}"
+    return f"{cited(item)}  {_short(item['symbol']).rpartition('#')[2]} {item['reason']}{decision}{_marks(item)}"
 
 
 COMMANDS = [review]

@@ -6,7 +6,7 @@ import click
 
 from muniment.gateway.cli.connection import catch_up, open_vault
 from muniment.gateway.cli.options import json_option, vault_option
-from muniment.gateway.cli.output import counted, say, say_json, tell
+from muniment.gateway.cli.output import cited, counted, say, say_json, tell
 from muniment.shared.terminal import one_line
 
 
@@ -31,7 +31,7 @@ def unused(context: click.Context, project: str | None, check: bool, vault: Path
     else:
         for each in result["findings"]:
             name = each["id"].rpartition("#")[2].partition(":")[2]
-            say(one_line(f"{each['source']}:{each['lines'].partition('-')[0]}  {name}  {each['reason']}"))
+            say(one_line(f"{cited(each)}  {name}  {each['reason']}"))
         if not result["findings"]:
             say("Nothing was found to be unused.")
         if result["public"]:

@@ -2,6 +2,7 @@
 
 import { h } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
+import { cut } from "../lib/lists.js";
 import { receiptButton } from "../lib/receipts.js";
 import { badge, button, facts, hint, section } from "../lib/widgets.js";
 import { capitalised, cited, counted, day, number } from "../lib/words.js";
@@ -31,7 +32,7 @@ function overview(model) {
       const link = item && button(model.title(item), () => model.goTo(item.id), { class: "link", "data-id": item.id });
       return findingEntry(finding, list, link);
     });
-    return section(HEADINGS[list], map[list].length, entries);
+    return section(HEADINGS[list], map[list].length, entries, cut(entries.length, map[list].length));
   });
   const hasGaps = map.uncovered.length + map.tolerated.length > 0;
   const isAllClear = map.scopes.length > 0 && !lists.length && map.index.ready;
@@ -163,5 +164,5 @@ function rows(model, items) {
     const content = [icon(item.name ? item.template : "connect"), h("span", {}, model.title(item)), mark];
     return button(content, () => model.goTo(item.id), { class: "row", "data-id": item.id });
   };
-  return [items.slice(0, LISTED).map(row), items.length > LISTED && hint(`And ${items.length - LISTED} more.`)];
+  return [items.slice(0, LISTED).map(row), cut(LISTED, items.length)];
 }

@@ -55,7 +55,7 @@ function answer({ groundedness, answer_context: passages, gaps, notices = [], in
     "div",
     { class: `verdict ${tone}`, role: "status" },
     h("p", {}, h("b", {}, word), meaning),
-    found && h("p", {}, h("q", {}, found.text), ` ${found.source}:${found.line}`),
+    found && h("p", {}, h("q", {}, found.text), " ", citation({ ...found, lines: found.line })),
     [...gaps, ...notices].map((gap) => hint(gap.replace("Try code_ask.", "Choose Code above."))),
   );
   return [indexNotice(index), verdict, passages.map(passage), ...(also ? other(also) : [])];
