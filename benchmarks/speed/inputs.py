@@ -39,6 +39,9 @@ def prepare(folder: Path, notes: int) -> None:
     write_notes(folder / "made-up-notes", notes)
     git(folder, "init", "--quiet")
     write_files(folder, {".git/info/attributes": "* -text -filter -working-tree-encoding\n"})  # Bytes stay as they are.
+    if subprocess.run(["git", "check-ignore", "--quiet", ".muniment/board"], cwd=folder).returncode == 0:
+        with (folder / ".gitignore").open("a") as patterns:  # An agreement has to commit the board.
+            patterns.write("\n!.muniment*\n")
     settings = {"user.name": "Benchmark", "user.email": "benchmark@example.invalid", "gc.auto": 0, "commit.gpgsign": 0}
     for name, value in settings.items():
         git(folder, "config", name, value)
