@@ -2,6 +2,7 @@ import pytest
 
 from muniment.features.code.shapes import FileShapes
 from muniment.features.code.signatures import misfit
+from muniment.features.review.notes import MOST_NOTES_ALL_READ
 from muniment.ingest.code.expressions import last_name
 from muniment.shared.errors import BadInput, NotFound
 from tests.support.repositories import ScratchRepository
@@ -349,3 +350,16 @@ def test_what_rails_still_answers_is_not_certainly_broken(repository, open_folde
     assert after({"app/views/lamps/index.html.erb": None}) == [f"{LAMPS}:1?"]
     renamed = {ROUTES: RAILS[ROUTES].replace('#top"', '#top", as: :best')}
     assert after(renamed) == ["app/views/lamps/index.html.erb:1"]
+
+
+@pytest.mark.parametrize(("others", "by_alias"), [(0, ["docs/trolley.md"]), (MOST_NOTES_ALL_READ, [])])
+def test_among_many_notes_only_those_that_spell_a_changed_name_are_read(repository, open_folder, others, by_alias):
+    sample = "```python\nfrom app.{0} import {1}\n\n{1}('me')\n```\n".format
+    files = {"docs/cart.md": sample("shop", "Cart"), "docs/trolley.md": sample("british", "Trolley")}
+    files |= {f"notes/{number}.md": f"Note {number}.\n" for number in range(others)}
+    repository.commit(PROJECT | files | {"app/british.py": "from app.shop import Cart as Trolley\n"})
+    vault = open_folder(repository.folder, serve=True)
+    shop = PROJECT["app/shop.py"].replace("self, owner", "self, owner, till")
+    vault.write({"app/shop.py": shop, "app/utils.py": "def keep():\n    return 1\n"})
+    docs = vault.call("code_review")["docs"]
+    assert sorted(each["source"] for each in docs) == ["docs/cart.md", "docs/guide.md", *by_alias]

@@ -107,11 +107,14 @@ class Contents:
 
     def cached_outlines(self, ids: Collection[bytes]) -> dict[bytes, Outline]:
         """Only those that have their sites."""
-        sites = self._cached(_SITES, "sites", ids)
+        sites = self.cached_sites(ids)
         outlines = self.logged.get(sites)
         for id, outline in outlines.items():
             outline.sites = sites[id]
         return outlines
+
+    def cached_sites(self, ids: Collection[bytes]) -> dict[bytes, bytes]:
+        return self._cached(_SITES, "sites", ids)
 
     def cached_interfaces(self, ids: Collection[bytes]) -> dict[bytes, Interface]:
         """Only those that have their detail."""

@@ -8,8 +8,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec import msgpack
-
 from muniment.engine.context import Caller
 from muniment.engine.snapshot import Snapshot
 from muniment.engine.views import shared, view
@@ -18,7 +16,8 @@ from muniment.graph.catalog import File
 from muniment.graph.vault.edge_arrays import code_edges
 from muniment.graph.vault.overview import between_files
 from muniment.ingest.code.catalog import is_test_path
-from muniment.ingest.code.definitions import Sites
+from muniment.ingest.code.definitions import type_only_lines
+from muniment.shared.batches import batched
 from muniment.shared.folder_roles import is_side_path
 from muniment.shared.links import Place, Predicate
 
@@ -26,6 +25,7 @@ PROVEN = (
     *(Predicate.CALLS, Predicate.IMPORTS, Predicate.INHERITS, Predicate.REFERENCES),
     *(Predicate.RUNS, Predicate.REGISTERS),
 )
+_FILES_AT_ONCE = 500
 
 
 class Dependency(NamedTuple):
@@ -84,13 +84,10 @@ class Code:
 
     def imported_for_types(self, sources: Collection[str]) -> set[tuple[str, str]]:
         """Each of these files with each file that it imports, but only for a type checker."""
-        files = [self.files[path] for path in sources]
-        outlines = self._contents.outlines({file.version.outline for file in files})
-        lines = {
-            file.id: set(msgpack.decode(sites, type=Sites).type_only_lines)
-            for file in files
-            if (sites := outlines[file.version.outline].sites)
-        }
+        lines: dict[int, set[int]] = {}
+        for files in batched([self.files[path] for path in sources], _FILES_AT_ONCE):
+            sites = self._contents.cached_sites({file.version.outline for file in files})
+            lines |= {file.id: type_only_lines(each) for file in files if (each := sites.get(file.version.outline))}
         edges = code_edges(self._schema, [id for id in lines if lines[id]])
         imports = edges[edges["predicate"] == Predicate.IMPORTS][["file", "target_file", "line"]].tolist()
         at_run_time = {(file, target) for file, target, line in imports if line not in lines.get(file, ())}

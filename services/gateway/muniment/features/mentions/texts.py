@@ -58,6 +58,14 @@ class Texts:
             if self._context.snapshot.sees(place) and not self._context.snapshot.at(place):
                 yield Text(place, [Passage(1, 1, masked_text(file, has_credentials))])
 
+    def notes_that_may_hold(self, names: Collection[str]) -> set[int] | None:
+        """Their ids, or None if any note may."""
+        phrases = [EXACT_WORD.findall(name) for name in names]
+        if not (self._library and self._library.is_complete and all(phrases)):
+            return None
+        files = self._library.view([Corpus.NOTES]).keywords.lines_with(phrases)[0]
+        return set(self._library.contents.layout.ids[files].tolist())
+
     def limits(self) -> list[str]:
         """Why some mentions may be missing."""
         limits, sees = [], self._context.snapshot.sees

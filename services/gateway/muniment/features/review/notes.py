@@ -13,6 +13,7 @@ from muniment.features.drift.notes import Notes, all_notes, references_in
 from muniment.features.drift.references import Reference
 from muniment.features.drift.usage import Usage
 from muniment.features.history.revisions import Comparison
+from muniment.features.mentions.texts import Texts
 from muniment.graph.catalog import File
 from muniment.shared.history import Change, State
 from muniment.shared.links import Predicate
@@ -31,6 +32,7 @@ class ToRevisit(Struct, omit_defaults=True):
     source_id: str = ""
 
 
+MOST_NOTES_ALL_READ = 1000
 _RANKS = ("removed", "renamed", "moved", "signature", "changed", "added")
 
 
@@ -90,13 +92,22 @@ def _naming_or_calling(context: Context, notes: Notes, changes: list[Change], us
     left = {c.old: c for c in changes if c.old and (c.new is None or c.new.identity != c.old.identity)}
     resigned = {c.new.identity: c for c in changes if c.new and c.detail == "signature"}
     departed, found = Departed(left), []
-    for note, _, reference in (
-        references_in(context, notes, departed.by_name, set(resigned)) if left or resigned else ()
-    ):
+    if not (left or resigned):
+        return []
+    # A constructor is called by the name of its type.
+    called = {name for change in resigned.values() for name in change.state.qualified_name.split(".")[-2:]}
+    notes = _worth_reading(context, notes, called.union(departed.by_name))
+    for note, _, reference in references_in(context, notes, departed.by_name, set(resigned)):
         causes = [left[state] for state in departed.lost(reference, usage)]
         causes += [resigned[target] for target in reference.targets if reference.call and target in resigned]
         found += [(note, notes[note], reference.mention.line, change) for change in causes]
     return found
+
+
+def _worth_reading(context: Context, notes: Notes, names: set[str]) -> Notes:
+    """Linking the samples of thousands of notes takes minutes. Of fewer all are read, since one may use an alias."""
+    ids = Texts(context, len(names)).notes_that_may_hold(names) if len(notes) > MOST_NOTES_ALL_READ else None
+    return {note: facts for note, facts in notes.items() if ids is None or note.id in ids}
 
 
 def _naming_what_changed(context: Context, notes: Notes, nodes: list[Node], changes: dict[int, Change]) -> list[_Tie]:

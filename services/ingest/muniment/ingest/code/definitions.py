@@ -6,7 +6,7 @@ Both are cached and encoded by position, so raise `READER_VERSION` when they cha
 from enum import IntEnum
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Raw, Struct, msgpack
 
 from muniment.ingest.code.expressions import Expression
 from muniment.ingest.code.invocations import Invocation
@@ -170,3 +170,9 @@ class Sites(Struct, array_like=True, gc=False):
     """How many branches each line lies in."""
     type_only_lines: list[int] = []
     """Those whose imports only a type checker follows."""
+
+
+def type_only_lines(sites: bytes) -> set[int]:
+    """Of encoded `Sites`. Their expressions are skipped, since decoding those is nearly all the work."""
+    field = msgpack.decode(sites, type=list[Raw])[Sites.__struct_fields__.index("type_only_lines")]
+    return msgpack.decode(field, type=set[int])
