@@ -90,9 +90,11 @@ def test_the_overview_is_the_same_in_batches(make_vault, monkeypatch):
         assert len(list(overview.between_files(store.schema, files, calls))) == 4
 
 
-def test_calls_are_exported_page_by_page_and_the_whole_map_is_refused_past_its_limit(make_vault, tmp_path):
+def test_calls_are_exported_page_by_page_and_the_map_and_the_full_check_stop_at_their_limit(make_vault, tmp_path):
     files = {f"m{number:04}.py": "def one(): ...\none()" for number in range(PATHS_ON_A_PAGE + 1)}
     vault = make_vault(files, home=ScratchHome(tmp_path, max_loaded_symbols=1000))
     assert [json.loads(line)["file"] for line in vault.run("export", "calls").stdout.splitlines()] == list(files)
     with pytest.raises(BadInput, match="has 1,001, more than the 1,000 of the setting `max_loaded_symbols`"):
         vault.call("code_map")
+    checks = {each["name"]: each for each in json.loads(vault.run("doctor", "--json", check=False).stdout)}
+    assert (checks["log"]["state"], checks["log"]["remedy"]) == ("warning", "Run `muniment verify`.")

@@ -128,8 +128,11 @@ def _backup(context: Context) -> str:
 
 
 def _log(context: Context) -> str:
-    from muniment.features.custody.verify import verify_vault  # It loads the linkers.
+    from muniment.features.custody.verify import verify_guards, verify_vault  # It loads the linkers.
 
+    if sum(file.version.symbol_count for file in context.files()) > context.settings.max_loaded_symbols:
+        verify_guards(context.vault)
+        raise _Advice("Only guards and anchor were verified, as the rest takes minutes here. Run `muniment verify`.")
     count = verify_vault(context.vault)
     note_done(context.home.paths, context.vault.id)
     return f"guards, anchor, derived tables and {count:,} actions verified"

@@ -23,14 +23,19 @@ _REBUILD = "Run `muniment store rebuild` to replay it from the log."
 def verify_vault(vault: Vault) -> int:
     """Return how many actions were checked, or raise on the first fault."""
     store = vault.store
-    vault.anchor.require()
-    check_guards(store.schema)
+    verify_guards(vault)
     with store.schema.snapshot():
         count, versions = replay_log(store)
         _check_files(store, versions)
         _check_symbols(store, list(versions.values()))
         _check_edges(store, vault.settings)
     return count
+
+
+def verify_guards(vault: Vault) -> None:
+    """The part whose cost does not grow with the vault."""
+    vault.anchor.require()
+    check_guards(vault.store.schema)
 
 
 def replay_log(store: VaultStore) -> tuple[int, dict[bytes, FileVersion]]:
