@@ -1,3 +1,5 @@
+from tests.support.vaults import write_files
+
 APPLICATION = {
     "app.py": """\
 from django import forms
@@ -81,3 +83,13 @@ def test_a_library_s_public_names_and_what_they_use_are_not_dead(make_vault):
     assert sorted(findings(vault)) == ["Hidden", "_old", "flicker", "spare"]
     assert {"dim", "_fade", "Lamp"} <= findings(vault, project="application").keys()
     assert "--as application" in vault.run("unused").stderr
+
+
+def test_commands_name_the_root_where_two_have_that_path(make_vault, tmp_path):
+    files = {"app.py": "from flask import Flask\napp = Flask('')\n@app.get('/')\ndef home(): ...\ndef _idle(): ...\n"}
+    vault = make_vault(files)
+    write_files(tmp_path / "annex", files)
+    vault.call("source_add", folder=str(tmp_path / "annex"))
+    vault.catch_up()
+    for command, line in (["unused"], 5), (["find", "_idle"], 5), (["routes"], 3):
+        assert vault.run(*command).stdout.count(f"annex › app.py:{line}") == 1

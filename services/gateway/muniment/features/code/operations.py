@@ -35,6 +35,7 @@ class FoundSymbol(Struct, omit_defaults=True):
     signature: str
     partial: bool = False
     """Nothing has the name that was asked for, and this only has its words."""
+    source_id: str = ""
 
 
 class MapOf(Arguments):
@@ -75,14 +76,14 @@ def _as_found(context: Context, nodes: list[Node], partial: bool) -> list[FoundS
     passages = context.vault.store.contents.passages_of(node.file for node in nodes if not node.symbol)
     found = []
     for node in nodes:
-        path = node.file.place.path
+        path, root = node.file.place.path, context.snapshot.source_id(node.file.place)
         if symbol := node.symbol:
             # Until a file is read again after an upgrade, its signatures are masked only by the rules of their time.
             signature = symbol.signature if context.is_ready else mask(symbol.signature)
-            found.append(FoundSymbol(node.uri, node.name, symbol.kind, path, node.lines, signature, partial))
+            found.append(FoundSymbol(node.uri, node.name, symbol.kind, path, node.lines, signature, partial, root))
         else:
             lines = line_span(1, max((passage.end for passage in passages[node.id]), default=1))
-            found.append(FoundSymbol(node.uri, path.rpartition("/")[2], "file", path, lines, ""))
+            found.append(FoundSymbol(node.uri, path.rpartition("/")[2], "file", path, lines, "", source_id=root))
     return found
 
 

@@ -16,11 +16,12 @@ class ListRoutes(Arguments):
     with_tests: Annotated[bool, Meta(description="Also those that tests set up for themselves.")] = False
 
 
-class Route(Struct):
+class Route(Struct, omit_defaults=True):
     route: str
     handlers: list[str]
     source: str
     line: int
+    source_id: str = ""
 
 
 @operation("routes_list", grant=Grant.OWNER)
@@ -37,7 +38,8 @@ def list_routes(context: Context, arguments: ListRoutes) -> list[Route]:
     listed: dict[tuple[str, int, int], Route] = {}
     for route in wanted:
         if handler := nodes.get(route.symbol):
-            row = Route(route.name, [], route.declared_in.place.path, route.line)
+            place = route.declared_in.place
+            row = Route(route.name, [], place.path, route.line, context.snapshot.source_id(place))
             listed.setdefault((route.name, route.declared_in.id, route.line), row).handlers.append(handler.uri)
     for row in listed.values():
         row.handlers.sort()

@@ -5,11 +5,12 @@ from msgspec import Struct
 from muniment.engine.context import IndexState
 
 
-class Finding(Struct):
+class Finding(Struct, omit_defaults=True):
     id: str
     source: str
     lines: str
     reason: str
+    source_id: str = ""
 
 
 class Unused(Struct):

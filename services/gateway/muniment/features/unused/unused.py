@@ -67,7 +67,10 @@ class _Search:
         self._spread_to_namesakes()
         before = self._outermost_dead()
         self._spread(node.id for node in self._public(project))
-        findings = [Finding(n.uri, n.file.place.path, n.lines, self._reason(n)) for n in self._outermost_dead()]
+        findings = [
+            Finding(n.uri, n.file.place.path, n.lines, self._reason(n), self._context.snapshot.source_id(n.file.place))
+            for n in self._outermost_dead()
+        ]
         public = sum(node.id in self._live for node in before)
         return Unused(findings, public, self._mentions.limits() + self._limits(), state)
 

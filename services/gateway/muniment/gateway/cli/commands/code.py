@@ -34,7 +34,7 @@ def find(name: str, vault: Path | None, as_json: bool) -> None:
         )
     else:
         for symbol in found:
-            say(one_line(f"{symbol['source']}:{symbol['lines']}  {symbol['id'].partition('#')[2]}".rstrip()))
+            say(one_line(f"{cited(symbol, symbol['lines'])}  {symbol['id'].partition('#')[2]}".rstrip()))
         if found[0].get("partial"):
             raise NotFound(" ".join(done.notices))
     for notice in done.notices:

@@ -6,7 +6,7 @@ import click
 
 from muniment.gateway.cli.connection import current_vault
 from muniment.gateway.cli.options import json_option, vault_option
-from muniment.gateway.cli.output import say, say_json, tell
+from muniment.gateway.cli.output import cited, say, say_json, tell
 from muniment.shared.terminal import one_line
 
 _WIDEST_ROUTE = 60
@@ -27,7 +27,7 @@ def routes(text: str, with_tests: bool, vault: Path | None, as_json: bool) -> No
     width = min(max((len(route["route"]) for route in found), default=0), _WIDEST_ROUTE)
     for route in found:
         handlers = ", ".join(_name_of(handler) for handler in route["handlers"])
-        say(f"{one_line(route['route']):{width}}  {one_line(handlers)}  {one_line(route['source'])}:{route['line']}")
+        say(f"{one_line(route['route']):{width}}  {one_line(handlers)}  {one_line(cited(route, route['line']))}")
     if not found:
         tell("No route was found. The manual's page on frameworks says which are known, and how to describe your own.")
 
