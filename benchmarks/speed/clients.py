@@ -1,6 +1,7 @@
 """MCP clients that do as little as they can, so that what is timed is the server."""
 
 import json
+import select
 import subprocess
 import time
 from abc import ABC, abstractmethod
@@ -63,6 +64,8 @@ class HttpClient(Client):
             "Accept": "application/json, text/event-stream",
             "MCP-Protocol-Version": _PROTOCOL,
         }
+        if self._connection.sock and select.select([self._connection.sock], [], [], 0)[0]:
+            self.close()  # The server has closed it, during a long pause.
         self._connection.request("POST", path, body, headers)
         return self._connection.getresponse().read()
 
