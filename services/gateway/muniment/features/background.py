@@ -20,6 +20,7 @@ def _keywords(vault: Vault, report: Report) -> None:
 def _mentions(vault: Vault, report: Report) -> None:
     from muniment.features.mentions.unread_files import read_unread_files
 
+    _let_warming_go_first(vault)
     vault.wait_for(["keywords"])
     read_unread_files(vault, report)
 
@@ -33,7 +34,14 @@ def _vectors(vault: Vault, report: Report) -> None:
 def _history(vault: Vault, report: Report) -> None:
     from muniment.features.history.stage import catch_up
 
+    _let_warming_go_first(vault)
     catch_up(vault, report)
+
+
+def _let_warming_go_first(vault: Vault) -> None:
+    """At a start, the stages share one interpreter, and most questions need only the graph and the keywords."""
+    if "preparing" not in vault.background.have_run:
+        vault.wait_for(["preparing"])
 
 
 def _warm_views(vault: Vault, _: Report) -> None:
